@@ -51,8 +51,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_link_libraries(dependencies INTERFACE PkgConfig::SECCOMP)
 endif()
 
-file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} 
-  prompts/*.md themes/*.json docs/*.md)
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  prompts/*.md themes/*.json docs/*.md vocabulary/*/*.txt)
 list(FILTER embedded EXCLUDE REGEX "^docs/(commands|findings|functions|operations|tools).md")
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
 add_custom_command(OUTPUT embedded.c

@@ -181,7 +181,7 @@ static ToolAnswer answer_call(Loop *loop, const Tool *tool, json_t *arguments, c
 }
 
 /* Leaves what the model reads in `answer->text`, and returns how often it has read that. */
-static int run_call(Loop *loop, const Call *call, bool cut_off, ToolAnswer *answer)
+static int run_call(Loop *loop, const ModelCall *call, bool cut_off, ToolAnswer *answer)
 {
     const Listener *listener = loop->model->listener;
     g_autoptr(GError) cause = NULL;
@@ -218,7 +218,7 @@ static bool run_calls(Loop *loop, const Reply *reply, GError **error)
     g_autofree CallResult *results = g_new0(CallResult, count);
     bool going = true, cut_off = reply->stop == STOP_LENGTH;
     for (; done < count && going && !loop->context->job->stored; done++) {
-        const Call *call = reply->calls->pdata[done];
+        const ModelCall *call = reply->calls->pdata[done];
         ToolAnswer *answer = &answers[done];
         int repeats = run_call(loop, call, cut_off, answer);
         results[done] = (CallResult){call->id, answer->text,

@@ -3,7 +3,7 @@
 #include "base/cancel.h"
 #include "base/file.h"
 #include "base/limits.h"
-#include "source/fetch.h"
+#include "source/page/fetch.h"
 #include "template/file.h"
 
 #include <errno.h>

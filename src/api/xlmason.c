@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "calc/calc.h"
 #include "check/check.h"
-#include "compose/operation.h"
+#include "edit/operation.h"
 #include "tools/tool.h"
 
 #define AS_GERROR(error) ((GError **)(error))

@@ -1,6 +1,6 @@
 #include "base/address.h"
 
-#include "base/number.h"
+#include "base/value/number.h"
 
 char *column_write(char *out, int column)
 {

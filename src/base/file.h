@@ -26,5 +26,5 @@ typedef struct {
 /* Ends with {0}. */
 extern const EmbeddedFile embedded_files[];
 
-/* A file of prompts/, themes/ or docs/ that is compiled in, such as "prompts/fill.md", or NULL. */
+/* A file that is compiled in, such as "prompts/fill.md", or NULL. */
 const char *embedded_file(const char *path);

@@ -1,6 +1,6 @@
 #include "base/json.h"
 
-#include "base/number.h"
+#include "base/value/number.h"
 
 #include <limits.h>
 #include <math.h>

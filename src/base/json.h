@@ -1,7 +1,7 @@
 /* Short forms for jansson. Every getter takes a missing object or key. */
 #pragma once
 
-#include "base/value.h"
+#include "base/value/value.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 #include "base/params.h"
 
-#include "base/number.h"
 #include "base/text.h"
+#include "base/value/number.h"
 
 #include <math.h>
 

@@ -9,6 +9,13 @@
 #include "package/package.h"
 
 typedef struct Sheet Sheet;
+
+/* A range, with the sheet that it is on. */
+typedef struct {
+    Sheet *sheet;
+    Range range;
+} Area;
+
 typedef struct Strings Strings;
 
 /* Read the fields freely; change them through functions. */

@@ -1,6 +1,6 @@
 #include "book/chart.h"
 
-#include "base/number.h"
+#include "base/value/number.h"
 
 static const struct {
     const char *prefix; /* Of the element: "bar" for barChart and bar3DChart. */

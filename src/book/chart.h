@@ -1,7 +1,7 @@
 /* A chart part, as a view of its XML: strings and nodes belong to the package. */
 #pragma once
 
-#include "base/value.h"
+#include "base/value/value.h"
 #include "book/book.h"
 
 typedef enum {

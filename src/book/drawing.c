@@ -1,6 +1,6 @@
 #include "book/drawing.h"
 
-#include "base/number.h"
+#include "base/value/number.h"
 
 typedef struct {
     Package *package;

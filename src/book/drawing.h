@@ -18,7 +18,7 @@ typedef enum {
     ANCHOR_ABSOLUTE,  /* The same, with `from` in A1. */
 } AnchorKind;
 
-/* render/measure.h turns it into pixels and cells. */
+/* render/measure/measure.h turns it into pixels and cells. */
 typedef struct {
     AnchorKind kind;
     Marker from, to;

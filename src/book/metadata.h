@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/value.h"
+#include "base/value/value.h"
 #include "book/book.h"
 
 static inline bool error_needs_metadata(CellError error)

@@ -1,5 +1,5 @@
 /* Row heights and the like. A format keeps its markup, so that rows are written as they came. */
-#include "base/number.h"
+#include "base/value/number.h"
 #include "book/book_private.h"
 
 static bool is_true(Span value)

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/value.h"
+#include "base/value/value.h"
 #include "book/book.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Reads a worksheet: its cells with our own scanner, and the XML around them as a tree. */
-#include "base/date.h"
 #include "base/memory.h"
-#include "base/number.h"
+#include "base/value/date.h"
+#include "base/value/number.h"
 #include "book/book_private.h"
 #include "book/metadata.h"
 #include "book/schema.h"

@@ -5,7 +5,7 @@ typedef struct {
     const GPtrArray *table;
     bool *used;
     GHashTable *renumbered; /* Strings that a copy of the book gave another place. */
-} Usage;
+} StringUse;
 
 static bool is_in_place(const GPtrArray *table, const String *string)
 {
@@ -16,7 +16,7 @@ static bool is_in_place(const GPtrArray *table, const String *string)
 static bool note_row(void *data, Sheet *sheet G_GNUC_UNUSED, int number G_GNUC_UNUSED,
                      const Row *row, GError **error G_GNUC_UNUSED)
 {
-    const Usage *usage = data;
+    const StringUse *usage = data;
     for (int i = 0; i < row->count; i++) {
         const String *string = row->cells[i].kind == VALUE_TEXT ? row->cells[i].string : NULL;
         if (string && is_in_place(usage->table, string))
@@ -27,7 +27,7 @@ static bool note_row(void *data, Sheet *sheet G_GNUC_UNUSED, int number G_GNUC_U
     return true;
 }
 
-static bool note_sheets(Book *book, Usage *usage, GError **error)
+static bool note_sheets(Book *book, StringUse *usage, GError **error)
 {
     for (int i = 0; i < book_sheet_count(book); i++) {
         Sheet *sheet = book_sheet_at(book, i);
@@ -45,7 +45,7 @@ bool strings_find_used(Book *book, bool **used, GError **error)
     const GPtrArray *table = strings_table(book, &problem);
     g_autofree bool *flags = g_new0(bool, table ? table->len : 0);
     g_autoptr(GHashTable) renumbered = g_hash_table_new(NULL, NULL);
-    if (!table || !note_sheets(book, &(Usage){table, flags, renumbered}, &problem))
+    if (!table || !note_sheets(book, &(StringUse){table, flags, renumbered}, &problem))
         return !problem || problem->code == FAIL_INPUT ||
                fail(error, problem->code, "%s", problem->message);
     bool all = true;

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/format.h"
+#include "base/format/format.h"
 #include "book/theme.h"
 
 typedef enum {

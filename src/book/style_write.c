@@ -1,8 +1,8 @@
 /* New entries in the styles part. Each is built as markup, which is also its key for sharing. */
 #include "book/style_table.h"
 
-#include "base/number.h"
 #include "base/text.h"
+#include "base/value/number.h"
 
 #define SANS_SERIF_FAMILY 2
 #define MAX_FORMAT_CODE 255

@@ -1,6 +1,6 @@
 #include "book/theme.h"
 
-#include "base/palette.h"
+#include "base/format/palette.h"
 
 #include <string.h>
 

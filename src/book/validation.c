@@ -1,8 +1,8 @@
 #include "book/validation.h"
 
 #include "base/arena.h"
-#include "base/date.h"
-#include "base/number.h"
+#include "base/value/date.h"
+#include "base/value/number.h"
 
 static const char *const kind_names[] = {"none", "whole",      "decimal", "list", "date",
                                          "time", "textLength", "custom",  NULL};
@@ -176,11 +176,6 @@ const Validation *sheet_validation_at(Sheet *sheet, Address at)
     const ValidatedRun *run =
         count ? bsearch(&at.row, runs, (size_t)count, sizeof *runs, locate_row) : NULL;
     return run ? run->validation : NULL;
-}
-
-const char *validation_kind_name(ValidationKind kind)
-{
-    return kind_names[kind];
 }
 
 char **validation_inline_list(const Validation *validation)

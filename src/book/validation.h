@@ -53,8 +53,6 @@ const ValidatedRun *sheet_validated_runs(Sheet *sheet, int column, int *count);
 /* NULL when the cell has none. */
 const Validation *sheet_validation_at(Sheet *sheet, Address at);
 
-/* As the file spells them: "whole", "list", "textLength". */
-const char *validation_kind_name(ValidationKind kind);
 /* The entries of a list that is written out in the rule, or NULL. Free with g_strfreev. */
 char **validation_inline_list(const Validation *validation);
 /* For people: "whole number from 1 to 9", "list: Red, Green", "list from Sizes!$A$1:$A$9". */

@@ -8,12 +8,12 @@
 typedef struct {
     int count;
     uint64_t words[WORDS_PER_PAGE];
-} Page;
+} RowBits;
 
 typedef struct CellSetColumn {
-    Page **pages;
+    RowBits **pages;
     int page_count, count;
-} Column;
+} ColumnBits;
 
 void cell_set_clear(CellSet *set)
 {
@@ -38,16 +38,16 @@ static void *grow(void *items, size_t size, int *count, int index)
     return grown;
 }
 
-static Page *find_page(const CellSet *set, Address at)
+static RowBits *find_page(const CellSet *set, Address at)
 {
     if (at.column >= set->column_count)
         return NULL;
-    const Column *column = &set->columns[at.column];
+    const ColumnBits *column = &set->columns[at.column];
     return at.row / ROWS_PER_PAGE < column->page_count ? column->pages[at.row / ROWS_PER_PAGE]
                                                        : NULL;
 }
 
-static void put(CellSet *set, Page *page, Address at, bool member)
+static void put(CellSet *set, RowBits *page, Address at, bool member)
 {
     uint64_t *word = &page->words[at.row % ROWS_PER_PAGE / 64], bit = (uint64_t)1 << at.row % 64;
     if (((*word & bit) != 0) == member)
@@ -61,20 +61,20 @@ static void put(CellSet *set, Page *page, Address at, bool member)
 
 void cell_set_add(CellSet *set, Address at)
 {
-    Page *page = find_page(set, at);
+    RowBits *page = find_page(set, at);
     if (!page) {
-        set->columns = grow(set->columns, sizeof(Column), &set->column_count, at.column);
-        Column *column = &set->columns[at.column];
+        set->columns = grow(set->columns, sizeof(ColumnBits), &set->column_count, at.column);
+        ColumnBits *column = &set->columns[at.column];
         int index = at.row / ROWS_PER_PAGE;
-        column->pages = grow(column->pages, sizeof(Page *), &column->page_count, index);
-        page = column->pages[index] = g_new0(Page, 1);
+        column->pages = grow(column->pages, sizeof(RowBits *), &column->page_count, index);
+        page = column->pages[index] = g_new0(RowBits, 1);
     }
     put(set, page, at, true);
 }
 
 void cell_set_remove(CellSet *set, Address at)
 {
-    Page *page = find_page(set, at);
+    RowBits *page = find_page(set, at);
     if (page)
         put(set, page, at, false);
 }
@@ -86,13 +86,13 @@ void cell_set_remove_range(CellSet *set, Range range)
 }
 
 /* The first row from `row` whose membership is as wanted, or any row past `bottom`. */
-static int seek_down(const Column *column, int row, int bottom, bool member)
+static int seek_down(const ColumnBits *column, int row, int bottom, bool member)
 {
     while (row <= bottom) {
         int index = row / ROWS_PER_PAGE;
         if (index >= column->page_count)
             return member ? bottom + 1 : row;
-        const Page *page = column->pages[index];
+        const RowBits *page = column->pages[index];
         if (!page && !member)
             return row;
         if (!page || page->count == (member ? 0 : ROWS_PER_PAGE)) {

@@ -1,6 +1,6 @@
 #include "calc/chart_cache.h"
 
-#include "base/number.h"
+#include "base/value/number.h"
 #include "book/chart.h"
 #include "book/style.h"
 #include "calc/calc.h"

@@ -1,7 +1,7 @@
 #include "calc/conditional.h"
 
-#include "base/coerce.h"
-#include "base/date.h"
+#include "base/value/coerce.h"
+#include "base/value/date.h"
 #include "book/style.h"
 #include "calc/calc.h"
 #include "calc/functions/numeric.h"

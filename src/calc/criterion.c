@@ -1,6 +1,6 @@
 #include "calc/criterion.h"
 
-#include "base/coerce.h"
+#include "base/value/coerce.h"
 #include "calc/line.h"
 
 static Value read_value(Call *call, Value text)

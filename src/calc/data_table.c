@@ -35,8 +35,8 @@ static void suppose(Evaluation *evaluation, Address at, Value value, GArray *aff
 {
     if (!at.row || value_identical(sheet_value(evaluation->state->sheet, at), value))
         return;
-    Place place = {evaluation->state, range_of(at)};
-    g_autoptr(GArray) places = g_array_new(false, false, sizeof(Place));
+    WatchedRange place = {evaluation->state, range_of(at)};
+    g_autoptr(GArray) places = g_array_new(false, false, sizeof(WatchedRange));
     g_array_append_val(places, place);
     result_store_value(evaluation->engine, place.state, at, value);
     engine_touch(evaluation->engine, place.state, place.range);
@@ -90,13 +90,13 @@ Operand evaluate_data_table(Evaluation *evaluation, const Step *step)
     if (!array)
         return operand_array(NULL);
 
-    g_autoptr(GArray) affected = g_array_new(false, false, sizeof(Place));
+    g_autoptr(GArray) affected = g_array_new(false, false, sizeof(WatchedRange));
     engine->supposing = true;
     fill_table(evaluation, step, array, affected);
     for (int i = 0; i < 2; i++)
         suppose(evaluation, inputs[i].at, inputs[i].own, affected);
     for (guint i = 0; i < affected->len; i++) {
-        Place place = g_array_index(affected, Place, i);
+        WatchedRange place = g_array_index(affected, WatchedRange, i);
         schedule_run(engine, place.state, place.range);
     }
     engine->supposing = false;

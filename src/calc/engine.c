@@ -92,9 +92,9 @@ Engine *engine_of(Book *book)
         !xml_get_flag(xml_child(book->xml, "calcPr"), "fullPrecision", true);
     engine->states = g_hash_table_new_full(NULL, NULL, NULL, state_free);
     engine->anywhere = g_ptr_array_new();
-    engine->spillers = g_array_new(false, false, sizeof(Place));
-    engine->spills = g_array_new(false, false, sizeof(Place));
-    engine->cycles = g_array_new(false, false, sizeof(Place));
+    engine->spillers = g_array_new(false, false, sizeof(WatchedRange));
+    engine->spills = g_array_new(false, false, sizeof(WatchedRange));
+    engine->cycles = g_array_new(false, false, sizeof(WatchedRange));
     engine->respills = g_hash_table_new(NULL, NULL);
     engine->problem_list = g_array_new(false, false, sizeof(CalcProblem));
     engine->key = g_string_new(NULL);
@@ -176,7 +176,7 @@ Address engine_anchor(SheetState *state, Address at)
 void engine_mark_dirty(Engine *engine, SheetState *state, Cell *cell, Address at)
 {
     const Formula *formula = cell_formula(state->sheet, cell);
-    Place place = {state, formula_area(formula, at)};
+    WatchedRange place = {state, formula_area(formula, at)};
     if ((size_t)range_height(place.range) * (size_t)range_width(place.range) > MAX_ARRAY_CELLS)
         place.range = range_of(at);
     cell->mark = MARK_DIRTY;
@@ -288,7 +288,7 @@ void engine_follow_structure(Engine *engine)
 static void make_dirty(const Intake *intake, Cell *cell, const Formula *formula, Address at)
 {
     engine_mark_dirty(intake->engine, intake->state, cell, at);
-    Place place = {intake->state, formula_area(formula, at)};
+    WatchedRange place = {intake->state, formula_area(formula, at)};
     g_array_append_val(intake->changed, place);
 }
 
@@ -339,7 +339,7 @@ static void find_orphan(void *data, Range area, void *item)
         cell_formula(sheet, sheet_cell(sheet, corner)) == formula ||
         !range_equal(formula->area, area) || range_equal(area, range_of(corner)))
         return;
-    Place place = {intake->state, area};
+    WatchedRange place = {intake->state, area};
     g_array_append_val(intake->orphans, place);
     formula->area = range_of(corner);
 }
@@ -353,7 +353,7 @@ static void take_change(const Intake *intake, Range range)
     each_formula(state->sheet, range, take_formula, (void *)intake);
     if (intake->engine->has_graph)
         graph_add_formulas(intake->engine, state, range);
-    Place place = {state, range};
+    WatchedRange place = {state, range};
     g_array_append_val(intake->changed, place);
 }
 
@@ -395,8 +395,8 @@ static void take_sheet_changes(const Intake *intake, bool has_formulas)
 
 static void take_changes(Engine *engine, bool restructured)
 {
-    g_autoptr(GArray) changed = g_array_new(false, false, sizeof(Place));
-    g_autoptr(GArray) orphans = g_array_new(false, false, sizeof(Place));
+    g_autoptr(GArray) changed = g_array_new(false, false, sizeof(WatchedRange));
+    g_autoptr(GArray) orphans = g_array_new(false, false, sizeof(WatchedRange));
     bool matters = book_has_formulas(engine->book);
     for (int i = 0; i < book_sheet_count(engine->book); i++) {
         Sheet *sheet = book_sheet_at(engine->book, i);
@@ -409,7 +409,7 @@ static void take_changes(Engine *engine, bool restructured)
             each_formula(sheet, WHOLE_SHEET, dirty_if_structural, &intake);
     }
     for (guint i = 0; i < orphans->len; i++)
-        result_take_back(engine, g_array_index(orphans, Place, i));
+        result_take_back(engine, g_array_index(orphans, WatchedRange, i));
     graph_propagate(engine, g_array_append_vals(changed, orphans->data, orphans->len));
 }
 

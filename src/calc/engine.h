@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     SheetState *state;
     Range range;
-} Place;
+} WatchedRange;
 
 struct Engine {
     Book *book;
@@ -122,7 +122,7 @@ void graph_add_formulas(Engine *engine, SheetState *state, Range range);
 /* Makes all that depends on the Places dirty, and appends those to them. */
 void graph_propagate(Engine *engine, GArray *places);
 /* Gets runs of cells that may read the range directly. */
-typedef void (*ReaderVisitor)(void *data, Place cells, const Program *program);
+typedef void (*ReaderVisitor)(void *data, WatchedRange cells, const Program *program);
 void graph_visit_readers(SheetState *state, Range range, ReaderVisitor visit, void *data);
 
 /* schedule.c */
@@ -138,7 +138,7 @@ void schedule_init(Engine *engine);
 void result_store_value(Engine *engine, SheetState *state, Address at, Value value);
 void result_store(Engine *engine, SheetState *state, Address at, const Operand *result);
 /* Empties what a formula that is gone had spilled. */
-void result_take_back(Engine *engine, Place spill);
+void result_take_back(Engine *engine, WatchedRange spill);
 /* Takes away the values of a formula that cannot be calculated. */
 void result_forget(Engine *engine, SheetState *state, Address at);
 

@@ -1,6 +1,6 @@
 /* Other workbooks, as far as this one stores their values. They become sheets of a hidden book. */
-#include "base/number.h"
 #include "base/text.h"
+#include "base/value/number.h"
 #include "calc/engine.h"
 
 typedef struct {

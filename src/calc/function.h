@@ -53,7 +53,7 @@ enum {
     FUNCTION_SUBTOTAL = 1 << 9,   /* Subtotals leave out the cells that call it. */
     FUNCTION_RESIZES = 1 << 10,   /* It reads its third argument in the size of its first. */
     FUNCTION_TESTS_ALL = 1 << 11, /* It tests other arguments of kind l than its first. */
-    FUNCTION_REMEMBERED = 1 << 11, /* It sums up ranges in a number that is worth keeping. */
+    FUNCTION_REMEMBERED = 1 << 12, /* It sums up ranges in a number that is worth keeping. */
 };
 
 /* Calculated in an empty workbook, and compared by tests. Numbers match to 9 digits. */

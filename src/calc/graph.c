@@ -12,27 +12,27 @@ typedef struct {
     const Program *program;
     int column, top, bottom;
     bool top_moves, bottom_moves; /* Whether the range that it reads slides down with it. */
-} Listener;
+} RangeListener;
 
 typedef struct {
     Engine *engine;
     SheetState *state;
-    Listener *runs; /* The one still growing in each column, from `left`. */
+    RangeListener *runs; /* The one still growing in each column, from `left`. */
     int left;
 } Builder;
 
-static Listener *keep_listener(Engine *engine, const Listener *run)
+static RangeListener *keep_listener(Engine *engine, const RangeListener *run)
 {
     engine->listener_count++;
     return memcpy(arena_alloc(&engine->listeners, sizeof *run), run, sizeof *run);
 }
 
-static void listen_to(Engine *engine, const Listener *run, const Read *read)
+static void listen_to(Engine *engine, const RangeListener *run, const Read *read)
 {
     SheetState *target = engine_state(engine, read->sheet);
     if (!target)
         return;
-    Listener *listener = keep_listener(engine, run);
+    RangeListener *listener = keep_listener(engine, run);
     Range first = read_range(read, (Address){run->top, run->column});
     Range last = read_range(read, (Address){run->bottom, run->column});
     Range covered = range_union(first, last);
@@ -47,7 +47,7 @@ static void listen_to(Engine *engine, const Listener *run, const Read *read)
         g_ptr_array_add(target->prowlers, listener);
 }
 
-static void finish_run(Engine *engine, const Listener *run)
+static void finish_run(Engine *engine, const RangeListener *run)
 {
     if (!run->program)
         return;
@@ -61,13 +61,13 @@ static void add_formula(void *data, Cell *cell G_GNUC_UNUSED, Formula *formula, 
 {
     const Builder *builder = data;
     const Program *program = program_of(builder->engine, builder->state->sheet, formula);
-    Listener *run = &builder->runs[at.column - builder->left];
+    RangeListener *run = &builder->runs[at.column - builder->left];
     if (run->program == program && run->bottom == at.row - 1) {
         run->bottom++;
         return;
     }
     finish_run(builder->engine, run);
-    *run = (Listener){builder->state, program, at.column, at.row, at.row};
+    *run = (RangeListener){builder->state, program, at.column, at.row, at.row};
 }
 
 void graph_add_formulas(Engine *engine, SheetState *state, Range range)
@@ -75,7 +75,7 @@ void graph_add_formulas(Engine *engine, SheetState *state, Range range)
     range.right = MIN(range.right, state->sheet->column_count);
     if (!state->sheet->formula_count || range_is_empty(range))
         return;
-    g_autofree Listener *runs = g_new0(Listener, (size_t)range_width(range));
+    g_autofree RangeListener *runs = g_new0(RangeListener, (size_t)range_width(range));
     each_formula(state->sheet, range, add_formula, &(Builder){engine, state, runs, range.left});
     for (int i = 0; i < range_width(range); i++)
         finish_run(engine, &runs[i]);
@@ -122,17 +122,17 @@ typedef struct {
     void *data;
 } ReaderSearch;
 
-static Place listener_cells(const Listener *listener)
+static WatchedRange listener_cells(const RangeListener *listener)
 {
-    return (Place){listener->state,
-                   {listener->top, listener->column, listener->bottom, listener->column}};
+    return (WatchedRange){listener->state,
+                          {listener->top, listener->column, listener->bottom, listener->column}};
 }
 
 static void narrow_listener(void *data, Range covered, void *item)
 {
     const ReaderSearch *search = data;
-    const Listener *listener = item;
-    Place cells = listener_cells(listener);
+    const RangeListener *listener = item;
+    WatchedRange cells = listener_cells(listener);
     if (listener->bottom_moves)
         cells.range.top =
             MAX(listener->top, listener->bottom - covered.bottom + search->changed.top);
@@ -151,7 +151,7 @@ typedef struct {
     Engine *engine;
     GArray *places;
     guint done; /* The places before this one have been passed on, and must not grow. */
-    Place current;
+    WatchedRange current;
 } Wave;
 
 static void dirty_cell(Wave *wave, SheetState *state, Cell *cell, Address at)
@@ -161,8 +161,8 @@ static void dirty_cell(Wave *wave, SheetState *state, Cell *cell, Address at)
         (wave->engine->supposing && formula->kind == FORMULA_DATA_TABLE))
         return;
     engine_mark_dirty(wave->engine, state, cell, at);
-    Place place = {state, formula_area(formula, at)};
-    Place *last = &g_array_index(wave->places, Place, wave->places->len - 1);
+    WatchedRange place = {state, formula_area(formula, at)};
+    WatchedRange *last = &g_array_index(wave->places, WatchedRange, wave->places->len - 1);
     if (wave->places->len > wave->done && last->state == state &&
         last->range.bottom == at.row - 1 && last->range.left == place.range.left &&
         last->range.right == place.range.right)
@@ -171,7 +171,7 @@ static void dirty_cell(Wave *wave, SheetState *state, Cell *cell, Address at)
         g_array_append_val(wave->places, place);
 }
 
-static void dirty_run(void *data, Place cells, const Program *program)
+static void dirty_run(void *data, WatchedRange cells, const Program *program)
 {
     SheetState *state = cells.state;
     for (Address at = {cells.range.top, cells.range.left};
@@ -186,7 +186,7 @@ static void dirty_run(void *data, Place cells, const Program *program)
 static void dirty_listeners(Wave *wave, const GPtrArray *listeners)
 {
     for (guint i = 0; i < listeners->len; i++) {
-        const Listener *listener = listeners->pdata[i];
+        const RangeListener *listener = listeners->pdata[i];
         dirty_run(wave, listener_cells(listener), listener->program);
     }
 }
@@ -211,7 +211,7 @@ void graph_propagate(Engine *engine, GArray *places)
     engine->wave++;
     dirty_listeners(&wave, engine->anywhere);
     for (guint i = 0; i < places->len; i++) {
-        Place place = wave.current = g_array_index(places, Place, i);
+        WatchedRange place = wave.current = g_array_index(places, WatchedRange, i);
         wave.done = MAX(i + 1, causes);
         if (i < causes)
             range_index_visit(&place.state->arrays, place.range, dirty_array, &wave);

@@ -165,7 +165,7 @@ static void free_array(void *array)
 typedef struct {
     Tally tally;
     bool known;
-} Block;
+} NumberBlock;
 
 /* Many long ranges that start at different rows of the same columns share fixed blocks of rows. */
 static void tally_blocks(Call *call, Tally *tally, const Area *area, int rows, unsigned skip)
@@ -177,7 +177,7 @@ static void tally_blocks(Call *call, Tally *tally, const Area *area, int rows, u
     int above = area->range.top - 1, done = 0;
     if (memo && memo->uses > USES_BEFORE_BLOCKS) {
         if (!memo->data) {
-            memo->data = g_array_new(false, true, sizeof(Block));
+            memo->data = g_array_new(false, true, sizeof(NumberBlock));
             memo->destroy = free_array;
         }
         GArray *blocks = memo->data;
@@ -186,7 +186,7 @@ static void tally_blocks(Call *call, Tally *tally, const Area *area, int rows, u
         g_array_set_size(blocks, MAX(blocks->len, (guint)end));
         tally_rows(call, tally, area, 0, first * ROWS_PER_BLOCK - above, skip);
         for (int i = first; i < end; i++) {
-            Block *block = &g_array_index(blocks, Block, i);
+            NumberBlock *block = &g_array_index(blocks, NumberBlock, i);
             if (!block->known)
                 tally_rows(call, &block->tally, &columns, i * ROWS_PER_BLOCK,
                            (i + 1) * ROWS_PER_BLOCK, skip);

@@ -12,11 +12,6 @@ typedef struct {
     Value values[];
 } Array;
 
-typedef struct {
-    Sheet *sheet;
-    Range range;
-} Area;
-
 typedef struct Lambda Lambda;
 typedef struct Nested Nested;
 

@@ -1,7 +1,7 @@
 /* The operators, and the coercions that they share with functions. */
-#include "base/coerce.h"
-#include "base/number.h"
 #include "base/text.h"
+#include "base/value/coerce.h"
+#include "base/value/number.h"
 #include "calc/criterion.h"
 #include "calc/evaluate.h"
 #include "calc/functions/numeric.h"

@@ -1,6 +1,6 @@
 /* Putting a formula's result into its cells. */
 #include "base/cancel.h"
-#include "base/coerce.h"
+#include "base/value/coerce.h"
 #include "book/layout.h"
 #include "book/style.h"
 #include "book/table.h"
@@ -128,7 +128,7 @@ static bool keeps_resizing(Engine *engine, Formula *formula)
 
 static void resize(Engine *engine, SheetState *state, Formula *formula, Range old, Range area)
 {
-    Place place = {state, range_union(old, area)};
+    WatchedRange place = {state, range_union(old, area)};
     formula->area = area;
     vacate(engine, state, old, false);
     state->sheet->cells_changed = true;
@@ -181,7 +181,7 @@ void result_forget(Engine *engine, SheetState *state, Address at)
         cell_set_add(&state->unknown, member);
 }
 
-void result_take_back(Engine *engine, Place spill)
+void result_take_back(Engine *engine, WatchedRange spill)
 {
     vacate(engine, spill.state, spill.range, false);
     engine_touch(engine, spill.state, spill.range);

@@ -13,7 +13,7 @@
 #define MAX_NESTED_DEPTH 400
 
 typedef struct {
-    Place place;
+    WatchedRange place;
     Address next;
     bool waiting; /* Its cell is the last of the path, and has stalled. */
 } Frame;
@@ -55,7 +55,7 @@ static void note_cycle(Engine *engine, SheetState *state, Range range)
         bool known = waiter->circular;
         waiter->circular = true;
         if (known || (waiter->state == state && range_overlaps(waiter->area, range))) {
-            Place head = {waiter->state, waiter->area};
+            WatchedRange head = {waiter->state, waiter->area};
             if (!known)
                 g_array_append_val(engine->cycles, head);
             return;
@@ -235,7 +235,7 @@ void schedule_run(Engine *engine, SheetState *state, Range range)
 static void run_places(Engine *engine, const GArray *places, guint count)
 {
     for (guint i = 0; i < count; i++) {
-        Place place = g_array_index(places, Place, i);
+        WatchedRange place = g_array_index(places, WatchedRange, i);
         schedule_run(engine, place.state, place.range);
     }
 }

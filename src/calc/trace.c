@@ -45,7 +45,7 @@ static bool reads_target(const Search *search, const Program *program, Address a
     return false;
 }
 
-static void add_readers(void *data, Place cells, const Program *program)
+static void add_readers(void *data, WatchedRange cells, const Program *program)
 {
     const Search *search = data;
     Sheet *sheet = cells.state->sheet;

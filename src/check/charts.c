@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "book/layout.h"
 #include "calc/series.h"
-#include "render/measure.h"
+#include "render/measure/measure.h"
 
 /* Pixels by which things may overlap before anything is hidden. */
 #define GRAZE 10

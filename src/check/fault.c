@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "calc/entry.h"
 #include "formula/token.h"
-#include "render/measure.h"
+#include "render/measure/measure.h"
 
 #define MOST_GROUPS 8 /* Of one kind on one sheet; one more holds the rest. */
 #define MOST_RANGES_NAMED 6

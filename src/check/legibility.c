@@ -4,8 +4,8 @@
 #include "book/conditional.h"
 #include "book/layout.h"
 #include "book/table.h"
-#include "render/measure.h"
-#include "render/typeset.h"
+#include "render/measure/measure.h"
+#include "render/measure/typeset.h"
 
 /* Programs and screens differ by a few percent, and a doubtful finding is worse than none. */
 #define TOLERANCE 0.96

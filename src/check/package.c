@@ -1,7 +1,7 @@
 /* Why Excel would refuse or repair the workbook as a whole: its parts, sheets, names and styles. */
 #include "check/fault.h"
 
-#include "base/format.h"
+#include "base/format/format.h"
 #include "base/text.h"
 #include "book/name.h"
 #include "book/table.h"

@@ -1,12 +1,12 @@
 /* What cells hold: numbers kept as text, placeholders, stray number formats, Excel's limits. */
 #include "check/fault.h"
 
-#include "base/coerce.h"
-#include "base/number.h"
 #include "base/text.h"
+#include "base/value/coerce.h"
+#include "base/value/number.h"
 #include "book/style.h"
 #include "book/validation.h"
-#include "render/typeset.h"
+#include "render/measure/typeset.h"
 
 #define LONGEST_NUMBER 24 /* Characters. */
 #define MOST_DIGITS 11    /* More make a code, not an amount. */

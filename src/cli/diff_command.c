@@ -1,4 +1,4 @@
-#include "check/diff.h"
+#include "check/diff/diff.h"
 #include "cli/command.h"
 
 static ExitStatus run_diff(const Invocation *invocation, GError **error)

@@ -1,7 +1,7 @@
 #include "cli/grid.h"
 
-#include "base/number.h"
 #include "base/text.h"
+#include "base/value/number.h"
 #include "cli/command.h"
 #include "source/csv.h"
 

@@ -1,7 +1,7 @@
 /* Rows of values on standard output, streamed. */
 #pragma once
 
-#include "base/value.h"
+#include "base/value/value.h"
 
 typedef enum { GRID_CSV, GRID_TSV, GRID_JSON, GRID_TABLE } GridFormat;
 

@@ -1,6 +1,6 @@
 #include "formula/rewrite.h"
 
-#include "base/number.h"
+#include "base/value/number.h"
 #include "formula/parse.h"
 
 void formula_visit(const char *text, TokenVisitor visit, void *data)

@@ -1,6 +1,6 @@
 #include "formula/token.h"
 
-#include "base/number.h"
+#include "base/value/number.h"
 
 static bool is_name_start(char c)
 {

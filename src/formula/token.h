@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/address.h"
-#include "base/value.h"
+#include "base/value/value.h"
 
 typedef enum {
     TOKEN_END,

@@ -33,7 +33,7 @@ typedef struct {
     bool forbidden;
     GError *error; /* From a callback. */
     char detail[CURL_ERROR_SIZE];
-} Transfer;
+} HttpTransfer;
 
 typedef struct {
     uint8_t bytes[16];
@@ -88,7 +88,7 @@ bool http_is_url(const char *text)
     return !g_ascii_strncasecmp(text, "http://", 7) || !g_ascii_strncasecmp(text, "https://", 8);
 }
 
-static bool admit_address(Transfer *transfer, const struct sockaddr *address)
+static bool admit_address(HttpTransfer *transfer, const struct sockaddr *address)
 {
     bool is_public = http_address_is_public(address);
     transfer->reached_public |= is_public;
@@ -99,14 +99,14 @@ static bool admit_address(Transfer *transfer, const struct sockaddr *address)
 static curl_socket_t open_socket(void *data, G_GNUC_UNUSED curlsocktype purpose,
                                  struct curl_sockaddr *address)
 {
-    Transfer *transfer = data;
+    HttpTransfer *transfer = data;
     if (!transfer->proxied && !admit_address(transfer, &address->addr))
         return CURL_SOCKET_BAD;
     return socket(address->family, address->socktype, address->protocol);
 }
 
 /* Behind a proxy the socket's address is the proxy's, so what the name resolves to is judged. */
-static void admit_host(Transfer *transfer, const char *host)
+static void admit_host(HttpTransfer *transfer, const char *host)
 {
     struct addrinfo *found = NULL;
     if (getaddrinfo(host, NULL, NULL, &found)) {
@@ -134,7 +134,7 @@ static bool uses_proxy(const char *url, const char *host)
 
 static size_t take_header(char *line, size_t size, size_t count, void *data)
 {
-    Transfer *transfer = data;
+    HttpTransfer *transfer = data;
     size_t length = size * count;
     const char *colon = memchr(line, ':', length);
     if (colon)
@@ -143,7 +143,7 @@ static size_t take_header(char *line, size_t size, size_t count, void *data)
     return length;
 }
 
-static int status_of(const Transfer *transfer)
+static int status_of(const HttpTransfer *transfer)
 {
     long status = 0;
     curl.curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
@@ -152,7 +152,7 @@ static int status_of(const Transfer *transfer)
 
 static size_t take_body(char *bytes, size_t size, size_t count, void *data)
 {
-    Transfer *transfer = data;
+    HttpTransfer *transfer = data;
     const HttpRequest *request = transfer->request;
     size_t length = size * count;
     transfer->received += length;
@@ -175,7 +175,7 @@ static int stop_if_cancelled(G_GNUC_UNUSED void *data, G_GNUC_UNUSED curl_off_t 
     return cancel_requested();
 }
 
-static void set_options(Transfer *transfer)
+static void set_options(HttpTransfer *transfer)
 {
     SET(NOSIGNAL, 1L);
     SET(USERAGENT, "Mozilla/5.0 (compatible; xlmason/" XLMASON_VERSION ")");
@@ -202,7 +202,7 @@ static void set_options(Transfer *transfer)
     SET(NOPROGRESS, 0L);
 }
 
-static bool explain(Transfer *transfer, CURLcode code, const char *host, GError **error)
+static bool explain(HttpTransfer *transfer, CURLcode code, const char *host, GError **error)
 {
     if (!keep_going(error))
         return false;
@@ -218,7 +218,7 @@ static bool explain(Transfer *transfer, CURLcode code, const char *host, GError 
                 host, *transfer->detail ? transfer->detail : curl.curl_easy_strerror(code));
 }
 
-static bool send_hop(Transfer *transfer, GError **error)
+static bool send_hop(HttpTransfer *transfer, GError **error)
 {
     HttpResponse *response = transfer->response;
     g_autofree char *host = NULL;
@@ -244,7 +244,7 @@ static bool send_hop(Transfer *transfer, GError **error)
     return true;
 }
 
-static bool follow_redirects(Transfer *transfer, GError **error)
+static bool follow_redirects(HttpTransfer *transfer, GError **error)
 {
     const HttpRequest *request = transfer->request;
     int64_t deadline = g_get_monotonic_time() / 1000 + request->seconds * 1000L;
@@ -272,8 +272,8 @@ bool http_send(const HttpRequest *request, HttpResponse *response, GError **erro
     response->body = g_string_new("");
     if (!curl.curl_slist_free_all && !library_load("curl", 4, curl_names, &curl, error))
         return false;
-    Transfer *transfer =
-        &(Transfer){request, response, curl.curl_easy_init(), .public_only = request->public_only};
+    HttpTransfer *transfer = &(HttpTransfer){request, response, curl.curl_easy_init(),
+                                             .public_only = request->public_only};
     struct curl_slist *headers = NULL;
     for (const char *const *header = request->headers; header && *header; header++)
         headers = curl.curl_slist_append(headers, *header);

@@ -31,29 +31,29 @@ struct Root {
 typedef struct {
     GArray *folders;
     char *name;
-} Place;
+} ResolvedPath;
 
-static int place_folder(const Place *place)
+static int place_folder(const ResolvedPath *place)
 {
     return g_array_index(place->folders, int, place->folders->len - 1);
 }
 
-static void place_leave(Place *place)
+static void place_leave(ResolvedPath *place)
 {
     close(place_folder(place));
     g_array_set_size(place->folders, place->folders->len - 1);
 }
 
-static void place_clear(Place *place)
+static void place_clear(ResolvedPath *place)
 {
     while (place->folders && place->folders->len > 0)
         place_leave(place);
     g_clear_pointer(&place->folders, g_array_unref);
     g_free(place->name);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Place, place_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ResolvedPath, place_clear)
 
-static bool place_enter(Place *place, int parent, const char *name)
+static bool place_enter(ResolvedPath *place, int parent, const char *name)
 {
     int folder = openat(parent, name, OPEN_FOLDER);
     if (folder >= 0)
@@ -69,7 +69,7 @@ static const char *after_folder(const char *path, const char *folder)
 }
 
 /* Puts `path` before what is left to walk. An absolute one starts again from the root. */
-static bool continue_with(const Root *root, Place *place, GString *left, const char *path)
+static bool continue_with(const Root *root, ResolvedPath *place, GString *left, const char *path)
 {
     if (path[0] == '/') {
         const char *inner = after_folder(path, root->folder);
@@ -95,7 +95,7 @@ static char *take_name(GString *left)
     return name;
 }
 
-static bool walk(const Root *root, Place *place, GString *left, bool make_parents)
+static bool walk(const Root *root, ResolvedPath *place, GString *left, bool make_parents)
 {
     for (int links = 0; links <= MOST_LINKS;) {
         g_autofree char *name = take_name(left);
@@ -125,7 +125,7 @@ static bool walk(const Root *root, Place *place, GString *left, bool make_parent
 }
 
 /* Sets errno when it fails. */
-static bool find_place(const Root *root, const char *path, bool make_parents, Place *place)
+static bool find_place(const Root *root, const char *path, bool make_parents, ResolvedPath *place)
 {
     place->folders = g_array_new(false, false, sizeof(int));
     if (!root->confined) {
@@ -153,7 +153,7 @@ static bool fail_path(GError **error, Failure failure, const char *path)
 
 static bool stat_path(Root *root, const char *path, struct stat *status)
 {
-    g_auto(Place) place = {0};
+    g_auto(ResolvedPath) place = {0};
     int flags = root->confined ? AT_SYMLINK_NOFOLLOW : 0;
     return find_place(root, path, false, &place) &&
            fstatat(place_folder(&place), place.name, status, flags) == 0;
@@ -161,7 +161,7 @@ static bool stat_path(Root *root, const char *path, struct stat *status)
 
 static int open_path(Root *root, const char *path, int flags, GError **error)
 {
-    g_auto(Place) place = {0};
+    g_auto(ResolvedPath) place = {0};
     flags |= O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC | (root->confined ? O_NOFOLLOW : 0);
     int descriptor = find_place(root, path, false, &place)
                          ? openat(place_folder(&place), place.name, flags)
@@ -266,7 +266,7 @@ bool root_write(Root *root, const char *path, GBytes *content, GError **error)
             return fail_path(error, FAIL_WRITE, path);
         return file_write(path, content, error);
     }
-    g_auto(Place) place = {0};
+    g_auto(ResolvedPath) place = {0};
     return (find_place(root, path, true, &place) &&
             replace_file(place_folder(&place), place.name, content)) ||
            fail_path(error, FAIL_WRITE, path);
@@ -274,7 +274,7 @@ bool root_write(Root *root, const char *path, GBytes *content, GError **error)
 
 bool root_remove(Root *root, const char *path, GError **error)
 {
-    g_auto(Place) place = {0};
+    g_auto(ResolvedPath) place = {0};
     return (find_place(root, path, false, &place) &&
             unlinkat(place_folder(&place), place.name, 0) == 0) ||
            fail_path(error, FAIL_WRITE, path);

@@ -18,14 +18,14 @@ static json_t *make_request(const Conversation *conversation, const RequestOptio
 }
 
 /* Indexes may be missing or all 0, and a continuation's id may be empty or repeated. */
-static Call *call_for(Reply *reply, const json_t *piece, const char *name)
+static ModelCall *call_for(Reply *reply, const json_t *piece, const char *name)
 {
     const char *id = json_get_text(piece, "id", "");
     int index = json_get_int(piece, "index", 0);
-    Call *call = reply_find_call(reply, index);
+    ModelCall *call = reply_find_call(reply, index);
     if (call && *id && !g_str_equal(call->id, id)) {
         for (unsigned i = 0; i < reply->calls->len; i++)
-            if (g_str_equal(((Call *)reply->calls->pdata[i])->id, id))
+            if (g_str_equal(((ModelCall *)reply->calls->pdata[i])->id, id))
                 return *name ? reply_add_call(reply, id, name, index) : call;
         return reply_add_call(reply, id, name, index);
     }
@@ -41,7 +41,7 @@ static void take_call(Reply *reply, const json_t *piece)
 {
     const json_t *function = json_object_get(piece, "function");
     const char *name = json_get_text(function, "name", "");
-    Call *call = call_for(reply, piece, name);
+    ModelCall *call = call_for(reply, piece, name);
     if (!*call->name) {
         g_free(call->name);
         call->name = g_strdup(name);
@@ -126,7 +126,7 @@ static void add_reply(json_t *messages, const Reply *reply)
         json_object_set(message, "reasoning_details", reply->parts);
     g_autoptr(json_t) calls = json_array();
     for (unsigned i = 0; i < reply->calls->len; i++) {
-        const Call *call = reply->calls->pdata[i];
+        const ModelCall *call = reply->calls->pdata[i];
         json_array_append_new(calls, json_pack("{ss ss s{ss ss} sO*}", "id", call->id, "type",
                                                "function", "function", "name", call->name,
                                                "arguments", call_replayed_arguments(call),

@@ -36,7 +36,7 @@ int estimate_reply_tokens(const Reply *reply)
     int tokens = estimate_tokens(reply->text->str) + estimate_tokens(reply->reasoning->str);
     for (unsigned i = 0; i < reply->calls->len; i++)
         tokens +=
-            MESSAGE_TOKENS + estimate_tokens(((Call *)reply->calls->pdata[i])->arguments->str);
+            MESSAGE_TOKENS + estimate_tokens(((ModelCall *)reply->calls->pdata[i])->arguments->str);
     return tokens;
 }
 

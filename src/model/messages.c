@@ -49,8 +49,8 @@ static void start_block(Reply *reply, int index, const json_t *given)
     reply_add_text(reply, json_get_text(block, "text", NULL));
     if (!has_type(block, "tool_use"))
         return;
-    Call *call = reply_add_call(reply, json_get_text(block, "id", NULL),
-                                json_get_text(block, "name", NULL), index);
+    ModelCall *call = reply_add_call(reply, json_get_text(block, "id", NULL),
+                                     json_get_text(block, "name", NULL), index);
     json_object_set_new(block, "id", json_text(call->id));
     if (json_object_size(json_object_get(block, "input"))) {
         g_autofree char *whole = json_compact(json_object_get(block, "input"));

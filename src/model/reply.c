@@ -18,7 +18,7 @@ void listener_notice(const Listener *listener, const char *format, ...)
     listener_tell(listener, "notice", json_pack("{so}", "message", message));
 }
 
-json_t *call_arguments(const Call *call, GError **error)
+json_t *call_arguments(const ModelCall *call, GError **error)
 {
     const GString *text = call->arguments;
     if (strspn(text->str, " \t\r\n") == text->len)
@@ -31,7 +31,7 @@ json_t *call_arguments(const Call *call, GError **error)
     return NULL;
 }
 
-const char *call_replayed_arguments(const Call *call)
+const char *call_replayed_arguments(const ModelCall *call)
 {
     g_autoptr(json_t) arguments = call_arguments(call, NULL);
     return json_object_size(arguments) ? call->arguments->str : "{}";
@@ -39,7 +39,7 @@ const char *call_replayed_arguments(const Call *call)
 
 static void call_free(void *data)
 {
-    Call *call = data;
+    ModelCall *call = data;
     g_free(call->id);
     g_free(call->name);
     g_string_free(call->arguments, true);
@@ -86,28 +86,28 @@ void reply_add_reasoning(Reply *reply, const char *piece)
     add_piece(reply, reply->reasoning, "reasoning", piece);
 }
 
-void reply_add_arguments(Reply *reply, Call *call, const char *piece)
+void reply_add_arguments(Reply *reply, ModelCall *call, const char *piece)
 {
     add_piece(reply, call ? call->arguments : NULL, "arguments", piece);
 }
 
-Call *reply_add_call(Reply *reply, const char *id, const char *name, int index)
+ModelCall *reply_add_call(Reply *reply, const char *id, const char *name, int index)
 {
     bool usable = id && *id;
     for (unsigned i = 0; usable && i < reply->calls->len; i++)
-        usable = !g_str_equal(((Call *)reply->calls->pdata[i])->id, id);
-    Call *call = g_new(Call, 1);
+        usable = !g_str_equal(((ModelCall *)reply->calls->pdata[i])->id, id);
+    ModelCall *call = g_new(ModelCall, 1);
     /* Nine letters and digits, which is all that Mistral's templates take. */
-    *call = (Call){usable ? g_strdup(id) : g_strdup_printf("c%08x", g_random_int()),
-                   g_strdup(name ? name : ""), g_string_new(""), index};
+    *call = (ModelCall){usable ? g_strdup(id) : g_strdup_printf("c%08x", g_random_int()),
+                        g_strdup(name ? name : ""), g_string_new(""), index};
     g_ptr_array_add(reply->calls, call);
     return call;
 }
 
-Call *reply_find_call(const Reply *reply, int index)
+ModelCall *reply_find_call(const Reply *reply, int index)
 {
     for (unsigned i = reply->calls->len; i-- > 0;)
-        if (((Call *)reply->calls->pdata[i])->index == index)
+        if (((ModelCall *)reply->calls->pdata[i])->index == index)
             return reply->calls->pdata[i];
     return NULL;
 }

@@ -18,12 +18,12 @@ typedef struct {
     GString *arguments; /* JSON, as it arrived. */
     int index;          /* Its place in the stream. */
     json_t *extra;      /* What the server wants echoed with it, or NULL. */
-} Call;
+} ModelCall;
 
 /* An object; `{}` for no arguments at all. NULL when they are anything else. */
-json_t *call_arguments(const Call *call, GError **error);
+json_t *call_arguments(const ModelCall *call, GError **error);
 /* For the history: servers refuse every later request once it holds broken arguments. */
-const char *call_replayed_arguments(const Call *call);
+const char *call_replayed_arguments(const ModelCall *call);
 
 typedef enum {
     STOP_NONE, /* The stream has not finished. */
@@ -57,9 +57,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reply, reply_free)
 void reply_add_text(Reply *reply, const char *piece);
 void reply_add_reasoning(Reply *reply, const char *piece);
 /* Also tells the listener that a call is being written. `call` may be NULL. */
-void reply_add_arguments(Reply *reply, Call *call, const char *piece);
+void reply_add_arguments(Reply *reply, ModelCall *call, const char *piece);
 
 /* A missing or repeated id is replaced. */
-Call *reply_add_call(Reply *reply, const char *id, const char *name, int index);
+ModelCall *reply_add_call(Reply *reply, const char *id, const char *name, int index);
 /* The newest call at this index, or NULL. */
-Call *reply_find_call(const Reply *reply, int index);
+ModelCall *reply_find_call(const Reply *reply, int index);

@@ -33,8 +33,8 @@ static void take_item(Reply *reply, const json_t *given)
     json_array_append_new(reply->parts, item);
     if (!g_str_equal(json_get_text(item, "type", ""), "function_call"))
         return;
-    Call *call = reply_add_call(reply, json_get_text(item, "call_id", NULL),
-                                json_get_text(item, "name", NULL), 0);
+    ModelCall *call = reply_add_call(reply, json_get_text(item, "call_id", NULL),
+                                     json_get_text(item, "name", NULL), 0);
     g_string_append(call->arguments, json_get_text(item, "arguments", ""));
     json_object_set_new(item, "call_id", json_text(call->id));
     json_object_set_new(item, "arguments", json_text(call_replayed_arguments(call)));

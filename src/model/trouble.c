@@ -1,7 +1,7 @@
 #include "model/trouble.h"
 
-#include "base/number.h"
 #include "base/text.h"
+#include "base/value/number.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Reading and changing the XML tree. */
 #include "package/xml.h"
 
-#include "base/number.h"
+#include "base/value/number.h"
 #include "package/xml_private.h"
 
 #include <limits.h>

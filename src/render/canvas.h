@@ -1,8 +1,8 @@
 /* A picture being drawn, in sheet pixels. The only user of cairo, pango and gdk-pixbuf. */
 #pragma once
 
-#include "render/measure.h"
-#include "render/typeset.h"
+#include "render/measure/measure.h"
+#include "render/measure/typeset.h"
 
 typedef struct Canvas Canvas;
 

@@ -148,7 +148,7 @@ static bool draw_chart_sheet(Scene *scene, const GArray *drawings, double scale,
 }
 
 /* Whether a row or column that is not hidden was left out. */
-static bool is_cut_short(Sheet *sheet, const Lines *lines, int last)
+static bool is_cut_short(Sheet *sheet, const VisibleLines *lines, int last)
 {
     for (int number = lines->numbers[lines->count - 1] + 1; number <= last; number++)
         if (lines->size_of(sheet, number) > 0)

@@ -3,10 +3,10 @@
 /* How far beyond the picture a merge or an overflow is followed. */
 #define FARTHEST_PIXELS 20000
 
-Lines lines_new(Sheet *sheet, double (*size_of)(Sheet *, int), int first, int last, int most,
-                double most_pixels)
+VisibleLines lines_new(Sheet *sheet, double (*size_of)(Sheet *, int), int first, int last, int most,
+                       double most_pixels)
 {
-    Lines lines = {0, g_new0(int, most), g_new0(double, most + 1), size_of};
+    VisibleLines lines = {0, g_new0(int, most), g_new0(double, most + 1), size_of};
     for (int number = first; number <= last && lines.count < most; number++) {
         double size = size_of(sheet, number), end = lines.edges[lines.count] + size;
         if (end > most_pixels && lines.count)
@@ -19,14 +19,14 @@ Lines lines_new(Sheet *sheet, double (*size_of)(Sheet *, int), int first, int la
     return lines;
 }
 
-void lines_clear(Lines *lines)
+void lines_clear(VisibleLines *lines)
 {
     g_free(lines->numbers);
     g_free(lines->edges);
 }
 
 /* Where a row or column starts, or would if it were not hidden. */
-static double edge_before(Sheet *sheet, const Lines *lines, int number)
+static double edge_before(Sheet *sheet, const VisibleLines *lines, int number)
 {
     int first = lines->numbers[0], last = lines->numbers[lines->count - 1];
     int low = 0, high = lines->count;
@@ -47,7 +47,7 @@ static double edge_before(Sheet *sheet, const Lines *lines, int number)
 
 Range scene_range(const Scene *scene)
 {
-    const Lines *rows = &scene->rows, *columns = &scene->columns;
+    const VisibleLines *rows = &scene->rows, *columns = &scene->columns;
     return (Range){rows->numbers[0], columns->numbers[0], rows->numbers[rows->count - 1],
                    columns->numbers[columns->count - 1]};
 }

@@ -10,21 +10,21 @@ typedef struct {
     int *numbers;
     double *edges; /* One more than `count`, from 0. */
     double (*size_of)(Sheet *, int);
-} Lines;
+} VisibleLines;
 
 typedef struct {
     Sheet *sheet;
     Canvas *canvas;
-    Lines rows, columns;
+    VisibleLines rows, columns;
     Box area; /* Of the cells, on the canvas. */
     bool right_to_left;
     GPtrArray *notes;
 } Scene;
 
 /* From `first`, until `last` or either limit is reached. */
-Lines lines_new(Sheet *sheet, double (*size_of)(Sheet *, int), int first, int last, int most,
-                double most_pixels);
-void lines_clear(Lines *lines);
+VisibleLines lines_new(Sheet *sheet, double (*size_of)(Sheet *, int), int first, int last, int most,
+                       double most_pixels);
+void lines_clear(VisibleLines *lines);
 
 Range scene_range(const Scene *scene);
 /* On the canvas, which the cells may lie outside of. */

@@ -2,7 +2,7 @@
  * Each deletion walks every formula of the workbook. So that a loop which tests and deletes one row
  * at a time stays quick, its deletions wait, and are made together when anything could tell.
  */
-#include "compose/follow/follow.h"
+#include "edit/follow/follow.h"
 #include "script/binding.h"
 
 static bool may_spill(const Sheet *sheet)

@@ -1,6 +1,6 @@
-/* Every operation of compose/ as a Lua method. */
+/* Every operation of edit/ as a Lua method. */
 #include "base/text.h"
-#include "compose/operation.h"
+#include "edit/operation.h"
 #include "script/binding.h"
 
 static bool has_param(const Operation *operation, const char *name)

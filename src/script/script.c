@@ -1,9 +1,9 @@
 /* The `xlmason` table, and the methods of a workbook. */
 #include "script/script.h"
 
-#include "base/date.h"
+#include "base/value/date.h"
 #include "check/check.h"
-#include "compose/operation.h"
+#include "edit/operation.h"
 #include "script/binding.h"
 
 /* Lua cannot see what a workbook weighs; this much (in KiB) keeps its collector going. */

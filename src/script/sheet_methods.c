@@ -1,8 +1,8 @@
 /* The methods of a sheet that read and write cells. They are called millions of times. */
 #include "calc/calc.h"
 #include "calc/entry.h"
-#include "compose/follow/follow.h"
-#include "render/measure.h"
+#include "edit/follow/follow.h"
+#include "render/measure/measure.h"
 #include "script/binding.h"
 
 static const char sheet_tag;

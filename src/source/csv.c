@@ -2,7 +2,7 @@
 
 #include "base/cancel.h"
 #include "base/limits.h"
-#include "base/number.h"
+#include "base/value/number.h"
 
 #include <csv.h>
 
@@ -252,18 +252,6 @@ void csv_append_cell(GString *out, Value value, char delimiter)
     size_t start = out->len, room = 2 * (size_t)value.length + 2;
     g_string_set_size(out, start + room);
     g_string_truncate(out, start + csv_write(out->str + start, room, value.text, value.length));
-}
-
-void csv_append_row(GString *out, const Value *cells, int count, const CsvDialect *dialect)
-{
-    for (int i = 0; i < count; i++) {
-        if (i)
-            g_string_append_c(out, dialect->delimiter);
-        csv_append_cell(out, cells[i], dialect->delimiter);
-    }
-    if (dialect->crlf)
-        g_string_append_c(out, '\r');
-    g_string_append_c(out, '\n');
 }
 
 GBytes *csv_encode(const GString *text, const CsvDialect *dialect, GError **error)

@@ -1,7 +1,7 @@
 /* Delimited text, as people save it and as uploads want it back. */
 #pragma once
 
-#include "base/value.h"
+#include "base/value/value.h"
 #include "source/encoding.h"
 
 typedef struct {
@@ -27,8 +27,6 @@ const char *csv_first_record(const char *start, const char *end);
 
 /* Exact, and quoted only where it must be. */
 void csv_append_cell(GString *out, Value value, char delimiter);
-/* The cells, and the dialect's line ending. */
-void csv_append_row(GString *out, const Value *cells, int count, const CsvDialect *dialect);
 /* UTF-8 text as a file in the dialect's encoding. A character that it lacks is an error. */
 GBytes *csv_encode(const GString *text, const CsvDialect *dialect, GError **error);
 

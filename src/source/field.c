@@ -1,8 +1,8 @@
 #include "source/field.h"
 
-#include "base/number.h"
 #include "base/text.h"
-#include "source/spelling.h"
+#include "base/value/number.h"
+#include "infer/spelling.h"
 
 #include <math.h>
 
@@ -18,7 +18,7 @@ typedef struct Evidence {
     bool floated_long;          /* and unlike version 2.0, not all of one digit. */
     bool has_lists;             /* Digits and marks that are no number: 3,4,5. */
     bool fancy_numbers, fancy_dates;
-    Piece currency;
+    Substring currency;
     int first_doubtful_number, first_doubtful_date, first_damaged, first_second_currency;
     int first_code_like;
 } Evidence;
@@ -89,7 +89,7 @@ static void weigh_number(Evidence *evidence, const SpelledNumber *number, int ro
     bool code_like = number->groups >= 2 && !number->has_fraction && !number->currency.length;
     evidence->code_like += code_like;
     note_first(&evidence->first_code_like, row, code_like);
-    Piece sign = number->currency, *known = &evidence->currency;
+    Substring sign = number->currency, *known = &evidence->currency;
     if (!known->length)
         *known = sign;
     else if (sign.length)

@@ -6,17 +6,17 @@
 
 typedef struct {
     const char *start, *at, *end;
-} Cursor;
+} JsonCursor;
 
 /* The next character that is not white space, or 0 at the end. */
-static char peek(Cursor *cursor)
+static char peek(JsonCursor *cursor)
 {
     while (cursor->at < cursor->end && g_ascii_isspace(*cursor->at))
         cursor->at++;
     return cursor->at < cursor->end ? *cursor->at : '\0';
 }
 
-static bool fail_here(const Cursor *cursor, const char *problem, GError **error)
+static bool fail_here(const JsonCursor *cursor, const char *problem, GError **error)
 {
     /* jansson gives no reason when an allocation fails. */
     if (!*problem)
@@ -29,7 +29,7 @@ static bool fail_here(const Cursor *cursor, const char *problem, GError **error)
     return fail(error, FAIL_INPUT, "line %d is not valid JSON: %s", line, problem);
 }
 
-static json_t *take_value(Cursor *cursor, GError **error)
+static json_t *take_value(JsonCursor *cursor, GError **error)
 {
     json_error_t problem;
     json_t *json =
@@ -81,7 +81,7 @@ static bool add_item(Reader *reader, const json_t *item, GError **error)
     return records_within_limits(records, error) && keep_going(error);
 }
 
-static bool read_array(Reader *reader, Cursor *cursor, GError **error)
+static bool read_array(Reader *reader, JsonCursor *cursor, GError **error)
 {
     for (cursor->at++; peek(cursor) != ']';) {
         g_autoptr(json_t) item = take_value(cursor, error);
@@ -102,9 +102,9 @@ typedef struct {
     char *path;
     const char *key;
     size_t weight;
-} Place;
+} RecordsHolder;
 
-static void find_heaviest_array(json_t *object, const char *path, int depth, Place *best)
+static void find_heaviest_array(json_t *object, const char *path, int depth, RecordsHolder *best)
 {
     const char *key;
     json_t *member;
@@ -115,20 +115,20 @@ static void find_heaviest_array(json_t *object, const char *path, int depth, Pla
             json_array_size(member) * (json_object_size(first) + json_array_size(first));
         if (weight > best->weight) {
             g_free(best->path);
-            *best = (Place){object, g_steal_pointer(&below), key, weight};
+            *best = (RecordsHolder){object, g_steal_pointer(&below), key, weight};
         } else if (depth > 0) {
             find_heaviest_array(member, below, depth - 1, best);
         }
     }
 }
 
-static bool follow_path(json_t *document, const char *path, Place *place, GError **error)
+static bool follow_path(json_t *document, const char *path, RecordsHolder *place, GError **error)
 {
     g_auto(GStrv) keys = g_strsplit(path, ".", -1);
     json_t *node = document;
     for (char **key = keys; *key && node; key++) {
         void *member = json_object_iter_at(node, *key);
-        *place = (Place){node, NULL, json_object_iter_key(member)};
+        *place = (RecordsHolder){node, NULL, json_object_iter_key(member)};
         node = json_object_iter_value(member);
     }
     return (place->key && (json_is_array(node) || json_is_object(node))) ||
@@ -183,7 +183,7 @@ static bool add_all(Reader *reader, json_t *node, GError **error)
 static bool read_document(Reader *reader, json_t *document, GError **error)
 {
     const char *path = json_get_text(reader->records->settings, "records", NULL);
-    Place place = {0};
+    RecordsHolder place = {0};
     if (path && !g_str_equal(path, ".") && !follow_path(document, path, &place, error))
         return false;
     if (!path)
@@ -204,7 +204,7 @@ static bool read_document(Reader *reader, json_t *document, GError **error)
     return true;
 }
 
-static bool read_lines(Reader *reader, Cursor *cursor, GError **error)
+static bool read_lines(Reader *reader, JsonCursor *cursor, GError **error)
 {
     const char *name = reader->records->name;
     bool by_line = file_has_extension(name, ".jsonl") || file_has_extension(name, ".ndjson");
@@ -222,7 +222,7 @@ static bool read_lines(Reader *reader, Cursor *cursor, GError **error)
 }
 
 /* Lines that are each an array, unlike one array that is laid out over lines. */
-static bool has_array_lines(Cursor cursor)
+static bool has_array_lines(JsonCursor cursor)
 {
     const char *end = memchr(cursor.at, '\n', (size_t)(cursor.end - cursor.at));
     while (end && g_ascii_isspace(end[-1]))
@@ -235,7 +235,7 @@ static bool has_array_lines(Cursor cursor)
 
 bool json_read_records(Records *records, const char *text, size_t length, GError **error)
 {
-    Cursor cursor = {text, text, text + length};
+    JsonCursor cursor = {text, text, text + length};
     Reader reader = {records};
     bool is_array = peek(&cursor) == '[' && !has_array_lines(cursor);
     if (!(is_array ? read_array : read_lines)(&reader, &cursor, error))

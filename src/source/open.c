@@ -4,7 +4,7 @@
 #include "base/cancel.h"
 #include "base/file.h"
 #include "source/field.h"
-#include "source/page.h"
+#include "source/page/page.h"
 #include "source/sheet_values.h"
 
 enum { KEPT_SOURCES = 3 };

@@ -1,8 +1,8 @@
 #include "source/records.h"
 
-#include "base/number.h"
 #include "base/text.h"
-#include "source/page.h"
+#include "base/value/number.h"
+#include "source/page/page.h"
 
 const Param SOURCE_SETTINGS[] = {
     {"decimal", PARAM_TEXT, "The decimal mark, which settles 1.234", .choices = "point|comma"},

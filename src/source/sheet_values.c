@@ -1,7 +1,7 @@
 #include "source/sheet_values.h"
 
 #include "base/arena.h"
-#include "base/date.h"
+#include "base/value/date.h"
 #include "book/style.h"
 #include "calc/calc.h"
 

@@ -3,7 +3,7 @@
 
 #include "base/address.h"
 #include "base/text.h"
-#include "source/spelling.h"
+#include "infer/spelling.h"
 
 enum { HEADER_SEARCH_ROWS = 30 };
 

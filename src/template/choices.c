@@ -1,7 +1,7 @@
 #include "template/choices.h"
 
-#include "base/number.h"
 #include "base/text.h"
+#include "base/value/number.h"
 #include "template/typing.h"
 
 #define SHOWN_CHARACTERS 80

@@ -1,9 +1,9 @@
 #include "template/file.h"
 
 #include "base/cancel.h"
-#include "base/date.h"
 #include "base/file.h"
-#include "base/number.h"
+#include "base/value/date.h"
+#include "base/value/number.h"
 #include "book/style.h"
 #include "source/csv.h"
 

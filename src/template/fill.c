@@ -1,13 +1,13 @@
 #include "template/fill.h"
 
 #include "base/cancel.h"
-#include "base/date.h"
-#include "base/number.h"
+#include "base/value/date.h"
+#include "base/value/number.h"
 #include "book/style.h"
 #include "book/table.h"
 #include "template/file.h"
-#include "template/profile.h"
 #include "template/rules.h"
+#include "template/survey/profile.h"
 #include "template/typing.h"
 
 #include <math.h>

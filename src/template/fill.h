@@ -1,10 +1,10 @@
 /*
  * Writes rows into a surveyed sheet, giving each value the type and spelling that its cell wants.
- * Nothing is judged here: template/review.h checks the result.
+ * Nothing is judged here: template/review/review.h checks the result.
  */
 #pragma once
 
-#include "template/survey.h"
+#include "template/survey/survey.h"
 
 typedef enum {
     EXISTING_OVERWRITE, /* Write from the first row down, whatever is there. */

@@ -6,7 +6,7 @@
 
 /* Adds where the rows went. */
 void report_totals(json_t *lines, const Survey *survey, const FillTotals *totals);
-/* Adds what fed each column, from a mapping's provenance (template/mapping.h). */
+/* Adds what fed each column, from a mapping's provenance (template/mapping/mapping.h). */
 void report_mapping(json_t *lines, const Survey *survey, const json_t *provenance);
 /* Adds the columns of rows that were given outright, each with its first value. */
 void report_given_rows(json_t *lines, const Survey *survey, const FillRequest *request,

@@ -1,7 +1,7 @@
 #include "template/rules.h"
 
-#include "base/coerce.h"
 #include "base/text.h"
+#include "base/value/coerce.h"
 #include "book/name.h"
 #include "book/style.h"
 #include "formula/token.h"

@@ -1,7 +1,7 @@
 #include "template/typing.h"
 
-#include "base/number.h"
 #include "base/text.h"
+#include "base/value/number.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* When text may become a number. Each of these gives other values back as they are. */
 #pragma once
 
-#include "base/value.h"
+#include "base/value/value.h"
 
 /* For a cell that asks for nothing: under 12 digits, and it reads back the same. */
 Value typing_general(Value value);

@@ -1,11 +1,11 @@
 /* build_workbook: a whole designed workbook from one spec. */
 #include "tools/build.h"
 
-#include "base/number.h"
+#include "base/value/number.h"
 #include "calc/calc.h"
 #include "check/check.h"
-#include "compose/spec/spec.h"
 #include "source/records.h"
+#include "spec/spec.h"
 
 #define FINDING_CHARACTERS 5000
 #define REPORT_CHARACTERS 9000

@@ -1,7 +1,7 @@
 /* What is known about a draft between the call that wrote it and the one that stores it. */
 #pragma once
 
-#include "template/review.h"
+#include "template/review/review.h"
 #include "tools/tool.h"
 
 /*
@@ -9,8 +9,8 @@
  *
  *     {"version", "template": PATH, "digest", "shown": [FINGERPRINT], "fills": [FILL]}
  *
- * A FILL is as template/review.h has it, with "arguments" (the call's own, without paths or rows),
- * "report" (lines for the user) and "findings" (about its source).
+ * A FILL is as template/review/review.h has it, with "arguments" (the call's own, without paths or
+ * rows), "report" (lines for the user) and "findings" (about its source).
  */
 json_t *draft_notes_read(ToolContext *context, const char *path);
 bool draft_notes_write(ToolContext *context, const char *path, const json_t *notes, GError **error);

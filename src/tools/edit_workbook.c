@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "calc/calc.h"
 #include "check/check.h"
-#include "check/diff.h"
-#include "compose/operation.h"
+#include "check/diff/diff.h"
+#include "edit/operation.h"
 #include "tools/tool.h"
 
 #define DONE_CHARACTERS 2000

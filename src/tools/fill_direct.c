@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "source/records.h"
-#include "template/plan.h"
+#include "template/mapping/plan.h"
 #include "tools/draft.h"
 
 enum { NAMES_SHOWN = 20 };

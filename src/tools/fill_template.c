@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "calc/calc.h"
 #include "template/file.h"
-#include "template/mapping.h"
+#include "template/mapping/mapping.h"
 #include "template/report.h"
 #include "tools/draft.h"
 #include "tools/fill_direct.h"
@@ -23,9 +23,9 @@ typedef struct {
     const char **separators;
     FillRequest request;
     FillTotals totals;
-} Call;
+} FillCall;
 
-static void call_clear(Call *call)
+static void call_clear(FillCall *call)
 {
     json_decref(call->notes);
     survey_free(call->survey);
@@ -34,9 +34,9 @@ static void call_clear(Call *call)
     g_clear_pointer(&call->columns, g_array_unref);
     g_free(call->separators);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FillCall, call_clear)
 
-static bool check_output(Call *call, const char *template_path, GError **error)
+static bool check_output(FillCall *call, const char *template_path, GError **error)
 {
     if (root_same_file(call->context->root, call->output, template_path))
         return fail(error, FAIL_REFUSED,
@@ -50,7 +50,7 @@ static bool check_output(Call *call, const char *template_path, GError **error)
     return true;
 }
 
-static bool open_books(Call *call, GError **error)
+static bool open_books(FillCall *call, GError **error)
 {
     ToolContext *context = call->context;
     g_autoptr(GBytes) input = root_read(context->root, call->input, error);
@@ -90,14 +90,14 @@ static bool open_books(Call *call, GError **error)
     return call->survey != NULL;
 }
 
-static bool add_column(Call *call, const char *name, GError **error)
+static bool add_column(FillCall *call, const char *name, GError **error)
 {
     int column = survey_find_column(call->survey, name, error);
     g_array_append_val(call->columns, column);
     return column != 0;
 }
 
-static bool read_columns(Call *call, GError **error)
+static bool read_columns(FillCall *call, GError **error)
 {
     const json_t *arguments = call->arguments, *names = json_object_get(arguments, "columns");
     bool by_rows = json_array_size(json_object_get(arguments, "rows")) > 0;
@@ -121,7 +121,7 @@ static bool read_columns(Call *call, GError **error)
 }
 
 /* Declares the columns of a list argument, by their letters. */
-static bool declare_columns(Call *call, const char *key, GError **error)
+static bool declare_columns(FillCall *call, const char *key, GError **error)
 {
     json_t *letters = json_array(), *name;
     json_object_set_new(call->declaration, key, letters);
@@ -135,7 +135,7 @@ static bool declare_columns(Call *call, const char *key, GError **error)
     return true;
 }
 
-static bool declare_separators(Call *call, GError **error)
+static bool declare_separators(FillCall *call, GError **error)
 {
     json_t *letters = json_object(), *separator;
     json_object_set_new(call->declaration, "separators", letters);
@@ -154,7 +154,7 @@ static bool declare_separators(Call *call, GError **error)
     return true;
 }
 
-static bool read_request(Call *call, GError **error)
+static bool read_request(FillCall *call, GError **error)
 {
     g_autoptr(json_t) user = tool_user_choices(call->context);
     const char *key = json_get_text(call->arguments, "key", NULL);
@@ -185,7 +185,7 @@ static bool read_request(Call *call, GError **error)
     return call->request.key_column != 0;
 }
 
-static bool declare(Call *call, GError **error)
+static bool declare(FillCall *call, GError **error)
 {
     json_t *letters = json_array(), *kept = json_copy(call->arguments);
     for (unsigned i = 0; i < call->columns->len; i++)
@@ -204,7 +204,7 @@ static bool declare(Call *call, GError **error)
            declare_separators(call, error) && read_request(call, error);
 }
 
-static bool write_given_rows(Call *call, Fill *fill, GError **error)
+static bool write_given_rows(FillCall *call, Fill *fill, GError **error)
 {
     size_t width = call->columns->len, r;
     g_autofree Value *values = g_new(Value, width);
@@ -222,7 +222,7 @@ static bool write_given_rows(Call *call, Fill *fill, GError **error)
     return true;
 }
 
-static bool write_rows(Call *call, GError **error)
+static bool write_rows(FillCall *call, GError **error)
 {
     g_autoptr(Fill) fill = fill_begin(call->survey, call->request, error);
     if (!fill || (!call->mapped && !write_given_rows(call, fill, error)))
@@ -233,7 +233,7 @@ static bool write_rows(Call *call, GError **error)
     return fill_finish(fill, &call->totals, error);
 }
 
-static void keep_source_findings(Call *call)
+static void keep_source_findings(FillCall *call)
 {
     for (unsigned i = 0; i < call->mapped->findings->len; i++) {
         Finding finding = *(Finding *)call->mapped->findings->pdata[i];
@@ -247,7 +247,7 @@ static void keep_source_findings(Call *call)
     }
 }
 
-static void keep_report(Call *call)
+static void keep_report(FillCall *call)
 {
     json_t *lines = json_object_get(call->declaration, "report");
     report_totals(lines, call->survey, &call->totals);
@@ -261,7 +261,7 @@ static void keep_report(Call *call)
     g_clear_pointer(&call->mapped, mapped_free);
 }
 
-static bool save_and_review(Call *call, GError **error)
+static bool save_and_review(FillCall *call, GError **error)
 {
     ToolContext *context = call->context;
     FreshDraft *fresh = call->fresh;
@@ -285,7 +285,7 @@ static bool save_and_review(Call *call, GError **error)
            draft_notes_write(context, call->output, call->notes, error);
 }
 
-static json_t *describe_result(const Call *call)
+static json_t *describe_result(const FillCall *call)
 {
     const FillTotals *totals = &call->totals;
     g_autoptr(Findings) findings = findings_new();
@@ -316,7 +316,7 @@ static json_t *describe_result(const Call *call)
 
 static bool run(ToolContext *context, json_t *arguments, ToolAnswer *answer, GError **error)
 {
-    g_auto(Call) call = {
+    g_auto(FillCall) call = {
         .context = context,
         .arguments = arguments,
         .input = json_get_text(arguments, "template_path", ""),

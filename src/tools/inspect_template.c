@@ -1,7 +1,7 @@
 /* inspect_xlsx_template: an overview, pages of columns, a search, or cells whole. */
 #include "base/text.h"
 #include "book/layout.h"
-#include "template/describe.h"
+#include "template/survey/describe.h"
 #include "tools/draft.h"
 
 /* Well within the limit, to leave a small model room for the rest of its job. */

@@ -1,12 +1,12 @@
 /* inspect_workbook: the outline, a range's cells, a search, or what a cell reads and feeds. */
 #include "base/cancel.h"
-#include "base/number.h"
 #include "base/text.h"
+#include "base/value/number.h"
 #include "book/name.h"
 #include "book/table.h"
 #include "calc/calc.h"
 #include "calc/trace.h"
-#include "check/wording.h"
+#include "check/brief.h"
 #include "formula/rewrite.h"
 #include "tools/outline.h"
 #include "tools/tool.h"
@@ -69,13 +69,13 @@ static json_t *describe_cell(Sheet *sheet, const Cell *cell, Address at)
 {
     GString *out = g_string_new(NULL);
     g_autofree char *formula = formula_in(sheet, cell, at.row);
-    wording_append_place(out, sheet->name, range_of(at));
+    brief_append_place(out, sheet->name, range_of(at));
     g_string_append_c(out, ' ');
     if (formula) {
-        wording_append_formula(out, formula);
+        brief_append_formula(out, formula);
         g_string_append(out, " → ");
     }
-    wording_append_value(out, sheet->book, cell_value(cell), cell ? cell->style : 0);
+    brief_append_value(out, sheet->book, cell_value(cell), cell ? cell->style : 0);
     return json_take_text(g_string_free(out, false));
 }
 
@@ -92,9 +92,9 @@ typedef struct {
     GArray *cells; /* Shown */
     int first_column, next_row, next_column;
     bool cut;
-} Page;
+} CellListing;
 
-static char *cell_text(Page *page, Sheet *sheet, const Cell *cell, int row)
+static char *cell_text(CellListing *page, Sheet *sheet, const Cell *cell, int row)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autofree char *formula = page->formulas ? formula_in(sheet, cell, row) : NULL;
@@ -108,7 +108,7 @@ static char *cell_text(Page *page, Sheet *sheet, const Cell *cell, int row)
         g_string_append_printf(text, "'%s",
                                value.text); /* As it would be typed, to tell it from a number. */
     else
-        wording_append_plain(text, sheet->book, value, cell->style);
+        brief_append_plain(text, sheet->book, value, cell->style);
     g_string_replace(text, "\n", "\\n", 0);
     const char *start =
         g_utf8_offset_to_pointer(text->str, MIN((glong)page->skip, g_utf8_strlen(text->str, -1)));
@@ -122,7 +122,7 @@ static char *cell_text(Page *page, Sheet *sheet, const Cell *cell, int row)
 static bool add_row(void *data, Sheet *sheet, int number, const Row *row,
                     GError **error G_GNUC_UNUSED)
 {
-    Page *page = data;
+    CellListing *page = data;
     guint start = page->cells->len;
     for (int i = 0; i < row->count; i++) {
         const Cell *cell = &row->cells[i];
@@ -149,7 +149,7 @@ static bool add_row(void *data, Sheet *sheet, int number, const Row *row,
 }
 
 /* A line of column letters, then each row that holds something, after its number. */
-static char *lay_out(const Page *page)
+static char *lay_out(const CellListing *page)
 {
     int places[PAGE_COLUMNS] = {0}, count = 0;
     const Shown *cells = (const Shown *)page->cells->data;
@@ -184,10 +184,10 @@ static json_t *show_range(Sheet *sheet, Range range, const json_t *arguments, GE
     g_autoptr(GArray) cells = g_array_new(false, false, sizeof(Shown));
     g_array_set_clear_func(cells, shown_clear);
     bool alone = range_height(range) == 1 && range_width(range) == 1;
-    Page page = {json_get_flag(arguments, "formulas", false),
-                 alone ? LONE_CELL_CHARACTERS : CELL_CHARACTERS,
-                 alone ? MAX(json_get_int(arguments, "offset", 0), 0) : 0, .cells = cells,
-                 .first_column = range.left};
+    CellListing page = {json_get_flag(arguments, "formulas", false),
+                        alone ? LONE_CELL_CHARACTERS : CELL_CHARACTERS,
+                        alone ? MAX(json_get_int(arguments, "offset", 0), 0) : 0, .cells = cells,
+                        .first_column = range.left};
     if (!scan_values(sheet, range, add_row, &page, error))
         return NULL;
     json_t *answer = json_pack("{s:o, s:o}", "sheet", json_text(sheet->name), "cells",
@@ -223,8 +223,8 @@ typedef struct {
 static bool cell_matches(Search *search, Sheet *sheet, const Cell *cell, int row)
 {
     if (cell->kind != VALUE_TEXT)
-        wording_append_plain(g_string_truncate(search->text, 0), sheet->book, cell_value(cell),
-                             cell->style);
+        brief_append_plain(g_string_truncate(search->text, 0), sheet->book, cell_value(cell),
+                           cell->style);
     if (g_regex_match(search->regex,
                       cell->kind == VALUE_TEXT ? cell->string->text : search->text->str, 0, NULL))
         return true;
@@ -288,7 +288,7 @@ static json_t *list_areas(const GArray *areas, guint skip)
             continue;
         }
         GString *place = g_string_new(NULL);
-        wording_append_place(place, area->sheet->name, area->range);
+        brief_append_place(place, area->sheet->name, area->range);
         json_array_append_new(list, json_take_text(g_string_free(place, false)));
     }
     if (end < areas->len)

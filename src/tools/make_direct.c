@@ -1,7 +1,7 @@
 #include "tools/make_direct.h"
 
 #include "base/file.h"
-#include "compose/spec/spec.h"
+#include "spec/spec.h"
 #include "tools/build.h"
 
 /* The distinct files that the spec names, in its order. */

@@ -1,10 +1,10 @@
 #include "tools/outline.h"
 
 #include "book/style.h"
-#include "check/feature.h"
-#include "check/wording.h"
-#include "compose/block.h"
+#include "check/brief.h"
+#include "check/diff/feature.h"
 #include "formula/rewrite.h"
+#include "infer/block.h"
 
 #define SMALL_BLOCK_CELLS 24
 
@@ -35,10 +35,10 @@ static void append_numbers(GString *out, Book *book, const BlockColumn *column)
 {
     const Style *style = book_style(book, column->number_style);
     g_string_append(out, format_kind_is_temporal(style->format_kind) ? "dates " : "numbers ");
-    wording_append_plain(out, book, value_number(column->lowest), column->number_style);
+    brief_append_plain(out, book, value_number(column->lowest), column->number_style);
     if (column->highest > column->lowest)
-        wording_append_plain(g_string_append(out, " to "), book, value_number(column->highest),
-                             column->number_style);
+        brief_append_plain(g_string_append(out, " to "), book, value_number(column->highest),
+                           column->number_style);
     if (style->format_kind != FORMAT_NUMERIC && style->format_kind != FORMAT_PERCENT)
         return;
     g_autoptr(Format) format = format_new(style->format);
@@ -57,7 +57,7 @@ static void append_texts(GString *out, Book *book, const BlockColumn *column, Ra
         if (column->head[i].row < data.top || value.kind != VALUE_TEXT ||
             g_strcmp0(shown, value.text) == 0)
             continue;
-        wording_append_value(g_string_append(out, shown ? ", " : " like "), book, value, 0);
+        brief_append_value(g_string_append(out, shown ? ", " : " like "), book, value, 0);
         if (shown || value.length > 20)
             return;
         shown = value.text;
@@ -74,9 +74,9 @@ static void append_runs(GString *out, Book *book, const BlockColumn *column, int
                                    column->run_count - BLOCK_FORMULA_RUNS);
         g_string_append_printf(out, "%s%s ", *separator,
                                range_name((Range){run->top, number, run->bottom, number}).text);
-        wording_append_formula(out, run->text);
+        brief_append_formula(out, run->text);
         if (run->value.kind != VALUE_EMPTY)
-            wording_append_value(g_string_append(out, " → "), book, run->value, run->style);
+            brief_append_value(g_string_append(out, " → "), book, run->value, run->style);
         *separator = "; ";
     }
 }
@@ -89,7 +89,7 @@ static json_t *describe_column(Book *book, const Block *block, int number)
     Range data = block_data(block);
     GString *out = g_string_new(column_name(number).text);
     if (header)
-        wording_append_value(g_string_append_c(out, ' '), book, header->value, header->style);
+        brief_append_value(g_string_append_c(out, ' '), book, header->value, header->style);
     const char *separator = ": ";
     int constants = 0, kinds = column->run_count > (block->totals_row != 0);
     for (ValueKind kind = VALUE_NUMBER; kind <= VALUE_ERROR; kind++) {
@@ -140,12 +140,12 @@ static json_t *list_cells(Book *book, const Block *block, int bottom)
                 continue;
             g_string_append_printf(out, "%s%s ", out->len ? "; " : "", address_name(at).text);
             if (run)
-                wording_append_formula(out, run->text);
+                brief_append_formula(out, run->text);
             if (run && run->bottom > run->top)
                 g_string_append_printf(out, " (down to row %d)", run->bottom);
             if (cell->value.kind != VALUE_EMPTY)
-                wording_append_value(g_string_append(out, run ? " → " : ""), book, cell->value,
-                                     cell->style);
+                brief_append_value(g_string_append(out, run ? " → " : ""), book, cell->value,
+                                   cell->style);
         }
     return json_take_text(
         g_string_free(g_string_append(out, shown > SMALL_BLOCK_CELLS ? "…" : ""), false));
@@ -187,8 +187,8 @@ static json_t *describe_alike(Book *book, const Block *block, int first, int las
         const HeadCell *header = block_head_cell(
             &block->columns[(i ? last : first) - block->range.left], block->header_row);
         if (header)
-            wording_append_value(g_string_append(out, i ? " … " : ", "), book, header->value,
-                                 header->style);
+            brief_append_value(g_string_append(out, i ? " … " : ", "), book, header->value,
+                               header->style);
     }
     g_string_append_printf(out, ": as %s, filled right", column_name(first - 1).text);
     return json_take_text(g_string_free(out, false));

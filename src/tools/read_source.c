@@ -1,6 +1,6 @@
 #include "tools/tool.h"
 
-#include "source/fetch.h"
+#include "source/page/fetch.h"
 #include "source/summary.h"
 
 /* An overview is read by every model, so it stays well below what an answer may take. */

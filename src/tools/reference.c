@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "calc/function.h"
-#include "compose/operation.h"
+#include "edit/operation.h"
 #include "tools/tool.h"
 
 static char *describe_places(unsigned places)

@@ -1,8 +1,8 @@
 /* What the user is told when a result is stored. */
 #pragma once
 
-#include "check/diff.h"
-#include "template/review.h"
+#include "check/diff/diff.h"
+#include "template/review/review.h"
 
 typedef struct {
     const char *path;

@@ -1,7 +1,7 @@
 /* The cell scanner against expat: both must read the same cells, and so must a saved copy. */
 #include "fuzz.h"
 
-#include "base/number.h"
+#include "base/value/number.h"
 #include "book/sheet.h"
 
 static Book *book_holding(GBytes *sheet_xml)

@@ -1,7 +1,7 @@
 /* Number formats. The first eight bytes are the number, and the rest is the code. */
 #include "fuzz.h"
 
-#include "base/format.h"
+#include "base/format/format.h"
 
 #include <math.h>
 

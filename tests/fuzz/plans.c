@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "calc/calc.h"
 #include "check/check.h"
-#include "compose/operation.h"
+#include "edit/operation.h"
 #include "tools/fill_direct.h"
 #include "tools/make_direct.h"
 

@@ -16,10 +16,10 @@ EXAMPLES = PROJECT / "examples"
 SOURCES = {
     "cells": "book/sheet_read.c book/strings.c package/markup.c",
     "formulas": "formula/*.c calc/functions/*.c",
-    "formats": "base/format*.c",
+    "formats": "base/format/*.c",
     "events": "model/*.c",
-    "plans": "compose/**/*.c template/*.c",
-    "workbooks": "book/*.c compose/follow/*.c",
+    "plans": "edit/**/*.c spec/*.c template/**/*.c",
+    "workbooks": "book/*.c edit/follow/*.c",
 }
 
 
@@ -57,7 +57,7 @@ def formats():
         "[h]:mm:ss.00 AM/PM dddd mmm yy",
         "# ??/16",
     ]
-    yield from ("12345678" + code for code in [*codes, *literals("base/format.c")])
+    yield from ("12345678" + code for code in [*codes, *literals("base/format/format.c")])
 
 
 def events():

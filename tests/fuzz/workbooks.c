@@ -6,10 +6,10 @@
 
 #include "calc/calc.h"
 #include "check/check.h"
-#include "check/diff.h"
-#include "compose/operation.h"
+#include "check/diff/diff.h"
+#include "edit/operation.h"
 #include "render/picture.h"
-#include "template/survey.h"
+#include "template/survey/survey.h"
 #include "tools/outline.h"
 
 static GBytes *zip_parts(const char *at, const char *end)

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "base/number.h"
+#include "base/value/number.h"
 #include "book/name.h"
 #include "calc/calc.h"
 #include "calc/entry.h"

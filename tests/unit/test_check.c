@@ -5,7 +5,7 @@
 #include "book/style.h"
 #include "calc/calc.h"
 #include "check/check.h"
-#include "render/measure.h"
+#include "render/measure/measure.h"
 
 static void put_row(Sheet *sheet, int row, const char *cells)
 {

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "base/coerce.h"
-#include "base/number.h"
+#include "base/value/coerce.h"
+#include "base/value/number.h"
 
 TEST(reads_numbers_dates_and_times)
 {

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "base/date.h"
-#include "base/format.h"
+#include "base/format/format.h"
+#include "base/value/date.h"
 
 TEST(agrees_with_glib_on_the_calendar)
 {

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "base/date.h"
-#include "base/format.h"
+#include "base/format/format.h"
+#include "base/value/date.h"
 
 #define AFTERNOON 45352.604224537 /* Friday 2024-03-01 14:30:05 */
 

@@ -1,7 +1,7 @@
 /* Runs the examples of the function tables, and gives the functions extreme arguments. */
 #include "unit.h"
 
-#include "base/number.h"
+#include "base/value/number.h"
 #include "calc/calc.h"
 #include "calc/function.h"
 

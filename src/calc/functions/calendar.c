@@ -2,7 +2,7 @@
 #include "calc/functions/daycount.h"
 #include "calc/functions/numeric.h"
 
-#include "base/coerce.h"
+#include "base/value/coerce.h"
 
 #define MAX_TIME_PART 32767
 #define MAX_MONTHS (12 * 10000)

@@ -1,8 +1,8 @@
 /* Complex numbers, which are text such as "3+4i". */
 #include "calc/functions/numeric.h"
 
-#include "base/coerce.h"
-#include "base/number.h"
+#include "base/value/coerce.h"
+#include "base/value/number.h"
 
 #include <complex.h>
 

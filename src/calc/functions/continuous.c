@@ -5,7 +5,7 @@
 #define MAX_FREEDOM 1e10
 
 /* Which side of x a chance covers. With ASKED, a flag chooses between LEFT and the density. */
-typedef enum { ASKED, LEFT, RIGHT, BOTH_TAILS, DENSITY } Side;
+typedef enum { ASKED, LEFT, RIGHT, BOTH_TAILS, DENSITY } Tail;
 
 /* A distribution over the positive numbers. */
 typedef struct Law {
@@ -13,9 +13,9 @@ typedef struct Law {
     double a, b;
 } Law;
 
-static Side side_of(const Call *call, int flag_index)
+static Tail side_of(const Call *call, int flag_index)
 {
-    Side side = call->function->variant;
+    Tail side = call->function->variant;
     return side != ASKED ? side : call_flag(call, flag_index) ? LEFT : DENSITY;
 }
 
@@ -63,7 +63,7 @@ static double quantile(Law law, double p, bool right)
     return high.number;
 }
 
-static double normal(double z, double scale, Side side)
+static double normal(double z, double scale, Tail side)
 {
     return side == LEFT ? special_normal_below(z) : special_normal_density(z) / scale;
 }
@@ -120,7 +120,7 @@ static Value fn_weibull_dist(Call *call)
                      call_flag(call, 3) ? -expm1(-power) : density);
 }
 
-static Value gamma_distribution(double x, double shape, double scale, Side side)
+static Value gamma_distribution(double x, double shape, double scale, Tail side)
 {
     if (x < 0 || shape <= 0 || scale <= 0)
         return value_error(ERR_NUM);
@@ -197,7 +197,7 @@ static Value fn_f_dist(Call *call)
 {
     Law law = {fisher_chance, call_number(call, 1), call_number(call, 2)};
     double x = call_number(call, 0) + 0.0, odds = x * law.a / law.b;
-    Side side = side_of(call, 3);
+    Tail side = side_of(call, 3);
     if (x < 0 || !is_freedom(law.a) || !is_freedom(law.b))
         return value_error(ERR_NUM);
     if (side != DENSITY)
@@ -215,7 +215,7 @@ static Value fn_f_inv(Call *call)
     return value_number(quantile(law, call_number(call, 0), call->function->variant == RIGHT));
 }
 
-static Value student(double t, double freedom, Side side)
+static Value student(double t, double freedom, Tail side)
 {
     if (!is_freedom(freedom) || (side == BOTH_TAILS && t < 0))
         return value_error(ERR_NUM);

@@ -1,7 +1,7 @@
 /* The day count conventions of finance, on valid serial numbers. */
 #pragma once
 
-#include "base/date.h"
+#include "base/value/date.h"
 
 typedef enum {
     BASIS_US_30_360,

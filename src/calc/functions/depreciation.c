@@ -1,6 +1,6 @@
 #include "calc/functions/finance.h"
 
-#include "base/coerce.h"
+#include "base/value/coerce.h"
 
 #define MAX_PERIODS 1e6 /* Where each is stepped through. */
 

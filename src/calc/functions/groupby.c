@@ -23,7 +23,7 @@ typedef struct {
     int header_mode, relative_to;
     Group all;
     Operand *wholes; /* The values of `all` for each result, when a lambda compares with them. */
-    Axis rows, columns;
+    Grouping rows, columns;
     Array *out;
     int top, left; /* Where its results start. */
 } Summary;
@@ -110,11 +110,11 @@ static int header_mode(const Summary *summary)
            operand_at(values, 1, 0).kind == VALUE_NUMBER;
 }
 
-static bool open_axis(Summary *summary, Axis *axis, int fields, int totals)
+static bool open_axis(Summary *summary, Grouping *axis, int fields, int totals)
 {
     Call *call = summary->call;
     const Operand *keys = call_operand(call, fields);
-    *axis = (Axis){
+    *axis = (Grouping){
         call,   keys, operand_columns(keys), call_int(call, totals), .result = result_to_sort_by,
         summary};
     return operand_rows(keys) == operand_rows(summary->values) &&
@@ -205,7 +205,7 @@ static bool names_lambdas_above(const Summary *summary)
 /* From the top: the names of the columns' fields, their keys, the lambdas, and the other fields. */
 static void write_headers(const Summary *summary)
 {
-    const Axis *columns = &summary->columns;
+    const Grouping *columns = &summary->columns;
     Array *out = summary->out;
     bool named = summary->header_mode & SHOWS_HEADERS;
     for (size_t i = 0; i < (size_t)summary->top * (size_t)out->columns; i++)

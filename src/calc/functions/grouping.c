@@ -6,12 +6,12 @@
 
 #include <math.h>
 
-void axis_clear(Axis *axis)
+void axis_clear(Grouping *axis)
 {
     g_clear_pointer(&axis->groups, g_array_unref);
 }
 
-bool axis_read_order(Axis *axis, int argument, int result_count)
+bool axis_read_order(Grouping *axis, int argument, int result_count)
 {
     Call *call = axis->call;
     const Operand *order = call_operand(call, argument);
@@ -33,7 +33,7 @@ bool axis_read_order(Axis *axis, int argument, int result_count)
     return true;
 }
 
-static GArray *split(const Axis *axis, Group group)
+static GArray *split(const Grouping *axis, Group group)
 {
     GArray *parts = g_array_new(false, false, sizeof(Group));
     for (int first = 0, end = 0; first < group.count; first = end) {
@@ -48,7 +48,7 @@ static GArray *split(const Axis *axis, Group group)
     return parts;
 }
 
-static const int *order_by_result(const Axis *axis, const GArray *parts)
+static const int *order_by_result(const Grouping *axis, const GArray *parts)
 {
     int count = (int)parts->len;
     Array *results = call_new_array(axis->call, count, 1);
@@ -60,7 +60,7 @@ static const int *order_by_result(const Axis *axis, const GArray *parts)
                         false);
 }
 
-static void add_group(const Axis *axis, Group group)
+static void add_group(const Grouping *axis, Group group)
 {
     if (group.level == axis->key_count || group.level < -axis->total_depth)
         g_array_append_val(axis->groups, group);
@@ -74,7 +74,7 @@ static void add_group(const Axis *axis, Group group)
         g_array_append_val(axis->groups, group);
 }
 
-void axis_group(Axis *axis, const bool *wanted, int row_count)
+void axis_group(Grouping *axis, const bool *wanted, int row_count)
 {
     Call *call = axis->call;
     SortKey *keys = ARENA_NEW(call->arena, SortKey, axis->key_count);
@@ -89,7 +89,7 @@ void axis_group(Axis *axis, const bool *wanted, int row_count)
     add_group(axis, (Group){order, count});
 }
 
-Value axis_label(const Axis *axis, const Group *group, int key)
+Value axis_label(const Grouping *axis, const Group *group, int key)
 {
     if (key < group->level)
         return operand_at(axis->fields, group->rows[0], key);

@@ -9,7 +9,7 @@ typedef struct {
     int level; /* How many keys they share: all of them, or fewer in a total. */
 } Group;
 
-typedef struct Axis {
+typedef struct Grouping {
     Call *call;
     const Operand *fields;
     int key_count;
@@ -19,13 +19,13 @@ typedef struct Axis {
     Value (*result)(const void *data, const Group *group, int index);
     const void *data;
     GArray *groups; /* Group, in the order shown. */
-} Axis;
+} Grouping;
 
-void axis_clear(Axis *axis);
+void axis_clear(Grouping *axis);
 
 /* Takes the argument that says how to sort, which counts keys and then results. */
-bool axis_read_order(Axis *axis, int argument, int result_count);
+bool axis_read_order(Grouping *axis, int argument, int result_count);
 /* Makes the groups of the rows that are wanted. */
-void axis_group(Axis *axis, const bool *wanted, int row_count);
+void axis_group(Grouping *axis, const bool *wanted, int row_count);
 /* What heads the group, for one key. */
-Value axis_label(const Axis *axis, const Group *group, int key);
+Value axis_label(const Grouping *axis, const Group *group, int key);

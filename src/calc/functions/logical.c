@@ -2,7 +2,7 @@
  * Logic. A choice evaluates only the argument that it takes, unless it chooses for a whole array:
  * then it evaluates them all, and chooses again for each element.
  */
-#include "base/coerce.h"
+#include "base/value/coerce.h"
 #include "calc/evaluate.h"
 #include "calc/numbers.h"
 

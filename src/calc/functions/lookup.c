@@ -1,5 +1,5 @@
 /* Finding a value in a row or a column. */
-#include "base/coerce.h"
+#include "base/value/coerce.h"
 #include "calc/line.h"
 
 #define NOT_FOUND (-1)

@@ -1,7 +1,7 @@
 #include "calc/functions/numeric.h"
 
-#include "base/date.h"
 #include "base/limits.h"
+#include "base/value/date.h"
 
 #include <stdlib.h>
 

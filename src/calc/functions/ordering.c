@@ -1,7 +1,7 @@
 /* FILTER, SORT and UNIQUE. */
 #include "calc/functions/ordering.h"
 
-#include "base/coerce.h"
+#include "base/value/coerce.h"
 #include "calc/line.h"
 
 static Value along(const Operand *grid, bool sideways, int index, int across)
@@ -122,11 +122,11 @@ typedef struct {
     const Operand *grid;
     bool sideways;
     int index, repeats;
-} Record;
+} SortedLine;
 
 static guint hash_record(const void *data)
 {
-    const Record *record = data;
+    const SortedLine *record = data;
     guint hash = 0;
     for (int i = 0; i < operand_length(record->grid, !record->sideways); i++)
         hash = hash * 31 + value_key_hash(along(record->grid, record->sideways, record->index, i));
@@ -135,7 +135,7 @@ static guint hash_record(const void *data)
 
 static gboolean same_record(const void *a, const void *b)
 {
-    const Record *first = a, *second = b;
+    const SortedLine *first = a, *second = b;
     for (int i = 0; i < operand_length(first->grid, !first->sideways); i++) {
         if (!value_same_key(along(first->grid, first->sideways, first->index, i),
                             along(first->grid, first->sideways, second->index, i)))
@@ -151,11 +151,11 @@ static Operand fn_unique(Call *call)
     int length = operand_length(grid, sideways), distinct = 0, count = 0;
     if (!sideways) /* One repeat of the last distinct row tells all about the rest. */
         length = MIN(length, operand_distinct_rows(grid) + 1);
-    g_autofree Record *records = g_new(Record, (size_t)length);
+    g_autofree SortedLine *records = g_new(SortedLine, (size_t)length);
     g_autoptr(GHashTable) seen = g_hash_table_new(hash_record, same_record);
     for (int i = 0; i < length; i++) {
-        records[distinct] = (Record){grid, sideways, i};
-        Record *earlier = g_hash_table_lookup(seen, &records[distinct]);
+        records[distinct] = (SortedLine){grid, sideways, i};
+        SortedLine *earlier = g_hash_table_lookup(seen, &records[distinct]);
         if (earlier)
             earlier->repeats++;
         else

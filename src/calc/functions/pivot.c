@@ -1,7 +1,7 @@
 /* GETPIVOTDATA reads the cell in which a pivot table shows the answer. */
-#include "base/coerce.h"
-#include "base/date.h"
 #include "base/text.h"
+#include "base/value/coerce.h"
+#include "base/value/date.h"
 #include "calc/function.h"
 
 #define VALUES_FIELD (-2) /* Where an axis lists the data fields. */

@@ -1,7 +1,7 @@
 /* Statistics of order: ranks, percentiles, modes and frequencies. */
 #include "calc/functions/numeric.h"
 
-#include "base/coerce.h"
+#include "base/value/coerce.h"
 
 enum { SMALLEST, LARGEST };
 enum { EXCLUSIVE = 1, IN_QUARTERS = 2 };

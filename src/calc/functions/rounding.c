@@ -1,7 +1,7 @@
 /* Rounding to digits and to multiples. */
 #include "calc/functions/numeric.h"
 
-#include "base/coerce.h"
+#include "base/value/coerce.h"
 
 enum { DOWN = -1, UP = 1 };
 

@@ -1,7 +1,7 @@
 /* Numbers in words. */
 #include "calc/functions/textual.h"
 
-#include "base/coerce.h"
+#include "base/value/coerce.h"
 
 #define MILLION_PLACES 6
 

@@ -1,7 +1,7 @@
 /* Measuring, cutting, joining and cleaning text. */
 #include "calc/functions/textual.h"
 
-#include "base/coerce.h"
+#include "base/value/coerce.h"
 
 #define MAX_PATTERN_LENGTH 255
 

@@ -1,9 +1,9 @@
 /* Between text, numbers and character codes. */
 #include "calc/functions/textual.h"
 
-#include "base/coerce.h"
-#include "base/format.h"
-#include "base/number.h"
+#include "base/format/format.h"
+#include "base/value/coerce.h"
+#include "base/value/number.h"
 
 #define MAX_DECIMALS 127
 #define FULL_WIDTH_OFFSET 0xFEE0

@@ -1,7 +1,7 @@
 /* CONVERT. */
 #include "calc/functions/numeric.h"
 
-#include "base/coerce.h"
+#include "base/value/coerce.h"
 
 #define INCH 0.0254
 #define FOOT (12 * INCH)

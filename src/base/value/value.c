@@ -1,0 +1,73 @@
+#include "base/value/value.h"
+
+#include "base/value/number.h"
+
+static const char *const error_names[] = {
+    [ERR_NONE] = "",
+    [ERR_NULL] = "#NULL!",
+    [ERR_DIV0] = "#DIV/0!",
+    [ERR_VALUE] = "#VALUE!",
+    [ERR_REF] = "#REF!",
+    [ERR_NAME] = "#NAME?",
+    [ERR_NUM] = "#NUM!",
+    [ERR_NA] = "#N/A",
+    [ERR_GETTING_DATA] = "#GETTING_DATA",
+    [ERR_SPILL] = "#SPILL!",
+    [ERR_CONNECT] = "#CONNECT!",
+    [ERR_BLOCKED] = "#BLOCKED!",
+    [ERR_UNKNOWN] = "#UNKNOWN!",
+    [ERR_FIELD] = "#FIELD!",
+    [ERR_CALC] = "#CALC!",
+};
+
+const char *cell_error_name(CellError error)
+{
+    return error_names[error];
+}
+
+CellError cell_error_parse(const char *text, size_t length)
+{
+    for (CellError error = ERR_NULL; error <= ERR_CALC; error++)
+        if (strlen(error_names[error]) == length &&
+            g_ascii_strncasecmp(text, error_names[error], length) == 0)
+            return error;
+    return ERR_NONE;
+}
+
+bool value_identical(Value a, Value b)
+{
+    if (a.kind != b.kind)
+        return false;
+    switch (a.kind) {
+    case VALUE_NUMBER:
+        return a.number == b.number;
+    case VALUE_TEXT:
+        return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
+    case VALUE_BOOLEAN:
+        return a.boolean == b.boolean;
+    case VALUE_ERROR:
+        return a.error == b.error;
+    default:
+        return true;
+    }
+}
+
+void value_append(GString *out, Value value)
+{
+    char digits[NUMBER_TEXT_SIZE];
+    if (value.kind == VALUE_NUMBER)
+        g_string_append_len(out, digits, number_write(digits, value.number) - digits);
+    else if (value.kind == VALUE_TEXT)
+        g_string_append_len(out, value.text, value.length);
+    else if (value.kind == VALUE_BOOLEAN)
+        g_string_append(out, value.boolean ? "TRUE" : "FALSE");
+    else if (value.kind == VALUE_ERROR)
+        g_string_append(out, cell_error_name(value.error));
+}
+
+char *value_to_string(Value value)
+{
+    GString *out = g_string_new(NULL);
+    value_append(out, value);
+    return g_string_free(out, false);
+}

@@ -1,0 +1,22 @@
+/* Operations on what cells hold and how they look. */
+#pragma once
+
+#include "book/style.h"
+#include "edit/operation.h"
+
+/* Makes the change in every cell. Whole rows and columns take it without gaining cells. */
+bool cells_restyle(Sheet *sheet, Range range, const StyleChange *change, GError **error);
+/* Refuses what Excel would repair, and what would hide a value. */
+bool cells_merge(Sheet *sheet, Range range, GError **error);
+
+/* Appends one <r> of rich text. */
+void cells_write_run(GString *runs, const Font *font, const char *text);
+
+/* Whether the cell has a value or a formula. */
+bool cell_is_filled(const Sheet *sheet, const Cell *cell);
+/* The header and data of the largest block that reaches into `interest`; empty for none. */
+Range cells_table_within(Sheet *sheet, Range interest);
+/* One cell stands for its whole block, and one row for itself and the data below it. */
+Range cells_extend(Sheet *sheet, Range range);
+/* Refuses a range that reaches into an array formula or a pivot table. */
+bool cells_check_plain(Sheet *sheet, Range range, GError **error);

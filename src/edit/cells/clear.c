@@ -1,0 +1,107 @@
+/* Emptying cells. */
+#include "book/layout.h"
+#include "book/nodes.h"
+#include "edit/cells/cells.h"
+#include "edit/edit.h"
+#include "edit/follow/follow.h"
+#include "edit/objects/rules.h"
+#include "edit/structure/grid.h"
+
+void erase_merges(Sheet *sheet, Range range)
+{
+    XmlNode *list = xml_child(sheet_xml(sheet), "mergeCells");
+    bool erased = false;
+    XML_EACH (merge, list, "mergeCell")
+        if (node_overlaps(merge, range)) {
+            xml_remove(merge);
+            erased = true;
+        }
+    if (erased && !list->first)
+        xml_remove(list);
+    else if (erased)
+        recount(list);
+}
+
+static void clear_cells(Sheet *sheet, Range range, bool contents, bool formats)
+{
+    for (int number = range.top; number <= MIN(range.bottom, sheet->row_count); number++) {
+        const Row *row = sheet_row(sheet, number);
+        for (int i = row_seek(row, range.left);
+             i < row->count && cell_column(&row->cells[i]) <= range.right; i++) {
+            Address at = {number, cell_column(&row->cells[i])};
+            if (contents && cell_is_filled(sheet, &row->cells[i]))
+                sheet_set(sheet, at, value_empty(), NULL);
+            if (formats && row->cells[i].style)
+                sheet_set_style(sheet, at, 0);
+        }
+    }
+}
+
+static void clear_line_styles(Sheet *sheet, Range range)
+{
+    for (int row = range.top;
+         range_width(range) == MAX_COLUMNS && row <= MIN(range.bottom, sheet->row_count); row++) {
+        RowFormat format = sheet_row_format(sheet, row);
+        bool styled = format.style >= 0;
+        format.style = -1;
+        if (styled)
+            sheet_set_row_format(sheet, row, format);
+    }
+    for (int column = range.left; range_height(range) == MAX_ROWS && column <= range.right;
+         column++) {
+        ColumnFormat format = sheet_column_format(sheet, column);
+        int last = columns_alike_until(sheet, column, range.right), style = format.style;
+        format.style = 0;
+        if (style > 0)
+            sheet_set_column_format(sheet, column, last, format);
+        column = last;
+    }
+}
+
+bool cells_clear(Sheet *sheet, Range range, const char *what, GString *effect, GError **error)
+{
+    bool all = g_str_equal(what, "all");
+    bool contents = all || g_str_equal(what, "contents"),
+         formats = all || g_str_equal(what, "formats");
+    if ((formats && !check_whole_merges(sheet, range, error)) ||
+        (contents && !follow_overwrite(sheet, range, error)) ||
+        (all && !erase_tables(sheet, range, effect, error)))
+        return false;
+    clear_cells(sheet, range, contents, formats);
+    if (formats) {
+        clear_line_styles(sheet, range);
+        erase_merges(sheet, range);
+        erase_conditional_formats(sheet, range);
+    }
+    if (all) {
+        erase_validations(sheet, range);
+        erase_notes(sheet, range);
+        sparklines_remove(sheet, range);
+    }
+    if (contents)
+        erase_links(sheet, range);
+    return follow_table_headers(sheet, error);
+}
+
+static bool run_clear(OperationCall *call, GError **error)
+{
+    Range range;
+    const char *what = json_get_text(call->arguments, "what", "contents");
+    if (!operation_range(call, "range", &range, error))
+        return false;
+    g_string_append_printf(call->effect, "cleared %s of %s", what, range_name(range).text);
+    return cells_clear(call->sheet, range, what, call->effect, error);
+}
+
+static const Param clear_params[] = {
+    {"range", PARAM_TEXT, .required = true},
+    {"what", PARAM_TEXT, "contents by default; all also takes validations, notes and whole tables",
+     .choices = "contents|formats|all"},
+    {0},
+};
+
+const Operation clear_operations[] = {
+    {"clear", "Empty cells, or remove their formats, or both", true, clear_params,
+     "{\"op\":\"clear\",\"range\":\"B2:B9\"}", run_clear, .removes_text = true},
+    {0},
+};

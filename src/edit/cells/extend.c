@@ -1,0 +1,186 @@
+/* Making room beside a block, and adding rows to it. */
+#include "book/layout.h"
+#include "book/style.h"
+#include "edit/cells/cells.h"
+#include "edit/edit.h"
+#include "edit/follow/follow.h"
+#include "render/measure/measure.h"
+
+bool range_is_vacant(Sheet *sheet, Range range)
+{
+    for (Address at = range_corner(range); at.row <= MIN(range.bottom, sheet->row_count); at.row++)
+        for (at.column = range.left; at.column <= MIN(range.right, sheet->column_count);
+             at.column++)
+            if (cell_is_filled(sheet, sheet_cell(sheet, at)))
+                return false;
+    const GArray *merges = sheet_merges(sheet);
+    for (guint i = 0; i < merges->len; i++)
+        if (range_overlaps(g_array_index(merges, Range, i), range))
+            return false;
+    const GArray *tables = book_tables(sheet->book);
+    for (guint i = 0; i < tables->len; i++)
+        if (g_array_index(tables, Table, i).sheet == sheet &&
+            range_overlaps(g_array_index(tables, Table, i).range, range))
+            return false;
+    g_autoptr(GArray) drawings = drawings_read(sheet);
+    for (guint i = 0; i < drawings->len; i++)
+        if (range_overlaps(measure_anchor_cells(sheet, &g_array_index(drawings, Drawing, i).anchor),
+                           range))
+            return false;
+    return true;
+}
+
+/* Whether inserting whole lines before `line` would part other content, outside the band. */
+static bool would_part_others(Sheet *sheet, Axis axis, Range band, int line)
+{
+    int length = axis == AXIS_ROWS ? sheet->column_count : sheet->row_count;
+    for (int i = 1; i <= length; i++) {
+        Address after = axis == AXIS_ROWS ? (Address){line, i} : (Address){i, line};
+        Address before = axis == AXIS_ROWS ? (Address){line - 1, i} : (Address){i, line - 1};
+        if (!span_contains(range_span(band, axis_across(axis)), i) &&
+            cell_is_filled(sheet, sheet_cell(sheet, before)) &&
+            cell_is_filled(sheet, sheet_cell(sheet, after)))
+            return true;
+    }
+    return false;
+}
+
+bool listing_make_room(Sheet *sheet, Axis axis, Range block, Lines fresh, char **formula,
+                       GError **error)
+{
+    if (fresh.last >= axis_length(axis))
+        return fail(error, FAIL_LIMIT, "there is no room left on the sheet");
+    bool at_end = fresh.first > range_span(block, axis).last;
+    g_auto(Move) growth = move_growth(axis, block, span_length(fresh));
+    if (at_end && !follow_move_check(sheet, &growth, error))
+        return false;
+    if (!at_end || !range_is_vacant(
+                       sheet, range_with_span(block, axis, (Lines){fresh.first, fresh.last + 1}))) {
+        Range band = would_part_others(sheet, axis, block, fresh.first) ? block : WHOLE_SHEET;
+        if (!lines_insert(sheet, axis, band, fresh, 0, (SheetGroup){0}, error))
+            return false;
+        g_auto(Move) insertion = move_insertion(axis, band, fresh);
+        if (formula && *formula)
+            follow_loose_formula(sheet, &insertion, formula);
+    }
+    return !at_end || follow_move(sheet, &growth, NULL, error);
+}
+
+bool listing_write(const OperationCall *call, Sheet *sheet, Address corner, json_t *rows,
+                   GError **error)
+{
+    g_autoptr(json_t) operation =
+        json_pack("{s:s, s:s, s:s, s:O}", "op", "set", "sheet", sheet->name, "range",
+                  address_name(corner).text, "rows", rows);
+    return operation_apply(call->book, call->root, operation, NULL, error);
+}
+
+/* Stripes go on, and a closing border moves to the new last row. */
+static void continue_look(Sheet *sheet, Range rows, int column, Lines fresh)
+{
+    int last = sheet_style(sheet, (Address){rows.bottom, column});
+    int previous = sheet_style(sheet, (Address){MAX(rows.bottom - 1, rows.top), column});
+    bool striped =
+        range_height(rows) > 2 && last == sheet_style(sheet, (Address){rows.bottom - 2, column});
+    bool closes = !striped && !(style_differences(book_style(sheet->book, last),
+                                                  book_style(sheet->book, previous)) &
+                                ~STYLE_BORDERS);
+    for (Address at = {rows.bottom, column}; at.row <= fresh.last; at.row++) {
+        int style = (striped && (at.row - rows.bottom) % 2) || (closes && at.row < fresh.last)
+                        ? previous
+                        : last;
+        if (sheet_style(sheet, at) != style)
+            sheet_set_style(sheet, at, style);
+    }
+}
+
+/* Lists of values from the first column on; a row may also be an object of values by header. */
+static json_t *rows_as_lists(const Listing *listing, json_t *given, GError **error)
+{
+    bool is_one_row =
+        !json_is_array(json_array_get(given, 0)) && !json_is_object(json_array_get(given, 0));
+    g_autoptr(json_t) rows = is_one_row ? json_pack("[O]", given) : json_copy(given);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_array_get(rows, i), *value;
+        g_autoptr(json_t) list = json_is_array(row) ? json_incref(row) : json_array();
+        const char *header;
+        int column;
+        json_object_foreach (row, header, value) {
+            if (!listing_column(listing, header, &column, error))
+                return NULL;
+            while ((int)json_array_size(list) <= column - listing->rows.left)
+                json_array_append_new(list, json_null());
+            json_array_set(list, column - listing->rows.left, value);
+        }
+        if (!json_array_size(list) || (int)json_array_size(list) > range_width(listing->rows)) {
+            fail(error, FAIL_USAGE,
+                 "row %zu must be a list of 1 to %d values, or an object of values by header",
+                 i + 1, range_width(listing->rows));
+            return NULL;
+        }
+        json_array_set(rows, i, list);
+    }
+    return g_steal_pointer(&rows);
+}
+
+/* The last row's formulas go on into the cells that were given no value. */
+static void continue_formulas(Sheet *sheet, Address model, int last_row)
+{
+    for (Address at = {model.row + 1, model.column};
+         cell_formula(sheet, sheet_cell(sheet, model)) && at.row <= last_row; at.row++) {
+        int first = at.row;
+        while (at.row <= last_row && !cell_is_filled(sheet, sheet_cell(sheet, at)))
+            at.row++;
+        if (at.row > first)
+            cells_copy(sheet, (Range){first, at.column, at.row - 1, at.column}, sheet,
+                       range_of(model), COPY_FORMULAS);
+    }
+}
+
+static bool run_add_rows(OperationCall *call, GError **error)
+{
+    Listing listing;
+    g_autoptr(json_t) values =
+        listing_find(call, &listing, error)
+            ? rows_as_lists(&listing, json_object_get(call->arguments, "rows"), error)
+            : NULL;
+    if (!values)
+        return false;
+    Sheet *sheet = listing.sheet;
+    Range rows = listing.rows,
+          block = range_is_empty(rows)
+                      ? range_shifted((Range){rows.top, rows.left, rows.top, rows.right}, -1, 0)
+                      : rows;
+    Lines fresh = {rows.bottom + 1, rows.bottom + (int)json_array_size(values)};
+    if (!listing_make_room(sheet, AXIS_ROWS, block, fresh, NULL, error))
+        return false;
+    if (!range_is_empty(rows))
+        rows_take_shape(sheet,
+                        range_with_span(listing_stands_alone(&listing, fresh) ? WHOLE_SHEET : rows,
+                                        AXIS_ROWS, fresh),
+                        rows.bottom);
+    for (int column = rows.left; !range_is_empty(rows) && column <= rows.right; column++)
+        continue_look(sheet, rows, column, fresh);
+    if (!listing_write(call, sheet, (Address){fresh.first, rows.left}, values, error))
+        return false;
+    for (int column = rows.left; !range_is_empty(rows) && column <= rows.right; column++)
+        continue_formulas(sheet, (Address){rows.bottom, column}, fresh.last);
+    g_string_append_printf(call->effect, "added %s",
+                           range_name(range_with_span(rows, AXIS_ROWS, fresh)).text);
+    return true;
+}
+
+static const Param rows_params[] = {
+    {"rows", PARAM_ANY,
+     "Lists of values, or objects of values by header. Leave calculated columns out, or null",
+     true},
+    LISTING_PARAMS,
+    {0},
+};
+
+const Operation extend_operations[] = {
+    {"add_rows",
+     "Add rows at the end of a block or table; its formulas, totals, charts and rules take them in",
+     true, rows_params, "{\"op\":\"add_rows\",\"rows\":[[\"Lamp\",3,19.5]]}", run_add_rows},
+    {0},
+};

@@ -1,0 +1,361 @@
+/* Writing values, formulas and rich text, and merging cells. */
+#include "edit/cells/cells.h"
+
+#include "base/cancel.h"
+#include "base/text.h"
+#include "base/value/date.h"
+#include "book/layout.h"
+#include "book/nodes.h"
+#include "book/table.h"
+#include "calc/calc.h"
+#include "edit/arguments.h"
+#include "edit/edit.h"
+#include "edit/follow/follow.h"
+#include "edit/structure/tables.h"
+#include "infer/block.h"
+
+bool cell_is_filled(const Sheet *sheet, const Cell *cell)
+{
+    return cell && (cell->kind != VALUE_EMPTY || cell_formula(sheet, cell));
+}
+
+/* The first filled cell of the range, or row 0. */
+static Address first_filled(const Sheet *sheet, Range range)
+{
+    for (int number = MAX(range.top, 1); number <= MIN(range.bottom, sheet->row_count); number++) {
+        const Row *row = sheet_row(sheet, number);
+        for (int i = row_seek(row, MAX(range.left, 1));
+             i < row->count && cell_column(&row->cells[i]) <= range.right; i++)
+            if (cell_is_filled(sheet, &row->cells[i]))
+                return (Address){number, cell_column(&row->cells[i])};
+    }
+    return (Address){0};
+}
+
+Range cells_table_within(Sheet *sheet, Range interest)
+{
+    g_autoptr(Blocks) blocks = blocks_find(sheet, interest, NULL);
+    Range largest = {0};
+    for (unsigned i = 0; blocks && i < blocks->blocks->len; i++) {
+        const Block *block = &g_array_index(blocks->blocks, Block, i);
+        Range range = block->range;
+        range.top = MAX(range.top, block->header_row);
+        range.bottom = block->totals_row ? block->totals_row - 1 : range.bottom;
+        if (range_is_empty(largest) || (int64_t)range_height(range) * range_width(range) >
+                                           (int64_t)range_height(largest) * range_width(largest))
+            largest = range;
+    }
+    return largest;
+}
+
+Range cells_extend(Sheet *sheet, Range range)
+{
+    Range table = range_height(range) == 1 ? cells_table_within(sheet, range) : (Range){0};
+    if (range_is_empty(table))
+        return range;
+    return range_width(range) == 1
+               ? table
+               : (Range){range.top, range.left, MAX(table.bottom, range.top), range.right};
+}
+
+bool cells_check_plain(Sheet *sheet, Range range, GError **error)
+{
+    g_autoptr(GArray) areas = generated_areas(sheet);
+    for (unsigned i = 0; i < areas->len; i++)
+        if (range_overlaps(g_array_index(areas, Range, i), range))
+            return fail(error, FAIL_REFUSED,
+                        "%s reaches into %s, which an array formula or a pivot table fills",
+                        range_name(range).text, range_name(g_array_index(areas, Range, i)).text);
+    return true;
+}
+
+/* set */
+
+typedef struct {
+    Sheet *sheet;
+    bool as_text, as_date;
+} Writer;
+
+static bool is_formula(const Writer *writer, Value value)
+{
+    return !writer->as_text && value.kind == VALUE_TEXT && value.length > 1 && *value.text == '=';
+}
+
+static bool write_formula(const Writer *writer, Range range, const char *typed, GError **error)
+{
+    g_autofree char *formula = listing_formula_at(writer->sheet, range_corner(range), typed, error);
+    return formula && calc_set_formula(writer->sheet, range, formula, error);
+}
+
+static bool write_date(const Writer *writer, Address at, double serial, GError **error)
+{
+    Book *book = writer->sheet->book;
+    int style = sheet_style(writer->sheet, at);
+    if (!format_kind_is_temporal(book_style(book, style)->format_kind)) {
+        const char *code = serial < 1              ? "hh:mm"
+                           : serial == (int)serial ? "yyyy-mm-dd"
+                                                   : "yyyy-mm-dd hh:mm";
+        if ((style = book_style_with_format(book, style, code, error)) < 0)
+            return false;
+        sheet_set_style(writer->sheet, at, style);
+    }
+    return sheet_set(writer->sheet, at, value_number(serial), error);
+}
+
+static bool write_cell(const Writer *writer, Address at, Value value, GError **error)
+{
+    Sheet *sheet = writer->sheet;
+    double serial;
+    if (is_formula(writer, value))
+        return write_formula(writer, range_of(at), value.text, error);
+    if (value.kind == VALUE_EMPTY && !sheet_cell(sheet, at))
+        return true;
+    if (value.kind == VALUE_TEXT && !writer->as_text && g_ascii_isdigit(*value.text) &&
+        date_parse_iso(value.text, sheet->book->date1904, &serial) &&
+        (writer->as_date ||
+         format_kind_is_temporal(book_style(sheet->book, sheet_style(sheet, at))->format_kind)))
+        return write_date(writer, at, serial, error);
+    return sheet_set(sheet, at, value, error);
+}
+
+static bool write_everywhere(const Writer *writer, Range range, Value value, GError **error)
+{
+    if (is_formula(writer, value))
+        return write_formula(writer, range, value.text, error);
+    for (int row = range.top; row <= range.bottom; row++) {
+        if (!keep_going(error))
+            return false;
+        for (int column = range.left; column <= range.right; column++)
+            if (!write_cell(writer, (Address){row, column}, value, error))
+                return false;
+    }
+    return true;
+}
+
+static bool write_rows(const Writer *writer, Range range, const json_t *rows, GError **error)
+{
+    size_t r, c;
+    const json_t *row, *item;
+    json_array_foreach (rows, r, row) {
+        if (!keep_going(error))
+            return false;
+        json_array_foreach (row, c, item) {
+            Address at = {range.top + (int)r, range.left + (int)c};
+            if (json_is_array(item) || json_is_object(item))
+                return fail(error, FAIL_USAGE, "%s: a cell takes text, a number or a boolean",
+                            address_name(at).text);
+            if (!write_cell(writer, at, json_to_value(item), error))
+                return fail_at(error, "%s", address_name(at).text);
+        }
+    }
+    return true;
+}
+
+/* A list of rows. A flat list is one row, or runs down a range that is one column. */
+static json_t *as_rows(json_t *list, Range range)
+{
+    if (json_is_array(json_array_get(list, 0)))
+        return json_incref(list);
+    if (range_width(range) > 1 || range_height(range) == 1)
+        return json_pack("[O]", list);
+    json_t *rows = json_array();
+    for (size_t i = 0; i < json_array_size(list); i++)
+        json_array_append_new(rows, json_pack("[O]", json_array_get(list, i)));
+    return rows;
+}
+
+/* Narrows or widens the range to the block that the rows fill. */
+static bool fit_rows(Range *range, const json_t *rows, GError **error)
+{
+    size_t width = 0, height = json_array_size(rows);
+    for (size_t i = 0; i < height; i++) {
+        if (!json_is_array(json_array_get(rows, i)))
+            return fail(error, FAIL_USAGE, "row %zu is not a list", i + 1);
+        width = MAX(width, json_array_size(json_array_get(rows, i)));
+    }
+    bool is_corner = range_width(*range) == 1 && range_height(*range) == 1;
+    Range room = is_corner ? (Range){range->top, range->left, MAX_ROWS, MAX_COLUMNS} : *range;
+    if (width == 0)
+        return fail(error, FAIL_USAGE, "there are no values to write");
+    if (height > (size_t)range_height(room) || width > (size_t)range_width(room))
+        return fail(error, FAIL_USAGE, "%zu rows of %zu values do not fit in %s", height, width,
+                    range_name(room).text);
+    range->bottom = range->top + (int)height - 1;
+    range->right = range->left + (int)width - 1;
+    return true;
+}
+
+static bool run_set(OperationCall *call, GError **error)
+{
+    Range range;
+    json_t *value = json_object_get(call->arguments, "rows");
+    value = value ? value : json_object_get(call->arguments, "value");
+    if (!operation_range(call, "range", &range, error))
+        return false;
+    if (json_is_object(value))
+        return fail(error, FAIL_USAGE, "value takes text, a number, a boolean or a list of rows");
+    g_autoptr(json_t) rows = json_is_array(value) ? as_rows(value, range) : NULL;
+    if (rows && !fit_rows(&range, rows, error))
+        return false;
+    if (range_height(range) == MAX_ROWS ||
+        (int64_t)range_height(range) * range_width(range) > MAX_WRITTEN_CELLS)
+        return fail(error, FAIL_LIMIT,
+                    "%s is too many cells to write; name the rows, as in B2:B100",
+                    range_name(range).text);
+
+    const char *as = json_get_text(call->arguments, "as", "");
+    Writer writer = {call->sheet, g_str_equal(as, "text"), g_str_equal(as, "date")};
+    StyleChange format;
+    if (!argument_style(call->arguments, &format, error) ||
+        !follow_overwrite(call->sheet, range, error) ||
+        (format.properties && !cells_restyle(call->sheet, range, &format, error)))
+        return false;
+    g_string_append_printf(call->effect, "set %s", range_name(range).text);
+    return (rows ? write_rows(&writer, range, rows, error)
+                 : write_everywhere(&writer, range, json_to_value(value), error)) &&
+           follow_table_headers(call->sheet, error);
+}
+
+/* rich_text */
+
+void cells_write_run(GString *runs, const Font *font, const char *text)
+{
+    if (!*text)
+        return;
+    g_autofree char *encoded = xstring_encode(text);
+    g_string_append(runs, "<r>");
+    font_write_run(runs, font);
+    xml_printf(runs, "<t xml:space=\"preserve\">%s</t></r>", encoded);
+}
+
+static bool run_rich_text(OperationCall *call, GError **error)
+{
+    Address at;
+    if (!argument_cell(call->arguments, "cell", &at, error) ||
+        !follow_overwrite(call->sheet, range_of(at), error))
+        return false;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) markup = g_string_new(NULL);
+    size_t i;
+    const json_t *run;
+    json_array_foreach (json_object_get(call->arguments, "runs"), i, run) {
+        Style style = *book_style(call->book, sheet_style(call->sheet, at));
+        StyleChange change;
+        if (!argument_style(run, &change, error))
+            return fail_at(error, "run %zu", i + 1);
+        style_apply(&style, &change);
+        g_string_append(text, json_get_text(run, "text", ""));
+        cells_write_run(markup, &style.font, json_get_text(run, "text", ""));
+    }
+    if (!text->len)
+        return fail(error, FAIL_USAGE, "the runs hold no text");
+    g_string_append_printf(call->effect, "set %s", address_name(at).text);
+    return sheet_set_rich(call->sheet, at, text->str, markup->str, error) &&
+           follow_table_headers(call->sheet, error);
+}
+
+/* merge and unmerge */
+
+static bool check_merge(Sheet *sheet, Range range, GError **error)
+{
+    Label name = range_name(range);
+    const Table *table = tables_overlapping(sheet, range);
+    if (table)
+        return fail(error, FAIL_REFUSED,
+                    "%s reaches into table '%s', which cannot hold merged cells", name.text,
+                    table->name);
+    if (!cells_check_plain(sheet, range, error))
+        return false;
+    Address hidden =
+        first_filled(sheet, (Range){range.top, range.left + 1, range.top, range.right});
+    if (!hidden.row)
+        hidden = first_filled(sheet, (Range){range.top + 1, range.left, range.bottom, range.right});
+    return !hidden.row ||
+           fail(error, FAIL_REFUSED, "merging %s would hide the value in %s; clear it first",
+                name.text, address_name(hidden).text);
+}
+
+bool cells_merge(Sheet *sheet, Range range, GError **error)
+{
+    if (range_width(range) == 1 && range_height(range) == 1)
+        return true;
+    const GArray *merges = sheet_merges(sheet);
+    int count = (int)merges->len;
+    for (int i = 0; i < count; i++) {
+        Range other = g_array_index(merges, Range, i);
+        if (range_equal(other, range))
+            return true;
+        if (range_overlaps(other, range))
+            return fail(error, FAIL_REFUSED, "%s overlaps the merged cells %s; unmerge those first",
+                        range_name(range).text, range_name(other).text);
+    }
+    if (!check_merge(sheet, range, error))
+        return false;
+    XmlNode *list = sheet_ensure(sheet, "mergeCells");
+    xml_append(list, "<mergeCell ref=\"%s\"/>", range_name(range).text);
+    xml_set_int(list, "count", count + 1);
+    return true;
+}
+
+static bool run_merge(OperationCall *call, GError **error)
+{
+    Range range;
+    if (!operation_range(call, "range", &range, error) || !cells_merge(call->sheet, range, error))
+        return false;
+    g_string_append_printf(call->effect, "merged %s", range_name(range).text);
+    return true;
+}
+
+static bool run_unmerge(OperationCall *call, GError **error)
+{
+    Range range;
+    if (!operation_range(call, "range", &range, error))
+        return false;
+    int count = 0;
+    Range merged;
+    XML_EACH (merge, xml_child(sheet_xml(call->sheet), "mergeCells"), "mergeCell")
+        if (node_range(merge, "ref", &merged) && range_overlaps(merged, range)) {
+            remove_listed(merge);
+            count++;
+        }
+    g_string_append_printf(call->effect, "unmerged %d range(s)", count);
+    return true;
+}
+
+static const Param set_params[] = {
+    {"range", PARAM_TEXT, "A cell, a range, or the top left corner for rows", .required = true},
+    {"value", PARAM_ANY, "For every cell; \"=...\" is a formula, written for the top left one"},
+    {"rows", PARAM_SCALAR, "A block of values and formulas, in place of value", .list_depth = 2},
+    {"as", PARAM_TEXT,
+     "text keeps \"=...\" as text; date turns 2026-03-31 into a date, as a cell with a date format "
+     "does anyway",
+     .choices = "text|date"},
+    {"format", PARAM_TEXT, "A number format, such as #,##0.00"},
+    {0},
+};
+
+static const Param run_params[] = {
+    {"text", PARAM_TEXT, .required = true}, FONT_PARAMS, TYPEFACE_PARAMS, {0}};
+
+static const Param rich_text_params[] = {
+    {"cell", PARAM_TEXT, .required = true},
+    {"runs", PARAM_OBJECT, "Pieces of text, each in the cell's font unless it says otherwise", true,
+     1, .fields = run_params},
+    {0},
+};
+
+static const Param range_params[] = {{"range", PARAM_TEXT, .required = true}, {0}};
+
+const Operation value_operations[] = {
+    {"set", "Write a value, a formula or a block of rows", true, set_params,
+     "{\"op\":\"set\",\"range\":\"D2:D9\",\"value\":\"=B2*C2\"}", run_set},
+    {"rich_text", "Write text with several fonts in one cell", true, rich_text_params,
+     "{\"op\":\"rich_text\",\"cell\":\"A1\",\"runs\":[{\"text\":\"Due: "
+     "\",\"bold\":true},{\"text\":\"Friday\"}]}",
+     run_rich_text},
+    {"merge", "Merge cells", true, range_params, "{\"op\":\"merge\",\"range\":\"F1:H1\"}",
+     run_merge},
+    {"unmerge", "Split the merged cells that a range touches", true, range_params,
+     "{\"op\":\"unmerge\",\"range\":\"A1:D1\"}", run_unmerge},
+    {0},
+};

@@ -1,0 +1,324 @@
+/* A move from start to end: first every refusal, then the changes, which cannot fail. */
+#include "base/cancel.h"
+#include "base/text.h"
+#include "book/layout.h"
+#include "edit/follow/private.h"
+
+#define MOST_SEAMS 64
+#define SPAN_ADVICE                                                                                \
+    "to insert, delete or move rows or columns on them all, give the first as sheet and the last " \
+    "as through; or give keep_spans: true to leave it reading the old address"
+
+/* Refusals */
+
+static bool check_readable(Book *book, const char *part, int depth, GError **error)
+{
+    static const char *const followed[] = {
+        "drawing",         "vmlDrawing", "chart",      "chartEx",  "comments",
+        "threadedComment", "table",      "pivotTable", "ctrlProp", NULL};
+    g_autoptr(GArray) links = package_links(book->package, part);
+    for (guint i = 0; i < links->len; i++) {
+        const Link *link = &g_array_index(links, Link, i);
+        if (link->external || !g_strv_contains(followed, link->kind) ||
+            !package_has(book->package, link->target))
+            continue;
+        g_autoptr(GError) problem = NULL;
+        if (!package_xml(book->package, link->target, &problem))
+            return fail(error, FAIL_REFUSED,
+                        "a part of this sheet cannot be read, so it could not follow the cells: %s",
+                        problem ? problem->message : link->target);
+        if (depth && !check_readable(book, link->target, depth - 1, error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_room(Sheet *sheet, const Move *move, GError **error)
+{
+    int end = axis_length(move->axis);
+    if (move->kind != MOVE_LINES || !move->fresh.first)
+        return true;
+    Lines last_lines = {MAX(end - span_length(move->fresh) + 1, move->fresh.first), end};
+    Range lost = range_with_span(move->area, move->axis, last_lines);
+    if (lost.top > sheet->row_count || lost.left > sheet->column_count)
+        return true;
+    lost = range_intersection(lost, sheet_extent(sheet));
+    return range_is_empty(lost) ||
+           fail(error, FAIL_REFUSED,
+                "this would push the cells in %s off the sheet; clear them first",
+                range_name(lost).text);
+}
+
+static bool check_merges(Sheet *sheet, const Move *move, GError **error)
+{
+    const GArray *merges = sheet_merges(sheet);
+    for (guint i = 0; i < merges->len; i++)
+        if (move_fate(move, g_array_index(merges, Range, i)) == FATE_TORN)
+            return fail(error, FAIL_REFUSED,
+                        "this would tear the merged cells %s apart; unmerge them first",
+                        range_name(g_array_index(merges, Range, i)).text);
+    return true;
+}
+
+static bool is_broken_up(const Move *move, Range range)
+{
+    Fate fate = move->kind == MOVE_GROWTH ? FATE_WHOLE : move_fate(move, range);
+    return fate == FATE_CHANGED || fate == FATE_TORN;
+}
+
+static bool fail_array(const Formula *formula, GError **error)
+{
+    return fail(error, FAIL_REFUSED,
+                "this would change part of the %s in %s; include all of it, or clear it first",
+                formula->kind == FORMULA_DATA_TABLE ? "data table" : "array formula",
+                range_name(formula->area).text);
+}
+
+static bool check_arrays(Sheet *sheet, const Move *move, GError **error)
+{
+    g_autoptr(GPtrArray) formulas = area_formulas(sheet);
+    for (guint i = 0; i < formulas->len; i++) {
+        const Formula *formula = formulas->pdata[i];
+        if (formula->kind != FORMULA_DYNAMIC && is_broken_up(move, formula->area))
+            return fail_array(formula, error);
+        Address at;
+        for (int k = 0; k < 2 && formula->kind == FORMULA_DATA_TABLE; k++)
+            if (move_fate(move, formula->area) != FATE_GONE &&
+                data_table_input(formula, k ? "r2" : "r1", &at) && !move_cell(move, &at))
+                return fail(error, FAIL_REFUSED,
+                            "this would delete an input cell of the data table in %s",
+                            range_name(formula->area).text);
+    }
+    return true;
+}
+
+/* With a move, those that it would break up; without, those that reach into the range. */
+static bool check_pivots(Sheet *sheet, const Move *move, Range range, GError **error)
+{
+    g_autoptr(GPtrArray) pivots = linked_roots(sheet->book, sheet->part, "pivotTable");
+    Range place;
+    for (guint i = 0; i < pivots->len; i++)
+        if (node_range(xml_child(pivots->pdata[i], "location"), "ref", &place) &&
+            (move ? is_broken_up(move, place) || move_fate(move, place) == FATE_GONE
+                  : range_overlaps(place, range)))
+            return fail(error, FAIL_REFUSED,
+                        "this would change pivot table %s in %s, which only Excel can rebuild",
+                        xml_get(pivots->pdata[i], "name", ""), range_name(place).text);
+    return true;
+}
+
+static bool check_pivot_sources(Sheet *sheet, const Move *move, GError **error)
+{
+    g_autoptr(GPtrArray) sources = pivot_sources(sheet->book);
+    Range range;
+    for (guint i = 0; i < sources->len; i++)
+        if (text_equal_nocase(xml_get(sources->pdata[i], "sheet", ""), sheet->name) &&
+            node_range(sources->pdata[i], "ref", &range) && move_fate(move, range) == FATE_GONE)
+            return fail(error, FAIL_REFUSED, "this would delete %s, all of a pivot table's source",
+                        range_name(range).text);
+    return true;
+}
+
+/* SUM(Jan:Dec!B2) reads the same cell on each sheet, so it cannot follow a move on one. */
+static bool find_spanning_reference(Rewriter *rewriter, Token *token)
+{
+    const Move *move = rewriter->data;
+    Lines tabs = token_tabs(rewriter->target->book, token);
+    if (token->kind == TOKEN_REFERENCE && span_contains(tabs, sheet_index(rewriter->target) + 1) &&
+        !span_covers(move->group.tabs, tabs))
+        rewriter->broken += !range_equal(token->reference.range,
+                                         move_range(rewriter->data, token->reference.range));
+    return false;
+}
+
+static bool may_span_sheets(const char *text)
+{
+    for (const char *mark = strchr(text, '!'); mark; mark = strchr(mark + 1, '!')) {
+        const char *stops = mark > text && mark[-1] == '\'' ? ":" : ":(,+-*/&=<> ", *at = mark;
+        while (at > text && !strchr(stops, at[-1]))
+            at--;
+        if (at > text && at[-1] == ':')
+            return true;
+    }
+    return false;
+}
+
+static bool check_spans_on(Rewriter *rewriter, Sheet *sheet, GError **error)
+{
+    const Formula *cleared = NULL;
+    for (int number = 1; sheet->formula_count && number <= sheet->row_count;
+         number = sheet_next_row(sheet, number)) {
+        const Row *row = sheet_row(sheet, number);
+        for (int i = 0; i < row->count; i++) {
+            const Formula *formula = cell_formula(sheet, &row->cells[i]);
+            if (!formula || formula == cleared)
+                continue;
+            if (!may_span_sheets(formula->text)) {
+                cleared = formula;
+                continue;
+            }
+            Address at = {number, cell_column(&row->cells[i])};
+            g_autofree char *text = sheet_formula_text(sheet, at);
+            g_free(rewrite_text(rewriter, text));
+            if (rewriter->broken)
+                return fail(error, FAIL_REFUSED,
+                            "%s!%s reads the same cells across several sheets (=%s), and cannot "
+                            "follow a move on one of them; " SPAN_ADVICE,
+                            sheet->name, address_name(at).text, text);
+        }
+    }
+    return true;
+}
+
+static bool check_sheet_spans(Sheet *sheet, const Move *move, GError **error)
+{
+    Rewriter rewriter = {find_spanning_reference, move, sheet};
+    if (move->kind == MOVE_GROWTH || move->group.leaves)
+        return true;
+    for (int i = 0; i < book_sheet_count(sheet->book); i++)
+        if (!check_spans_on(&rewriter, book_sheet_at(sheet->book, i), error))
+            return false;
+    const GArray *names = book_names(sheet->book);
+    for (guint i = 0; i < names->len; i++) {
+        g_free(rewrite_text(&rewriter, g_array_index(names, DefinedName, i).formula));
+        if (rewriter.broken)
+            return fail(error, FAIL_REFUSED,
+                        "the name %s reads the same cells across several sheets, and cannot follow "
+                        "a move on one of them; " SPAN_ADVICE,
+                        g_array_index(names, DefinedName, i).name);
+    }
+    return true;
+}
+
+bool follow_move_check(Sheet *sheet, const Move *move, GError **error)
+{
+    return keep_going(error) && book_load_sheets(sheet->book, error) &&
+           check_readable(sheet->book, sheet->part, 1, error) && check_room(sheet, move, error) &&
+           check_merges(sheet, move, error) && check_arrays(sheet, move, error) &&
+           check_pivots(sheet, move, (Range){0}, error) &&
+           check_pivot_sources(sheet, move, error) && check_table_moves(sheet, move, error) &&
+           check_sheet_spans(sheet, move, error);
+}
+
+GArray *generated_areas(Sheet *sheet)
+{
+    GArray *areas = g_array_new(false, false, sizeof(Range));
+    g_autoptr(GPtrArray) formulas = area_formulas(sheet);
+    for (guint i = 0; i < formulas->len; i++) {
+        Range area = ((const Formula *)formulas->pdata[i])->area;
+        if (range_height(area) > 1 || range_width(area) > 1)
+            g_array_append_val(areas, area);
+    }
+    g_autoptr(GPtrArray) pivots = linked_roots(sheet->book, sheet->part, "pivotTable");
+    Range place;
+    for (guint i = 0; i < pivots->len; i++)
+        if (node_range(xml_child(pivots->pdata[i], "location"), "ref", &place))
+            g_array_append_val(areas, place);
+    return areas;
+}
+
+bool check_whole_merges(Sheet *sheet, Range range, GError **error)
+{
+    return check_merges(sheet, &(Move){.kind = MOVE_BLOCK, .area = range}, error);
+}
+
+/* Changes */
+
+static void take_back_spill(Sheet *sheet, Formula *formula)
+{
+    Range area = formula->area;
+    for (Address at = range_corner(area); at.row <= MIN(area.bottom, sheet->row_count); at.row++)
+        for (at.column = area.left; at.column <= MIN(area.right, sheet->column_count); at.column++)
+            if (sheet_cell(sheet, at))
+                sheet_store_result(sheet, sheet_cell(sheet, at), value_empty());
+    formula->area = range_of(range_corner(area));
+    sheet_note_change(sheet, area);
+}
+
+bool follow_overwrite(Sheet *sheet, Range range, GError **error)
+{
+    g_autoptr(GPtrArray) formulas = area_formulas(sheet);
+    g_autoptr(GPtrArray) spills = g_ptr_array_new();
+    for (guint i = 0; i < formulas->len; i++) {
+        Formula *formula = formulas->pdata[i];
+        if (!range_overlaps(formula->area, range) || range_covers(range, formula->area))
+            continue;
+        if (formula->kind != FORMULA_DYNAMIC || !range_contains(range, range_corner(formula->area)))
+            return fail_array(formula, error);
+        g_ptr_array_add(spills, formula);
+    }
+    if (!check_pivots(sheet, NULL, range, error))
+        return false;
+    for (guint i = 0; i < spills->len; i++)
+        take_back_spill(sheet, spills->pdata[i]);
+    return true;
+}
+
+/* A spill that is broken up spills again from wherever its formula goes. */
+static void take_back_spills(Sheet *sheet, const Move *move)
+{
+    g_autoptr(GPtrArray) formulas = area_formulas(sheet);
+    for (guint i = 0; i < formulas->len; i++)
+        if (is_broken_up(move, ((Formula *)formulas->pdata[i])->area))
+            take_back_spill(sheet, formulas->pdata[i]);
+}
+
+static void note_lines(Sheet *sheet, const Move *move, int first, int last)
+{
+    Lines lines = {CLAMP(first, 1, axis_length(move->axis)),
+                   CLAMP(last, 1, axis_length(move->axis))};
+    sheet_note_change(sheet, range_with_span(move->area, move->axis, lines));
+}
+
+/*
+ * Tells calc/ what changed. When whole lines shift, that is only the seams, so that formulas which
+ * cannot be calculated here keep their stored values.
+ */
+static void note_changes(Sheet *sheet, const Move *move)
+{
+    for (guint i = 0; i < sheet->changes->len; i++) {
+        Range *pending = &g_array_index(sheet->changes, Range, i);
+        *pending = range_union(*pending, move_range(move, *pending));
+    }
+    Range reach = move_reach(move);
+    if (move->kind != MOVE_LINES || !move_takes_whole_lines(move) || move->runs->len > MOST_SEAMS) {
+        sheet_note_change(sheet, (Range){MAX(reach.top - 1, 1), MAX(reach.left - 1, 1),
+                                         reach.bottom, reach.right});
+    } else if (move->fresh.first) {
+        note_lines(sheet, move, move->fresh.first, move->fresh.last);
+    } else {
+        note_lines(sheet, move, range_span(reach, move->axis).first - 1,
+                   range_span(reach, move->axis).first);
+        for (guint i = 1; i < move->runs->len; i++) {
+            Run run = g_array_index(move->runs, Run, i);
+            note_lines(sheet, move, run.lines.first + run.offset - 1, run.lines.first + run.offset);
+        }
+    }
+}
+
+bool follow_move(Sheet *sheet, const Move *move, GString *effect, GError **error)
+{
+    Book *book = sheet->book;
+    if (!follow_move_check(sheet, move, error))
+        return false;
+    take_back_spills(sheet, move);
+    Rewriter rewriter = {rewrite_by_move, move, sheet, .tabs = move->group.tabs};
+    rewrite_fixed_sites(&rewriter, book);
+    for (int i = 0; i < book_sheet_count(book); i++) {
+        Sheet *each = book_sheet_at(book, i);
+        if (!each->is_worksheet)
+            continue;
+        follow_cell_formulas(&rewriter, each);
+        follow_rules(&rewriter, each);
+    }
+    follow_tables(&rewriter, book);
+    follow_places(sheet, move);
+    follow_objects(sheet, move);
+    note_changes(sheet, move);
+    if (move->group.leaves) /* What was left reads other cells now. */
+        sheet_note_change(sheet, move_reach(move));
+    relocate_cells(sheet, move);
+    book_restructured(book);
+    rewriter_report(&rewriter, effect);
+    return follow_table_headers(sheet, error);
+}

@@ -1,0 +1,230 @@
+/* The cells that validations and conditional formats cover: reading, erasing and copying them. */
+#include "edit/follow/private.h"
+
+static void add_rules_named(GPtrArray *rules, const Sheet *sheet, const char *name)
+{
+    g_ptr_array_extend_and_steal(rules, nodes_below(sheet_xml(sheet), name));
+}
+
+GPtrArray *rule_nodes(const Sheet *sheet)
+{
+    GPtrArray *rules = g_ptr_array_new();
+    add_rules_named(rules, sheet, "conditionalFormatting");
+    add_rules_named(rules, sheet, "dataValidation");
+    return rules;
+}
+
+GPtrArray *rule_formulas(const XmlNode *rule)
+{
+    GPtrArray *formulas = g_ptr_array_new();
+    XML_EACH_BELOW (node, rule, NULL)
+        if (*node->text &&
+            (g_str_equal(node->name, "f") || g_str_has_prefix(node->name, "formula")))
+            g_ptr_array_add(formulas, node);
+    return formulas;
+}
+
+GArray *rule_ranges(const XmlNode *rule)
+{
+    return range_list_parse(xml_get(rule, "sqref", xml_text(xml_child(rule, "sqref"))));
+}
+
+Address rule_origin(const GArray *ranges)
+{
+    Range all = {0};
+    for (guint i = 0; i < ranges->len; i++)
+        all = range_union(all, g_array_index(ranges, Range, i));
+    return range_corner(all);
+}
+
+static bool join(Range *a, Range b)
+{
+    Range both = range_union(*a, b);
+    for (Axis axis = AXIS_ROWS; axis <= AXIS_COLUMNS; axis++) {
+        Lines first = range_span(*a, axis), second = range_span(b, axis);
+        if (range_equal(range_with_span(*a, axis, second), b) && first.first <= second.last + 1 &&
+            second.first <= first.last + 1) {
+            *a = both;
+            return true;
+        }
+    }
+    return false;
+}
+
+void ranges_join(GArray *ranges)
+{
+    for (guint i = ranges->len; i-- > 1;)
+        for (guint k = i; k-- > (i > 16 ? i - 16 : 0);)
+            if (join(&g_array_index(ranges, Range, k), g_array_index(ranges, Range, i))) {
+                g_array_remove_index(ranges, i);
+                break;
+            }
+}
+
+void rule_set_ranges(XmlNode *rule, const GArray *ranges)
+{
+    g_autoptr(GArray) old = rule_ranges(rule);
+    if (old->len == ranges->len &&
+        (!old->len || memcmp(old->data, ranges->data, old->len * sizeof(Range)) == 0))
+        return;
+    g_autofree char *list = range_list_name(ranges);
+    if (!ranges->len)
+        remove_listed(rule);
+    else if (xml_child(rule, "sqref"))
+        xml_set_text(xml_child(rule, "sqref"), list);
+    else
+        xml_set(rule, "sqref", list);
+}
+
+static bool shift_token(void *data, Token *token)
+{
+    const Address *by = data;
+    Range before = token->reference.range;
+    if (token->kind != TOKEN_REFERENCE)
+        return false;
+    token->reference.range = reference_moved(&token->reference, by->row, by->column);
+    return !range_equal(before, token->reference.range);
+}
+
+char *formula_seen_from(const char *text, Address from, Address to)
+{
+    char *moved =
+        formula_rewrite(text, shift_token, &(Address){to.row - from.row, to.column - from.column});
+    return moved ? moved : g_strdup(text);
+}
+
+void rule_replace_ranges(XmlNode *rule, Address origin, const GArray *ranges)
+{
+    g_autoptr(GPtrArray) formulas = rule_formulas(rule);
+    for (guint i = 0; ranges->len && i < formulas->len; i++) {
+        g_autofree char *text =
+            formula_seen_from(xml_text(formulas->pdata[i]), origin, rule_origin(ranges));
+        xml_set_text(formulas->pdata[i], text);
+    }
+    rule_set_ranges(rule, ranges);
+}
+
+XmlNode *rule_clone(XmlNode *parent, XmlNode *before, const XmlNode *rule)
+{
+    XmlNode *clone = xml_insert_copy(parent, before, rule);
+    xml_set(clone, "uid", NULL);
+    XML_EACH (part, clone, "cfRule")
+        if (xml_get(part, "priority", NULL) && xml_get(part, "id", NULL)) {
+            g_autofree char *id = guid_new();
+            xml_set(part, "id", id);
+        }
+    recount(parent);
+    return clone;
+}
+
+/* Erasing and copying */
+
+static void erase_rules(Sheet *sheet, const char *name, Range range)
+{
+    g_autoptr(GPtrArray) rules = nodes_below(sheet_xml(sheet), name);
+    for (guint i = 0; i < rules->len; i++) {
+        g_autoptr(GArray) ranges = rule_ranges(rules->pdata[i]);
+        Address origin = rule_origin(ranges);
+        ranges_subtract(ranges, range);
+        rule_replace_ranges(rules->pdata[i], origin, ranges);
+    }
+}
+
+void erase_validations(Sheet *sheet, Range range)
+{
+    erase_rules(sheet, "dataValidation", range);
+}
+
+void erase_conditional_formats(Sheet *sheet, Range range)
+{
+    erase_rules(sheet, "conditionalFormatting", range);
+}
+
+/* Where the part of `source` lands as `source` is repeated over `target`. */
+static void add_repeats(GArray *out, Range part, Range source, Range target)
+{
+    part = range_shifted(part, target.top - source.top, target.left - source.left);
+    int height = range_height(source), width = range_width(source);
+    if (range_height(part) == height) {
+        part.bottom = target.bottom;
+        height = MAX_ROWS;
+    }
+    if (range_width(part) == width) {
+        part.right = target.right;
+        width = MAX_COLUMNS;
+    }
+    for (int down = 0; part.top + down <= target.bottom; down += height)
+        for (int right = 0; part.left + right <= target.right; right += width) {
+            Range repeat = range_intersection(range_shifted(part, down, right), target);
+            g_array_append_val(out, repeat);
+        }
+}
+
+/* The list on `to` that corresponds to this one, made if need be. */
+static XmlNode *counterpart(Sheet *to, const XmlNode *list)
+{
+    if (!list->parent)
+        return sheet_xml(to);
+    if (!list->parent->parent)
+        return sheet_ensure(to, list->name);
+    XmlNode *parent = counterpart(to, list->parent);
+    XML_EACH (node, parent, list->name)
+        if (g_strcmp0(xml_get(node, "uri", NULL), xml_get(list, "uri", NULL)) == 0)
+            return node;
+    XmlNode *copy = xml_insert_copy(parent, NULL, list);
+    XML_EACH (child, copy, NULL)
+        xml_remove(child);
+    return copy;
+}
+
+static void declare_prefixes(XmlNode *root, const XmlNode *user)
+{
+    for (const XmlNode *node = user->parent; node; node = node->parent)
+        for (int i = 0; i < node->attribute_count; i++) {
+            const XmlAttribute *attribute = &node->attributes[i];
+            if (g_str_has_prefix(attribute->name, "xmlns:") &&
+                !xml_get(root, attribute->name, NULL))
+                xml_set(root, attribute->name, attribute->value);
+        }
+}
+
+static XmlNode *clone_rule_onto(Sheet *to, const XmlNode *rule)
+{
+    declare_prefixes(sheet_xml(to), rule);
+    if (rule->parent->parent)
+        return rule_clone(counterpart(to, rule->parent), NULL, rule);
+    XmlNode *place = sheet_insert(to, "<conditionalFormatting/>");
+    XmlNode *clone = rule_clone(place->parent, place, rule);
+    xml_remove(place);
+    return clone;
+}
+
+void copy_rules(Sheet *to, Range target, Sheet *from, Range source)
+{
+    g_autoptr(GPtrArray) rules = rule_nodes(from);
+    g_autoptr(GPtrArray) replaced = to == from ? g_ptr_array_ref(rules) : rule_nodes(to);
+    g_autoptr(GHashTable) gains =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < rules->len; i++) {
+        g_autoptr(GArray) ranges = rule_ranges(rules->pdata[i]);
+        g_autoptr(GArray) gained = g_array_new(false, false, sizeof(Range));
+        for (guint k = 0; k < ranges->len; k++) {
+            Range part = range_intersection(g_array_index(ranges, Range, k), source);
+            if (!range_is_empty(part))
+                add_repeats(gained, part, source, target);
+        }
+        if (gained->len && to != from)
+            rule_replace_ranges(clone_rule_onto(to, rules->pdata[i]), rule_origin(ranges), gained);
+        else if (gained->len)
+            g_hash_table_insert(gains, rules->pdata[i], g_steal_pointer(&gained));
+    }
+    for (guint i = 0; i < replaced->len; i++) {
+        g_autoptr(GArray) ranges = rule_ranges(replaced->pdata[i]);
+        const GArray *gained = g_hash_table_lookup(gains, replaced->pdata[i]);
+        Address origin = rule_origin(ranges);
+        ranges_subtract(ranges, target);
+        if (gained)
+            ranges_join(g_array_append_vals(ranges, gained->data, gained->len));
+        rule_replace_ranges(replaced->pdata[i], origin, ranges);
+    }
+}

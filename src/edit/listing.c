@@ -1,0 +1,336 @@
+/* Finding the data that an operation means. */
+#include "base/text.h"
+#include "book/name.h"
+#include "edit/cells/cells.h"
+#include "edit/edit.h"
+#include "formula/rewrite.h"
+#include "infer/block.h"
+
+Range range_in_use(const Sheet *sheet, Range range)
+{
+    if (range_height(range) == MAX_ROWS)
+        range.bottom = MAX(sheet->row_count, 1);
+    if (range_width(range) == MAX_COLUMNS)
+        range.right = MAX(sheet->column_count, 1);
+    return range;
+}
+
+GPtrArray *argument_items(const json_t *value)
+{
+    GPtrArray *items = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        g_ptr_array_add(items, value_to_string(json_to_value(json_array_get(value, i))));
+    if (json_is_array(value) || json_to_value(value).kind == VALUE_EMPTY)
+        return items;
+    g_autofree char *text = value_to_string(json_to_value(value));
+    g_auto(GStrv) pieces = g_strsplit(text, ",", -1);
+    for (char **piece = pieces; *piece; piece++)
+        g_ptr_array_add(items, g_strdup(g_strstrip(*piece)));
+    return items;
+}
+
+Range listing_range(const Listing *listing)
+{
+    Range range = listing->rows;
+    range.top = listing->header_row ? listing->header_row : range.top;
+    range.bottom = listing->totals_row ? listing->totals_row : range.bottom;
+    return range;
+}
+
+static Listing listing_of_table(const Table *table)
+{
+    return (Listing){table->sheet, table_data(table), table->has_header ? table->range.top : 0,
+                     table->has_totals ? table->range.bottom : 0};
+}
+
+static Listing listing_of_block(Sheet *sheet, const Block *block, Address within)
+{
+    Range data = block_data(block);
+    const Table *table = sheet_table_at(sheet, within.row ? within : range_corner(data));
+    if (!table)
+        return (Listing){sheet, data, block->header_row, block->totals_row};
+    Listing listing = listing_of_table(table);
+    /* Totals are often typed just below a table. */
+    if (block->totals_row == table->range.bottom + 1 && !table->has_totals)
+        listing.totals_row = block->totals_row;
+    return listing;
+}
+
+Range listing_cells(const Listing *listing, int column)
+{
+    return range_with_span(listing->rows, AXIS_COLUMNS, (Lines){column, column});
+}
+
+static double cells_in(const Block *block)
+{
+    return block ? (double)range_height(block->range) * range_width(block->range) : 0;
+}
+
+/* The largest; and in `rival` the next. */
+static const Block *largest_block(const Blocks *blocks, const Block **rival)
+{
+    const Block *largest = *rival = NULL;
+    for (guint i = 0; i < blocks->blocks->len; i++) {
+        const Block *block = &g_array_index(blocks->blocks, Block, i);
+        if (cells_in(block) > cells_in(largest)) {
+            *rival = largest;
+            largest = block;
+        } else if (cells_in(block) > cells_in(*rival)) {
+            *rival = block;
+        }
+    }
+    return largest;
+}
+
+/* A named range keeps the header and totals of the block that it lies in. */
+static void narrow(Listing *listing, Range range)
+{
+    range.bottom = MIN(range.bottom, MAX(sheet_extent(listing->sheet).bottom, range.top));
+    range = range_in_use(listing->sheet, range);
+    if (listing->header_row > range.bottom)
+        listing->header_row = 0;
+    if (listing->totals_row != range.bottom)
+        listing->totals_row = 0;
+    range.top = MAX(range.top, listing->header_row + 1);
+    range.bottom -= listing->totals_row != 0;
+    listing->rows = range;
+}
+
+static bool find_in_blocks(Sheet *sheet, const Range *wanted, Listing *out, GError **error)
+{
+    g_autoptr(Blocks) blocks = blocks_find(sheet, wanted ? *wanted : WHOLE_SHEET, error);
+    if (!blocks)
+        return false;
+    const Block *rival, *block = largest_block(blocks, &rival);
+    if (!block)
+        return fail(error, FAIL_USAGE, "there is no data in %s",
+                    wanted ? range_name(*wanted).text : sheet->name);
+    if (!wanted && rival && range_height(rival->range) > 2 && cells_in(rival) * 2 > cells_in(block))
+        return fail(error, FAIL_USAGE,
+                    "sheet '%s' has several blocks of data; give range, such as %s or %s",
+                    sheet->name, range_name(block->range).text, range_name(rival->range).text);
+    bool is_cell = wanted && range_equal(*wanted, range_of(range_corner(*wanted)));
+    *out = listing_of_block(sheet, block, is_cell ? range_corner(*wanted) : (Address){0});
+    if (wanted && !is_cell)
+        narrow(out, *wanted);
+    return true;
+}
+
+bool listing_at(Sheet *sheet, Address at, Listing *out)
+{
+    Range cell = range_of(at);
+    return find_in_blocks(sheet, &cell, out, NULL);
+}
+
+int listing_with_header(Sheet *sheet, const char *header, Listing *out, GError **error)
+{
+    size_t length = strlen(header), bracket = *header == '[' && header[length - 1] == ']';
+    g_autofree char *name = g_strndup(header + bracket, length - 2 * bracket);
+    /* Headers match whatever their punctuation, which would make "A:B" a column "AB". */
+    bool is_exact = !bracket && strpbrk(name, ":!,[");
+    g_autoptr(Blocks) blocks = blocks_find(sheet, WHOLE_SHEET, NULL);
+    int found = 0;
+    for (guint i = 0; blocks && i < blocks->blocks->len; i++) {
+        Listing listing =
+            listing_of_block(sheet, &g_array_index(blocks->blocks, Block, i), (Address){0});
+        int column = listing_header_column(&listing, name);
+        Value value = sheet_value(sheet, (Address){listing.header_row, MAX(column, 1)});
+        if (!column || range_is_empty(listing.rows) ||
+            (is_exact && (value.kind != VALUE_TEXT || !text_equal_nocase(value.text, name))))
+            continue;
+        if (found) {
+            fail(error, FAIL_USAGE,
+                 "several columns are headed '%s'; give a range, such as %s or %s", name,
+                 range_name(listing_cells(out, found)).text,
+                 range_name(listing_cells(&listing, column)).text);
+            return -1;
+        }
+        found = column;
+        *out = listing;
+    }
+    return found;
+}
+
+bool listing_find(const OperationCall *call, Listing *out, GError **error)
+{
+    const char *text = json_get_text(call->arguments, "range", NULL);
+    const Table *table = text ? book_find_table(call->book, text) : NULL;
+    Range range = {0};
+    if (table) {
+        if (!sheet_load(table->sheet, error))
+            return false;
+        if (!listing_at(table->sheet, range_corner(table->range), out))
+            *out = listing_of_table(table);
+        return true;
+    }
+    /* A header stands for all of its data: sorting one column alone would mix up the rows. */
+    int column = text && !range_parse(text, &range, NULL)
+                     ? listing_with_header(call->sheet, text, out, error)
+                     : 0;
+    if (column)
+        return column > 0;
+    if ((text && !operation_range(call, "range", &range, error)) ||
+        !find_in_blocks(call->sheet, text ? &range : NULL, out, error))
+        return false;
+    const json_t *has_header = json_object_get(call->arguments, "has_header");
+    if (json_is_boolean(has_header)) {
+        int top = range_height(range) > 1 ? range.top : listing_range(out).top;
+        out->header_row = json_is_true(has_header) ? top : 0;
+        out->rows.top = top + json_is_true(has_header);
+    }
+    return true;
+}
+
+static char *header_at(const Listing *listing, int column)
+{
+    return g_strstrip(
+        value_to_string(sheet_value(listing->sheet, (Address){listing->header_row, column})));
+}
+
+int listing_header_column(const Listing *listing, const char *header)
+{
+    g_autofree char *key = text_match_key(header);
+    int alike = 0;
+    for (int column = listing->rows.left; listing->header_row && column <= listing->rows.right;
+         column++) {
+        g_autofree char *text = header_at(listing, column);
+        g_autofree char *own_key = text_match_key(text);
+        if (*text && text_equal_nocase(text, header))
+            return column;
+        if (*key && g_str_equal(key, own_key))
+            alike = alike ? -1 : column;
+    }
+    return MAX(alike, 0);
+}
+
+bool listing_column(const Listing *listing, const char *name, int *out, GError **error)
+{
+    Lines columns = range_span(listing->rows, AXIS_COLUMNS);
+    gint64 number = 0;
+    *out = listing_header_column(listing, name);
+    if (!*out)
+        *out = g_ascii_string_to_signed(name, 10, 1, MAX_COLUMNS, &number, NULL)
+                   ? (int)number
+                   : column_parse(name);
+    if (span_contains(columns, *out))
+        return true;
+    g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
+    for (int column = columns.first; column <= columns.last; column++) {
+        g_autofree char *header = header_at(listing, column);
+        g_ptr_array_add(choices, g_strdup(*header ? header : column_name(column).text));
+    }
+    return fail_unknown(error, "column", name, (const char *const *)choices->pdata, choices->len);
+}
+
+typedef struct {
+    const Listing *listing;
+    bool structured;
+    bool has_variables; /* Of LET or LAMBDA, which may be called as a column is. */
+    GError *error;
+    int row_above;   /* One that a relative reference reads. */
+    bool reads_data; /* Another reads the data. */
+} RowFormula;
+
+static bool is_bare_header(const Listing *listing, const Token *token)
+{
+    Book *book = listing->sheet->book;
+    return token->kind == TOKEN_NAME && !token->sheet && !token->book &&
+           listing_header_column(listing, token->name) &&
+           !book_find_name(book, listing->sheet, token->name) &&
+           !book_find_table(book, token->name);
+}
+
+static bool resolve_header(void *data, Token *token)
+{
+    RowFormula *formula = data;
+    const Listing *listing = formula->listing;
+    Range range = token->reference.range;
+    if (token->kind == TOKEN_REFERENCE && !token->sheet &&
+        !(token->reference.fixed & FIXED_BOTTOM) &&
+        span_contains(range_span(listing->rows, AXIS_COLUMNS), range.left)) {
+        formula->row_above = range.bottom < listing->rows.top ? range.bottom : formula->row_above;
+        formula->reads_data |= range.bottom >= listing->rows.top;
+    }
+    formula->has_variables |= token->kind == TOKEN_FUNCTION &&
+                              (text_equal_nocase(name_without_prefix(token->name), "LET") ||
+                               text_equal_nocase(name_without_prefix(token->name), "LAMBDA"));
+    if (!formula->has_variables && is_bare_header(listing, token)) {
+        *token = (Token){TOKEN_TABLE, token->start, token->length,
+                         .after_space = token->after_space, .first_column = token->name};
+    }
+    if (token->kind != TOKEN_TABLE || token->name || !token->first_column || formula->error ||
+        (token->table_rows & ~TABLE_THIS_ROW))
+        return false;
+    int first, last;
+    formula->reads_data = true;
+    if (!listing_column(listing, token->first_column, &first, &formula->error) ||
+        !listing_column(listing, token->last_column ? token->last_column : token->first_column,
+                        &last, &formula->error))
+        return false;
+    const Table *table = formula->structured
+                             ? sheet_table_at(listing->sheet, (Address){listing->rows.top, first})
+                             : NULL;
+    if (table && last - table->range.left < table->column_count) {
+        token->name = table->name;
+        token->table_rows = TABLE_THIS_ROW;
+        token->first_column = table->columns[first - table->range.left].name;
+        token->last_column =
+            token->last_column ? table->columns[last - table->range.left].name : NULL;
+    } else {
+        token->kind = TOKEN_REFERENCE;
+        token->reference =
+            (Reference){{listing->rows.top, MIN(first, last), listing->rows.top, MAX(first, last)}};
+    }
+    return true;
+}
+
+char *listing_formula(const Listing *listing, const char *typed, bool structured, GError **error)
+{
+    RowFormula formula = {listing, structured};
+    g_autofree char *resolved = formula_rewrite(typed, resolve_header, &formula);
+    if (!formula.error && formula.row_above && !formula.reads_data)
+        fail(&formula.error, FAIL_USAGE,
+             "the formula reads row %d, but the data starts in row %d; write it for that row, or "
+             "fix the reference with $",
+             formula.row_above, listing->rows.top);
+    if (formula.error) {
+        g_propagate_error(error, formula.error);
+        return NULL;
+    }
+    return g_strconcat(*typed == '=' ? "" : "=", resolved ? resolved : typed, NULL);
+}
+
+static void note_header(void *data, const Token *token)
+{
+    *(bool *)data |= token->kind == TOKEN_TABLE && !token->name && !token->book;
+}
+
+char *listing_formula_at(Sheet *sheet, Address at, const char *typed, GError **error)
+{
+    bool has_header = false;
+    if (strchr(typed, '[') && !sheet_table_at(sheet, at))
+        formula_visit(typed, note_header, &has_header);
+    Listing listing;
+    if (!has_header ||
+        !(listing_at(sheet, at, &listing) ||
+          listing_at(sheet, (Address){at.row, MAX(at.column - 1, 1)}, &listing)) ||
+        at.row <= listing.header_row)
+        return g_strdup(typed);
+    listing.rows.top = at.row;
+    return listing_formula(&listing, typed, false, error);
+}
+
+bool listing_stands_alone(const Listing *listing, Lines rows)
+{
+    const Sheet *sheet = listing->sheet;
+    for (int number = rows.first; number <= MIN(rows.last, sheet->row_count); number++) {
+        const Row *row = sheet_row(sheet, number);
+        for (int i = 0; i < row_seek(row, listing->rows.left); i++)
+            if (cell_is_filled(sheet, &row->cells[i]))
+                return false;
+        for (int i = row_seek(row, listing->rows.right + 1); i < row->count; i++)
+            if (cell_is_filled(sheet, &row->cells[i]))
+                return false;
+    }
+    return true;
+}

@@ -1,0 +1,320 @@
+/* Which cells a chart shows: its series and their labels. */
+#include "edit/cells/cells.h"
+#include "edit/edit.h"
+#include "edit/objects/chart_design.h"
+
+#define MAX_SERIES 255
+
+int area_length(Area area)
+{
+    return MAX(range_height(area.range), range_width(area.range));
+}
+
+Value area_value(Area area, int index)
+{
+    bool down = range_width(area.range) == 1;
+    return sheet_value(area.sheet, (Address){area.range.top + (down ? index : 0),
+                                             area.range.left + (down ? 0 : index)});
+}
+
+bool area_is_numeric(Area area)
+{
+    int numbers = 0, texts = 0;
+    for (int i = 0; i < area_length(area); i++) {
+        Value value = area_value(area, i);
+        numbers += value.kind == VALUE_NUMBER;
+        texts += value.kind == VALUE_TEXT && value.length;
+    }
+    return numbers > texts;
+}
+
+PlotKind argument_plot_kind(const json_t *arguments)
+{
+    PlotKind kind = 0;
+    while (kind < PLOT_OTHER &&
+           !g_str_equal(plot_kind_name(kind), json_get_text(arguments, "type", "")))
+        kind++;
+    return kind;
+}
+
+/* A column that runs on into its totals stops before them: they would dwarf the rest. */
+static void drop_totals(Area *area)
+{
+    Range *range = &area->range;
+    Listing listing;
+    if (range_height(*range) > 2 &&
+        listing_at(area->sheet, (Address){range->bottom, range->left}, &listing) &&
+        listing.totals_row == range->bottom)
+        range->bottom--;
+}
+
+static bool parse_area(Sheet *home, const char *text, Area *out, GError **error)
+{
+    if (!area_parse(home, text, out, error))
+        return false;
+    Range *range = &out->range;
+    if (range_height(*range) == MAX_ROWS) {
+        Range rows = cells_table_within(out->sheet, *range);
+        *range = range_intersection(*range, rows);
+    } else if (range_width(*range) == MAX_COLUMNS) {
+        *range = range_intersection(*range, sheet_extent(out->sheet));
+    }
+    return !range_is_empty(*range) || fail(error, FAIL_USAGE, "%s is empty", text);
+}
+
+static bool read_area(Sheet *home, const json_t *arguments, const char *key, Area *out,
+                      GError **error)
+{
+    return parse_area(home, json_get_text(arguments, key, ""), out, error) ||
+           fail_at(error, "%s", key);
+}
+
+static bool read_line(Sheet *home, const json_t *arguments, const char *key, Area *out,
+                      GError **error)
+{
+    return read_area(home, arguments, key, out, error) &&
+           (range_height(out->range) == 1 || range_width(out->range) == 1 ||
+            fail(error, FAIL_USAGE, "%s must be one column or one row", key));
+}
+
+/* Series from a block. A line is a column of it, or for `by_rows` a row. */
+
+typedef struct {
+    Area area;
+    bool by_rows;
+} Grid;
+
+static int line_count(const Grid *grid)
+{
+    return grid->by_rows ? range_height(grid->area.range) : range_width(grid->area.range);
+}
+
+/* The cells of a line from `first` to `last`, which count from 0. */
+static Area line_part(const Grid *grid, int line, int first, int last)
+{
+    Range all = grid->area.range;
+    return (Area){grid->area.sheet,
+                  grid->by_rows
+                      ? (Range){all.top + line, all.left + first, all.top + line, all.left + last}
+                      : (Range){all.top + first, all.left + line, all.top + last, all.left + line}};
+}
+
+static Value grid_value(const Grid *grid, int line, int index)
+{
+    return area_value(line_part(grid, line, index, index), 0);
+}
+
+static bool says_total(Value value)
+{
+    return value.kind == VALUE_TEXT &&
+           g_regex_match_simple("^\\s*(grand )?totals?:?\\s*$", value.text, G_REGEX_CASELESS, 0);
+}
+
+/* Dates, or whole numbers that count up by one, as years and periods do. */
+static bool is_sequence(Area area)
+{
+    if (format_kind_is_temporal(area_style(area)->format_kind))
+        return true;
+    for (int i = 0; i < area_length(area); i++) {
+        Value value = area_value(area, i);
+        if (value.kind != VALUE_NUMBER || value.number != area_value(area, 0).number + i)
+            return false;
+    }
+    return area_length(area) > 1;
+}
+
+static bool has_headers(const Grid *grid)
+{
+    int last = line_count(grid) - 1;
+    Area names = line_part(&(Grid){grid->area, !grid->by_rows}, 0, MIN(1, last), last);
+    return !area_is_numeric(names) ||
+           (last > 0 && (grid_value(grid, 0, 0).kind == VALUE_EMPTY || is_sequence(names)));
+}
+
+static void add_block_series(ChartDesign *design, const Grid *grid, PlotKind kind)
+{
+    int last = line_count(&(Grid){grid->area, !grid->by_rows}) - 1,
+        first = last > 0 && has_headers(grid);
+    last -= last > first && says_total(grid_value(grid, 0, last));
+    Area labels = line_part(grid, 0, first, last);
+    bool labelled = line_count(grid) > 1 &&
+                    (kind == PLOT_SCATTER || !area_is_numeric(labels) || is_sequence(labels));
+    int line = labelled;
+    while (kind == PLOT_SCATTER && line < line_count(grid) - 1 && !area_is_numeric(labels))
+        labels = line_part(grid, line++, first, last);
+    if (labelled && !design->categories.sheet)
+        design->categories = labels;
+    for (; line < line_count(grid); line++) {
+        SeriesDesign series = {line_part(grid, line, first, last), .kind = PLOT_OTHER,
+                               .color = COLOR_NONE};
+        if (first)
+            series.header = line_part(grid, line, 0, 0);
+        if (!area_is_numeric(series.values) ||
+            format_kind_is_temporal(area_style(series.values)->format_kind))
+            continue;
+        if (design->series->len < 2 || !says_total(grid_value(grid, line, 0)))
+            g_array_append_val(design->series, series);
+        else if (plot_is_round(kind)) /* A pie shows one series, and the total is the one. */
+            g_array_prepend_val(design->series, series);
+    }
+}
+
+static bool read_block(const OperationCall *call, ChartDesign *design, GError **error)
+{
+    Grid grid = {{call->sheet, WHOLE_SHEET}};
+    bool given = json_object_get(call->arguments, "data");
+    if (given && !read_area(call->sheet, call->arguments, "data", &grid.area, error))
+        return false;
+    Range *range = &grid.area.range;
+    if (!given || (range_height(*range) == 1 && range_width(*range) == 1))
+        *range = cells_table_within(grid.area.sheet, *range);
+    else if (!design->categories.sheet)
+        drop_totals(&grid.area);
+    if (!range_is_empty(*range)) {
+        grid.by_rows = json_get_flag(call->arguments, "by_rows",
+                                     range_height(*range) <= 2 && range_width(*range) > 2);
+        add_block_series(design, &grid, argument_plot_kind(call->arguments));
+    }
+    if (argument_plot_kind(call->arguments) == PLOT_PIE && design->series->len)
+        g_array_set_size(design->series, 1);
+    return design->series->len ||
+           fail(error, FAIL_USAGE,
+                "there are no numbers to chart; give data as a range with its headers, like A1:C9");
+}
+
+/* Series that are spelled out */
+
+static void find_header(SeriesDesign *series)
+{
+    Range *values = &series->values.range,
+          header = {values->top, values->left, values->top, values->left};
+    bool down = range_width(*values) == 1;
+    if (area_value(series->values, 0).kind == VALUE_TEXT && area_value(series->values, 0).length &&
+        area_length(series->values) > 1) {
+        *(down ? &values->top : &values->left) += 1;
+        series->header = (Area){series->values.sheet, header};
+        return;
+    }
+    header.top = header.bottom -= down;
+    header.left = header.right -= !down;
+    if (header.top && header.left &&
+        area_value((Area){series->values.sheet, header}, 0).kind == VALUE_TEXT)
+        series->header = (Area){series->values.sheet, header};
+}
+
+static bool read_series(const OperationCall *call, ChartDesign *design, GError **error)
+{
+    size_t i;
+    const json_t *item;
+    json_array_foreach (json_object_get(call->arguments, "series"), i, item) {
+        SeriesDesign series = {.name = json_get_text(item, "name", NULL),
+                               .kind = argument_plot_kind(item),
+                               .secondary = json_get_flag(item, "secondary", false),
+                               .color = COLOR_NONE};
+        if (!read_line(call->sheet, item, "values", &series.values, error) ||
+            !argument_color(item, "color", &series.color, error) ||
+            !argument_fits(item, "name", MAX_CHART_TITLE, error))
+            return fail_at(error, "series %zu", i + 1);
+        find_header(&series);
+        g_array_append_val(design->series, series);
+    }
+    return true;
+}
+
+/* Whether data names columns, as "Net" and "A1:A9,D1:D9" do, and not one block. */
+static GPtrArray *data_columns(const OperationCall *call)
+{
+    const json_t *data = json_object_get(call->arguments, "data");
+    g_autoptr(GPtrArray) items = argument_items(data);
+    Area area;
+    if (data && area_parse(call->sheet, json_string_value(data), &area, NULL)) {
+        if (range_width(area.range) > 1 || range_height(area.range) == 1)
+            return NULL;
+        g_ptr_array_set_size(items, 0);
+        g_ptr_array_add(items, g_strdup(json_string_value(data)));
+    } else if (items->len < 2) {
+        return NULL;
+    }
+    return g_steal_pointer(&items);
+}
+
+static bool read_columns(const OperationCall *call, const GPtrArray *items, ChartDesign *design,
+                         GError **error)
+{
+    for (guint i = 0; i < items->len; i++) {
+        Grid grid = {0};
+        if (!parse_area(call->sheet, items->pdata[i], &grid.area, error))
+            return fail_at(error, "data");
+        if (!json_object_get(call->arguments, "categories"))
+            drop_totals(&grid.area);
+        for (int line = 0; line < line_count(&grid); line++) {
+            SeriesDesign series = {line_part(&grid, line, 0, range_height(grid.area.range) - 1),
+                                   .kind = PLOT_OTHER, .color = COLOR_NONE};
+            Area whole = series.values;
+            find_header(&series);
+            bool leads = !i && !line && items->len > 1 && !design->categories.sheet;
+            if (leads && (!area_is_numeric(series.values) || is_sequence(series.values) ||
+                          argument_plot_kind(call->arguments) == PLOT_SCATTER))
+                design->categories = whole;
+            else if (area_is_numeric(series.values))
+                g_array_append_val(design->series, series);
+        }
+    }
+    return design->series->len || fail(error, FAIL_USAGE, "data holds no numbers to chart");
+}
+
+static bool read_data(const OperationCall *call, ChartDesign *design, GError **error)
+{
+    g_autoptr(GPtrArray) columns = data_columns(call);
+    return columns ? read_columns(call, columns, design, error) : read_block(call, design, error);
+}
+
+/* Columns that are charted without labels take those of their block. */
+static void find_categories(ChartDesign *design)
+{
+    Area values = design_series(design, 0)->values;
+    Listing listing;
+    if (design->categories.sheet || range_width(values.range) > 1 || area_length(values) < 2 ||
+        !listing_at(values.sheet, range_corner(values.range), &listing))
+        return;
+    for (int column = values.range.left - 1; column >= listing.rows.left; column--) {
+        Area labels = {values.sheet, range_shifted(values.range, 0, column - values.range.left)};
+        bool is_text = area_value(labels, 0).kind == VALUE_TEXT && !area_is_numeric(labels);
+        if (is_text || (!design->categories.sheet && is_sequence(labels)) ||
+            format_kind_is_temporal(area_style(labels)->format_kind))
+            design->categories = labels;
+    }
+}
+
+static bool fit_categories(ChartDesign *design, GError **error)
+{
+    Area *categories = &design->categories;
+    int points = area_length(design_series(design, 0)->values);
+    Range values = design_series(design, 0)->values.range, *labels = &categories->range;
+    /* Beside their values, those in the same rows are meant. */
+    if (categories->sheet == design_series(design, 0)->values.sheet && range_width(values) == 1 &&
+        range_width(*labels) == 1 && labels->top <= values.top && labels->bottom >= values.bottom)
+        *labels = range_with_span(*labels, AXIS_ROWS, range_span(values, AXIS_ROWS));
+    if (categories->sheet && area_length(*categories) == points + 1) /* Given with its header. */
+        *(range_width(categories->range) == 1 ? &categories->range.top : &categories->range.left) +=
+            1;
+    return !categories->sheet || area_length(*categories) == points ||
+           fail(error, FAIL_USAGE, "there are %d categories for %d values",
+                area_length(*categories), points);
+}
+
+bool design_read_data(const OperationCall *call, ChartDesign *design, GError **error)
+{
+    const json_t *arguments = call->arguments;
+    if ((json_object_get(arguments, "categories") &&
+         !read_line(call->sheet, arguments, "categories", &design->categories, error)) ||
+        !read_series(call, design, error) ||
+        ((!design->series->len || json_object_get(arguments, "data")) &&
+         !read_data(call, design, error)))
+        return false;
+    if (design->series->len > MAX_SERIES)
+        return fail(error, FAIL_LIMIT, "a chart holds at most %d series", MAX_SERIES);
+    if (argument_plot_kind(arguments) != PLOT_SCATTER)
+        find_categories(design);
+    return fit_categories(design, error);
+}

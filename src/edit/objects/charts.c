@@ -1,0 +1,257 @@
+/* The chart operation: from few arguments to a whole design. */
+#include "edit/objects/chart_design.h"
+
+#include "base/text.h"
+#include "calc/calc.h"
+#include "calc/chart_cache.h"
+#include "edit/edit.h"
+#include "edit/objects/drawings.h"
+#include "render/measure/measure.h"
+
+#define CHART_WIDTH 600
+#define CHART_HEIGHT 320
+#define MOST_COLUMNS 24 /* More points than this read better as a line. */
+#define MOST_LABELLED_POINTS 8
+
+Color design_color(const ChartDesign *design, int index)
+{
+    static const double tints[] = {0, 0.45, -0.35, 0.7};
+    int count = (int)design->palette->len;
+    /* Later rounds start further on: a tint of a first colour is often much like the second. */
+    int place = index < count ? index : (index + 2) % count;
+    return color_tint(g_array_index(design->palette, Color, place),
+                      tints[index / count % G_N_ELEMENTS(tints)]);
+}
+
+static void design_clear(ChartDesign *design)
+{
+    g_array_unref(design->series);
+    g_array_unref(design->palette);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ChartDesign, design_clear)
+
+/* Settling the rest */
+
+static bool is_percent(const SeriesDesign *series)
+{
+    return area_style(series->values)->format_kind == FORMAT_PERCENT;
+}
+
+static bool settle_kinds(ChartDesign *design, PlotKind main, GError **error)
+{
+    if (main == PLOT_OTHER)
+        main =
+            area_length(design_series(design, 0)->values) > MOST_COLUMNS ? PLOT_LINE : PLOT_COLUMN;
+    bool amounts = false, all_secondary = true;
+    for (unsigned i = 0; i < design->series->len; i++)
+        amounts |= !is_percent(design_series(design, i));
+    for (unsigned i = 0; i < design->series->len; i++) {
+        SeriesDesign *series = design_series(design, i);
+        /* Beside amounts, percentages would lie flat on the axis. */
+        bool upright = main == PLOT_COLUMN || main == PLOT_LINE || main == PLOT_AREA;
+        series->secondary |= upright && amounts && is_percent(series);
+        if (series->kind == PLOT_OTHER)
+            series->kind = series->secondary && upright ? PLOT_LINE : main;
+        all_secondary &= series->secondary;
+        PlotKind first = design_series(design, 0)->kind;
+        bool combines = series->kind != PLOT_BAR && series->kind <= PLOT_AREA &&
+                        first != PLOT_BAR && first <= PLOT_AREA;
+        if (!combines && (series->kind != first || (series->secondary && first != PLOT_SCATTER)))
+            return fail(error, FAIL_USAGE,
+                        "only column, line and area series combine or take a second axis");
+        if (series->kind == PLOT_PIE && i > 0)
+            return fail(error, FAIL_USAGE,
+                        "a pie shows one series; use a doughnut or a stacked column for more");
+        /* Neighbours in a palette may be two shades of one hue, and a line must stand out. */
+        bool stands_out = design->series->len == 2 && i == 1 &&
+                          (series->kind != first || first == PLOT_LINE) && design->palette->len > 2;
+        if (series->color == COLOR_NONE)
+            series->color = design_color(design, (int)i + stands_out);
+    }
+    for (unsigned i = 0; all_secondary && i < design->series->len; i++)
+        design_series(design, i)->secondary = false;
+    return true;
+}
+
+static char *series_name(const SeriesDesign *series)
+{
+    if (series->name || !series->header.sheet)
+        return g_strdup(series->name ? series->name : "");
+    return measure_cell_text(series->header.sheet,
+                             (Address){series->header.range.top, series->header.range.left});
+}
+
+/* "" when the categories have no header. */
+static char *categories_name(const ChartDesign *design)
+{
+    const Range *range = &design->categories.range;
+    bool down = range_width(*range) == 1;
+    Address before = {range->top - down, range->left - !down};
+    if (!design->categories.sheet || !before.row || !before.column ||
+        sheet_value(design->categories.sheet, before).kind != VALUE_TEXT)
+        return g_strdup("");
+    return measure_cell_text(design->categories.sheet, before);
+}
+
+/* "Units and Revenue by Region" */
+static char *usual_title(const ChartDesign *design)
+{
+    g_autoptr(GString) title = g_string_new(NULL);
+    unsigned count = design->series->len;
+    for (unsigned i = 0; count <= 3 && i < count; i++) {
+        g_autofree char *name = series_name(design_series(design, i));
+        if (*name)
+            g_string_append_printf(title, "%s%s",
+                                   !title->len     ? ""
+                                   : i + 1 < count ? ", "
+                                                   : " and ",
+                                   name);
+    }
+    if (!title->len)
+        g_string_assign(title, design_series(design, 0)->values.sheet->name);
+    g_autofree char *by = categories_name(design);
+    if (*by)
+        g_string_append_printf(title, " by %s", by);
+    return text_shorten(g_strdelimit(title->str, "\n", ' '), MAX_CHART_TITLE / 2);
+}
+
+static const char *text_or_none(const json_t *arguments, const char *key, const char *fallback)
+{
+    const char *text = json_get_text(arguments, key, fallback);
+    return text && *text ? text : NULL;
+}
+
+static bool read_palette(const OperationCall *call, ChartDesign *design, GError **error)
+{
+    const json_t *colors = json_object_get(call->arguments, "colors");
+    for (size_t i = 0; i < json_array_size(colors); i++) {
+        Color color;
+        if (!color_parse(json_string_value(json_array_get(colors, i)), &color, error))
+            return false;
+        g_array_append_val(design->palette, color);
+    }
+    if (!design->palette->len)
+        g_array_append_vals(design->palette, book_theme(call->book)->colors + THEME_ACCENT1,
+                            THEME_ACCENT_COUNT);
+    return true;
+}
+
+static bool read_options(const json_t *arguments, ChartDesign *design, GError **error)
+{
+    const SeriesDesign *first = design_series(design, 0);
+    bool round = plot_is_round(first->kind), alone = design->series->len == 1;
+    const char *legend = json_get_text(arguments, "legend",
+                                       round   ? "right"
+                                       : alone ? "none"
+                                               : "bottom");
+    design->legend = *legend == 'r' ? "r" : *legend == 'b' ? "b" : *legend == 't' ? "t" : NULL;
+    design->labels = json_get_flag(arguments, "labels",
+                                   round || (alone && first->kind <= PLOT_BAR &&
+                                             area_length(first->values) <= MOST_LABELLED_POINTS));
+    design->stacking = json_get_flag(arguments, "percent", false) ? STACKING_PERCENT
+                       : json_get_flag(arguments, "stacked", first->kind == PLOT_AREA && !alone)
+                           ? STACKING_VALUES
+                           : STACKING_NONE;
+    if (design->series->len == 1 && design->stacking != STACKING_PERCENT)
+        design->stacking = STACKING_NONE; /* Or its labels would lie inside the bars. */
+    design->secondary_title = text_or_none(arguments, "secondary_title", NULL);
+    design->format = text_or_none(arguments, "format", NULL);
+    design->least = json_object_get(arguments, "min");
+    design->most = json_object_get(arguments, "max");
+    if (design->least && design->most &&
+        json_number_value(design->least) >= json_number_value(design->most))
+        return fail(error, FAIL_USAGE, "min must be less than max");
+    return style_change_check(
+               &(StyleChange){design->format ? STYLE_FORMAT : 0, {.format = design->format}},
+               error) &&
+           argument_fits(arguments, "title", MAX_CHART_TITLE, error) &&
+           argument_fits(arguments, "x_title", MAX_CHART_TITLE, error) &&
+           argument_fits(arguments, "y_title", MAX_CHART_TITLE, error) &&
+           argument_fits(arguments, "secondary_title", MAX_CHART_TITLE, error);
+}
+
+static bool read_design(const OperationCall *call, ChartDesign *design, GError **error)
+{
+    return calc_update(call->book, error) && read_palette(call, design, error) &&
+           design_read_data(call, design, error) &&
+           settle_kinds(design, argument_plot_kind(call->arguments), error) &&
+           read_options(call->arguments, design, error);
+}
+
+static bool run_chart(OperationCall *call, GError **error)
+{
+    g_auto(ChartDesign) design = {call->book, g_array_new(false, false, sizeof(SeriesDesign)),
+                                  .palette = g_array_new(false, false, sizeof(Color))};
+    Anchor anchor;
+    if (!read_design(call, &design, error) ||
+        !drawings_place(call, CHART_WIDTH, CHART_HEIGHT, &anchor, error))
+        return false;
+    bool scatter = design_series(&design, 0)->kind == PLOT_SCATTER;
+    g_autofree char *title = usual_title(&design);
+    g_autofree char *x_name = scatter ? categories_name(&design) : NULL;
+    g_autofree char *y_name =
+        scatter && design.series->len == 1 ? series_name(design_series(&design, 0)) : NULL;
+    design.title = text_or_none(call->arguments, "title", title);
+    design.x_title = text_or_none(call->arguments, "x_title", x_name);
+    design.y_title = text_or_none(call->arguments, "y_title", y_name);
+
+    g_autofree char *markup = chart_markup(&design);
+    const char *part = package_add_xml(
+        call->book->package, "xl/charts/chart#.xml",
+        "application/vnd.openxmlformats-officedocument.drawingml.chart+xml", markup);
+    chart_cache_refresh(call->book, part);
+    if (!drawings_add(call, DRAWING_CHART, part, &anchor, design.title, error))
+        return false;
+    g_string_append_printf(call->effect, ": %s chart \"%s\", %u series",
+                           plot_kind_name(design_series(&design, 0)->kind),
+                           design.title ? design.title : "", design.series->len);
+    return true;
+}
+
+/* A series may be just its values, and data a list of columns. */
+static void mend_chart(json_t *arguments)
+{
+    json_t *series = json_object_get(arguments, "series"), *item;
+    size_t i;
+    json_array_foreach (series, i, item)
+        if (json_is_string(item) && *json_string_value(item) != '{')
+            json_array_set_new(series, i, json_pack("{sO}", "values", item));
+    const json_t *data = json_object_get(arguments, "data");
+    if (!json_is_string(json_array_get(data, 0)))
+        return;
+    g_autoptr(GPtrArray) items = argument_items(data);
+    g_ptr_array_add(items, NULL);
+    json_object_set_new(arguments, "data", json_take_text(g_strjoinv(",", (char **)items->pdata)));
+}
+
+static const Param series_params[] = {
+    {"values", PARAM_TEXT, "One column or row; the text before it names it", .required = true},
+    {"name", PARAM_TEXT},
+    {"type", PARAM_TEXT, "For a combination", .choices = "column|line|area"},
+    {"secondary", PARAM_FLAG, "On a second axis"},
+    {"color", PARAM_TEXT},
+    {0},
+};
+
+static const Param chart_params[] = {
+    {"data", PARAM_TEXT,
+     "Columns by header, as in \"Net,Cost\"; or a range with its headers and labels; default: the "
+     "sheet's largest block"},
+    {"type", PARAM_TEXT, .choices = CHART_TYPE_CHOICES},
+    {"title", PARAM_TEXT, "Default: made from the headers"},
+    {"categories", PARAM_TEXT, "The labels, or a scatter chart's x values; default: the block's"},
+    {"series", PARAM_OBJECT, "In place of data", .list_depth = 1, .fields = series_params},
+    {"by_rows", PARAM_FLAG, "Each row of data is a series"},
+    CHART_LOOK_PARAMS,
+    {"colors", PARAM_TEXT, "Default: the theme's", .list_depth = 1},
+    PLACE_PARAMS,
+    {0},
+};
+
+const Operation chart_operations[] = {
+    {"chart", "Add a native chart", true, chart_params,
+     "{\"op\":\"chart\",\"type\":\"column\",\"categories\":\"A2:A9\",\"series\":[{\"values\":\"D2:"
+     "D9\"}]}",
+     run_chart, mend_chart},
+    {0},
+};

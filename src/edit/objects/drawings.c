@@ -1,0 +1,218 @@
+#include "edit/objects/drawings.h"
+
+#include "book/layout.h"
+#include "edit/arguments.h"
+#include "render/measure/measure.h"
+
+#include <math.h>
+
+#define MAX_DRAWING_PIXELS 20000
+#define SCREEN_PIXELS 1000 /* Beside data wider than this, a drawing would be out of sight. */
+#define SCREEN_ROWS 30
+
+/* Placing */
+
+static Range occupied_cells(Sheet *sheet)
+{
+    Range used = sheet_extent(sheet);
+    const GArray *merges = sheet_merges(sheet);
+    for (unsigned i = 0; i < merges->len; i++)
+        used = range_union(used, g_array_index(merges, Range, i));
+    return used;
+}
+
+static Address first_free_corner(Sheet *sheet)
+{
+    Range used = occupied_cells(sheet);
+    if (range_is_empty(used))
+        return (Address){2, 2};
+    bool wide = measure_range_box(sheet, (Range){1, 1, 1, used.right}).width > SCREEN_PIXELS;
+    if ((wide && used.bottom <= SCREEN_ROWS) || used.right > MAX_COLUMNS - 2)
+        return (Address){MIN(used.bottom + 2, MAX_ROWS), used.left};
+    return (Address){MAX(used.top, sheet_frozen(sheet).row + 1), used.right + 2};
+}
+
+static Address free_corner(Sheet *sheet, double width, double height)
+{
+    g_autoptr(GArray) others = drawings_read(sheet);
+    Address corner = first_free_corner(sheet);
+    for (bool moved = true; moved && corner.row < MAX_ROWS;) {
+        Anchor anchor = measure_anchor_at(sheet, corner, width, height);
+        Range wanted = measure_anchor_cells(sheet, &anchor);
+        moved = false;
+        for (unsigned i = 0; !moved && i < others->len; i++) {
+            Range taken = measure_anchor_cells(sheet, &g_array_index(others, Drawing, i).anchor);
+            moved = range_overlaps(wanted, taken);
+            corner.row = moved ? MIN(taken.bottom + 2, MAX_ROWS) : corner.row;
+        }
+    }
+    return corner;
+}
+
+bool drawings_place(const OperationCall *call, double width, double height, Anchor *out,
+                    GError **error)
+{
+    const json_t *arguments = call->arguments;
+    Range at = {0};
+    if (!argument_within(arguments, "width", 1, MAX_DRAWING_PIXELS, error) ||
+        !argument_within(arguments, "height", 1, MAX_DRAWING_PIXELS, error) ||
+        !argument_within(arguments, "offset", 0, MAX_DRAWING_PIXELS, error) ||
+        (json_object_get(arguments, "at") && !operation_range(call, "at", &at, error)))
+        return false;
+    if (range_height(at) > 1 || range_width(at) > 1) {
+        Box box = measure_range_box(call->sheet, at);
+        width = CLAMP(box.width, 1, MAX_DRAWING_PIXELS);
+        height = CLAMP(box.height, 1, MAX_DRAWING_PIXELS);
+    }
+    width = json_get_number(arguments, "width", width);
+    height = json_get_number(arguments, "height", height);
+    double offset = json_get_number(arguments, "offset", 0);
+    Address corner =
+        at.top ? (Address){at.top, at.left} : free_corner(call->sheet, offset + width, height);
+    *out = measure_anchor_at(call->sheet, corner, offset + width, height);
+    if (offset > 0) {
+        Marker start = measure_anchor_at(call->sheet, corner, offset, 0).to;
+        out->from.cell.column = start.cell.column;
+        out->from.x = start.x;
+    }
+    out->width = width * EMU_PER_PIXEL;
+    out->height = height * EMU_PER_PIXEL;
+    return true;
+}
+
+/* Adding */
+
+static const char *ensure_part(Sheet *sheet)
+{
+    Package *package = sheet->book->package;
+    const char *part = drawing_part(sheet);
+    if (part && package_has(package, part))
+        return part;
+    part = package_add_xml(
+        package, "xl/drawings/drawing#.xml",
+        "application/vnd.openxmlformats-officedocument.drawing+xml",
+        "<xdr:wsDr "
+        "xmlns:xdr=\"http://schemas.openxmlformats.org/drawingml/2006/spreadsheetDrawing\"/>");
+    package_set_link_id(package, sheet_ensure(sheet, "drawing"),
+                        package_link(package, sheet->part, "drawing", part, false));
+    return part;
+}
+
+static int unused_id(const XmlNode *root)
+{
+    int last = 1;
+    XML_EACH_BELOW (properties, root, "cNvPr")
+        last = MAX(last, xml_get_int(properties, "id", 0) % G_MAXINT);
+    return last + 1;
+}
+
+static void write_marker(GString *out, const char *name, Marker marker)
+{
+    xml_printf(out, "<%s><col>%d</col><colOff>%ld</colOff><row>%d</row><rowOff>%ld</rowOff></%s>",
+               name, marker.cell.column - 1, lround(marker.x), marker.cell.row - 1,
+               lround(marker.y), name);
+}
+
+static void write_object(GString *out, DrawingKind kind, const Anchor *anchor,
+                         const char *namespaces)
+{
+    g_autofree char *place =
+        g_strdup_printf("<a:off x=\"0\" y=\"0\"/><a:ext cx=\"%ld\" cy=\"%ld\"/>",
+                        lround(anchor->width), lround(anchor->height));
+    if (kind == DRAWING_CHART)
+        g_string_append_printf(
+            out,
+            "<graphicFrame "
+            "macro=\"\"><nvGraphicFramePr><cNvPr/><cNvGraphicFramePr/></nvGraphicFramePr>"
+            "<xfrm>%s</xfrm><a:graphic><a:graphicData uri=\"%schart\"><c:chart "
+            "xmlns:c=\"%schart\"/></a:graphicData>"
+            "</a:graphic></graphicFrame>",
+            place, namespaces, namespaces);
+    else
+        g_string_append_printf(out,
+                               "<pic><nvPicPr><cNvPr/><cNvPicPr><a:picLocks "
+                               "noChangeAspect=\"1\"/></cNvPicPr></nvPicPr>"
+                               "<blipFill><a:blip/><a:stretch><a:fillRect/></a:stretch></"
+                               "blipFill><spPr><a:xfrm>%s</a:xfrm>"
+                               "<a:prstGeom prst=\"rect\"><a:avLst/></a:prstGeom></spPr></pic>",
+                               place);
+}
+
+static XmlNode *add_anchor(Package *package, XmlNode *root, DrawingKind kind, const Anchor *anchor)
+{
+    const char *namespaces = package_is_strict(package)
+                                 ? "http://purl.oclc.org/ooxml/drawingml/"
+                                 : "http://schemas.openxmlformats.org/drawingml/2006/";
+    g_autoptr(GString) out = g_string_new(NULL);
+    xml_printf(out, "<twoCellAnchor editAs=\"oneCell\" xmlns:a=\"%smain\">", namespaces);
+    write_marker(out, "from", anchor->from);
+    write_marker(out, "to", anchor->to);
+    write_object(out, kind, anchor, namespaces);
+    g_string_append(out, "<clientData/></twoCellAnchor>");
+    return xml_insert(root, NULL, out->str);
+}
+
+bool drawings_add(OperationCall *call, DrawingKind kind, const char *part, const Anchor *anchor,
+                  const char *description, GError **error)
+{
+    Package *package = call->book->package;
+    const char *drawing = ensure_part(call->sheet);
+    XmlNode *root = package_xml(package, drawing, error);
+    if (!root) {
+        package_remove(package, part);
+        return false;
+    }
+    bool is_chart = kind == DRAWING_CHART;
+    int id = unused_id(root);
+    g_autofree char *usual_name = g_strdup_printf("%s %d", is_chart ? "Chart" : "Picture", id - 1);
+    const char *name = json_get_text(call->arguments, "name", usual_name);
+    XmlNode *node = add_anchor(package, root, kind, anchor);
+    XmlNode *properties = xml_find(node, NULL, "cNvPr");
+    xml_set_int(properties, "id", id);
+    xml_set(properties, "name", name);
+    xml_set(properties, "descr", description);
+
+    const char *link = package_link(package, drawing, is_chart ? "chart" : "image", part, false);
+    XmlNode *user = xml_find(node, NULL, is_chart ? "chart" : "blip");
+    package_set_link_id(package, user, link);
+    if (!is_chart) { /* An image's link has another name, under the same prefix. */
+        xml_set(user, "r:id", NULL);
+        xml_set(user, "r:embed", link);
+    }
+    g_string_append_printf(call->effect, "added '%s' over %s", name,
+                           range_name(measure_anchor_cells(call->sheet, anchor)).text);
+    return true;
+}
+
+/* Removing */
+
+static bool is_linked(Package *package, const char *part)
+{
+    g_autoptr(GPtrArray) parts = package_parts(package);
+    bool linked = false;
+    for (unsigned i = 0; !linked && i < parts->len; i++) {
+        g_autoptr(GArray) links = package_links(package, parts->pdata[i]);
+        for (unsigned j = 0; j < links->len; j++)
+            linked |= g_ascii_strcasecmp(g_array_index(links, Link, j).target, part) == 0;
+    }
+    return linked;
+}
+
+void drawings_remove(Sheet *sheet, const Drawing *drawing)
+{
+    Package *package = sheet->book->package;
+    XmlNode *node =
+        drawing->node->parent == drawing->anchor_node ? drawing->anchor_node : drawing->node;
+    while (node->parent && !g_str_equal(node->parent->name, "wsDr") &&
+           !g_str_equal(node->parent->name, "grpSp"))
+        node = node->parent; /* Out of any alternatives. */
+    xml_remove(node);
+
+    g_autoptr(GArray) rest = drawings_read(sheet);
+    for (unsigned i = 0; i < rest->len; i++)
+        if (g_strcmp0(g_array_index(rest, Drawing, i).link_id, drawing->link_id) == 0)
+            return;
+    package_unlink(package, drawing_part(sheet), drawing->link_id);
+    if (drawing->part && !is_linked(package, drawing->part))
+        package_remove(package, drawing->part);
+}

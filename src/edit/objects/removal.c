@@ -1,0 +1,197 @@
+/* The operation that takes away what the others add. */
+#include "base/text.h"
+#include "book/chart.h"
+#include "book/comment.h"
+#include "edit/arguments.h"
+#include "edit/follow/follow.h"
+#include "edit/objects/drawings.h"
+#include "edit/objects/rules.h"
+#include "edit/structure/names.h"
+#include "edit/structure/tables.h"
+#include "edit/structure/view.h"
+#include "render/measure/measure.h"
+
+typedef struct {
+    Sheet *sheet;
+    Range range;
+    const char *name; /* Or NULL. */
+    GError *refusal;
+} Target;
+
+/* Each of these says whether it found anything to remove. */
+
+static bool is_called(Book *book, const Drawing *drawing, const char *name)
+{
+    g_autoptr(Chart) chart = drawing->kind == DRAWING_CHART && drawing->part
+                                 ? chart_read(book, drawing->part, NULL)
+                                 : NULL;
+    return text_equal_nocase(drawing->name, name) ||
+           (chart && chart->title && text_equal_nocase(chart->title, name));
+}
+
+static bool remove_drawings(const Target *target, DrawingKind kind)
+{
+    g_autoptr(GArray) drawings = drawings_read(target->sheet);
+    bool found = false;
+    for (unsigned i = 0; i < drawings->len; i++) {
+        const Drawing *drawing = &g_array_index(drawings, Drawing, i);
+        if (drawing->kind != kind ||
+            (target->name && !is_called(target->sheet->book, drawing, target->name)) ||
+            !range_overlaps(measure_anchor_cells(target->sheet, &drawing->anchor), target->range))
+            continue;
+        drawings_remove(target->sheet, drawing);
+        found = true;
+    }
+    return found;
+}
+
+static bool remove_charts(Target *target)
+{
+    return remove_drawings(target, DRAWING_CHART);
+}
+
+static bool remove_images(Target *target)
+{
+    return remove_drawings(target, DRAWING_PICTURE);
+}
+
+static bool remove_comments(Target *target)
+{
+    g_autoptr(GArray) comments = sheet_comments(target->sheet);
+    bool found = false;
+    for (unsigned i = 0; i < comments->len; i++)
+        found |= range_contains(target->range, g_array_index(comments, Comment, i).at);
+    erase_notes(target->sheet, target->range);
+    return found;
+}
+
+static bool erase_from_sheet(const Target *target, void (*erase)(Sheet *, Range))
+{
+    unsigned revision = xml_revision(sheet_xml(target->sheet));
+    erase(target->sheet, target->range);
+    return revision != xml_revision(sheet_xml(target->sheet));
+}
+
+static bool remove_links(Target *target)
+{
+    return erase_from_sheet(target, erase_links);
+}
+
+static bool remove_validations(Target *target)
+{
+    return erase_from_sheet(target, erase_validations);
+}
+
+static bool remove_conditional_formats(Target *target)
+{
+    return erase_from_sheet(target, erase_conditional_formats);
+}
+
+static bool remove_sparklines(Target *target)
+{
+    return sparklines_remove(target->sheet, target->range) > 0;
+}
+
+static bool remove_table(Target *target)
+{
+    const Table *table = target->name ? book_find_table(target->sheet->book, target->name)
+                                      : tables_overlapping(target->sheet, target->range);
+    return table && tables_remove(table, &target->refusal);
+}
+
+static bool remove_name(Target *target)
+{
+    Book *book = target->sheet->book;
+    if (!target->name)
+        return fail(&target->refusal, FAIL_USAGE, "give the name to remove");
+    return names_remove(book, target->sheet, target->name) ||
+           names_remove(book, NULL, target->name);
+}
+
+static bool remove_filter(Target *target)
+{
+    return view_remove_filter(target->sheet);
+}
+
+static bool remove_freeze(Target *target)
+{
+    return view_remove_freeze(target->sheet);
+}
+
+static bool remove_print_area(Target *target)
+{
+    return names_remove(target->sheet->book, target->sheet, "_xlnm.Print_Area");
+}
+
+static bool remove_child(const XmlNode *parent, const char *name)
+{
+    XmlNode *child = xml_child(parent, name);
+    xml_remove(child);
+    return child != NULL;
+}
+
+static bool remove_protection(Target *target)
+{
+    return remove_child(sheet_xml(target->sheet), "sheetProtection");
+}
+
+static bool remove_workbook_protection(Target *target)
+{
+    return remove_child(target->sheet->book->xml, "workbookProtection");
+}
+
+static const struct {
+    const char *what;
+    bool (*remove)(Target *target);
+} removers[] = {
+    {"chart", remove_charts},
+    {"image", remove_images},
+    {"comment", remove_comments},
+    {"link", remove_links},
+    {"validation", remove_validations},
+    {"conditional_format", remove_conditional_formats},
+    {"sparkline", remove_sparklines},
+    {"table", remove_table},
+    {"name", remove_name},
+    {"filter", remove_filter},
+    {"freeze", remove_freeze},
+    {"print_area", remove_print_area},
+    {"protection", remove_protection},
+    {"workbook_protection", remove_workbook_protection},
+};
+
+static bool run_remove(OperationCall *call, GError **error)
+{
+    Target target = {call->sheet, WHOLE_SHEET, json_get_text(call->arguments, "name", NULL)};
+    const char *what = json_get_text(call->arguments, "what", "");
+    if (json_object_get(call->arguments, "range") &&
+        !argument_lines(call, "range", &target.range, error))
+        return false;
+    bool found = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(removers); i++)
+        if (g_str_equal(removers[i].what, what))
+            found = removers[i].remove(&target);
+    if (target.refusal) {
+        g_propagate_error(error, target.refusal);
+        return false;
+    }
+    if (!found && target.name)
+        return fail(error, FAIL_USAGE, "there is no %s called '%s'", what, target.name);
+    g_string_append_printf(call->effect, found ? "removed: %s" : "found no %s to remove", what);
+    return true;
+}
+
+static const Param remove_params[] = {
+    {"what", PARAM_TEXT, .required = true,
+     .choices = "chart|image|comment|link|validation|conditional_format|sparkline|table|name|"
+                "filter|freeze|print_area|protection|workbook_protection"},
+    {"range", PARAM_TEXT, "Default: the whole sheet"},
+    {"name", PARAM_TEXT, "Of a chart (or its title), image, table or name"},
+    {0},
+};
+
+const Operation removal_operations[] = {
+    {"remove", "Remove charts, images, rules, links and the like; cells stay", true, remove_params,
+     "{\"op\":\"remove\",\"what\":\"conditional_format\",\"range\":\"D2:D9\"}", run_remove},
+    {0},
+};

@@ -1,0 +1,137 @@
+/* The prices that a shopper sees: amounts beside a currency, in the visible text. */
+#include "source/page/parts.h"
+
+#include "infer/spelling.h"
+
+#include <math.h>
+
+/* Further down come other products, delivery charges and the like. */
+enum { MOST_PRICES = 8, CONTEXT_CHARACTERS = 16 };
+
+static bool same_amount(double a, double b)
+{
+    return fabs(a - b) < 0.005;
+}
+
+const ShownPrice *page_find_price(const Page *page, double amount, const char *code)
+{
+    for (guint i = 0; i < page->prices->len; i++) {
+        const ShownPrice *price = &g_array_index(page->prices, ShownPrice, i);
+        if (!price->struck && same_amount(price->amount, amount) &&
+            (!code || currency_can_mean(price->currency, code)))
+            return price;
+    }
+    return NULL;
+}
+
+const ShownPrice *page_first_price(const Page *page)
+{
+    for (guint i = 0; i < page->prices->len; i++)
+        if (!g_array_index(page->prices, ShownPrice, i).struck)
+            return &g_array_index(page->prices, ShownPrice, i);
+    return NULL;
+}
+
+static const char *amount_end(const char *at)
+{
+    while (g_ascii_isdigit(*at) || (*at && strchr(".,'", *at) && g_ascii_isdigit(at[1])) ||
+           (*at == ' ' && strspn(at + 1, "0123456789") == 3))
+        at++;
+    return at;
+}
+
+static Substring currency_before(const char *text, const char *amount)
+{
+    const char *end = amount - (amount > text && amount[-1] == ' ');
+    for (const char *at = end - MIN(end - text, 8); at < end; at++)
+        if (currency_length(at, end) == end - at &&
+            (at == text || !g_ascii_isalpha(at[-1]) || !g_ascii_isalpha(*at)))
+            return (Substring){at, (int)(end - at)};
+    return (Substring){0};
+}
+
+static Substring currency_after(const char *at, const char *end)
+{
+    at += g_str_has_prefix(at, ",-") ? 2 : 0;
+    at += *at == ' ';
+    int length = currency_length(at, end);
+    /* In "2 $15" the sign belongs to the next amount. */
+    return (Substring){at, g_ascii_isdigit(at[length]) ? 0 : length};
+}
+
+/* Three digits after the only mark are thousands, unless the currency has thousandths. */
+static double read_amount(const Page *page, const SpelledNumber *number, const char *currency)
+{
+    double fractional = spelled_number_value(number, number->doubt), declared;
+    const json_t *first = json_array_get(page->records, 0);
+    const char *code = currency_code(currency);
+    code = code ? code : json_get_text(first, "currency", "none");
+    bool has_thousandths = strstr("KWD BHD OMR JOD TND", code);
+    bool as_declared = page_amount(json_object_get(first, "price"), &declared) &&
+                       fabs(declared - fractional) < 1e-9 &&
+                       number->digits.start[number->digits.length - 1] != '0';
+    return has_thousandths || as_declared ? fractional : spelled_number_value(number, 0);
+}
+
+/* Past CONTEXT_CHARACTERS it ends at a space, or at twice that in a script without spaces. */
+static bool continues_context(char next, int taken)
+{
+    return next && next != '\n' && taken < (next == ' ' ? 1 : 2) * CONTEXT_CHARACTERS;
+}
+
+static char *words_around(const char *text, const char *start, const char *end)
+{
+    for (int taken = 0; start > text && continues_context(start[-1], taken); taken++)
+        start = g_utf8_prev_char(start);
+    for (int taken = 0; continues_context(*end, taken); taken++)
+        end = g_utf8_next_char(end);
+    return g_strstrip(g_strndup(start, (size_t)(end - start)));
+}
+
+static bool is_known(const Page *page, const ShownPrice *price)
+{
+    for (guint i = 0; i < page->prices->len; i++) {
+        const ShownPrice *known = &g_array_index(page->prices, ShownPrice, i);
+        if (same_amount(known->amount, price->amount) && known->struck == price->struck)
+            return true;
+    }
+    return false;
+}
+
+static void clear_price(void *price)
+{
+    g_free(((ShownPrice *)price)->context);
+}
+
+void page_find_prices(Page *page)
+{
+    page->prices = g_array_new(false, false, sizeof(ShownPrice));
+    g_array_set_clear_func(page->prices, clear_price);
+    const char *text = page->text, *end = text + strlen(text);
+    bool struck = false;
+    for (const char *at = text; at < end && page->prices->len < MOST_PRICES;) {
+        if (!g_ascii_isdigit(*at)) {
+            bool toggles = at[0] == '~' && at[1] == '~';
+            struck = *at != '\n' && struck != toggles;
+            at += toggles ? 2 : 1;
+            continue;
+        }
+        const char *start = at;
+        at = amount_end(at);
+        Substring sign = currency_before(text, start), after = currency_after(at, end);
+        /* In "$20 AUD" the code says more than the sign. */
+        if (!sign.length ||
+            (after.length == 3 && g_ascii_isupper(*after.start) && *sign.start == '$'))
+            sign = after;
+        SpelledNumber number;
+        if (!sign.length || !spelled_number(start, (size_t)(at - start), &number))
+            continue;
+        ShownPrice price = {.struck = struck};
+        g_strlcpy(price.currency, sign.start, MIN((size_t)sign.length + 1, sizeof price.currency));
+        price.amount = read_amount(page, &number, price.currency);
+        if (price.amount > 0 && !is_known(page, &price)) {
+            price.context = words_around(text, start, at);
+            g_array_append_val(page->prices, price);
+        }
+    }
+}

@@ -1,0 +1,320 @@
+/* Reading a spec's structure, and finding things in it by name. */
+#include "spec/blueprint.h"
+
+#include "base/text.h"
+#include "source/records.h"
+
+const char *blueprint_text(Blueprint *blueprint, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return arena_strdup(&blueprint->arena, text);
+}
+
+void blueprint_note(Blueprint *blueprint, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    json_array_append_new(blueprint->notes, json_take_text(g_strdup_vprintf(format, arguments)));
+    va_end(arguments);
+}
+
+static void page_clear(void *data)
+{
+    SpecSheet *page = data;
+    g_ptr_array_unref(page->tables);
+    g_ptr_array_unref(page->figures);
+    g_ptr_array_unref(page->charts);
+    g_ptr_array_unref(page->notes);
+    json_decref(page->effects);
+}
+
+static void table_clear(void *table)
+{
+    g_ptr_array_unref(((SpecTable *)table)->columns);
+}
+
+void blueprint_clear(Blueprint *blueprint)
+{
+    g_clear_pointer(&blueprint->pages, g_ptr_array_unref);
+    g_clear_pointer(&blueprint->tables, g_ptr_array_unref);
+    g_clear_pointer(&blueprint->figures, g_ptr_array_unref);
+    g_clear_pointer(&blueprint->sources, g_ptr_array_unref);
+    g_clear_pointer(&blueprint->rehearsal, book_free);
+    json_decref(blueprint->made);
+    json_decref(blueprint->notes);
+    look_clear(&blueprint->look);
+    arena_clear(&blueprint->arena);
+}
+
+/* Finding */
+
+bool names_alike(const char *a, const char *b)
+{
+    if (text_equal_nocase(a, b))
+        return true;
+    g_autofree char *first = text_match_key(a);
+    g_autofree char *second = text_match_key(b);
+    return *first && g_str_equal(first, second) && !strchr(a, '%') == !strchr(b, '%');
+}
+
+SpecTable *blueprint_find_table(Blueprint *blueprint, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    EACH (SpecTable, table, blueprint->tables) {
+        if (names_alike(table->name, name))
+            return table;
+        g_ptr_array_add(names, (char *)table->name);
+    }
+    EACH (SpecTable, table, blueprint->tables)
+        if ((table->page && names_alike(table->sheet_name, name)) ||
+            names_alike(json_get_text(table->spec, "source", ""), name))
+            return table;
+    SpecTable *adopted = data_adopt(blueprint, name);
+    if (!adopted)
+        fail_unknown(error, "table", name, (const char *const *)names->pdata, names->len);
+    return adopted;
+}
+
+static int likeness(const SpecColumn *column, const char *name, const char *group)
+{
+    bool near = group && g_strcmp0(column->group, group) == 0;
+    if (text_equal_nocase(column->field.name, name))
+        return 4 + near;
+    if (names_alike(column->field.name, name))
+        return 2 + near;
+    g_autofree char *grouped =
+        column->group ? g_strjoin(" ", column->group, column->field.name, NULL) : NULL;
+    return grouped && names_alike(grouped, name);
+}
+
+SpecColumn *table_find(const SpecTable *table, const char *name, const char *group, GError **error)
+{
+    SpecColumn *best = NULL;
+    int best_likeness = 0, equals = 0;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    EACH (SpecColumn, column, table->columns) {
+        int own = likeness(column, name, group);
+        equals = own > best_likeness ? 1 : equals + (own == best_likeness);
+        best = own > best_likeness ? column : best;
+        best_likeness = MAX(own, best_likeness);
+        g_ptr_array_add(names, (char *)column->field.name);
+    }
+    if (best && equals == 1)
+        return best;
+    if (best)
+        fail(error, FAIL_USAGE,
+             "several columns are called '%s'; put the group's name first, as in [%s %s]", name,
+             best->group ? best->group : "Q1", best->field.name);
+    else
+        fail_unknown(error, "column", name, (const char *const *)names->pdata, names->len);
+    return NULL;
+}
+
+SpecTable *blueprint_table_with(Blueprint *blueprint, const SpecSheet *page, const char *name,
+                                const SpecTable *except, GError **error)
+{
+    /* The same sheet's come first, and data before its summaries. */
+    SpecTable *best = NULL, *rival = NULL;
+    int best_rank = 0;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    EACH (SpecTable, table, blueprint->tables) {
+        EACH (SpecColumn, column, table->columns)
+            g_ptr_array_add(names, (char *)column->field.name);
+        if (table == except || !table_find(table, name, NULL, NULL))
+            continue;
+        bool is_summary = json_object_get(table->spec, "group_by");
+        int rank = 1 + !is_summary * 2 + (page && table->page == page);
+        rival = rank > best_rank ? NULL : rank == best_rank ? table : rival;
+        best = rank > best_rank ? table : best;
+        best_rank = MAX(rank, best_rank);
+    }
+    if (rival)
+        fail(error, FAIL_USAGE,
+             "'%s' is a column of both '%s' and '%s'; name the table, as in %s[%s]", name,
+             best->name, rival->name, best->name, name);
+    else if (!best)
+        fail_unknown(error, "column", name, (const char *const *)names->pdata, names->len);
+    return rival ? NULL : best;
+}
+
+/* Reading */
+
+static SpecField field_of(const json_t *spec, const char *name)
+{
+    return (SpecField){spec, name, type_named(json_get_text(spec, "type", "")),
+                       json_get_text(spec, "currency", NULL), json_get_text(spec, "formula", NULL)};
+}
+
+SpecColumn *blueprint_add_column(Blueprint *blueprint, SpecTable *table, const json_t *spec,
+                                 const char *name)
+{
+    SpecColumn *column = ARENA_NEW(&blueprint->arena, SpecColumn, 1);
+    *column = (SpecColumn){field_of(spec, name), json_get_text(spec, "group", NULL),
+                           table_width(table) + 1};
+    if (column->group && names_alike(column->group, name))
+        column->group = NULL;
+    g_ptr_array_add(table->columns, column);
+    return column;
+}
+
+SpecTable *blueprint_add_table(Blueprint *blueprint, SpecSheet *page, const json_t *spec)
+{
+    SpecTable *table = ARENA_NEW(&blueprint->arena, SpecTable, 1);
+    *table = (SpecTable){spec, .page = page, .columns = g_ptr_array_new()};
+    g_ptr_array_add(blueprint->tables, table);
+    if (page) {
+        table->name = json_get_text(spec, "name",
+                                    spec == page->spec ? page->name
+                                                       : json_get_text(spec, "title", page->name));
+        table->sheet_name = page->name;
+        g_ptr_array_add(page->tables, table);
+    }
+    return table;
+}
+
+static bool is_sheet_name_taken(const Blueprint *blueprint, const char *name)
+{
+    EACH (SpecSheet, page, blueprint->pages)
+        if (text_equal_nocase(page->name, name))
+            return true;
+    return book_find_sheet(blueprint->book, name) != NULL;
+}
+
+/* The nearest name that Excel takes. */
+static const char *sheet_name_for(Blueprint *blueprint, const char *wanted)
+{
+    g_autofree char *stem =
+        g_strstrip(g_strdelimit(g_strdelimit(g_strdup(wanted), "/\\:", '-'), "[]*?\n\t", ' '));
+    for (int number = 1;; number++) {
+        const char *suffix = number > 1 ? blueprint_text(blueprint, " %d", number) : "";
+        while (text_utf16_length(stem, strlen(stem)) + strlen(suffix) > MAX_SHEET_NAME)
+            *g_utf8_prev_char(stem + strlen(stem)) = '\0';
+        const char *name = blueprint_text(blueprint, "%s%s", g_strchomp(stem), suffix);
+        if (!is_sheet_name_taken(blueprint, name))
+            return name;
+    }
+}
+
+static void add_figures(Blueprint *blueprint, SpecSheet *page, SpecTable *table, const json_t *list,
+                        FigureKind kind)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *spec = json_array_get(list, i);
+        Figure *figure = ARENA_NEW(&blueprint->arena, Figure, 1);
+        *figure = (Figure){field_of(spec, json_get_text(spec, "label", "")), kind, page, table};
+        g_ptr_array_add(blueprint->figures, figure);
+        g_ptr_array_add(page->figures, figure);
+    }
+}
+
+SpecSheet *blueprint_add_page(Blueprint *blueprint, const json_t *spec, int index)
+{
+    const json_t *first_table = json_array_get(json_object_get(spec, "tables"), 0);
+    const char *wanted = json_get_text(
+        spec, "name", json_get_text(spec, "title", json_get_text(first_table, "name", "Data")));
+    SpecSheet *page = ARENA_NEW(&blueprint->arena, SpecSheet, 1);
+    *page = (SpecSheet){spec,
+                        sheet_name_for(blueprint, wanted),
+                        NULL,
+                        g_ptr_array_new(),
+                        g_ptr_array_new(),
+                        g_ptr_array_new(),
+                        g_ptr_array_new(),
+                        .effects = json_array()};
+    g_ptr_array_insert(blueprint->pages, index, page);
+
+    size_t i;
+    json_t *item;
+    if (spec_is_table(spec))
+        blueprint_add_table(blueprint, page, spec);
+    json_array_foreach (json_object_get(spec, "tables"), i, item)
+        blueprint_add_table(blueprint, page, item);
+    json_array_foreach (json_object_get(spec, "charts"), i, item)
+        g_ptr_array_add(page->charts, item);
+    json_array_foreach (json_object_get(spec, "notes"), i, item)
+        g_ptr_array_add(page->notes, (char *)json_string_value(item));
+    add_figures(blueprint, page, NULL, json_object_get(spec, "details"), FIGURE_DETAIL);
+    add_figures(blueprint, page, NULL, json_object_get(spec, "assumptions"), FIGURE_ASSUMPTION);
+    EACH (SpecTable, table, page->tables)
+        add_figures(blueprint, page, table, json_object_get(table->spec, "summary"),
+                    FIGURE_SUMMARY);
+    add_figures(blueprint, page, NULL, json_object_get(spec, "kpis"), FIGURE_KPI);
+    if (!spec_is_table(spec))
+        add_figures(blueprint, page, NULL, json_object_get(spec, "summary"), FIGURE_KPI);
+    return page;
+}
+
+static bool read_pages(Blueprint *blueprint, GError **error)
+{
+    size_t i;
+    const json_t *spec;
+    json_array_foreach (json_object_get(blueprint->spec, "sheets"), i, spec) {
+        const char *name = json_get_text(spec, "name", "");
+        if (is_sheet_name_taken(blueprint, name))
+            return fail(error, FAIL_USAGE,
+                        "there is a sheet called '%s' already; give this one another name", name);
+        const SpecSheet *page = blueprint_add_page(blueprint, spec, -1);
+        if (!sheet_name_check(page->name, error))
+            return false;
+        if (!page->tables->len && !page->figures->len && !page->charts->len && !page->notes->len &&
+            !json_object_get(spec, "operations"))
+            return fail(error, FAIL_USAGE,
+                        "sheet '%s' is empty; give it columns and rows, like "
+                        "{\"sheets\":[{\"name\":\"Sales\","
+                        "\"columns\":[{\"name\":\"Region\"},{\"name\":\"Units\"}],\"rows\":[["
+                        "\"North\",120]]}]}",
+                        page->name);
+    }
+    return true;
+}
+
+static bool names_money(const json_t *spec)
+{
+    g_autoptr(GPtrArray) tables = spec_tables(spec);
+    size_t i;
+    const json_t *column;
+    EACH (json_t, table, tables)
+        json_array_foreach (json_object_get(table, "columns"), i, column)
+            if (type_named(json_get_text(column, "type", "")) == TYPE_CURRENCY)
+                return true;
+    return false;
+}
+
+static bool read_tables(Blueprint *blueprint, bool summaries, GError **error)
+{
+    /* Adopting a table lengthens the list. */
+    for (unsigned i = 0; i < blueprint->tables->len; i++) {
+        SpecTable *table = blueprint->tables->pdata[i];
+        if (table->page && !table_width(table) &&
+            summaries == (json_object_get(table->spec, "group_by") != NULL) &&
+            !(summaries ? summary_read : data_read_table)(blueprint, table, error))
+            return fail_at(error, "table '%s'", table->name);
+    }
+    return true;
+}
+
+bool blueprint_read(Blueprint *blueprint, GError **error)
+{
+    blueprint->pages = g_ptr_array_new_with_free_func(page_clear);
+    blueprint->tables = g_ptr_array_new_with_free_func(table_clear);
+    blueprint->figures = g_ptr_array_new();
+    blueprint->sources = g_ptr_array_new_with_free_func((GDestroyNotify)records_free);
+    blueprint->made = json_array();
+    blueprint->notes = json_array();
+    blueprint->names_money = names_money(blueprint->spec);
+    if (json_get_int(blueprint->spec, "version", SPEC_VERSION) != SPEC_VERSION)
+        return fail(error, FAIL_INPUT, "the spec has version %d, and this xlmason reads version %d",
+                    json_get_int(blueprint->spec, "version", 0), SPEC_VERSION);
+    if (!look_read(&blueprint->look, blueprint->root, blueprint->spec, error) ||
+        !read_pages(blueprint, error) || !read_tables(blueprint, false, error) ||
+        !read_tables(blueprint, true, error) || !charts_summarise(blueprint, error) ||
+        !read_tables(blueprint, true, error))
+        return false;
+    EACH (Figure, figure, blueprint->figures)
+        if (!data_read_figure(blueprint, figure, error))
+            return fail_at(error, "'%s'", figure->field.name);
+    return true;
+}

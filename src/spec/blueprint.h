@@ -1,0 +1,297 @@
+/* A spec, read and placed. Shared by the files of this folder, in the order in which they work. */
+#pragma once
+
+#include "base/arena.h"
+#include "spec/look.h"
+#include "spec/spec.h"
+
+typedef enum {
+    TYPE_UNKNOWN,
+    TYPE_TEXT,
+    TYPE_INTEGER,
+    TYPE_NUMBER,
+    TYPE_CURRENCY,
+    TYPE_PERCENT,
+    TYPE_DATE,
+    TYPE_MONTH,
+} ValueType;
+
+static inline bool type_is_amount(ValueType type)
+{
+    return type >= TYPE_INTEGER && type <= TYPE_CURRENCY;
+}
+
+/* What columns and figures have in common. */
+typedef struct {
+    const json_t *spec; /* May be NULL. */
+    const char *name;
+    ValueType type;
+    const char *currency; /* Or NULL for the workbook's. */
+    const char *formula;  /* As the spec has it, or NULL. */
+    const char *format;
+    bool has_cents; /* It shows them, or is made from money that does. */
+} SpecField;
+
+/* What a formula does, as far as that decides its type and its total. */
+typedef struct {
+    const SpecField *operand, *divisor; /* The most telling ones; may be NULL. */
+    int date_operands, amounts, counts; /* How many operands are such. */
+    bool carries;                       /* It reads earlier rows. */
+    bool averages;                      /* It takes a mean, an extreme or an end of a group. */
+    bool has_figure;
+} Traits;
+
+typedef struct {
+    SpecField field;
+    const char *group; /* Or NULL. */
+    int index;         /* On its sheet. */
+    Value *values;     /* One a row; NULL while a formula's results are not known. */
+    bool has_formula_cells;
+    bool is_guarded; /* Against dividing by zero. */
+    bool is_slice;   /* Of a cross table: it covers the value of `across` that its header names. */
+    Traits traits;
+    const char *total; /* "sum", "formula" and so on; NULL for none. */
+} SpecColumn;
+
+typedef enum { FIGURE_DETAIL, FIGURE_KPI, FIGURE_ASSUMPTION, FIGURE_SUMMARY } FigureKind;
+
+typedef struct SpecSheet SpecSheet;
+typedef struct SpecTable SpecTable;
+
+/* One labelled value. Formulas reach it by a defined name, so that its cell can move. */
+typedef struct {
+    SpecField field;
+    FigureKind kind;
+    SpecSheet *page;
+    SpecTable *table; /* The one that a summary line stands under. */
+    Value value;
+    Range cells; /* The value is in the first. */
+    const char *defined_name;
+    Traits traits;
+} Figure;
+
+struct SpecTable {
+    const json_t *spec;
+    const char *name, *sheet_name;
+    SpecSheet *page; /* NULL for data that the workbook already had. */
+    bool is_excel_table;
+    GPtrArray *columns; /* Column */
+    int count;          /* Of data rows. */
+    bool is_bound, has_totals, is_filtered;
+    bool had_total_row; /* Among its given rows. */
+    const char *total_label;
+    int heading_row, group_row, header_row; /* The first two may be 0. */
+
+    /* When its rows are groups of another table's: */
+    SpecTable *from;
+    SpecColumn *grouped; /* In that table. */
+    SpecColumn *key;     /* In this one. */
+    SpecTable *across; /* Or NULL: a second grouping, whose keys are columns. It is on no sheet. */
+    const char *period;
+    bool has_odd_keys, has_blank_key;
+};
+
+struct SpecSheet {
+    const json_t *spec;
+    const char *name;
+    Sheet *sheet;
+    GPtrArray *tables, *figures; /* Borrowed from the blueprint's. */
+    GPtrArray *charts;           /* json_t */
+    GPtrArray *notes;            /* Texts. */
+    int column_count, tiles_across, assumptions_row;
+    int chart_row, chart_columns; /* No columns when they stand beside the tables. */
+    int notes_row, last_row;
+    bool marks_inputs;
+    json_t *effects;
+};
+
+typedef struct {
+    Book *book;
+    Root *root;
+    const json_t *spec;
+    Look look;
+    GPtrArray *pages, *tables, *figures;
+    GPtrArray *sources; /* Records, which own the text of bound values. */
+    Book *rehearsal;    /* Or NULL. It owns the text of calculated keys. */
+    bool names_money;   /* A column has the type currency. */
+    json_t *made;       /* Pieces of spec that were made up on the way. */
+    json_t *notes;      /* For the caller. */
+    Arena arena;
+} Blueprint;
+
+/* Over a GPtrArray of pointers to `type`. It must not grow on the way. */
+#define EACH(type, item, array)                                                                    \
+    for (__typeof__(type) **item##_at = (void *)(array)->pdata, *(item);                           \
+         item##_at && (void **)item##_at < (array)->pdata + (array)->len && ((item) = *item##_at); \
+         item##_at++)
+
+static inline SpecColumn *table_column(const SpecTable *table, int index)
+{
+    return table->columns->pdata[index];
+}
+
+static inline int table_width(const SpecTable *table)
+{
+    return (int)table->columns->len;
+}
+
+static inline int table_total_row(const SpecTable *table)
+{
+    return table->header_row + table->count + 1;
+}
+
+static inline Range column_cells(const SpecTable *table, const SpecColumn *column)
+{
+    return (Range){table->header_row + 1, column->index, table->header_row + table->count,
+                   column->index};
+}
+
+static inline Address figure_cell(const Figure *figure)
+{
+    return (Address){figure->cells.top, figure->cells.left};
+}
+
+/* Of any figure but a tile: up to two columns before its value. */
+static inline Range figure_label_cells(const Figure *figure)
+{
+    int before = figure->cells.left - 1;
+    return (Range){figure->cells.top, before > 2 ? before - 1 : before, figure->cells.top, before};
+}
+
+/* blueprint.c */
+
+bool blueprint_read(Blueprint *blueprint, GError **error);
+void blueprint_clear(Blueprint *blueprint);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Blueprint, blueprint_clear)
+
+const char *blueprint_text(Blueprint *blueprint, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void blueprint_note(Blueprint *blueprint, const char *format, ...) G_GNUC_PRINTF(2, 3);
+SpecSheet *blueprint_add_page(Blueprint *blueprint, const json_t *spec, int index);
+/* `page` is NULL for data that the workbook already had. */
+SpecTable *blueprint_add_table(Blueprint *blueprint, SpecSheet *page, const json_t *spec);
+SpecColumn *blueprint_add_column(Blueprint *blueprint, SpecTable *table, const json_t *spec,
+                                 const char *name);
+
+/* Letter case, spacing and accents aside. */
+bool names_alike(const char *a, const char *b);
+/* By its name or its sheet's, also among what the workbook already had. */
+SpecTable *blueprint_find_table(Blueprint *blueprint, const char *name, GError **error);
+/* By "name" or "group name"; among namesakes, the one of `group`. */
+SpecColumn *table_find(const SpecTable *table, const char *name, const char *group, GError **error);
+/* A table with such a column: on `page` if there is one, else the only one. */
+SpecTable *blueprint_table_with(Blueprint *blueprint, const SpecSheet *page, const char *name,
+                                const SpecTable *except, GError **error);
+
+/* typed.c */
+
+bool typed_is_formula(Value value);
+/* Turns the values into the field's type, which they decide when it has none. */
+bool typed_convert(Blueprint *blueprint, SpecField *field, Value *values, int count,
+                   GError **error);
+
+/* data.c: the values of tables and figures, and their types. */
+
+bool data_read_table(Blueprint *blueprint, SpecTable *table, GError **error);
+bool data_read_figure(Blueprint *blueprint, Figure *figure, GError **error);
+/* The Excel table or the sheet of this name, as a table; NULL when there is none. */
+SpecTable *data_adopt(Blueprint *blueprint, const char *name);
+/* A column's values as the sheet has them. */
+Value *data_harvest(Blueprint *blueprint, Sheet *sheet, Range cells);
+
+/* types.c: what names and values say about a field. */
+
+ValueType type_named(const char *name);
+/* Of numbers that say nothing more. */
+ValueType type_of_numbers(const Blueprint *blueprint, const char *name, const Value *values,
+                          int count);
+ValueType type_of_results(Blueprint *blueprint, const SpecField *field, const Traits *traits,
+                          const Value *values, int count);
+const char *type_format(Blueprint *blueprint, SpecField *field, const Value *values, int count,
+                        int cents_below);
+/* Whether a sum of such values means something, as it does not for prices or years. */
+bool field_adds_up(const SpecField *field);
+/* The same, judging by its formula while its type is not known. */
+bool field_may_add_up(const SpecField *field);
+bool field_is_identifier(const SpecField *field);
+bool text_matches(const char *pattern, const char *text);
+
+/* summary.c */
+
+bool summary_read(Blueprint *blueprint, SpecTable *table, GError **error);
+
+/* groups.c */
+
+/* Takes the keys from the grouped column's values; one stand-in key while those are not known. */
+bool groups_find_keys(Blueprint *blueprint, SpecTable *table, GError **error);
+/* The criteria that pick the row's group, each after a comma. */
+void groups_write_criteria(GString *out, const SpecTable *table, const char *range,
+                           const char *key);
+/* Puts the keys, which are on the sheet and calculated, in their final order. */
+bool groups_sort(Blueprint *blueprint, SpecTable *table, GError **error);
+
+/* layout.c */
+
+#define CHART_ROWS 16
+/* Gives every block its rows. */
+bool layout_rows(Blueprint *blueprint, SpecSheet *page, GError **error);
+int page_figure_count(const SpecSheet *page, FigureKind kind);
+
+/* wording.c */
+
+/* The list's words are parted by spaces. */
+bool word_is_one_of(const char *word, const char *list);
+/* With English names for the commonest functions, and commas between arguments. */
+char *wording_in_english(const char *formula);
+/* An Excel formula that gives "" where it would divide by zero, and hides no other error. */
+char *wording_guard_divisors(const char *formula);
+
+/* formula.c */
+
+typedef struct {
+    SpecSheet *page;
+    SpecTable *table; /* For a cell of a table: */
+    SpecColumn *column;
+    int row;        /* from 0; the table's count for its totals. */
+    Figure *figure; /* For a figure. */
+    Traits *traits; /* May be NULL. */
+} FormulaSite;
+
+/* A spec's formula as Excel takes it in that place. */
+char *formula_from_spec(Blueprint *blueprint, const FormulaSite *place, const char *formula,
+                        GError **error);
+
+/* write.c */
+
+/* Adds the sheets, writes and calculates everything, and settles types and totals. */
+bool write_cells(Blueprint *blueprint, GError **error);
+/* Writes the figure in its cells, and points its name there. */
+bool write_figure(Blueprint *blueprint, Figure *figure, GError **error);
+
+/* formats.c */
+
+void formats_settle_table(Blueprint *blueprint, SpecTable *table);
+void formats_settle_figure(Blueprint *blueprint, Figure *figure);
+
+/* paint.c and widths.c */
+
+bool paint_tables(Blueprint *blueprint, SpecSheet *page, GError **error);
+bool paint_title(Blueprint *blueprint, SpecSheet *page, GError **error);
+/* The figures, headings and notes, once the widths are known. */
+bool paint_frame(Blueprint *blueprint, SpecSheet *page, GError **error);
+/* Formats the figures, sets the widths, and moves the tiles to their columns. */
+bool widths_fit(Blueprint *blueprint, SpecSheet *page, GError **error);
+/* Settles the figure's number format, and returns the style of its value; -1 on failure. */
+int paint_figure_style(Blueprint *blueprint, Figure *figure, GError **error);
+const char *page_title(const SpecSheet *page);
+
+/* finish.c and charts.c: what operations add. */
+
+/* Applies an operation to the page, and frees it. */
+bool page_apply(Blueprint *blueprint, SpecSheet *page, json_t *operation, GString *effect,
+                GError **error);
+bool finish_page(Blueprint *blueprint, SpecSheet *page, GError **error);
+/* The summed column with the largest total, or NULL. */
+SpecColumn *table_main_measure(const SpecTable *table);
+/* Moves each chart whose categories repeat to a summary of its table. */
+bool charts_summarise(Blueprint *blueprint, GError **error);
+bool charts_add(Blueprint *blueprint, SpecSheet *page, GError **error);

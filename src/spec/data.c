@@ -1,0 +1,288 @@
+/* The values of tables and figures: written in the spec, bound from a source, or in the workbook.
+ */
+#include "spec/blueprint.h"
+
+#include "base/cancel.h"
+#include "base/value/date.h"
+#include "book/table.h"
+#include "calc/calc.h"
+#include "edit/cells/cells.h"
+#include "render/measure/measure.h"
+#include "source/field.h"
+
+#define TOTAL_LABEL "^\\s*(grand total|totals?|totale|totaal|summe|gesamt|合計|合计):?\\s*$"
+
+bool data_read_figure(Blueprint *blueprint, Figure *figure, GError **error)
+{
+    figure->value = json_to_value(json_object_get(figure->field.spec, "value"));
+    bool lacks_sign = figure->kind != FIGURE_DETAIL && figure->value.kind == VALUE_TEXT &&
+                      text_matches("^[A-Z]+\\(.*\\[.*\\)$", figure->value.text);
+    if (typed_is_formula(figure->value) || lacks_sign) {
+        figure->field.formula = figure->value.text;
+        return true;
+    }
+    if (figure->kind == FIGURE_DETAIL && figure->field.type == TYPE_UNKNOWN &&
+        figure->value.kind == VALUE_TEXT &&
+        !date_parse_iso(figure->value.text, blueprint->book->date1904, &(double){0}))
+        figure->field.type = TYPE_TEXT;
+    return typed_convert(blueprint, &figure->field, &figure->value, 1, error);
+}
+
+/* Tables with rows */
+
+static bool is_typed_in(const SpecColumn *column)
+{
+    return !column->field.formula && !json_object_get(column->field.spec, "sparkline");
+}
+
+static bool repeats_header(const SpecTable *table, const json_t *row)
+{
+    for (size_t i = 0; i < json_array_size(row); i++)
+        if (!json_is_string(json_array_get(row, i)) ||
+            !table_find(table, json_string_value(json_array_get(row, i)), NULL, NULL))
+            return false;
+    return json_array_size(row) > 1;
+}
+
+static bool place_row(SpecTable *table, int index, const json_t *row, GError **error)
+{
+    size_t size = json_array_size(row), inputs = 0, last_input = 0, next = 0;
+    EACH (SpecColumn, column, table->columns)
+        if (is_typed_in(column)) {
+            inputs++;
+            last_input = (size_t)column->index;
+        }
+    /* A row that reaches the last typed column has places for the calculated ones before it. */
+    bool whole = size >= last_input && size <= table->columns->len;
+    if (!whole && size > inputs)
+        return fail(error, FAIL_USAGE, "row %d has %zu values, but there are %zu columns to fill",
+                    index + 1, size, inputs);
+    EACH (SpecColumn, column, table->columns) {
+        const json_t *item = whole || is_typed_in(column) ? json_array_get(row, next++) : NULL;
+        if (!is_typed_in(column))
+            continue;
+        column->values[index] = json_to_value(item);
+        column->has_formula_cells |= typed_is_formula(column->values[index]);
+    }
+    return true;
+}
+
+static bool read_rows(Blueprint *blueprint, SpecTable *table, GError **error)
+{
+    const json_t *rows = json_object_get(table->spec, "rows");
+    int first = repeats_header(table, json_array_get(rows, 0)),
+        given = (int)json_array_size(rows) - first;
+    /* A total that the model worked out gives way to a real one. */
+    const char *last =
+        json_string_value(json_array_get(json_array_get(rows, json_array_size(rows) - 1), 0));
+    if (given > 1 && last && text_matches(TOTAL_LABEL, last)) {
+        table->had_total_row = true;
+        given--;
+    }
+    table->count = MAX(given, json_get_int(table->spec, "count", 0));
+    if (table->count < 1)
+        return fail(error, FAIL_USAGE,
+                    "it has no rows; give rows, a source file, group_by, or a count of rows");
+    if (table->count > MAX_ROWS || (int64_t)table->count * table_width(table) > MAX_WRITTEN_CELLS)
+        return fail(error, FAIL_LIMIT, "%d rows are too many for a sheet", table->count);
+    EACH (SpecColumn, column, table->columns)
+        if (is_typed_in(column))
+            column->values = ARENA_NEW(&blueprint->arena, Value, table->count);
+    for (int i = 0; i < given; i++)
+        if (!place_row(table, i, json_array_get(rows, first + i), error))
+            return false;
+    EACH (SpecColumn, column, table->columns)
+        if (column->values &&
+            !typed_convert(blueprint, &column->field, column->values, table->count, error))
+            return fail_at(error, "column '%s'", column->field.name);
+    return true;
+}
+
+/* Tables with a source */
+
+static bool bind_column(Blueprint *blueprint, SpecColumn *column, Records *records, GError **error)
+{
+    SpecField *field = &column->field;
+    int place = records_require(records, json_get_text(field->spec, "field", field->name), error);
+    FieldType wanted = field->type == TYPE_TEXT      ? FIELD_TEXT
+                       : field->type >= TYPE_DATE    ? FIELD_DATE
+                       : field->type != TYPE_UNKNOWN ? FIELD_NUMBER
+                                                     : FIELD_AUTO;
+    FieldReading reading;
+    if (place < 0 || !keep_going(error) || !field_read(records, place, wanted, &reading, error))
+        return false;
+    Value *values = column->values = ARENA_NEW(&blueprint->arena, Value, records->count);
+    bool percentages = reading.type == FIELD_NUMBER, numbers = false;
+    for (int row = 0; row < records->count; row++) {
+        Value spelled = records_value(records, row, place);
+        Value value = field_typed(&reading, spelled, &blueprint->arena);
+        double serial;
+        if (reading.type == FIELD_DATE && value.kind == VALUE_TEXT &&
+            date_parse_iso(value.text, blueprint->book->date1904, &serial))
+            value = value_number(serial);
+        values[row] = value_is_blank(value) ? value_empty() : value;
+        numbers |= value.kind == VALUE_NUMBER;
+        percentages = percentages && (value_is_blank(value) ||
+                                      (spelled.kind == VALUE_TEXT && strchr(spelled.text, '%')));
+    }
+    if (field->type == TYPE_PERCENT && !percentages)
+        return typed_convert(blueprint, field, values, records->count, error);
+    if (field->type == TYPE_UNKNOWN)
+        field->type = reading.type == FIELD_DATE               ? TYPE_DATE
+                      : reading.type == FIELD_TEXT || !numbers ? TYPE_TEXT
+                      : percentages                            ? TYPE_PERCENT
+                      : reading.currency
+                          ? TYPE_CURRENCY
+                          : type_of_numbers(blueprint, field->name, values, records->count);
+    if (!field->currency)
+        field->currency = reading.currency;
+    return true;
+}
+
+/* "unit_price" as "Unit price". */
+static const char *heading_for(Blueprint *blueprint, const char *field)
+{
+    char *heading = arena_strdup(&blueprint->arena, field);
+    if (!strchr(heading, ' '))
+        g_strdelimit(heading, "_", ' ');
+    if (!g_ascii_isupper(heading[*heading != '\0']))
+        *heading = g_ascii_toupper(*heading);
+    return heading;
+}
+
+/* A spec that lists only calculated columns, or none, wants all the fields before them. */
+static void add_fields(Blueprint *blueprint, SpecTable *table, const Records *records)
+{
+    const json_t *columns = json_object_get(table->spec, "columns");
+    for (size_t i = 0; i < json_array_size(columns); i++)
+        if (!json_object_get(json_array_get(columns, i), "formula") &&
+            !json_object_get(json_array_get(columns, i), "sparkline"))
+            return;
+    for (int i = 0; i < records_field_count(records); i++) {
+        json_t *spec = json_pack("{so}", "field", json_text(records_field_name(records, i)));
+        json_array_append_new(blueprint->made, spec);
+        blueprint_add_column(blueprint, table, spec,
+                             heading_for(blueprint, records_field_name(records, i)));
+    }
+}
+
+/* Among the data, an export's own total would be counted twice. */
+static void drop_total_row(Blueprint *blueprint, SpecTable *table, Records *records)
+{
+    Value label = value_empty();
+    for (int i = 0; records->count > 1 && value_is_blank(label) && i < records_field_count(records);
+         i++)
+        label = records_value(records, records->count - 1, i);
+    if (label.kind != VALUE_TEXT || !text_matches(TOTAL_LABEL, label.text))
+        return;
+    records->count--;
+    table->had_total_row = true;
+    blueprint_note(blueprint, "%s: its last row, '%s', gives way to calculated totals",
+                   records->name, label.text);
+}
+
+static Records *open_source(Blueprint *blueprint, SpecTable *table, GError **error)
+{
+    g_autoptr(json_t) settings =
+        source_settings(json_object_get(table->spec, "source_settings"), NULL, error);
+    Records *records = settings
+                           ? records_open(blueprint->root, json_get_text(table->spec, "source", ""),
+                                          settings, error)
+                           : NULL;
+    if (!records)
+        return NULL;
+    g_ptr_array_add(blueprint->sources, records);
+    EACH (char, note, records->notes)
+        blueprint_note(blueprint, "%s: %s", records->name, note);
+    if (json_object_get(table->spec, "rows"))
+        blueprint_note(blueprint, "table '%s' takes its rows from %s, and not those in the spec",
+                       table->name, records->name);
+    drop_total_row(blueprint, table, records);
+    if (records->count)
+        return records;
+    fail(error, FAIL_INPUT, "%s has no rows", records->name);
+    return NULL;
+}
+
+bool data_read_table(Blueprint *blueprint, SpecTable *table, GError **error)
+{
+    Records *records = NULL;
+    table->is_bound = json_object_get(table->spec, "source");
+    if (table->is_bound && !(records = open_source(blueprint, table, error)))
+        return false;
+    if (records)
+        add_fields(blueprint, table, records);
+    size_t i;
+    const json_t *spec;
+    json_array_foreach (json_object_get(table->spec, "columns"), i, spec)
+        blueprint_add_column(blueprint, table, spec, json_get_text(spec, "name", ""));
+    if (!table_width(table) || table_width(table) > MAX_COLUMNS - 32)
+        return fail(error, FAIL_USAGE, "it needs columns, and no more than a sheet has");
+    if (!records)
+        return read_rows(blueprint, table, error);
+    table->count = records->count;
+    EACH (SpecColumn, column, table->columns)
+        if (is_typed_in(column) && !bind_column(blueprint, column, records, error))
+            return fail_at(error, "column '%s'", column->field.name);
+    return true;
+}
+
+/* Data that the workbook already has */
+
+Value *data_harvest(Blueprint *blueprint, Sheet *sheet, Range cells)
+{
+    Value *values = ARENA_NEW(&blueprint->arena, Value, range_height(cells));
+    for (int row = cells.top; row <= cells.bottom; row++)
+        values[row - cells.top] = sheet_value(sheet, (Address){row, cells.left});
+    return values;
+}
+
+static void adopt_column(Blueprint *blueprint, SpecTable *table, Sheet *sheet, int index,
+                         const char *name)
+{
+    SpecColumn *column =
+        blueprint_add_column(blueprint, table, NULL, arena_strdup(&blueprint->arena, name));
+    column->index = index;
+    column->values = data_harvest(blueprint, sheet, column_cells(table, column));
+    int row = 0;
+    while (row < table->count - 1 && value_is_blank(column->values[row]))
+        row++;
+    const Style *style = book_style(
+        blueprint->book, sheet_style(sheet, (Address){table->header_row + 1 + row, index}));
+    bool is_money = text_matches("\\p{Sc}|\"\\s*[A-Z]{3}\\s*\"", style->format);
+    column->field.type =
+        column->values[row].kind != VALUE_NUMBER                                      ? TYPE_TEXT
+        : style->format_kind == FORMAT_PERCENT                                        ? TYPE_PERCENT
+        : style->format_kind == FORMAT_DATE || style->format_kind == FORMAT_DATE_TIME ? TYPE_DATE
+        : is_money ? TYPE_CURRENCY
+                   : type_of_numbers(blueprint, name, column->values, table->count);
+    if (style->format_kind != FORMAT_GENERAL)
+        column->field.format = style->format;
+}
+
+SpecTable *data_adopt(Blueprint *blueprint, const char *name)
+{
+    const Table *own = book_find_table(blueprint->book, name);
+    Sheet *sheet = own ? own->sheet : book_find_sheet(blueprint->book, name);
+    EACH (SpecSheet, page, blueprint->pages)
+        sheet = page->sheet == sheet ? NULL : sheet;
+    if (!sheet || !sheet_load(sheet, NULL) || !calc_update(blueprint->book, NULL))
+        return NULL;
+    Range range = own ? table_data(own) : cells_table_within(sheet, WHOLE_SHEET);
+    range.top += !own;
+    if (range_is_empty(range))
+        return NULL;
+    SpecTable *table = blueprint_add_table(blueprint, NULL, NULL);
+    table->name = arena_strdup(&blueprint->arena, own ? own->name : sheet->name);
+    table->sheet_name = arena_strdup(&blueprint->arena, sheet->name);
+    table->is_excel_table = own != NULL;
+    table->header_row = range.top - 1;
+    table->count = range_height(range);
+    for (int column = range.left; column <= range.right; column++) {
+        g_autofree char *header =
+            own ? g_strdup(own->columns[column - range.left].name)
+                : measure_cell_text(sheet, (Address){table->header_row, column});
+        adopt_column(blueprint, table, sheet, column, header);
+    }
+    return table;
+}

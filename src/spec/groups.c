@@ -1,0 +1,229 @@
+/* A summary's keys: the distinct values of a column, the criteria that pick them, and their order.
+ */
+#include "spec/blueprint.h"
+
+#include "base/value/coerce.h"
+#include "base/value/date.h"
+#include "calc/calc.h"
+
+#include <math.h>
+
+#define BLANK_KEY "(blank)"
+#define MOST_GROUPS 10000
+#define LONGEST_CRITERION 255
+#define DAYS_SHOWN_SINGLY 45
+
+static const char *usual_period(const SpecTable *table)
+{
+    double first = INFINITY, last = -INFINITY;
+    for (int row = 0; row < table->from->count; row++)
+        if (table->grouped->values[row].kind == VALUE_NUMBER) {
+            first = fmin(first, table->grouped->values[row].number);
+            last = fmax(last, table->grouped->values[row].number);
+        }
+    return table->grouped->field.type == TYPE_DATE && last - first <= DAYS_SHOWN_SINGLY ? "day"
+                                                                                        : "month";
+}
+
+/* A date's key: its day, its month's first day, its year, or its year * 10 + quarter. */
+static Value period_key(const char *period, double serial, bool date1904)
+{
+    Date date = date_from_serial((int)serial, date1904);
+    int quarter = (date.month + 2) / 3;
+    return value_number(*period == 'd' ? floor(serial)
+                        : *period == 'm'
+                            ? (double)date_to_serial((Date){date.year, date.month, 1}, date1904)
+                        : *period == 'y' ? date.year
+                                         : date.year * 10 + quarter);
+}
+
+static int compare_values(const void *a, const void *b)
+{
+    return coerce_compare(*(const Value *)a, *(const Value *)b);
+}
+
+/* SUMIFS takes text that looks like a number for that number, and ignores letter case. */
+static char *criterion_identity(Value value, bool date1904)
+{
+    double number;
+    if (value.kind == VALUE_TEXT &&
+        coerce_text_to_number(value.text, value.length, date1904, &number))
+        value = value_number(coerce_to_15_digits(number));
+    g_autofree char *text = value_to_string(value);
+    return g_utf8_casefold(text, -1);
+}
+
+static bool add_key(const Blueprint *blueprint, SpecTable *table, GArray *keys, GHashTable *seen,
+                    Value key, GError **error)
+{
+    char *identity = criterion_identity(key, blueprint->book->date1904);
+    unsigned known = GPOINTER_TO_UINT(g_hash_table_lookup(seen, identity));
+    if (known) {
+        g_free(identity);
+        Value first = g_array_index(keys, Value, known - 1);
+        return first.kind != VALUE_TEXT || key.kind != VALUE_TEXT ||
+               coerce_compare(first, key) == 0 ||
+               fail(error, FAIL_REFUSED,
+                    "Excel's SUMIFS cannot tell '%s' from '%s'; group by a column that has letters "
+                    "in it",
+                    first.text, key.text);
+    }
+    g_array_append_val(keys, key);
+    g_hash_table_insert(seen, identity, GUINT_TO_POINTER(keys->len));
+    if (key.kind == VALUE_TEXT)
+        table->has_odd_keys |= strpbrk(key.text, "*?~") || strchr("<>=", *key.text);
+    if (key.kind == VALUE_TEXT && g_utf8_strlen(key.text, -1) >= LONGEST_CRITERION)
+        return fail(error, FAIL_LIMIT,
+                    "Excel's SUMIFS cannot group by text of %d characters or more",
+                    LONGEST_CRITERION);
+    return keys->len <= MOST_GROUPS ||
+           fail(error, FAIL_LIMIT,
+                "'%s' has more than %d different values; group by another column",
+                table->grouped->field.name, MOST_GROUPS);
+}
+
+static bool collect_keys(Blueprint *blueprint, SpecTable *table, GArray *keys, GError **error)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    bool date1904 = blueprint->book->date1904;
+    for (int row = 0; row < table->from->count; row++) {
+        Value value = table->grouped->values[row];
+        if (value_is_blank(value)) {
+            table->has_blank_key = true;
+            continue;
+        }
+        if (table->period && (value.kind != VALUE_NUMBER || !date_is_valid(value.number, date1904)))
+            return fail(error, FAIL_USAGE, "row %d of '%s' is not a date", row + 1,
+                        table->grouped->field.name);
+        if (!add_key(blueprint, table, keys, seen,
+                     table->period ? period_key(table->period, value.number, date1904) : value,
+                     error))
+            return false;
+    }
+    return true;
+}
+
+static void settle_key_type(SpecTable *table)
+{
+    SpecField *key = &table->key->field;
+    key->type = table->grouped->field.type;
+    if (!table->period)
+        return;
+    char period = *table->period;
+    key->type = period == 'd'   ? TYPE_DATE
+                : period == 'm' ? TYPE_MONTH
+                : period == 'y' ? TYPE_INTEGER
+                                : TYPE_TEXT;
+    if (period != 'd' && (!key->spec || period == 'y' || text_matches("date", key->name)))
+        key->name = period == 'm' ? "Month" : period == 'y' ? "Year" : "Quarter";
+}
+
+bool groups_find_keys(Blueprint *blueprint, SpecTable *table, GError **error)
+{
+    g_autoptr(GArray) keys = g_array_new(false, true, sizeof(Value));
+    if (table->grouped->values) {
+        if (table->grouped->field.type >= TYPE_DATE)
+            table->period = json_get_text(table->spec, "period",
+                                          table->period ? table->period : usual_period(table));
+        if (!collect_keys(blueprint, table, keys, error))
+            return false;
+        settle_key_type(table);
+    }
+    if (keys->len && table->grouped->field.type != TYPE_TEXT)
+        g_array_sort(keys, compare_values);
+    table->count = MAX((int)keys->len + table->has_blank_key, 1);
+    Value *values = table->key->values = ARENA_NEW(&blueprint->arena, Value, table->count);
+    for (unsigned i = 0; i < keys->len; i++) {
+        values[i] = g_array_index(keys, Value, i);
+        if (table->period && *table->period == 'q')
+            values[i] = value_text(blueprint_text(blueprint, "%d Q%d", (int)values[i].number / 10,
+                                                  (int)values[i].number % 10));
+    }
+    if (table->has_blank_key)
+        values[table->count - 1] = value_text(BLANK_KEY);
+    return true;
+}
+
+static void write_criterion(GString *out, const SpecTable *table, const char *range,
+                            const char *key, const char *criterion)
+{
+    if (table->has_blank_key)
+        g_string_append_printf(out, ",%s,IF(%s=\"" BLANK_KEY "\",\"\",%s)", range, key, criterion);
+    else
+        g_string_append_printf(out, ",%s,%s", range, criterion);
+}
+
+void groups_write_criteria(GString *out, const SpecTable *table, const char *range, const char *key)
+{
+    static const struct {
+        char period;
+        const char *from, *until;
+    } spans[] = {
+        {'d', "\">=\"&@", "\"<\"&(@+1)"},
+        {'m', "\">=\"&@", "\"<\"&EDATE(@,1)"},
+        {'q', "\">=\"&DATE(LEFT(@,4),RIGHT(@,1)*3-2,1)", "\"<\"&DATE(LEFT(@,4),RIGHT(@,1)*3+1,1)"},
+        {'y', "\">=\"&DATE(@,1,1)", "\"<\"&DATE(@+1,1,1)"},
+    };
+    const char *patterns[2] = {
+        table->has_odd_keys
+            ? "\"=\"&SUBSTITUTE(SUBSTITUTE(SUBSTITUTE(@,\"~\",\"~~\"),\"*\",\"~*\"),\"?\",\"~?\")"
+            : "@"};
+    for (size_t i = 0; table->period && i < G_N_ELEMENTS(spans); i++)
+        if (spans[i].period == *table->period) {
+            patterns[0] = spans[i].from;
+            patterns[1] = spans[i].until;
+        }
+    for (int i = 0; i < 2 && patterns[i]; i++) {
+        g_autoptr(GString) criterion = g_string_new(patterns[i]);
+        g_string_replace(criterion, "@", key, 0);
+        write_criterion(out, table, range, key, criterion->str);
+    }
+}
+
+/* Order */
+
+typedef struct {
+    Value measure, key; /* The first is what is compared. */
+} Ranked;
+
+static int compare_descending(const void *a, const void *b)
+{
+    return compare_values(b, a);
+}
+
+/* Names such as "Feb" or "Week 2" have an order of their own, which the data mostly keeps. */
+static bool keys_are_ordinal(const SpecTable *table)
+{
+    Value first = table->key->values[0];
+    return table->grouped->field.type != TYPE_TEXT || first.kind != VALUE_TEXT ||
+           text_matches(
+               "^(q|h|w|fy|week ?|month "
+               "?)?\\d|^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|"
+               "sun)"
+               "(uary|ruary|ch|il|e|y|ust|tember|ober|ember|day|sday|nesday|rsday|urday)?\\b",
+               first.text);
+}
+
+bool groups_sort(Blueprint *blueprint, SpecTable *table, GError **error)
+{
+    const char *name = json_get_text(table->spec, "sort", NULL);
+    if (name ? g_str_equal(name, "none") : keys_are_ordinal(table))
+        return true;
+    const SpecColumn *by = name ? table_find(table, name, NULL, error) : table_main_measure(table);
+    if (!by)
+        return !name;
+    Sheet *sheet = table->page->sheet;
+    int count = table->count - table->has_blank_key, top = table->header_row + 1;
+    g_autoptr(GArray) ranks = g_array_new(false, false, sizeof(Ranked));
+    for (int i = 0; i < count; i++) {
+        Ranked rank = {sheet_value(sheet, (Address){top + i, by->index}), table->key->values[i]};
+        g_array_append_val(ranks, rank);
+    }
+    g_array_sort(ranks, by == table->key ? compare_values : compare_descending);
+    for (int i = 0; i < count; i++) {
+        table->key->values[i] = g_array_index(ranks, Ranked, i).key;
+        if (!sheet_set(sheet, (Address){top + i, table->key->index}, table->key->values[i], error))
+            return false;
+    }
+    return calc_update(blueprint->book, error);
+}

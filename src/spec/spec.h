@@ -1,0 +1,41 @@
+/*
+ * A spec says what a workbook holds, and leaves its layout and look to us. docs/spec.md describes
+ * it. Building reads it into a blueprint (blueprint.h), places every block, writes and calculates
+ * the cells, and only then formats and sizes them, because both depend on the values.
+ */
+#pragma once
+
+#include "edit/objects/drawings.h"
+#include "edit/operation.h"
+
+#define SPEC_VERSION 1
+
+extern const Param SHEET_SPEC[];
+// clang-format off
+#define SPEC_PARAMS \
+    {"sheets", PARAM_OBJECT, .required = true, .list_depth = 1, .fields = SHEET_SPEC}, \
+    {"currency", PARAM_TEXT, "Like EUR"}, \
+    {"illustrative", PARAM_FLAG, "The data is made up"}, \
+    {"locale", PARAM_TEXT, "Like de-DE"}, \
+    {"theme", PARAM_ANY, "navy, slate, forest, a theme file, or its content", .unlisted = true}, \
+    {"decimals", PARAM_INTEGER, "Of all money; default: cents where they matter", .unlisted = true}, \
+    {"operations", PARAM_OBJECT, "Applied last", .list_depth = 1, .unlisted = true}, \
+    {"version", PARAM_INTEGER, .unlisted = true}
+// clang-format on
+
+/* Rewrites the short forms and other spellings that a spec may use. Call it before checking. */
+void spec_mend(json_t *spec);
+
+/*
+ * Adds the sheets of a checked spec to the book. Returns where things landed and what they come to:
+ * {"sheets": [...], "notes": [...], "expect": [...]}.
+ */
+json_t *spec_build(Book *book, Root *root, const json_t *spec, GError **error);
+
+/* Whether a sheet's own members describe a table. */
+bool spec_is_table(const json_t *sheet);
+/* The spec's tables, borrowed: its sheets that are one, and those that they list. */
+GPtrArray *spec_tables(const json_t *spec);
+
+/* A theme's content, from a built-in name or a file. */
+json_t *spec_read_theme(Root *root, const char *name, GError **error);

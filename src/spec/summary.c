@@ -1,0 +1,272 @@
+/* Tables that summarise another: what they group by, and the formulas of their columns. */
+#include "spec/blueprint.h"
+
+#define MOST_SLICES 40
+
+/* Such as Count, or Orders when the rows are orders. */
+static bool names_the_rows(const SpecTable *from, const char *name)
+{
+    if (text_matches("^(count|rows|anzahl|(number|no\\.?|#) of .*|.* count)$", name) ||
+        names_alike(name, from->name))
+        return true;
+    if (!g_str_has_suffix(name, "s"))
+        return false;
+    g_autofree char *id = g_strdup_printf("%.*s id", (int)strlen(name) - 1, name);
+    g_autofree char *file = g_strconcat(name, ".csv", NULL);
+    return table_find(from, id, NULL, NULL) ||
+           names_alike(file, json_get_text(from->spec, "source", ""));
+}
+
+/* A schedule's balances carry over, so a group opens with its first and closes with its last. */
+static const char *end_function(const SpecTable *table, const SpecField *source)
+{
+    bool is_schedule = false;
+    EACH (SpecColumn, column, table->from->columns)
+        is_schedule |=
+            column->field.formula && text_matches("\\b(PREV|RUNNING)\\(", column->field.formula);
+    if (!is_schedule || table->across)
+        return NULL;
+    return text_matches("\\b(opening|beginning|starting)\\b", source->name) ? "FIRST"
+           : text_matches("\\b(closing|ending|balance|cumulative|running|ytd)\\b", source->name) ||
+                   (source->formula &&
+                    text_matches("^=?\\s*(PREV|RUNNING)\\([^/]*$", source->formula))
+               ? "LAST"
+               : NULL;
+}
+
+static const char *usual_formula(Blueprint *blueprint, const SpecTable *table,
+                                 const SpecColumn *column, GError **error)
+{
+    const char *name = json_get_text(column->field.spec, "field", column->field.name);
+    const SpecColumn *source = table_find(table->from, name, NULL, NULL);
+    if (!source && names_the_rows(table->from, name))
+        return "=COUNT()";
+    if (!source) {
+        table_find(table->from, name, NULL, error);
+        fail_at(
+            error,
+            "column '%s' needs a formula such as =SUM([Revenue]) or =COUNT(), or a name from '%s'",
+            name, table->from->name);
+        return NULL;
+    }
+    /* A ratio of sums, and not a mean of ratios. */
+    if (source->field.formula && text_matches("/\\s*\\(?\\[", source->field.formula) &&
+        !field_adds_up(&source->field))
+        return source->field.formula;
+    const char *end = end_function(table, &source->field);
+    if (end)
+        return blueprint_text(blueprint, "=%s([%s])", end, source->field.name);
+    SpecField field = source->field;
+    field.type = field.type == TYPE_UNKNOWN ? TYPE_NUMBER : field.type;
+    if (field.type == TYPE_TEXT)
+        return "=COUNT()";
+    if (!field_adds_up(&field))
+        blueprint_note(blueprint, "'%s' in '%s' is an average; give it a formula for anything else",
+                       column->field.name, table->name);
+    return blueprint_text(blueprint, "=%s([%s])", field_adds_up(&field) ? "SUM" : "AVERAGE",
+                          source->field.name);
+}
+
+/* The formula of a product of the data's columns, such as SUM([Units]*[Price]) has; or NULL. */
+static char *product_of_rows(const SpecTable *from, const char *formula)
+{
+    g_autoptr(GRegex) sum = g_regex_new("^\\s*=?\\s*(?|SUM(?:PRODUCT)?\\((.*)\\)|(.*?))\\s*$",
+                                        G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
+    g_autofree char *inner = g_regex_replace(sum, formula, -1, 0, "\\1", 0, NULL);
+    g_auto(GStrv) pieces = g_strsplit_set(inner, "[]", -1);
+    int factors = 0;
+    bool multiplies = false;
+    for (unsigned i = 1; i + 1 < g_strv_length(pieces); i += 2) {
+        if (text_matches("\\b(SUM|AVERAGE|COUNT|MIN|MAX|TOTAL|PREV|RUNNING)\\w*\\(|/",
+                         pieces[i - 1]))
+            return NULL;
+        bool is_factor = table_find(from, pieces[i], NULL, NULL);
+        multiplies |= factors && is_factor && strchr(pieces[i - 1], '*');
+        factors += is_factor;
+    }
+    return multiplies ? g_steal_pointer(&inner) : NULL;
+}
+
+/* A product of sums is not the sum of products, so the data gets a column for it. */
+static bool move_product(Blueprint *blueprint, SpecTable *table, SpecColumn *column, GError **error)
+{
+    g_autofree char *product = product_of_rows(table->from, column->field.formula);
+    if (!product)
+        return true;
+    const SpecColumn *known = table_find(table->from, column->field.name, NULL, NULL);
+    if (!table->from->page)
+        return fail(error, FAIL_USAGE,
+                    "%s must be worked out in each row: add that column to '%s', and sum it here",
+                    product, table->from->name);
+    const char *name = known ? blueprint_text(blueprint, "%s (calculated)", column->field.name)
+                             : column->field.name;
+    if (!known || !known->field.formula || !g_str_has_suffix(known->field.formula, product)) {
+        SpecColumn *added = blueprint_add_column(blueprint, table->from, NULL, name);
+        added->field.formula = blueprint_text(blueprint, "=%s", product);
+        added->field.type = column->field.type;
+        known = added;
+    }
+    column->field.formula = blueprint_text(blueprint, "=SUM([%s])", known->field.name);
+    return true;
+}
+
+static void add_columns(Blueprint *blueprint, SpecTable *table, const char *by)
+{
+    const json_t *columns = json_object_get(table->spec, "columns"), *spec, *key_spec = NULL;
+    size_t i;
+    json_array_foreach (columns, i, spec) {
+        const char *name = json_get_text(spec, "name", "");
+        const SpecColumn *source = table_find(table->from, name, NULL, NULL);
+        bool is_plain_first = i == 0 && !source && !json_object_get(spec, "formula") &&
+                              !json_object_get(spec, "field") && !names_the_rows(table->from, name);
+        if (!key_spec && (source == table->grouped || is_plain_first))
+            key_spec = spec;
+    }
+    table->key =
+        blueprint_add_column(blueprint, table, key_spec, json_get_text(key_spec, "name", by));
+    table->key->field.formula = NULL;
+    json_array_foreach (columns, i, spec) {
+        const char *name = json_get_text(spec, "name", "");
+        const SpecColumn *source = table_find(table->from, name, NULL, NULL);
+        if (spec == key_spec || (table->across && source == table->across->grouped) ||
+            (table->period && names_alike(name, table->period)))
+            continue;
+        /* The source's unit_price keeps its heading. */
+        blueprint_add_column(blueprint, table, spec,
+                             source && g_ascii_islower(*name) ? source->field.name : name);
+    }
+    const SpecColumn *main = table->across ? table_main_measure(table->from) : NULL;
+    if (table_width(table) == 1 && main)
+        blueprint_add_column(blueprint, table, NULL, main->field.name);
+    if (table_width(table) > 1)
+        return;
+    blueprint_add_column(blueprint, table, NULL, "Count")->field.formula = "=COUNT()";
+    EACH (SpecColumn, source, table->from->columns)
+        if (!table->across && source != table->grouped && field_may_add_up(&source->field))
+            blueprint_add_column(blueprint, table, NULL, source->field.name);
+}
+
+/* What it groups by */
+
+/* "Month" also means the months of the data's dates. */
+static SpecColumn *find_grouped(SpecTable *table, const char *name, GError **error)
+{
+    static const char *const periods[] = {"day", "month", "quarter", "year"};
+    const char *period = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(periods); i++)
+        period = names_alike(name, periods[i]) ? periods[i] : period;
+    if (!period || table_find(table->from, name, NULL, NULL))
+        return table_find(table->from, name, NULL, error);
+    SpecColumn *dates = NULL;
+    EACH (SpecColumn, column, table->from->columns) {
+        if (column->field.type < TYPE_DATE)
+            continue;
+        if (dates) {
+            fail(error, FAIL_USAGE,
+                 "both '%s' and '%s' are dates; group by one, with \"period\":\"%s\"",
+                 dates->field.name, column->field.name, period);
+            return NULL;
+        }
+        dates = column;
+    }
+    table->period = period;
+    return dates ? dates : table_find(table->from, name, NULL, error);
+}
+
+static bool can_head_columns(const SpecColumn *column)
+{
+    return column->values && column->field.type < TYPE_DATE;
+}
+
+/* One column, or two as in "Month, Region". */
+static bool read_grouping(Blueprint *blueprint, SpecTable *table, const char *by, GError **error)
+{
+    g_auto(GStrv) names = g_regex_split_simple("\\s*,\\s*|\\s+(?:and|&|x)\\s+", by, 0, 0);
+    if (g_strv_length(names) < 2 || table_find(table->from, by, NULL, NULL))
+        return (table->grouped = find_grouped(table, by, error)) != NULL;
+    if (g_strv_length(names) > 2)
+        return fail(error, FAIL_USAGE,
+                    "group by one column or two; add a sheet for each further one");
+    SpecColumn *down = find_grouped(table, names[0], error);
+    SpecColumn *across = down ? find_grouped(table, names[1], error) : NULL;
+    if (!across)
+        return false;
+    bool swaps = !can_head_columns(across);
+    if (swaps && !can_head_columns(down))
+        return fail(
+            error, FAIL_USAGE,
+            "one of '%s' and '%s' must head the columns, which neither dates nor formulas can",
+            down->field.name, across->field.name);
+    table->grouped = swaps ? across : down;
+    table->across = ARENA_NEW(&blueprint->arena, SpecTable, 1);
+    *table->across = (SpecTable){.from = table->from,
+                                 .grouped = swaps ? down : across,
+                                 .key = ARENA_NEW(&blueprint->arena, SpecColumn, 1)};
+    return groups_find_keys(blueprint, table->across, error) &&
+           (table->across->count <= MOST_SLICES ||
+            fail(error, FAIL_LIMIT,
+                 "'%s' has %d values, and at most %d can head columns; name it first",
+                 table->across->grouped->field.name, table->across->count, MOST_SLICES));
+}
+
+/* Each measure becomes a group of columns: one for each value of `across`, and their total. */
+static void spread_columns(Blueprint *blueprint, SpecTable *table)
+{
+    g_autoptr(GPtrArray) measures = g_ptr_array_copy(table->columns, NULL, NULL);
+    g_ptr_array_remove_index(measures, 0);
+    g_ptr_array_set_size(table->columns, 1);
+    EACH (SpecColumn, measure, measures)
+        for (int i = 0; i <= table->across->count; i++) {
+            bool is_slice = i < table->across->count;
+            g_autofree char *name = is_slice ? value_to_string(table->across->key->values[i])
+                                             : g_strdup(blueprint->look.locale.total);
+            SpecColumn *column = blueprint_add_column(blueprint, table, measure->field.spec,
+                                                      arena_strdup(&blueprint->arena, name));
+            column->field.formula = measure->field.formula;
+            column->group = measure->field.name;
+            column->is_slice = is_slice;
+        }
+}
+
+static SpecTable *find_data(Blueprint *blueprint, const SpecTable *table, const char *by,
+                            GError **error)
+{
+    const char *from =
+        json_get_text(table->spec, "from", json_get_text(table->spec, "source", NULL));
+    if (from)
+        return blueprint_find_table(blueprint, from, error);
+    SpecTable *only = NULL;
+    int count = 0;
+    EACH (SpecTable, other, blueprint->tables)
+        if (!json_object_get(other->spec, "group_by")) {
+            only = other;
+            count++;
+        }
+    return count == 1 ? only : blueprint_table_with(blueprint, table->page, by, table, error);
+}
+
+bool summary_read(Blueprint *blueprint, SpecTable *table, GError **error)
+{
+    const char *by = json_get_text(table->spec, "group_by", "");
+    table->from = find_data(blueprint, table, by, error);
+    if (!table->from)
+        return false;
+    if (table->from == table || !table_width(table->from))
+        return fail(error, FAIL_USAGE,
+                    "group_by summarises another table: put the rows or the source on a sheet of "
+                    "their own, and name that in from");
+    if (!read_grouping(blueprint, table, by, error))
+        return false;
+    add_columns(blueprint, table, table->grouped->field.name);
+    EACH (SpecColumn, column, table->columns)
+        if (column->field.formula && !move_product(blueprint, table, column, error))
+            return false;
+    EACH (SpecColumn, column, table->columns)
+        if (column != table->key && !column->field.formula &&
+            !json_object_get(column->field.spec, "sparkline") &&
+            !(column->field.formula = usual_formula(blueprint, table, column, error)))
+            return false;
+    if (table->across)
+        spread_columns(blueprint, table);
+    return groups_find_keys(blueprint, table, error);
+}

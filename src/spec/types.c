@@ -1,0 +1,198 @@
+/* What names and values say about a field's type and format, when the spec does not. */
+#include "spec/blueprint.h"
+
+#include <math.h>
+
+#define MOST_DECIMALS 4
+#define LARGEST_SHARE 2 /* A larger ratio is a multiple. */
+
+bool text_matches(const char *pattern, const char *text)
+{
+    /* An underscore parts words too. */
+    g_autofree char *words = g_strdelimit(g_strdup(text), "_", ' ');
+    return g_regex_match_simple(pattern, words, G_REGEX_CASELESS, 0);
+}
+
+ValueType type_named(const char *name)
+{
+    static const char *const names[] = {"",        "text", "integer", "number", "currency",
+                                        "percent", "date", "month",   NULL};
+    return style_word_index(names, name);
+}
+
+bool field_is_identifier(const SpecField *field)
+{
+    return field->type == TYPE_INTEGER &&
+           text_matches(
+               "^(year|month|week|day|period|quarter|rank|line|order|invoice|number)$|(\\b(id|no|"
+               "nr|code|zip|sku)\\.?|#)$|"
+               "^(payment|order|invoice|account|phone|item) number$|^(fiscal|calendar|model) year$",
+               field->name);
+}
+
+bool field_adds_up(const SpecField *field)
+{
+    return type_is_amount(field->type) && !field_is_identifier(field) &&
+           (text_matches("^total\\b|\\btotal$", field->name) ||
+            !text_matches("\\b(price|rate|per|avg|average|mean|median|min|max|balance|opening|"
+                          "closing|cumulative|running|ytd|"
+                          "minimum|maximum|threshold|reorder "
+                          "(at|point)|age|score|rating|index|level|ratio|temperature|priority|days "
+                          "(left|late|overdue)|unit cost|preis|prix|precio)\\b|%",
+                          field->name));
+}
+
+bool field_may_add_up(const SpecField *field)
+{
+    SpecField likely = *field;
+    if (field->formula && text_matches("\\b(PREV|RUNNING)\\(", field->formula))
+        return false;
+    if (field->type == TYPE_UNKNOWN && field->formula &&
+        !text_matches("[/\"&#]|DATE|TODAY|MONTH|YEAR|LOOKUP|\\[(start|due|end)", field->formula))
+        likely.type = TYPE_NUMBER;
+    return field_adds_up(&likely);
+}
+
+/* How many decimals the numbers need to show exactly, up to MOST_DECIMALS. */
+static int decimals_needed(const Value *values, int count, double scale)
+{
+    int decimals = 0;
+    for (int i = 0; i < count; i++) {
+        while (values[i].kind == VALUE_NUMBER && decimals < MOST_DECIMALS &&
+               fabs(values[i].number * scale - round(values[i].number * scale)) > 1e-6) {
+            decimals++;
+            scale *= 10;
+        }
+    }
+    return decimals;
+}
+
+static double largest_of(const Value *values, int count)
+{
+    double largest = 0;
+    for (int i = 0; i < count; i++)
+        if (values[i].kind == VALUE_NUMBER)
+            largest = fmax(largest, fabs(values[i].number));
+    return largest;
+}
+
+static bool says_percent(const char *name)
+{
+    return text_matches(
+        "%|\\b(percent|percentage|pct|margin|share|growth|rate|progress|attainment|churn)\\b",
+        name);
+}
+
+ValueType type_of_numbers(const Blueprint *blueprint, const char *name, const Value *values,
+                          int count)
+{
+    bool whole = decimals_needed(values, count, 1) == 0;
+    if (!whole && largest_of(values, count) <= 1 &&
+        (says_percent(name) || text_matches("^(discount|vat|tax|probability)$", name)) &&
+        !text_matches("exchange|fx", name))
+        return TYPE_PERCENT;
+    if ((blueprint->look.currency_given || blueprint->names_money) &&
+        !text_matches("%|\\b(id|no|number|code|count|units|hours|days|cent(re|er))\\b", name) &&
+        text_matches("\\b(revenue|price|costs?|amount|budget|profit|salary|spend|income|expenses?|"
+                     "fees?|balance|payment|cash|wages?|rent)\\b",
+                     name))
+        return TYPE_CURRENCY;
+    return whole ? TYPE_INTEGER : TYPE_NUMBER;
+}
+
+ValueType type_of_results(Blueprint *blueprint, const SpecField *field, const Traits *traits,
+                          const Value *values, int count)
+{
+    bool numeric = false, worded = false;
+    for (int i = 0; i < count && !numeric; i++) {
+        numeric = values[i].kind == VALUE_NUMBER;
+        worded |= !value_is_blank(values[i]) && values[i].kind != VALUE_ERROR;
+    }
+    ValueType operand = traits->operand ? traits->operand->type : TYPE_UNKNOWN;
+    ValueType divisor = traits->divisor ? traits->divisor->type : TYPE_UNKNOWN;
+    const char *formula = field->formula ? field->formula : "";
+    if (!numeric && (worded || !traits->divisor))
+        return TYPE_TEXT;
+    if (text_matches("^=?\\s*(DATE|EDATE|EOMONTH|WORKDAY|TODAY)\\(.*\\)\\s*$", formula) &&
+        !strchr(formula, '-'))
+        return TYPE_DATE;
+    if (operand >= TYPE_DATE &&
+        !text_matches("\\b(YEAR|MONTH|DAY|WEEKDAY|WEEKNUM|TODAY|DAYS|DATEDIF|NETWORKDAYS)\\(",
+                      formula) &&
+        (traits->date_operands == 1 || !strchr(formula, '-')))
+        return operand;
+    bool is_ratio = type_is_amount(divisor) && (operand == divisor || !traits->operand);
+    if (is_ratio && (says_percent(field->name) || largest_of(values, count) <= LARGEST_SHARE) &&
+        !text_matches("\\b(per|average|avg)\\b|\\*\\s*100\\b",
+                      blueprint_text(blueprint, "%s %s", field->name, formula)))
+        return TYPE_PERCENT;
+    if ((operand == TYPE_CURRENCY && !is_ratio) || operand == TYPE_PERCENT)
+        return operand;
+    bool is_count = traits->operand && !*traits->operand->name;
+    return type_of_numbers(blueprint, is_count ? "" : field->name, values, count);
+}
+
+static const char *digits(Blueprint *blueprint, const char *whole, int decimals)
+{
+    decimals = CLAMP(decimals, 0, 10);
+    return blueprint_text(blueprint, "%s%s%.*s", whole, decimals ? "." : "", decimals,
+                          "0000000000");
+}
+
+static const char *money_format(Blueprint *blueprint, SpecField *field, const Value *values,
+                                int count, int cents_below)
+{
+    const char *currency = field->currency ? field->currency : blueprint->look.currency;
+    int needed = decimals_needed(values, count, 1);
+    double largest = largest_of(values, count);
+    int usual = !(needed || field->has_cents || largest == 0) || largest >= cents_below ||
+                        look_currency_is_whole(currency)
+                    ? 0
+                : field->formula || largest >= 10 ? 2
+                                                  : MAX(needed, 2);
+    int decimals =
+        json_get_int(field->spec, "decimals", json_get_int(blueprint->spec, "decimals", usual));
+    field->has_cents = decimals > 0;
+    g_autofree char *code =
+        look_money_format(&blueprint->look, currency, digits(blueprint, "#,##0", decimals));
+    return arena_strdup(&blueprint->arena, code);
+}
+
+const char *type_format(Blueprint *blueprint, SpecField *field, const Value *values, int count,
+                        int cents_below)
+{
+    const char *given = json_get_text(field->spec, "format", NULL);
+    if (given)
+        return given;
+    int needed = decimals_needed(values, count, field->type == TYPE_PERCENT ? 100 : 1);
+    double largest = largest_of(values, count);
+    switch (field->type) {
+    case TYPE_INTEGER:
+        return field_is_identifier(field)
+                   ? "0"
+                   : digits(blueprint, "#,##0", json_get_int(field->spec, "decimals", 0));
+    case TYPE_NUMBER:
+        if (largest == 0) /* An empty form must show what is typed into it. */
+            needed = 2;
+        else if (field->formula || needed == MOST_DECIMALS)
+            needed = MIN(needed, largest >= 10000                  ? 0
+                                 : largest >= 10 && field->formula ? 1
+                                 : largest >= 1                    ? 2
+                                                                   : MOST_DECIMALS);
+        return digits(blueprint, "#,##0", json_get_int(field->spec, "decimals", needed));
+    case TYPE_CURRENCY:
+        return money_format(blueprint, field, values, count, cents_below);
+    case TYPE_PERCENT:
+        needed = field->formula ? 1 : needed > 3 ? 1 : needed;
+        return blueprint_text(
+            blueprint, "%s%%",
+            digits(blueprint, "0", json_get_int(field->spec, "decimals", needed)));
+    case TYPE_DATE:
+        return needed ? blueprint_text(blueprint, "%s hh:mm", blueprint->look.locale.date_format)
+                      : blueprint->look.locale.date_format;
+    case TYPE_MONTH:
+        return "mmm yyyy";
+    default:
+        return "General";
+    }
+}

@@ -1,0 +1,77 @@
+#include "template/mapping/conflict.h"
+
+#include "infer/spelling.h"
+#include "source/page/parts.h"
+
+/* A selling price within embedded JSON, such as "variants.price". */
+static bool is_embedded_price(const char *name)
+{
+    static const char *const OTHERS[] = {"regular", "compare", "list", "orig", "old",
+                                         "html",    "unit",    "max",  "min",  "curr"};
+    const char *last = strrchr(name, '.');
+    if (!last || !strcasestr(last, "price") || g_str_has_prefix(name, "details."))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(OTHERS); i++)
+        if (strcasestr(last, OTHERS[i]))
+            return false;
+    return true;
+}
+
+static bool agrees(const Records *records, int row, int field, bool is_currency)
+{
+    const Page *page = records->pages->pdata[records_row(records, row)->page - 1];
+    Value value = records_value(records, row, field);
+    if (is_currency) {
+        Value shown = records_value(records, row, records_find(records, "shown_currency"));
+        const char *sign = shown.kind == VALUE_TEXT ? shown.text : page_first_price(page)->currency;
+        return value.kind == VALUE_TEXT && currency_can_mean(sign, value.text);
+    }
+    int currency = records_find(records, "currency");
+    Value code = currency < 0 ? value_empty() : records_value(records, row, currency);
+    bool is_declared = g_str_equal(records_field_name(records, field), "price");
+    g_autoptr(json_t) json = json_from_value(value);
+    double amount;
+    return !page_amount(json, &amount) ||
+           page_find_price(page, amount, is_declared && code.kind == VALUE_TEXT ? code.text : NULL);
+}
+
+/* A page shows only the chosen variant's price, so one that agrees speaks for the page. */
+static int first_conflict(const Records *records, int field, bool is_currency, int *pages)
+{
+    int first = -1;
+    for (int start = 0, end; start < records->count; start = end) {
+        int page = records_row(records, start)->page, filled = -1;
+        bool shown = !page || !page_first_price(records->pages->pdata[page - 1]);
+        for (end = start; end < records->count && records_row(records, end)->page == page; end++) {
+            if (shown || records_value(records, end, field).kind == VALUE_EMPTY)
+                continue;
+            filled = filled < 0 ? end : filled;
+            shown = agrees(records, end, field, is_currency);
+        }
+        if (!shown && filled >= 0 && !(*pages)++)
+            first = filled;
+    }
+    return first;
+}
+
+char *conflict_with_page(Records *records, const CellRule *rule)
+{
+    for (int field = 0; records->pages->len && field < records_field_count(records); field++) {
+        const char *name = records_field_name(records, field);
+        bool is_currency = g_str_equal(name, "currency");
+        bool is_declared = is_currency || g_str_equal(name, "price");
+        if (!(is_declared || is_embedded_price(name)) ||
+            !cell_rule_reads(rule, field, !is_declared))
+            continue;
+        int pages = 0, row = first_conflict(records, field, is_currency, &pages);
+        if (row < 0)
+            continue;
+        const Page *page = records->pages->pdata[records_row(records, row)->page - 1];
+        g_autofree char *value = value_to_string(records_value(records, row, field));
+        return g_strdup_printf("field '%s' is %s, but the page shows '%s' (%d page(s) differ so); "
+                               "map %s to use what it shows",
+                               name, value, page_first_price(page)->context, pages,
+                               is_currency ? "shown_currency" : "shown_price");
+    }
+    return NULL;
+}

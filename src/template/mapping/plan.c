@@ -1,0 +1,348 @@
+#include "template/mapping/plan.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "source/encoding.h"
+#include "source/records.h"
+#include "template/file.h"
+
+#define PLAN_FORMAT "xlmason-plan"
+enum { PLAN_VERSION = 1 };
+
+/* Gives a column's letters, or 0 with the error. */
+typedef int (*ColumnFinder)(void *data, const char *name, GError **error);
+
+typedef struct {
+    ColumnFinder find;
+    void *data;
+} Renamer;
+
+static json_t *renamed(const Renamer *renamer, const char *name, GError **error)
+{
+    int column = renamer->find(renamer->data, name ? name : "", error);
+    return column ? json_string(column_name(column).text) : NULL;
+}
+
+/* A member that names columns: as its text, as the texts that it lists, or as its keys. */
+static bool rename_member(const Renamer *renamer, json_t *holder, const char *key, GError **error)
+{
+    json_t *old = json_object_get(holder, key), *item;
+    if (!old || json_is_null(old))
+        return true;
+    if (json_is_string(old))
+        return !json_object_set_new(holder, key, renamed(renamer, json_string_value(old), error));
+    size_t i;
+    json_array_foreach (old, i, item)
+        if (json_array_set_new(old, i, renamed(renamer, json_string_value(item), error)))
+            return false;
+    if (!json_is_object(old))
+        return true;
+    g_autoptr(json_t) fresh = json_object();
+    const char *name;
+    json_object_foreach (old, name, item) {
+        if (json_is_null(item) || (json_is_string(item) && !json_string_length(item)))
+            continue;
+        g_autoptr(json_t) letters = renamed(renamer, name, error);
+        if (!letters)
+            return false;
+        json_object_set(fresh, json_string_value(letters), item);
+    }
+    return !json_object_set(holder, key, fresh);
+}
+
+static bool rename_columns(const Renamer *renamer, json_t *step, GError **error)
+{
+    static const char *const OWN[] = {"mapping", "required", "unique", "separators", "key"};
+    static const char *const OF_GROUP[] = {"parent", "first_only", "continuation"};
+    for (size_t i = 0; i < G_N_ELEMENTS(OWN); i++)
+        if (!rename_member(renamer, step, OWN[i], error))
+            return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(OF_GROUP); i++)
+        if (!rename_member(renamer, json_object_get(step, "group"), OF_GROUP[i], error))
+            return false;
+    return true;
+}
+
+/* Each column's name as a key, by column from 1. */
+static GPtrArray *name_keys(const Survey *survey, char *(*name_of)(const Survey *, int))
+{
+    GPtrArray *keys = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(keys, g_strdup(""));
+    for (int column = 1; column <= survey->column_count; column++) {
+        g_autofree char *name = name_of(survey, column);
+        g_ptr_array_add(keys, text_match_key(name));
+    }
+    return keys;
+}
+
+/* The column of the nth with this name, or 0; and how many up to column `last` have it. */
+static int find_nth(const GPtrArray *keys, const char *name, int nth, int last, int *count)
+{
+    g_autofree char *key = text_match_key(name);
+    int found = 0;
+    *count = 0;
+    for (int column = 1; *key && column <= MIN(last, (int)keys->len - 1); column++)
+        if (g_str_equal(keys->pdata[column], key) && ++*count == nth)
+            found = column;
+    return found;
+}
+
+typedef struct {
+    Survey *survey;
+    GPtrArray *labels, *codes;
+    json_t *headers; /* The plan's: {"C": {"label", "code", "nth"}}. */
+    GPtrArray *gone; /* While following: the names that were not found. */
+} Columns;
+
+static void columns_clear(Columns *columns)
+{
+    g_clear_pointer(&columns->survey, survey_free);
+    g_clear_pointer(&columns->labels, g_ptr_array_unref);
+    g_clear_pointer(&columns->codes, g_ptr_array_unref);
+    g_clear_pointer(&columns->headers, json_decref);
+    g_clear_pointer(&columns->gone, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Columns, columns_clear)
+
+static bool columns_init(Columns *columns, Book *template, const char *sheet, int header_row,
+                         json_t *headers, GError **error)
+{
+    columns->headers = headers ? json_incref(headers) : json_object();
+    columns->gone = g_ptr_array_new_with_free_func(g_free);
+    columns->survey = survey_new(template, template_is_text(template) ? NULL : sheet,
+                                 (KnownRows){header_row}, error);
+    if (!columns->survey)
+        return false;
+    columns->labels = name_keys(columns->survey, survey_label);
+    columns->codes = name_keys(columns->survey, survey_code);
+    return true;
+}
+
+/* Saving */
+
+static void record_header(Columns *columns, int column)
+{
+    g_autofree char *label = survey_label(columns->survey, column);
+    g_autofree char *code = survey_code(columns->survey, column);
+    int nth;
+    find_nth(*code ? columns->codes : columns->labels, *code ? code : label, 0, column, &nth);
+    json_t *header = json_pack("{ssss*}", "label", label, "code", *code ? code : NULL);
+    if (nth > 1)
+        json_object_set_new(header, "nth", json_integer(nth));
+    json_object_set_new(columns->headers, column_name(column).text, header);
+}
+
+static int find_and_record(void *data, const char *name, GError **error)
+{
+    Columns *columns = data;
+    int column = survey_find_column(columns->survey, name, error);
+    if (column)
+        record_header(columns, column);
+    return column;
+}
+
+/* An acceptance holds for the columns that it was given for, not for any that later data breaks. */
+static json_t *accepted_here(const PlanParts *parts, Columns *columns)
+{
+    json_t *kept = json_array(), *entry;
+    size_t i;
+    json_array_foreach (parts->accepted, i, entry) {
+        const char *code = json_get_text(entry, "code", "");
+        g_autoptr(json_t) letters = json_array();
+        bool met = false;
+        for (guint f = 0; f < parts->findings->len; f++) {
+            const Finding *finding = parts->findings->pdata[f];
+            if (!g_str_equal(finding_code_info(finding->code)->name, code) ||
+                (finding->sheet && !g_str_equal(finding->sheet, columns->survey->sheet->name)))
+                continue;
+            met = true;
+            if (!range_is_empty(finding->cells) && range_width(finding->cells) == 1) {
+                record_header(columns, finding->cells.left);
+                json_array_append_new(letters, json_string(column_name(finding->cells.left).text));
+            }
+        }
+        if (met)
+            json_array_append_new(kept, json_pack("{sssssO}", "code", code, "reason",
+                                                  json_get_text(entry, "reason", ""), "columns",
+                                                  letters));
+    }
+    return kept;
+}
+
+static bool keep_settings(json_t *holder, const json_t *flags, GError **error)
+{
+    g_autoptr(json_t) settings =
+        source_settings(json_object_get(holder, "source_options"), flags, error);
+    if (json_object_size(settings))
+        json_object_set(holder, "source_options", settings);
+    return settings != NULL;
+}
+
+static json_t *make_step(const PlanParts *parts, const json_t *fill, GError **error)
+{
+    g_autoptr(json_t) step = json_deep_copy(json_object_get(fill, "arguments"));
+    g_auto(Columns) columns = {0};
+    if (!columns_init(&columns, parts->template, json_get_text(step, "sheet_name", NULL),
+                      json_get_int(step, "header_row", 0), NULL, error) ||
+        !rename_columns(&(Renamer){find_and_record, &columns}, step, error) ||
+        !keep_settings(step, parts->flags, error))
+        return NULL;
+    size_t i;
+    json_t *join;
+    json_array_foreach (json_object_get(step, "join"), i, join)
+        if (!keep_settings(join, parts->flags, error))
+            return NULL;
+    json_object_del(step, "columns");
+    if (json_object_get(fill, "existing"))
+        json_object_set(step, "existing", json_object_get(fill, "existing"));
+    /* The next template may hold more rows, or fewer. */
+    if (json_get_int(step, "data_start_row", 0) == columns.survey->append_row)
+        json_object_del(step, "data_start_row");
+    g_autoptr(json_t) accepted = accepted_here(parts, &columns);
+    if (json_array_size(accepted))
+        json_object_set(step, "accept", accepted);
+    json_object_set(step, "headers", columns.headers);
+    return g_steal_pointer(&step);
+}
+
+bool plan_is_possible(const json_t *fills)
+{
+    size_t i;
+    json_t *fill;
+    json_array_foreach (fills, i, fill)
+        if (!json_object_size(json_object_get(json_object_get(fill, "arguments"), "mapping")))
+            return false;
+    return json_array_size(fills) > 0;
+}
+
+bool plan_save(const PlanParts *parts, const char *path, GError **error)
+{
+    json_t *sources = json_array(), *steps = json_array(), *fill;
+    g_autoptr(json_t) plan = json_pack("{sssisoso}", "format", PLAN_FORMAT, "version", PLAN_VERSION,
+                                       "sources", sources, "sheets", steps);
+    for (guint i = 0; parts->sources && i < parts->sources->len; i++)
+        json_array_append_new(sources, json_text(parts->sources->pdata[i]));
+    size_t i;
+    json_array_foreach (parts->fills, i, fill)
+        if (json_array_append_new(steps, make_step(parts, fill, error)))
+            return false;
+    g_autofree char *text = json_pretty(plan);
+    char *file = g_strconcat(g_strchomp(text), "\n", NULL);
+    g_autoptr(GBytes) bytes = g_bytes_new_take(file, strlen(file));
+    return file_write(path, bytes, error);
+}
+
+/* Replaying */
+
+static bool check_plan(const json_t *plan, GError **error)
+{
+    if (!g_str_equal(json_get_text(plan, "format", ""), PLAN_FORMAT))
+        return fail(error, FAIL_INPUT, "it is not a plan: make one with --save-plan");
+    int version = json_get_int(plan, "version", 0);
+    if (version != PLAN_VERSION)
+        return fail(error, FAIL_INPUT,
+                    "it has format version %d, but this xlmason reads version %d", version,
+                    PLAN_VERSION);
+    const json_t *steps = json_object_get(plan, "sheets");
+    for (size_t i = 0; i < MAX(json_array_size(steps), 1); i++)
+        if (!json_is_object(json_object_get(json_array_get(steps, i), "mapping")))
+            return fail(error, FAIL_INPUT, "entry %zu of \"sheets\" has no \"mapping\"", i + 1);
+    return true;
+}
+
+json_t *plan_load(const char *path, GError **error)
+{
+    g_autoptr(GBytes) file = file_read(path, error);
+    if (!file)
+        return NULL;
+    char encoding[ENCODING_NAME_SIZE] = "";
+    bool bom;
+    g_autoptr(GBytes) text = encoding_decode(file, encoding, &bom, error);
+    g_autoptr(json_t) plan =
+        text ? json_parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text), error) : NULL;
+    if (plan && check_plan(plan, error))
+        return g_steal_pointer(&plan);
+    fail_at(error, "%s", path);
+    return NULL;
+}
+
+static int locate(const Columns *columns, const json_t *header, const char *letters)
+{
+    const char *label = json_get_text(header, "label", ""),
+               *code = json_get_text(header, "code", "");
+    int nth = json_get_int(header, "nth", 1), count;
+    if (!*label && !*code)
+        return column_parse(letters);
+    if (!*code)
+        return find_nth(columns->labels, label, nth, MAX_COLUMNS, &count);
+    int column = find_nth(columns->codes, code, nth, MAX_COLUMNS, &count);
+    if (column)
+        return column;
+    column = find_nth(columns->labels, label, 1, MAX_COLUMNS, &count);
+    return count == 1 ? column : 0;
+}
+
+/* A column that is gone is noted, not failed on, so that one message names them all. */
+static int find_moved(void *data, const char *name, GError **error G_GNUC_UNUSED)
+{
+    Columns *columns = data;
+    const json_t *header = json_object_get(columns->headers, name);
+    int column =
+        header ? locate(columns, header, name) : survey_find_column(columns->survey, name, NULL);
+    const char *label = json_get_text(header, "label", "");
+    g_autofree char *title =
+        g_strdup_printf("'%s'", *label ? label : json_get_text(header, "code", name));
+    if (!column && !g_ptr_array_find_with_equal_func(columns->gone, title, g_str_equal, NULL))
+        g_ptr_array_add(columns->gone, g_steal_pointer(&title));
+    return column ? column : MAX_COLUMNS;
+}
+
+static json_t *follow_at(const json_t *step, Book *template, const char *sheet, int header_row,
+                         json_t *accepted, GError **error)
+{
+    g_auto(Columns) columns = {0};
+    g_autoptr(json_t) call = json_deep_copy(step);
+    Renamer renamer = {find_moved, &columns};
+    if (!columns_init(&columns, template, sheet, header_row, json_object_get(step, "headers"),
+                      error) ||
+        !rename_columns(&renamer, call, error))
+        return NULL;
+    const Survey *survey = columns.survey;
+    if (columns.gone->len) {
+        g_ptr_array_add(columns.gone, NULL);
+        g_autofree char *names = g_strjoinv(", ", (char **)columns.gone->pdata);
+        fail(
+            error, FAIL_REFUSED,
+            "sheet '%s' no longer has these columns of the plan: %s. Take them out of the plan, or "
+            "make a new one",
+            survey->sheet->name, names);
+        return NULL;
+    }
+    size_t i;
+    json_t *entry;
+    json_array_foreach (json_object_get(call, "accept"), i, entry) {
+        rename_member(&renamer, entry, "columns", NULL);
+        json_object_set_new(entry, "sheet", json_text(survey->sheet->name));
+        json_array_append(accepted, entry);
+    }
+    json_object_del(call, "accept");
+    json_object_del(call, "headers");
+    int64_t start = json_get_int(step, "data_start_row", 0);
+    int64_t moved =
+        survey->header_row - (int64_t)json_get_int(step, "header_row", survey->header_row);
+    if (start)
+        json_object_set_new(call, "data_start_row", json_integer(start + moved));
+    json_object_set_new(call, "header_row", json_integer(survey->header_row));
+    json_object_set_new(call, "sheet_name", json_text(survey->sheet->name));
+    return g_steal_pointer(&call);
+}
+
+json_t *plan_follow(const json_t *step, Book *template, const char *sheet_name, json_t *accepted,
+                    GError **error)
+{
+    const char *sheet = sheet_name ? sheet_name : json_get_text(step, "sheet_name", NULL);
+    int header_row = json_get_int(step, "header_row", 0);
+    /* The plan's own header row first; then, as rows may have moved too, the suggested one. */
+    json_t *call = header_row ? follow_at(step, template, sheet, header_row, accepted, NULL) : NULL;
+    return call ? call : follow_at(step, template, sheet, 0, accepted, error);
+}

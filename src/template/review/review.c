@@ -1,0 +1,265 @@
+#include "template/review/review.h"
+
+#include "base/text.h"
+#include "calc/calc.h"
+#include "check/diff/diff.h"
+#include "template/review/audit.h"
+
+#define DAMAGE_SHOWN 8
+
+static bool is_about(const json_t *fill, const Sheet *sheet)
+{
+    return text_equal_nocase(json_get_text(fill, "sheet", sheet->name), sheet->name);
+}
+
+static Declared *declared_column(Audit *audit, const char *letters)
+{
+    int column = letters ? column_parse(letters) : 0;
+    return &audit->declared[column <= audit->column_count ? column : 0];
+}
+
+static void read_declarations(Audit *audit, const json_t *fill)
+{
+    size_t i;
+    const char *letters;
+    json_t *item;
+    json_array_foreach (json_object_get(fill, "columns"), i, item)
+        declared_column(audit, json_string_value(item))->written = true;
+    json_array_foreach (json_object_get(fill, "required"), i, item)
+        declared_column(audit, json_string_value(item))->required = true;
+    json_array_foreach (json_object_get(fill, "unique"), i, item)
+        declared_column(audit, json_string_value(item))->unique = true;
+    json_object_foreach (json_object_get(fill, "separators"), letters, item)
+        if (json_string_length(item))
+            declared_column(audit, letters)->separator = json_string_value(item);
+    audit->existing = json_get_text(fill, "existing", audit->existing);
+}
+
+static KnownRows known_rows(const Sheet *sheet, ReviewOptions options)
+{
+    KnownRows known = {0};
+    size_t i;
+    json_t *fill;
+    json_array_foreach (options.fills, i, fill)
+        if (is_about(fill, sheet))
+            known.header_row = json_get_int(fill, "header_row", 0);
+    if (is_about(options.user, sheet))
+        known.data_start_row = json_get_int(options.user, "data_start_row", 0);
+    return known;
+}
+
+static int last_product_row(const Audit *audit)
+{
+    const Survey *survey = audit->survey;
+    int last = g_array_index(audit->rows, int, audit->rows->len - 1);
+    for (int r = survey->append_row - 1; r > last; r--)
+        for (int column = 1; column <= survey->column_count; column++) {
+            Address at = {r, column};
+            const Cell *cell = sheet_cell(audit->sheet, at);
+            if (!value_is_blank(cell_value(cell)) && !cell_formula(audit->sheet, cell) &&
+                !survey_is_default(survey, column, cell_value(cell)))
+                return r;
+        }
+    return last;
+}
+
+static bool run_audit(Audit *audit, bool calculated, GError **error)
+{
+    if (!audit_changes(audit, error))
+        return false;
+    ReviewedSheet *result = audit->result;
+    result->rows = (int)audit->rows->len;
+    if (!result->rows)
+        return true;
+    result->first_row = g_array_index(audit->rows, int, 0);
+    result->last_row = last_product_row(audit);
+    /* Another program may have left the results of the rows' own formulas stale. */
+    if (!calculated && audit->sheet->formula_count)
+        sheet_note_change(audit->sheet,
+                          (Range){result->first_row, 1, result->last_row, audit->column_count});
+    return calc_update(audit->sheet->book, error) && audit_values(audit, error) &&
+           audit_rows(audit, error) && audit_flags(audit, error);
+}
+
+static bool review_sheet(Review *review, Book *template, Sheet *sheet, ReviewOptions options,
+                         GError **error)
+{
+    g_autoptr(Survey) survey = survey_new(template, sheet->name, known_rows(sheet, options), error);
+    if (!survey || !sheet_load(sheet, error))
+        return false;
+    ReviewedSheet result = {.sheet = sheet, .data_start_row = survey->data_start_row};
+    result.last_row = survey->append_row - 1;
+    int column_count = MAX(survey->sheet->column_count, sheet->column_count);
+    g_autofree Declared *declared = g_new0(Declared, column_count + 1);
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(int));
+    Audit audit = {
+        .survey = survey,
+        .sheet = sheet,
+        .column_count = column_count,
+        .declared = declared,
+        .existing = "",
+        .as_text = options.as_text,
+        .rows = rows,
+        .result = &result,
+        .findings = review->findings,
+    };
+    size_t i;
+    json_t *fill;
+    json_array_foreach (options.fills, i, fill)
+        if (is_about(fill, sheet))
+            read_declarations(&audit, fill);
+    audit.user_chose =
+        g_strcmp0(json_get_text(options.user, "existing", NULL), audit.existing) == 0;
+    if (!run_audit(&audit, options.calculated, error))
+        return false;
+    g_array_append_val(review->sheets, result);
+    return true;
+}
+
+static const ReviewedSheet *find_reviewed(const Review *review, const Sheet *sheet)
+{
+    for (unsigned i = 0; i < review->sheets->len; i++)
+        if (g_array_index(review->sheets, ReviewedSheet, i).sheet == sheet)
+            return &g_array_index(review->sheets, ReviewedSheet, i);
+    return NULL;
+}
+
+static Review *review_declared(Book *template, Book *draft, ReviewOptions options, GError **error)
+{
+    g_autoptr(Review) review = g_new0(Review, 1);
+    review->findings = findings_new();
+    review->sheets = g_array_new(false, false, sizeof(ReviewedSheet));
+    size_t i;
+    json_t *fill;
+    json_array_foreach (options.fills, i, fill) {
+        const char *name = json_get_text(fill, "sheet", "");
+        Sheet *sheet = book_find_sheet(draft, name), *before = book_find_sheet(template, name);
+        if (!sheet || !before || find_reviewed(review, sheet))
+            continue;
+        if (!review_sheet(review, template, sheet, options, error))
+            return NULL;
+        if (sheet_visibility(before) != SHEET_VISIBLE)
+            findings_add(review->findings, CODE_TEMPLATE_DAMAGED, name, (Range){0},
+                         "this sheet is hidden, so it is the template's own; fill a visible one")
+                ->severity = SEVERITY_WARNING;
+    }
+    return g_steal_pointer(&review);
+}
+
+static Review *require_rows(Review *review)
+{
+    int rows = 0;
+    for (unsigned i = 0; i < review->sheets->len; i++)
+        rows += g_array_index(review->sheets, ReviewedSheet, i).rows;
+    if (!rows && !findings_block(review->findings))
+        findings_add(review->findings, CODE_NO_CHANGE, NULL, (Range){0}, "%s",
+                     review->sheets->len
+                         ? "the fill changed nothing: its values are empty, or the template holds "
+                           "them already"
+                         : "the draft holds no row that the template lacks; fill it first");
+    return review;
+}
+
+Review *review_fills(Book *template, Book *draft, ReviewOptions options, GError **error)
+{
+    options.calculated = true;
+    Review *review = review_declared(template, draft, options, error);
+    return review ? require_rows(review) : NULL;
+}
+
+static bool changes_content(const Change *change)
+{
+    return change->kind != CHANGE_STRUCTURE && change->kind != CHANGE_FORMAT &&
+           change->kind != CHANGE_RESULT;
+}
+
+/* Whether filling the sheet accounts for the change. */
+static bool is_part_of_fill(const Change *change, const ReviewedSheet *reviewed)
+{
+    if (!reviewed || changes_content(change))
+        return reviewed != NULL;
+    /* A table grows over new rows, and a spreadsheet program makes links of their addresses. */
+    if (!g_strcmp0(change->feature, "table") || !g_strcmp0(change->feature, "link"))
+        return !g_str_has_prefix(change->message, "removed");
+    return !range_is_empty(change->cells) && change->cells.top >= reviewed->data_start_row &&
+           change->kind == CHANGE_FORMAT;
+}
+
+/* Whether the change alters only how the template looks, not what it holds or allows. */
+static bool is_cosmetic(const Change *change)
+{
+    static const char *const features[] = {
+        "page setting",       "picture", "shape", "note", "link", "filter", "frozen pane",
+        "conditional format", "setting", NULL};
+    return change->kind == CHANGE_FORMAT ||
+           (!change->sheet && strstr(change->message, "/theme/")) ||
+           (change->feature && g_strv_contains(features, change->feature));
+}
+
+static void report_damage(Review *review, Book *draft, const Diff *diff)
+{
+    unsigned found = 0;
+    Finding *last = NULL;
+    for (unsigned i = 0; i < diff->changes->len; i++) {
+        const Change *change = &g_array_index(diff->changes, Change, i);
+        const Sheet *sheet = change->sheet ? book_find_sheet(draft, change->sheet) : NULL;
+        if (change->kind == CHANGE_RESULT || is_part_of_fill(change, find_reviewed(review, sheet)))
+            continue;
+        Severity severity = is_cosmetic(change) ? SEVERITY_WARNING : SEVERITY_ERROR;
+        if (++found > DAMAGE_SHOWN && last->severity >= severity)
+            continue;
+        last = findings_add(review->findings, CODE_TEMPLATE_DAMAGED, change->sheet, change->cells,
+                            "the template itself was changed: %s; fill it again with "
+                            "fill_xlsx_template, which keeps all else",
+                            change->message);
+        last->severity = severity;
+    }
+}
+
+Review *review_draft(Book *template, Book *draft, ReviewOptions options, GError **error)
+{
+    g_autoptr(Review) review = review_declared(template, draft, options, error);
+    g_autoptr(Diff) diff = review ? diff_books_in_place(template, draft, error) : NULL;
+    if (!diff)
+        return NULL;
+    for (unsigned i = 0; i < diff->changes->len; i++) {
+        const Change *change = &g_array_index(diff->changes, Change, i);
+        if (!changes_content(change) || !change->sheet)
+            continue;
+        Sheet *sheet = book_find_sheet(draft, change->sheet);
+        Sheet *before = book_find_sheet(template, change->sheet);
+        if (sheet && before && sheet_visibility(before) == SHEET_VISIBLE &&
+            !find_reviewed(review, sheet) && !review_sheet(review, template, sheet, options, error))
+            return NULL;
+    }
+    report_damage(review, draft, diff);
+    return require_rows(g_steal_pointer(&review));
+}
+
+/* A fill keeps "007" and long IDs as text; a number rule reports where that is a fault. */
+void review_temper(const Review *review, Findings *general)
+{
+    for (unsigned i = general->len; i > 0; i--) {
+        Finding *finding = general->pdata[i - 1];
+        if (finding->code != CODE_NUMBER_AS_TEXT)
+            continue;
+        finding->severity = SEVERITY_NOTE;
+        for (unsigned s = 0; s < review->sheets->len; s++) {
+            const ReviewedSheet *reviewed = &g_array_index(review->sheets, ReviewedSheet, s);
+            if (!g_strcmp0(finding->sheet, reviewed->sheet->name) &&
+                finding->cells.bottom < reviewed->first_row) {
+                g_ptr_array_remove_index(general, i - 1);
+                break;
+            }
+        }
+    }
+}
+
+void review_free(Review *review)
+{
+    if (!review)
+        return;
+    g_ptr_array_unref(review->findings);
+    g_array_unref(review->sheets);
+    g_free(review);
+}

@@ -1,0 +1,186 @@
+#include "template/survey/survey.h"
+
+#include "base/text.h"
+#include "book/layout.h"
+#include "book/style.h"
+#include "template/survey/band.h"
+#include "template/survey/profile.h"
+#include "template/typing.h"
+
+#define TITLE_CHARACTERS 32
+#define HINT_BYTES 120
+#define SPARE_COLUMNS 10 /* Letters further right than this are more likely a mistyped label. */
+
+Survey *survey_new(Book *book, const char *sheet_name, KnownRows known, GError **error)
+{
+    if (known.header_row < 0 || known.header_row > MAX_ROWS || known.data_start_row < 0 ||
+        known.data_start_row > MAX_ROWS) {
+        fail(error, FAIL_USAGE, "rows count from 1 to %d", MAX_ROWS);
+        return NULL;
+    }
+    Sheet *sheet = sheet_name ? book_choose_sheet(book, sheet_name, error)
+                              : survey_suggest_sheet(book, NULL, error);
+    if (!sheet || !sheet_load(sheet, error))
+        return NULL;
+    Survey *survey = g_new0(Survey, 1);
+    survey->sheet = sheet;
+    survey->is_protected =
+        xml_get_flag(xml_child(sheet_xml(sheet), "sheetProtection"), "sheet", false);
+    survey->occupied = g_array_new(false, false, sizeof(int));
+    survey->evidence = g_ptr_array_new_with_free_func(g_free);
+    survey->keys = g_ptr_array_new_with_free_func(g_free);
+    survey_band(survey, known);
+    survey_occupancy(survey);
+    return survey;
+}
+
+void survey_free(Survey *survey)
+{
+    if (!survey)
+        return;
+    g_array_unref(survey->occupied);
+    g_ptr_array_unref(survey->evidence);
+    g_ptr_array_unref(survey->keys);
+    g_free(survey->defaults);
+    g_free(survey->numbered);
+    g_free(survey);
+}
+
+void survey_note(Survey *survey, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(survey->evidence, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static int compare_ints(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+bool survey_is_occupied(const Survey *survey, int row)
+{
+    return row < survey->append_row && survey->occupied->len &&
+           bsearch(&row, survey->occupied->data, survey->occupied->len, sizeof row, compare_ints);
+}
+
+bool survey_is_default(const Survey *survey, int column, Value value)
+{
+    if (column > survey->column_count || value.kind == VALUE_EMPTY)
+        return false;
+    return survey->numbered[column] ? typing_general(value).kind == VALUE_NUMBER
+                                    : value_identical(value, survey->defaults[column]);
+}
+
+bool survey_is_locked(const Survey *survey, Address at)
+{
+    Sheet *sheet = survey->sheet;
+    return survey->is_protected && book_style(sheet->book, sheet_style(sheet, at))->locked;
+}
+
+char *survey_label(const Survey *survey, int column)
+{
+    Address at = {survey->header_row, column};
+    if (value_is_blank(sheet_value(survey->sheet, at))) {
+        Range merge = sheet_merge_at(survey->sheet, at);
+        at.row = merge.top;
+    }
+    return cell_line(survey->sheet, at);
+}
+
+char *survey_code(const Survey *survey, int column)
+{
+    return cell_line(survey->sheet, (Address){survey->code_row, column});
+}
+
+char *survey_column_title(const Survey *survey, int column)
+{
+    g_autofree char *label = survey_label(survey, column);
+    g_autofree char *shown = text_shorten(label, TITLE_CHARACTERS);
+    return *label ? g_strdup_printf("%s (%s)", column_name(column).text, shown)
+                  : g_strdup(column_name(column).text);
+}
+
+/* A column's names, from the most telling: its code and label as they are, then as match keys. */
+enum { NAME_CODE, NAME_LABEL, NAME_CODE_KEY, NAME_LABEL_KEY, NAME_KINDS };
+
+static const char *name_of(const Survey *survey, int column, int kind)
+{
+    for (int c = survey->keys->len ? INT_MAX : 1; c <= survey->column_count; c++) {
+        char *code = survey_code(survey, c), *label = survey_label(survey, c);
+        g_ptr_array_add(survey->keys, code);
+        g_ptr_array_add(survey->keys, label);
+        g_ptr_array_add(survey->keys, text_match_key(code));
+        g_ptr_array_add(survey->keys, text_match_key(label));
+    }
+    return survey->keys->pdata[(column - 1) * NAME_KINDS + kind];
+}
+
+/* The first column of that name, or 0. `all` gets the letters of each. */
+static int match_name(const Survey *survey, const char *name, GString *all)
+{
+    g_autofree char *key = text_match_key(name);
+    int first = 0;
+    for (int kind = 0; kind < NAME_KINDS && !first; kind++) {
+        const char *wanted = kind < NAME_CODE_KEY ? name : key;
+        for (int column = 1; column <= survey->column_count && *wanted; column++)
+            if (strcmp(name_of(survey, column, kind), wanted) == 0) {
+                g_string_append_printf(all, "%s%s", first ? ", " : "", column_name(column).text);
+                first = first ? first : column;
+            }
+    }
+    return first;
+}
+
+/* The titles of the first few columns whose label has the name in it. */
+static GString *columns_containing(const Survey *survey, const char *name)
+{
+    g_autofree char *key = text_match_key(name);
+    GString *titles = g_string_new(NULL);
+    for (int column = 1; column <= survey->column_count && titles->len < HINT_BYTES; column++) {
+        if (strlen(key) < 3 || !strstr(name_of(survey, column, NAME_LABEL_KEY), key))
+            continue;
+        g_autofree char *title = survey_column_title(survey, column);
+        g_string_append_printf(titles, "%s%s", titles->len ? " or " : "", title);
+    }
+    return titles;
+}
+
+static void fail_no_column(const Survey *survey, const char *name, GError **error)
+{
+    g_autoptr(GString) containing = columns_containing(survey, name);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (int column = 1; column <= survey->column_count; column++)
+        for (int kind = NAME_CODE; kind <= NAME_LABEL; kind++)
+            if (*name_of(survey, column, kind))
+                g_ptr_array_add(names, (char *)name_of(survey, column, kind));
+    const char *nearest = text_nearest(name, (const char *const *)names->pdata, names->len);
+    g_autofree char *hint = containing->len ? g_strdup_printf(" did you mean %s?", containing->str)
+                            : nearest       ? g_strdup_printf(" did you mean '%s'?", nearest)
+                                            : NULL;
+    fail(error, FAIL_USAGE,
+         "sheet '%s' has no column '%s';%s give a letter from A to %s, or a label of row %d",
+         survey->sheet->name, name, hint ? hint : "",
+         column_name(MAX(survey->column_count, 1)).text, survey->header_row);
+}
+
+int survey_find_column(const Survey *survey, const char *name, GError **error)
+{
+    int lettered = column_parse(name);
+    if (lettered && lettered <= survey->column_count && !strcmp(column_name(lettered).text, name))
+        return lettered;
+    g_autoptr(GString) all = g_string_new(NULL);
+    int named = match_name(survey, name, all);
+    if (strchr(all->str, ',')) {
+        fail(error, FAIL_USAGE, "columns %s are all called '%s'; give the letter of the one meant",
+             all->str, name);
+        return 0;
+    }
+    if (named)
+        return named;
+    if (lettered && (lettered <= survey->column_count + SPARE_COLUMNS || !survey->column_count))
+        return lettered;
+    fail_no_column(survey, name, error);
+    return 0;
+}

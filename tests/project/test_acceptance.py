@@ -1,0 +1,23 @@
+"""The independent acceptance checks, where the shared material is present."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from conftest import BINARY, SHARED
+
+CHECKS = "agent calc findings limits mcp_stdio pages released rules structure templates wild"
+
+
+@pytest.mark.optimised_only
+@pytest.mark.parametrize("name", CHECKS.split())
+def test_check_holds(corpus, name):
+    done = subprocess.run(
+        [sys.executable, "-B", SHARED / "accept" / f"{name}.py"],
+        env={**os.environ, "XLMASON": str(BINARY)},
+        capture_output=True,
+        text=True,
+    )
+    print(done.stdout)
+    assert done.returncode == 0, done.stderr
