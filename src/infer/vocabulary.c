@@ -1,0 +1,304 @@
+#include "infer/vocabulary.h"
+
+#include "base/arena.h"
+#include "base/file.h"
+
+#include <glob.h>
+#include <string.h>
+
+/* Terms are filed under their first bytes, so that a text is searched in one pass. */
+enum { KEY_BYTES = 4, BUCKET_BITS = 13 };
+
+typedef struct Entry {
+    const char *text, *meaning, *language;
+    int length;
+    bool open_start, open_end; /* A star: the word may go on there. */
+    struct Entry *next;
+} Entry;
+
+struct Vocabulary {
+    Entry *buckets[1 << BUCKET_BITS];
+    int longest;
+    Arena arena;
+};
+
+/* Folding */
+
+/* Chinese, Japanese, Korean compounds, Thai and its neighbours. */
+static bool is_unspaced(gunichar character)
+{
+    return (character >= 0xE00 && character < 0x1200) || character >= 0x2E80;
+}
+
+/* Vietnamese tone marks tell words apart, as do the marks of other alphabets, so those stay. */
+static gunichar without_accent(gunichar character)
+{
+    static const gunichar STROKED[][2] = {{U'ı', 'i'},  {U'ł', 'l'},  {U'đ', 'd'},  {U'ø', 'o'},
+                                          {U'ё', U'е'}, {U'أ', U'ا'}, {U'إ', U'ا'}, {U'آ', U'ا'}};
+    for (size_t i = 0; i < G_N_ELEMENTS(STROKED); i++)
+        if (character == STROKED[i][0])
+            return STROKED[i][1];
+    bool is_latin = character < 0x250, is_greek = character >= 0x386 && character < 0x3D0;
+    bool is_wide = character >= 0xFF01 && character <= 0xFF5E;
+    if (is_wide)
+        return character - 0xFF01 + '!';
+    if (is_latin || is_greek)
+        g_unichar_fully_decompose(character, false, &character, 1);
+    return character;
+}
+
+typedef enum { GAP, LOWER, UPPER, DIGIT, SIGN, UNSPACED, SILENT } CharacterKind;
+
+static CharacterKind kind_of(gunichar character)
+{
+    if (character < 0x80)
+        return g_ascii_islower(character)      ? LOWER
+               : g_ascii_isupper(character)    ? UPPER
+               : g_ascii_isdigit(character)    ? DIGIT
+               : strchr("#$%", (int)character) ? SIGN
+                                               : GAP;
+    GUnicodeType type = g_unichar_type(character);
+    if (type == G_UNICODE_FORMAT || (g_unichar_ismark(character) && character < 0x900))
+        return SILENT;
+    if (type == G_UNICODE_CURRENCY_SYMBOL || character == U'№')
+        return SIGN;
+    if (!g_unichar_isalnum(character) && !g_unichar_ismark(character))
+        return GAP;
+    return is_unspaced(character) ? UNSPACED : type == G_UNICODE_UPPERCASE_LETTER ? UPPER : LOWER;
+}
+
+static bool begins_word(CharacterKind before, CharacterKind kind)
+{
+    return kind == SIGN || (kind != before && !(before == UPPER && kind == LOWER));
+}
+
+typedef struct {
+    int start, end;
+} Origin;
+
+/* `origins`, unless NULL, gets the bytes of the text that each folded byte came from. */
+static void fold(GString *out, const char *text, const char *end, GArray *origins)
+{
+    CharacterKind before = GAP;
+    for (const char *at = text, *next; at < end; at = next) {
+        gunichar character = (unsigned char)*at;
+        next = at + 1;
+        if (character >= 0x80) {
+            character = without_accent(g_utf8_get_char(at));
+            next = MIN(g_utf8_next_char(at), end);
+        }
+        CharacterKind kind = kind_of(character);
+        if (kind == SILENT)
+            continue;
+        if (kind != GAP && out->len && begins_word(before, kind))
+            g_string_append_c(out, ' ');
+        before = kind;
+        if (kind == GAP)
+            continue;
+        if (character < 0x80)
+            g_string_append_c(out, g_ascii_tolower((char)character));
+        else if (character == U'ß')
+            g_string_append(out, "ss");
+        else
+            g_string_append_unichar(out, without_accent(g_unichar_tolower(character)));
+        Origin origin = {(int)(at - text), (int)(next - text)};
+        while (origins && origins->len < out->len)
+            g_array_append_val(origins, origin);
+    }
+}
+
+char *vocabulary_fold(const char *text)
+{
+    GString *folded = g_string_new(NULL);
+    fold(folded, text, text + strlen(text), NULL);
+    return g_string_free(folded, false);
+}
+
+/* Reading */
+
+static unsigned bucket_of(const char *text, int length)
+{
+    uint32_t key = 0;
+    for (int i = 0; i < MIN(length, KEY_BYTES); i++)
+        key = key << 8 | (unsigned char)text[i];
+    return key * 0x9E3779B1u >> (32 - BUCKET_BITS);
+}
+
+static void add_term(Vocabulary *vocabulary, Entry entry, char *term, GString *folded)
+{
+    g_strstrip(term);
+    fold(g_string_truncate(folded, 0), term, term + strlen(term), NULL);
+    if (!folded->len)
+        return;
+    entry.text = arena_strdup(&vocabulary->arena, folded->str);
+    entry.length = (int)folded->len;
+    entry.open_start = *term == '*';
+    entry.open_end = g_str_has_suffix(term, "*");
+    Entry **bucket = &vocabulary->buckets[bucket_of(entry.text, entry.length)];
+    entry.next = *bucket;
+    *bucket = ARENA_NEW(&vocabulary->arena, Entry, 1);
+    **bucket = entry;
+    vocabulary->longest = MAX(vocabulary->longest, entry.length);
+}
+
+/* Returns the number of the first line that has no meaning or is not UTF-8, or 0. */
+static int add_file(Vocabulary *vocabulary, const char *path, const char *content)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *language = g_path_get_basename(folder);
+    g_autofree char *lines = g_strdup(content + (g_str_has_prefix(content, "\uFEFF") ? 3 : 0));
+    g_autoptr(GString) folded = g_string_new(NULL);
+    Entry entry = {.language = g_intern_string(language)};
+    int number = 0, first_bad = 0;
+    for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
+        number++;
+        if (!*g_strstrip(line) || *line == '#')
+            continue;
+        char *terms = strchr(line, ':');
+        if (!terms || !g_utf8_validate(line, -1, NULL)) {
+            first_bad = first_bad ? first_bad : number;
+            continue;
+        }
+        *terms++ = '\0';
+        entry.meaning = g_intern_string(g_strstrip(line));
+        for (char *term; (term = strsep(&terms, "|"));)
+            add_term(vocabulary, entry, term, folded);
+    }
+    return first_bad;
+}
+
+static bool add_user_files(Vocabulary *vocabulary, const char *name, GError **error)
+{
+    g_autofree char *pattern =
+        g_build_filename(g_get_user_config_dir(), "xlmason", "vocabulary", "*", name, NULL);
+    glob_t paths = {0};
+    glob(pattern, 0, NULL, &paths);
+    bool sound = true;
+    for (size_t i = 0; sound && i < paths.gl_pathc; i++) {
+        g_autofree char *content = NULL;
+        sound = g_file_get_contents(paths.gl_pathv[i], &content, NULL, NULL) ||
+                fail(error, FAIL_INPUT, "cannot read %s", paths.gl_pathv[i]);
+        int line = sound ? add_file(vocabulary, paths.gl_pathv[i], content) : 0;
+        if (line)
+            sound = fail(error, FAIL_INPUT, "%s, line %d: write 'meaning: word | word', in UTF-8",
+                         paths.gl_pathv[i], line);
+    }
+    globfree(&paths);
+    return sound;
+}
+
+bool vocabulary_check_user_files(GError **error)
+{
+    g_autofree Vocabulary *scratch = g_new0(Vocabulary, 1);
+    bool sound = add_user_files(scratch, "*.txt", error);
+    arena_clear(&scratch->arena);
+    return sound;
+}
+
+static Vocabulary *read_topic(const char *topic)
+{
+    Vocabulary *vocabulary = g_new0(Vocabulary, 1);
+    g_autofree char *name = g_strconcat("/", topic, ".txt", NULL);
+    for (const EmbeddedFile *file = embedded_files; file->path; file++)
+        if (g_str_has_prefix(file->path, "vocabulary/") && g_str_has_suffix(file->path, name))
+            add_file(vocabulary, file->path, file->text);
+    g_assert(vocabulary->longest > 0);
+    add_user_files(vocabulary, name, NULL);
+    return vocabulary;
+}
+
+const Vocabulary *vocabulary_of(const char *topic)
+{
+    static GMutex lock;
+    static GData *topics;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    Vocabulary *vocabulary = g_datalist_get_data(&topics, topic);
+    if (!vocabulary) {
+        vocabulary = read_topic(topic);
+        g_datalist_set_data(&topics, topic, vocabulary);
+    }
+    return vocabulary;
+}
+
+/* Searching */
+
+static bool is_word_edge(const GString *folded, int at)
+{
+    const char *text = folded->str;
+    return at == 0 || !text[at] || text[at] == ' ' || text[at - 1] == ' ' ||
+           is_unspaced(g_utf8_get_char(text + at));
+}
+
+/* Whether what lies between a term and the text's edge is only the rest of a starred word. */
+static bool reaches_edge(const char *between, int length, bool starred)
+{
+    return length == 0 || (starred && !memchr(between, ' ', (size_t)length));
+}
+
+/* Gives senses whose `start` and `end` are bytes of the folded text. */
+static void find_folded(const Vocabulary *vocabulary, const GString *folded, GArray *senses)
+{
+    const char *text = folded->str;
+    int size = (int)folded->len;
+    for (int start = 0; start < size; start += g_utf8_skip[(unsigned char)text[start]]) {
+        for (int key = 1; key <= MIN(KEY_BYTES, size - start); key++) {
+            const Entry *entry = vocabulary->buckets[bucket_of(text + start, key)];
+            for (; entry; entry = entry->next) {
+                int end = start + entry->length;
+                if (MIN(entry->length, KEY_BYTES) != key || end > size ||
+                    memcmp(entry->text, text + start, (size_t)entry->length) != 0)
+                    continue;
+                if (!(entry->open_start || is_word_edge(folded, start)) ||
+                    !(entry->open_end || is_word_edge(folded, end)))
+                    continue;
+                Sense sense = {.meaning = entry->meaning,
+                               .language = entry->language,
+                               .term = entry->text,
+                               .start = start,
+                               .end = end,
+                               .opens = reaches_edge(text, start, entry->open_start),
+                               .closes = reaches_edge(text + end, size - end, entry->open_end)};
+                g_array_append_val(senses, sense);
+            }
+        }
+    }
+}
+
+void vocabulary_find(const Vocabulary *vocabulary, const char *text, GArray *senses)
+{
+    g_autoptr(GString) folded = g_string_new(NULL);
+    g_autoptr(GArray) origins = g_array_new(false, false, sizeof(Origin));
+    fold(folded, text, text + strlen(text), origins);
+    guint first = senses->len;
+    find_folded(vocabulary, folded, senses);
+    for (guint i = first; i < senses->len; i++) {
+        Sense *sense = &g_array_index(senses, Sense, i);
+        sense->start = g_array_index(origins, Origin, sense->start).start;
+        sense->end = g_array_index(origins, Origin, sense->end - 1).end;
+    }
+}
+
+static bool means(const Vocabulary *vocabulary, const char *text, const char *meaning, bool whole)
+{
+    g_autoptr(GString) folded = g_string_new(NULL);
+    g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
+    fold(folded, text, text + strlen(text), NULL);
+    find_folded(vocabulary, folded, senses);
+    for (guint i = 0; i < senses->len; i++) {
+        const Sense *sense = &g_array_index(senses, Sense, i);
+        if (g_str_equal(sense->meaning, meaning) && (!whole || (sense->opens && sense->closes)))
+            return true;
+    }
+    return false;
+}
+
+bool vocabulary_is(const Vocabulary *vocabulary, const char *text, const char *meaning)
+{
+    /* Accents and punctuation make a text longer than its term, but not this much. */
+    size_t too_long = 2 * (size_t)vocabulary->longest + 16;
+    return strnlen(text, too_long) < too_long && means(vocabulary, text, meaning, true);
+}
+
+bool vocabulary_has(const Vocabulary *vocabulary, const char *text, const char *meaning)
+{
+    return means(vocabulary, text, meaning, false);
+}
