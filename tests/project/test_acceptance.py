@@ -7,14 +7,27 @@ import sys
 import pytest
 from conftest import BINARY, SHARED
 
-CHECKS = "agent calc findings limits mcp_stdio pages released rules structure templates wild"
+CHECKS = [
+    "agent",
+    "calc",
+    "findings",
+    "limits",
+    "mcp_stdio",
+    "pages",
+    "released",
+    "rules",
+    "structure",
+    "templates",
+    "wild",
+]
 
 
 @pytest.mark.optimised_only
-@pytest.mark.parametrize("name", CHECKS.split())
-def test_check_holds(corpus, name):
+@pytest.mark.parametrize("check", CHECKS)
+def test_check_holds(corpus, check):
+    name, *options = check.split()
     done = subprocess.run(
-        [sys.executable, "-B", SHARED / "accept" / f"{name}.py"],
+        [sys.executable, "-B", SHARED / "accept" / f"{name}.py", *options],
         env={**os.environ, "XLMASON": str(BINARY)},
         capture_output=True,
         text=True,
