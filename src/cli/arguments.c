@@ -26,6 +26,15 @@ const Command *command_find(const char *name, GError **error)
     return NULL;
 }
 
+OptionName spell_as_flag(const char *argument, const char *value)
+{
+    const char *dot = strrchr(argument, '.');
+    g_autofree char *flag = g_strdelimit(g_strdup(dot ? dot + 1 : argument), "_", '-');
+    OptionName name;
+    g_snprintf(name.text, sizeof name.text, "--%s%s%s", flag, value ? " " : "", value ? value : "");
+    return name;
+}
+
 static bool looks_like_option(const char *word)
 {
     return word[0] == '-' && (word[1] == '-' || g_ascii_isalpha(word[1]));

@@ -53,6 +53,7 @@ int main(int argc, char **argv)
 {
     /* A write past the file size limit then fails like any other, and is cleaned up. */
     signal(SIGXFSZ, SIG_IGN);
+    option_speller_use(spell_as_flag);
     g_autoptr(GError) error = NULL;
     ExitStatus status = dispatch(argc - 1, argv + 1, &error);
     progress_end();

@@ -1,5 +1,6 @@
 #include "model/settings.h"
 
+#include "base/option.h"
 #include "base/text.h"
 #include "host/http.h"
 #include "model/dotenv.h"
@@ -112,12 +113,14 @@ static bool infer_provider(Settings *settings, const Places *places, GError **er
                     "  OLLAMA_MODEL=NAME       a model that Ollama serves\n"
                     "  OPENAI_API_KEY=KEY      OpenAI; add OPENAI_BASE_URL for another server\n"
                     "  ANTHROPIC_API_KEY=KEY   Anthropic\n"
-                    "`fill --no-model`, `fill --plan` and `make --spec` need none");
+                    "`fill` with %s or %s, and `make` with %s, need none",
+                    option_name("no_model", NULL).text, option_name("plan", NULL).text,
+                    option_name("spec", NULL).text);
     if (rival)
         return fail(error, FAIL_USAGE,
-                    "both %s and %s are set; choose with PROVIDER or --provider: openai, "
+                    "both %s and %s are set; choose with PROVIDER or %s: openai, "
                     "anthropic, ollama or local",
-                    evidence, rival);
+                    evidence, rival, option_name("provider", NULL).text);
     g_ptr_array_add(settings->notices,
                     g_strdup_printf("PROVIDER is not set; using %s, because %s is",
                                     providers[settings->provider].name, evidence));

@@ -1,6 +1,7 @@
 #include "tools/fill_direct.h"
 
 #include "base/file.h"
+#include "base/option.h"
 #include "base/text.h"
 #include "source/records.h"
 #include "template/mapping/plan.h"
@@ -143,8 +144,9 @@ static bool require_choice(const Direct *direct, const Survey *survey, GError **
     return !occupied->len || json_object_get(direct->job->options, "existing") ||
            fail(error, FAIL_REFUSED,
                 "sheet '%s' already holds %u row(s) from row %d, examples or earlier products: "
-                "give --existing keep to write below them, or --existing replace to remove them",
-                survey->sheet->name, occupied->len, g_array_index(occupied, int, 0));
+                "give %s to write below them, or %s to remove them",
+                survey->sheet->name, occupied->len, g_array_index(occupied, int, 0),
+                option_name("existing", "keep").text, option_name("existing", "replace").text);
 }
 
 static bool fill_all_by_names(Direct *direct, Book *template, GError **error)
@@ -271,8 +273,8 @@ static bool store(Direct *direct, GError **error)
         sort_blockers(direct, json_object_get(answer, "blockers"), accept, open);
     }
     return fail(error, FAIL_REFUSED,
-                "nothing was stored. Mend these, or let a warning through with --accept CODE:%s",
-                open->str);
+                "nothing was stored. Mend these, or let a warning through with %s:%s",
+                option_name("accept", "CODE").text, open->str);
 }
 
 static void accept_flags(Direct *direct)
@@ -280,8 +282,8 @@ static void accept_flags(Direct *direct)
     size_t i;
     json_t *code;
     json_array_foreach (json_object_get(direct->job->options, "accept"), i, code)
-        json_array_append_new(direct->accepted, json_pack("{sOss}", "code", code, "reason",
-                                                          "the user gave --accept"));
+        json_array_append_new(direct->accepted,
+                              json_pack("{sOss}", "code", code, "reason", "the user accepted it"));
 }
 
 bool fill_without_model(ToolContext *context, GError **error)

@@ -1,6 +1,7 @@
 #include "tools/make_direct.h"
 
 #include "base/file.h"
+#include "base/option.h"
 #include "spec/spec.h"
 #include "tools/build.h"
 
@@ -24,9 +25,10 @@ static bool rebind(json_t *spec, const Job *job, GError **error)
     g_autoptr(GPtrArray) spare = g_ptr_array_new();
     unsigned given = job->sources ? job->sources->len : 0, place;
     if (given != named->len)
-        return fail(error, FAIL_USAGE, "the spec takes %u source file(s)%s%s, but --from gives %u",
+        return fail(error, FAIL_USAGE, "the spec takes %u source file(s)%s%s, but %s gives %u",
                     named->len, named->len ? ", like " : "",
-                    named->len ? (const char *)named->pdata[0] : "", given);
+                    named->len ? (const char *)named->pdata[0] : "", option_name("from", NULL).text,
+                    given);
     for (unsigned i = 0; i < given; i++) {
         if (g_ptr_array_find_with_equal_func(named, job->sources->pdata[i], g_str_equal, &place))
             g_ptr_array_remove_index(named, place);

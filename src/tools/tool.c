@@ -2,6 +2,7 @@
 #include "tools/tool.h"
 
 #include "base/file.h"
+#include "base/option.h"
 #include "calc/calc.h"
 #include "package/deflate.h"
 
@@ -150,8 +151,11 @@ ToolAnswer tool_call(ToolContext *context, const Tool *tool, json_t *arguments)
     g_autoptr(GError) error = NULL;
     if (tool->mend)
         tool->mend(arguments);
-    if (params_check(tool->params, arguments, &error) &&
-        tool->run(context, arguments, &answer, &error))
+    OptionSpeller outer = option_speller_use(NULL);
+    bool ran = params_check(tool->params, arguments, &error) &&
+               tool->run(context, arguments, &answer, &error);
+    option_speller_use(outer);
+    if (ran)
         return answer;
     const char *message = error ? error->message : "the tool failed";
     tool_answer_clear(&answer);

@@ -1,6 +1,7 @@
 #include "template/mapping/plan.h"
 
 #include "base/file.h"
+#include "base/option.h"
 #include "base/text.h"
 #include "source/encoding.h"
 #include "source/records.h"
@@ -237,7 +238,8 @@ bool plan_save(const PlanParts *parts, const char *path, GError **error)
 static bool check_plan(const json_t *plan, GError **error)
 {
     if (!g_str_equal(json_get_text(plan, "format", ""), PLAN_FORMAT))
-        return fail(error, FAIL_INPUT, "it is not a plan: make one with --save-plan");
+        return fail(error, FAIL_INPUT, "it is not a plan: make one with %s",
+                    option_name("save_plan", NULL).text);
     int version = json_get_int(plan, "version", 0);
     if (version != PLAN_VERSION)
         return fail(error, FAIL_INPUT,
