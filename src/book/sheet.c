@@ -2,6 +2,7 @@
 #include "base/cancel.h"
 #include "book/book_private.h"
 #include "book/schema.h"
+#include "book/walk.h"
 
 /* Below this, keeping the cells costs next to nothing, and saves parsing them again. */
 #define STREAM_FROM_BYTES ((size_t)8 << 20)
@@ -137,12 +138,8 @@ static void mark_spills(Sheet *sheet)
     for (unsigned index = 1; index < sheet->formula_count; index++) {
         const Formula *formula = formula_record(sheet, index);
         Range area = formula->kind >= FORMULA_ARRAY ? formula->area : (Range){1, 1};
-        for (int number = area.top; number <= MIN(area.bottom, sheet->row_count); number++) {
-            const Row *row = &sheet->rows[number];
-            for (int i = row_seek(row, area.left); i < row_seek(row, area.right + 1); i++)
-                row->cells[i].mark =
-                    cell_formula(sheet, &row->cells[i]) ? MARK_STORED : MARK_CALCULATED;
-        }
+        EACH_CELL_IN (cell, at, sheet, area)
+            cell->mark = cell_formula(sheet, cell) ? MARK_STORED : MARK_CALCULATED;
     }
 }
 

@@ -3,6 +3,7 @@
 #include "base/value/coerce.h"
 #include "base/value/date.h"
 #include "book/style.h"
+#include "book/walk.h"
 #include "calc/calc.h"
 #include "calc/functions/numeric.h"
 
@@ -87,15 +88,9 @@ static void tally(State *state, Value value)
 
 static void tally_ranges(Sheet *sheet, State *state)
 {
-    for (guint i = 0; i < state->rule->ranges->len; i++) {
-        Range range = g_array_index(state->rule->ranges, Range, i);
-        for (int number = range.top; number <= MIN(range.bottom, sheet->row_count); number++) {
-            const Row *row = sheet_row(sheet, number);
-            for (int at = row_seek(row, range.left);
-                 at < row->count && cell_column(&row->cells[at]) <= range.right; at++)
-                tally(state, cell_value(&row->cells[at]));
-        }
-    }
+    for (guint i = 0; i < state->rule->ranges->len; i++)
+        EACH_CELL_IN (cell, at, sheet, g_array_index(state->rule->ranges, Range, i))
+            tally(state, cell_value(cell));
 }
 
 static Numbers numbers_in(const GArray *array)

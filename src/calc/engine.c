@@ -1,6 +1,7 @@
 #include "calc/engine.h"
 
 #include "base/text.h"
+#include "book/walk.h"
 #include "calc/memo.h"
 
 #define SCRATCH_BYTES (1 << 16)
@@ -138,17 +139,8 @@ void engine_touch(Engine *engine, SheetState *state, Range range)
 
 void each_formula(Sheet *sheet, Range range, FormulaVisitor visit, void *data)
 {
-    int bottom = sheet->formula_count ? MIN(range.bottom, sheet->row_count) : 0;
-    for (int number = range.top; number <= bottom; number = sheet_next_row(sheet, number)) {
-        const Row *row = sheet_row(sheet, number);
-        for (int i = row_seek(row, range.left);
-             i < row->count && cell_column(&row->cells[i]) <= range.right; i++) {
-            Cell *cell = &row->cells[i];
-            Formula *formula = cell_formula(sheet, cell);
-            if (formula)
-                visit(data, cell, formula, (Address){number, cell_column(cell)});
-        }
-    }
+    EACH_FORMULA_CELL (cell, at, sheet, range)
+        visit(data, cell, cell_formula(sheet, cell), at);
 }
 
 typedef struct {
@@ -323,10 +315,8 @@ static void drop_problems(SheetState *state, Range range)
         g_hash_table_foreach_remove(state->problems, problem_within, &range);
         return;
     }
-    for (int row = range.top; row <= range.bottom; row++) {
-        for (int column = range.left; column <= range.right; column++)
-            engine_set_problem(state, (Address){row, column}, 0, NULL);
-    }
+    EACH_ADDRESS (at, range)
+        engine_set_problem(state, at, 0, NULL);
 }
 
 static void find_orphan(void *data, Range area, void *item)

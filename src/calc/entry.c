@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "book/name.h"
 #include "book/table.h"
+#include "book/walk.h"
 #include "calc/engine.h"
 #include "calc/shape.h"
 #include "formula/rewrite.h"
@@ -376,14 +377,11 @@ static char *implicit_form(Sheet *sheet, Address at, const char *text)
 
 static void set_dynamic_formulas(Sheet *sheet, Range range, const char *text)
 {
-    for (Address at = {range.top, range.left}; at.row <= range.bottom; at.row++) {
-        for (at.column = range.left; at.column <= range.right; at.column++) {
-            g_autofree char *moved =
-                formula_translate(text, at.row - range.top, at.column - range.left);
-            sheet_set_formula(
-                sheet, at,
-                &(Formula){.text = moved, .kind = FORMULA_DYNAMIC, .area = range_of(at)});
-        }
+    EACH_ADDRESS (at, range) {
+        g_autofree char *moved =
+            formula_translate(text, at.row - range.top, at.column - range.left);
+        sheet_set_formula(sheet, at,
+                          &(Formula){.text = moved, .kind = FORMULA_DYNAMIC, .area = range_of(at)});
     }
 }
 
@@ -391,10 +389,9 @@ static void set_plain_formulas(Sheet *sheet, Range range, const char *text)
 {
     Address first = {range.top, range.left};
     sheet_set_formula(sheet, first, &(Formula){.text = text, .kind = FORMULA_PLAIN});
-    for (Address at = first; at.row <= range.bottom; at.row++) {
-        for (at.column = range.left + (at.row == range.top); at.column <= range.right; at.column++)
+    EACH_ADDRESS (at, range)
+        if (at.row != first.row || at.column != first.column)
             sheet_share_formula(sheet, first, at);
-    }
 }
 
 bool calc_set_formula(Sheet *sheet, Range range, const char *typed, GError **error)

@@ -4,6 +4,7 @@
 #include "book/layout.h"
 #include "book/style.h"
 #include "book/table.h"
+#include "book/walk.h"
 #include "calc/evaluate.h"
 
 #include <math.h>
@@ -62,16 +63,15 @@ static Value as_displayed(Engine *engine, const Cell *cell, Value value)
 
 static void fill(Engine *engine, SheetState *state, Range area, const Operand *result)
 {
-    for (Address at = {area.top, area.left}; at.row <= area.bottom; at.row++) {
-        if (at.row > area.top && at.row % ROWS_PER_CHECK == 0 && !keep_going(&engine->error))
+    EACH_ADDRESS (at, area) {
+        bool checks = at.column == area.left && at.row > area.top && at.row % ROWS_PER_CHECK == 0;
+        if (checks && !keep_going(&engine->error))
             return;
-        for (at.column = area.left; at.column <= area.right; at.column++) {
-            Value value = filled(operand_spread(result, at.row - area.top, at.column - area.left));
-            Cell *cell = sheet_ensure_cell(state->sheet, at);
-            store(engine, state, cell, at, as_displayed(engine, cell, value));
-            if (!cell_formula(state->sheet, cell))
-                cell->mark = MARK_CALCULATED;
-        }
+        Value value = filled(operand_spread(result, at.row - area.top, at.column - area.left));
+        Cell *cell = sheet_ensure_cell(state->sheet, at);
+        store(engine, state, cell, at, as_displayed(engine, cell, value));
+        if (!cell_formula(state->sheet, cell))
+            cell->mark = MARK_CALCULATED;
     }
 }
 

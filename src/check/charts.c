@@ -98,16 +98,10 @@ static Range cells_hidden(Sheet *sheet, const Placed *placed)
 static Range data_within(Sheet *sheet, Range range)
 {
     Range data = {0};
-    for (int number = range.top; number <= MIN(range.bottom, sheet->row_count); number++) {
-        const Row *row = sheet_row(sheet, number);
-        for (int i = row_seek(row, range.left);
-             i < row->count && cell_column(&row->cells[i]) <= range.right; i++) {
-            Address at = {number, cell_column(&row->cells[i])};
-            if (!value_is_blank(cell_value(&row->cells[i])) &&
-                sheet_row_height(sheet, number) > 0 && sheet_column_width(sheet, at.column) > 0)
-                data = range_union(data, range_of(at));
-        }
-    }
+    EACH_CELL_IN (cell, at, sheet, range)
+        if (!value_is_blank(cell_value(cell)) && sheet_row_height(sheet, at.row) > 0 &&
+            sheet_column_width(sheet, at.column) > 0)
+            data = range_union(data, range_of(at));
     return data;
 }
 

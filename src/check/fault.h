@@ -6,6 +6,7 @@
 
 #include "base/arena.h"
 #include "book/sheet.h"
+#include "book/walk.h"
 #include "check/finding.h"
 
 typedef struct Fault Fault;
@@ -95,12 +96,3 @@ void check_clipping(Checker *checker, Sheet *sheet);
 void check_contrast(Checker *checker, Sheet *sheet);
 void check_charts(Checker *checker, Sheet *sheet);
 void check_design(Checker *checker, Sheet *sheet);
-
-/* Declares `cell` and `at` for each cell that the sheet has, row by row. */
-#define EACH_CELL(cell, at, sheet)                                                                 \
-    for (Address at = {1, 0}; (at).row <= (sheet)->row_count;                                      \
-         (at).row = sheet_next_row(sheet, (at).row))                                               \
-        for (const Cell *(cell) = (sheet)->rows[(at).row].cells;                                   \
-             (cell) && (cell) < (sheet)->rows[(at).row].cells + (sheet)->rows[(at).row].count &&   \
-             ((at).column = cell_column(cell));                                                    \
-             (cell)++)

@@ -157,15 +157,10 @@ static char *unknown_function_advice(const char *name)
 /* The first cell of the range that holds this error. */
 static bool find_error(Sheet *sheet, Range range, CellError error, Address *found)
 {
-    for (int number = range.top; number >= 1 && number <= MIN(range.bottom, sheet->row_count);
-         number++) {
-        const Row *row = sheet_row(sheet, number);
-        for (int i = row_seek(row, range.left);
-             i < row->count && cell_column(&row->cells[i]) <= range.right; i++) {
-            if (row->cells[i].kind == VALUE_ERROR && row->cells[i].error == error) {
-                *found = (Address){number, cell_column(&row->cells[i])};
-                return true;
-            }
+    EACH_CELL_IN (cell, at, sheet, range) {
+        if (cell->kind == VALUE_ERROR && cell->error == error) {
+            *found = at;
+            return true;
         }
     }
     return false;

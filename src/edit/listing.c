@@ -1,6 +1,7 @@
 /* Finding the data that an operation means. */
 #include "base/text.h"
 #include "book/name.h"
+#include "book/walk.h"
 #include "edit/cells/cells.h"
 #include "edit/edit.h"
 #include "formula/rewrite.h"
@@ -323,14 +324,10 @@ char *listing_formula_at(Sheet *sheet, Address at, const char *typed, GError **e
 bool listing_stands_alone(const Listing *listing, Lines rows)
 {
     const Sheet *sheet = listing->sheet;
-    for (int number = rows.first; number <= MIN(rows.last, sheet->row_count); number++) {
-        const Row *row = sheet_row(sheet, number);
-        for (int i = 0; i < row_seek(row, listing->rows.left); i++)
-            if (cell_is_filled(sheet, &row->cells[i]))
-                return false;
-        for (int i = row_seek(row, listing->rows.right + 1); i < row->count; i++)
-            if (cell_is_filled(sheet, &row->cells[i]))
-                return false;
+    EACH_CELL_IN (cell, at, sheet, ((Range){rows.first, 1, rows.last, MAX_COLUMNS})) {
+        bool is_beside = at.column < listing->rows.left || at.column > listing->rows.right;
+        if (is_beside && cell_is_filled(sheet, cell))
+            return false;
     }
     return true;
 }

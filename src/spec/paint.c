@@ -2,6 +2,7 @@
 #include "spec/blueprint.h"
 
 #include "base/cancel.h"
+#include "book/walk.h"
 #include "edit/cells/cells.h"
 #include "edit/structure/grid.h"
 #include "render/measure/measure.h"
@@ -56,10 +57,11 @@ static int intern(Blueprint *blueprint, Style style, GError **error)
 static bool paint(Blueprint *blueprint, Sheet *sheet, Range range, Style style, GError **error)
 {
     int index = intern(blueprint, style, error);
-    for (int row = range.top; index >= 0 && row <= range.bottom; row++)
-        for (int column = range.left; column <= range.right; column++)
-            sheet_set_style(sheet, (Address){row, column}, index);
-    return index >= 0;
+    if (index < 0)
+        return false;
+    EACH_ADDRESS (at, range)
+        sheet_set_style(sheet, at, index);
+    return true;
 }
 
 static Range span(int row, int left, int right)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/value/number.h"
+#include "book/walk.h"
 #include "template/typing.h"
 
 #define SHOWN_CHARACTERS 80
@@ -131,13 +132,9 @@ Choices *choices_from_outcome(const Outcome *outcome)
     const Sheet *sheet = outcome->sheet;
     for (int i = 0; !sheet && i < outcome->rows * outcome->columns; i++)
         add_entry(choices, outcome->values[i], true);
-    Range range = outcome->range;
-    for (int r = range.top; sheet && r <= MIN(range.bottom, sheet->row_count); r++) {
-        const Row *row = sheet_row(sheet, r);
-        for (int i = row_seek(row, range.left);
-             i < row->count && cell_column(&row->cells[i]) <= range.right; i++)
-            add_entry(choices, cell_value(&row->cells[i]), false);
-    }
+    if (sheet)
+        EACH_CELL_IN (cell, at, sheet, outcome->range)
+            add_entry(choices, cell_value(cell), false);
     return index_entries(choices);
 }
 

@@ -1,6 +1,7 @@
 /* inspect_xlsx_template: an overview, pages of columns, a search, or cells whole. */
 #include "base/text.h"
 #include "book/layout.h"
+#include "book/walk.h"
 #include "template/survey/describe.h"
 #include "tools/draft.h"
 
@@ -252,20 +253,14 @@ static bool add_cells(json_t *result, Sheet *sheet, const json_t *arguments, GEr
     json_object_set_new(result, "cells", json_object());
     size_t used = 0;
     long offset = MAX(json_get_int(arguments, "offset", 0), 0);
-    for (int r = range.top; r <= MIN(range.bottom, sheet->row_count); r++) {
-        const Row *row = sheet_row(sheet, r);
-        for (int i = row_seek(row, range.left); i < row->count; i++) {
-            Address at = {r, cell_column(&row->cells[i])};
-            if (at.column > range.right)
-                break;
-            if (value_is_blank(cell_value(&row->cells[i])) && !cell_formula(sheet, &row->cells[i]))
-                continue;
-            if (!add_whole_cell(result, sheet, at, used ? 0 : offset, &used)) {
-                json_object_set_new(result, "more",
-                                    json_sprintf("stopped before %s: ask for a range from there",
-                                                 address_name(at).text));
-                return true;
-            }
+    EACH_CELL_IN (cell, at, sheet, range) {
+        if (value_is_blank(cell_value(cell)) && !cell_formula(sheet, cell))
+            continue;
+        if (!add_whole_cell(result, sheet, at, used ? 0 : offset, &used)) {
+            json_object_set_new(result, "more",
+                                json_sprintf("stopped before %s: ask for a range from there",
+                                             address_name(at).text));
+            return true;
         }
     }
     return true;

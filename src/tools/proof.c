@@ -1,6 +1,7 @@
 #include "tools/proof.h"
 
 #include "base/text.h"
+#include "book/walk.h"
 #include "calc/calc.h"
 #include "formula/token.h"
 #include "host/sandbox.h"
@@ -74,9 +75,9 @@ static bool all_true(const Outcome *outcome, Value *other)
     for (int i = 0; !outcome->sheet && i < outcome->rows * outcome->columns; i++)
         if (!is_true(*other = outcome->values[i]))
             return false;
-    for (int r = outcome->range.top; outcome->sheet && r <= outcome->range.bottom; r++)
-        for (int c = outcome->range.left; c <= outcome->range.right; c++)
-            if (!is_true(*other = sheet_value(outcome->sheet, (Address){r, c})))
+    if (outcome->sheet)
+        EACH_ADDRESS (at, outcome->range)
+            if (!is_true(*other = sheet_value(outcome->sheet, at)))
                 return false;
     return true;
 }

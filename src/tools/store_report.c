@@ -1,6 +1,7 @@
 #include "tools/store_report.h"
 
 #include "base/text.h"
+#include "book/walk.h"
 
 #define DIFF_CHARACTERS 3000
 #define LINE_CHARACTERS 600
@@ -11,10 +12,9 @@ static json_int_t count_formulas(Book *book)
     json_int_t count = 0;
     for (int i = 0; i < book_sheet_count(book); i++) {
         const Sheet *sheet = book_sheet_at(book, i);
-        for (int r = 1; sheet->loaded && sheet->formula_count && r <= sheet->row_count;
-             r = sheet_next_row(sheet, r))
-            for (int c = 0; c < sheet->rows[r].count; c++)
-                count += cell_formula(sheet, &sheet->rows[r].cells[c]) != NULL;
+        if (sheet->loaded)
+            EACH_FORMULA_CELL (cell, at, sheet, WHOLE_SHEET)
+                count++;
     }
     return count;
 }

@@ -6,6 +6,8 @@
  */
 #include "check/diff/match.h"
 
+#include "book/walk.h"
+
 #define SKETCH_SIZE 32
 #define ANCHOR_DEPTH 4
 /* What an insert or a delete must explain, in lines, to be believed. */
@@ -322,18 +324,14 @@ static void sketch_columns(Matcher *matcher, int side)
 {
     const Sheet *sheet = matcher->sheets[side];
     Sketch *sketches = matcher->sketches[side] = g_new0(Sketch, sheet->column_count + 1);
-    for (int number = 1; number <= sheet->row_count; number++) {
-        const Row *row = sheet_row(sheet, number);
-        for (int i = 0; i < row->count; i++) {
-            if (row->cells[i].kind == VALUE_EMPTY)
-                continue;
-            Sketch *sketch = &sketches[cell_column(&row->cells[i])];
-            uint64_t hash = hash_cell(&row->cells[i]),
-                     *least = &sketch->least[hash / 2 % SKETCH_SIZE];
-            if (!sketch->first && !*least)
-                sketch->first = row->cells[i].kind == VALUE_TEXT ? hash : 0;
-            *least = *least && *least < hash ? *least : hash;
-        }
+    EACH_CELL (cell, at, sheet) {
+        if (cell->kind == VALUE_EMPTY)
+            continue;
+        Sketch *sketch = &sketches[at.column];
+        uint64_t hash = hash_cell(cell), *least = &sketch->least[hash / 2 % SKETCH_SIZE];
+        if (!sketch->first && !*least)
+            sketch->first = cell->kind == VALUE_TEXT ? hash : 0;
+        *least = *least && *least < hash ? *least : hash;
     }
     uint64_t *keys = matcher->keys[side] = g_new0(uint64_t, sheet->column_count + 1);
     for (int column = 1; column <= matcher->counts[side]; column++) {

@@ -1,6 +1,7 @@
 /* Emptying cells. */
 #include "book/layout.h"
 #include "book/nodes.h"
+#include "book/walk.h"
 #include "edit/cells/cells.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
@@ -24,16 +25,11 @@ void erase_merges(Sheet *sheet, Range range)
 
 static void clear_cells(Sheet *sheet, Range range, bool contents, bool formats)
 {
-    for (int number = range.top; number <= MIN(range.bottom, sheet->row_count); number++) {
-        const Row *row = sheet_row(sheet, number);
-        for (int i = row_seek(row, range.left);
-             i < row->count && cell_column(&row->cells[i]) <= range.right; i++) {
-            Address at = {number, cell_column(&row->cells[i])};
-            if (contents && cell_is_filled(sheet, &row->cells[i]))
-                sheet_set(sheet, at, value_empty(), NULL);
-            if (formats && row->cells[i].style)
-                sheet_set_style(sheet, at, 0);
-        }
+    EACH_CELL_IN (cell, at, sheet, range) {
+        if (contents && cell_is_filled(sheet, cell))
+            sheet_set(sheet, at, value_empty(), NULL);
+        if (formats && cell->style)
+            sheet_set_style(sheet, at, 0);
     }
 }
 

@@ -4,6 +4,7 @@
 #include "book/arrange.h"
 #include "book/layout.h"
 #include "book/nodes.h"
+#include "book/walk.h"
 #include "calc/calc.h"
 #include "edit/arguments.h"
 #include "edit/cells/cells.h"
@@ -30,11 +31,10 @@ static CopyModel *read_models(Sheet *sheet, Range source)
 {
     CopyModel *models = g_new0(CopyModel, (size_t)range_height(source) * range_width(source)),
               *model = models;
-    for (Address at = range_corner(source); at.row <= source.bottom; at.row++)
-        for (at.column = source.left; at.column <= source.right; at.column++, model++) {
-            const Cell *cell = sheet_cell(sheet, at);
-            model->cell = cell ? *cell : (Cell){.style = sheet_style(sheet, at)};
-        }
+    EACH_ADDRESS (at, source) {
+        const Cell *cell = sheet_cell(sheet, at);
+        (model++)->cell = cell ? *cell : (Cell){.style = sheet_style(sheet, at)};
+    }
     return models;
 }
 
@@ -337,19 +337,16 @@ static bool count_on(const OperationCall *call, Range range, Axis axis, GError *
     double step = json_get_number(call->arguments, "step", 1);
     const char *unit = json_get_text(call->arguments, "unit", "");
     int months = g_str_equal(unit, "month") ? 1 : g_str_equal(unit, "year") ? 12 : 0;
-    for (Address at = range_corner(range); at.row <= range.bottom; at.row++)
-        for (at.column = range.left; at.column <= range.right; at.column++) {
-            const Cell *cell = sheet_cell(sheet, at);
-            double distance = step * (address_line(at, axis) - range_span(range, axis).first);
-            if (!cell || cell->kind != VALUE_NUMBER || cell_formula(sheet, cell))
-                continue;
-            double number = months
-                                ? add_months(cell->number, (int)CLAMP(distance * months, -1e5, 1e5),
-                                             sheet->book->date1904)
-                                : coerce_to_15_digits(cell->number + distance);
-            if (!sheet_set(sheet, at, value_number(number), error))
-                return false;
-        }
+    EACH_CELL_IN (cell, at, sheet, range) {
+        double distance = step * (address_line(at, axis) - range_span(range, axis).first);
+        if (cell->kind != VALUE_NUMBER || cell_formula(sheet, cell))
+            continue;
+        double number = months ? add_months(cell->number, (int)CLAMP(distance * months, -1e5, 1e5),
+                                            sheet->book->date1904)
+                               : coerce_to_15_digits(cell->number + distance);
+        if (!sheet_set(sheet, at, value_number(number), error))
+            return false;
+    }
     return true;
 }
 
@@ -363,15 +360,15 @@ static bool fill_blanks(OperationCall *call, Range range, Axis axis, GError **er
         return fail(error, FAIL_REFUSED, "%s is merged; unmerge it first",
                     range_name(g_array_index(merges, Range, 0)).text);
     int count = 0, down = axis == AXIS_ROWS, right = !down;
-    for (Address at = {range.top + down, 0}; at.row <= range.bottom; at.row++)
-        for (at.column = range.left + right; at.column <= range.right; at.column++) {
-            Address model = {at.row - down, at.column - right};
-            if (cell_is_filled(sheet, sheet_cell(sheet, at)) ||
-                !cell_is_filled(sheet, sheet_cell(sheet, model)))
-                continue;
-            cells_copy(sheet, range_of(at), sheet, range_of(model), COPY_FORMULAS);
-            count++;
-        }
+    Range rest = {range.top + down, range.left + right, range.bottom, range.right};
+    EACH_ADDRESS (at, rest) {
+        Address model = {at.row - down, at.column - right};
+        if (cell_is_filled(sheet, sheet_cell(sheet, at)) ||
+            !cell_is_filled(sheet, sheet_cell(sheet, model)))
+            continue;
+        cells_copy(sheet, range_of(at), sheet, range_of(model), COPY_FORMULAS);
+        count++;
+    }
     g_string_append_printf(call->effect, "filled %d empty cell(s) of %s", count,
                            range_name(range).text);
     return true;

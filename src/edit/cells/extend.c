@@ -1,6 +1,7 @@
 /* Making room beside a block, and adding rows to it. */
 #include "book/layout.h"
 #include "book/style.h"
+#include "book/walk.h"
 #include "edit/cells/cells.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
@@ -8,11 +9,9 @@
 
 bool range_is_vacant(Sheet *sheet, Range range)
 {
-    for (Address at = range_corner(range); at.row <= MIN(range.bottom, sheet->row_count); at.row++)
-        for (at.column = range.left; at.column <= MIN(range.right, sheet->column_count);
-             at.column++)
-            if (cell_is_filled(sheet, sheet_cell(sheet, at)))
-                return false;
+    EACH_CELL_IN (cell, at, sheet, range)
+        if (cell_is_filled(sheet, cell))
+            return false;
     const GArray *merges = sheet_merges(sheet);
     for (guint i = 0; i < merges->len; i++)
         if (range_overlaps(g_array_index(merges, Range, i), range))

@@ -1,6 +1,7 @@
 /* Find and replace. Every replacement is worked out and checked before the first is written. */
 #include "base/cancel.h"
 #include "base/text.h"
+#include "book/walk.h"
 #include "calc/calc.h"
 #include "calc/entry.h"
 #include "edit/edit.h"
@@ -104,17 +105,13 @@ static bool search_sheet(Replacer *replacer, Sheet *sheet, Range range, GError *
     if (!sheet->is_worksheet || !sheet_load(sheet, error))
         return !sheet->is_worksheet;
     g_autoptr(GArray) generated = generated_areas(sheet);
-    for (int number = range.top; number <= MIN(range.bottom, sheet->row_count); number++) {
-        const Row *row = sheet_row(sheet, number);
-        if (!keep_going(error))
+    int checked_row = 0;
+    EACH_CELL_IN (cell, at, sheet, range) {
+        if (at.row != checked_row && !keep_going(error))
             return false;
-        for (int i = row_seek(row, range.left);
-             i < row->count && cell_column(&row->cells[i]) <= range.right; i++) {
-            Address at = {number, cell_column(&row->cells[i])};
-            if (!lies_in_any(generated, at) &&
-                !consider(replacer, sheet, at, &row->cells[i], error))
-                return fail_at(error, "%s!%s", sheet->name, address_name(at).text);
-        }
+        checked_row = at.row;
+        if (!lies_in_any(generated, at) && !consider(replacer, sheet, at, cell, error))
+            return fail_at(error, "%s!%s", sheet->name, address_name(at).text);
     }
     return true;
 }

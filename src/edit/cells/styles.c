@@ -3,6 +3,7 @@
 
 #include "base/cancel.h"
 #include "book/layout.h"
+#include "book/walk.h"
 #include "edit/arguments.h"
 #include "edit/structure/grid.h"
 
@@ -43,10 +44,9 @@ static bool restyle_span(Restyler *restyler, int row, Range range, GError **erro
 
 static bool restyle_existing(Restyler *restyler, int number, Range range, GError **error)
 {
-    const Row *row = sheet_row(restyler->sheet, number);
-    for (int i = row_seek(row, range.left);
-         i < row->count && cell_column(&row->cells[i]) <= range.right; i++)
-        if (!restyle_cell(restyler, (Address){number, cell_column(&row->cells[i])}, error))
+    range.top = range.bottom = number;
+    EACH_CELL_IN (cell, at, restyler->sheet, range)
+        if (!restyle_cell(restyler, at, error))
             return false;
     return true;
 }

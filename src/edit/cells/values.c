@@ -7,6 +7,7 @@
 #include "book/layout.h"
 #include "book/nodes.h"
 #include "book/table.h"
+#include "book/walk.h"
 #include "calc/calc.h"
 #include "edit/arguments.h"
 #include "edit/edit.h"
@@ -22,13 +23,9 @@ bool cell_is_filled(const Sheet *sheet, const Cell *cell)
 /* The first filled cell of the range, or row 0. */
 static Address first_filled(const Sheet *sheet, Range range)
 {
-    for (int number = MAX(range.top, 1); number <= MIN(range.bottom, sheet->row_count); number++) {
-        const Row *row = sheet_row(sheet, number);
-        for (int i = row_seek(row, MAX(range.left, 1));
-             i < row->count && cell_column(&row->cells[i]) <= range.right; i++)
-            if (cell_is_filled(sheet, &row->cells[i]))
-                return (Address){number, cell_column(&row->cells[i])};
-    }
+    EACH_CELL_IN (cell, at, sheet, range)
+        if (cell_is_filled(sheet, cell))
+            return at;
     return (Address){0};
 }
 
@@ -122,13 +119,9 @@ static bool write_everywhere(const Writer *writer, Range range, Value value, GEr
 {
     if (is_formula(writer, value))
         return write_formula(writer, range, value.text, error);
-    for (int row = range.top; row <= range.bottom; row++) {
-        if (!keep_going(error))
+    EACH_ADDRESS (at, range)
+        if (!keep_going(error) || !write_cell(writer, at, value, error))
             return false;
-        for (int column = range.left; column <= range.right; column++)
-            if (!write_cell(writer, (Address){row, column}, value, error))
-                return false;
-    }
     return true;
 }
 

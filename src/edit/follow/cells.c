@@ -1,5 +1,6 @@
 /* Moving the cells themselves, and their formulas' references. */
 #include "book/arrange.h"
+#include "book/walk.h"
 #include "edit/follow/private.h"
 
 #define INPUT_PATTERN "\\b%s=[\"']([$A-Z0-9]+)"
@@ -238,23 +239,18 @@ void follow_cell_formulas(Rewriter *rewriter, Sheet *sheet)
     g_autoptr(GPtrArray) shared = g_ptr_array_new_with_free_func(shared_free);
     g_ptr_array_set_size(shared, (int)sheet->formula_count);
     rewriter->home = sheet;
-    for (int number = 1; sheet->formula_count && number <= sheet->row_count;
-         number = sheet_next_row(sheet, number)) {
-        const Row *row = sheet_row(sheet, number);
-        for (int i = 0; i < row->count; i++) {
-            Cell *cell = &row->cells[i];
-            Formula *formula = cell_formula(sheet, cell);
-            Address to = rewriter->at = (Address){number, cell_column(cell)};
-            if (!formula || (sheet == rewriter->target && !move_cell(rewriter->data, &to)))
-                continue;
-            if (formula->kind != FORMULA_SHARED) {
-                follow_single(rewriter, formula, to);
-                continue;
-            }
-            if (!shared->pdata[cell->detail])
-                shared->pdata[cell->detail] = shared_new(rewriter, formula);
-            follow_shared(rewriter, shared->pdata[cell->detail], cell, to);
+    EACH_FORMULA_CELL (cell, at, sheet, WHOLE_SHEET) {
+        Formula *formula = cell_formula(sheet, cell);
+        Address to = rewriter->at = at;
+        if (sheet == rewriter->target && !move_cell(rewriter->data, &to))
+            continue;
+        if (formula->kind != FORMULA_SHARED) {
+            follow_single(rewriter, formula, to);
+            continue;
         }
+        if (!shared->pdata[cell->detail])
+            shared->pdata[cell->detail] = shared_new(rewriter, formula);
+        follow_shared(rewriter, shared->pdata[cell->detail], cell, to);
     }
     rewriter->at = (Address){0};
 }
@@ -282,14 +278,10 @@ static void lift_and_drop(Sheet *sheet, const Move *move)
 {
     Range area = move->area;
     g_autoptr(GArray) lifted = g_array_new(false, false, sizeof(Lifted));
-    for (int number = area.top; number <= MIN(area.bottom, sheet->row_count); number++) {
-        const Row *row = sheet_row(sheet, number);
-        for (int i = row_seek(row, area.left);
-             i < row->count && cell_column(&row->cells[i]) <= area.right; i++) {
-            Lifted item = {{number, cell_column(&row->cells[i])}, row->cells[i]};
-            if (move_cell(move, &item.to))
-                g_array_append_val(lifted, item);
-        }
+    EACH_CELL_IN (cell, at, sheet, area) {
+        Lifted item = {at, *cell};
+        if (move_cell(move, &item.to))
+            g_array_append_val(lifted, item);
     }
     sheet_erase(sheet, area);
     sheet_erase(sheet, range_shifted(area, move->rows, move->columns));

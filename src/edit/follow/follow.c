@@ -2,6 +2,7 @@
 #include "base/cancel.h"
 #include "base/text.h"
 #include "book/layout.h"
+#include "book/walk.h"
 #include "edit/follow/private.h"
 
 #define MOST_SEAMS 64
@@ -146,26 +147,21 @@ static bool may_span_sheets(const char *text)
 static bool check_spans_on(Rewriter *rewriter, Sheet *sheet, GError **error)
 {
     const Formula *cleared = NULL;
-    for (int number = 1; sheet->formula_count && number <= sheet->row_count;
-         number = sheet_next_row(sheet, number)) {
-        const Row *row = sheet_row(sheet, number);
-        for (int i = 0; i < row->count; i++) {
-            const Formula *formula = cell_formula(sheet, &row->cells[i]);
-            if (!formula || formula == cleared)
-                continue;
-            if (!may_span_sheets(formula->text)) {
-                cleared = formula;
-                continue;
-            }
-            Address at = {number, cell_column(&row->cells[i])};
-            g_autofree char *text = sheet_formula_text(sheet, at);
-            g_free(rewrite_text(rewriter, text));
-            if (rewriter->broken)
-                return fail(error, FAIL_REFUSED,
-                            "%s!%s reads the same cells across several sheets (=%s), and cannot "
-                            "follow a move on one of them; " SPAN_ADVICE,
-                            sheet->name, address_name(at).text, text);
+    EACH_FORMULA_CELL (cell, at, sheet, WHOLE_SHEET) {
+        const Formula *formula = cell_formula(sheet, cell);
+        if (formula == cleared)
+            continue;
+        if (!may_span_sheets(formula->text)) {
+            cleared = formula;
+            continue;
         }
+        g_autofree char *text = sheet_formula_text(sheet, at);
+        g_free(rewrite_text(rewriter, text));
+        if (rewriter->broken)
+            return fail(error, FAIL_REFUSED,
+                        "%s!%s reads the same cells across several sheets (=%s), and cannot "
+                        "follow a move on one of them; " SPAN_ADVICE,
+                        sheet->name, address_name(at).text, text);
     }
     return true;
 }
@@ -227,10 +223,8 @@ bool check_whole_merges(Sheet *sheet, Range range, GError **error)
 static void take_back_spill(Sheet *sheet, Formula *formula)
 {
     Range area = formula->area;
-    for (Address at = range_corner(area); at.row <= MIN(area.bottom, sheet->row_count); at.row++)
-        for (at.column = area.left; at.column <= MIN(area.right, sheet->column_count); at.column++)
-            if (sheet_cell(sheet, at))
-                sheet_store_result(sheet, sheet_cell(sheet, at), value_empty());
+    EACH_CELL_IN (cell, at, sheet, area)
+        sheet_store_result(sheet, cell, value_empty());
     formula->area = range_of(range_corner(area));
     sheet_note_change(sheet, area);
 }

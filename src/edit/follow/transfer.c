@@ -1,4 +1,5 @@
 /* Cells that are cut from one sheet and pasted on another. */
+#include "book/walk.h"
 #include "edit/follow/private.h"
 
 typedef struct {
@@ -184,17 +185,12 @@ static GArray *carry_formulas(const Transfer *transfer)
 {
     GArray *formulas = g_array_new(false, false, sizeof(CarriedFormula));
     g_array_set_clear_func(formulas, carried_clear);
-    Range source = range_intersection(transfer->source, sheet_extent(transfer->from));
-    for (Address at = range_corner(source); at.row && at.row <= source.bottom; at.row++)
-        for (at.column = source.left; at.column <= source.right; at.column++) {
-            g_autofree char *text = sheet_formula_text(transfer->from, at);
-            if (text)
-                g_array_append_vals(
-                    formulas,
-                    &(CarriedFormula){range_corner(carried_range(transfer, range_of(at))),
-                                      carry_text(transfer, text)},
-                    1);
-        }
+    EACH_FORMULA_CELL (cell, at, transfer->from, transfer->source) {
+        g_autofree char *text = sheet_formula_text(transfer->from, at);
+        CarriedFormula carried = {range_corner(carried_range(transfer, range_of(at))),
+                                  carry_text(transfer, text)};
+        g_array_append_val(formulas, carried);
+    }
     return formulas;
 }
 

@@ -4,6 +4,7 @@
 #include "book/layout.h"
 #include "book/name.h"
 #include "book/nodes.h"
+#include "book/walk.h"
 #include "calc/calc.h"
 #include "edit/arguments.h"
 #include "edit/cells/cells.h"
@@ -189,18 +190,12 @@ static bool uses_table(const Table *table, const char *formula, bool inside)
 
 static bool check_unused_on(const Table *table, Sheet *sheet, GError **error)
 {
-    for (int number = 1; sheet->formula_count && number <= sheet->row_count;
-         number = sheet_next_row(sheet, number)) {
-        const Row *row = sheet_row(sheet, number);
-        for (int i = 0; i < row->count; i++) {
-            const Formula *formula = cell_formula(sheet, &row->cells[i]);
-            Address at = {number, cell_column(&row->cells[i])};
-            if (formula && uses_table(table, formula->text,
-                                      sheet == table->sheet && range_contains(table->range, at)))
-                return fail(error, FAIL_REFUSED,
-                            "%s!%s refers to table '%s'; rewrite that formula first", sheet->name,
-                            address_name(at).text, table->name);
-        }
+    EACH_FORMULA_CELL (cell, at, sheet, WHOLE_SHEET) {
+        if (uses_table(table, cell_formula(sheet, cell)->text,
+                       sheet == table->sheet && range_contains(table->range, at)))
+            return fail(error, FAIL_REFUSED,
+                        "%s!%s refers to table '%s'; rewrite that formula first", sheet->name,
+                        address_name(at).text, table->name);
     }
     return true;
 }
