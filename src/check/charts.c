@@ -70,7 +70,7 @@ static void check_content(Checker *checker, Sheet *sheet, const Placed *placed, 
     if (chart->title && text_is_placeholder(chart->title, strlen(chart->title)))
         fault_add(checker, CODE_PLACEHOLDER, sheet, corner,
                   "%s has a placeholder for a title; say what it shows", placed->label);
-    if (checker->job == IN_MAKE && chart->plots->len && !xml_path(chart->xml, "chart/title"))
+    if (checker->options.designed && chart->plots->len && !xml_path(chart->xml, "chart/title"))
         fault_add(checker, CODE_OFF_DESIGN, sheet, corner, "%s has no title; say what it shows",
                   placed->label);
 }

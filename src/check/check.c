@@ -41,7 +41,7 @@ static bool is_settled(Sheet *sheet, CheckOptions options)
 {
     Sheet *twin = twin_of(sheet, options.original);
     return twin && sheet_is_unchanged(twin, sheet) && has_same_tables(sheet, options.original) &&
-           (options.job == IN_FILL || !has_charts(sheet));
+           (options.in_form || !has_charts(sheet));
 }
 
 static bool has_pending_changes(Book *book)
@@ -170,12 +170,14 @@ static void check_sheet(Checker *checker, Sheet *sheet)
         check_design(checker, sheet);
 }
 
-static bool examine(Subject *subject, unsigned job, bool values_only, GError **error)
+static bool examine(Subject *subject, CheckOptions options, bool values_only, GError **error)
 {
     Checker *checker = &subject->checker;
-    *checker = (Checker){subject->book, job, values_only, g_array_new(false, false, sizeof(Fault))};
-    /* A filled template comes from our own writer. */
-    if (job != IN_FILL)
+    *checker = (Checker){.book = subject->book,
+                         .options = options,
+                         .values_only = values_only,
+                         .faults = g_array_new(false, false, sizeof(Fault))};
+    if (!options.in_form)
         check_as_read(checker, subject->chosen);
     for (guint i = 0; i < subject->book->tolerated->len; i++) {
         const char *sentence = subject->book->tolerated->pdata[i];
@@ -221,18 +223,17 @@ Findings *check_book(Book *book, CheckOptions options, GError **error)
 {
     if (has_pending_changes(book) && !calc_update(book, error))
         return NULL;
-    g_auto(Subject) subject = {book};
-    g_auto(Subject) original = {options.original};
+    g_auto(Subject) subject = {.book = book};
+    g_auto(Subject) original = {.book = options.original};
     choose_sheets(&subject, &original, options);
-    bool is_fill = options.job == IN_FILL && original.book;
+    bool is_fill = options.in_form && original.book;
     if (!load_chosen(&subject, error) || (is_fill && !load_chosen(&original, error)))
         return NULL;
     bool values_only = is_fill && adds_only_values(&subject, original.book);
-    if (!examine(&subject, options.job, values_only, error))
+    if (!examine(&subject, options, values_only, error))
         return NULL;
     if (original.book && subject.checker.faults->len) {
-        if (!load_chosen(&original, error) ||
-            !examine(&original, options.job, values_only, error)) {
+        if (!load_chosen(&original, error) || !examine(&original, options, values_only, error)) {
             fail_at(error, "the original");
             return NULL;
         }

@@ -6,15 +6,15 @@
 
 typedef struct {
     /*
-     * IN_MAKE adds departures from the design system. IN_FILL makes `clipped` a note, and leaves
-     * out the codes that check/codes.h does not give that job. 0 outside a job.
-     */
-    unsigned job;
-    /*
      * When given, only findings that it does not have count, even if rows, columns or sheets have
      * moved or been renamed. Sheets that are as they were in it are neither loaded nor checked.
      */
     Book *original;
+    /* A program has just written it, so what people do on purpose, as hiding text, is a slip. */
+    bool strict;
+    bool designed; /* It should follow the design system. */
+    /* Our own writer put values into `original`, a form: its looks and drawings are not judged. */
+    bool in_form;
 } CheckOptions;
 
 /*

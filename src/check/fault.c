@@ -16,8 +16,10 @@ void checker_clear(Checker *checker)
 
 bool checker_wants(const Checker *checker, FindingCode code)
 {
-    unsigned jobs = finding_code_info(code)->jobs;
-    return checker->job ? jobs & checker->job : jobs != IN_MAKE;
+    CodeScope scope = finding_code_info(code)->scope;
+    if (scope == SCOPE_DESIGN)
+        return checker->options.designed;
+    return scope != SCOPE_LOOKS || !checker->options.in_form;
 }
 
 static Fault *append(Checker *checker, Fault fault)
@@ -34,7 +36,10 @@ Fault *fault_add(Checker *checker, FindingCode code, Sheet *sheet, Range cells, 
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return append(checker, (Fault){code, .sheet = sheet, .cells = cells, .wording = format,
+    return append(checker, (Fault){.code = code,
+                                   .sheet = sheet,
+                                   .cells = cells,
+                                   .wording = format,
                                    .message = arena_strdup(&checker->arena, message),
                                    .subject = g_str_hash(message)});
 }
@@ -42,7 +47,10 @@ Fault *fault_add(Checker *checker, FindingCode code, Sheet *sheet, Range cells, 
 Fault *fault_add_cell(Checker *checker, FindingCode code, Sheet *sheet, Address at,
                       Explainer explain, unsigned subject)
 {
-    return append(checker, (Fault){code, .sheet = sheet, .cells = range_of(at), .explain = explain,
+    return append(checker, (Fault){.code = code,
+                                   .sheet = sheet,
+                                   .cells = range_of(at),
+                                   .explain = explain,
                                    .subject = subject});
 }
 
@@ -290,7 +298,7 @@ Findings *faults_to_findings(const Checker *checker)
         }
         if (!group) {
             group = g_new(Group, 1);
-            *group = (Group){fault, g_array_new(false, false, sizeof(Range))};
+            *group = (Group){.speaker = fault, .cells = g_array_new(false, false, sizeof(Range))};
             g_ptr_array_add(groups, group);
             g_hash_table_insert(by_key, as_pointer(key), group);
         }

@@ -5,9 +5,8 @@
 #pragma once
 
 #include "base/arena.h"
-#include "book/sheet.h"
 #include "book/walk.h"
-#include "check/finding.h"
+#include "check/check.h"
 
 typedef struct Fault Fault;
 
@@ -29,7 +28,7 @@ struct Fault {
 
 typedef struct {
     Book *book;
-    unsigned job;
+    CheckOptions options;
     bool values_only; /* A fill wrote no formula of its own; the gate sees that the rest stayed. */
     GArray *faults;
     Arena arena;
@@ -38,7 +37,7 @@ typedef struct {
 void checker_clear(Checker *checker);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Checker, checker_clear)
 
-/* Whether the job's prompt covers the code. Other faults are not worth looking for. */
+/* Whether the options ask for the code. Other faults are not worth looking for. */
 bool checker_wants(const Checker *checker, FindingCode code);
 
 /* The result of these two is valid until the next fault is added. */

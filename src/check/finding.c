@@ -1,7 +1,7 @@
 #include "check/finding.h"
 
-#define CODE_ROW(constant, name, severity, jobs, meaning)                                          \
-    {name, SEVERITY_##severity, jobs, meaning},
+#define CODE_ROW(constant, name, severity, scope, meaning)                                         \
+    {name, SEVERITY_##severity, SCOPE_##scope, meaning},
 static const CodeInfo codes[] = {FINDING_CODES(CODE_ROW)};
 
 const CodeInfo *finding_code_info(FindingCode code)
@@ -35,8 +35,11 @@ Finding *findings_add(Findings *findings, FindingCode code, const char *sheet, R
     va_list arguments;
     va_start(arguments, format);
     Finding *finding = g_new(Finding, 1);
-    *finding = (Finding){code, codes[code].severity, g_strdup(sheet), cells,
-                         g_strdup_vprintf(format, arguments)};
+    *finding = (Finding){.code = code,
+                         .severity = codes[code].severity,
+                         .sheet = g_strdup(sheet),
+                         .cells = cells,
+                         .message = g_strdup_vprintf(format, arguments)};
     va_end(arguments);
     g_ptr_array_add(findings, finding);
     return finding;
@@ -100,8 +103,8 @@ json_t *findings_to_json(const Findings *findings, size_t characters)
                 continue;
             g_autofree char *message =
                 g_strdup_printf("%u more: %s", left_out[code], codes[code].meaning);
-            json_array_append_new(list,
-                                  finding_to_json(&(Finding){code, severity, .message = message}));
+            Finding rest = {.code = code, .severity = severity, .message = message};
+            json_array_append_new(list, finding_to_json(&rest));
         }
     }
     return list;

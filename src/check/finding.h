@@ -7,16 +7,22 @@
 
 typedef enum { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
 
-/* The jobs whose tools can give a code: their prompts must cover it. */
-enum { IN_FILL = 1, IN_MAKE = 2, IN_EDIT = 4, IN_ANY_JOB = 7 };
+/* Where a code can arise. */
+typedef enum {
+    SCOPE_ANY,
+    SCOPE_UPLOAD, /* In a filled template. */
+    SCOPE_CHANGE, /* In a workbook that has an original. */
+    SCOPE_LOOKS,  /* Where the looks are the writer's own, and not a form's. */
+    SCOPE_DESIGN, /* In a workbook that was designed from nothing. */
+} CodeScope;
 
-#define CODE_CONSTANT(constant, name, severity, jobs, meaning) CODE_##constant,
+#define CODE_CONSTANT(constant, name, severity, scope, meaning) CODE_##constant,
 typedef enum { FINDING_CODES(CODE_CONSTANT) CODE_COUNT } FindingCode;
 
 typedef struct {
     const char *name;
     Severity severity;
-    unsigned jobs;
+    CodeScope scope;
     const char *meaning;
 } CodeInfo;
 

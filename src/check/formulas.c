@@ -276,7 +276,7 @@ void check_calculation_problems(Checker *checker, const Book *stored, const bool
         else if (problem->kind == PROBLEM_SYNTAX && !has_value)
             fault_add(checker, CODE_CORRUPT, sheet, cell,
                       "Excel would refuse the formula, which %s", problem->message);
-        else if (has_value && problem->kind == PROBLEM_UNKNOWN_FUNCTION && checker->job)
+        else if (has_value && problem->kind == PROBLEM_UNKNOWN_FUNCTION && checker->options.strict)
             fault_add(checker, CODE_FORMULA_ERROR, sheet, cell, "the formula %s", problem->message);
         else if (has_value)
             fault_add(checker, CODE_NOT_CALCULATED, sheet, cell,

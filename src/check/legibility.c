@@ -87,7 +87,7 @@ static void report(Clipping *clipping, Address at, Explainer explain, double nee
     Fault *fault = fault_add_cell(clipping->checker, CODE_CLIPPED, clipping->sheet, at, explain,
                                   by_row ? 0 : (unsigned)at.column);
     fault->amount = (float)needed;
-    if (clipping->checker->job == IN_FILL) {
+    if (clipping->checker->options.in_form) {
         fault->severity = SEVERITY_NOTE;
         fault->incomplete = ++clipping->columns[at.column].faults == MOST_NOTES_PER_COLUMN;
     }
@@ -150,7 +150,7 @@ static bool fits_on_line(const Clipping *clipping, Address at, const TextStyle *
     Range merge = sheet_merge_at(clipping->sheet, at);
     double excess = needed - merge_width(clipping, merge);
     /* People leave part of a letter cut off, and the word can still be read. */
-    if (!clipping->checker->job)
+    if (!clipping->checker->options.strict)
         excess -= style->metrics.digit * (style->style->align == ALIGN_CENTER ? 1.5 : 0.75);
     if (excess <= 0 || !range_equal(merge, range_of(at)))
         return excess <= 0;
@@ -266,10 +266,10 @@ static bool differ_in_hue(Color a, Color b)
            fmin(color_contrast(a, COLOR_WHITE), color_contrast(b, COLOR_WHITE)) > 1.6;
 }
 
-static bool is_faint(const Style *style, unsigned job)
+static bool is_faint(const Style *style, bool designed)
 {
     double contrast = color_contrast(style->font.color, background(style));
-    if (job == IN_MAKE)
+    if (designed)
         return contrast < LEAST_DESIGNED_CONTRAST;
     return contrast < LEAST_CONTRAST && !differ_in_hue(style->font.color, background(style));
 }
@@ -307,7 +307,7 @@ void check_contrast(Checker *checker, Sheet *sheet)
     g_autofree bool *faint = g_new0(bool, count + 1);
     bool any = false;
     for (unsigned i = 0; i < count; i++) {
-        faint[i] = is_faint(book_style(sheet->book, (int)i), checker->job);
+        faint[i] = is_faint(book_style(sheet->book, (int)i), checker->options.designed);
         any |= faint[i];
     }
     if (!any)
@@ -327,7 +327,7 @@ void check_contrast(Checker *checker, Sheet *sheet)
         Fault *fault = fault_add_cell(checker, CODE_LOW_CONTRAST, sheet, at, explain_contrast,
                                       (unsigned)text * 31 + (unsigned)fill);
         /* People hide their workings so; a model has forgotten the fill. */
-        if (text == fill && !checker->job)
+        if (text == fill && !checker->options.strict)
             fault->severity = SEVERITY_NOTE;
     }
 }

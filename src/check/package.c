@@ -45,7 +45,7 @@ void check_links(Checker *checker, Sheet *sheet, const char *from)
                       link->target);
         /* A fill changes none of these, and need not read them. */
         g_autoptr(GError) problem = NULL;
-        if (is_parsed && checker->job != IN_FILL && !package_xml(package, link->target, &problem))
+        if (is_parsed && !checker->options.in_form && !package_xml(package, link->target, &problem))
             fault_add(checker, CODE_CORRUPT, sheet, (Range){0},
                       "a part cannot be read (%s); write it anew", problem->message);
     }

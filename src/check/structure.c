@@ -245,7 +245,7 @@ static void check_parts(Checker *checker, Sheet *sheet)
     XML_EACH (node, xml_child(sheet_xml(sheet), "tableParts"), "tablePart")
         check_link_id(checker, sheet, sheet->part, node);
     const char *part = drawing_part(sheet);
-    if (!part || checker->job == IN_FILL)
+    if (!part || checker->options.in_form)
         return;
     check_links(checker, sheet, part);
     g_autoptr(GArray) drawings = drawings_read(sheet);

@@ -33,7 +33,7 @@ static bool reads_as_number(const Checker *checker, Value text, bool dates_too)
     if (digits == 0)
         return false;
     /* A filled template keeps as text, on purpose, all that a number would spell differently. */
-    if (checker->job == IN_FILL) {
+    if (checker->options.in_form) {
         char written[NUMBER_TEXT_SIZE];
         return digits <= MOST_DIGITS && number_parse(text.text, text.length, &number) &&
                number_write(written, number) && g_str_equal(written, text.text);
@@ -87,7 +87,7 @@ static void check_number_as_text(Checker *checker, Sheet *sheet, const Cell *cel
     /* With numbers only below it, it may be their heading, such as a year. */
     if (!near && !style->font.bold && sheet_value(sheet, (Address){at.row - 1, at.column}).kind)
         near = number_beyond(checker, sheet, at, 1);
-    if (!near || (checker->job == IN_FILL && format_code_kind(style->format) == FORMAT_TEXT))
+    if (!near || (checker->options.in_form && format_code_kind(style->format) == FORMAT_TEXT))
         return;
     for (guint i = 0; i < meant->len; i++)
         if (range_contains(g_array_index(meant, Range, i), at))

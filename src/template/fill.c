@@ -405,3 +405,18 @@ bool fill_finish(Fill *fill, FillTotals *totals, GError **error)
     *totals = fill->totals;
     return true;
 }
+
+const char *existing_name(Existing existing)
+{
+    static const char *const names[] = {
+        [EXISTING_KEEP] = "keep", [EXISTING_REPLACE] = "replace", [EXISTING_UPDATE] = "update"};
+    return names[existing];
+}
+
+Existing existing_parse(const char *name)
+{
+    for (Existing existing = EXISTING_KEEP; existing <= EXISTING_UPDATE; existing++)
+        if (g_strcmp0(name, existing_name(existing)) == 0)
+            return existing;
+    return EXISTING_OVERWRITE;
+}

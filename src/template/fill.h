@@ -13,6 +13,10 @@ typedef enum {
     EXISTING_UPDATE,    /* Write into the row with the same key; append the rows that have none. */
 } Existing;
 
+/* "keep", "replace" or "update". EXISTING_OVERWRITE is what holds unsaid, and has no name. */
+const char *existing_name(Existing existing);
+Existing existing_parse(const char *name);
+
 typedef struct {
     int first_row;
     const int *columns; /* Where each of a row's values goes. */

@@ -138,7 +138,8 @@ static bool run(ToolContext *context, json_t *arguments, ToolAnswer *answer, GEr
     if (!report || !tool_save_book(context, book, path, arguments, error) ||
         !remember(context, path, spec, error))
         return false;
-    g_autoptr(Findings) findings = check_book(book, (CheckOptions){IN_MAKE}, error);
+    g_autoptr(Findings) findings =
+        check_book(book, (CheckOptions){.strict = true, .designed = true}, error);
     if (!findings)
         return false;
 

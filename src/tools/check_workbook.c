@@ -1,9 +1,18 @@
 /* The tools that look a workbook over: by its findings, and by its picture. */
-#include "check/check.h"
+#include "tools/check_workbook.h"
+
 #include "render/picture.h"
 #include "tools/tool.h"
 
 #define FINDINGS_CHARACTERS 6000
+
+CheckOptions check_options_for(unsigned kind, Book *original)
+{
+    return (CheckOptions){.original = original,
+                          .strict = kind != 0,
+                          .designed = kind == IN_MAKE,
+                          .in_form = kind == IN_FILL};
+}
 
 static bool run_check(ToolContext *context, json_t *arguments, ToolAnswer *answer, GError **error)
 {
@@ -20,7 +29,7 @@ static bool run_check(ToolContext *context, json_t *arguments, ToolAnswer *answe
             return false;
     }
     g_autoptr(Findings) findings =
-        check_book(book, (CheckOptions){job ? job->kind : 0, original}, error);
+        check_book(book, check_options_for(job ? job->kind : 0, original), error);
     if (!findings)
         return false;
     answer->refused = findings_block(findings);

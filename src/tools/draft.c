@@ -84,28 +84,24 @@ Book *tool_open_template(ToolContext *context, const char *path, GError **error)
     return file ? template_open_bytes(file, path, error) : NULL;
 }
 
-json_t *tool_user_choices(const ToolContext *context)
+UserChoices tool_user_choices(const ToolContext *context)
 {
-    static const char *const keys[] = {"sheet", "data_start_row", "existing"};
-    json_t *choices = json_object();
-    for (size_t i = 0; context->job && i < G_N_ELEMENTS(keys); i++) {
-        json_t *value = json_object_get(context->job->options, keys[i]);
-        if (value)
-            json_object_set(choices, keys[i], value);
-    }
-    return choices;
+    const json_t *options = context->job ? context->job->options : NULL;
+    return (UserChoices){.sheet = json_get_text(options, "sheet", NULL),
+                         .data_start_row = json_get_int(options, "data_start_row", 0),
+                         .existing = existing_parse(json_get_text(options, "existing", NULL))};
 }
 
 Survey *tool_survey(ToolContext *context, Book *book, const json_t *arguments, GError **error)
 {
-    g_autoptr(json_t) user = tool_user_choices(context);
-    const char *chosen = json_get_text(user, "sheet", NULL);
+    UserChoices user = tool_user_choices(context);
+    const char *chosen = user.sheet;
     const char *name = json_get_text(arguments, "sheet_name", chosen);
     if (template_is_text(book))
         name = chosen = NULL;
     KnownRows known = {.header_row = json_get_int(arguments, "header_row", 0)};
     if (!chosen || text_equal_nocase(chosen, name))
-        known.data_start_row = json_get_int(user, "data_start_row", 0);
+        known.data_start_row = user.data_start_row;
     return survey_new(book, name, known, error);
 }
 
@@ -120,7 +116,6 @@ void fresh_draft_free(FreshDraft *fresh)
     g_clear_pointer(&fresh->draft_file, g_bytes_unref);
     g_clear_pointer(&fresh->template_file, g_bytes_unref);
     json_decref(fresh->fills);
-    json_decref(fresh->user);
     g_free(fresh);
 }
 

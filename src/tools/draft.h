@@ -9,7 +9,7 @@
  *
  *     {"version", "template": PATH, "digest", "shown": [FINGERPRINT], "fills": [FILL]}
  *
- * A FILL is as template/review/review.h has it, with "arguments" (the call's own, without paths or
+ * A FILL is what declaration_to_json gives, with "arguments" (the call's own, without paths or
  * rows), "report" (lines for the user) and "findings" (about its source).
  */
 json_t *draft_notes_read(ToolContext *context, const char *path);
@@ -23,7 +23,7 @@ void draft_notes_findings(const json_t *notes, Findings *findings);
 /* A workbook or a text template in the root. */
 Book *tool_open_template(ToolContext *context, const char *path, GError **error);
 /* The user's own choices for a fill, as ReviewOptions takes them. */
-json_t *tool_user_choices(const ToolContext *context);
+UserChoices tool_user_choices(const ToolContext *context);
 /* Surveys the sheet that the call or the user names, with the rows that they give. */
 Survey *tool_survey(ToolContext *context, Book *book, const json_t *arguments, GError **error);
 
@@ -32,8 +32,9 @@ typedef struct {
     GBytes *template_file, *draft_file;
     Book *template, *draft;
     Review *review;
-    Findings *general;    /* What check_book found, once the gate has asked. */
-    json_t *fills, *user; /* The options that it was reviewed with, like the next. */
+    Findings *general;  /* What check_book found, once the gate has asked. */
+    json_t *fills;      /* As in the notes. */
+    int user_start_row; /* What it was reviewed with, like the next. */
     bool as_text;
 } FreshDraft;
 

@@ -216,7 +216,7 @@ static bool run_edit(ToolContext *context, json_t *arguments, ToolAnswer *answer
     g_autoptr(GBytes) file = calc_to_bytes(book, output, error);
     g_autoptr(Diff) diff =
         file && calc_update(before, error) ? diff_books(before, book, error) : NULL;
-    CheckOptions options = {context->job ? context->job->kind : 0, before};
+    CheckOptions options = {.original = before, .strict = context->job != NULL};
     g_autoptr(Findings) findings = diff ? check_book(book, options, error) : NULL;
     if (!findings || !tool_save_bytes(context, file, output, arguments, error))
         return false;

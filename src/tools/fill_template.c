@@ -120,25 +120,30 @@ static bool read_columns(FillCall *call, GError **error)
     return call->mapped != NULL;
 }
 
-/* Declares the columns of a list argument, by their letters. */
-static bool declare_columns(FillCall *call, const char *key, GError **error)
+static bool declare_columns(FillCall *call, FillDeclaration *declaration, GError **error)
 {
-    json_t *letters = json_array(), *name;
-    json_object_set_new(call->declaration, key, letters);
+    for (unsigned i = 0; i < call->columns->len; i++)
+        declaration_column(declaration, g_array_index(call->columns, int, i))->written = true;
     size_t i;
-    json_array_foreach (json_object_get(call->arguments, key), i, name) {
+    json_t *name;
+    json_array_foreach (json_object_get(call->arguments, "required"), i, name) {
         int column = survey_find_column(call->survey, json_string_value(name), error);
         if (!column)
-            return fail_at(error, "%s", key);
-        json_array_append_new(letters, json_string(column_name(column).text));
+            return fail_at(error, "required");
+        declaration_column(declaration, column)->required = true;
+    }
+    json_array_foreach (json_object_get(call->arguments, "unique"), i, name) {
+        int column = survey_find_column(call->survey, json_string_value(name), error);
+        if (!column)
+            return fail_at(error, "unique");
+        declaration_column(declaration, column)->unique = true;
     }
     return true;
 }
 
-static bool declare_separators(FillCall *call, GError **error)
+static bool declare_separators(FillCall *call, FillDeclaration *declaration, GError **error)
 {
-    json_t *letters = json_object(), *separator;
-    json_object_set_new(call->declaration, "separators", letters);
+    json_t *separator;
     call->separators = g_new0(const char *, MAX_COLUMNS + 1);
     const char *name;
     json_object_foreach (json_object_get(call->arguments, "separators"), name, separator) {
@@ -149,32 +154,31 @@ static bool declare_separators(FillCall *call, GError **error)
             return fail(error, FAIL_USAGE, "give a separator as text, such as {\"%s\": \";\"}",
                         name);
         call->separators[column] = json_string_value(separator);
-        json_object_set(letters, column_name(column).text, separator);
+        DeclaredColumn *declared = declaration_column(declaration, column);
+        g_free(declared->separator);
+        declared->separator = g_strdup(call->separators[column]);
     }
     return true;
 }
 
 static bool read_request(FillCall *call, GError **error)
 {
-    g_autoptr(json_t) user = tool_user_choices(call->context);
+    Existing chosen = tool_user_choices(call->context).existing;
     const char *key = json_get_text(call->arguments, "key", NULL);
-    const char *existing = json_get_text(call->arguments, "existing", key ? "update" : NULL);
+    Existing existing =
+        existing_parse(json_get_text(call->arguments, "existing", key ? "update" : NULL));
     /* The user's choice is about the template's own rows, not about those of an earlier fill. */
-    if (!key && json_array_size(json_object_get(call->notes, "fills")) == 1)
-        existing = json_get_text(user, "existing", existing);
-    else if (!existing)
-        existing = g_strcmp0(json_get_text(user, "existing", NULL), "keep") ? NULL : "keep";
-    if (existing)
-        json_object_set_new(call->declaration, "existing", json_string(existing));
+    bool is_first = !json_array_size(json_object_get(call->notes, "fills"));
+    if (is_first && !key && chosen != EXISTING_OVERWRITE)
+        existing = chosen;
+    else if (existing == EXISTING_OVERWRITE && chosen == EXISTING_KEEP)
+        existing = EXISTING_KEEP;
     call->request = (FillRequest){
         .first_row = json_get_int(call->arguments, "data_start_row", call->survey->append_row),
         .columns = (const int *)(void *)call->columns->data,
         .column_count = (int)call->columns->len,
         .keep_text = call->mapped ? call->mapped->keep_text : NULL,
-        .existing = !existing                     ? EXISTING_OVERWRITE
-                    : !strcmp(existing, "keep")   ? EXISTING_KEEP
-                    : !strcmp(existing, "update") ? EXISTING_UPDATE
-                                                  : EXISTING_REPLACE,
+        .existing = existing,
         .separators = call->separators,
     };
     if (call->request.existing != EXISTING_UPDATE)
@@ -187,21 +191,22 @@ static bool read_request(FillCall *call, GError **error)
 
 static bool declare(FillCall *call, GError **error)
 {
-    json_t *letters = json_array(), *kept = json_copy(call->arguments);
-    for (unsigned i = 0; i < call->columns->len; i++)
-        json_array_append_new(letters,
-                              json_string(column_name(g_array_index(call->columns, int, i)).text));
+    g_autoptr(FillDeclaration) declaration =
+        declaration_new(call->survey->sheet->name, call->survey->header_row);
+    if (!declare_columns(call, declaration, error) ||
+        !declare_separators(call, declaration, error) || !read_request(call, error))
+        return false;
+    declaration->existing = call->request.existing;
+    json_t *kept = json_copy(call->arguments);
     static const char *const dropped[] = {"template_path", "output_path", "overwrite", "rows"};
     for (size_t i = 0; i < G_N_ELEMENTS(dropped); i++)
         json_object_del(kept, dropped[i]);
     json_object_set_new(kept, "sheet_name", json_text(call->survey->sheet->name));
     json_object_set_new(kept, "header_row", json_integer(call->survey->header_row));
-    call->declaration = json_pack(
-        "{so si so so s[] s[]}", "sheet", json_text(call->survey->sheet->name), "header_row",
-        call->survey->header_row, "columns", letters, "arguments", kept, "report", "findings");
+    call->declaration = json_pack("{so s[] s[]}", "arguments", kept, "report", "findings");
+    json_object_update_new(call->declaration, declaration_to_json(declaration));
     json_array_append_new(json_object_get(call->notes, "fills"), call->declaration);
-    return declare_columns(call, "required", error) && declare_columns(call, "unique", error) &&
-           declare_separators(call, error) && read_request(call, error);
+    return true;
 }
 
 static bool write_given_rows(FillCall *call, Fill *fill, GError **error)
@@ -273,10 +278,12 @@ static bool save_and_review(FillCall *call, GError **error)
     if (!fresh->draft_file)
         return false;
     fresh->fills = json_incref(json_object_get(call->notes, "fills"));
-    fresh->user = tool_user_choices(context);
+    g_autoptr(GPtrArray) fills = declarations_from_json(fresh->fills);
     ReviewOptions options = {
-        fresh->fills, fresh->user,
-        template_name_is_text(context->job ? context->job->output : call->output)};
+        .fills = fills,
+        .user = tool_user_choices(context),
+        .as_text = template_name_is_text(context->job ? context->job->output : call->output)};
+    fresh->user_start_row = options.user.data_start_row;
     fresh->as_text = options.as_text;
     fresh->review = review_fills(fresh->template, fresh->draft, options, error);
     draft_notes_seal(call->notes, fresh->draft_file);

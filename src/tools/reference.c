@@ -75,9 +75,14 @@ static void write_findings(GString *out)
         out, "# Findings\n\nAn error always blocks a store. A warning blocks until it is fixed, or "
              "accepted with a reason. "
              "A note never blocks.\n\n| code | severity | jobs | meaning |\n|---|---|---|---|\n");
+    static const unsigned jobs_of[] = {
+        [SCOPE_ANY] = IN_ANY_JOB,           [SCOPE_UPLOAD] = IN_FILL,
+        [SCOPE_CHANGE] = IN_FILL | IN_EDIT, [SCOPE_LOOKS] = IN_MAKE | IN_EDIT,
+        [SCOPE_DESIGN] = IN_MAKE,
+    };
     for (FindingCode code = 0; code < CODE_COUNT; code++) {
         const CodeInfo *info = finding_code_info(code);
-        g_autofree char *jobs = describe_places(info->jobs);
+        g_autofree char *jobs = describe_places(jobs_of[info->scope]);
         g_string_append_printf(out, "| `%s` | %s | %s | %s |\n", info->name,
                                severity_name(info->severity), jobs, info->meaning);
     }

@@ -1,11 +1,11 @@
 /* store_workbook: the only way from a draft to a result. */
 #include "base/file.h"
 #include "calc/calc.h"
-#include "check/check.h"
 #include "check/diff/diff.h"
 #include "template/file.h"
 #include "template/mapping/plan.h"
 #include "tools/acceptance.h"
+#include "tools/check_workbook.h"
 #include "tools/draft.h"
 #include "tools/make_direct.h"
 #include "tools/proof.h"
@@ -124,21 +124,21 @@ static bool open_books(Gate *gate, GError **error)
 static bool review(Gate *gate, GError **error)
 {
     FreshDraft *work = gate->work;
-    g_autoptr(json_t) user = tool_user_choices(gate->context);
-    json_t *start = json_object_get(gate->arguments, "data_start_row");
-    if (start && !gate->context->job)
-        json_object_set(user, "data_start_row", start);
+    UserChoices user = tool_user_choices(gate->context);
+    if (!gate->context->job)
+        user.data_start_row = json_get_int(gate->arguments, "data_start_row", 0);
     bool as_text = template_name_is_text(gate->output);
-    if (work->review && json_equal(user, work->user) && as_text == work->as_text)
+    if (work->review && user.data_start_row == work->user_start_row && as_text == work->as_text)
         return true;
     if (!work->fills)
         work->fills = json_incref(json_object_get(gate->notes, "fills"));
-    json_decref(work->user);
-    work->user = g_steal_pointer(&user);
+    work->user_start_row = user.data_start_row;
     work->as_text = as_text;
     /* In a job the notes are within the model's reach, so they vouch for nothing. */
     bool calculated = !gate->context->job && draft_notes_are_current(gate->notes, gate->file);
-    ReviewOptions options = {work->fills, work->user, as_text, calculated};
+    g_autoptr(GPtrArray) fills = declarations_from_json(work->fills);
+    ReviewOptions options = {
+        .fills = fills, .user = user, .as_text = as_text, .calculated = calculated};
     review_free(work->review);
     work->review = work == gate->own ? review_draft(work->template, work->draft, options, error)
                                      : review_fills(work->template, work->draft, options, error);
@@ -206,7 +206,8 @@ static bool check_any_workbook(Gate *gate, GError **error)
     if (template_is_text(work->draft))
         return true;
     if (!work->general)
-        work->general = check_book(work->draft, (CheckOptions){gate->kind, work->template}, error);
+        work->general =
+            check_book(work->draft, check_options_for(gate->kind, work->template), error);
     if (!work->general)
         return false;
     Findings *found = findings_new();

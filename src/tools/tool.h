@@ -6,6 +6,8 @@
 #include "check/finding.h"
 #include "host/root.h"
 
+enum { IN_FILL = 1, IN_MAKE = 2, IN_EDIT = 4, IN_ANY_JOB = 7 };
+
 /* What the user asked for. Paths here are the user's own, outside the root, and trusted. */
 typedef struct {
     unsigned kind;        /* IN_FILL, IN_MAKE or IN_EDIT. */

@@ -44,8 +44,9 @@ TEST(a_bare_table_departs_from_the_design_only_in_make)
 {
     g_autoptr(Book) book = book_new();
     add_table(book, 1);
-    assert_int_equal(worst(book, (CheckOptions){IN_MAKE}, CODE_OFF_DESIGN), SEVERITY_WARNING);
-    assert_int_equal(worst(book, (CheckOptions){IN_EDIT}, CODE_OFF_DESIGN), -1);
+    assert_int_equal(worst(book, (CheckOptions){.strict = true, .designed = true}, CODE_OFF_DESIGN),
+                     SEVERITY_WARNING);
+    assert_int_equal(worst(book, (CheckOptions){.strict = true}, CODE_OFF_DESIGN), -1);
     assert_int_equal(worst(book, (CheckOptions){0}, CODE_OFF_DESIGN), -1);
 }
 
@@ -56,9 +57,11 @@ TEST(an_invoice_keeps_its_layout_but_not_a_typed_total)
     put_row(sheet, 1, "Invoice");
     put_row(sheet, 3, "Number|1042");
     put_row(sheet, 4, "Bill to|Acme");
-    assert_int_equal(worst(book, (CheckOptions){IN_MAKE}, CODE_OFF_DESIGN), -1);
+    assert_int_equal(worst(book, (CheckOptions){.strict = true, .designed = true}, CODE_OFF_DESIGN),
+                     -1);
     put_row(sheet, 14, "Total|24");
-    assert_int_equal(worst(book, (CheckOptions){IN_MAKE}, CODE_OFF_DESIGN), SEVERITY_WARNING);
+    assert_int_equal(worst(book, (CheckOptions){.strict = true, .designed = true}, CODE_OFF_DESIGN),
+                     SEVERITY_WARNING);
 }
 
 TEST(clipping_is_a_note_in_a_fill_and_fitting_cures_it)
@@ -66,10 +69,10 @@ TEST(clipping_is_a_note_in_a_fill_and_fitting_cures_it)
     g_autoptr(Book) book = book_new();
     Sheet *sheet = add_table(book, 1);
     put_row(sheet, 2, "Hexagon bolt, zinc plated, größe Ø8, ボルト");
-    assert_int_equal(worst(book, (CheckOptions){IN_FILL}, CODE_CLIPPED), SEVERITY_NOTE);
-    assert_int_equal(worst(book, (CheckOptions){IN_EDIT}, CODE_CLIPPED), SEVERITY_WARNING);
+    assert_int_equal(worst(book, (CheckOptions){.in_form = true}, CODE_CLIPPED), SEVERITY_NOTE);
+    assert_int_equal(worst(book, (CheckOptions){.strict = true}, CODE_CLIPPED), SEVERITY_WARNING);
     sheet_set_column_format(sheet, 1, 1, (ColumnFormat){measure_fit_column(sheet, 1, 1, 7)});
-    assert_int_equal(worst(book, (CheckOptions){IN_EDIT}, CODE_CLIPPED), -1);
+    assert_int_equal(worst(book, (CheckOptions){.strict = true}, CODE_CLIPPED), -1);
 }
 
 TEST(a_fitted_row_shows_its_wrapped_text)
@@ -93,7 +96,8 @@ TEST(a_formula_that_a_fill_adds_is_checked)
     g_autoptr(Book) filled = book_copy(template);
     assert_true(
         calc_set_formula(book_sheet(filled, "Data", NULL), (Range){2, 4, 2, 4}, "=D2+1", NULL));
-    assert_int_equal(worst(filled, (CheckOptions){IN_FILL, template}, CODE_CIRCULAR_REFERENCE),
+    assert_int_equal(worst(filled, (CheckOptions){.original = template, .in_form = true},
+                           CODE_CIRCULAR_REFERENCE),
                      SEVERITY_ERROR);
 }
 
@@ -106,7 +110,7 @@ TEST(sheets_that_did_not_change_are_not_loaded)
     g_autoptr(Book) original = book_open_bytes(file, "made.xlsx", NULL);
     g_autoptr(Book) book = book_open_bytes(file, "made.xlsx", NULL);
     put_row(book_sheet(book, "Data", NULL), 8, "Nut|3|1");
-    assert_int_equal(worst(book, (CheckOptions){IN_EDIT, original}, CODE_PLACEHOLDER), -1);
+    assert_int_equal(worst(book, (CheckOptions){.original = original}, CODE_PLACEHOLDER), -1);
     assert_false(book_find_sheet(book, "Lists")->loaded);
 }
 

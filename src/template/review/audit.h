@@ -3,19 +3,13 @@
 
 #include "template/review/review.h"
 
-/* What was declared about a column. */
-typedef struct {
-    bool written, required, unique;
-    const char *separator;
-} Declared;
-
 typedef struct {
     const Survey *survey; /* Of the template's sheet. */
     Sheet *sheet;         /* The draft's. */
     int column_count;
-    Declared *declared;   /* By column, from 1. */
-    const char *existing; /* As a fill declared it; "" for none. */
-    bool user_chose;      /* The user asked for that. */
+    DeclaredColumn *declared; /* By column, from 1: by any of the fills. */
+    Existing existing;        /* As a fill declared it. */
+    bool user_chose;          /* The user asked for that. */
     bool as_text;
     GArray *rows; /* The numbers of the written rows below the header band, ascending. */
     ReviewedSheet *result;

@@ -123,11 +123,11 @@ static void report_overwrites(Changes *changes, OldContent kind)
                                  "formula", "default"};
     const char *const owners[] = {"the header", occupants[survey->occupants],
                                   "the template's formulas", "the template's repeated defaults"};
-    bool asked = kind == OLD_OCCUPANT && audit->user_chose && strcmp(audit->existing, "keep") != 0;
+    bool asked = kind == OLD_OCCUPANT && audit->user_chose && audit->existing != EXISTING_KEEP;
     g_autofree char *samples = tally_samples(tally);
     g_autofree char *fix =
         kind == OLD_DEFAULT || asked ? g_strdup("")
-        : kind == OLD_OCCUPANT && g_str_equal(audit->existing, "replace")
+        : kind == OLD_OCCUPANT && audit->existing == EXISTING_REPLACE
             ? g_strdup("; accept this if they were meant to go, else give existing \"keep\"")
         : kind == OLD_FORMULA ? g_strdup("; leave those columns out")
         : kind == OLD_HEADER ? g_strdup_printf("; the first free row is %d", survey->first_free_row)

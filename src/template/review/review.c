@@ -7,44 +7,37 @@
 
 #define DAMAGE_SHOWN 8
 
-static bool is_about(const json_t *fill, const Sheet *sheet)
+static bool is_about(const char *name, const Sheet *sheet)
 {
-    return text_equal_nocase(json_get_text(fill, "sheet", sheet->name), sheet->name);
+    return !name || text_equal_nocase(name, sheet->name);
 }
 
-static Declared *declared_column(Audit *audit, const char *letters)
+static void add_declaration(Audit *audit, const FillDeclaration *fill)
 {
-    int column = letters ? column_parse(letters) : 0;
-    return &audit->declared[column <= audit->column_count ? column : 0];
-}
-
-static void read_declarations(Audit *audit, const json_t *fill)
-{
-    size_t i;
-    const char *letters;
-    json_t *item;
-    json_array_foreach (json_object_get(fill, "columns"), i, item)
-        declared_column(audit, json_string_value(item))->written = true;
-    json_array_foreach (json_object_get(fill, "required"), i, item)
-        declared_column(audit, json_string_value(item))->required = true;
-    json_array_foreach (json_object_get(fill, "unique"), i, item)
-        declared_column(audit, json_string_value(item))->unique = true;
-    json_object_foreach (json_object_get(fill, "separators"), letters, item)
-        if (json_string_length(item))
-            declared_column(audit, letters)->separator = json_string_value(item);
-    audit->existing = json_get_text(fill, "existing", audit->existing);
+    for (int column = 1; column <= MIN(audit->column_count, (int)fill->columns->len - 1);
+         column++) {
+        const DeclaredColumn *more = &g_array_index(fill->columns, DeclaredColumn, column);
+        DeclaredColumn *declared = &audit->declared[column];
+        declared->written |= more->written;
+        declared->required |= more->required;
+        declared->unique |= more->unique;
+        if (more->separator)
+            declared->separator = more->separator;
+    }
+    if (fill->existing != EXISTING_OVERWRITE)
+        audit->existing = fill->existing;
 }
 
 static KnownRows known_rows(const Sheet *sheet, ReviewOptions options)
 {
     KnownRows known = {0};
-    size_t i;
-    json_t *fill;
-    json_array_foreach (options.fills, i, fill)
-        if (is_about(fill, sheet))
-            known.header_row = json_get_int(fill, "header_row", 0);
-    if (is_about(options.user, sheet))
-        known.data_start_row = json_get_int(options.user, "data_start_row", 0);
+    for (unsigned i = 0; i < options.fills->len; i++) {
+        const FillDeclaration *fill = options.fills->pdata[i];
+        if (is_about(fill->sheet, sheet))
+            known.header_row = fill->header_row;
+    }
+    if (is_about(options.user.sheet, sheet))
+        known.data_start_row = options.user.data_start_row;
     return known;
 }
 
@@ -90,26 +83,25 @@ static bool review_sheet(Review *review, Book *template, Sheet *sheet, ReviewOpt
     ReviewedSheet result = {.sheet = sheet, .data_start_row = survey->data_start_row};
     result.last_row = survey->append_row - 1;
     int column_count = MAX(survey->sheet->column_count, sheet->column_count);
-    g_autofree Declared *declared = g_new0(Declared, column_count + 1);
+    g_autofree DeclaredColumn *declared = g_new0(DeclaredColumn, column_count + 1);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(int));
     Audit audit = {
         .survey = survey,
         .sheet = sheet,
         .column_count = column_count,
         .declared = declared,
-        .existing = "",
         .as_text = options.as_text,
         .rows = rows,
         .result = &result,
         .findings = review->findings,
     };
-    size_t i;
-    json_t *fill;
-    json_array_foreach (options.fills, i, fill)
-        if (is_about(fill, sheet))
-            read_declarations(&audit, fill);
+    for (unsigned i = 0; i < options.fills->len; i++) {
+        const FillDeclaration *fill = options.fills->pdata[i];
+        if (is_about(fill->sheet, sheet))
+            add_declaration(&audit, fill);
+    }
     audit.user_chose =
-        g_strcmp0(json_get_text(options.user, "existing", NULL), audit.existing) == 0;
+        audit.existing != EXISTING_OVERWRITE && audit.existing == options.user.existing;
     if (!run_audit(&audit, options.calculated, error))
         return false;
     g_array_append_val(review->sheets, result);
@@ -129,10 +121,8 @@ static Review *review_declared(Book *template, Book *draft, ReviewOptions option
     g_autoptr(Review) review = g_new0(Review, 1);
     review->findings = findings_new();
     review->sheets = g_array_new(false, false, sizeof(ReviewedSheet));
-    size_t i;
-    json_t *fill;
-    json_array_foreach (options.fills, i, fill) {
-        const char *name = json_get_text(fill, "sheet", "");
+    for (unsigned i = 0; i < options.fills->len; i++) {
+        const char *name = ((const FillDeclaration *)options.fills->pdata[i])->sheet;
         Sheet *sheet = book_find_sheet(draft, name), *before = book_find_sheet(template, name);
         if (!sheet || !before || find_reviewed(review, sheet))
             continue;

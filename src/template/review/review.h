@@ -5,16 +5,11 @@
 #pragma once
 
 #include "check/finding.h"
-#include "template/survey/survey.h"
+#include "template/review/declaration.h"
 
 typedef struct {
-    /*
-     * One object for each fill of the draft, or NULL: {"sheet", "header_row", "existing", and by
-     * letter "columns": [], "required": [], "unique": [], "separators": {}}.
-     */
-    const json_t *fills;
-    /* What only the user decides, or NULL: {"data_start_row", "existing"}, for "sheet" or all. */
-    const json_t *user;
+    const GPtrArray *fills; /* A FillDeclaration for each fill of the draft; may be empty. */
+    UserChoices user;
     bool as_text;    /* The result is CSV or TSV. */
     bool calculated; /* The draft's formulas are known to have their current results. */
 } ReviewOptions;

@@ -145,7 +145,7 @@ static bool tally_remains(const Audit *audit, int row, bool written, Tally *tall
 static void report_whole_rows(Audit *audit, Tally *whole, size_t rows)
 {
     Occupants occupants = audit->survey->occupants;
-    bool chosen = *audit->existing != '\0';
+    bool chosen = audit->existing != EXISTING_OVERWRITE;
     bool doubtful = !audit->user_chose &&
                     (occupants == OCCUPANTS_EXAMPLES || (occupants == OCCUPANTS_FEW && !chosen));
     g_autofree char *samples = tally_samples(whole);
@@ -168,12 +168,15 @@ static void check_occupants(Audit *audit)
         while (next < audit->rows->len && written_row(audit, next) < row)
             next++;
         bool written = next < audit->rows->len && written_row(audit, next) == row;
-        whole_rows += tally_remains(audit, row, written, written ? &mixed : &whole) && !written;
+        if (written)
+            tally_remains(audit, row, true, &mixed);
+        else if (tally_remains(audit, row, false, &whole))
+            whole_rows++;
     }
     if (whole_rows)
         report_whole_rows(audit, &whole, whole_rows);
     g_autofree char *samples = tally_samples(&mixed);
-    if (mixed.count && strcmp(audit->existing, "update") != 0)
+    if (mixed.count && audit->existing != EXISTING_UPDATE)
         audit_report(audit, CODE_EXAMPLES_LEFT, &mixed,
                      "%zu cell(s) of an example or earlier product remain inside written rows: %s; "
                      "fill again with existing \"replace\", or \"update\" and a key",
@@ -216,9 +219,7 @@ static void check_gap(Audit *audit)
 
 bool audit_rows(Audit *audit, GError **error)
 {
-
     for (int column = 1; column <= audit->column_count && !cancel_requested(); column++) {
-
         if (audit->declared[column].required)
             check_required(audit, column);
         if (audit->declared[column].unique)

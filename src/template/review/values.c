@@ -41,7 +41,7 @@ static void judge_cell(Values *values, Address at, const Validation *validation,
     Audit *audit = values->audit;
     const Survey *survey = audit->survey;
     Value value = cell_value(cell);
-    const Declared *declared = &audit->declared[at.column];
+    const DeclaredColumn *declared = &audit->declared[at.column];
     bool written = audit_cell_differs(audit, at, sheet_cell(survey->sheet, at), cell);
     bool follows_row =
         validation->kind == VALIDATE_CUSTOM ||

@@ -1,0 +1,93 @@
+#include "template/review/declaration.h"
+
+/* Each of these is kept as a list of column letters. */
+static const struct {
+    const char *key;
+    glong offset;
+} flags[] = {
+    {"columns", offsetof(DeclaredColumn, written)},
+    {"required", offsetof(DeclaredColumn, required)},
+    {"unique", offsetof(DeclaredColumn, unique)},
+};
+
+FillDeclaration *declaration_new(const char *sheet, int header_row)
+{
+    FillDeclaration *declaration = g_new0(FillDeclaration, 1);
+    declaration->sheet = g_strdup(sheet);
+    declaration->header_row = header_row;
+    declaration->columns = g_array_new(false, true, sizeof(DeclaredColumn));
+    return declaration;
+}
+
+void declaration_free(FillDeclaration *declaration)
+{
+    if (!declaration)
+        return;
+    for (unsigned i = 0; i < declaration->columns->len; i++)
+        g_free(g_array_index(declaration->columns, DeclaredColumn, i).separator);
+    g_array_unref(declaration->columns);
+    g_free(declaration->sheet);
+    g_free(declaration);
+}
+
+DeclaredColumn *declaration_column(FillDeclaration *declaration, int column)
+{
+    g_assert(column >= 0 && column <= MAX_COLUMNS);
+    if ((unsigned)column >= declaration->columns->len)
+        g_array_set_size(declaration->columns, (unsigned)column + 1);
+    return &g_array_index(declaration->columns, DeclaredColumn, column);
+}
+
+json_t *declaration_to_json(const FillDeclaration *declaration)
+{
+    json_t *json = json_pack("{so si ss* s[] s[] s[] s{}}", "sheet", json_text(declaration->sheet),
+                             "header_row", declaration->header_row, "existing",
+                             existing_name(declaration->existing), "columns", "required", "unique",
+                             "separators");
+    for (int column = 1; column < (int)declaration->columns->len; column++) {
+        const DeclaredColumn *declared =
+            &g_array_index(declaration->columns, DeclaredColumn, column);
+        Label letters = column_name(column);
+        for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
+            if (G_STRUCT_MEMBER(bool, declared, flags[i].offset))
+                json_array_append_new(json_object_get(json, flags[i].key), json_text(letters.text));
+        if (declared->separator)
+            json_object_set_new(json_object_get(json, "separators"), letters.text,
+                                json_text(declared->separator));
+    }
+    return json;
+}
+
+/* What is no column's letters goes to entry 0, which nothing reads. */
+static DeclaredColumn *column_lettered(FillDeclaration *declaration, const char *letters)
+{
+    return declaration_column(declaration, letters ? column_parse(letters) : 0);
+}
+
+static FillDeclaration *declaration_from_json(const json_t *json)
+{
+    FillDeclaration *declaration =
+        declaration_new(json_get_text(json, "sheet", ""), json_get_int(json, "header_row", 0));
+    declaration->existing = existing_parse(json_get_text(json, "existing", NULL));
+    size_t n;
+    const char *letters;
+    json_t *item;
+    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
+        json_array_foreach (json_object_get(json, flags[i].key), n, item)
+            G_STRUCT_MEMBER(bool, column_lettered(declaration, json_string_value(item)),
+                            flags[i].offset) = true;
+    json_object_foreach (json_object_get(json, "separators"), letters, item) {
+        DeclaredColumn *declared = column_lettered(declaration, letters);
+        if (json_string_length(item) && !declared->separator)
+            declared->separator = g_strdup(json_string_value(item));
+    }
+    return declaration;
+}
+
+GPtrArray *declarations_from_json(const json_t *list)
+{
+    GPtrArray *declarations = g_ptr_array_new_with_free_func((GDestroyNotify)declaration_free);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        g_ptr_array_add(declarations, declaration_from_json(json_array_get(list, i)));
+    return declarations;
+}
