@@ -34,7 +34,7 @@ Range listing_range(const Listing *listing);
 bool listing_column(const Listing *listing, const char *name, int *out, GError **error);
 /* One column's cells among the rows. */
 Range listing_cells(const Listing *listing, int column);
-/* The column of this header, or 0. */
+/* The first column of this header, or 0. Only listing_column refuses a tie. */
 int listing_header_column(const Listing *listing, const char *header);
 /*
  * A typed formula for the first row, with each [Header] or [@Header] made that row's cell: by its

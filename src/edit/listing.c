@@ -6,6 +6,7 @@
 #include "edit/edit.h"
 #include "formula/rewrite.h"
 #include "infer/block.h"
+#include "infer/column_name.h"
 
 Range range_in_use(const Sheet *sheet, Range range)
 {
@@ -146,7 +147,8 @@ int listing_with_header(Sheet *sheet, const char *header, Listing *out, GError *
                  range_name(listing_cells(&listing, column)).text);
             return -1;
         }
-        found = column;
+        if (!listing_column(&listing, name, &found, error))
+            return -1;
         *out = listing;
     }
     return found;
@@ -188,27 +190,31 @@ static char *header_at(const Listing *listing, int column)
         value_to_string(sheet_value(listing->sheet, (Address){listing->header_row, column})));
 }
 
+static ColumnNames *headers_of(const Listing *listing)
+{
+    ColumnNames *names = column_names_new();
+    for (int column = listing->rows.left; column <= listing->rows.right; column++) {
+        g_autofree char *text = header_at(listing, column);
+        column_names_add(names, column, text, false);
+    }
+    return names;
+}
+
 int listing_header_column(const Listing *listing, const char *header)
 {
-    g_autofree char *key = text_match_key(header);
-    int alike = 0;
-    for (int column = listing->rows.left; listing->header_row && column <= listing->rows.right;
-         column++) {
-        g_autofree char *text = header_at(listing, column);
-        g_autofree char *own_key = text_match_key(text);
-        if (*text && text_equal_nocase(text, header))
-            return column;
-        if (*key && g_str_equal(key, own_key))
-            alike = alike ? -1 : column;
-    }
-    return MAX(alike, 0);
+    g_autoptr(ColumnNames) names = headers_of(listing);
+    g_autoptr(GArray) columns = column_names_find(names, header);
+    return columns->len ? g_array_index(columns, int, 0) : 0;
 }
 
 bool listing_column(const Listing *listing, const char *name, int *out, GError **error)
 {
     Lines columns = range_span(listing->rows, AXIS_COLUMNS);
     gint64 number = 0;
-    *out = listing_header_column(listing, name);
+    g_autoptr(ColumnNames) names = headers_of(listing);
+    *out = column_names_choose(names, name, error);
+    if (*out < 0)
+        return false;
     if (!*out)
         *out = g_ascii_string_to_signed(name, 10, 1, MAX_COLUMNS, &number, NULL)
                    ? (int)number

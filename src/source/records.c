@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/value/number.h"
+#include "infer/column_name.h"
 #include "source/page/page.h"
 
 const Param SOURCE_SETTINGS[] = {
@@ -94,16 +95,11 @@ int records_find(const Records *records, const char *name)
     int found = find_exact(records, name);
     if (found >= 0)
         return found;
-    g_autofree char *wanted = text_match_key(name);
-    for (int field = 0; *wanted && field < records_field_count(records); field++) {
-        g_autofree char *key = text_match_key(records_field_name(records, field));
-        if (!g_str_equal(key, wanted))
-            continue;
-        if (found >= 0)
-            return -1;
-        found = field;
-    }
-    return found;
+    g_autoptr(ColumnNames) names = column_names_new();
+    for (int field = 0; field < records_field_count(records); field++)
+        column_names_add(names, field, records_field_name(records, field), false);
+    g_autoptr(GArray) fields = column_names_find(names, name);
+    return fields->len == 1 ? g_array_index(fields, int, 0) : -1;
 }
 
 int records_require(const Records *records, const char *name, GError **error)

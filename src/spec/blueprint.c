@@ -2,6 +2,7 @@
 #include "spec/blueprint.h"
 
 #include "base/text.h"
+#include "infer/column_name.h"
 #include "source/records.h"
 
 const char *blueprint_text(Blueprint *blueprint, const char *format, ...)
@@ -78,31 +79,24 @@ SpecTable *blueprint_find_table(Blueprint *blueprint, const char *name, GError *
     return adopted;
 }
 
-static int likeness(const SpecColumn *column, const char *name, const char *group)
-{
-    bool near = group && g_strcmp0(column->group, group) == 0;
-    if (text_equal_nocase(column->field.name, name))
-        return 4 + near;
-    if (names_alike(column->field.name, name))
-        return 2 + near;
-    g_autofree char *grouped =
-        column->group ? g_strjoin(" ", column->group, column->field.name, NULL) : NULL;
-    return grouped && names_alike(grouped, name);
-}
-
 SpecColumn *table_find(const SpecTable *table, const char *name, const char *group, GError **error)
 {
-    SpecColumn *best = NULL;
-    int best_likeness = 0, equals = 0;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    EACH (SpecColumn, column, table->columns) {
-        int own = likeness(column, name, group);
-        equals = own > best_likeness ? 1 : equals + (own == best_likeness);
-        best = own > best_likeness ? column : best;
-        best_likeness = MAX(own, best_likeness);
+    g_autoptr(ColumnNames) known = column_names_new();
+    for (int i = 0; i < table_width(table); i++) {
+        const SpecColumn *column = table_column(table, i);
         g_ptr_array_add(names, (char *)column->field.name);
+        g_autofree char *grouped = g_strjoin(" ", column->group, column->field.name, NULL);
+        /* "Margin %" is often calculated from "Margin", so neither stands for the other. */
+        if (!strchr(name, '%') == !strchr(column->field.name, '%'))
+            column_names_add(known, i, column->field.name,
+                             group && g_strcmp0(column->group, group) == 0);
+        if (!strchr(name, '%') == !strchr(grouped, '%'))
+            column_names_add(known, i, grouped, false);
     }
-    if (best && equals == 1)
+    g_autoptr(GArray) found = column_names_find(known, name);
+    SpecColumn *best = found->len ? table_column(table, g_array_index(found, int, 0)) : NULL;
+    if (found->len == 1)
         return best;
     if (best)
         fail(error, FAIL_USAGE,

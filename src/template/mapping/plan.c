@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/option.h"
 #include "base/text.h"
+#include "infer/column_name.h"
 #include "source/encoding.h"
 #include "source/records.h"
 #include "template/file.h"
@@ -64,33 +65,29 @@ static bool rename_columns(const Renamer *renamer, json_t *step, GError **error)
     return true;
 }
 
-/* Each column's name as a key, by column from 1. */
-static GPtrArray *name_keys(const Survey *survey, char *(*name_of)(const Survey *, int))
+static ColumnNames *names_of(const Survey *survey, char *(*name_of)(const Survey *, int))
 {
-    GPtrArray *keys = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(keys, g_strdup(""));
+    ColumnNames *names = column_names_new();
     for (int column = 1; column <= survey->column_count; column++) {
         g_autofree char *name = name_of(survey, column);
-        g_ptr_array_add(keys, text_match_key(name));
+        column_names_add(names, column, name, false);
     }
-    return keys;
+    return names;
 }
 
 /* The column of the nth with this name, or 0; and how many up to column `last` have it. */
-static int find_nth(const GPtrArray *keys, const char *name, int nth, int last, int *count)
+static int find_nth(ColumnNames *names, const char *name, int nth, int last, int *count)
 {
-    g_autofree char *key = text_match_key(name);
-    int found = 0;
+    g_autoptr(GArray) columns = column_names_alike(names, name);
     *count = 0;
-    for (int column = 1; *key && column <= MIN(last, (int)keys->len - 1); column++)
-        if (g_str_equal(keys->pdata[column], key) && ++*count == nth)
-            found = column;
-    return found;
+    while (*count < (int)columns->len && g_array_index(columns, int, *count) <= last)
+        ++*count;
+    return nth >= 1 && nth <= *count ? g_array_index(columns, int, nth - 1) : 0;
 }
 
 typedef struct {
     Survey *survey;
-    GPtrArray *labels, *codes;
+    ColumnNames *labels, *codes;
     json_t *headers; /* The plan's: {"C": {"label", "code", "nth"}}. */
     GPtrArray *gone; /* While following: the names that were not found. */
 } Columns;
@@ -98,8 +95,8 @@ typedef struct {
 static void columns_clear(Columns *columns)
 {
     g_clear_pointer(&columns->survey, survey_free);
-    g_clear_pointer(&columns->labels, g_ptr_array_unref);
-    g_clear_pointer(&columns->codes, g_ptr_array_unref);
+    g_clear_pointer(&columns->labels, column_names_free);
+    g_clear_pointer(&columns->codes, column_names_free);
     g_clear_pointer(&columns->headers, json_decref);
     g_clear_pointer(&columns->gone, g_ptr_array_unref);
 }
@@ -114,8 +111,8 @@ static bool columns_init(Columns *columns, Book *template, const char *sheet, in
                                  (KnownRows){header_row}, error);
     if (!columns->survey)
         return false;
-    columns->labels = name_keys(columns->survey, survey_label);
-    columns->codes = name_keys(columns->survey, survey_code);
+    columns->labels = names_of(columns->survey, survey_label);
+    columns->codes = names_of(columns->survey, survey_code);
     return true;
 }
 

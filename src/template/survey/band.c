@@ -241,7 +241,7 @@ static int past_invitation(Band *band, int start)
 {
     for (int r = start; r <= start + MOST_EXAMPLES_IN_BAND; r++)
         if (row(band, r)->filled == 1 && row(band, r)->sentences &&
-            row(band, band->header)->filled >= 3 && row_opens_with(band->sheet, r, WORDS_BELOW)) {
+            row(band, band->header)->filled >= 3 && row_opens_with(band->sheet, r, "below")) {
             survey_note(band->survey, "row %d says that the data goes below it", r);
             return r + 1;
         }

@@ -4,7 +4,7 @@
 #include "book/layout.h"
 #include "book/validation.h"
 #include "formula/token.h"
-#include "template/wording.h"
+#include "template/survey/profile.h"
 
 #include <math.h>
 
@@ -63,12 +63,11 @@ static double score_sheet(Sheet *sheet, bool is_list, GString *why)
     score += credit(why, extent.bottom <= SHORT_SHEET_ROWS, 1.5, "little below its header");
     score += credit(why, sheet_frozen(sheet).row > 0, 1, "a frozen header");
     score += credit(why, sheet_index(sheet) == active, active ? 2 : 0.2, "the active tab");
-    bool manual = wording_has(sheet->name, WORDS_MANUAL),
-         form = wording_has(sheet->name, WORDS_FORM);
-    score += credit(why, !manual && (form || wording_has(sheet->name, WORDS_GOODS)), form ? 2 : 1,
+    bool manual = template_says(sheet->name, "manual"), form = template_says(sheet->name, "form");
+    score += credit(why, !manual && (form || template_says(sheet->name, "goods")), form ? 2 : 1,
                     "its name");
-    score -= wording_has(sheet->name, WORDS_ASIDE) ? 2.5 : 0;
-    score -= wording_has(sheet->name, WORDS_EXAMPLE) ? 8 : 0;
+    score -= template_says(sheet->name, "aside") ? 2.5 : 0;
+    score -= template_says(sheet->name, "example") ? 8 : 0;
     score -= manual ? 5 : 0;
     return score - (is_list ? 5 : 0);
 }

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "book/layout.h"
 #include "template/survey/profile.h"
-#include "template/wording.h"
 
 #define MARKER_BYTES 48
 #define DEFINITIONS_BYTES ((size_t)400 << 10)
@@ -24,16 +23,16 @@ static GArray *marks_new(const Survey *survey)
 }
 
 /* A marker says it in its first two words; "Are batteries required?" is none. */
-static bool is_marker(const char *text, Words words)
+static bool is_marker(const char *text, const char *meaning)
 {
     const char *space = strchr(text, ' '), *end = space ? strchr(space + 1, ' ') : NULL;
     g_autofree char *start = g_strndup(text, end ? (size_t)(end - text) : strlen(text));
-    return !strchr(text, '?') && wording_has(start, words);
+    return !strchr(text, '?') && template_says(start, meaning);
 }
 
 static bool says_required(const char *text)
 {
-    return is_marker(text, WORDS_REQUIRED) && !wording_has(text, WORDS_OPTIONAL);
+    return is_marker(text, "required") && !template_says(text, "optional");
 }
 
 static char *band_mark(const Survey *survey, int column)
@@ -97,7 +96,7 @@ static bool read_definition(void *data, Sheet *sheet, int number, const Row *row
             columns = named_columns(definitions, value.text);
         else if (marker.kind == VALUE_EMPTY && value.length <= MARKER_BYTES &&
                  !g_hash_table_contains(definitions->names, value.text) &&
-                 (is_marker(value.text, WORDS_REQUIRED) || is_marker(value.text, WORDS_OPTIONAL)))
+                 (is_marker(value.text, "required") || is_marker(value.text, "optional")))
             marker = value;
         else if (help.length <= MARKER_BYTES && value.length > help.length &&
                  !g_hash_table_contains(definitions->names, value.text))

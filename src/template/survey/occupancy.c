@@ -5,7 +5,6 @@
 #include "template/rules.h"
 #include "template/survey/profile.h"
 #include "template/typing.h"
-#include "template/wording.h"
 
 #define FEWEST_REPEATS 3
 #define FEW_ROWS 3
@@ -152,8 +151,7 @@ static bool says_example(const Survey *survey, int number)
     for (int i = 0; i < row->count; i++) {
         Value value = cell_constant(survey->sheet, &row->cells[i]);
         /* Any long description may have the word in it. */
-        if (value.kind == VALUE_TEXT && value.length <= 80 &&
-            wording_has(value.text, WORDS_EXAMPLE))
+        if (value.kind == VALUE_TEXT && value.length <= 80 && template_says(value.text, "example"))
             return true;
     }
     return false;

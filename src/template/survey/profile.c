@@ -3,12 +3,22 @@
 #include "base/text.h"
 #include "base/value/number.h"
 #include "book/style.h"
+#include "infer/vocabulary.h"
 #include "template/typing.h"
 
 #define SENTENCE_SPACES 4
 #define UNSPACED_SENTENCE_CHARACTERS 16
 #define GUIDANCE_SAMPLE 40
 #define TELLING_WORD_BYTES 3
+#define SEARCHED_BYTES 160 /* Further into a text, any word may turn up. */
+
+bool template_says(const char *text, const char *meaning)
+{
+    const char *end;
+    g_utf8_validate_len(text, strnlen(text, SEARCHED_BYTES), &end);
+    g_autofree char *start = g_strndup(text, (size_t)(end - text));
+    return vocabulary_has(vocabulary_of("templates"), start, meaning);
+}
 
 Value cell_constant(const Sheet *sheet, const Cell *cell)
 {
@@ -134,8 +144,8 @@ bool row_is_about(Sheet *sheet, int row, int label_row)
         tried += value.kind != VALUE_EMPTY;
         guiding +=
             !repeats && value.kind == VALUE_TEXT &&
-            (wording_has(value.text, WORDS_GUIDANCE) || wording_has(value.text, WORDS_REQUIRED) ||
-             wording_has(value.text, WORDS_OPTIONAL) ||
+            (template_says(value.text, "guidance") || template_says(value.text, "required") ||
+             template_says(value.text, "optional") ||
              (label_row && mentions(value.text, sheet_value(sheet, label))));
     }
     return guiding > 0 && guiding * 2 >= tried;
@@ -146,13 +156,13 @@ bool row_is_guidance(Sheet *sheet, int row)
     return row_is_about(sheet, row, 0);
 }
 
-bool row_opens_with(Sheet *sheet, int row, Words words)
+bool row_opens_with(Sheet *sheet, int row, const char *meaning)
 {
     const Row *cells = sheet_row(sheet, row);
     for (int i = 0; i < cells->count; i++) {
         Value value = cell_constant(sheet, &cells->cells[i]);
         if (value.kind != VALUE_EMPTY)
-            return value.kind == VALUE_TEXT && wording_has(value.text, words);
+            return value.kind == VALUE_TEXT && template_says(value.text, meaning);
     }
     return false;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "book/sheet.h"
-#include "template/wording.h"
 
 typedef struct {
     int filled; /* Constants that are more than spaces. The counts below are among these. */
@@ -22,13 +21,15 @@ typedef struct {
 } RowProfile;
 
 RowProfile row_profile(Sheet *sheet, int row);
+/* Whether a word near the text's start has this meaning in vocabulary/LANGUAGE/templates.txt. */
+bool template_says(const char *text, const char *meaning);
 /* Whether at least half of the row's cells say how to fill their columns. */
 bool row_is_guidance(Sheet *sheet, int row);
 
 /* Whether at least half of them do that, or have a word of their column's label. */
 bool row_is_about(Sheet *sheet, int row, int label_row);
 /* Whether the row's first constant is text with one of the words. */
-bool row_opens_with(Sheet *sheet, int row, Words words);
+bool row_opens_with(Sheet *sheet, int row, const char *meaning);
 
 /* A cell's constant; nothing for a formula, or for text that is only spaces. */
 Value cell_constant(const Sheet *sheet, const Cell *cell);

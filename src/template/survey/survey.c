@@ -28,9 +28,14 @@ Survey *survey_new(Book *book, const char *sheet_name, KnownRows known, GError *
         xml_get_flag(xml_child(sheet_xml(sheet), "sheetProtection"), "sheet", false);
     survey->occupied = g_array_new(false, false, sizeof(int));
     survey->evidence = g_ptr_array_new_with_free_func(g_free);
-    survey->keys = g_ptr_array_new_with_free_func(g_free);
     survey_band(survey, known);
     survey_occupancy(survey);
+    survey->names = column_names_new();
+    for (int column = 1; column <= survey->column_count; column++) {
+        g_autofree char *code = survey_code(survey, column), *label = survey_label(survey, column);
+        column_names_add(survey->names, column, code, true);
+        column_names_add(survey->names, column, label, false);
+    }
     return survey;
 }
 
@@ -40,7 +45,7 @@ void survey_free(Survey *survey)
         return;
     g_array_unref(survey->occupied);
     g_ptr_array_unref(survey->evidence);
-    g_ptr_array_unref(survey->keys);
+    column_names_free(survey->names);
     g_free(survey->defaults);
     g_free(survey->numbered);
     g_free(survey);
@@ -102,44 +107,14 @@ char *survey_column_title(const Survey *survey, int column)
                   : g_strdup(column_name(column).text);
 }
 
-/* A column's names, from the most telling: its code and label as they are, then as match keys. */
-enum { NAME_CODE, NAME_LABEL, NAME_CODE_KEY, NAME_LABEL_KEY, NAME_KINDS };
-
-static const char *name_of(const Survey *survey, int column, int kind)
-{
-    for (int c = survey->keys->len ? INT_MAX : 1; c <= survey->column_count; c++) {
-        char *code = survey_code(survey, c), *label = survey_label(survey, c);
-        g_ptr_array_add(survey->keys, code);
-        g_ptr_array_add(survey->keys, label);
-        g_ptr_array_add(survey->keys, text_match_key(code));
-        g_ptr_array_add(survey->keys, text_match_key(label));
-    }
-    return survey->keys->pdata[(column - 1) * NAME_KINDS + kind];
-}
-
-/* The first column of that name, or 0. `all` gets the letters of each. */
-static int match_name(const Survey *survey, const char *name, GString *all)
-{
-    g_autofree char *key = text_match_key(name);
-    int first = 0;
-    for (int kind = 0; kind < NAME_KINDS && !first; kind++) {
-        const char *wanted = kind < NAME_CODE_KEY ? name : key;
-        for (int column = 1; column <= survey->column_count && *wanted; column++)
-            if (strcmp(name_of(survey, column, kind), wanted) == 0) {
-                g_string_append_printf(all, "%s%s", first ? ", " : "", column_name(column).text);
-                first = first ? first : column;
-            }
-    }
-    return first;
-}
-
 /* The titles of the first few columns whose label has the name in it. */
 static GString *columns_containing(const Survey *survey, const char *name)
 {
     g_autofree char *key = text_match_key(name);
     GString *titles = g_string_new(NULL);
     for (int column = 1; column <= survey->column_count && titles->len < HINT_BYTES; column++) {
-        if (strlen(key) < 3 || !strstr(name_of(survey, column, NAME_LABEL_KEY), key))
+        g_autofree char *label = survey_label(survey, column), *own_key = text_match_key(label);
+        if (strlen(key) < 3 || !strstr(own_key, key))
             continue;
         g_autofree char *title = survey_column_title(survey, column);
         g_string_append_printf(titles, "%s%s", titles->len ? " or " : "", title);
@@ -150,15 +125,15 @@ static GString *columns_containing(const Survey *survey, const char *name)
 static void fail_no_column(const Survey *survey, const char *name, GError **error)
 {
     g_autoptr(GString) containing = columns_containing(survey, name);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (int column = 1; column <= survey->column_count; column++)
-        for (int kind = NAME_CODE; kind <= NAME_LABEL; kind++)
-            if (*name_of(survey, column, kind))
-                g_ptr_array_add(names, (char *)name_of(survey, column, kind));
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (int column = 1; column <= survey->column_count; column++) {
+        g_ptr_array_add(names, survey_code(survey, column));
+        g_ptr_array_add(names, survey_label(survey, column));
+    }
     const char *nearest = text_nearest(name, (const char *const *)names->pdata, names->len);
     g_autofree char *hint = containing->len ? g_strdup_printf(" did you mean %s?", containing->str)
-                            : nearest       ? g_strdup_printf(" did you mean '%s'?", nearest)
-                                            : NULL;
+                            : nearest && *nearest ? g_strdup_printf(" did you mean '%s'?", nearest)
+                                                  : NULL;
     fail(error, FAIL_USAGE,
          "sheet '%s' has no column '%s';%s give a letter from A to %s, or a label of row %d",
          survey->sheet->name, name, hint ? hint : "",
@@ -170,15 +145,9 @@ int survey_find_column(const Survey *survey, const char *name, GError **error)
     int lettered = column_parse(name);
     if (lettered && lettered <= survey->column_count && !strcmp(column_name(lettered).text, name))
         return lettered;
-    g_autoptr(GString) all = g_string_new(NULL);
-    int named = match_name(survey, name, all);
-    if (strchr(all->str, ',')) {
-        fail(error, FAIL_USAGE, "columns %s are all called '%s'; give the letter of the one meant",
-             all->str, name);
-        return 0;
-    }
+    int named = column_names_choose(survey->names, name, error);
     if (named)
-        return named;
+        return MAX(named, 0);
     if (lettered && (lettered <= survey->column_count + SPARE_COLUMNS || !survey->column_count))
         return lettered;
     fail_no_column(survey, name, error);

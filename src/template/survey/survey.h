@@ -5,6 +5,7 @@
 #pragma once
 
 #include "book/sheet.h"
+#include "infer/column_name.h"
 
 /* The sheet most likely meant for filling. `why` gets the reasons, and may be NULL. */
 Sheet *survey_suggest_sheet(Book *book, GString *why, GError **error);
@@ -31,7 +32,7 @@ typedef struct {
     Value *defaults;     /* By column, from 1: what the template repeats down it, or nothing. */
     bool *numbered;      /* By column: the template counts its rows there. */
     GPtrArray *evidence; /* Sentences. */
-    GPtrArray *keys;     /* Private. */
+    ColumnNames *names;  /* Private. */
 } Survey;
 
 /* Rows that are known, and so not to be suggested; 0 for those that are not. */

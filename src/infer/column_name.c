@@ -1,0 +1,95 @@
+#include "infer/column_name.h"
+
+#include "base/address.h"
+#include "base/text.h"
+
+typedef enum { SPELLED_SAME, SPELLED_BUT_CASE, SPELLED_ALIKE } Closeness;
+
+typedef struct {
+    int column;
+    bool preferred;
+    char *name;
+    char *key; /* Made when first needed: most names are given as they are spelled. */
+} KnownName;
+
+struct ColumnNames {
+    KnownName *known;
+    int count;
+};
+
+ColumnNames *column_names_new(void)
+{
+    return g_new0(ColumnNames, 1);
+}
+
+void column_names_free(ColumnNames *names)
+{
+    for (int i = 0; i < names->count; i++) {
+        g_free(names->known[i].name);
+        g_free(names->known[i].key);
+    }
+    g_free(names->known);
+    g_free(names);
+}
+
+void column_names_add(ColumnNames *names, int column, const char *name, bool preferred)
+{
+    if (!*name)
+        return;
+    names->known = g_renew(KnownName, names->known, names->count + 1);
+    names->known[names->count++] =
+        (KnownName){.column = column, .preferred = preferred, .name = g_strdup(name)};
+}
+
+static bool fits(KnownName *known, const char *wanted, Closeness closeness)
+{
+    if (closeness == SPELLED_SAME)
+        return g_str_equal(known->name, wanted);
+    if (closeness == SPELLED_BUT_CASE)
+        return text_equal_nocase(known->name, wanted);
+    if (!known->key)
+        known->key = text_match_key(known->name);
+    return *wanted && g_str_equal(known->key, wanted);
+}
+
+static GArray *find_from(ColumnNames *names, const char *wanted, Closeness closeness)
+{
+    GArray *columns = g_array_new(false, false, sizeof(int));
+    for (bool has_preferred = false; !columns->len && closeness <= SPELLED_ALIKE; closeness++) {
+        g_autofree char *key = closeness == SPELLED_ALIKE ? text_match_key(wanted) : NULL;
+        for (int i = 0; i < names->count; i++) {
+            KnownName *known = &names->known[i];
+            if ((has_preferred && !known->preferred) || !fits(known, key ? key : wanted, closeness))
+                continue;
+            if (known->preferred && !has_preferred)
+                g_array_set_size(columns, 0);
+            has_preferred = known->preferred;
+            g_array_append_val(columns, known->column);
+        }
+    }
+    return columns;
+}
+
+GArray *column_names_find(ColumnNames *names, const char *wanted)
+{
+    return find_from(names, wanted, SPELLED_SAME);
+}
+
+GArray *column_names_alike(ColumnNames *names, const char *wanted)
+{
+    return find_from(names, wanted, SPELLED_ALIKE);
+}
+
+int column_names_choose(ColumnNames *names, const char *wanted, GError **error)
+{
+    g_autoptr(GArray) columns = column_names_find(names, wanted);
+    if (columns->len < 2)
+        return columns->len ? g_array_index(columns, int, 0) : 0;
+    g_autoptr(GString) letters = g_string_new(NULL);
+    for (guint i = 0; i < columns->len; i++)
+        g_string_append_printf(letters, "%s%s", i ? ", " : "",
+                               column_name(g_array_index(columns, int, i)).text);
+    fail(error, FAIL_USAGE, "columns %s are all called '%s'; give the letter of the one meant",
+         letters->str, wanted);
+    return -1;
+}
