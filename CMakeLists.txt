@@ -38,7 +38,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LINKED REQUIRED IMPORTED_TARGET
   glib-2.0>=2.72 minizip libisal expat jansson gumbo lua5.4)
 # These are opened on first use (see src/base/library.h), so only their headers are needed.
-pkg_check_modules(LOADED REQUIRED libcurl libxml-2.0 pangocairo gdk-pixbuf-2.0 uchardet)
+pkg_check_modules(LOADED REQUIRED libcurl libxml-2.0 pangocairo gdk-pixbuf-2.0 icu-i18n)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 add_library(dependencies INTERFACE)

@@ -129,7 +129,7 @@ static bool load_settings(Run *run, GError **error)
 static bool prepare_and_run(Run *run, GError **error)
 {
     Job *job = &run->job;
-    g_autoptr(json_t) reading = source_settings(NULL, job->options, error);
+    g_autoptr(SourceSettings) reading = source_settings(NULL, job->options, error);
     if (!reading || !workspace_choose_output(job, error) || !load_settings(run, error))
         return false;
     run->folder = workspace_create(workspace_job_name(job), error);

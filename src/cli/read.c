@@ -72,12 +72,11 @@ static void end_window(const Window *window)
     grid_end(window->grid);
 }
 
-static bool print_sheet(Window *window, GBytes *file, const char *name, const json_t *settings,
-                        GError **error)
+static bool print_sheet(Window *window, GBytes *file, const char *name,
+                        const SourceSettings *settings, GError **error)
 {
     g_autoptr(Book) book = book_open_bytes(file, name, error);
-    Sheet *sheet =
-        book ? book_choose_sheet(book, json_get_text(settings, "source_sheet", NULL), error) : NULL;
+    Sheet *sheet = book ? book_choose_sheet(book, settings->sheet, error) : NULL;
     if (!sheet || (window->range.right == MAX_COLUMNS &&
                    !sheet_scan_values(sheet, window->range, false, measure_row, window, error)))
         return false;
@@ -100,15 +99,14 @@ static bool print_within_range(void *data, int number, const Value *cells, int c
     return print_row(data, number, cells + skipped, MIN(count, range.right) - skipped, error);
 }
 
-static bool print_csv_cells(Window *window, GBytes *file, const char *name, const json_t *settings,
-                            GError **error)
+static bool print_csv_cells(Window *window, GBytes *file, const char *name,
+                            const SourceSettings *settings, GError **error)
 {
-    CsvDialect dialect;
+    CsvDialect dialect = source_dialect(settings);
     if (window->range.bottom == MAX_ROWS)
         window->range.bottom = G_MAXINT;
     begin_window(window, name);
-    if (!source_dialect(settings, &dialect, error) ||
-        !csv_scan(file, &dialect, print_within_range, window, error))
+    if (!csv_scan(file, &dialect, print_within_range, window, error))
         return fail_at(error, "%s", name);
     end_window(window);
     return true;
@@ -166,7 +164,7 @@ static bool print_page(Records *records, GError **error)
 }
 
 static bool read_source(const char *path, Window *window, const json_t *options,
-                        const json_t *settings, GError **error)
+                        const SourceSettings *settings, GError **error)
 {
     g_autoptr(Root) root = root_open_unconfined();
     g_autoptr(Records) records = NULL;
@@ -201,7 +199,7 @@ static ExitStatus run_read(const Invocation *invocation, GError **error)
     if (range && !range_parse(range, &window.range, error))
         return EXIT_USAGE;
     g_autoptr(json_t) given = json_pack("{sO*}", "source_sheet", json_object_get(options, "sheet"));
-    g_autoptr(json_t) settings = source_settings(given, options, error);
+    g_autoptr(SourceSettings) settings = source_settings(given, options, error);
     return settings && read_source(invocation->arguments[0], &window, options, settings, error)
                ? EXIT_DONE
                : EXIT_USAGE;

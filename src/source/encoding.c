@@ -1,20 +1,25 @@
 #include "source/encoding.h"
 
 #include "base/library.h"
+#include "base/option.h"
 #include "base/text.h"
-#include "source/legibility.h"
 
 #include <string.h>
-#include <uchardet.h>
+#include <unicode/ucsdet.h>
 
 // clang-format off
-#define UCHARDET_FUNCTIONS(X) \
-    X(uchardet_new) X(uchardet_handle_data) X(uchardet_data_end) X(uchardet_get_charset) \
-    X(uchardet_delete)
+#define ICU_FUNCTIONS(X) \
+    X(ucsdet_open) X(ucsdet_setText) X(ucsdet_detectAll) X(ucsdet_getName) \
+    X(ucsdet_getConfidence) X(ucsdet_close)
 // clang-format on
+/* ICU's headers add its version to each name. */
+#define ICU_NAME(function) G_STRINGIFY(function),
 
-#define WESTERN "windows-1252"
-enum { SAMPLE_BYTES = 1 << 16, WORD_CHARACTERS = 30 };
+enum {
+    SAMPLE_BYTES = 8000, /* ICU reads no further. */
+    NO_EVIDENCE = 10,    /* ICU's confidence in whatever merely decodes. */
+    RIVAL_PERCENT = 66,  /* Of the best confidence; docs/sources.md has the measurement. */
+};
 
 static const struct {
     const char *bytes, *encoding;
@@ -35,7 +40,7 @@ static bool is_mostly_utf8(const char *text, size_t length)
     size_t sound = 0, broken = 0;
     for (const char *at = text, *end = text + length; at < end;) {
         bool ascii = (unsigned char)*at < 0x80;
-        bool valid = ascii || g_utf8_get_char_validated(at, end - at) <= 0x10FFFF;
+        bool valid = *at && g_utf8_get_char_validated(at, end - at) <= 0x10FFFF;
         sound += valid && !ascii;
         broken += !valid;
         at = valid ? g_utf8_next_char(at) : at + 1;
@@ -43,113 +48,80 @@ static bool is_mostly_utf8(const char *text, size_t length)
     return sound >= 4 * broken;
 }
 
-/* The words with bytes beyond ASCII, a line each. No encoding's second byte is below '0'. */
-static GString *sample_words(const char *text, size_t length)
+/* The cells that are not plain ASCII: in a table, the others would drown them. */
+static GString *sample_cells(const char *text, size_t length)
 {
-    GString *words = g_string_new(NULL);
-    for (size_t start = 0, end; start < length && words->len < SAMPLE_BYTES; start = end + 1) {
+    GString *cells = g_string_new(NULL);
+    for (size_t start = 0, end; start < length && cells->len < SAMPLE_BYTES; start = end + 1) {
         bool foreign = false;
-        for (end = start; end < length && (unsigned char)text[end] >= '0' && text[end] != ';';
-             end++)
-            foreign |= (unsigned char)text[end] >= 0x80;
+        for (end = start; end < length && !memchr("\n\t,;", text[end], 4); end++)
+            foreign |= !text[end] || (unsigned char)text[end] >= 0x80;
         if (foreign)
-            g_string_append_c(g_string_append_len(words, text + start, (gssize)(end - start)),
-                              '\n');
+            g_string_append_c(g_string_append_len(cells, text + start, (gssize)(end - start)), ' ');
     }
-    return words;
+    return cells;
 }
 
-static char *read_as(const GString *words, const char *encoding)
+/* ICU names a standard where Windows saves a superset of it. */
+static const char *as_windows_saves(const char *name)
 {
-    return *encoding
-               ? g_convert(words->str, (gssize)words->len, "UTF-8", encoding, NULL, NULL, NULL)
-               : NULL;
-}
-
-static Legibility legibility_as(const GString *words, const char *encoding)
-{
-    g_autofree char *text = read_as(words, encoding);
-    return text ? legibility_of(text) : LEGIBLE_NOT;
-}
-
-/* Fails, quoting a word both ways, if the two encodings read the words differently. */
-static bool require_agreement(const GString *words, const char *rival, GError **error)
-{
-    g_autofree char *ours = read_as(words, WESTERN), *theirs = read_as(words, rival);
-    g_auto(GStrv) a = g_strsplit(ours, "\n", -1);
-    g_auto(GStrv) b = g_strsplit(theirs, "\n", -1);
-    for (size_t i = 0; a[i] && b[i]; i++) {
-        if (g_str_equal(a[i], b[i]))
-            continue;
-        g_autofree char *one = text_shorten(a[i], WORD_CHARACTERS),
-                        *other = text_shorten(b[i], WORD_CHARACTERS);
-        return fail(error, FAIL_INPUT,
-                    "its encoding is ambiguous: a word is '%s' with --encoding " WESTERN
-                    ", but '%s' "
-                    "with --encoding %s. Give the right one, or save the file as UTF-8",
-                    one, other, rival);
-    }
-    return true;
-}
-
-/*
- * The detector's statistics go astray in a table with few accents, so its guess competes with the
- * encodings that spreadsheets save in. Of those that read equally well, the commonest wins.
- */
-static bool weigh_guess(const char *text, size_t length, const char *guess, char *encoding,
-                        GError **error)
-{
-    static const char *const CLOSE_RIVALS[] = {"WINDOWS-1250", "ISO-8859-2", "WINDOWS-1254",
-                                               "ISO-8859-9", NULL};
-    const char *const candidates[] = {WESTERN,        guess,       "windows-1250", "windows-1254",
-                                      "windows-1257", "macintosh", "cp850"};
-    g_autoptr(GString) words = sample_words(text, length);
-    Legibility best = LEGIBLE_NOT;
-    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++) {
-        Legibility legibility = legibility_as(words, candidates[i]);
-        if (legibility > best) {
-            best = legibility;
-            g_strlcpy(encoding, candidates[i], ENCODING_NAME_SIZE);
-        }
-        /* A catalogue may mix languages, which is no reason to try rarer encodings. */
-        if (best != LEGIBLE_NOT && i >= 3)
-            break;
-    }
-    if (best == LEGIBLE_NOT)
-        return fail(error, FAIL_INPUT,
-                    "its encoding cannot be told: save it as UTF-8, or name the encoding, as in "
-                    "--encoding " WESTERN);
-    bool contested = g_str_equal(encoding, WESTERN) && g_strv_contains(CLOSE_RIVALS, guess) &&
-                     legibility_as(words, guess) == best;
-    return !contested || require_agreement(words, guess, error);
+    static const char *const SUPERSETS[] = {
+        "ISO-8859-1",   "windows-1252", "ISO-8859-9", "windows-1254", "ISO-8859-8-I",
+        "windows-1255", "Shift_JIS",    "cp932",      "EUC-KR",       "cp949"};
+    for (size_t i = 0; i < G_N_ELEMENTS(SUPERSETS); i += 2)
+        if (g_str_equal(name, SUPERSETS[i]))
+            return SUPERSETS[i + 1];
+    return name;
 }
 
 static bool detect(const char *text, size_t length, char *encoding, GError **error)
 {
-    const char *found = NULL;
-    if (length >= 4 && !text[1] && !text[3] && text[0])
-        found = "UTF-16LE";
-    else if (length >= 4 && !text[0] && !text[2] && text[1])
-        found = "UTF-16BE";
-    else if (is_mostly_utf8(text, length))
-        found = "UTF-8";
-    if (found) {
-        g_strlcpy(encoding, found, ENCODING_NAME_SIZE);
-        return true;
-    }
-
     struct {
-        UCHARDET_FUNCTIONS(LIBRARY_POINTER)
-    } library;
-    static const char *const names[] = {UCHARDET_FUNCTIONS(LIBRARY_NAME) NULL};
-    if (!library_load("uchardet", 0, names, &library, error))
+        ICU_FUNCTIONS(LIBRARY_POINTER)
+    } icu;
+    static const char *const names[] = {ICU_FUNCTIONS(ICU_NAME) NULL};
+    if (!library_load("icui18n", U_ICU_VERSION_MAJOR_NUM, names, &icu, error))
         return false;
-    uchardet_t detector = library.uchardet_new();
-    library.uchardet_handle_data(detector, text, length);
-    library.uchardet_data_end(detector);
-    bool told = weigh_guess(text, length, library.uchardet_get_charset(detector), encoding, error);
-    library.uchardet_delete(detector);
-    return told;
+    g_autoptr(GString) cells = sample_cells(text, length);
+    UErrorCode status = U_ZERO_ERROR;
+    UCharsetDetector *detector = icu.ucsdet_open(&status);
+    int count = 0, best = 0;
+    const UCharsetMatch **matches = NULL;
+    /* A lone sign or word tells no language; then the text around it has to. */
+    for (int whole = 0; whole < 2 && best <= NO_EVIDENCE; whole++) {
+        icu.ucsdet_setText(detector, whole ? text : cells->str,
+                           (int)MIN(whole ? length : cells->len, SAMPLE_BYTES), &status);
+        matches = icu.ucsdet_detectAll(detector, &count, &status);
+        best = count ? icu.ucsdet_getConfidence(matches[0], &status) : 0;
+    }
+    g_autofree char *reading = NULL;
+    bool sure = true;
+    for (int i = 0; i < count && sure; i++) {
+        int confidence = icu.ucsdet_getConfidence(matches[i], &status);
+        if (confidence <= NO_EVIDENCE || confidence * 100 < best * RIVAL_PERCENT)
+            break;
+        const char *name = as_windows_saves(icu.ucsdet_getName(matches[i], &status));
+        gsize read;
+        g_autofree char *other =
+            g_convert(cells->str, (gssize)cells->len, "UTF-8", name, &read, NULL, NULL);
+        if (!reading && other) {
+            reading = g_steal_pointer(&other);
+            g_strlcpy(encoding, name, ENCODING_NAME_SIZE);
+        } else if (other && !g_str_equal(reading, other)) {
+            g_autofree char *one = text_shorten(reading, 40), *two = text_shorten(other, 40);
+            sure = fail(error, FAIL_INPUT,
+                        "it is not UTF-8, and its encoding is ambiguous: it reads '%s' with %s, "
+                        "but '%s' with %s. Give the right one, or save the file as UTF-8",
+                        g_strchomp(one), SOURCE_OPTION("encoding", encoding), g_strchomp(two),
+                        SOURCE_OPTION("encoding", name));
+        }
+    }
+    icu.ucsdet_close(detector);
+    return reading ? sure
+                   : fail(error, FAIL_INPUT,
+                          "it is not UTF-8, and its encoding cannot be told: save it as UTF-8, or "
+                          "name the encoding, as in %s",
+                          SOURCE_OPTION("encoding", "windows-1252"));
 }
 
 static GBytes *repair(const char *text, size_t length)
@@ -181,6 +153,8 @@ GBytes *encoding_decode(GBytes *file, char encoding[ENCODING_NAME_SIZE], bool *b
         g_strlcpy(encoding, "UTF-8", ENCODING_NAME_SIZE);
         return length ? g_bytes_new_from_bytes(file, skipped, length) : g_bytes_new_static("", 0);
     }
+    if (!*encoding && is_mostly_utf8(text, length))
+        g_strlcpy(encoding, "UTF-8", ENCODING_NAME_SIZE);
     if (!*encoding && !detect(text, length, encoding, error))
         return NULL;
     if (g_ascii_strcasecmp(encoding, "UTF-8") == 0)
@@ -195,9 +169,8 @@ GBytes *encoding_decode(GBytes *file, char encoding[ENCODING_NAME_SIZE], bool *b
     if (g_error_matches(cause, G_CONVERT_ERROR, G_CONVERT_ERROR_NO_CONVERSION))
         fail(error, FAIL_USAGE, "no encoding is named '%s': try utf-8 or windows-1252", encoding);
     else
-        fail(
-            error, FAIL_INPUT,
-            "byte %zu is not %s text: save the file as UTF-8, or name its encoding with --encoding",
-            read + skipped + 1, encoding);
+        fail(error, FAIL_INPUT,
+             "byte %zu is not %s text: save the file as UTF-8, or name its encoding with %s",
+             read + skipped + 1, encoding, SOURCE_OPTION("encoding", NULL));
     return NULL;
 }

@@ -161,12 +161,10 @@ static FieldType natural_type(const Evidence *evidence)
     return FIELD_TEXT;
 }
 
-static bool is_listed(const Records *records, const char *setting, int field)
+static bool is_listed(const Records *records, const char **names, int field)
 {
-    size_t i;
-    json_t *name;
-    json_array_foreach (json_object_get(records->settings, setting), i, name)
-        if (records_find(records, json_string_value(name)) == field)
+    for (; *names; names++)
+        if (records_find(records, *names) == field)
             return true;
     return false;
 }
@@ -225,7 +223,7 @@ static bool read_numbers(Records *records, int field, bool insisted, FieldReadin
                          GError **error)
 {
     const Evidence *evidence = evidence_of(records, field);
-    const char *setting = json_get_text(records->settings, "decimal", NULL);
+    char setting = records->settings->decimal;
     if (!insisted && evidence->first_second_currency)
         return refuse(
             records, field, evidence->first_second_currency, "mixes currencies",
@@ -235,7 +233,7 @@ static bool read_numbers(Records *records, int field, bool insisted, FieldReadin
                       "is ambiguous, as it could hold numbers or codes",
                       "--number-field (\"as\": \"number\" in a mapping) takes numbers; " OR_AS_TEXT,
                       error);
-    char decimal = setting ? (*setting == 'c' ? ',' : '.') : proven_decimal(evidence);
+    char decimal = setting ? setting : proven_decimal(evidence);
     if (records_traits(records, field)->machine_written)
         decimal = '.';
     bool in_doubt = evidence->first_doubtful_number;
@@ -264,8 +262,8 @@ static bool read_numbers(Records *records, int field, bool insisted, FieldReadin
 static bool read_dates(Records *records, int field, FieldReading *out, GError **error)
 {
     const Evidence *evidence = evidence_of(records, field);
-    const char *setting = json_get_text(records->settings, "date_order", NULL);
-    out->order = setting ? *setting : proven_order(evidence);
+    char setting = records->settings->date_order;
+    out->order = setting ? setting : proven_order(evidence);
     out->respelled = evidence->fancy_dates || evidence->serials;
     if (!out->order && evidence->first_doubtful_date && !evidence->day_first)
         out->order = borrow_proof(records, field, FIELD_DATE);
@@ -305,9 +303,10 @@ bool field_read(Records *records, int field, FieldType wanted, FieldReading *out
     const FieldTraits *traits = records_traits(records, field);
     if (traits->origin)
         return field_read(traits->origin, traits->origin_field, wanted, out, error);
-    if (wanted == FIELD_AUTO && (traits->is_list || is_listed(records, "text_field", field)))
+    if (wanted == FIELD_AUTO &&
+        (traits->is_list || is_listed(records, records->settings->text_fields, field)))
         wanted = FIELD_TEXT;
-    else if (wanted == FIELD_AUTO && is_listed(records, "number_field", field))
+    else if (wanted == FIELD_AUTO && is_listed(records, records->settings->number_fields, field))
         wanted = FIELD_NUMBER;
     *out = (FieldReading){.type = FIELD_TEXT, .decimal = '.', .exact = wanted == FIELD_TEXT};
     if (wanted == FIELD_TEXT)

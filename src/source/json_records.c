@@ -3,6 +3,7 @@
 
 #include "base/cancel.h"
 #include "base/file.h"
+#include "base/option.h"
 
 typedef struct {
     const char *start, *at, *end;
@@ -182,7 +183,7 @@ static bool add_all(Reader *reader, json_t *node, GError **error)
 
 static bool read_document(Reader *reader, json_t *document, GError **error)
 {
-    const char *path = json_get_text(reader->records->settings, "records", NULL);
+    const char *path = reader->records->settings->records_path;
     RecordsHolder place = {0};
     if (path && !g_str_equal(path, ".") && !follow_path(document, path, &place, error))
         return false;
@@ -193,9 +194,9 @@ static bool read_document(Reader *reader, json_t *document, GError **error)
         return add_all(reader, document, error);
     if (found && (place.holder != document || json_object_size(document) > 1))
         records_note(reader->records,
-                     "the records are the items of '%s'; --records names another array, or \".\" "
+                     "the records are the items of '%s'; %s names another array, or \".\" "
                      "for the whole document",
-                     found);
+                     found, SOURCE_OPTION("records", NULL));
     if (!add_all(reader, json_object_get(place.holder, place.key), error))
         return false;
     json_object_del(place.holder, place.key);

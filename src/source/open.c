@@ -3,6 +3,7 @@
 
 #include "base/cancel.h"
 #include "base/file.h"
+#include "base/option.h"
 #include "source/field.h"
 #include "source/page/page.h"
 #include "source/sheet_values.h"
@@ -59,16 +60,11 @@ SourceKind source_kind(GBytes *file, const char *name)
     return has_any_extension(name, WORKBOOK_EXTENSIONS) && !is_text ? SOURCE_WORKBOOK : SOURCE_CSV;
 }
 
-bool source_dialect(const json_t *settings, CsvDialect *out, GError **error)
+CsvDialect source_dialect(const SourceSettings *settings)
 {
-    const char *delimiter = json_get_text(settings, "delimiter", "");
-    if (g_ascii_strcasecmp(delimiter, "tab") == 0 || g_str_equal(delimiter, "\\t"))
-        delimiter = "\t";
-    if (strlen(delimiter) > 1 || (*delimiter && strchr("\"\r\n", *delimiter)))
-        return fail(error, FAIL_USAGE, "a delimiter is one character, such as ';', or \"tab\"");
-    *out = (CsvDialect){.delimiter = *delimiter};
-    g_strlcpy(out->encoding, json_get_text(settings, "encoding", ""), sizeof out->encoding);
-    return true;
+    CsvDialect dialect = {.delimiter = settings->delimiter};
+    g_strlcpy(dialect.encoding, settings->encoding ? settings->encoding : "", ENCODING_NAME_SIZE);
+    return dialect;
 }
 
 bool records_within_limits(const Records *records, GError **error)
@@ -83,11 +79,9 @@ bool records_within_limits(const Records *records, GError **error)
 
 static void note_encoding(Records *records, const char *encoding)
 {
-    if (!encoding_is_unicode(encoding) && !json_object_get(records->settings, "encoding"))
-        records_note(records,
-                     "it is not UTF-8, and is read as %s; if letters look wrong, name its encoding "
-                     "with --encoding",
-                     encoding);
+    if (!encoding_is_unicode(encoding) && !records->settings->encoding)
+        records_note(records, "it is not UTF-8, and is read as %s; if letters look wrong, give %s",
+                     encoding, SOURCE_OPTION("encoding", NULL));
 }
 
 static bool refuse_binary(GBytes *file, GError **error)
@@ -114,14 +108,12 @@ static bool refuse_binary(GBytes *file, GError **error)
 
 static bool read_csv(Records *records, GBytes *file, GError **error)
 {
-    CsvDialect dialect;
-    if (!refuse_binary(file, error) || !source_dialect(records->settings, &dialect, error))
-        return false;
+    CsvDialect dialect = source_dialect(records->settings);
     dialect.trim = true;
     if (!dialect.delimiter && file_has_extension(records->name, ".tsv") && g_bytes_get_size(file) &&
         memchr(g_bytes_get_data(file, NULL), '\t', g_bytes_get_size(file)))
         dialect.delimiter = '\t';
-    if (!csv_scan(file, &dialect, table_add_row, records, error))
+    if (!refuse_binary(file, error) || !csv_scan(file, &dialect, table_add_row, records, error))
         return false;
     note_encoding(records, dialect.encoding);
     return table_finish(records, error);
@@ -129,9 +121,7 @@ static bool read_csv(Records *records, GBytes *file, GError **error)
 
 static bool read_json(Records *records, GBytes *file, GError **error)
 {
-    CsvDialect dialect;
-    if (!source_dialect(records->settings, &dialect, error))
-        return false;
+    CsvDialect dialect = source_dialect(records->settings);
     g_autoptr(GBytes) text = encoding_decode(file, dialect.encoding, &dialect.bom, error);
     if (!text)
         return false;
@@ -168,7 +158,7 @@ static Sheet *first_table_sheet(Book *book, GError **error)
 
 static bool read_workbook(Records *records, Book *book, GError **error)
 {
-    const char *wanted = json_get_text(records->settings, "source_sheet", NULL);
+    const char *wanted = records->settings->sheet;
     Sheet *sheet = wanted ? book_choose_sheet(book, wanted, error) : first_table_sheet(book, error);
     if (!sheet || !sheet_scan_values(sheet, WHOLE_SHEET, true, table_add_row, records, error))
         return false;
@@ -177,15 +167,15 @@ static bool read_workbook(Records *records, Book *book, GError **error)
         for (int i = 0; i < book_sheet_count(book) && others->len < 300; i++)
             if (book_sheet_at(book, i) != sheet)
                 g_string_append_printf(others, " '%s'", book_sheet_at(book, i)->name);
-        records_note(records, "sheet '%s' is read; --source-sheet chooses another:%s", sheet->name,
-                     others->str);
+        records_note(records, "sheet '%s' is read; %s chooses another:%s", sheet->name,
+                     SOURCE_OPTION("source_sheet", NULL), others->str);
     }
     return table_finish(records, error);
 }
 
 static bool read_page(Records *records, GBytes *file, GError **error)
 {
-    Page *page = page_parse(file, json_get_text(records->settings, "encoding", ""), error);
+    Page *page = page_parse(file, source_dialect(records->settings).encoding, error);
     if (!page)
         return false;
     g_ptr_array_add(records->pages, page);
@@ -205,7 +195,8 @@ static bool read_page(Records *records, GBytes *file, GError **error)
     return true;
 }
 
-Records *records_parse(GBytes *file, const char *name, const json_t *settings, GError **error)
+Records *records_parse(GBytes *file, const char *name, const SourceSettings *settings,
+                       GError **error)
 {
     static const char *const KIND_NAMES[] = {"csv", "json", "workbook", "page"};
     SourceKind kind = source_kind(file, name);
@@ -224,12 +215,6 @@ Records *records_parse(GBytes *file, const char *name, const json_t *settings, G
         return NULL;
     }
     return g_steal_pointer(&records);
-}
-
-static Records *open_file(Root *root, const char *path, const json_t *settings, GError **error)
-{
-    g_autoptr(GBytes) file = root_read(root, path, error);
-    return file ? records_parse(file, path, settings, error) : NULL;
 }
 
 /* Each file's numbers and dates are cleaned by its own evidence: each may have its locale. */
@@ -277,7 +262,8 @@ static bool is_source_name(const char *name)
            has_any_extension(name, CSV_EXTENSIONS);
 }
 
-static Records *open_folder(Root *root, const char *path, const json_t *settings, GError **error)
+static Records *open_folder(Root *root, const char *path, const SourceSettings *settings,
+                            GError **error)
 {
     g_autoptr(GPtrArray) names = root_list(root, path, error);
     if (!names)
@@ -294,7 +280,8 @@ static Records *open_folder(Root *root, const char *path, const json_t *settings
             first_skipped = skipped++ ? first_skipped : name;
             continue;
         }
-        g_autoptr(Records) file = open_file(root, inner, settings, error);
+        g_autoptr(GBytes) bytes = root_read(root, inner, error);
+        g_autoptr(Records) file = bytes ? records_parse(bytes, inner, settings, error) : NULL;
         if (!file)
             return NULL;
         append_file(folder, file, name);
@@ -328,22 +315,19 @@ static void reading_free(void *data)
 }
 
 static bool reading_serves(const Reading *reading, GBytes *file, const char *path,
-                           const json_t *settings)
+                           const SourceSettings *settings)
 {
     const Records *records = reading->records;
     return !records->other_owners && g_str_equal(records->name, path) &&
-           (settings ? json_equal(records->settings, settings)
-                     : !json_object_size(records->settings)) &&
+           (settings ? json_equal(records->settings->stated, settings->stated)
+                     : !json_object_size(records->settings->stated)) &&
            g_bytes_equal(reading->file, file);
 }
 
 /* `readings` has the most recently used last. */
-static Records *open_kept_file(Root *root, GPtrArray *readings, const char *path,
-                               const json_t *settings, GError **error)
+static Records *parse_or_reuse(GPtrArray *readings, GBytes *file, const char *path,
+                               const SourceSettings *settings, GError **error)
 {
-    g_autoptr(GBytes) file = root_read(root, path, error);
-    if (!file)
-        return NULL;
     Reading *reading = NULL;
     for (guint i = 0; i < readings->len && !reading; i++)
         if (reading_serves(readings->pdata[i], file, path, settings))
@@ -363,15 +347,16 @@ static Records *open_kept_file(Root *root, GPtrArray *readings, const char *path
     return reading->records;
 }
 
-Records *records_open(Root *root, const char *path, const json_t *settings, GError **error)
+Records *records_open(Root *root, const char *path, const SourceSettings *settings, GError **error)
 {
-    GData **kept = root_readings(root);
     if (root_is_folder(root, path))
         return open_folder(root, path, settings, error);
-    if (!kept)
-        return open_file(root, path, settings, error);
+    g_autoptr(GBytes) file = root_read(root, path, error);
+    GData **kept = root_readings(root);
+    if (!file || !kept)
+        return file ? records_parse(file, path, settings, error) : NULL;
     if (!g_datalist_get_data(kept, "sources"))
         g_datalist_set_data_full(kept, "sources", g_ptr_array_new_with_free_func(reading_free),
                                  (GDestroyNotify)g_ptr_array_unref);
-    return open_kept_file(root, g_datalist_get_data(kept, "sources"), path, settings, error);
+    return parse_or_reuse(g_datalist_get_data(kept, "sources"), file, path, settings, error);
 }

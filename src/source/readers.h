@@ -10,8 +10,8 @@ typedef enum { SOURCE_CSV, SOURCE_JSON, SOURCE_WORKBOOK, SOURCE_PAGE } SourceKin
 /* By its content, where that tells, since files are often misnamed. */
 SourceKind source_kind(GBytes *file, const char *name);
 
-/* What the settings say of a delimited file's dialect. */
-bool source_dialect(const json_t *settings, CsvDialect *out, GError **error);
+/* What the settings say of a delimited file. */
+CsvDialect source_dialect(const SourceSettings *settings);
 
 /* A CsvVisitor that adds each row that is not blank to the Records. */
 bool table_add_row(void *records, int number, const Value *cells, int count, GError **error);

@@ -5,38 +5,15 @@
 #include "infer/column_name.h"
 #include "source/page/page.h"
 
-const Param SOURCE_SETTINGS[] = {
-    {"decimal", PARAM_TEXT, "The decimal mark, which settles 1.234", .choices = "point|comma"},
-    {"date_order", PARAM_TEXT, "Settles 03/04/2026", .choices = "dmy|mdy|ymd"},
-    {"text_field", PARAM_TEXT, "Fields to take exactly as they are spelled", .list_depth = 1},
-    {"number_field", PARAM_TEXT, "Fields to take as numbers, even 4.6347E+11", .list_depth = 1},
-    {"delimiter", PARAM_TEXT, "One character, or \"tab\""},
-    {"encoding", PARAM_TEXT, "Such as windows-1252"},
-    {"source_sheet", PARAM_TEXT, "The sheet of a workbook"},
-    {"source_header_row", PARAM_INTEGER, "The row that names the fields, or 0 for none"},
-    {"records", PARAM_TEXT, "The path of the JSON array that holds the records"},
-    {0},
-};
-
-json_t *source_settings(const json_t *given, const json_t *flags, GError **error)
-{
-    g_autoptr(json_t) settings = json_is_object(given) ? json_deep_copy(given) : json_object();
-    for (const Param *param = SOURCE_SETTINGS; param->name; param++) {
-        const json_t *flag = json_object_get(flags, param->name);
-        if (flag)
-            json_object_set_new(settings, param->name, json_deep_copy(flag));
-    }
-    return params_check(SOURCE_SETTINGS, settings, error) ? g_steal_pointer(&settings) : NULL;
-}
-
-Records *records_new(const char *name, const char *kind, const json_t *settings)
+Records *records_new(const char *name, const char *kind, const SourceSettings *settings)
 {
     Records *records = g_new0(Records, 1);
     records->name = g_strdup(name);
     records->kind = kind;
     records->fields = g_ptr_array_new_with_free_func(g_free);
     records->notes = g_ptr_array_new_with_free_func(g_free);
-    records->settings = settings ? json_deep_copy(settings) : json_object();
+    records->settings =
+        settings ? g_atomic_rc_box_acquire((void *)settings) : source_settings(NULL, NULL, NULL);
     records->pages = g_ptr_array_new_with_free_func((GDestroyNotify)page_unref);
     records->rows = g_array_new(false, false, sizeof(Record));
     records->field_places = g_hash_table_new(g_str_hash, g_str_equal);
@@ -60,7 +37,7 @@ void records_free(Records *records)
     g_free(records->name);
     g_ptr_array_unref(records->fields);
     g_ptr_array_unref(records->notes);
-    json_decref(records->settings);
+    source_settings_unref(records->settings);
     g_ptr_array_unref(records->pages);
     g_array_unref(records->rows);
     g_hash_table_unref(records->field_places);

@@ -6,17 +6,8 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/params.h"
 #include "host/root.h"
-
-/* The settings that settle how a source is read. Each may be missing. */
-extern const Param SOURCE_SETTINGS[];
-
-/*
- * A checked object of SOURCE_SETTINGS: those `given` by a tool call or a plan, overruled by the
- * user's `flags` (cli/source_options.h). Either may be NULL.
- */
-json_t *source_settings(const json_t *given, const json_t *flags, GError **error);
+#include "source/settings.h"
 
 typedef struct Page Page;
 
@@ -27,7 +18,7 @@ typedef struct {
     GPtrArray *fields; /* Names, trimmed and distinct; a nested one is "offer.price". */
     int count;         /* Rows. */
     GPtrArray *notes;  /* Sentences about how it was read: a skipped title, an encoding. */
-    json_t *settings;
+    const SourceSettings *settings;
     GPtrArray *pages; /* Page, for each page among its files. */
 
     /* Private to source/. */
@@ -41,8 +32,9 @@ typedef struct {
 } Records;
 
 /* `settings` comes from source_settings, or is NULL. See also root_keep_readings. */
-Records *records_open(Root *root, const char *path, const json_t *settings, GError **error);
-Records *records_parse(GBytes *file, const char *name, const json_t *settings, GError **error);
+Records *records_open(Root *root, const char *path, const SourceSettings *settings, GError **error);
+Records *records_parse(GBytes *file, const char *name, const SourceSettings *settings,
+                       GError **error);
 void records_free(Records *records);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Records, records_free)
 
@@ -96,7 +88,7 @@ typedef struct {
     const char *ambiguity; /* In a folder: why one of its files leaves this field unsettled. */
 } FieldTraits;
 
-Records *records_new(const char *name, const char *kind, const json_t *settings);
+Records *records_new(const char *name, const char *kind, const SourceSettings *settings);
 /* The field of exactly this name, added if it is missing. */
 int records_ensure_field(Records *records, const char *name);
 /* A new field, numbered if the name is taken: "price (2)". */

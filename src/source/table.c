@@ -2,6 +2,7 @@
 #include "source/readers.h"
 
 #include "base/address.h"
+#include "base/option.h"
 #include "base/text.h"
 #include "infer/spelling.h"
 
@@ -181,8 +182,9 @@ static bool check_widths(const Records *records, const Record *header, GError **
                 error, FAIL_INPUT,
                 "row %d has %d cells, but the header in row %d has %d: put values that hold "
                 "the delimiter in quotes. If the file is right, name its delimiter with "
-                "--delimiter, or its header with --source-header-row",
-                row->line, row->count, header->line, header->count);
+                "%s, or its header with %s",
+                row->line, row->count, header->line, header->count,
+                SOURCE_OPTION("delimiter", NULL), SOURCE_OPTION("source_header_row", NULL));
     }
     return true;
 }
@@ -208,31 +210,31 @@ static void name_fields(Records *records, const Record *header)
 
 bool table_finish(Records *records, GError **error)
 {
-    int line = json_get_int(records->settings, "source_header_row", -1);
+    int line = records->settings->header_row;
     Record header = {0};
-    if (records->count && line != 0) {
-        int index = line < 0 ? find_header(records) : 0;
+    if (records->count && line != HEADER_ROW_NONE) {
+        int index = !line ? find_header(records) : 0;
         while (index < records->count && records_row(records, index)->line < line)
             index++;
         if (line > 0 && (index == records->count || records_row(records, index)->line != line))
             return fail(error, FAIL_USAGE, "row %d is empty, so it cannot name the fields", line);
         header = *records_row(records, index);
-        if (line < 0 && index) {
+        if (!line && index) {
             g_autofree char *title = describe(records_row(records, 0));
             records_note(records,
                          "row %d is taken as the header, and what is above it ('%s') is left out; "
-                         "--source-header-row overrules that",
-                         header.line, title);
+                         "%s overrules that",
+                         header.line, title, SOURCE_OPTION("source_header_row", NULL));
         }
         g_array_remove_range(records->rows, 0, (guint)index + 1);
         records->count -= index + 1;
     }
-    if (line < 0 && header.count) {
+    if (!line && header.count) {
         if (shape_of(&header).figures)
             records_note(records,
                          "row %d names the fields, though it holds figures; if the file has no "
-                         "header, give --source-header-row 0",
-                         header.line);
+                         "header, give %s",
+                         header.line, SOURCE_OPTION("source_header_row", "0"));
         drop_rows_that_are_no_data(records, &header);
         if (g_str_equal(records->kind, "csv") && !check_widths(records, &header, error))
             return false;

@@ -183,7 +183,7 @@ static void drop_total_row(Blueprint *blueprint, SpecTable *table, Records *reco
 
 static Records *open_source(Blueprint *blueprint, SpecTable *table, GError **error)
 {
-    g_autoptr(json_t) settings =
+    g_autoptr(SourceSettings) settings =
         source_settings(json_object_get(table->spec, "source_settings"), NULL, error);
     Records *records = settings
                            ? records_open(blueprint->root, json_get_text(table->spec, "source", ""),

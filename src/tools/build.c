@@ -106,11 +106,11 @@ static bool follow_job(const Job *job, json_t *spec, json_t *notes, GError **err
         if (!json_object_get(table, "source"))
             continue;
         bound = true;
-        json_t *settings =
+        g_autoptr(SourceSettings) settings =
             source_settings(json_object_get(table, "source_settings"), job->options, error);
         if (!settings)
             return false;
-        json_object_set_new(table, "source_settings", settings);
+        json_object_set(table, "source_settings", settings->stated);
     }
     if (sources && !bound)
         json_array_append_new(notes, json_sprintf("no table takes its rows from the user's data; "

@@ -107,7 +107,7 @@ static json_t *match_names(const Survey *survey, const Records *records, GPtrArr
 
 static bool fill_by_names(Direct *direct, const Survey *survey, const char *source, GError **error)
 {
-    g_autoptr(json_t) settings = source_settings(NULL, direct->job->options, error);
+    g_autoptr(SourceSettings) settings = source_settings(NULL, direct->job->options, error);
     g_autoptr(Records) records =
         settings ? records_open(direct->context->root, source, settings, error) : NULL;
     if (!records)

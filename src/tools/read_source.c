@@ -20,7 +20,7 @@ static char *local_path(ToolContext *context, const char *path, GError **error)
 
 static bool read_source(ToolContext *context, json_t *arguments, ToolAnswer *answer, GError **error)
 {
-    g_autoptr(json_t) settings =
+    g_autoptr(SourceSettings) settings =
         source_settings(json_object_get(arguments, "source_options"),
                         context->job ? context->job->options : NULL, error);
     g_autofree char *path =

@@ -106,7 +106,7 @@ def test_from_the_package(folder):
         "liblua5.4",
         "libcurl4",
         "libpangocairo",
-        "libuchardet",
+        "libicu",
         "libxml2",
     ):
         assert needed in depends

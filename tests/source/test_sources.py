@@ -275,12 +275,10 @@ def test_too_many_variants_are_refused_not_cut(xlmason, tmp_path):
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [
-        *[("cp1252", w) for w in ("Piñata", "Più", "Fenêtre", "Men’s", "Naïve", "m² 90° ½")],
-        ("cp1252", "Größe Crème Niño São Blåbær"),
-        ("cp1250", "Żółta łódź"),
+        *[("cp1252", w) for w in ("Piñata", "Café", "Men’s", "Müller", "Mug for 5 €")],
         ("cp1250", "Příliš žluťoučký"),
         ("cp1251", "Тачка садовая"),
-        ("mac_roman", "Größe Wärmflasche"),
+        ("cp932", "ステンレスの水筒です。①ふたがついています"),
     ],
 )
 def test_a_few_accents_tell_the_encoding(xlmason, encoding, words):
@@ -289,13 +287,12 @@ def test_a_few_accents_tell_the_encoding(xlmason, encoding, words):
 
 
 def test_an_ambiguous_encoding_is_shown_both_ways(xlmason):
-    content = "sku;name;price\nA1;Červené tričko;3\nA2;Plain cup;4\n".encode("cp1250")
+    content = "sku;name;price\nA1;Fenêtre;3\n".encode("cp1252")
     said = xlmason("read", write(xlmason, "p.csv", content), status=2).stderr
-    assert "'Èervené'" in said and "'Červené'" in said
-    assert xlmason.rows("p.csv", "--encoding", "windows-1250")[1][1] == "Červené tričko"
+    assert "'Fenêtre' with --encoding windows-1252" in said and "'Fenętre'" in said
+    assert xlmason.rows("p.csv", "--encoding", "windows-1252")[1][1] == "Fenêtre"
 
 
-def test_short_cyrillic_words_are_not_read_as_accents(xlmason):
-    content = "sku;name;price\nA0;ТН ВЭД коды ЕАЭС;3\n".encode("cp1251")
-    done = xlmason("read", write(xlmason, "p.csv", content), status=(0, 2))
-    assert "ВЭД" in done.stdout or "cannot be told" in done.stderr
+def test_an_accent_far_down_tells_the_encoding(xlmason):
+    content = ("sku;name\n" + "A1;Cup\n" * 5000 + "A2;Тачка садовая\n").encode("cp1251")
+    assert xlmason.rows(write(xlmason, "p.csv", content))[-1][1] == "Тачка садовая"

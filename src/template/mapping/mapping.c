@@ -81,14 +81,14 @@ static Records *own(Mapper *mapper, Records *records)
 static Records *open_source(Mapper *mapper, const json_t *holder, GError **error)
 {
     const json_t *given = json_object_get(holder, "source_options");
-    g_autoptr(json_t) settings = source_settings(given, mapper->flags, error);
+    g_autoptr(SourceSettings) settings = source_settings(given, mapper->flags, error);
     const char *path = json_get_text(holder, "source", NULL);
     if (settings && !path)
         fail(error, FAIL_USAGE, "a mapping needs `source`: the file to take the rows from");
     Records *records =
         own(mapper, settings && path ? records_open(mapper->root, path, settings, error) : NULL);
     if (records && json_object_size(given)) {
-        g_autofree char *text = json_compact(settings);
+        g_autofree char *text = json_compact(settings->stated);
         records_note(records, "%s is read with %s", path, text);
     }
     return records;

@@ -169,10 +169,10 @@ static json_t *accepted_here(const PlanParts *parts, Columns *columns)
 
 static bool keep_settings(json_t *holder, const json_t *flags, GError **error)
 {
-    g_autoptr(json_t) settings =
+    g_autoptr(SourceSettings) settings =
         source_settings(json_object_get(holder, "source_options"), flags, error);
-    if (json_object_size(settings))
-        json_object_set(holder, "source_options", settings);
+    if (settings && json_object_size(settings->stated))
+        json_object_set(holder, "source_options", settings->stated);
     return settings != NULL;
 }
 
