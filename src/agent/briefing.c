@@ -9,7 +9,7 @@
 
 static char *read_prompt(const Job *job, GError **error)
 {
-    const char *path = json_get_text(job->options, "prompt", NULL);
+    const char *path = job->prompt;
     if (!path) {
         g_autofree char *name = g_strdup_printf("prompts/%s.md", workspace_job_name(job));
         return g_strdup(embedded_file(name));
@@ -42,7 +42,7 @@ const Tool *briefing_tool(const Briefing *briefing, const char *name, GError **e
 
 static GPtrArray *choose_tools(const ToolContext *context, GError **error)
 {
-    const char *list = json_get_text(context->job->options, "tools", "");
+    const char *list = context->job->tools ? context->job->tools : "";
     g_autoptr(GPtrArray) offered = tools_offered(context, *list ? IN_ANY_JOB : context->job->kind);
     if (!*list)
         return g_steal_pointer(&offered);
@@ -78,20 +78,18 @@ static json_t *define_tools(const ToolContext *context, const GPtrArray *tools)
 
 static void append_choices(GString *task, const Job *job)
 {
-    static const struct {
-        const char *option, *meaning;
-    } choices[] = {
-        {"sheet", "The sheet to fill"},
-        {"data_start_row", "The first data row"},
-        {"existing", "Rows already in the template"},
-        {"locale", "Locale"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
-        const json_t *value = json_object_get(job->options, choices[i].option);
-        g_autofree char *text = value ? json_compact(value) : NULL;
-        if (text)
-            g_string_append_printf(task, "%s, as the user chose: %s\n", choices[i].meaning, text);
-    }
+    const UserChoices *choices = &job->choices;
+    if (choices->sheet)
+        g_string_append_printf(task, "The sheet to fill, as the user chose: \"%s\"\n",
+                               choices->sheet);
+    if (choices->data_start_row)
+        g_string_append_printf(task, "The first data row, as the user chose: %d\n",
+                               choices->data_start_row);
+    if (choices->existing)
+        g_string_append_printf(task, "Rows already in the template, as the user chose: \"%s\"\n",
+                               existing_name(choices->existing));
+    if (job->locale)
+        g_string_append_printf(task, "Locale, as the user chose: \"%s\"\n", job->locale);
 }
 
 static char *write_task(const Briefing *briefing, const Job *job)

@@ -4,7 +4,6 @@
 #include "agent/workspace.h"
 #include "host/sandbox.h"
 #include "model/download.h"
-#include "source/records.h"
 #include "tools/fill_direct.h"
 #include "tools/make_direct.h"
 
@@ -105,7 +104,7 @@ static bool run_with_model(Run *run, ToolContext *context, GError **error)
 static bool run_without_model(Run *run, ToolContext *context, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    const char *spec = json_get_text(run->job.options, "spec", NULL);
+    const char *spec = run->job.kind == IN_MAKE ? run->job.replay : NULL;
     workspace_keep_output_unused(&run->job);
     if (spec ? make_from_spec(context, spec, &cause) : fill_without_model(context, &cause))
         return true;
@@ -116,21 +115,12 @@ static bool run_without_model(Run *run, ToolContext *context, GError **error)
     return false;
 }
 
-static bool load_settings(Run *run, GError **error)
-{
-    const json_t *options = run->job.options;
-    if (json_object_get(options, "no_model") || json_object_get(options, "plan") ||
-        json_object_get(options, "spec"))
-        return true;
-    run->settings = settings_load(options, error);
-    return run->settings;
-}
-
 static bool prepare_and_run(Run *run, GError **error)
 {
     Job *job = &run->job;
-    g_autoptr(SourceSettings) reading = source_settings(NULL, job->options, error);
-    if (!reading || !workspace_choose_output(job, error) || !load_settings(run, error))
+    if (!workspace_choose_output(job, error))
+        return false;
+    if (!run->order->no_model && !(run->settings = settings_load(&run->order->model, error)))
         return false;
     run->folder = workspace_create(workspace_job_name(job), error);
     g_autofree char *work = run->folder ? g_build_filename(run->folder, "work", NULL) : NULL;
@@ -160,12 +150,22 @@ static char *tidy_up(const Run *run, bool stored)
     return NULL;
 }
 
+static json_t *report_to_json(const Job *job)
+{
+    const JobReport *report = &job->report;
+    return json_pack("{so sI si si sI sI so}", "path", json_text(job->output), "bytes",
+                     (json_int_t)report->bytes, "sheets", report->sheets, "charts", report->charts,
+                     "formulas", (json_int_t)report->formulas, "checks", (json_int_t)report->checks,
+                     "lines", json_texts(report->lines));
+}
+
 static void tell_done(const Run *run, bool stored, const char *folder, const GError *cause)
 {
     const Usage *usage = &run->spending.usage;
     json_t *done =
-        json_pack("{sb sO* si sI sI sI sI}", "stored", stored, "report", run->job.report, "turns",
-                  run->spending.turns, "input_tokens", (json_int_t)usage->input, "cached_tokens",
+        json_pack("{sb so* si sI sI sI sI}", "stored", stored, "report",
+                  run->job.stored ? report_to_json(&run->job) : NULL, "turns", run->spending.turns,
+                  "input_tokens", (json_int_t)usage->input, "cached_tokens",
                   (json_int_t)usage->cached, "output_tokens", (json_int_t)usage->output,
                   "milliseconds", (json_int_t)(g_get_monotonic_time() - run->start) / 1000);
     json_object_set_new(done, "folder", json_text(folder));
@@ -183,18 +183,16 @@ static void run_clear(Run *run)
     settings_free(run->settings);
     g_ptr_array_unref(run->job.sources);
     g_free((char *)run->job.output);
-    json_decref(run->job.report);
+    g_clear_pointer(&run->job.report.lines, g_ptr_array_unref);
 }
 
 bool job_run(const JobOrder *order, GError **error)
 {
-    const char *save_as = order->kind == IN_FILL ? "save_plan" : "save_spec";
-    Run run = {order,
-               {order->kind, order->request, order->original,
-                g_ptr_array_new_with_free_func(g_free),
-                .save_as = json_get_text(order->options, save_as, NULL), .options = order->options},
-               {record, &run},
+    Run run = {.order = order,
+               .job = order->job,
+               .listener = {record, &run},
                .start = g_get_monotonic_time()};
+    run.job.sources = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) cause = NULL;
     bool stored = prepare_and_run(&run, &cause);
     g_autofree char *kept = tidy_up(&run, stored);

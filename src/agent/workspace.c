@@ -148,10 +148,8 @@ bool workspace_copy_inputs(ToolContext *context, GError **error)
     g_autofree char *original = workspace_original_name(job);
     if (original && !copy_file(&copying, job->original, original, error))
         return false;
-    size_t i;
-    json_t *source;
-    json_array_foreach (json_object_get(job->options, "from"), i, source) {
-        char *name = copy_source(&copying, json_string_value(source), error);
+    for (char **source = job->from; source && *source; source++) {
+        char *name = copy_source(&copying, *source, error);
         if (!name)
             return false;
         g_ptr_array_add(job->sources, name);
@@ -185,8 +183,7 @@ static char *default_stem(const Job *job)
 {
     if (job->request && !job->original)
         return stem_from_sentence(job->request);
-    g_autofree char *name =
-        own_name(job->original ? job->original : json_get_text(job->options, "spec", ""));
+    g_autofree char *name = own_name(job->original ? job->original : job->replay);
     g_autofree char *stem = stem_of(name);
     return g_strconcat(stem,
                        job->kind == IN_FILL   ? "-filled"
@@ -205,7 +202,7 @@ static void set_unused_output(Job *job, const char *extension)
 
 void workspace_keep_output_unused(Job *job)
 {
-    if (!json_object_get(job->options, "output") && g_file_test(job->output, G_FILE_TEST_EXISTS))
+    if (!job->named_output && g_file_test(job->output, G_FILE_TEST_EXISTS))
         set_unused_output(job, file_extension(job->output));
 }
 
@@ -221,10 +218,8 @@ static bool check_destination(const Job *job, const char *path, GError **error)
     g_autoptr(Root) user = root_open_unconfined();
     bool edits_in_place = job->kind == IN_EDIT && path == job->output;
     bool is_input = job->original && !edits_in_place && root_same_file(user, path, job->original);
-    size_t i;
-    json_t *source;
-    json_array_foreach (json_object_get(job->options, "from"), i, source)
-        is_input |= root_same_file(user, path, json_string_value(source));
+    for (char **source = job->from; source && *source; source++)
+        is_input |= root_same_file(user, path, *source);
     if (!is_input && path != job->output && *file_extension(path) &&
         !file_has_extension(path, ".json") && g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail(error, FAIL_USAGE,
@@ -265,10 +260,10 @@ static bool check_kind(const Job *job, Book *book, GError **error)
 bool workspace_choose_output(Job *job, GError **error)
 {
     g_autoptr(Book) book = open_like_result(job, error);
-    const char *sheet = json_get_text(job->options, "sheet", NULL);
+    const char *sheet = job->choices.sheet;
     if (!book || (sheet && !book_choose_sheet(book, sheet, error)))
         return false;
-    job->output = g_strdup(json_get_text(job->options, "output", NULL));
+    job->output = g_strdup(job->named_output);
     if (!job->output)
         set_unused_output(job, template_is_text(book) ? file_extension(job->original)
                                                       : book_extension(book));

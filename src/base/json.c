@@ -44,6 +44,23 @@ json_t *json_take_text(char *text)
     return json;
 }
 
+json_t *json_texts(const GPtrArray *texts)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < texts->len; i++)
+        json_array_append_new(list, json_text(texts->pdata[i]));
+    return list;
+}
+
+GPtrArray *json_to_texts(const json_t *list)
+{
+    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (json_is_string(json_array_get(list, i)))
+            g_ptr_array_add(texts, g_strdup(json_string_value(json_array_get(list, i))));
+    return texts;
+}
+
 json_t *json_from_value(Value value)
 {
     switch (value.kind) {

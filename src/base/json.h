@@ -17,6 +17,10 @@ json_t *json_text(const char *text);
 /* The same, and frees `text`. */
 json_t *json_take_text(char *text);
 
+/* A list of texts as JSON, and back. The second leaves out what is no text. */
+json_t *json_texts(const GPtrArray *texts);
+GPtrArray *json_to_texts(const json_t *list);
+
 /* Whole numbers become integers, errors their names, and the empty value null. */
 json_t *json_from_value(Value value);
 /* A string, number or boolean as a value that borrows from `json`. Anything else is empty. */

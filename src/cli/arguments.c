@@ -69,9 +69,10 @@ static json_t *option_value(const Option *option, const char *text, GError **err
 {
     if (g_str_equal(option->value, "N")) {
         gint64 number;
-        if (g_ascii_string_to_signed(text, 10, 0, INT32_MAX, &number, NULL))
+        if (g_ascii_string_to_signed(text, 10, !option->takes_zero, INT32_MAX, &number, NULL))
             return json_integer(number);
-        fail(error, FAIL_USAGE, "--%s takes a whole number, not '%s'", option->name, text);
+        fail(error, FAIL_USAGE, "--%s takes a whole number from %d, not '%s'", option->name,
+             !option->takes_zero, text);
         return NULL;
     }
     g_auto(GStrv) choices = g_strsplit(option->value, "|", -1);
@@ -144,6 +145,15 @@ void invocation_clear(Invocation *invocation)
 {
     g_free(invocation->arguments);
     json_decref(invocation->options);
+}
+
+char **invocation_list(const Invocation *invocation, const char *name)
+{
+    const json_t *given = json_object_get(invocation->options, name);
+    char **list = g_new0(char *, json_array_size(given) + 1);
+    for (size_t i = 0; i < json_array_size(given); i++)
+        list[i] = g_strdup(json_string_value(json_array_get(given, i)));
+    return list;
 }
 
 char *output_path(const Invocation *invocation, const char *like, const char *suffix,

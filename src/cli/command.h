@@ -13,6 +13,7 @@ typedef struct {
                           NULL makes a flag. */
     const char *help;
     char letter;
+    bool takes_zero; /* For "N". */
 } Option;
 
 typedef struct {
@@ -20,6 +21,9 @@ typedef struct {
     char **arguments;
     json_t *options; /* By name, "-" as "_": text, an integer, true, or a list of texts. */
 } Invocation;
+
+/* The values of an option that takes several; free them with g_strfreev. */
+char **invocation_list(const Invocation *invocation, const char *name);
 
 typedef struct {
     const char *name;

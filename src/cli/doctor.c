@@ -131,10 +131,10 @@ static bool awaits_download(Doctor *doctor, const Settings *settings)
     return true;
 }
 
-static void check_model(Doctor *doctor, const json_t *flags, const char *folder)
+static void check_model(Doctor *doctor, ModelChoices chosen, const char *folder)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Settings) settings = settings_load(flags, &error);
+    g_autoptr(Settings) settings = settings_load(&chosen, &error);
     if (!settings) {
         report(doctor, "model", HEALTH_FAULT, "%s", error->message);
         return;
@@ -172,7 +172,7 @@ static ExitStatus run_doctor(const Invocation *invocation, GError **error)
     report(&doctor, "jobs", HEALTH_OK, "folders and transcripts go in %s", jobs);
     check_sandbox(&doctor, folder);
     check_pictures(&doctor);
-    check_model(&doctor, invocation->options, folder);
+    check_model(&doctor, model_choices(invocation->options), folder);
     /* A message may point at the local server's log. */
     g_autofree char *log = g_build_filename(folder, LOCAL_SERVER_LOG, NULL);
     if (doctor.status != EXIT_MODEL || !g_file_test(log, G_FILE_TEST_EXISTS))

@@ -4,6 +4,7 @@
 #include "cli/model_options.h"
 #include "cli/source_options.h"
 #include "cli/view.h"
+#include "source/settings.h"
 
 #include <stdio.h>
 
@@ -15,14 +16,46 @@ static void print_event(G_GNUC_UNUSED void *data, const json_t *event)
     fflush(stdout);
 }
 
-static ExitStatus run_job(JobOrder order, GError **error)
+ModelChoices model_choices(const json_t *options)
 {
+    return (ModelChoices){
+        .provider = json_get_text(options, "provider", NULL),
+        .model = json_get_text(options, "model", NULL),
+        .base_url = json_get_text(options, "base_url", NULL),
+        .effort = json_get_text(options, "effort", NULL),
+        .max_turns = json_get_int(options, "max_turns", 0),
+        .turn_tokens = json_get_int(options, "max_turn_tokens", 0),
+        .job_tokens = json_get_int(options, "max_job_tokens", 0),
+        .context_tokens = json_get_int(options, "context_tokens", 0),
+    };
+}
+
+/* Adds the options that the jobs share to the command's own. */
+static ExitStatus run_job(const Invocation *invocation, Job job, GError **error)
+{
+    const json_t *options = invocation->options;
+    g_auto(GStrv) from = job.from = invocation_list(invocation, "from");
+    g_autoptr(SourceSettings) reading = source_settings(NULL, options, error);
+    if (!reading)
+        return EXIT_USAGE;
+    job.source_options = reading->stated;
+    job.named_output = json_get_text(options, "output", NULL);
+    job.theme = json_get_text(options, "theme", NULL);
+    job.locale = json_get_text(options, "locale", NULL);
+    job.prompt = json_get_text(options, "prompt", NULL);
+    job.tools = json_get_text(options, "tools", NULL);
+
     cancel_on_signals();
-    bool as_json = json_get_flag(order.options, "json", false);
-    g_autoptr(View) view = as_json ? NULL : view_new(json_get_flag(order.options, "quiet", false));
-    order.listener = (Listener){as_json ? print_event : view_take_event, view};
-    if (view && view_can_ask() && !json_get_flag(order.options, "no_questions", false))
-        order.ask = view_ask;
+    bool as_json = json_get_flag(options, "json", false);
+    g_autoptr(View) view = as_json ? NULL : view_new(json_get_flag(options, "quiet", false));
+    bool can_ask = view && view_can_ask() && !json_get_flag(options, "no_questions", false);
+    JobOrder order = {
+        .job = job,
+        .no_model = job.replay || json_get_flag(options, "no_model", false),
+        .model = model_choices(options),
+        .listener = {as_json ? print_event : view_take_event, view},
+        .ask = can_ask ? view_ask : NULL,
+    };
     return job_run(&order, error) ? EXIT_DONE : EXIT_FINDINGS;
 }
 
@@ -58,8 +91,19 @@ static ExitStatus run_fill(const Invocation *invocation, GError **error)
     if (!template)
         return refuse_usage(error, "fill needs the upload template that the marketplace provides, "
                                    "before --from: xlmason fill TEMPLATE --from SOURCE");
-    return run_job((JobOrder){IN_FILL, json_get_text(options, "note", NULL), template, options},
-                   error);
+    g_auto(GStrv) accept = invocation_list(invocation, "accept");
+    Job job = {
+        .kind = IN_FILL,
+        .request = json_get_text(options, "note", NULL),
+        .original = template,
+        .replay = json_get_text(options, "plan", NULL),
+        .save_as = json_get_text(options, "save_plan", NULL),
+        .choices = {.sheet = json_get_text(options, "sheet", NULL),
+                    .data_start_row = json_get_int(options, "data_start_row", 0),
+                    .existing = existing_parse(json_get_text(options, "existing", NULL))},
+        .accept = accept,
+    };
+    return run_job(invocation, job, error);
 }
 
 static bool is_blank(const char *sentence)
@@ -70,13 +114,17 @@ static bool is_blank(const char *sentence)
 static ExitStatus run_make(const Invocation *invocation, GError **error)
 {
     const char *sentence = invocation->count ? invocation->arguments[0] : NULL;
-    bool has_spec = json_object_get(invocation->options, "spec");
-    if (sentence && has_spec)
+    const char *spec = json_get_text(invocation->options, "spec", NULL);
+    if (sentence && spec)
         return refuse_usage(error, "give a sentence or --spec, not both");
-    if (!has_spec && (!sentence || is_blank(sentence)))
+    if (!spec && (!sentence || is_blank(sentence)))
         return refuse_usage(error,
                             "say what to make, in quotes and before --from, or give --spec FILE");
-    return run_job((JobOrder){IN_MAKE, sentence, NULL, invocation->options}, error);
+    Job job = {.kind = IN_MAKE,
+               .request = sentence,
+               .replay = spec,
+               .save_as = json_get_text(invocation->options, "save_spec", NULL)};
+    return run_job(invocation, job, error);
 }
 
 static ExitStatus run_edit(const Invocation *invocation, GError **error)
@@ -84,7 +132,8 @@ static ExitStatus run_edit(const Invocation *invocation, GError **error)
     char **arguments = invocation->arguments;
     if (is_blank(arguments[1]))
         return refuse_usage(error, "say what to change, in quotes");
-    return run_job((JobOrder){IN_EDIT, arguments[1], arguments[0], invocation->options}, error);
+    Job job = {.kind = IN_EDIT, .request = arguments[1], .original = arguments[0]};
+    return run_job(invocation, job, error);
 }
 
 static const Option job_options[] = {

@@ -1,7 +1,8 @@
-/* The flags that choose a model. settings_load takes them as parsed. */
+/* The flags that choose a model. */
 #pragma once
 
 #include "cli/command.h"
+#include "model/settings.h"
 
 /* For use inside a list of Options. */
 // clang-format off
@@ -12,3 +13,6 @@
     {"effort", "LEVEL", "How hard a reasoning model thinks, such as low or high"}, \
     {"context-tokens", "N", "The model's context size (default: what its server says)"}
 // clang-format on
+
+/* Borrows from the parsed options, and takes a job's limits too. */
+ModelChoices model_choices(const json_t *options);

@@ -13,6 +13,6 @@
     {"delimiter", "CHAR", "The delimiter of a text source, or \"tab\" (default: detected)"}, \
     {"encoding", "NAME", "The encoding of a text source (default: detected)"}, \
     {"source-sheet", "NAME", "The sheet of a source workbook (default: the first with a table)"}, \
-    {"source-header-row", "N", "The row that names a source's fields, or 0 for none"}, \
+    {"source-header-row", "N", "The row that names a source's fields, or 0 for none", .takes_zero = true}, \
     {"records", "PATH", "The array that holds a JSON source's records, such as data.items"}
 // clang-format on

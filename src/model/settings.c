@@ -31,17 +31,17 @@ typedef struct {
 } Setting;
 
 typedef struct {
-    const json_t *flags;
+    const ModelChoices *chosen;
     GHashTable *file;
 } Places;
 
-/* Either name may be NULL. An empty value counts as none. */
+/* Either text may be NULL. An empty value counts as none. */
 static Setting find(const Places *places, const char *flag, const char *name)
 {
     const char *texts[] = {
         [FROM_FILE] = name ? g_hash_table_lookup(places->file, name) : NULL,
         [FROM_ENVIRONMENT] = name ? g_getenv(name) : NULL,
-        [FROM_FLAG] = flag ? json_get_text(places->flags, flag, NULL) : NULL,
+        [FROM_FLAG] = flag,
     };
     for (Origin origin = FROM_FLAG; origin > FROM_NOWHERE; origin--)
         if (texts[origin] && *texts[origin])
@@ -49,12 +49,10 @@ static Setting find(const Places *places, const char *flag, const char *name)
     return (Setting){0};
 }
 
-static bool read_count(const Places *places, const char *flag, const char *name, int *count,
-                       GError **error)
+static bool read_count(const Places *places, int flag, const char *name, int *count, GError **error)
 {
-    const json_t *given = json_object_get(places->flags, flag);
-    g_autofree char *text = given ? json_compact(given) : g_strdup(find(places, NULL, name).text);
-    gint64 number = *count;
+    const char *text = flag ? NULL : find(places, NULL, name).text;
+    gint64 number = flag ? flag : *count;
     if (text && !g_ascii_string_to_signed(text, 10, 1, G_MAXINT, &number, NULL))
         return fail(error, FAIL_USAGE, "%s must be a whole number from 1, not '%s'", name, text);
     *count = (int)number;
@@ -133,7 +131,7 @@ static bool choose_provider(Settings *settings, const Places *places, GError **e
     for (size_t i = 0; i < G_N_ELEMENTS(providers); i++)
         names[i] = providers[i].name;
     int index = -1;
-    if (!read_choice(find(places, "provider", "PROVIDER").text, "provider", names,
+    if (!read_choice(find(places, places->chosen->provider, "PROVIDER").text, "provider", names,
                      G_N_ELEMENTS(names), &index, error))
         return false;
     if (index < 0)
@@ -221,12 +219,12 @@ static bool read_key(Settings *settings, const Places *places, Origin url_origin
 static bool read_server(Settings *settings, const Places *places, GError **error)
 {
     const ProviderInfo *info = settings_provider(settings);
-    Setting url = find(places, "base_url", info->url_setting);
+    Setting url = find(places, places->chosen->base_url, info->url_setting);
     bool local = settings->provider == PROVIDER_LOCAL;
     if (!local &&
         (!read_url(settings, url.text, error) || !read_key(settings, places, url.origin, error)))
         return false;
-    const char *model = find(places, "model", info->model_setting).text;
+    const char *model = find(places, places->chosen->model, info->model_setting).text;
     if (!model && !local && !settings->own_service)
         return fail(error, FAIL_USAGE, "%s is not set; name a model that the server has",
                     info->model_setting);
@@ -250,19 +248,19 @@ static bool read_manner(Settings *settings, const Places *places, GError **error
         return false;
     settings->api = api;
     settings->vision = vision;
-    settings->effort = g_strdup(find(places, "effort", "REASONING_EFFORT").text);
+    settings->effort = g_strdup(find(places, places->chosen->effort, "REASONING_EFFORT").text);
     const char *version = find(places, NULL, "ANTHROPIC_VERSION").text;
     settings->anthropic_version =
         g_strcanon(g_strdup(version ? version : "2026-10-21"), G_CSET_DIGITS "-", '-');
     return true;
 }
 
-Settings *settings_load(const json_t *flags, GError **error)
+Settings *settings_load(const ModelChoices *chosen, GError **error)
 {
     g_autoptr(GHashTable) file = dotenv_read(".env", error);
     if (!file)
         return NULL;
-    const Places *places = &(Places){flags, file};
+    const Places *places = &(Places){chosen, file};
     g_autoptr(Settings) settings = g_new(Settings, 1);
     *settings = (Settings){
         .max_turns = 45, .job_tokens = 1000000, .notices = g_ptr_array_new_with_free_func(g_free)};
@@ -271,10 +269,11 @@ Settings *settings_load(const json_t *flags, GError **error)
         return NULL;
     settings->turn_tokens = settings->own_service ? 32000 : 8192;
     bool read =
-        read_count(places, "max_turns", "MAX_TURNS", &settings->max_turns, error) &&
-        read_count(places, "max_turn_tokens", "MAX_TURN_TOKENS", &settings->turn_tokens, error) &&
-        read_count(places, "max_job_tokens", "MAX_JOB_TOKENS", &settings->job_tokens, error) &&
-        read_count(places, "context_tokens", "CONTEXT_TOKENS", &settings->context_tokens, error);
+        read_count(places, chosen->max_turns, "MAX_TURNS", &settings->max_turns, error) &&
+        read_count(places, chosen->turn_tokens, "MAX_TURN_TOKENS", &settings->turn_tokens, error) &&
+        read_count(places, chosen->job_tokens, "MAX_JOB_TOKENS", &settings->job_tokens, error) &&
+        read_count(places, chosen->context_tokens, "CONTEXT_TOKENS", &settings->context_tokens,
+                   error);
     return read ? g_steal_pointer(&settings) : NULL;
 }
 

@@ -31,8 +31,13 @@ typedef struct {
     GPtrArray *notices; /* What the user should know about these choices. */
 } Settings;
 
-/* `flags` holds options by name, such as "max_turns"; it may be NULL. */
-Settings *settings_load(const json_t *flags, GError **error);
+/* What the user's command says, which comes before the environment. NULL or 0 for nothing. */
+typedef struct {
+    const char *provider, *model, *base_url, *effort;
+    int max_turns, turn_tokens, job_tokens, context_tokens;
+} ModelChoices;
+
+Settings *settings_load(const ModelChoices *chosen, GError **error);
 void settings_free(Settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 

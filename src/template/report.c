@@ -5,12 +5,12 @@
 #define SAMPLE_CHARACTERS 40
 #define UNUSED_SHOWN 40
 
-static void add_line(json_t *lines, GString *line)
+static void add_line(GPtrArray *lines, GString *line)
 {
-    json_array_append_new(lines, json_take_text(g_string_free(line, false)));
+    g_ptr_array_add(lines, g_string_free(line, false));
 }
 
-void report_totals(json_t *lines, const Survey *survey, const FillTotals *totals)
+void report_totals(GPtrArray *lines, const Survey *survey, const FillTotals *totals)
 {
     GString *line = g_string_new(NULL);
     g_string_printf(line, "Sheet '%s': %d row(s) written, in rows %d to %d", survey->sheet->name,
@@ -35,7 +35,7 @@ static GString *column_line(const Survey *survey, int column, const char *origin
     return line;
 }
 
-static void report_unused(json_t *lines, const json_t *fields)
+static void report_unused(GPtrArray *lines, const json_t *fields)
 {
     size_t count = json_array_size(fields);
     if (!count)
@@ -49,12 +49,11 @@ static void report_unused(json_t *lines, const json_t *fields)
     add_line(lines, line);
 }
 
-void report_mapping(json_t *lines, const Survey *survey, const json_t *provenance)
+void report_mapping(GPtrArray *lines, const Survey *survey, const json_t *provenance)
 {
-    json_array_append_new(lines,
-                          json_take_text(g_strdup_printf(
-                              "  From %s, %d record(s):", json_get_text(provenance, "source", ""),
-                              json_get_int(provenance, "records", 0))));
+    g_ptr_array_add(
+        lines, g_strdup_printf("  From %s, %d record(s):", json_get_text(provenance, "source", ""),
+                               json_get_int(provenance, "records", 0)));
     size_t i;
     json_t *item;
     json_array_foreach (json_object_get(provenance, "columns"), i, item) {
@@ -69,11 +68,10 @@ void report_mapping(json_t *lines, const Survey *survey, const json_t *provenanc
     }
     report_unused(lines, json_object_get(provenance, "unused_fields"));
     json_array_foreach (json_object_get(provenance, "notes"), i, item)
-        json_array_append_new(lines,
-                              json_take_text(g_strconcat("  ", json_string_value(item), NULL)));
+        g_ptr_array_add(lines, g_strconcat("  ", json_string_value(item), NULL));
 }
 
-void report_given_rows(json_t *lines, const Survey *survey, const FillRequest *request,
+void report_given_rows(GPtrArray *lines, const Survey *survey, const FillRequest *request,
                        const json_t *rows)
 {
     for (int place = 0; place < request->column_count; place++) {

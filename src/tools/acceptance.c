@@ -6,23 +6,23 @@
 void ruling_clear(Ruling *ruling)
 {
     g_clear_pointer(&ruling->blockers, g_ptr_array_unref);
-    json_decref(ruling->lines);
+    g_clear_pointer(&ruling->lines, g_ptr_array_unref);
     json_decref(ruling->accepted);
 }
 
-static json_t *fingerprint_of(const Finding *finding)
+static char *fingerprint_of(const Finding *finding)
 {
     g_autoptr(json_t) json = finding_to_json(finding);
     g_autofree char *text =
         g_strconcat(json_get_text(json, "code", ""), json_get_text(json, "sheet", ""),
                     json_get_text(json, "cell", ""), finding->message, NULL);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-    return json_stringn(digest, FINGERPRINT_LENGTH);
+    return g_strndup(digest, FINGERPRINT_LENGTH);
 }
 
-static bool contains(const json_t *list, size_t count, const json_t *wanted)
+static bool contains(const json_t *list, const json_t *wanted)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < json_array_size(list); i++)
         if (json_equal(json_array_get(list, i), wanted))
             return true;
     return false;
@@ -43,7 +43,7 @@ static json_t *find_acceptance(const json_t *accept, const Finding *finding)
 
 static void add_line(Ruling *ruling, const char *verb, const Finding *finding, const char *reason)
 {
-    g_autoptr(GString) line = g_string_new(NULL);
+    GString *line = g_string_new(NULL);
     g_string_printf(line, "%s %s", verb, finding_code_info(finding->code)->name);
     if (finding->sheet)
         g_string_append_printf(line, " at %s", finding->sheet);
@@ -52,7 +52,7 @@ static void add_line(Ruling *ruling, const char *verb, const Finding *finding, c
     g_string_append_printf(line, ": %s", finding->message);
     if (reason)
         g_string_append_printf(line, ". Reason: %s", reason);
-    json_array_append_new(ruling->lines, json_text(line->str));
+    g_ptr_array_add(ruling->lines, g_string_free(line, false));
 }
 
 static void add_notes(Ruling *ruling, const Findings *findings)
@@ -66,14 +66,16 @@ static void add_notes(Ruling *ruling, const Findings *findings)
             add_line(ruling, "Note", finding, NULL);
     }
     if (notes > NOTES_SHOWN)
-        json_array_append_new(ruling->lines, json_sprintf("%u more notes", notes - NOTES_SHOWN));
+        g_ptr_array_add(ruling->lines, g_strdup_printf("%u more notes", notes - NOTES_SHOWN));
 }
 
-Ruling acceptance_rule(const Findings *findings, const json_t *accept, json_t *shown)
+Ruling acceptance_rule(const Findings *findings, const json_t *accept, GPtrArray *shown)
 {
-    Ruling ruling = {findings_new(), json_array(), json_array()};
+    Ruling ruling = {.blockers = findings_new(),
+                     .lines = g_ptr_array_new_with_free_func(g_free),
+                     .accepted = json_array()};
     g_autoptr(GPtrArray) blocking = g_ptr_array_new();
-    size_t shown_before = json_array_size(shown);
+    guint shown_before = shown->len, place;
     bool has_error = false, accepted_early = false;
     for (unsigned i = 0; i < findings->len; i++) {
         Finding *finding = findings->pdata[i];
@@ -82,18 +84,19 @@ Ruling acceptance_rule(const Findings *findings, const json_t *accept, json_t *s
             g_ptr_array_add(blocking, finding);
         if (finding->severity != SEVERITY_WARNING)
             continue;
-        g_autoptr(json_t) fingerprint = fingerprint_of(finding);
+        g_autofree char *fingerprint = fingerprint_of(finding);
         json_t *entry = find_acceptance(accept, finding);
-        bool seen = contains(shown, shown_before, fingerprint);
+        bool seen = g_ptr_array_find_with_equal_func(shown, fingerprint, g_str_equal, &place) &&
+                    place < shown_before;
         if (!seen)
-            json_array_append(shown, fingerprint);
+            g_ptr_array_add(shown, g_steal_pointer(&fingerprint));
         accepted_early |= entry && !seen;
         if (!entry || !seen) {
             g_ptr_array_add(blocking, finding);
             continue;
         }
         add_line(&ruling, "Accepted", finding, json_get_text(entry, "reason", ""));
-        if (!contains(ruling.accepted, json_array_size(ruling.accepted), entry))
+        if (!contains(ruling.accepted, entry))
             json_array_append(ruling.accepted, entry);
     }
     findings_add_copies(ruling.blockers, blocking);

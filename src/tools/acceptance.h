@@ -6,7 +6,7 @@
 
 typedef struct {
     Findings *blockers;
-    json_t *lines;    /* For the user: each accepted warning with its reason, and the notes. */
+    GPtrArray *lines; /* For the user: each accepted warning with its reason, and the notes. */
     json_t *accepted; /* The entries of `accept` that let something through. */
     const char *next; /* What to do about the blockers. */
 } Ruling;
@@ -18,4 +18,4 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ruling, ruling_clear)
  * `accept` lists {code, reason}. `shown` lists the fingerprints of the warnings that earlier
  * refusals showed, and gains those of this one. A warning that has changed since is a new one.
  */
-Ruling acceptance_rule(const Findings *findings, const json_t *accept, json_t *shown);
+Ruling acceptance_rule(const Findings *findings, const json_t *accept, GPtrArray *shown);

@@ -9,23 +9,11 @@
 
 #define FINDING_CHARACTERS 5000
 #define REPORT_CHARACTERS 9000
-#define SPECS_KEY "built specs"
-
-static json_t *built_specs(ToolContext *context)
-{
-    json_t *specs = g_datalist_get_data(&context->attachments, SPECS_KEY);
-    if (!specs) {
-        specs = json_object();
-        g_datalist_set_data_full(&context->attachments, SPECS_KEY, specs,
-                                 (GDestroyNotify)json_decref);
-    }
-    return specs;
-}
 
 const json_t *build_spec_of(ToolContext *context, GBytes *file)
 {
     g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file);
-    return json_object_get(built_specs(context), digest);
+    return json_object_get(context->built_specs, digest);
 }
 
 static bool remember(ToolContext *context, const char *path, json_t *spec, GError **error)
@@ -34,7 +22,7 @@ static bool remember(ToolContext *context, const char *path, json_t *spec, GErro
         return true;
     g_autoptr(GBytes) file = root_read(context->root, path, error);
     g_autofree char *digest = file ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file) : NULL;
-    return digest && json_object_set(built_specs(context), digest, spec) == 0;
+    return digest && json_object_set(context->built_specs, digest, spec) == 0;
 }
 
 /* What the user's command says */
@@ -75,15 +63,14 @@ static bool names_currency(const char *request, const char *code)
 
 static bool follow_options(const Job *job, json_t *spec, GError **error)
 {
-    const char *theme = json_get_text(job->options, "theme", NULL);
-    if (theme) { /* The user's file lies outside the job's folder, so its content goes in. */
+    if (job->theme) { /* The user's file lies outside the job's folder, so its content goes in. */
         g_autoptr(Root) anywhere = root_open_unconfined();
-        json_t *content = spec_read_theme(anywhere, theme, error);
+        json_t *content = spec_read_theme(anywhere, job->theme, error);
         if (!content)
             return false;
         json_object_set_new(spec, "theme", content);
     }
-    const char *locale = json_get_text(job->options, "locale", NULL);
+    const char *locale = job->locale;
     if (locale)
         json_object_set_new(spec, "locale", json_string(locale));
     if (locale && job->request && *job->request &&
@@ -107,7 +94,7 @@ static bool follow_job(const Job *job, json_t *spec, json_t *notes, GError **err
             continue;
         bound = true;
         g_autoptr(SourceSettings) settings =
-            source_settings(json_object_get(table, "source_settings"), job->options, error);
+            source_settings(json_object_get(table, "source_settings"), job->source_options, error);
         if (!settings)
             return false;
         json_object_set(table, "source_settings", settings->stated);

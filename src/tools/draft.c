@@ -5,51 +5,37 @@
 #include "template/file.h"
 
 #define NOTES_VERSION 1
-#define FRESH_KEY "fresh draft"
 
 static char *notes_path(const char *path)
 {
     return g_strconcat(path, ".notes.json", NULL);
 }
 
-json_t *draft_notes_read(ToolContext *context, const char *path)
+DraftNotes *draft_notes_new(void)
 {
-    g_autofree char *name = notes_path(path);
-    g_autoptr(GBytes) file = root_read(context->root, name, NULL);
-    size_t size = 0;
-    const char *text = file ? g_bytes_get_data(file, &size) : NULL;
-    g_autoptr(json_t) notes = text ? json_parse(text, size, NULL) : NULL;
-    if (json_get_int(notes, "version", 0) == NOTES_VERSION &&
-        json_is_array(json_object_get(notes, "fills")) &&
-        json_is_array(json_object_get(notes, "shown")))
-        return g_steal_pointer(&notes);
-    return json_pack("{si s[] s[]}", "version", NOTES_VERSION, "fills", "shown");
+    DraftNotes *notes = g_new(DraftNotes, 1);
+    *notes = (DraftNotes){
+        .shown = json_to_texts(NULL),
+        .declarations = declarations_from_json(NULL),
+        .calls = json_array(),
+        .report = json_to_texts(NULL),
+        .findings = findings_new(),
+    };
+    return notes;
 }
 
-bool draft_notes_write(ToolContext *context, const char *path, const json_t *notes, GError **error)
+void draft_notes_free(DraftNotes *notes)
 {
-    g_autofree char *name = notes_path(path);
-    char *text = json_compact(notes);
-    g_autoptr(GBytes) content = g_bytes_new_take(text, strlen(text));
-    return root_write(context->root, name, content, error);
-}
-
-/* It tells a draft from its successors, and is no proof against a forger. */
-static char *digest_of(GBytes *draft)
-{
-    return g_strdup_printf("%zx-%x", g_bytes_get_size(draft), bytes_checksum(draft));
-}
-
-void draft_notes_seal(json_t *notes, GBytes *draft)
-{
-    json_object_set_new(notes, "digest", json_take_text(digest_of(draft)));
-}
-
-bool draft_notes_are_current(const json_t *notes, GBytes *draft)
-{
-    const char *sealed = json_get_text(notes, "digest", NULL);
-    g_autofree char *digest = sealed ? digest_of(draft) : NULL;
-    return sealed && strcmp(sealed, digest) == 0;
+    if (!notes)
+        return;
+    g_free(notes->template_path);
+    g_free(notes->digest);
+    g_ptr_array_unref(notes->shown);
+    g_ptr_array_unref(notes->declarations);
+    json_decref(notes->calls);
+    g_ptr_array_unref(notes->report);
+    g_ptr_array_unref(notes->findings);
+    g_free(notes);
 }
 
 static void add_kept_finding(Findings *findings, const json_t *kept)
@@ -67,13 +53,67 @@ static void add_kept_finding(Findings *findings, const json_t *kept)
     }
 }
 
-void draft_notes_findings(const json_t *notes, Findings *findings)
+DraftNotes *draft_notes_read(ToolContext *context, const char *path)
 {
-    size_t i, j;
-    json_t *fill, *kept;
-    json_array_foreach (json_object_get(notes, "fills"), i, fill)
+    g_autofree char *name = notes_path(path);
+    g_autoptr(GBytes) file = root_read(context->root, name, NULL);
+    size_t size = 0, i, j;
+    const char *text = file ? g_bytes_get_data(file, &size) : NULL;
+    g_autoptr(json_t) json = text ? json_parse(text, size, NULL) : NULL;
+    DraftNotes *notes = draft_notes_new();
+    if (json_get_int(json, "version", 0) != NOTES_VERSION)
+        return notes;
+    notes->template_path = g_strdup(json_get_text(json, "template", NULL));
+    notes->digest = g_strdup(json_get_text(json, "digest", NULL));
+    json_t *fills = json_object_get(json, "fills"), *fill, *kept;
+    g_ptr_array_extend_and_steal(notes->shown, json_to_texts(json_object_get(json, "shown")));
+    g_ptr_array_extend_and_steal(notes->declarations, declarations_from_json(fills));
+    json_array_foreach (fills, i, fill) {
+        json_t *call = json_object_get(fill, "arguments");
+        json_array_append(notes->calls, call ? call : json_null());
+        g_ptr_array_extend_and_steal(notes->report, json_to_texts(json_object_get(fill, "report")));
         json_array_foreach (json_object_get(fill, "findings"), j, kept)
-            add_kept_finding(findings, kept);
+            add_kept_finding(notes->findings, kept);
+    }
+    return notes;
+}
+
+bool draft_notes_write(ToolContext *context, const char *path, const DraftNotes *notes,
+                       GError **error)
+{
+    json_t *fills = json_array(), *last = NULL;
+    for (guint i = 0; i < notes->declarations->len; i++) {
+        last = declaration_to_json(notes->declarations->pdata[i]);
+        json_object_set(last, "arguments", json_array_get(notes->calls, i));
+        json_array_append_new(fills, last);
+    }
+    json_object_set_new(last, "report", json_texts(notes->report));
+    json_object_set_new(last, "findings", findings_to_json(notes->findings, 0));
+    g_autoptr(json_t) json = json_pack(
+        "{si so so so so}", "version", NOTES_VERSION, "template", json_text(notes->template_path),
+        "digest", json_text(notes->digest), "shown", json_texts(notes->shown), "fills", fills);
+    g_autofree char *name = notes_path(path);
+    char *text = json_compact(json);
+    g_autoptr(GBytes) content = g_bytes_new_take(text, strlen(text));
+    return root_write(context->root, name, content, error);
+}
+
+/* It tells a draft from its successors, and is no proof against a forger. */
+static char *digest_of(GBytes *draft)
+{
+    return g_strdup_printf("%zx-%x", g_bytes_get_size(draft), bytes_checksum(draft));
+}
+
+void draft_notes_seal(DraftNotes *notes, GBytes *draft)
+{
+    g_free(notes->digest);
+    notes->digest = digest_of(draft);
+}
+
+bool draft_notes_are_current(const DraftNotes *notes, GBytes *draft)
+{
+    g_autofree char *digest = notes->digest ? digest_of(draft) : NULL;
+    return digest && g_str_equal(notes->digest, digest);
 }
 
 Book *tool_open_template(ToolContext *context, const char *path, GError **error)
@@ -86,10 +126,7 @@ Book *tool_open_template(ToolContext *context, const char *path, GError **error)
 
 UserChoices tool_user_choices(const ToolContext *context)
 {
-    const json_t *options = context->job ? context->job->options : NULL;
-    return (UserChoices){.sheet = json_get_text(options, "sheet", NULL),
-                         .data_start_row = json_get_int(options, "data_start_row", 0),
-                         .existing = existing_parse(json_get_text(options, "existing", NULL))};
+    return context->job ? context->job->choices : (UserChoices){0};
 }
 
 Survey *tool_survey(ToolContext *context, Book *book, const json_t *arguments, GError **error)
@@ -115,19 +152,19 @@ void fresh_draft_free(FreshDraft *fresh)
     g_clear_pointer(&fresh->template, book_free);
     g_clear_pointer(&fresh->draft_file, g_bytes_unref);
     g_clear_pointer(&fresh->template_file, g_bytes_unref);
-    json_decref(fresh->fills);
+    draft_notes_free(fresh->notes);
     g_free(fresh);
 }
 
 void fresh_draft_keep(ToolContext *context, FreshDraft *fresh)
 {
-    g_datalist_set_data_full(&context->attachments, FRESH_KEY, fresh,
-                             fresh ? (GDestroyNotify)fresh_draft_free : NULL);
+    fresh_draft_free(context->fresh_draft);
+    context->fresh_draft = fresh;
 }
 
 FreshDraft *fresh_draft_find(ToolContext *context, GBytes *template_file, GBytes *draft_file)
 {
-    FreshDraft *fresh = g_datalist_get_data(&context->attachments, FRESH_KEY);
+    FreshDraft *fresh = context->fresh_draft;
     return fresh && g_bytes_equal(fresh->template_file, template_file) &&
                    g_bytes_equal(fresh->draft_file, draft_file)
                ? fresh

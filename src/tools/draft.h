@@ -4,21 +4,27 @@
 #include "template/review/review.h"
 #include "tools/tool.h"
 
-/*
- * The notes in the file beside the draft, or new ones:
- *
- *     {"version", "template": PATH, "digest", "shown": [FINGERPRINT], "fills": [FILL]}
- *
- * A FILL is what declaration_to_json gives, with "arguments" (the call's own, without paths or
- * rows), "report" (lines for the user) and "findings" (about its source).
- */
-json_t *draft_notes_read(ToolContext *context, const char *path);
-bool draft_notes_write(ToolContext *context, const char *path, const json_t *notes, GError **error);
+/* They are kept in a file beside the draft, for a later process. */
+typedef struct {
+    char *template_path; /* NULL for a draft that no fill wrote, like the next. */
+    char *digest;
+    GPtrArray *shown;        /* The fingerprints of the warnings that a refusal has shown. */
+    GPtrArray *declarations; /* A FillDeclaration for each fill, and */
+    json_t *calls;           /* its arguments, without paths or rows. */
+    GPtrArray *report;       /* Lines for the user. */
+    Findings *findings;      /* About the sources. */
+} DraftNotes;
+
+DraftNotes *draft_notes_new(void);
+/* Gives new ones where there are none. */
+DraftNotes *draft_notes_read(ToolContext *context, const char *path);
+bool draft_notes_write(ToolContext *context, const char *path, const DraftNotes *notes,
+                       GError **error);
+void draft_notes_free(DraftNotes *notes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DraftNotes, draft_notes_free)
 /* Ties the notes to the draft's present content, and asks whether they still are. */
-void draft_notes_seal(json_t *notes, GBytes *draft);
-bool draft_notes_are_current(const json_t *notes, GBytes *draft);
-/* Adds the findings that the fills kept about their sources. */
-void draft_notes_findings(const json_t *notes, Findings *findings);
+void draft_notes_seal(DraftNotes *notes, GBytes *draft);
+bool draft_notes_are_current(const DraftNotes *notes, GBytes *draft);
 
 /* A workbook or a text template in the root. */
 Book *tool_open_template(ToolContext *context, const char *path, GError **error);
@@ -28,12 +34,12 @@ UserChoices tool_user_choices(const ToolContext *context);
 Survey *tool_survey(ToolContext *context, Book *book, const json_t *arguments, GError **error);
 
 /* The last draft that this context filled, so that storing it need not read and check it again. */
-typedef struct {
+typedef struct FreshDraft {
     GBytes *template_file, *draft_file;
     Book *template, *draft;
     Review *review;
-    Findings *general;  /* What check_book found, once the gate has asked. */
-    json_t *fills;      /* As in the notes. */
+    Findings *general; /* What check_book found, once the gate has asked. */
+    DraftNotes *notes;
     int user_start_row; /* What it was reviewed with, like the next. */
     bool as_text;
 } FreshDraft;

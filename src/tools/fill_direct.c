@@ -6,6 +6,7 @@
 #include "source/records.h"
 #include "template/mapping/plan.h"
 #include "tools/draft.h"
+#include "tools/fill_template.h"
 
 enum { NAMES_SHOWN = 20 };
 
@@ -16,7 +17,7 @@ typedef struct {
     char *draft;         /* NULL until the first fill. */
     int fills;
     json_t *accepted; /* {code, reason, sheet?, columns?} */
-    json_t *remarks;  /* Lines for the report. */
+
 } Direct;
 
 static void direct_clear(Direct *direct)
@@ -24,7 +25,7 @@ static void direct_clear(Direct *direct)
     g_free(direct->template_path);
     g_free(direct->draft);
     json_decref(direct->accepted);
-    json_decref(direct->remarks);
+    g_clear_pointer(&direct->job->remarks, g_ptr_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Direct, direct_clear)
 
@@ -39,7 +40,7 @@ static json_t *call_tool(Direct *direct, const char *name, json_t *arguments, GE
     return json_incref(answer.json);
 }
 
-static bool fill(Direct *direct, json_t *arguments, GError **error)
+static bool fill(Direct *direct, json_t *arguments, Records *opened, GError **error)
 {
     g_autofree char *draft = NULL;
     do {
@@ -50,7 +51,11 @@ static bool fill(Direct *direct, json_t *arguments, GError **error)
     json_object_set_new(arguments, "template_path",
                         json_text(direct->draft ? direct->draft : direct->template_path));
     json_object_set_new(arguments, "output_path", json_text(draft));
-    g_autoptr(json_t) answer = call_tool(direct, "fill_xlsx_template", arguments, error);
+    g_autoptr(json_t) answer =
+        params_check(fill_template_tool.params, arguments, error)
+            ? fill_template(direct->context, arguments, g_steal_pointer(&opened), error)
+            : NULL;
+    records_free(opened);
     g_free(direct->draft);
     direct->draft = g_steal_pointer(&draft);
     return answer != NULL;
@@ -107,7 +112,7 @@ static json_t *match_names(const Survey *survey, const Records *records, GPtrArr
 
 static bool fill_by_names(Direct *direct, const Survey *survey, const char *source, GError **error)
 {
-    g_autoptr(SourceSettings) settings = source_settings(NULL, direct->job->options, error);
+    g_autoptr(SourceSettings) settings = source_settings(NULL, direct->job->source_options, error);
     g_autoptr(Records) records =
         settings ? records_open(direct->context->root, source, settings, error) : NULL;
     if (!records)
@@ -125,23 +130,20 @@ static bool fill_by_names(Direct *direct, const Survey *survey, const char *sour
                     source, survey->sheet->name, fields->str, columns->str);
     }
     if (unmapped->len)
-        json_array_append_new(direct->remarks,
-                              json_take_text(g_strdup_printf("Columns left unmapped from %s: %s",
-                                                             source, columns->str)));
+        g_ptr_array_add(direct->job->remarks,
+                        g_strdup_printf("Columns left unmapped from %s: %s", source, columns->str));
     g_autoptr(json_t) arguments =
         json_pack("{sosisosO}", "sheet_name", json_text(survey->sheet->name), "header_row",
                   survey->header_row, "source", json_text(source), "mapping", mapping);
     if (direct->draft)
         json_object_set_new(arguments, "existing", json_string("keep"));
-    g_datalist_set_data_full(&direct->context->attachments, OPENED_SOURCE,
-                             g_steal_pointer(&records), (GDestroyNotify)records_free);
-    return fill(direct, arguments, error);
+    return fill(direct, arguments, g_steal_pointer(&records), error);
 }
 
 static bool require_choice(const Direct *direct, const Survey *survey, GError **error)
 {
     const GArray *occupied = survey->occupied;
-    return !occupied->len || json_object_get(direct->job->options, "existing") ||
+    return !occupied->len || direct->job->choices.existing ||
            fail(error, FAIL_REFUSED,
                 "sheet '%s' already holds %u row(s) from row %d, examples or earlier products: "
                 "give %s to write below them, or %s to remove them",
@@ -190,7 +192,7 @@ static bool replay_step(Direct *direct, const json_t *plan, json_t *call, GError
     json_array_foreach (json_object_get(call, "join"), i, join)
         if (!choose_source(direct, plan, join, error))
             return false;
-    return choose_source(direct, plan, call, error) && fill(direct, call, error);
+    return choose_source(direct, plan, call, error) && fill(direct, call, NULL, error);
 }
 
 static bool replay(Direct *direct, Book *template, const char *path, GError **error)
@@ -205,8 +207,7 @@ static bool replay(Direct *direct, Book *template, const char *path, GError **er
                     "the plan reads %zu source(s), but %u were given; to read several files as "
                     "one, put them in a folder",
                     planned, direct->job->sources->len);
-    const char *sheet =
-        json_array_size(steps) == 1 ? json_get_text(direct->job->options, "sheet", NULL) : NULL;
+    const char *sheet = json_array_size(steps) == 1 ? direct->job->choices.sheet : NULL;
     json_t *step;
     json_array_foreach (steps, i, step) {
         g_autoptr(json_t) call = plan_follow(step, template, sheet, direct->accepted, error);
@@ -279,29 +280,22 @@ static bool store(Direct *direct, GError **error)
 
 static void accept_flags(Direct *direct)
 {
-    size_t i;
-    json_t *code;
-    json_array_foreach (json_object_get(direct->job->options, "accept"), i, code)
-        json_array_append_new(direct->accepted,
-                              json_pack("{sOss}", "code", code, "reason", "the user accepted it"));
+    for (char **code = direct->job->accept; code && *code; code++)
+        json_array_append_new(direct->accepted, json_pack("{soss}", "code", json_text(*code),
+                                                          "reason", "the user accepted it"));
 }
 
 bool fill_without_model(ToolContext *context, GError **error)
 {
     Job *job = context->job;
     g_auto(Direct) direct = {context, job, g_path_get_basename(job->original),
-                             .accepted = json_array(), .remarks = json_array()};
-    const char *plan = json_get_text(job->options, "plan", NULL);
+                             .accepted = json_array()};
+    job->remarks = g_ptr_array_new_with_free_func(g_free);
+    const char *plan = job->replay;
     g_autoptr(Book) template = tool_open_template(context, direct.template_path, error);
     if (!template || !(plan ? replay(&direct, template, plan, error)
                             : fill_all_by_names(&direct, template, error)))
         return false;
     accept_flags(&direct);
-    if (!store(&direct, error))
-        return false;
-    json_t *lines = json_object_get(job->report, "lines"), *remark;
-    size_t i;
-    json_array_foreach (direct.remarks, i, remark)
-        json_array_insert(lines, json_array_size(lines) - 2, remark);
-    return true;
+    return store(&direct, error);
 }

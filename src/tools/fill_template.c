@@ -1,11 +1,12 @@
 /* fill_xlsx_template: writes a draft, and says what is wrong with it. */
+#include "tools/fill_template.h"
+
 #include "base/file.h"
 #include "calc/calc.h"
 #include "template/file.h"
 #include "template/mapping/mapping.h"
 #include "template/report.h"
 #include "tools/draft.h"
-#include "tools/fill_direct.h"
 
 #define WARNING_CHARACTERS 11000
 
@@ -13,8 +14,8 @@ typedef struct {
     ToolContext *context;
     json_t *arguments;
     const char *input, *output; /* The input is the template, or an earlier draft of it. */
-    json_t *notes;
-    json_t *declaration; /* This fill's entry in the notes. */
+    Records *opened;
+    DraftNotes *notes; /* Those of `fresh`. */
     FreshDraft *fresh;
     bool is_pure; /* All that the draft has over the template was written here. */
     Survey *survey;
@@ -27,7 +28,7 @@ typedef struct {
 
 static void call_clear(FillCall *call)
 {
-    json_decref(call->notes);
+    records_free(call->opened);
     survey_free(call->survey);
     fresh_draft_free(call->fresh);
     g_clear_pointer(&call->mapped, mapped_free);
@@ -56,16 +57,14 @@ static bool open_books(FillCall *call, GError **error)
     g_autoptr(GBytes) input = root_read(context->root, call->input, error);
     if (!input)
         return false;
-    call->notes = draft_notes_read(context, call->input);
-    bool again =
-        json_get_text(call->notes, "template", NULL) && draft_notes_are_current(call->notes, input);
-    if (!again) {
-        json_object_set_new(call->notes, "template", json_text(call->input));
-        json_array_clear(json_object_get(call->notes, "fills"));
-    }
-    json_array_clear(json_object_get(call->notes, "shown"));
-    const char *template_path = json_get_text(call->notes, "template", "");
+    g_autoptr(DraftNotes) earlier = draft_notes_read(context, call->input);
+    bool again = earlier->template_path && draft_notes_are_current(earlier, input);
     FreshDraft *fresh = call->fresh = g_new0(FreshDraft, 1);
+    call->notes = fresh->notes = again ? g_steal_pointer(&earlier) : draft_notes_new();
+    if (!again)
+        call->notes->template_path = g_strdup(call->input);
+    g_ptr_array_set_size(call->notes->shown, 0);
+    const char *template_path = call->notes->template_path;
     fresh->template_file =
         again ? root_read(context->root, template_path, error) : g_bytes_ref(input);
     if (!fresh->template_file || !check_output(call, template_path, error))
@@ -111,9 +110,9 @@ static bool read_columns(FillCall *call, GError **error)
     if (by_rows)
         return true;
     const Job *job = call->context->job;
-    Records *opened = g_datalist_remove_no_notify(&call->context->attachments, OPENED_SOURCE);
-    call->mapped =
-        mapping_apply(call->context->root, arguments, job ? job->options : NULL, opened, error);
+
+    call->mapped = mapping_apply(call->context->root, arguments, job ? job->source_options : NULL,
+                                 g_steal_pointer(&call->opened), error);
     for (unsigned i = 0; call->mapped && i < call->mapped->columns->len; i++)
         if (!add_column(call, call->mapped->columns->pdata[i], error))
             return fail_at(error, "a mapping's keys are the template's columns");
@@ -168,7 +167,7 @@ static bool read_request(FillCall *call, GError **error)
     Existing existing =
         existing_parse(json_get_text(call->arguments, "existing", key ? "update" : NULL));
     /* The user's choice is about the template's own rows, not about those of an earlier fill. */
-    bool is_first = !json_array_size(json_object_get(call->notes, "fills"));
+    bool is_first = !call->notes->declarations->len;
     if (is_first && !key && chosen != EXISTING_OVERWRITE)
         existing = chosen;
     else if (existing == EXISTING_OVERWRITE && chosen == EXISTING_KEEP)
@@ -203,9 +202,10 @@ static bool declare(FillCall *call, GError **error)
         json_object_del(kept, dropped[i]);
     json_object_set_new(kept, "sheet_name", json_text(call->survey->sheet->name));
     json_object_set_new(kept, "header_row", json_integer(call->survey->header_row));
-    call->declaration = json_pack("{so s[] s[]}", "arguments", kept, "report", "findings");
-    json_object_update_new(call->declaration, declaration_to_json(declaration));
-    json_array_append_new(json_object_get(call->notes, "fills"), call->declaration);
+    if (declaration->existing)
+        json_object_set_new(kept, "existing", json_string(existing_name(declaration->existing)));
+    json_array_append_new(call->notes->calls, kept);
+    g_ptr_array_add(call->notes->declarations, g_steal_pointer(&declaration));
     return true;
 }
 
@@ -241,20 +241,19 @@ static bool write_rows(FillCall *call, GError **error)
 static void keep_source_findings(FillCall *call)
 {
     for (unsigned i = 0; i < call->mapped->findings->len; i++) {
-        Finding finding = *(Finding *)call->mapped->findings->pdata[i];
-        const char *name = json_get_text(finding.details, "column", NULL);
+        Finding *finding = call->mapped->findings->pdata[i];
+        const char *name = json_get_text(finding->details, "column", NULL);
         int column = name ? survey_find_column(call->survey, name, NULL) : 0;
-        finding.sheet = call->survey->sheet->name;
-        if (column)
-            finding.cells = (Range){call->totals.first_row, column, call->totals.last_row, column};
-        json_array_append_new(json_object_get(call->declaration, "findings"),
-                              finding_to_json(&finding));
+        Range cells = {call->totals.first_row, column, call->totals.last_row, column};
+        findings_add(call->notes->findings, finding->code, call->survey->sheet->name,
+                     column ? cells : (Range){0}, "%s", finding->message)
+            ->severity = finding->severity;
     }
 }
 
 static void keep_report(FillCall *call)
 {
-    json_t *lines = json_object_get(call->declaration, "report");
+    GPtrArray *lines = call->notes->report;
     report_totals(lines, call->survey, &call->totals);
     if (!call->mapped) {
         report_given_rows(lines, call->survey, &call->request,
@@ -277,10 +276,9 @@ static bool save_and_review(FillCall *call, GError **error)
             : calc_to_bytes(fresh->draft, call->output, error);
     if (!fresh->draft_file)
         return false;
-    fresh->fills = json_incref(json_object_get(call->notes, "fills"));
-    g_autoptr(GPtrArray) fills = declarations_from_json(fresh->fills);
+
     ReviewOptions options = {
-        .fills = fills,
+        .fills = call->notes->declarations,
         .user = tool_user_choices(context),
         .as_text = template_name_is_text(context->job ? context->job->output : call->output)};
     fresh->user_start_row = options.user.data_start_row;
@@ -297,7 +295,7 @@ static json_t *describe_result(const FillCall *call)
     const FillTotals *totals = &call->totals;
     g_autoptr(Findings) findings = findings_new();
     findings_add_copies(findings, call->fresh->review->findings);
-    draft_notes_findings(call->notes, findings);
+    findings_add_copies(findings, call->notes->findings);
     json_t *result =
         json_pack("{si so si si so}", "rows_written", totals->rows_written, "sheet_name",
                   json_text(call->survey->sheet->name), "first_row", totals->first_row, "last_row",
@@ -321,24 +319,31 @@ static json_t *describe_result(const FillCall *call)
     return result;
 }
 
-static bool run(ToolContext *context, json_t *arguments, ToolAnswer *answer, GError **error)
+json_t *fill_template(ToolContext *context, json_t *arguments, Records *opened, GError **error)
 {
     g_auto(FillCall) call = {
         .context = context,
         .arguments = arguments,
+        .opened = opened,
         .input = json_get_text(arguments, "template_path", ""),
         .output = json_get_text(arguments, "output_path", ""),
     };
     if (!open_books(&call, error) || !read_columns(&call, error) || !declare(&call, error) ||
         !write_rows(&call, error))
-        return false;
+        return NULL;
     keep_report(&call);
     if (!save_and_review(&call, error))
-        return false;
-    answer->json = describe_result(&call);
+        return NULL;
+    json_t *result = describe_result(&call);
     if (call.is_pure)
         fresh_draft_keep(context, g_steal_pointer(&call.fresh));
-    return true;
+    return result;
+}
+
+static bool run(ToolContext *context, json_t *arguments, ToolAnswer *answer, GError **error)
+{
+    answer->json = fill_template(context, arguments, NULL, error);
+    return answer->json != NULL;
 }
 
 const Tool fill_template_tool = {

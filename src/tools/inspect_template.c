@@ -282,7 +282,7 @@ static bool add_overview(json_t *result, ToolContext *context, const Survey *sur
 {
     Book *book = survey->sheet->book;
     bool named = json_get_text(arguments, "sheet_name", NULL) ||
-                 (context->job && json_object_get(context->job->options, "sheet"));
+                 (context->job && context->job->choices.sheet);
     if ((!named && !add_suggestion(result, book, error)) ||
         !add_sheets(result, book, arguments, error))
         return false;

@@ -22,7 +22,7 @@ static bool read_source(ToolContext *context, json_t *arguments, ToolAnswer *ans
 {
     g_autoptr(SourceSettings) settings =
         source_settings(json_object_get(arguments, "source_options"),
-                        context->job ? context->job->options : NULL, error);
+                        context->job ? context->job->source_options : NULL, error);
     g_autofree char *path =
         settings ? local_path(context, json_get_text(arguments, "path", ""), error) : NULL;
     g_autoptr(Records) records = path ? records_open(context->root, path, settings, error) : NULL;

@@ -12,7 +12,6 @@
 #include "tools/store_report.h"
 
 #define BLOCKER_CHARACTERS 12000
-#define SHOWN_KEY "shown warnings"
 
 typedef struct {
     ToolContext *context;
@@ -20,7 +19,7 @@ typedef struct {
     unsigned kind; /* IN_FILL, IN_MAKE or IN_EDIT; 0 for a workbook alone, outside a job. */
     const char *path, *original_path;
     char *output;
-    json_t *notes;
+    DraftNotes *notes; /* From the file. The last fill's own are in `work`. */
     GBytes *file;
     FreshDraft *own;  /* The books, when they were read here. */
     FreshDraft *work; /* Those, or the ones that the last fill left. */
@@ -31,7 +30,7 @@ typedef struct {
 static void gate_clear(Gate *gate)
 {
     g_free(gate->output);
-    json_decref(gate->notes);
+    draft_notes_free(gate->notes);
     g_clear_pointer(&gate->file, g_bytes_unref);
     g_clear_pointer(&gate->diff, diff_free);
     fresh_draft_free(gate->own);
@@ -65,8 +64,7 @@ static bool settle_paths(Gate *gate, GError **error)
     }
     const char *edited = json_get_text(gate->arguments, "original_path", NULL);
     const char *template =
-        json_get_text(gate->arguments, "template_path",
-                      edited ? NULL : json_get_text(gate->notes, "template", NULL));
+        json_get_text(gate->arguments, "template_path", edited ? NULL : gate->notes->template_path);
     const char *output = json_get_text(gate->arguments, "output_path", NULL);
     gate->kind = template ? IN_FILL : edited ? IN_EDIT : 0;
     gate->original_path = template ? template : edited;
@@ -121,6 +119,17 @@ static bool open_books(Gate *gate, GError **error)
     return own->draft != NULL;
 }
 
+static const DraftNotes *fill_notes(const Gate *gate)
+{
+    return gate->work->notes ? gate->work->notes : gate->notes;
+}
+
+/* NULL when the draft has changed since its fills. */
+static const DraftNotes *current_notes(const Gate *gate)
+{
+    return draft_notes_are_current(fill_notes(gate), gate->file) ? fill_notes(gate) : NULL;
+}
+
 static bool review(Gate *gate, GError **error)
 {
     FreshDraft *work = gate->work;
@@ -130,15 +139,16 @@ static bool review(Gate *gate, GError **error)
     bool as_text = template_name_is_text(gate->output);
     if (work->review && user.data_start_row == work->user_start_row && as_text == work->as_text)
         return true;
-    if (!work->fills)
-        work->fills = json_incref(json_object_get(gate->notes, "fills"));
+
     work->user_start_row = user.data_start_row;
     work->as_text = as_text;
     /* In a job the notes are within the model's reach, so they vouch for nothing. */
     bool calculated = !gate->context->job && draft_notes_are_current(gate->notes, gate->file);
-    g_autoptr(GPtrArray) fills = declarations_from_json(work->fills);
-    ReviewOptions options = {
-        .fills = fills, .user = user, .as_text = as_text, .calculated = calculated};
+
+    ReviewOptions options = {.fills = fill_notes(gate)->declarations,
+                             .user = user,
+                             .as_text = as_text,
+                             .calculated = calculated};
     review_free(work->review);
     work->review = work == gate->own ? review_draft(work->template, work->draft, options, error)
                                      : review_fills(work->template, work->draft, options, error);
@@ -159,10 +169,9 @@ static bool user_moves_start(Gate *gate)
     ToolContext *context = gate->context;
     const Finding *finding = find_code(gate->work->review->findings, CODE_IN_HEADER_BAND);
     if (!finding || !context->job || !context->ask || finding->cells.top == 1 ||
-        json_object_get(context->job->options, "data_start_row") ||
-        g_datalist_get_data(&context->attachments, "asked for the data start"))
+        context->job->choices.data_start_row || context->asked_for_start)
         return false;
-    g_datalist_set_data(&context->attachments, "asked for the data start", context);
+    context->asked_for_start = true;
     g_autofree char *question = g_strdup_printf(
         "Rows were written from row %d of sheet '%s', which seems to be part of its header. If "
         "products do start there, type %d; otherwise press Enter.",
@@ -171,10 +180,8 @@ static bool user_moves_start(Gate *gate)
     gint64 row;
     if (!reply || !g_ascii_string_to_signed(g_strstrip(reply), 10, 1, MAX_ROWS, &row, NULL))
         return false;
-    if (!context->job->options)
-        context->job->options = json_object();
-    json_object_set_new(context->job->options, "data_start_row", json_integer(row));
-    json_object_set_new(context->job->options, "sheet", json_text(finding->sheet));
+    context->job->choices.data_start_row = (int)row;
+    context->job->choices.sheet = g_intern_string(finding->sheet);
     return true;
 }
 
@@ -183,7 +190,7 @@ static bool check_fill(Gate *gate, GError **error)
     if (!review(gate, error) || (user_moves_start(gate) && !review(gate, error)))
         return false;
     findings_add_copies(gate->findings, gate->work->review->findings);
-    draft_notes_findings(gate->notes, gate->findings);
+    findings_add_copies(gate->findings, fill_notes(gate)->findings);
     return true;
 }
 
@@ -234,21 +241,6 @@ static bool check_draft(Gate *gate, GError **error)
     return proof_require(gate->context, gate->arguments, draft, gate->file, gate->findings, error);
 }
 
-/* A model can write the notes of a job, so there the gate trusts only its own memory. */
-static json_t *shown_warnings(Gate *gate)
-{
-    ToolContext *context = gate->context;
-    if (!context->job)
-        return json_object_get(gate->notes, "shown");
-    json_t *shown = g_datalist_get_data(&context->attachments, SHOWN_KEY);
-    if (!shown) {
-        shown = json_array();
-        g_datalist_set_data_full(&context->attachments, SHOWN_KEY, shown,
-                                 (GDestroyNotify)json_decref);
-    }
-    return shown;
-}
-
 static GBytes *result_bytes(Gate *gate, GError **error)
 {
     FreshDraft *work = gate->work;
@@ -276,18 +268,18 @@ static bool save_recipe(Gate *gate, const Ruling *ruling, GError **error)
     if (gate->kind == IN_FILL) {
         PlanParts parts = {
             .template = gate->work->template,
-            .fills = draft_notes_are_current(gate->notes, gate->file) ? gate->work->fills : NULL,
-            .flags = job->options,
+            .calls = current_notes(gate) ? current_notes(gate)->calls : NULL,
+            .flags = job->source_options,
             .sources = job->sources,
             .accepted = ruling->accepted,
             .findings = gate->findings,
         };
-        if (plan_is_possible(parts.fills))
+        if (plan_is_possible(parts.calls))
             return plan_save(&parts, job->save_as, error);
-        g_autofree char *remark = g_strdup_printf("No plan was saved as %s: not all rows came from "
-                                                  "a mapping, so a replay could not repeat them.",
-                                                  job->save_as);
-        json_array_append_new(ruling->lines, json_text(remark));
+        char *remark = g_strdup_printf("No plan was saved as %s: not all rows came from "
+                                       "a mapping, so a replay could not repeat them.",
+                                       job->save_as);
+        g_ptr_array_add(ruling->lines, remark);
         if (gate->context->progress)
             gate->context->progress(gate->context->callback_data, remark);
         return true;
@@ -304,22 +296,24 @@ static bool store(Gate *gate, const Ruling *ruling, ToolAnswer *answer, GError *
                        : tool_save_bytes(context, result, gate->output, gate->arguments, error)))
         return false;
     StoredResult stored = {
-        .path = gate->output,
         .bytes = g_bytes_get_size(result),
         .book = gate->work->draft,
         .arguments = gate->arguments,
         .review = gate->work->review,
-        .fills = draft_notes_are_current(gate->notes, gate->file) ? gate->work->fills : NULL,
+        .notes = current_notes(gate),
         .diff = gate->diff,
         .rulings = ruling->lines,
+        .remarks = context->job ? context->job->remarks : NULL,
     };
-    g_autoptr(json_t) report = store_report(&stored);
+    JobReport report = store_report(&stored);
     answer->json = json_pack("{sb s[] so so}", "stored", true, "blockers", "path",
-                             json_text(gate->output), "report", store_report_lines(report));
+                             json_text(gate->output), "report", store_report_lines(&report));
     if (context->job) {
-        json_decref(context->job->report);
-        context->job->report = g_steal_pointer(&report);
+        g_clear_pointer(&context->job->report.lines, g_ptr_array_unref);
+        context->job->report = report;
         context->job->stored = true;
+    } else {
+        g_ptr_array_unref(report.lines);
     }
     return true;
 }
@@ -337,8 +331,9 @@ static bool run(ToolContext *context, json_t *arguments, ToolAnswer *answer, GEr
     if (!settle_paths(&gate, error) || !run_validator(&gate, error) || !open_books(&gate, error) ||
         !check_draft(&gate, error))
         return false;
+    GPtrArray *shown = context->job ? context->shown_warnings : gate.notes->shown;
     g_auto(Ruling) ruling =
-        acceptance_rule(gate.findings, json_object_get(arguments, "accept"), shown_warnings(&gate));
+        acceptance_rule(gate.findings, json_object_get(arguments, "accept"), shown);
     if (!ruling.blockers->len)
         return store(&gate, &ruling, answer, error);
     if (!context->job && !draft_notes_write(context, gate.path, gate.notes, error))

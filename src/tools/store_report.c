@@ -7,9 +7,9 @@
 #define LINE_CHARACTERS 600
 #define ANSWER_CHARACTERS 10000
 
-static json_int_t count_formulas(Book *book)
+static size_t count_formulas(Book *book)
 {
-    json_int_t count = 0;
+    size_t count = 0;
     for (int i = 0; i < book_sheet_count(book); i++) {
         const Sheet *sheet = book_sheet_at(book, i);
         if (sheet->loaded)
@@ -31,57 +31,69 @@ static int count_charts(Book *book)
     return count;
 }
 
-/* Returns how many cells were checked against a validation. */
-static size_t add_fill_lines(json_t *lines, const StoredResult *result)
+static void add_copies(GPtrArray *lines, const GPtrArray *more)
 {
-    size_t i, judged = 0, cells = 0;
-    json_t *fill;
-    json_array_foreach (result->fills, i, fill)
-        json_array_extend(lines, json_object_get(fill, "report"));
-    for (i = 0; i < result->review->sheets->len; i++) {
+    for (guint i = 0; more && i < more->len; i++)
+        g_ptr_array_add(lines, g_strdup(more->pdata[i]));
+}
+
+static void add_fill_lines(JobReport *report, const StoredResult *result)
+{
+    size_t judged = 0, cells = 0;
+    bool is_noted = result->notes && result->notes->declarations->len;
+    if (is_noted)
+        add_copies(report->lines, result->notes->report);
+    for (guint i = 0; i < result->review->sheets->len; i++) {
         const ReviewedSheet *sheet = &g_array_index(result->review->sheets, ReviewedSheet, i);
         judged += sheet->judged;
         cells += sheet->cells;
-        if (!json_array_size(result->fills))
-            json_array_append_new(lines,
-                                  json_sprintf("Sheet '%s': %d row(s) written from row %d, by "
-                                               "other means than a mapping",
-                                               sheet->sheet->name, sheet->rows, sheet->first_row));
+        if (!is_noted)
+            g_ptr_array_add(report->lines,
+                            g_strdup_printf("Sheet '%s': %d row(s) written from row %d, by "
+                                            "other means than a mapping",
+                                            sheet->sheet->name, sheet->rows, sheet->first_row));
     }
-    json_array_extend(lines, result->rulings);
-    json_array_append_new(
-        lines, json_sprintf("Checked: %zu written cell(s), %zu of them against the template's "
-                            "validations; its conditional formats; the declared required and "
-                            "unique columns; and that all else is unchanged.",
-                            cells, judged));
-    json_array_append_new(
-        lines, json_string("The marketplace may have rules that its template does not show."));
-    return judged;
+    add_copies(report->lines, result->rulings);
+    add_copies(report->lines, result->remarks);
+    g_ptr_array_add(
+        report->lines,
+        g_strdup_printf("Checked: %zu written cell(s), %zu of them against the template's "
+                        "validations; its conditional formats; the declared required and "
+                        "unique columns; and that all else is unchanged.",
+                        cells, judged));
+    g_ptr_array_add(report->lines,
+                    g_strdup("The marketplace may have rules that its template does not show."));
+    report->checks += judged;
 }
 
-json_t *store_report(const StoredResult *result)
+JobReport store_report(const StoredResult *result)
 {
-    json_t *lines = result->diff ? diff_to_lines(result->diff, DIFF_CHARACTERS) : json_array();
-    size_t checks = json_array_size(json_object_get(result->arguments, "expect")) +
-                    (*json_get_text(result->arguments, "validator", "") != '\0');
+    g_autoptr(json_t) changes = result->diff ? diff_to_lines(result->diff, DIFF_CHARACTERS) : NULL;
+    JobReport report = {
+        .bytes = result->bytes,
+        .sheets = book_sheet_count(result->book),
+        .charts = count_charts(result->book),
+        .formulas = count_formulas(result->book),
+        .checks = json_array_size(json_object_get(result->arguments, "expect")),
+        .lines = json_to_texts(changes),
+    };
+    if (*json_get_text(result->arguments, "validator", ""))
+        report.checks++;
     if (result->review)
-        checks += add_fill_lines(lines, result);
+        add_fill_lines(&report, result);
     else
-        json_array_extend(lines, result->rulings);
-    return json_pack("{so sI si si sI sI so}", "path", json_text(result->path), "bytes",
-                     (json_int_t)result->bytes, "sheets", book_sheet_count(result->book), "charts",
-                     count_charts(result->book), "formulas", count_formulas(result->book), "checks",
-                     (json_int_t)checks, "lines", lines);
+        add_copies(report.lines, result->rulings);
+    return report;
 }
 
-json_t *store_report_lines(const json_t *report)
+json_t *store_report_lines(const JobReport *report)
 {
-    const json_t *all = json_object_get(report, "lines");
     json_t *lines = json_array();
-    size_t used = 0, left = json_array_size(all);
+    size_t used = 0, left = report->lines->len;
     for (; left > 0 && used < ANSWER_CHARACTERS; left--) {
-        const char *line = json_to_value(json_array_get(all, left - 1)).text;
-        json_t *shown = json_take_text(text_shorten(line ? line : "", LINE_CHARACTERS));
+
+        json_t *shown =
+            json_take_text(text_shorten(report->lines->pdata[left - 1], LINE_CHARACTERS));
         used += json_characters(shown) + 1;
         json_array_insert_new(lines, 0, shown);
     }

@@ -5,6 +5,7 @@
 #include "base/option.h"
 #include "calc/calc.h"
 #include "package/deflate.h"
+#include "tools/draft.h"
 
 enum { CACHED_BOOKS = 4 };
 
@@ -13,10 +14,10 @@ typedef struct {
     Book *master;
 } CachedBook;
 
-typedef struct {
+typedef struct FileMemory {
     CachedBook books[CACHED_BOOKS]; /* The most recently used first. */
     GHashTable *written;            /* A path to the checksum of what was written there. */
-} Memory;
+} FileMemory;
 
 static void cached_book_clear(CachedBook *cached)
 {
@@ -24,27 +25,22 @@ static void cached_book_clear(CachedBook *cached)
     g_clear_pointer(&cached->master, book_free);
 }
 
-static void memory_free(void *data)
+static void memory_free(FileMemory *memory)
 {
-    Memory *memory = data;
     for (int i = 0; i < CACHED_BOOKS; i++)
         cached_book_clear(&memory->books[i]);
     g_hash_table_unref(memory->written);
     g_free(memory);
 }
 
-static Memory *memory_of(ToolContext *context)
-{
-    return g_datalist_get_data(&context->attachments, "files");
-}
-
 ToolContext *tool_context_new(Root *root)
 {
     ToolContext *context = g_new0(ToolContext, 1);
-    Memory *memory = g_new0(Memory, 1);
     context->root = root;
-    memory->written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_datalist_set_data_full(&context->attachments, "files", memory, memory_free);
+    context->files = g_new0(FileMemory, 1);
+    context->files->written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    context->built_specs = json_object();
+    context->shown_warnings = g_ptr_array_new_with_free_func(g_free);
     return context;
 }
 
@@ -52,7 +48,10 @@ void tool_context_free(ToolContext *context)
 {
     if (!context)
         return;
-    g_datalist_clear(&context->attachments);
+    fresh_draft_free(context->fresh_draft);
+    memory_free(context->files);
+    json_decref(context->built_specs);
+    g_ptr_array_unref(context->shown_warnings);
     root_close(context->root);
     g_free(context);
 }
@@ -60,7 +59,7 @@ void tool_context_free(ToolContext *context)
 /* Comparing the bytes costs little beside parsing them, and cannot be fooled as dates can. */
 Book *tool_open_bytes(ToolContext *context, GBytes *file, const char *name, GError **error)
 {
-    CachedBook *books = memory_of(context)->books;
+    CachedBook *books = context->files->books;
     int index = 0;
     while (index < CACHED_BOOKS && !(books[index].file && g_bytes_equal(books[index].file, file)))
         index++;
@@ -94,7 +93,7 @@ Book *tool_open_original(ToolContext *context, GError **error)
 static bool holds_own_writing(ToolContext *context, const char *path)
 {
     void *checksum;
-    if (!g_hash_table_lookup_extended(memory_of(context)->written, path, NULL, &checksum))
+    if (!g_hash_table_lookup_extended(context->files->written, path, NULL, &checksum))
         return false;
     g_autoptr(GBytes) content = root_read(context->root, path, NULL);
     return content && bytes_checksum(content) == GPOINTER_TO_UINT(checksum);
@@ -111,7 +110,7 @@ bool tool_save_bytes(ToolContext *context, GBytes *content, const char *path,
                     "%s exists; choose another name, or pass overwrite: true to replace it", path);
     if (!root_write(context->root, path, content, error))
         return false;
-    g_hash_table_insert(memory_of(context)->written, g_strdup(path),
+    g_hash_table_insert(context->files->written, g_strdup(path),
                         GUINT_TO_POINTER(bytes_checksum(content)));
     return true;
 }

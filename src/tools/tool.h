@@ -6,20 +6,7 @@
 #include "check/finding.h"
 #include "host/root.h"
 
-enum { IN_FILL = 1, IN_MAKE = 2, IN_EDIT = 4, IN_ANY_JOB = 7 };
-
-/* What the user asked for. Paths here are the user's own, outside the root, and trusted. */
-typedef struct {
-    unsigned kind;        /* IN_FILL, IN_MAKE or IN_EDIT. */
-    const char *request;  /* The sentence, or --note. */
-    const char *original; /* The template, or the workbook to edit; NULL for make. */
-    GPtrArray *sources;   /* Names in the root. */
-    const char *output;   /* Where store_workbook puts the result. */
-    const char *save_as;  /* --save-plan or --save-spec. */
-    json_t *options;      /* Other flags by their names, "-" as "_": sheet, data_start_row... */
-    bool stored;          /* Set by store_workbook, with: */
-    json_t *report;       /* what the user is told at the end. */
-} Job;
+#include "tools/job.h"
 
 typedef struct ToolContext {
     Root *root;
@@ -31,7 +18,14 @@ typedef struct ToolContext {
     char *(*ask)(void *data, const char *question);
     void (*progress)(void *data, const char *message); /* May be NULL. */
     void *callback_data;
-    GData *attachments; /* State that tools keep between calls. */
+
+    /* What tools keep between calls. */
+    struct FileMemory *files;
+    struct FreshDraft *fresh_draft; /* The last that was filled, or NULL. */
+    json_t *built_specs;            /* By the checksum of the workbook that each built. */
+    /* A model can write a draft's notes, so in a job the gate trusts only these. */
+    GPtrArray *shown_warnings;
+    bool asked_for_start;
 } ToolContext;
 
 /* Takes the root. */

@@ -15,18 +15,18 @@ static void run_job(bool filling)
 {
     g_autoptr(ToolContext) context = tool_context_new(root_open(".", NULL));
     g_autoptr(GPtrArray) sources = g_ptr_array_new();
-    g_autoptr(json_t) options = json_pack("{ss}", filling ? "plan" : "spec", "input.json");
+
     if (filling)
         g_ptr_array_add(sources, "products.csv");
     Job job = {filling ? IN_FILL : IN_MAKE, .original = filling ? "template.xlsx" : NULL,
-               .sources = sources, .output = "out.xlsx", .options = options};
+               .sources = sources, .output = "out.xlsx", .replay = "input.json"};
     context->job = &job;
     g_autoptr(GError) error = NULL;
     if (filling)
         fill_without_model(context, &error);
     else
         make_from_spec(context, "input.json", &error);
-    json_decref(job.report);
+    g_clear_pointer(&job.report.lines, g_ptr_array_unref);
 }
 
 static void run_operations(json_t *operations)

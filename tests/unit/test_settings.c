@@ -7,9 +7,9 @@
 
 static Settings *settings_for(const char *provider, const char *base_url)
 {
-    g_autoptr(json_t) flags = json_pack("{ss ss* ss*}", "provider", provider, "base_url", base_url,
-                                        "model", base_url ? "m" : NULL);
-    return settings_load(flags, NULL);
+    ModelChoices chosen = {
+        .provider = provider, .base_url = base_url, .model = base_url ? "m" : NULL};
+    return settings_load(&chosen, NULL);
 }
 
 static void assert_key_header(const Settings *settings, const char *expected)

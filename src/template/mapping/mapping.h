@@ -44,8 +44,8 @@ typedef struct {
     GPtrArray *sources;
 } Mapped;
 
-/* `arguments` holds checked MAPPING_PARAMS, among others. `flags` is job->options, or NULL. It
- * takes `opened`, which is the source if the caller has read it already, else NULL. */
+/* `arguments` holds checked MAPPING_PARAMS, among others. `flags` is job->source_options, or NULL.
+ * It takes `opened`, which is the source if the caller has read it already, else NULL. */
 Mapped *mapping_apply(Root *root, const json_t *arguments, const json_t *flags, Records *opened,
                       GError **error);
 void mapped_free(Mapped *mapped);

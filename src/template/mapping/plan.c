@@ -176,9 +176,9 @@ static bool keep_settings(json_t *holder, const json_t *flags, GError **error)
     return settings != NULL;
 }
 
-static json_t *make_step(const PlanParts *parts, const json_t *fill, GError **error)
+static json_t *make_step(const PlanParts *parts, const json_t *call, GError **error)
 {
-    g_autoptr(json_t) step = json_deep_copy(json_object_get(fill, "arguments"));
+    g_autoptr(json_t) step = json_deep_copy(call);
     g_auto(Columns) columns = {0};
     if (!columns_init(&columns, parts->template, json_get_text(step, "sheet_name", NULL),
                       json_get_int(step, "header_row", 0), NULL, error) ||
@@ -191,8 +191,7 @@ static json_t *make_step(const PlanParts *parts, const json_t *fill, GError **er
         if (!keep_settings(join, parts->flags, error))
             return NULL;
     json_object_del(step, "columns");
-    if (json_object_get(fill, "existing"))
-        json_object_set(step, "existing", json_object_get(fill, "existing"));
+
     /* The next template may hold more rows, or fewer. */
     if (json_get_int(step, "data_start_row", 0) == columns.survey->append_row)
         json_object_del(step, "data_start_row");
@@ -203,26 +202,24 @@ static json_t *make_step(const PlanParts *parts, const json_t *fill, GError **er
     return g_steal_pointer(&step);
 }
 
-bool plan_is_possible(const json_t *fills)
+bool plan_is_possible(const json_t *calls)
 {
-    size_t i;
-    json_t *fill;
-    json_array_foreach (fills, i, fill)
-        if (!json_object_size(json_object_get(json_object_get(fill, "arguments"), "mapping")))
+    for (size_t i = 0; i < json_array_size(calls); i++)
+        if (!json_object_size(json_object_get(json_array_get(calls, i), "mapping")))
             return false;
-    return json_array_size(fills) > 0;
+    return json_array_size(calls) > 0;
 }
 
 bool plan_save(const PlanParts *parts, const char *path, GError **error)
 {
-    json_t *sources = json_array(), *steps = json_array(), *fill;
+    json_t *sources = json_array(), *steps = json_array(), *call;
     g_autoptr(json_t) plan = json_pack("{sssisoso}", "format", PLAN_FORMAT, "version", PLAN_VERSION,
                                        "sources", sources, "sheets", steps);
     for (guint i = 0; parts->sources && i < parts->sources->len; i++)
         json_array_append_new(sources, json_text(parts->sources->pdata[i]));
     size_t i;
-    json_array_foreach (parts->fills, i, fill)
-        if (json_array_append_new(steps, make_step(parts, fill, error)))
+    json_array_foreach (parts->calls, i, call)
+        if (json_array_append_new(steps, make_step(parts, call, error)))
             return false;
     g_autofree char *text = json_pretty(plan);
     char *file = g_strconcat(g_strchomp(text), "\n", NULL);

@@ -6,7 +6,7 @@
 
 typedef struct {
     Book *template;
-    const json_t *fills;      /* As the draft's notes have them. */
+    const json_t *calls;      /* The arguments of each fill. */
     const json_t *flags;      /* The user's, which settle how sources are read. */
     const GPtrArray *sources; /* The job's, by name. */
     const json_t *accepted;   /* {code, reason} for each accepted warning, which are among */
@@ -14,7 +14,7 @@ typedef struct {
 } PlanParts;
 
 /* Whether mappings alone made the draft. Rows given by hand would be wrong for the next source. */
-bool plan_is_possible(const json_t *fills);
+bool plan_is_possible(const json_t *calls);
 bool plan_save(const PlanParts *parts, const char *path, GError **error);
 
 /* Checks its format and version. */

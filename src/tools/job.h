@@ -1,0 +1,36 @@
+/* What the user asked for, and what they are told at the end. */
+#pragma once
+
+#include "template/review/declaration.h"
+
+enum { IN_FILL = 1, IN_MAKE = 2, IN_EDIT = 4, IN_ANY_JOB = 7 };
+
+typedef struct {
+    size_t bytes;
+    int sheets, charts;
+    size_t formulas;  /* In the sheets that were read. */
+    size_t checks;    /* The validated cells, the expectations and the validator. */
+    GPtrArray *lines; /* Sentences. */
+} JobReport;
+
+/* Paths are the user's own, outside the root, and trusted. A text or list may be NULL. */
+typedef struct {
+    unsigned kind;          /* IN_FILL, IN_MAKE or IN_EDIT. */
+    const char *request;    /* The sentence, or a fill's note. */
+    const char *original;   /* The template, or the workbook to edit; NULL for make. */
+    char **from;            /* Files, folders and URLs. */
+    json_t *source_options; /* As the tools' argument of that name, which they overrule. */
+    const char *named_output;
+    const char *replay, *save_as; /* A plan or spec to follow, and one to write. */
+    UserChoices choices;
+    char **accept; /* Warnings that a fill without a model lets through. */
+    const char *theme, *locale;
+    const char *prompt, *tools; /* They replace what a model is usually told and offered. */
+
+    /* Set as the job runs. */
+    GPtrArray *sources; /* The names of `from` in the root. */
+    const char *output; /* Where store_workbook puts the result. */
+    GPtrArray *remarks; /* Lines for the report, or NULL. */
+    bool stored;
+    JobReport report;
+} Job;
