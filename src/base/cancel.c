@@ -1,19 +1,12 @@
 #include "base/cancel.h"
 
 #include "base/memory.h"
-
-#include <stdatomic.h>
-
-static atomic_bool requested;
-
-void cancel_set(bool cancelled)
-{
-    atomic_store(&requested, cancelled);
-}
+#include "base/watch.h"
 
 bool cancel_requested(void)
 {
-    return atomic_load_explicit(&requested, memory_order_relaxed);
+    const Watch *watch = watch_current();
+    return watch && watch->cancelled;
 }
 
 bool keep_going(GError **error)

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -57,7 +58,7 @@ GBytes *file_read(const char *path, GError **error)
     return content;
 }
 
-bool file_write_descriptor(int descriptor, GBytes *content)
+static bool write_all(int descriptor, GBytes *content)
 {
     size_t left;
     const char *at = g_bytes_get_data(content, &left);
@@ -71,11 +72,32 @@ bool file_write_descriptor(int descriptor, GBytes *content)
     return true;
 }
 
+bool file_replace_at(int folder, const char *name, GBytes *content)
+{
+    g_autofree char *parent = g_path_get_dirname(name);
+    g_autofree char *temporary =
+        g_strdup_printf("%s/.xlmason-%08x%08x", parent, g_random_int(), g_random_int());
+    int descriptor = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return false;
+    struct stat old;
+    bool replaces = fstatat(folder, name, &old, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(old.st_mode);
+    bool done = (!replaces || fchmod(descriptor, old.st_mode & 0777) == 0) &&
+                write_all(descriptor, content) && (!replaces || fsync(descriptor) == 0);
+    done = close(descriptor) == 0 && done && renameat(folder, temporary, folder, name) == 0;
+    if (!done) {
+        int cause = errno;
+        unlinkat(folder, temporary, 0);
+        errno = cause;
+    }
+    return done;
+}
+
 /* A pipe or a device such as /dev/null must be written to, never replaced. */
 static bool write_in_place(const char *path, GBytes *content, GError **error)
 {
     int descriptor = g_str_equal(path, "-") ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
-    bool written = descriptor >= 0 && file_write_descriptor(descriptor, content);
+    bool written = descriptor >= 0 && write_all(descriptor, content);
     if (!written)
         fail(error, FAIL_WRITE, "cannot write %s: %s", path, g_strerror(errno));
     if (descriptor >= 0)
@@ -89,19 +111,10 @@ bool file_write(const char *path, GBytes *content, GError **error)
     bool exists = stat(path, &status) == 0;
     if (g_str_equal(path, "-") || (exists && !S_ISREG(status.st_mode)))
         return write_in_place(path, content, error);
-    /* Replace what a link points at, and keep a private file private. */
+    /* Replace what a link points at. */
     g_autofree char *target = exists ? realpath(path, NULL) : NULL;
-    size_t length;
-    const char *data = g_bytes_get_data(content, &length);
-    g_autoptr(GError) problem = NULL;
-    if (!g_file_set_contents_full(target ? target : path, data ? data : "", (gssize)length,
-                                  G_FILE_SET_CONTENTS_CONSISTENT |
-                                      G_FILE_SET_CONTENTS_ONLY_EXISTING,
-                                  exists ? (int)(status.st_mode & 0777) : 0666, &problem)) {
-        const char *reason = strrchr(problem->message, ':');
-        return fail(error, FAIL_WRITE, "cannot write %s%s", path, reason ? reason : "");
-    }
-    return true;
+    return file_replace_at(AT_FDCWD, target ? target : path, content) ||
+           fail(error, FAIL_WRITE, "cannot write %s: %s", path, g_strerror(errno));
 }
 
 const char *file_extension(const char *path)

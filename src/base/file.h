@@ -9,8 +9,8 @@ GBytes *file_read_descriptor(int descriptor, const char *name, GError **error);
 
 /* Atomic: `path` holds the old content or all of the new. "-" is standard output. */
 bool file_write(const char *path, GBytes *content, GError **error);
-/* Writes all of it, or sets errno. */
-bool file_write_descriptor(int descriptor, GBytes *content);
+/* The same, for a name in an open folder. A link there is replaced, not followed. Sets errno. */
+bool file_replace_at(int folder, const char *name, GBytes *content);
 
 /* The last extension with its dot, or "". Points into `path`. */
 const char *file_extension(const char *path);

@@ -14,6 +14,6 @@
 #define LIBRARY_POINTER(function) __typeof__(function) *(function);
 #define LIBRARY_NAME(function) #function,
 
-/* Fills the struct of pointers from the library and those that it depends on. */
+/* Fills the struct of pointers, which starts as zeros, once. Call it before use, on any thread. */
 bool library_load(const char *name, int major_version, const char *const *functions, void *pointers,
                   GError **error);

@@ -1,7 +1,7 @@
 /* Writes a worksheet: the XML around the cells as it stands, and the cells from their model. */
 #include "base/cancel.h"
-#include "base/progress.h"
 #include "base/value/number.h"
+#include "base/watch.h"
 #include "book/book_private.h"
 #include "book/metadata.h"
 #include "formula/rewrite.h"

@@ -2,7 +2,7 @@
 
 #include "base/cancel.h"
 #include "base/memory.h"
-#include "base/progress.h"
+#include "base/watch.h"
 
 #define BYTES_PER_MEMORY_CHECK (8 << 20)
 #define EVALUATIONS_PER_CHECK 1024

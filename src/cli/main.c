@@ -1,4 +1,4 @@
-#include "base/progress.h"
+#include "base/watch.h"
 #include "cli/arguments.h"
 #include "cli/meter.h"
 #include "cli/usage.h"
@@ -53,6 +53,8 @@ int main(int argc, char **argv)
 {
     /* A write past the file size limit then fails like any other, and is cleaned up. */
     signal(SIGXFSZ, SIG_IGN);
+    static Watch command_watch;
+    watch_enter(&command_watch);
     option_speller_use(spell_as_flag);
     g_autoptr(GError) error = NULL;
     ExitStatus status = dispatch(argc - 1, argv + 1, &error);

@@ -1,6 +1,6 @@
 #include "cli/meter.h"
 
-#include "base/progress.h"
+#include "base/watch.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -11,7 +11,7 @@
 static int64_t started, next_update;
 static bool showing;
 
-static void show(const char *activity, size_t done, size_t total)
+static void show(G_GNUC_UNUSED void *data, const char *activity, size_t done, size_t total)
 {
     int64_t now = g_get_monotonic_time();
     if (activity ? now < next_update : !showing)
@@ -30,5 +30,5 @@ void meter_start(void)
     started = g_get_monotonic_time();
     next_update = started + QUIET_AT_FIRST;
     if (isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0)
-        progress_listen(show);
+        watch_current()->listener = show;
 }

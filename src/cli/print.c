@@ -1,6 +1,6 @@
 /* Output that cannot steer a terminal. */
-#include "base/progress.h"
 #include "base/text.h"
+#include "base/watch.h"
 #include "cli/command.h"
 
 #include <stdio.h>

@@ -270,7 +270,7 @@ bool http_send(const HttpRequest *request, HttpResponse *response, GError **erro
     response->url = g_strdup(request->url);
     response->headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     response->body = g_string_new("");
-    if (!curl.curl_slist_free_all && !library_load("curl", 4, curl_names, &curl, error))
+    if (!library_load("curl", 4, curl_names, &curl, error))
         return false;
     HttpTransfer *transfer = &(HttpTransfer){request, response, curl.curl_easy_init(),
                                              .public_only = request->public_only};

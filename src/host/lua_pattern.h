@@ -1,12 +1,10 @@
-/* Keeps Lua's pattern matching, which backtracks and cannot be interrupted, within a time limit. */
+/* Keeps Lua's pattern matching within a script's time limit. */
 #pragma once
 
 #include "host/lua_state.h"
 
-typedef enum { SEARCH_PLAIN, SEARCH_FIND, SEARCH_MATCH, SEARCH_GMATCH, SEARCH_GSUB } SearchKind;
-
 /*
- * Takes the arguments of the string function from the stack, and leaves them. Unless the search is
- * plainly short, takes the same steps first while watching the clock: what ends here ends there.
+ * For a guard of string.find, match, gmatch or gsub (which `replaces`), whose upvalue is that
+ * function. Returns once its search is known to end, and raises an error if time is up before.
  */
-void lua_pattern_rehearse(lua_State *lua, SearchKind kind);
+void lua_pattern_rehearse(lua_State *lua, bool replaces);

@@ -45,8 +45,9 @@ static void *allocate(void *data, void *block, size_t old_size, size_t size)
     return moved;
 }
 
-static bool must_stop(const Confinement *confinement)
+bool lua_state_must_stop(lua_State *lua)
 {
+    const Confinement *confinement = confinement_of(lua);
     return cancel_requested() || (confinement && g_get_monotonic_time() > confinement->deadline);
 }
 
@@ -57,7 +58,7 @@ static void on_instructions(lua_State *lua, G_GNUC_UNUSED lua_Debug *where)
 
 void lua_state_check_time(lua_State *lua)
 {
-    if (!must_stop(confinement_of(lua)))
+    if (!lua_state_must_stop(lua))
         return;
     /* From now on every instruction fails, so pcall gains nothing. */
     lua_sethook(lua, on_instructions, LUA_MASKCOUNT, 1);
@@ -103,7 +104,7 @@ static int guard_load(lua_State *lua)
 
 static int handle_message(lua_State *lua)
 {
-    return must_stop(confinement_of(lua)) ? 1 : call_upvalue(lua);
+    return lua_state_must_stop(lua) ? 1 : call_upvalue(lua);
 }
 
 static int guard_xpcall(lua_State *lua)
@@ -181,27 +182,15 @@ static int guard_sort(lua_State *lua)
     return run_original(lua);
 }
 
-static int guard_find(lua_State *lua)
+static int guard_search(lua_State *lua)
 {
-    lua_pattern_rehearse(lua, lua_toboolean(lua, 4) ? SEARCH_PLAIN : SEARCH_FIND);
-    return run_original(lua);
-}
-
-static int guard_match(lua_State *lua)
-{
-    lua_pattern_rehearse(lua, SEARCH_MATCH);
-    return run_original(lua);
-}
-
-static int guard_gmatch(lua_State *lua)
-{
-    lua_pattern_rehearse(lua, SEARCH_GMATCH);
+    lua_pattern_rehearse(lua, false);
     return run_original(lua);
 }
 
 static int guard_gsub(lua_State *lua)
 {
-    lua_pattern_rehearse(lua, SEARCH_GSUB);
+    lua_pattern_rehearse(lua, true);
     return run_original(lua);
 }
 
@@ -238,9 +227,9 @@ static void open_confined_libraries(lua_State *lua)
     static const luaL_Reg string[] = {
         {"dump", NULL},
         {"rep", guard_rep},
-        {"find", guard_find},
-        {"match", guard_match},
-        {"gmatch", guard_gmatch},
+        {"find", guard_search},
+        {"match", guard_search},
+        {"gmatch", guard_search},
         {"gsub", guard_gsub},
         {0},
     };
@@ -292,7 +281,7 @@ static bool explain(lua_State *lua, int status, GError **error)
     const Confinement *confinement = confinement_of(lua);
     if (cancel_requested())
         keep_going(error);
-    else if (must_stop(confinement))
+    else if (confinement && lua_state_must_stop(lua))
         fail(error, FAIL_LIMIT, "the script ran past its limit of %d s; look for an endless loop",
              confinement->seconds);
     else if (confinement && status == LUA_ERRMEM)

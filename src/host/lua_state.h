@@ -26,5 +26,7 @@ bool lua_state_call(lua_State *lua, int arguments, int results, GError **error);
 /* What a confined state has printed, cut to its ends. */
 char *lua_state_output(lua_State *lua);
 
+/* Whether its time is up, or its call was cancelled. */
+bool lua_state_must_stop(lua_State *lua);
 /* For a C function that loops: raises a Lua error once the state must stop. */
 void lua_state_check_time(lua_State *lua);

@@ -236,26 +236,6 @@ GBytes *root_read(Root *root, const char *path, GError **error)
     return content;
 }
 
-static bool replace_file(int folder, const char *name, GBytes *content)
-{
-    g_autofree char *temporary =
-        g_strdup_printf(".xlmason-%08x%08x", g_random_int(), g_random_int());
-    int descriptor = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return false;
-    struct stat old;
-    bool replaces = fstatat(folder, name, &old, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(old.st_mode);
-    bool done = (!replaces || fchmod(descriptor, old.st_mode & 0777) == 0) &&
-                file_write_descriptor(descriptor, content) && (!replaces || fsync(descriptor) == 0);
-    done = close(descriptor) == 0 && done && renameat(folder, temporary, folder, name) == 0;
-    if (!done) {
-        int cause = errno;
-        unlinkat(folder, temporary, 0);
-        errno = cause;
-    }
-    return done;
-}
-
 bool root_write(Root *root, const char *path, GBytes *content, GError **error)
 {
     if (!*path || root_is_folder(root, path))
@@ -268,7 +248,7 @@ bool root_write(Root *root, const char *path, GBytes *content, GError **error)
     }
     g_auto(ResolvedPath) place = {0};
     return (find_place(root, path, true, &place) &&
-            replace_file(place_folder(&place), place.name, content)) ||
+            file_replace_at(place_folder(&place), place.name, content)) ||
            fail_path(error, FAIL_WRITE, path);
 }
 

@@ -4,7 +4,7 @@
  */
 #include "mcp/server.h"
 
-#include "base/cancel.h"
+#include "base/watch.h"
 #include "mcp/methods.h"
 
 typedef struct {
@@ -14,6 +14,7 @@ typedef struct {
     GCond work_arrived, finished;
     GQueue waiting;
     json_t *current; /* NULL once it is cancelled. */
+    Watch *watch;    /* Over its work. */
     int steps;       /* Of its progress. */
     bool input_ended, done;
 } Server;
@@ -71,9 +72,9 @@ static void cancel_request(Server *server, const json_t *id)
     if (waiting) {
         json_decref(waiting->data);
         g_queue_delete_link(&server->waiting, waiting);
-    } else if (compare_id(server->current, id) == 0) {
+    } else if (server->current && compare_id(server->current, id) == 0) {
         server->current = NULL;
-        cancel_set(true);
+        server->watch->cancelled = true;
     }
 }
 
@@ -127,13 +128,17 @@ static void answer_next(Server *server)
 {
     g_autoptr(json_t) message = server->current = g_queue_pop_head(&server->waiting);
     server->steps = 0;
-    cancel_set(false);
+    Watch watch = {0};
+    server->watch = &watch;
+    Watch *outer = watch_enter(&watch);
     g_mutex_unlock(&server->lock);
     g_autoptr(json_t) response = respond_to_all(server->context, message);
     g_mutex_lock(&server->lock);
     if (server->current)
         send_message(server, g_steal_pointer(&response));
     server->current = NULL;
+    server->watch = NULL;
+    watch_enter(outer);
 }
 
 void mcp_serve(ToolContext *context, FILE *input, FILE *output)

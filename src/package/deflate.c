@@ -1,7 +1,7 @@
 #include "package/deflate.h"
 
 #include "base/cancel.h"
-#include "base/progress.h"
+#include "base/watch.h"
 
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
@@ -37,7 +37,7 @@ static void relay_start(Relay *relay, GThreadFunc work, void *data)
     relay->spare = g_async_queue_new_full(buffer_free);
     for (int i = 0; i < RELAY_BUFFERS; i++)
         g_async_queue_push(relay->spare, g_string_new(NULL));
-    relay->thread = g_thread_try_new("zip", work, data, NULL);
+    relay->thread = watch_start_worker("zip", work, data);
 }
 
 static void relay_stop(Relay *relay)

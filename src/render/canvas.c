@@ -105,7 +105,7 @@ static void use_color(Canvas *canvas, Color color, double transparency)
 Canvas *canvas_new(double width, double height, double scale, GError **error)
 {
     static const char *const names[] = {DRAWING_FUNCTIONS(LIBRARY_NAME) NULL};
-    if (!gfx.g_object_unref && !library_load("pangocairo-1.0", 0, names, &gfx, error))
+    if (!library_load("pangocairo-1.0", 0, names, &gfx, error))
         return NULL;
     Canvas *canvas = g_new0(Canvas, 1);
     canvas->width = MAX((int)ceil(width * scale), 1);
@@ -481,8 +481,7 @@ bool canvas_image(Canvas *canvas, GBytes *file, Box box, Box shown)
     whole.x = box.x - shown.x * whole.width;
     whole.y = box.y - shown.y * whole.height;
     if (!(whole.width >= 1 && whole.height >= 1 && whole.width + whole.height < FARTHEST) ||
-        !g_bytes_get_size(file) ||
-        (!images.g_signal_connect_data && !library_load("gdk_pixbuf-2.0", 0, names, &images, NULL)))
+        !g_bytes_get_size(file) || !library_load("gdk_pixbuf-2.0", 0, names, &images, NULL))
         return false;
     Point wanted = {whole.width * canvas->scale, whole.height * canvas->scale};
     GdkPixbufLoader *loader = images.gdk_pixbuf_loader_new();

@@ -76,7 +76,7 @@ static const char *as_windows_saves(const char *name)
 
 static bool detect(const char *text, size_t length, char *encoding, GError **error)
 {
-    struct {
+    static struct {
         ICU_FUNCTIONS(LIBRARY_POINTER)
     } icu;
     static const char *const names[] = {ICU_FUNCTIONS(ICU_NAME) NULL};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/cancel.h"
+#include "base/watch.h"
 
 #include <signal.h>
 #include <sys/time.h>
@@ -37,9 +38,11 @@ static inline size_t fuzz_splice(uint8_t *data, size_t size, size_t most, size_t
     return size - (end - start) + length;
 }
 
+static Watch fuzz_watch;
+
 static inline void fuzz_cancel(int signal G_GNUC_UNUSED)
 {
-    cancel_set(true);
+    fuzz_watch.cancelled = true;
 }
 
 /*
@@ -52,5 +55,6 @@ static inline void fuzz_start_run(void)
     sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = fuzz_cancel, .sa_flags = SA_RESTART},
               NULL);
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = 300000}, NULL);
-    cancel_set(false);
+    fuzz_watch.cancelled = false;
+    watch_enter(&fuzz_watch);
 }

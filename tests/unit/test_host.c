@@ -1,8 +1,8 @@
 #include "unit.h"
 
 #include "agent/workspace.h"
-#include "base/cancel.h"
 #include "base/limits.h"
+#include "base/watch.h"
 #include "host/ends.h"
 #include "host/http.h"
 #include "host/lua_state.h"
@@ -187,9 +187,35 @@ TEST(confined_lua_stops_on_time)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(endless); i++)
         assert_lua(endless[i], 0, "limit of 0 s");
-    cancel_set(true);
+    watch_enter(&(Watch){.cancelled = true});
     assert_lua(endless[0], 600, "stopped");
-    cancel_set(false);
+    watch_enter(NULL);
+}
+
+static void *cancel_soon(void *watch)
+{
+    g_usleep(30000);
+    ((Watch *)watch)->cancelled = true;
+    return NULL;
+}
+
+TEST(a_search_is_stopped_midway)
+{
+    const char *searches[] = {
+        "('a'):rep(99):match(('.-'):rep(12) .. 'b')",
+        "('a'):rep(99):gsub(('a*'):rep(12) .. 'b', print)",
+        "for _ in ('b' .. ('a'):rep(99)):gmatch(('a?'):rep(60) .. 'b', '1') do end",
+        "('a'):rep(2e6):find(('a'):rep(1e6) .. 'b', 1.0, true)",
+        "('('):rep(2e6):find('%b()')",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(searches); i++) {
+        Watch watch = {0};
+        watch_enter(&watch);
+        GThread *canceller = g_thread_new("cancel", cancel_soon, &watch);
+        assert_lua(searches[i], 600, "stopped");
+        g_thread_join(canceller);
+        watch_enter(NULL);
+    }
 }
 
 TEST(guarded_functions_give_luas_own_results)
@@ -219,6 +245,7 @@ int main(void)
         cmocka_unit_test(a_private_address_is_refused_before_connecting),
         cmocka_unit_test(confined_lua_has_no_way_out),
         cmocka_unit_test(confined_lua_stops_on_time),
+        cmocka_unit_test(a_search_is_stopped_midway),
         cmocka_unit_test(guarded_functions_give_luas_own_results),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
