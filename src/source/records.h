@@ -27,7 +27,7 @@ typedef struct {
     GHashTable *field_places;
     GArray *traits;
     bool expanded; /* A page's rows are no longer its declared variants. */
-    struct Evidence *evidence;
+    struct ColumnEvidence *evidence;
     Arena text, cells;
 } Records;
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/arena.h"
+#include "infer/column_type.h"
+#include "source/records.h"
 #include "spec/look.h"
 #include "spec/spec.h"
 
@@ -182,12 +184,16 @@ SpecColumn *table_find(const SpecTable *table, const char *name, const char *gro
 SpecTable *blueprint_table_with(Blueprint *blueprint, const SpecSheet *page, const char *name,
                                 const SpecTable *except, GError **error);
 
-/* typed.c */
+/* values.c */
 
 bool typed_is_formula(Value value);
-/* Turns the values into the field's type, which they decide when it has none. */
-bool typed_convert(Blueprint *blueprint, SpecField *field, Value *values, int count,
-                   GError **error);
+/* Converts `values`, the given ones of a field of the records, and settles the field's type. */
+bool values_read(Blueprint *blueprint, SpecField *field, Records *records, int place, Value *values,
+                 GError **error);
+/* Empty rows for a spec's own values, which the blueprint owns. `settings` may be NULL. */
+Records *values_as_records(Blueprint *blueprint, const SourceSettings *settings, int count);
+/* Returns its place. Add every field before reading any. */
+int values_add_field(Records *records, const char *name, const Value *values);
 
 /* data.c: the values of tables and figures, and their types. */
 
@@ -201,6 +207,8 @@ Value *data_harvest(Blueprint *blueprint, Sheet *sheet, Range cells);
 /* types.c: what names and values say about a field. */
 
 ValueType type_named(const char *name);
+ValueType type_of_column(const Blueprint *blueprint, const char *name,
+                         const ColumnEvidence *evidence, FieldType type);
 /* Of numbers that say nothing more. */
 ValueType type_of_numbers(const Blueprint *blueprint, const char *name, const Value *values,
                           int count);

@@ -8,7 +8,6 @@
 #include "calc/calc.h"
 #include "edit/cells/cells.h"
 #include "render/measure/measure.h"
-#include "source/field.h"
 
 #define TOTAL_LABEL "^\\s*(grand total|totals?|totale|totaal|summe|gesamt|合計|合计):?\\s*$"
 
@@ -25,7 +24,9 @@ bool data_read_figure(Blueprint *blueprint, Figure *figure, GError **error)
         figure->value.kind == VALUE_TEXT &&
         !date_parse_iso(figure->value.text, blueprint->book->date1904, &(double){0}))
         figure->field.type = TYPE_TEXT;
-    return typed_convert(blueprint, &figure->field, &figure->value, 1, error);
+    Records *records = values_as_records(blueprint, NULL, 1);
+    int place = values_add_field(records, figure->field.name, &figure->value);
+    return values_read(blueprint, &figure->field, records, place, &figure->value, error);
 }
 
 /* Tables with rows */
@@ -33,6 +34,24 @@ bool data_read_figure(Blueprint *blueprint, Figure *figure, GError **error)
 static bool is_typed_in(const SpecColumn *column)
 {
     return !column->field.formula && !json_object_get(column->field.spec, "sparkline");
+}
+
+static bool convert_rows(Blueprint *blueprint, SpecTable *table, GError **error)
+{
+    g_autoptr(SourceSettings) settings =
+        source_settings(json_object_get(table->spec, "source_settings"), NULL, error);
+    if (!settings)
+        return false;
+    Records *records = values_as_records(blueprint, settings, table->count);
+    EACH (SpecColumn, column, table->columns)
+        if (column->values)
+            values_add_field(records, column->field.name, column->values);
+    int place = 0;
+    EACH (SpecColumn, column, table->columns)
+        if (column->values &&
+            !values_read(blueprint, &column->field, records, place++, column->values, error))
+            return fail_at(error, "column '%s'", column->field.name);
+    return true;
 }
 
 static bool repeats_header(const SpecTable *table, const json_t *row)
@@ -91,11 +110,7 @@ static bool read_rows(Blueprint *blueprint, SpecTable *table, GError **error)
     for (int i = 0; i < given; i++)
         if (!place_row(table, i, json_array_get(rows, first + i), error))
             return false;
-    EACH (SpecColumn, column, table->columns)
-        if (column->values &&
-            !typed_convert(blueprint, &column->field, column->values, table->count, error))
-            return fail_at(error, "column '%s'", column->field.name);
-    return true;
+    return convert_rows(blueprint, table, error);
 }
 
 /* Tables with a source */
@@ -104,39 +119,12 @@ static bool bind_column(Blueprint *blueprint, SpecColumn *column, Records *recor
 {
     SpecField *field = &column->field;
     int place = records_require(records, json_get_text(field->spec, "field", field->name), error);
-    FieldType wanted = field->type == TYPE_TEXT      ? FIELD_TEXT
-                       : field->type >= TYPE_DATE    ? FIELD_DATE
-                       : field->type != TYPE_UNKNOWN ? FIELD_NUMBER
-                                                     : FIELD_AUTO;
-    FieldReading reading;
-    if (place < 0 || !keep_going(error) || !field_read(records, place, wanted, &reading, error))
+    if (place < 0)
         return false;
-    Value *values = column->values = ARENA_NEW(&blueprint->arena, Value, records->count);
-    bool percentages = reading.type == FIELD_NUMBER, numbers = false;
-    for (int row = 0; row < records->count; row++) {
-        Value spelled = records_value(records, row, place);
-        Value value = field_typed(&reading, spelled, &blueprint->arena);
-        double serial;
-        if (reading.type == FIELD_DATE && value.kind == VALUE_TEXT &&
-            date_parse_iso(value.text, blueprint->book->date1904, &serial))
-            value = value_number(serial);
-        values[row] = value_is_blank(value) ? value_empty() : value;
-        numbers |= value.kind == VALUE_NUMBER;
-        percentages = percentages && (value_is_blank(value) ||
-                                      (spelled.kind == VALUE_TEXT && strchr(spelled.text, '%')));
-    }
-    if (field->type == TYPE_PERCENT && !percentages)
-        return typed_convert(blueprint, field, values, records->count, error);
-    if (field->type == TYPE_UNKNOWN)
-        field->type = reading.type == FIELD_DATE               ? TYPE_DATE
-                      : reading.type == FIELD_TEXT || !numbers ? TYPE_TEXT
-                      : percentages                            ? TYPE_PERCENT
-                      : reading.currency
-                          ? TYPE_CURRENCY
-                          : type_of_numbers(blueprint, field->name, values, records->count);
-    if (!field->currency)
-        field->currency = reading.currency;
-    return true;
+    column->values = ARENA_NEW(&blueprint->arena, Value, records->count);
+    for (int row = 0; row < records->count; row++)
+        column->values[row] = records_value(records, row, place);
+    return values_read(blueprint, field, records, place, column->values, error);
 }
 
 /* "unit_price" as "Unit price". */

@@ -4,6 +4,7 @@
 #include "edit/arguments.h"
 #include "edit/objects/rules.h"
 #include "formula/rewrite.h"
+#include "infer/quantity.h"
 #include "render/measure/measure.h"
 
 #include <math.h>
@@ -87,19 +88,10 @@ static bool add_rule(Blueprint *blueprint, SpecSheet *page, Range cells, json_t 
 
 static const Tone *status_tone(const Look *look, const char *status)
 {
-    if (text_matches("^(done|completed?|closed|paid|won|on track|ok|approved|ahead|met|within "
-                     "budget|under( budget)?|in stock)$",
-                     status))
-        return &look->good;
-    if (text_matches(
-            "^(in progress|at risk|pending|in review|review|partial|watch|low stock|reorder)$",
-            status))
-        return &look->warning;
-    if (text_matches("^(blocked|late|overdue|delayed|failed|lost|off "
-                     "track|behind|rejected|missed|unpaid|over( budget)?|out of stock)$",
-                     status))
-        return &look->bad;
-    return NULL;
+    return quantity_is(status, "good")      ? &look->good
+           : quantity_is(status, "warning") ? &look->warning
+           : quantity_is(status, "bad")     ? &look->bad
+                                            : NULL;
 }
 
 /* For the choices, the texts in the formula, and the values that there are. */
@@ -202,10 +194,8 @@ static const char *usual_highlight(const SpecTable *table, const SpecColumn *col
 {
     const SpecField *field = &column->field;
     if (field->type == TYPE_TEXT)
-        return text_matches("\\b(status|state|health)\\b", field->name) ? "status" : "none";
-    if (field->formula &&
-        text_matches("variance|change|growth|difference|profit|margin|\\bnet\\b|\\bvs\\b",
-                     field->name))
+        return quantity_has(field->name, "status") ? "status" : "none";
+    if (field->formula && quantity_has(field->name, "difference"))
         return "negative";
     bool is_document = json_object_get(table->spec, "summary");
     if (!is_main)

@@ -5,6 +5,8 @@
 #include "base/value/coerce.h"
 #include "base/value/date.h"
 #include "calc/calc.h"
+#include "infer/quantity.h"
+#include "infer/vocabulary.h"
 
 #include <math.h>
 
@@ -114,7 +116,7 @@ static void settle_key_type(SpecTable *table)
                 : period == 'm' ? TYPE_MONTH
                 : period == 'y' ? TYPE_INTEGER
                                 : TYPE_TEXT;
-    if (period != 'd' && (!key->spec || period == 'y' || text_matches("date", key->name)))
+    if (period != 'd' && (!key->spec || period == 'y' || quantity_has(key->name, "moment")))
         key->name = period == 'm' ? "Month" : period == 'y' ? "Year" : "Quarter";
 }
 
@@ -195,13 +197,12 @@ static int compare_descending(const void *a, const void *b)
 static bool keys_are_ordinal(const SpecTable *table)
 {
     Value first = table->key->values[0];
-    return table->grouped->field.type != TYPE_TEXT || first.kind != VALUE_TEXT ||
-           text_matches(
-               "^(q|h|w|fy|week ?|month "
-               "?)?\\d|^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|"
-               "sun)"
-               "(uary|ruary|ch|il|e|y|ust|tember|ober|ember|day|sday|nesday|rsday|urday)?\\b",
-               first.text);
+    if (table->grouped->field.type != TYPE_TEXT || first.kind != VALUE_TEXT ||
+        g_ascii_isdigit(*first.text))
+        return true;
+    g_autofree char *words = vocabulary_fold(first.text);
+    words[strcspn(words, "0123456789")] = '\0';
+    return quantity_is(words, "ordinal");
 }
 
 bool groups_sort(Blueprint *blueprint, SpecTable *table, GError **error)

@@ -241,11 +241,6 @@ char *look_money_format(const Look *look, const char *currency, const char *digi
     return g_strdup_printf("\"%s%s\"%s", safe, is_word ? " " : "", digits);
 }
 
-bool look_has_decimal_comma(const Look *look)
-{
-    return !g_regex_match_simple("^(en|ja|ko|zh)|(CH|MX)$", look->locale.tag, 0, 0);
-}
-
 bool look_currency_is_whole(const char *currency)
 {
     return g_regex_match_simple("^(JPY|KRW|IDR|VND|CLP|ISK|₩)$", currency, G_REGEX_CASELESS, 0);

@@ -40,6 +40,5 @@ void look_install(const Look *look, Book *book);
 
 /* `digits` is a number format such as #,##0.00. */
 char *look_money_format(const Look *look, const char *currency, const char *digits);
-bool look_has_decimal_comma(const Look *look);
 /* Whether the currency has no cents. */
 bool look_currency_is_whole(const char *currency);

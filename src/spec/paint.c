@@ -5,6 +5,7 @@
 #include "book/walk.h"
 #include "edit/cells/cells.h"
 #include "edit/structure/grid.h"
+#include "infer/quantity.h"
 #include "render/measure/measure.h"
 
 #define TITLE_HEIGHT 28
@@ -149,7 +150,7 @@ static bool paint_line_of_formulas(Blueprint *blueprint, SpecTable *table, int r
     Sheet *sheet = table->page->sheet;
     Address at = {table->header_row + 1 + row, 1};
     Value name = sheet_value(sheet, at);
-    bool is_ratio = name.kind == VALUE_TEXT && text_matches("%|margin|growth|ratio", name.text);
+    bool is_ratio = name.kind == VALUE_TEXT && quantity_may_be_share(name.text);
     bool is_subtotal = !is_ratio;
     EACH (SpecColumn, column, table->columns)
         if (column->has_formula_cells)

@@ -1,13 +1,14 @@
 /* Tables that summarise another: what they group by, and the formulas of their columns. */
 #include "spec/blueprint.h"
 
+#include "infer/quantity.h"
+
 #define MOST_SLICES 40
 
 /* Such as Count, or Orders when the rows are orders. */
 static bool names_the_rows(const SpecTable *from, const char *name)
 {
-    if (text_matches("^(count|rows|anzahl|(number|no\\.?|#) of .*|.* count)$", name) ||
-        names_alike(name, from->name))
+    if (quantity_counts_rows(name) || names_alike(name, from->name))
         return true;
     if (!g_str_has_suffix(name, "s"))
         return false;
@@ -26,8 +27,8 @@ static const char *end_function(const SpecTable *table, const SpecField *source)
             column->field.formula && text_matches("\\b(PREV|RUNNING)\\(", column->field.formula);
     if (!is_schedule || table->across)
         return NULL;
-    return text_matches("\\b(opening|beginning|starting)\\b", source->name) ? "FIRST"
-           : text_matches("\\b(closing|ending|balance|cumulative|running|ytd)\\b", source->name) ||
+    return quantity_has(source->name, "opening") ? "FIRST"
+           : quantity_has(source->name, "closing") ||
                    (source->formula &&
                     text_matches("^=?\\s*(PREV|RUNNING)\\([^/]*$", source->formula))
                ? "LAST"
@@ -129,7 +130,7 @@ static void add_columns(Blueprint *blueprint, SpecTable *table, const char *by)
         const char *name = json_get_text(spec, "name", "");
         const SpecColumn *source = table_find(table->from, name, NULL, NULL);
         if (spec == key_spec || (table->across && source == table->across->grouped) ||
-            (table->period && names_alike(name, table->period)))
+            (table->period && quantity_is(name, table->period)))
             continue;
         /* The source's unit_price keeps its heading. */
         blueprint_add_column(blueprint, table, spec,
@@ -154,7 +155,7 @@ static SpecColumn *find_grouped(SpecTable *table, const char *name, GError **err
     static const char *const periods[] = {"day", "month", "quarter", "year"};
     const char *period = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(periods); i++)
-        period = names_alike(name, periods[i]) ? periods[i] : period;
+        period = quantity_is(name, periods[i]) ? periods[i] : period;
     if (!period || table_find(table->from, name, NULL, NULL))
         return table_find(table->from, name, NULL, error);
     SpecColumn *dates = NULL;

@@ -1,6 +1,8 @@
 /* What names and values say about a field's type and format, when the spec does not. */
 #include "spec/blueprint.h"
 
+#include "infer/quantity.h"
+
 #include <math.h>
 
 #define MOST_DECIMALS 4
@@ -22,24 +24,13 @@ ValueType type_named(const char *name)
 
 bool field_is_identifier(const SpecField *field)
 {
-    return field->type == TYPE_INTEGER &&
-           text_matches(
-               "^(year|month|week|day|period|quarter|rank|line|order|invoice|number)$|(\\b(id|no|"
-               "nr|code|zip|sku)\\.?|#)$|"
-               "^(payment|order|invoice|account|phone|item) number$|^(fiscal|calendar|model) year$",
-               field->name);
+    return field->type == TYPE_INTEGER && quantity_is_identifier(field->name);
 }
 
 bool field_adds_up(const SpecField *field)
 {
     return type_is_amount(field->type) && !field_is_identifier(field) &&
-           (text_matches("^total\\b|\\btotal$", field->name) ||
-            !text_matches("\\b(price|rate|per|avg|average|mean|median|min|max|balance|opening|"
-                          "closing|cumulative|running|ytd|"
-                          "minimum|maximum|threshold|reorder "
-                          "(at|point)|age|score|rating|index|level|ratio|temperature|priority|days "
-                          "(left|late|overdue)|unit cost|preis|prix|precio)\\b|%",
-                          field->name));
+           quantity_adds_up(field->name);
 }
 
 bool field_may_add_up(const SpecField *field)
@@ -76,28 +67,30 @@ static double largest_of(const Value *values, int count)
     return largest;
 }
 
-static bool says_percent(const char *name)
+ValueType type_of_column(const Blueprint *blueprint, const char *name,
+                         const ColumnEvidence *evidence, FieldType type)
 {
-    return text_matches(
-        "%|\\b(percent|percentage|pct|margin|share|growth|rate|progress|attainment|churn)\\b",
-        name);
+    ColumnKind kind = column_kind(evidence, type, name);
+    bool loses_digits = kind == COLUMN_IDENTIFIER && (evidence->padded || evidence->long_numbers);
+    bool knows_currency =
+        evidence->currency.length || blueprint->look.currency_given || blueprint->names_money;
+    if (kind == COLUMN_TEXT || loses_digits)
+        return TYPE_TEXT;
+    if (kind == COLUMN_DATE || kind == COLUMN_SHARE)
+        return kind == COLUMN_DATE ? TYPE_DATE : TYPE_PERCENT;
+    if (kind == COLUMN_AMOUNT && knows_currency)
+        return TYPE_CURRENCY;
+    return evidence->fractions ? TYPE_NUMBER : TYPE_INTEGER;
 }
 
 ValueType type_of_numbers(const Blueprint *blueprint, const char *name, const Value *values,
                           int count)
 {
-    bool whole = decimals_needed(values, count, 1) == 0;
-    if (!whole && largest_of(values, count) <= 1 &&
-        (says_percent(name) || text_matches("^(discount|vat|tax|probability)$", name)) &&
-        !text_matches("exchange|fx", name))
-        return TYPE_PERCENT;
-    if ((blueprint->look.currency_given || blueprint->names_money) &&
-        !text_matches("%|\\b(id|no|number|code|count|units|hours|days|cent(re|er))\\b", name) &&
-        text_matches("\\b(revenue|price|costs?|amount|budget|profit|salary|spend|income|expenses?|"
-                     "fees?|balance|payment|cash|wages?|rent)\\b",
-                     name))
-        return TYPE_CURRENCY;
-    return whole ? TYPE_INTEGER : TYPE_NUMBER;
+    ColumnEvidence evidence = {0};
+    for (int row = 0; row < count; row++)
+        if (values[row].kind == VALUE_NUMBER)
+            column_weigh(&evidence, values[row], row, NULL);
+    return type_of_column(blueprint, name, &evidence, FIELD_NUMBER);
 }
 
 ValueType type_of_results(Blueprint *blueprint, const SpecField *field, const Traits *traits,
@@ -122,7 +115,8 @@ ValueType type_of_results(Blueprint *blueprint, const SpecField *field, const Tr
         (traits->date_operands == 1 || !strchr(formula, '-')))
         return operand;
     bool is_ratio = type_is_amount(divisor) && (operand == divisor || !traits->operand);
-    if (is_ratio && (says_percent(field->name) || largest_of(values, count) <= LARGEST_SHARE) &&
+    if (is_ratio &&
+        (quantity_may_be_share(field->name) || largest_of(values, count) <= LARGEST_SHARE) &&
         !text_matches("\\b(per|average|avg)\\b|\\*\\s*100\\b",
                       blueprint_text(blueprint, "%s %s", field->name, formula)))
         return TYPE_PERCENT;

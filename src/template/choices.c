@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "base/value/number.h"
 #include "book/walk.h"
-#include "template/typing.h"
+#include "infer/column_type.h"
 
 #define SHOWN_CHARACTERS 80
 #define COMPARED_BYTES 60

@@ -5,10 +5,10 @@
 #include "base/value/number.h"
 #include "book/style.h"
 #include "book/table.h"
+#include "infer/column_type.h"
 #include "template/file.h"
 #include "template/rules.h"
 #include "template/survey/profile.h"
-#include "template/typing.h"
 
 #include <math.h>
 

@@ -1,7 +1,5 @@
 #include "template/report.h"
 
-#include "template/typing.h"
-
 #define SAMPLE_CHARACTERS 40
 #define UNUSED_SHOWN 40
 

@@ -4,6 +4,7 @@
 #include "base/value/number.h"
 #include "calc/calc.h"
 #include "check/check.h"
+#include "infer/quantity.h"
 #include "source/records.h"
 #include "spec/spec.h"
 
@@ -55,10 +56,9 @@ static bool seems_made_up(const GPtrArray *tables, const char *request)
 static bool names_currency(const char *request, const char *code)
 {
     g_autofree char *escaped = g_regex_escape_string(code, -1);
-    g_autofree char *pattern = g_strdup_printf("\\p{Sc}|\\b(%s|dollars?|euros?|pounds?|sterling|"
-                                               "yen|yuan|francs?|rupees?|pesos?|kron\\w+)\\b",
-                                               escaped);
-    return g_regex_match_simple(pattern, request, G_REGEX_CASELESS, 0);
+    g_autofree char *pattern = g_strdup_printf("\\p{Sc}|\\b%s\\b", escaped);
+    return g_regex_match_simple(pattern, request, G_REGEX_CASELESS, 0) ||
+           quantity_has(request, "currency");
 }
 
 static bool follow_options(const Job *job, json_t *spec, GError **error)

@@ -5,7 +5,6 @@
 #include "calc/calc.h"
 #include "formula/token.h"
 #include "host/sandbox.h"
-#include "template/typing.h"
 
 #define FORMULA_CHARACTERS 300
 #define VALUE_CHARACTERS 80

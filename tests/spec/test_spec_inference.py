@@ -21,19 +21,31 @@ def amounts(texts, kind="currency", **more):
         (amounts(["1 200,50", "CHF 1'300"]), [1200.5, 1300]),
         (amounts(["12,5 %", "+3%"], None), [0.125, 0.03]),
         (amounts(["1,5", "2"], None, locale="fr"), [1.5, 2]),
-        (amounts(["1,2", "3"], None), ["1,2", "3"]),
+        (amounts(["$1,200", "$850", "n/a"], None), [1200, 850, None]),
+        (amounts(["4.125%", "5%"], None), [0.04125, 0.05]),
+        (amounts(["1,200,000", "2,500,000"], None), [1200000, 2500000]),
+        (amounts(["00123", "10123"], None), ["00123", "10123"]),
         (amounts(["555 123 456"], None), ["555 123 456"]),
         (amounts(["192.168.100.200"], None), ["192.168.100.200"]),
     ],
 )
 def test_numbers_in_any_spelling(xlmason, spec, numbers):
-    _, values, _ = build(xlmason, **spec)
-    assert [row[1] for row in table(values["Data"])][: len(numbers)] == numbers
+    lines = ["Item;Amount", *(";".join(row) for row in spec["rows"])]
+    (xlmason.folder / "in.csv").write_text("\n".join(lines))
+    for rows in ({}, {"rows": [], "source": "in.csv"}):
+        _, values, _ = build(xlmason, **{**spec, **rows}, overwrite=True)
+        assert [row[0].value for row in values["Data"]["B4:B9"]][: len(numbers)] == numbers
+
+
+@pytest.mark.parametrize("texts", [["5k", "900"], ["$5", "€5"], ["5 kg", "500 g"]])
+def test_a_sign_that_changes_the_amount_is_not_dropped(xlmason, texts):
+    answer = xlmason.tool("build_workbook", **amounts(texts, "number"))
+    assert any(f"'{text}'" in answer["error"] for text in texts)
 
 
 def test_a_doubtful_amount_is_not_guessed(xlmason):
     answer = xlmason.tool("build_workbook", **amounts(["1.450", "850"], currency="Euro"))
-    assert "write 1450 or 1.4500" in answer["error"]
+    assert "'1.450' can be read in two ways" in answer["error"]
     spec = amounts(["1.450"], currency="Euro")
     spec["rows"][0][0] = "912,40"
     assert table(build(xlmason, **spec)[1]["Data"])[0][1] == 1450

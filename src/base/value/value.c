@@ -1,5 +1,6 @@
 #include "base/value/value.h"
 
+#include "base/text.h"
 #include "base/value/number.h"
 
 static const char *const error_names[] = {
@@ -70,4 +71,11 @@ char *value_to_string(Value value)
     GString *out = g_string_new(NULL);
     value_append(out, value);
     return g_string_free(out, false);
+}
+
+char *value_quote(Value value, size_t characters)
+{
+    g_autofree char *text = value_to_string(value);
+    g_autofree char *shown = text_shorten(g_strdelimit(text, "\r\n\t", ' '), characters);
+    return g_strconcat("'", shown, "'", NULL);
 }

@@ -80,6 +80,8 @@ bool value_identical(Value a, Value b);
 /* Unformatted: a number in its exact shortest form, TRUE, #N/A, or the text itself. */
 void value_append(GString *out, Value value);
 char *value_to_string(Value value);
+/* For messages: 'shortened text…'. */
+char *value_quote(Value value, size_t characters);
 
 const char *cell_error_name(CellError error);
 CellError cell_error_parse(const char *text, size_t length); /* ERR_NONE when it is none. */

@@ -1,7 +1,5 @@
 #include "template/review/audit.h"
 
-#include "template/typing.h"
-
 #define SAMPLE_CHARACTERS 48
 
 void tally_add(Tally *tally, Address at, Value value)

@@ -2,9 +2,9 @@
 #include "template/survey/band.h"
 
 #include "book/validation.h"
+#include "infer/column_type.h"
 #include "template/rules.h"
 #include "template/survey/profile.h"
-#include "template/typing.h"
 
 #define FEWEST_REPEATS 3
 #define FEW_ROWS 3

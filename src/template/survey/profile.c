@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "base/value/number.h"
 #include "book/style.h"
+#include "infer/column_type.h"
 #include "infer/vocabulary.h"
-#include "template/typing.h"
 
 #define SENTENCE_SPACES 4
 #define UNSPACED_SENTENCE_CHARACTERS 16

@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "book/layout.h"
 #include "book/style.h"
+#include "infer/column_type.h"
 #include "template/survey/band.h"
 #include "template/survey/profile.h"
-#include "template/typing.h"
 
 #define TITLE_CHARACTERS 32
 #define HINT_BYTES 120
