@@ -9,62 +9,57 @@
 #include "book/layout.h"
 #include "book/style.h"
 #include "book/table.h"
+#include "infer/block.h"
+#include "infer/label.h"
 
 #define LOWEST_HEADER 5 /* Below a title, a gap and group headers. */
 #define FEWEST_DATA_ROWS 4
+#define MOST_ROWS_BELOW 2 /* More make it a form, or one table of several. */
 #define TITLE_HEIGHT 28
 #define GAP_HEIGHT 6
 #define HEADER_HEIGHT 22
 
-/* The columns that a row's values span, and whether it is all text without gaps. */
-typedef struct {
-    int left, right, count;
-    bool is_text, is_heading;
-} Span;
-
-static Span span_of(const Sheet *sheet, int number)
+static RowProfile span_of(const Sheet *sheet, int number)
 {
-    const Row *row = sheet_row(sheet, number);
-    Span span = {.is_text = true};
-    for (int i = 0; i < row->count; i++) {
-        if (row->cells[i].kind == VALUE_EMPTY)
-            continue;
-        span.right = cell_column(&row->cells[i]);
-        span.left = span.left ? span.left : span.right;
-        span.count++;
-        span.is_text &= row->cells[i].kind == VALUE_TEXT;
-    }
-    span.is_heading = span.is_text && span.count >= 2 && span.count == span.right - span.left + 1;
-    return span;
+    CellGrid grid = grid_of_sheet(sheet, (Range){number, 1, number, sheet->column_count});
+    return grid_profile(&grid, number);
+}
+
+static bool is_heading(RowProfile row)
+{
+    return row.texts == row.filled && row.filled >= 2 && row.filled == row.right - row.left + 1;
 }
 
 /* Labels with gaps between them, right above a full row of headers. */
-static bool is_group_row(const Sheet *sheet, int number)
+static bool is_group_row(Sheet *sheet, int number)
 {
-    Span span = span_of(sheet, number), below = span_of(sheet, number + 1);
-    return number > 1 && span.count && span.is_text && !span.is_heading && below.is_heading &&
-           span.right > below.left;
+    RowProfile own = span_of(sheet, number), below = span_of(sheet, number + 1);
+    return number > 1 && own.filled && own.texts == own.filled && !is_heading(own) &&
+           is_heading(below) && own.right > below.left;
 }
 
 /* The header and data of the table that makes up the sheet; empty when it is something else. */
-static Range find_table(Sheet *sheet)
+static Range find_table(Sheet *sheet, const Block *block)
 {
-    int header = 1;
-    Span span = span_of(sheet, header);
-    while (header < LOWEST_HEADER && !span.is_heading &&
-           (span.count <= 1 || is_group_row(sheet, header) ||
-            range_width(sheet_merge_at(sheet, (Address){header, span.right})) > 1))
-        span = span_of(sheet, ++header);
-    if (!span.is_heading)
+    if (!block || !block->header_row || block->header_row > LOWEST_HEADER)
         return (Range){0};
-    int bottom = header;
-    while (span_of(sheet, bottom + 1).count * 2 >= span.count)
-        bottom++;
+    RowProfile header = span_of(sheet, block->header_row);
+    Range table = {block->header_row, header.left, block->range.bottom, header.right};
+    bool is_plain =
+        is_heading(header) && header.filled >= 3 && table.bottom - table.top >= FEWEST_DATA_ROWS;
+    for (int row = 1; is_plain && row < table.top; row++) {
+        RowProfile above = span_of(sheet, row);
+        is_plain = above.filled <= 1 || is_group_row(sheet, row) ||
+                   range_width(sheet_merge_at(sheet, (Address){row, above.right})) > 1;
+    }
+    /* An invoice ends in a few sparse rows, within its block or below it. */
+    while (table.bottom > table.top && span_of(sheet, table.bottom).filled * 2 < header.filled)
+        table.bottom--;
     int rows_below = 0;
-    for (int row = bottom + 1; row <= sheet->row_count && rows_below <= 2; row++)
-        rows_below += span_of(sheet, row).count > 1;
-    bool is_plain = bottom - header >= FEWEST_DATA_ROWS && rows_below <= 2 && span.count >= 3;
-    return is_plain ? (Range){header, span.left, bottom, span.right} : (Range){0};
+    for (int row = table.bottom + 1; row <= sheet->row_count && rows_below <= MOST_ROWS_BELOW;
+         row++)
+        rows_below += sheet_row(sheet, row)->count > 1 && span_of(sheet, row).filled > 1;
+    return is_plain && rows_below <= MOST_ROWS_BELOW ? table : (Range){0};
 }
 
 static const Style *style_at(Sheet *sheet, int row, int column)
@@ -97,7 +92,7 @@ static void check_heights(Sheet *sheet, Range table, GString *lacks)
 {
     if (sheet_row_height(sheet, 1) < TITLE_HEIGHT)
         lack(lacks, "a height of 28 for row 1");
-    if (table.top == 2 || span_of(sheet, 2).count || sheet_row_height(sheet, 2) > GAP_HEIGHT)
+    if (table.top == 2 || span_of(sheet, 2).filled || sheet_row_height(sheet, 2) > GAP_HEIGHT)
         lack(lacks, "a blank row 2 of height 6");
     if (sheet_row_height(sheet, table.top) < HEADER_HEIGHT)
         lack(lacks, "a height of 22 for its header");
@@ -161,20 +156,24 @@ static void check_accents(Checker *checker, Sheet *sheet, Range table)
             ->severity = SEVERITY_NOTE;
 }
 
-static void check_totals(Checker *checker, Sheet *sheet)
+/* In the main table's totals row, and beside any other label of a total. */
+static void check_totals(Checker *checker, Sheet *sheet, int totals_row)
 {
-    int total_row = 0;
+    Value label = value_empty(); /* The last text, which labels the numbers right of it. */
+    int label_row = 0;
     EACH_CELL (cell, at, sheet) {
         if (cell->kind == VALUE_TEXT) {
-            const char *label = cell->string->text;
-            bool is_total =
-                !g_ascii_strcasecmp(label, "total") || !g_ascii_strcasecmp(label, "grand total");
-            total_row = is_total ? at.row : 0;
+            label = cell_value(cell);
+            label_row = at.row;
         }
         const Cell *above =
-            at.row == total_row ? sheet_cell(sheet, (Address){at.row - 1, at.column}) : NULL;
-        if (above && above->kind == VALUE_NUMBER && cell->kind == VALUE_NUMBER &&
-            !cell_formula(sheet, cell))
+            at.row == label_row ? sheet_cell(sheet, (Address){at.row - 1, at.column}) : NULL;
+        if (!above || above->kind != VALUE_NUMBER || cell->kind != VALUE_NUMBER ||
+            cell_formula(sheet, cell))
+            continue;
+        if (at.row != totals_row && !label_is_total(label))
+            label_row = 0;
+        else
             fault_add(checker, CODE_OFF_DESIGN, sheet, range_of(at),
                       "a total is typed in; make it a formula, so that it follows the data");
     }
@@ -182,10 +181,12 @@ static void check_totals(Checker *checker, Sheet *sheet)
 
 void check_design(Checker *checker, Sheet *sheet)
 {
-    Range table = find_table(sheet);
+    g_autoptr(Blocks) blocks = blocks_find(sheet, WHOLE_SHEET, NULL);
+    const Block *block = blocks ? blocks_nth(blocks, 0) : NULL;
+    Range table = find_table(sheet, block);
     if (!range_is_empty(table)) {
         check_layout(checker, sheet, table);
         check_accents(checker, sheet, table);
     }
-    check_totals(checker, sheet);
+    check_totals(checker, sheet, block ? block->totals_row : 0);
 }

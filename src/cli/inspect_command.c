@@ -3,7 +3,7 @@
 
 static ExitStatus run_inspect(const Invocation *invocation, GError **error)
 {
-    g_autoptr(Book) book = book_open(invocation->arguments[0], error);
+    g_autoptr(Book) book = outline_open(invocation->arguments[0], error);
     const char *sheet = json_get_text(invocation->options, "sheet", NULL);
     g_autoptr(json_t) outline = book ? outline_book(book, sheet, 0, 0, error) : NULL;
     if (!outline)
@@ -22,7 +22,7 @@ const Command command_inspect = {
     .arguments = "BOOK",
     .least = 1,
     .most = 1,
-    .summary = "Outline a workbook: sheets, data, formulas, charts and rules",
+    .summary = "Outline a workbook or a CSV: sheets, data, formulas, charts and rules",
     .details =
         "Sizes are those of the cells that hold something. Faults in the file that were read "
         "all the same are listed under \"tolerated\".",

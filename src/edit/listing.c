@@ -63,27 +63,6 @@ Range listing_cells(const Listing *listing, int column)
     return range_with_span(listing->rows, AXIS_COLUMNS, (Lines){column, column});
 }
 
-static double cells_in(const Block *block)
-{
-    return block ? (double)range_height(block->range) * range_width(block->range) : 0;
-}
-
-/* The largest; and in `rival` the next. */
-static const Block *largest_block(const Blocks *blocks, const Block **rival)
-{
-    const Block *largest = *rival = NULL;
-    for (guint i = 0; i < blocks->blocks->len; i++) {
-        const Block *block = &g_array_index(blocks->blocks, Block, i);
-        if (cells_in(block) > cells_in(largest)) {
-            *rival = largest;
-            largest = block;
-        } else if (cells_in(block) > cells_in(*rival)) {
-            *rival = block;
-        }
-    }
-    return largest;
-}
-
 /* A named range keeps the header and totals of the block that it lies in. */
 static void narrow(Listing *listing, Range range)
 {
@@ -103,11 +82,12 @@ static bool find_in_blocks(Sheet *sheet, const Range *wanted, Listing *out, GErr
     g_autoptr(Blocks) blocks = blocks_find(sheet, wanted ? *wanted : WHOLE_SHEET, error);
     if (!blocks)
         return false;
-    const Block *rival, *block = largest_block(blocks, &rival);
+    const Block *block = blocks_nth(blocks, 0), *rival = blocks_nth(blocks, 1);
     if (!block)
         return fail(error, FAIL_USAGE, "there is no data in %s",
                     wanted ? range_name(*wanted).text : sheet->name);
-    if (!wanted && rival && range_height(rival->range) > 2 && cells_in(rival) * 2 > cells_in(block))
+    if (!wanted && rival && range_height(rival->range) > 2 &&
+        block_size(rival) * 2 > block_size(block))
         return fail(error, FAIL_USAGE,
                     "sheet '%s' has several blocks of data; give range, such as %s or %s",
                     sheet->name, range_name(block->range).text, range_name(rival->range).text);

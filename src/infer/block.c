@@ -2,14 +2,12 @@
 
 #include "base/cancel.h"
 #include "base/text.h"
-#include "book/style.h"
 #include "book/table.h"
 #include "formula/rewrite.h"
 
-#include <math.h>
-
 #define HEAD_TEXT 120
-#define HEADER_DEPTH 4 /* How far down a block its header may be. */
+#define LAST_TEXT_BYTES 64 /* Enough for a total's label. */
+#define HEADER_DEPTH 4     /* How far down a block the header of an Excel table may be. */
 
 /* A column of a block that is still open. A column belongs to one such block at a time. */
 typedef struct {
@@ -17,7 +15,11 @@ typedef struct {
     bool head_is_formula[BLOCK_HEAD_CELLS];
     char *pattern;  /* Of its last formula. */
     Address shared; /* That formula's origin, when it is shared. */
-    int total_label_row;
+    /* For telling whether the block ends in a total: */
+    int last_row;
+    Value last; /* Text is in `last_text`, and a longer one is cut. */
+    char last_text[LAST_TEXT_BYTES];
+    double sum; /* Of the numbers below the head. */
 } Tally;
 
 typedef struct {
@@ -71,6 +73,16 @@ void blocks_free(Blocks *blocks)
 {
     g_array_unref(blocks->blocks);
     g_free(blocks);
+}
+
+const Block *blocks_nth(const Blocks *blocks, guint index)
+{
+    return index < blocks->blocks->len ? &g_array_index(blocks->blocks, Block, index) : NULL;
+}
+
+double block_size(const Block *block)
+{
+    return (double)range_height(block->range) * range_width(block->range);
 }
 
 Range block_data(const Block *block)
@@ -140,6 +152,14 @@ static inline void count_cell(Finder *finder, int row, const Cell *cell, const F
     BlockColumn *column = &tally->column;
     if (formula)
         count_formula(finder, (Address){row, cell_column(cell)}, cell, formula);
+    tally->last_row = row;
+    tally->last = cell->kind == VALUE_EMPTY ? PENDING_VALUE : cell_value(cell);
+    if (cell->kind == VALUE_TEXT) {
+        tally->last.length = MIN(tally->last.length, LAST_TEXT_BYTES - 1);
+        memcpy(tally->last_text, tally->last.text, tally->last.length);
+    } else if (cell->kind == VALUE_NUMBER && column->head_count == BLOCK_HEAD_CELLS) {
+        tally->sum += cell->number;
+    }
     /* The head is counted once it is known where the header is. */
     if (column->head_count < BLOCK_HEAD_CELLS) {
         tally->head_is_formula[column->head_count] = formula;
@@ -152,179 +172,102 @@ static inline void count_cell(Finder *finder, int row, const Cell *cell, const F
 
 /* Headers and totals */
 
-typedef struct {
-    int filled, texts, emphasised;
-} RowLook;
-
-static RowLook row_look(const Finder *finder, Range range, int row)
+/* All that is kept of a block's cells: its head, and its last row. */
+static GridCell kept_cell(const void *data, Address at)
 {
-    RowLook look = {0};
-    for (int column = range.left; column <= range.right; column++) {
-        const HeadCell *cell = block_head_cell(&tally_of(finder, column)->column, row);
-        if (!cell)
-            continue;
-        look.filled++;
-        look.texts += cell->value.kind == VALUE_TEXT;
-        look.emphasised += cell->style && book_style(finder->sheet->book, cell->style)->font.bold;
+    const Finder *finder = data;
+    Tally *tally = tally_of(finder, at.column);
+    const HeadCell *head = block_head_cell(&tally->column, at.row);
+    if (head)
+        return (GridCell){.value = head->value.kind == VALUE_EMPTY ? PENDING_VALUE : head->value,
+                          .style = book_style(finder->sheet->book, head->style)};
+    if (at.row != tally->last_row || tally->last.kind != VALUE_TEXT)
+        return (GridCell){.value = at.row == tally->last_row ? tally->last : value_empty()};
+    const char *end;
+    g_utf8_validate_len(tally->last_text, tally->last.length, &end);
+    tally->last_text[end - tally->last_text] = '\0';
+    return (GridCell){.value = value_text(tally->last_text)};
+}
+
+/* Of the column's numbers in these rows, but for the last. */
+static double sum_above_last(const Tally *tally, Range rows)
+{
+    double sum = tally->sum;
+    for (int i = 0; i < tally->column.head_count; i++) {
+        const HeadCell *cell = &tally->column.head[i];
+        sum += cell->row >= rows.top && cell->value.kind == VALUE_NUMBER ? cell->value.number : 0;
     }
-    return look;
+    bool ends_in_number = tally->last_row == rows.bottom && tally->last.kind == VALUE_NUMBER;
+    return ends_in_number ? sum - tally->last.number : sum;
 }
 
-/* A label, then numbers or dates that climb in step: years, months, weeks. */
-static bool is_period_row(const Finder *finder, Range range, int row)
+static const char *totals_reason(const Finder *finder, Range data)
 {
-    double previous = NAN, step = NAN;
-    for (int column = range.left + 1; column <= range.right; column++) {
-        const HeadCell *cell = block_head_cell(&tally_of(finder, column)->column, row);
-        if (!cell || cell->value.kind != VALUE_NUMBER || cell->value.number < 1900)
-            return false;
-        double rise = cell->value.number - previous;
-        if (rise <= 0 || rise > 366 || fabs(rise - step) > step / 8)
-            return false;
-        previous = cell->value.number;
-        step = rise;
-    }
-    return range_width(range) > 3;
-}
-
-/* "01.02" and "AB-17" read as "0.0" and "AB-0". */
-static void append_code_shape(GString *out, const HeadCell *cell)
-{
-    for (const char *at = cell && cell->value.kind == VALUE_TEXT ? cell->value.text : ""; *at; at++)
-        if (!g_ascii_isdigit(*at) || !g_ascii_isdigit(at[1]))
-            g_string_append_c(out, g_ascii_isdigit(*at) ? '0' : *at);
-}
-
-/* Whether the row holds nothing but codes like those below it. */
-static bool is_code_row(const Finder *finder, Range range, int row)
-{
-    bool alike = true;
-    for (int column = range.left; alike && column <= range.right; column++) {
-        const BlockColumn *cells = &tally_of(finder, column)->column;
-        g_autoptr(GString) own = g_string_new(NULL);
-        g_autoptr(GString) below = g_string_new(NULL);
-        append_code_shape(own, block_head_cell(cells, row));
-        append_code_shape(below, block_head_cell(cells, row + 1));
-        alike = strchr(own->str, '0') && g_string_equal(own, below);
-    }
-    return alike;
-}
-
-static int find_header(const Finder *finder, Range range)
-{
-    RowLook looks[HEADER_DEPTH + 2] = {0};
-    int widest = 0;
-    for (int i = 0; i < HEADER_DEPTH + 2; i++) {
-        looks[i] = row_look(finder, range, range.top + i);
-        widest = MAX(widest, looks[i].filled);
-    }
-    for (int i = 0; i < HEADER_DEPTH && range.top + i <= range.bottom; i++) {
-        RowLook look = looks[i], next = looks[i + 1];
-        if (look.filled * 2 <= widest)
-            continue;
-        bool bold = look.emphasised * 2 > look.filled;
-        /* Of two bold rows, the upper one groups the columns. */
-        if (bold && next.emphasised == next.filled && next.texts == next.filled &&
-            next.filled >= look.filled && looks[i + 2].emphasised * 2 < looks[i + 2].filled)
-            continue;
-        bool stands_out =
-            bold && next.emphasised < look.emphasised && next.emphasised * 2 <= next.filled;
-        bool has_body = range.top + i < range.bottom || look.filled > 2;
-        if (has_body &&
-            ((look.texts == look.filled && !is_code_row(finder, range, range.top + i)) ||
-             stands_out || is_period_row(finder, range, range.top + i)))
-            return range.top + i;
-        break;
-    }
-    return 0;
-}
-
-typedef struct {
-    Address at;
-    int top;
-    bool found;
-} TotalSearch;
-
-static void note_total_range(void *data, const Token *token)
-{
-    TotalSearch *search = data;
-    Range range = token->reference.range;
-    search->found |= token->kind == TOKEN_REFERENCE && !token->sheet &&
-                     token->reference.shape == SHAPE_AREA && range.left == search->at.column &&
-                     range.right == range.left && range.bottom == search->at.row - 1 &&
-                     range.top <= search->top;
-}
-
-static int find_totals(const Finder *finder, const Block *block)
-{
-    Range data = block_data(block);
-    for (int column = data.left; column <= data.right && data.bottom > data.top; column++) {
+    if (data.bottom <= data.top)
+        return NULL;
+    g_autofree double *sums = g_new(double, range_width(data));
+    for (int column = data.left; column <= data.right; column++) {
         Tally *tally = tally_of(finder, column);
         const FormulaRun *run = last_run(&tally->column);
-        TotalSearch search = {{data.bottom, column}, data.top + 1};
-        if (run && run->top == data.bottom)
-            formula_visit(run->text, note_total_range, &search);
-        if (search.found || tally->total_label_row == data.bottom)
-            return data.bottom;
+        Range summed =
+            run && run->top == data.bottom ? formula_totalled_cells(run->text, column) : (Range){0};
+        if (summed.bottom == data.bottom - 1 && summed.top <= data.top + 1)
+            return "has a formula over the column above it";
+        sums[column - data.left] = sum_above_last(tally, data);
     }
-    return 0;
+    return table_total_reason(&(CellGrid){.range = data, .cell = kept_cell, .data = finder}, sums);
 }
 
-static bool is_total_label(const String *text)
+/* The Excel table that begins at the block's top, or NULL. */
+static const Table *table_heading(const Sheet *sheet, Range range)
 {
-    static const char *const labels[] = {"total", "totals", "total:", "grand total"};
-    for (size_t i = 0; text->length <= 11 && i < G_N_ELEMENTS(labels); i++)
-        if (g_ascii_tolower(*text->text) == *labels[i] &&
-            g_ascii_strcasecmp(text->text, labels[i]) == 0)
-            return true;
-    return false;
+    const GArray *tables = book_tables(sheet->book);
+    for (guint i = 0; i < tables->len; i++) {
+        const Table *table = &g_array_index(tables, Table, i);
+        if (table->sheet == sheet && range_overlaps(table->range, range) &&
+            table->range.top >= range.top && table->range.top < range.top + HEADER_DEPTH)
+            return table;
+    }
+    return NULL;
 }
 
 static void find_edges(const Finder *finder, Block *block)
 {
-    const GArray *tables = book_tables(finder->sheet->book);
-    for (guint i = 0; i < tables->len; i++) {
-        const Table *table = &g_array_index(tables, Table, i);
-        if (table->sheet != finder->sheet || !range_overlaps(table->range, block->range) ||
-            table->range.top < block->range.top ||
-            table->range.top >= block->range.top + HEADER_DEPTH)
-            continue;
-        block->header_row = table->has_header ? table->range.top : 0;
-        block->totals_row = table->has_totals && table->range.bottom == block->range.bottom
-                                ? table->range.bottom
-                                : find_totals(finder, block);
-        return;
-    }
-    block->header_row = find_header(finder, block->range);
-    block->totals_row = find_totals(finder, block);
+    static const char DECLARED[] = "is marked so in its table";
+    const Table *table = table_heading(finder->sheet, block->range);
+    CellGrid head = {.range = block->range, .cell = kept_cell, .data = finder};
+    head.range.bottom = MIN(head.range.bottom, head.range.top + BLOCK_HEAD_CELLS - 1);
+    RowVerdict header =
+        table ? (RowVerdict){.row = table->range.top, .why = table->has_header ? DECLARED : NULL}
+              : table_find_header(&head);
+    block->header_why = header.why;
+    block->header_row = header.why ? header.row : 0;
+    bool declared = table && table->has_totals && table->range.bottom == block->range.bottom;
+    block->totals_why = declared ? DECLARED : totals_reason(finder, block_data(block));
+    block->totals_row = block->totals_why ? block->range.bottom : 0;
 }
 
 /* Opening and closing blocks */
 
-static double area_of(Range range)
+/* Larger ones first, and of equal ones the upper or left. */
+static bool comes_before(const Block *a, const Block *b)
 {
-    return (double)range_height(range) * range_width(range);
-}
-
-/* Makes room for a block among the largest, unless it is not one of them. */
-static bool make_room(GArray *blocks, Range range)
-{
-    if (blocks->len < BLOCKS_KEPT)
-        return true;
-    guint smallest = 0;
-    for (guint i = 1; i < blocks->len; i++)
-        if (area_of(g_array_index(blocks, Block, i).range) <=
-            area_of(g_array_index(blocks, Block, smallest).range))
-            smallest = i;
-    if (area_of(g_array_index(blocks, Block, smallest).range) >= area_of(range))
-        return false;
-    g_array_remove_index(blocks, smallest);
-    return true;
+    if (block_size(a) != block_size(b))
+        return block_size(a) > block_size(b);
+    return a->range.top != b->range.top ? a->range.top < b->range.top
+                                        : a->range.left < b->range.left;
 }
 
 static void keep_block(Finder *finder, Range range)
 {
-    Block block = {range, .columns = g_new(BlockColumn, range_width(range))};
+    GArray *blocks = finder->found->blocks;
+    Block block = {.range = range};
+    guint place = blocks->len;
+    while (place > 0 && comes_before(&block, blocks_nth(finder->found, place - 1)))
+        place--;
+    if (place == BLOCKS_KEPT)
+        return;
+    block.columns = g_new(BlockColumn, range_width(range));
     find_edges(finder, &block);
     Range data = block_data(&block);
     for (int i = 0; i < range_width(range); i++) {
@@ -338,15 +281,15 @@ static void keep_block(Finder *finder, Range range)
         block.columns[i] = *column;
         column->head_count = column->run_count = 0;
     }
-    g_array_append_val(finder->found->blocks, block);
+    g_array_insert_val(blocks, place, block);
+    g_array_set_size(blocks, MIN(blocks->len, BLOCKS_KEPT));
 }
 
 static void close_block(Finder *finder, Range range)
 {
     if (range_overlaps(range, finder->interest)) {
         finder->found->count++;
-        if (make_room(finder->found->blocks, range))
-            keep_block(finder, range);
+        keep_block(finder, range);
     }
     for (int column = range.left; column <= range.right; column++) {
         Tally *tally = tally_of(finder, column);
@@ -405,8 +348,6 @@ static bool visit_row(void *data, Sheet *sheet, int number, const Row *row, GErr
         if (!stretch.right || cell_column(cell) > stretch.right + 1) {
             add_stretch(finder, &next_open, stretch);
             stretch.left = cell_column(cell);
-            if (cell->kind == VALUE_TEXT && is_total_label(cell->string))
-                tally_of(finder, stretch.left)->total_label_row = number;
         }
         stretch.right = cell_column(cell);
     }
@@ -416,12 +357,6 @@ static bool visit_row(void *data, Sheet *sheet, int number, const Row *row, GErr
     finder->following = finder->open;
     finder->open = open;
     return number % 4096 || keep_going(error);
-}
-
-static int from_the_top(const void *first, const void *second)
-{
-    Range a = ((const Block *)first)->range, b = ((const Block *)second)->range;
-    return a.top != b.top ? a.top - b.top : a.left - b.left;
 }
 
 Blocks *blocks_find(Sheet *sheet, Range interest, GError **error)
@@ -436,6 +371,5 @@ Blocks *blocks_find(Sheet *sheet, Range interest, GError **error)
     Finder finder = {sheet, interest, found, tallies, open, following, pattern};
     bool done = sheet_scan(sheet, visit_row, &finder, error);
     close_blocks_above(&finder, MAX_ROWS + 2);
-    g_array_sort(found->blocks, from_the_top);
     return done ? g_steal_pointer(&found) : NULL;
 }

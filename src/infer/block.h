@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "book/sheet.h"
+#include "infer/table.h"
 
 #define BLOCK_HEAD_CELLS 12
 #define BLOCK_FORMULA_RUNS 4
@@ -35,14 +35,15 @@ typedef struct {
 } BlockColumn;
 
 typedef struct {
-    Range range;    /* With any title above the header. */
-    int header_row; /* 0 when it has none. */
-    int totals_row; /* Likewise. */
+    Range range;                         /* With any title above the header. */
+    int header_row;                      /* 0 when it has none. */
+    int totals_row;                      /* Likewise. */
+    const char *header_why, *totals_why; /* As in RowVerdict. */
     BlockColumn *columns;
 } Block;
 
 typedef struct {
-    GArray *blocks; /* Block: the BLOCKS_KEPT largest, from the top down. */
+    GArray *blocks; /* Block: the BLOCKS_KEPT largest, from the largest down. */
     int count;      /* Of all. */
 } Blocks;
 
@@ -51,6 +52,9 @@ Blocks *blocks_find(Sheet *sheet, Range interest, GError **error);
 void blocks_free(Blocks *blocks);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Blocks, blocks_free)
 
+/* The nth largest, from 0; NULL when there are fewer. */
+const Block *blocks_nth(const Blocks *blocks, guint index);
+double block_size(const Block *block);
 /* The rows between the header and the totals; empty when there are none. */
 Range block_data(const Block *block);
 /* NULL when the head has no cell in that row. */

@@ -12,7 +12,9 @@ static bool is_short_text(Value value)
 
 bool label_is_total(Value value)
 {
-    return is_short_text(value) && vocabulary_is(vocabulary_of("tables"), value.text, "total");
+    /* "Total 2026" needs other evidence. */
+    return is_short_text(value) && !strpbrk(value.text, "0123456789") &&
+           vocabulary_is(vocabulary_of("tables"), value.text, "total");
 }
 
 bool label_may_be_subtotal(Value value)

@@ -20,6 +20,7 @@ typedef struct {
     GPtrArray *notes;  /* Sentences about how it was read: a skipped title, an encoding. */
     const SourceSettings *settings;
     GPtrArray *pages; /* Page, for each page among its files. */
+    bool had_totals;  /* Rows that summed up the others were left out. */
 
     /* Private to source/. */
     int other_owners;
@@ -71,6 +72,9 @@ static inline const char *records_field_name(const Records *records, int field)
 int records_find(const Records *records, const char *name);
 /* The same, with an error that names the nearest field. */
 int records_require(const Records *records, const char *name, GError **error);
+
+/* Leaves out the subtotals and the total, with a note. A table whose header was found has none. */
+void records_drop_totals(Records *records);
 
 /* Whether the field's values are JSON arrays, as text. */
 bool records_is_list(const Records *records, int field);

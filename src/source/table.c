@@ -4,9 +4,7 @@
 #include "base/address.h"
 #include "base/option.h"
 #include "base/text.h"
-#include "infer/spelling.h"
-
-enum { HEADER_SEARCH_ROWS = 30 };
+#include "infer/table.h"
 
 bool table_add_row(void *data, int number, const Value *cells, int count, GError **error)
 {
@@ -27,65 +25,38 @@ bool table_add_row(void *data, int number, const Value *cells, int count, GError
                 MAX_SOURCE_CELLS);
 }
 
-static bool is_figure(Value value)
+static GridCell record_cell(const void *records, Address at)
 {
-    SpelledNumber number;
-    SpelledDate date;
-    if (value.kind != VALUE_TEXT)
-        return value.kind != VALUE_EMPTY;
-    return spelled_number(value.text, value.length, &number) ||
-           spelled_date(value.text, value.length, &date);
+    return (GridCell){.value = records_value(records, at.row - 1, at.column - 1)};
 }
 
-typedef struct {
-    int filled, figures, extent;
-} Shape;
-
-static Shape shape_of(const Record *row)
+/* Its rows count from 1, and those of the records from 0. */
+static CellGrid grid_of_records(const Records *records)
 {
-    Shape shape = {0};
-    for (int i = 0; i < row->count; i++) {
-        if (row->values[i].kind == VALUE_EMPTY)
-            continue;
-        shape.filled++;
-        shape.figures += is_figure(row->values[i]);
-        shape.extent = i + 1;
-    }
-    return shape;
+    CellGrid grid = {.range = {1, 1, records->count, 0}, .cell = record_cell, .data = records};
+    for (int row = 0; row < records->count; row++)
+        grid.range.right = MAX(grid.range.right, records_row(records, row)->count);
+    return grid;
 }
 
-/* A title, "Exported: 2026-01-05", or group names that each span several columns. */
-static bool can_precede(Shape above, Shape header)
+static GridCell lone_record_cell(const void *record, Address at)
 {
-    if (above.filled == 1)
-        return header.filled > 1;
-    if (header.figures)
-        return false;
-    return (above.filled == 2 && (above.figures || header.filled > 2) && above.extent == 2) ||
-           above.filled * 2 <= header.filled + 1;
+    return (GridCell){.value = ((const Record *)record)->values[at.column - 1]};
 }
 
-/* The first row of names that is about as wide as the table, if only a preamble is above it. */
-static int find_header(const Records *records)
+static RowProfile shape_of(const Record *row)
 {
-    int count = MIN(records->count, HEADER_SEARCH_ROWS), widest = 0;
-    Shape shapes[HEADER_SEARCH_ROWS];
-    for (int row = 0; row < count; row++) {
-        shapes[row] = shape_of(records_row(records, row));
-        widest = MAX(widest, shapes[row].filled);
-    }
-    for (int row = 0; row < count; row++) {
-        bool fits =
-            shapes[row].filled * 5 >= widest * 4 && shapes[row].figures * 2 < shapes[row].filled;
-        for (int above = 0; fits && above < row; above++)
-            fits = can_precede(shapes[above], shapes[row]);
-        if (fits)
-            return row;
-    }
-    int row = 0;
-    while (widest > 2 && shapes[row].filled == 1)
-        row++;
-    return row;
+    CellGrid grid = {.range = {1, 1, 1, row->count}, .cell = lone_record_cell, .data = row};
+    return grid_profile(&grid, 1);
+}
+
+/* The cells up to the last that is filled. */
+static int extent_of(const Record *row)
+{
+    int extent = row->count;
+    while (extent > 0 && row->values[extent - 1].kind == VALUE_EMPTY)
+        extent--;
+    return extent;
 }
 
 static char *describe(const Record *row)
@@ -108,32 +79,38 @@ static void drop_row(Records *records, int index, const char *what)
     records->count--;
 }
 
-static bool is_total_label(Value value)
+void records_drop_totals(Records *records)
 {
-    static const char *const LABELS[] = {"total", "totals", "grandtotal", "sum",
-                                         "summe", "gesamt", "totale",     "totaal",
-                                         "итого", "合计",   "合計",       NULL};
-    g_autofree char *key = value.kind == VALUE_TEXT ? text_match_key(value.text) : NULL;
-    return key && g_strv_contains(LABELS, key);
-}
-
-static bool is_total_row(const Record *row)
-{
-    Shape shape = shape_of(row);
-    bool labelled = false;
-    for (int i = 0; i < row->count; i++)
-        labelled |= is_total_label(row->values[i]);
-    return labelled && shape.figures && shape.filled == shape.figures + 1;
+    if (records->had_totals)
+        return;
+    CellGrid grid = grid_of_records(records);
+    g_autoptr(GArray) totals = table_find_totals(&grid);
+    guint next = 0;
+    int kept = 0;
+    for (int row = 0; totals->len && row < records->count; row++) {
+        const Record *record = records_row(records, row);
+        if (next == totals->len || g_array_index(totals, RowVerdict, next).row != row + 1) {
+            g_array_index(records->rows, Record, kept++) = *record;
+        } else if (++next == 1 || next == totals->len) {
+            g_autofree char *text = describe(record);
+            records_note(records, "row %d ('%s') is left out, as a total", record->line, text);
+        }
+    }
+    if (totals->len > 2)
+        records_note(records, "so are %u subtotal(s) between those", totals->len - 2);
+    records->count -= (int)totals->len;
+    g_array_set_size(records->rows, (guint)records->count);
+    records->had_totals = totals->len > 0;
 }
 
 /* Short words, such as "kg" or "(EUR)", and only above figures. */
 static bool is_units_row(const Record *row, const Record *next)
 {
-    Shape shape = shape_of(row);
+    RowProfile shape = shape_of(row);
     for (int i = 0; i < row->count; i++) {
         Value value = row->values[i];
         if (value.kind != VALUE_EMPTY &&
-            (value.length > 10 || i >= next->count || !is_figure(next->values[i])))
+            (value.length > 10 || i >= next->count || !value_is_figure(next->values[i])))
             return false;
     }
     return !shape.figures && shape.filled < shape_of(next).filled;
@@ -166,8 +143,7 @@ static void drop_rows_that_are_no_data(Records *records, const Record *header)
     records->count = kept;
     if (records->count && is_code_fence(records_row(records, records->count - 1)))
         drop_row(records, records->count - 1, "a code fence");
-    if (records->count > 1 && is_total_row(records_row(records, records->count - 1)))
-        drop_row(records, records->count - 1, "a total");
+    records_drop_totals(records);
     if (records->count > 1 && is_units_row(records_row(records, 0), records_row(records, 1)))
         drop_row(records, 0, "a row of units");
 }
@@ -177,7 +153,7 @@ static bool check_widths(const Records *records, const Record *header, GError **
 {
     for (int index = 0; index < records->count; index++) {
         const Record *row = records_row(records, index);
-        if (row->count > header->count && shape_of(row).extent > header->count)
+        if (row->count > header->count && extent_of(row) > header->count)
             return fail(
                 error, FAIL_INPUT,
                 "row %d has %d cells, but the header in row %d has %d: put values that hold "
@@ -191,12 +167,10 @@ static bool check_widths(const Records *records, const Record *header, GError **
 
 static void name_fields(Records *records, const Record *header)
 {
-    int width = shape_of(header).extent;
-    for (int index = 0; index < records->count; index++) {
-        const Record *row = records_row(records, index);
-        for (int i = width; i < row->count; i++)
-            width = row->values[i].kind == VALUE_EMPTY ? width : i + 1;
-    }
+    int width = extent_of(header);
+    for (int index = 0; index < records->count; index++)
+        if (records_row(records, index)->count > width)
+            width = MAX(width, extent_of(records_row(records, index)));
     for (int i = 0; i < width; i++) {
         g_autofree char *name = i < header->count && header->values[i].kind != VALUE_EMPTY
                                     ? value_to_string(header->values[i])
@@ -213,7 +187,8 @@ bool table_finish(Records *records, GError **error)
     int line = records->settings->header_row;
     Record header = {0};
     if (records->count && line != HEADER_ROW_NONE) {
-        int index = !line ? find_header(records) : 0;
+        CellGrid grid = grid_of_records(records);
+        int index = !line ? table_find_header(&grid).row - 1 : 0;
         while (index < records->count && records_row(records, index)->line < line)
             index++;
         if (line > 0 && (index == records->count || records_row(records, index)->line != line))

@@ -7,9 +7,8 @@
 #include "book/table.h"
 #include "calc/calc.h"
 #include "edit/cells/cells.h"
+#include "infer/table.h"
 #include "render/measure/measure.h"
-
-#define TOTAL_LABEL "^\\s*(grand total|totals?|totale|totaal|summe|gesamt|合計|合计):?\\s*$"
 
 bool data_read_figure(Blueprint *blueprint, Figure *figure, GError **error)
 {
@@ -86,18 +85,23 @@ static bool place_row(SpecTable *table, int index, const json_t *row, GError **e
     return true;
 }
 
+static GridCell given_cell(const void *rows, Address at)
+{
+    Value value = json_to_value(json_array_get(json_array_get(rows, at.row - 1), at.column - 1));
+    return (GridCell){.value = typed_is_formula(value) ? PENDING_VALUE : value};
+}
+
 static bool read_rows(Blueprint *blueprint, SpecTable *table, GError **error)
 {
     const json_t *rows = json_object_get(table->spec, "rows");
-    int first = repeats_header(table, json_array_get(rows, 0)),
-        given = (int)json_array_size(rows) - first;
-    /* A total that the model worked out gives way to a real one. */
-    const char *last =
-        json_string_value(json_array_get(json_array_get(rows, json_array_size(rows) - 1), 0));
-    if (given > 1 && last && text_matches(TOTAL_LABEL, last)) {
-        table->had_total_row = true;
-        given--;
-    }
+    int first = repeats_header(table, json_array_get(rows, 0));
+    CellGrid grid = {.range = {first + 1, 1, (int)json_array_size(rows), table_width(table)},
+                     .cell = given_cell,
+                     .data = rows};
+    /* A total that the model worked out gives way to a real one.  */
+    g_autoptr(GArray) totals = table_find_totals(&grid);
+    table->had_total_row = totals->len > 0;
+    int given = range_height(grid.range) - (int)totals->len;
     table->count = MAX(given, json_get_int(table->spec, "count", 0));
     if (table->count < 1)
         return fail(error, FAIL_USAGE,
@@ -107,9 +111,16 @@ static bool read_rows(Blueprint *blueprint, SpecTable *table, GError **error)
     EACH (SpecColumn, column, table->columns)
         if (is_typed_in(column))
             column->values = ARENA_NEW(&blueprint->arena, Value, table->count);
-    for (int i = 0; i < given; i++)
-        if (!place_row(table, i, json_array_get(rows, first + i), error))
+    guint skipped = 0;
+    for (int row = first + 1, placed = 0; placed < given; row++) {
+        if (skipped < totals->len && g_array_index(totals, RowVerdict, skipped).row == row)
+            skipped++;
+        else if (!place_row(table, placed++, json_array_get(rows, row - 1), error))
             return false;
+    }
+    if (totals->len > 1)
+        blueprint_note(blueprint, "table '%s': %u rows that add up others give way to one total",
+                       table->name, totals->len);
     return convert_rows(blueprint, table, error);
 }
 
@@ -154,21 +165,6 @@ static void add_fields(Blueprint *blueprint, SpecTable *table, const Records *re
     }
 }
 
-/* Among the data, an export's own total would be counted twice. */
-static void drop_total_row(Blueprint *blueprint, SpecTable *table, Records *records)
-{
-    Value label = value_empty();
-    for (int i = 0; records->count > 1 && value_is_blank(label) && i < records_field_count(records);
-         i++)
-        label = records_value(records, records->count - 1, i);
-    if (label.kind != VALUE_TEXT || !text_matches(TOTAL_LABEL, label.text))
-        return;
-    records->count--;
-    table->had_total_row = true;
-    blueprint_note(blueprint, "%s: its last row, '%s', gives way to calculated totals",
-                   records->name, label.text);
-}
-
 static Records *open_source(Blueprint *blueprint, SpecTable *table, GError **error)
 {
     g_autoptr(SourceSettings) settings =
@@ -180,12 +176,14 @@ static Records *open_source(Blueprint *blueprint, SpecTable *table, GError **err
     if (!records)
         return NULL;
     g_ptr_array_add(blueprint->sources, records);
+    /* Among the data, an export's own total would be counted twice. */
+    records_drop_totals(records);
+    table->had_total_row = records->had_totals;
     EACH (char, note, records->notes)
         blueprint_note(blueprint, "%s: %s", records->name, note);
     if (json_object_get(table->spec, "rows"))
         blueprint_note(blueprint, "table '%s' takes its rows from %s, and not those in the spec",
                        table->name, records->name);
-    drop_total_row(blueprint, table, records);
     if (records->count)
         return records;
     fail(error, FAIL_INPUT, "%s has no rows", records->name);

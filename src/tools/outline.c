@@ -1,10 +1,14 @@
 #include "tools/outline.h"
 
+#include "base/file.h"
 #include "book/style.h"
+#include "book/walk.h"
 #include "check/brief.h"
 #include "check/diff/feature.h"
 #include "formula/rewrite.h"
 #include "infer/block.h"
+#include "infer/column_type.h"
+#include "template/file.h"
 
 #define SMALL_BLOCK_CELLS 24
 
@@ -230,27 +234,32 @@ static json_t *describe_block(Book *book, const Block *block, Detail detail)
         json_object_set_new(out, "data", json_string(range_name(data).text));
     if (block->totals_row)
         json_object_set_new(out, "totals_row", json_integer(block->totals_row));
+    if (detail.blocks == BLOCKS_KEPT) {
+        if (block->header_row)
+            json_object_set_new(out, "header_evidence", json_string(block->header_why));
+        if (block->totals_row)
+            json_object_set_new(out, "totals_evidence", json_string(block->totals_why));
+    }
     json_object_set_new(out, "columns", describe_columns(book, block, detail));
     return out;
 }
 
-static double area_of(const Block *block)
+static int from_the_top(const void *first, const void *second)
 {
-    return (double)range_height(block->range) * range_width(block->range);
+    Range a = ((const Block *)first)->range, b = ((const Block *)second)->range;
+    return a.top != b.top ? a.top - b.top : a.left - b.left;
 }
 
 static json_t *describe_blocks(Book *book, const Blocks *found, Detail detail)
 {
-    const Block *blocks = (const Block *)found->blocks->data;
+    g_autoptr(GArray) largest = g_array_new(false, false, sizeof(Block));
+    g_array_append_vals(largest, found->blocks->data,
+                        MIN(found->blocks->len, (guint)detail.blocks));
+    g_array_sort(largest, from_the_top);
     json_t *list = json_array();
-    for (guint i = 0; i < found->blocks->len; i++) {
-        int larger = 0;
-        for (guint k = 0; k < found->blocks->len; k++)
-            larger += area_of(&blocks[k]) > area_of(&blocks[i]) ||
-                      (k < i && area_of(&blocks[k]) == area_of(&blocks[i]));
-        if (larger < detail.blocks)
-            json_array_append_new(list, describe_block(book, &blocks[i], detail));
-    }
+    for (guint i = 0; i < largest->len; i++)
+        json_array_append_new(list,
+                              describe_block(book, &g_array_index(largest, Block, i), detail));
     return list;
 }
 
@@ -315,6 +324,23 @@ static json_t *describe_book(Book *book, const GArray *surveys, const GArray *fe
     if (json_array_size(tolerated))
         json_object_set(out, "tolerated", tolerated);
     return out;
+}
+
+Book *outline_open(const char *path, GError **error)
+{
+    if (!template_name_is_text(path))
+        return book_open(path, error);
+    g_autoptr(GBytes) file = file_read(path, error);
+    g_autoptr(Book) book = file ? template_open_bytes(file, path, error) : NULL;
+    if (!book)
+        return NULL;
+    Sheet *sheet = book_sheet_at(book, 0);
+    EACH_CELL (cell, at, sheet) {
+        Value value = typing_numeric(cell_value(cell));
+        if (value.kind == VALUE_NUMBER && !sheet_set(sheet, at, value, error))
+            return NULL;
+    }
+    return g_steal_pointer(&book);
 }
 
 static GArray *outline_sheets(Book *book, const char *only, int first, GError **error)

@@ -13,3 +13,6 @@ json_t *outline_book(Book *book, const char *only, int first_sheet, size_t chara
                      GError **error);
 /* The same as lines for people. */
 char *outline_to_text(const json_t *outline);
+
+/* A workbook; or a CSV or TSV, as one sheet in which plain numbers are numbers. */
+Book *outline_open(const char *path, GError **error);

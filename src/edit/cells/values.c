@@ -32,17 +32,10 @@ static Address first_filled(const Sheet *sheet, Range range)
 Range cells_table_within(Sheet *sheet, Range interest)
 {
     g_autoptr(Blocks) blocks = blocks_find(sheet, interest, NULL);
-    Range largest = {0};
-    for (unsigned i = 0; blocks && i < blocks->blocks->len; i++) {
-        const Block *block = &g_array_index(blocks->blocks, Block, i);
-        Range range = block->range;
-        range.top = MAX(range.top, block->header_row);
-        range.bottom = block->totals_row ? block->totals_row - 1 : range.bottom;
-        if (range_is_empty(largest) || (int64_t)range_height(range) * range_width(range) >
-                                           (int64_t)range_height(largest) * range_width(largest))
-            largest = range;
-    }
-    return largest;
+    const Block *block = blocks ? blocks_nth(blocks, 0) : NULL;
+    Range range = block ? block_data(block) : (Range){0};
+    range.top -= block && block->header_row;
+    return range;
 }
 
 Range cells_extend(Sheet *sheet, Range range)

@@ -2,6 +2,8 @@
 #include "edit/cells/cells.h"
 #include "edit/edit.h"
 #include "edit/objects/chart_design.h"
+#include "infer/label.h"
+#include "infer/table.h"
 
 #define MAX_SERIES 255
 
@@ -104,10 +106,9 @@ static Value grid_value(const Grid *grid, int line, int index)
     return area_value(line_part(grid, line, index, index), 0);
 }
 
-static bool says_total(Value value)
+static GridCell transposed_cell(const void *cells, Address at)
 {
-    return value.kind == VALUE_TEXT &&
-           g_regex_match_simple("^\\s*(grand )?totals?:?\\s*$", value.text, G_REGEX_CASELESS, 0);
+    return grid_cell(cells, at.column, at.row);
 }
 
 /* Dates, or whole numbers that count up by one, as years and periods do. */
@@ -123,19 +124,19 @@ static bool is_sequence(Area area)
     return area_length(area) > 1;
 }
 
-static bool has_headers(const Grid *grid)
-{
-    int last = line_count(grid) - 1;
-    Area names = line_part(&(Grid){grid->area, !grid->by_rows}, 0, MIN(1, last), last);
-    return !area_is_numeric(names) ||
-           (last > 0 && (grid_value(grid, 0, 0).kind == VALUE_EMPTY || is_sequence(names)));
-}
-
 static void add_block_series(ChartDesign *design, const Grid *grid, PlotKind kind)
 {
-    int last = line_count(&(Grid){grid->area, !grid->by_rows}) - 1,
-        first = last > 0 && has_headers(grid);
-    last -= last > first && says_total(grid_value(grid, 0, last));
+    Range all = grid->area.range;
+    CellGrid upright = grid_of_sheet(grid->area.sheet, all);
+    CellGrid transposed = {.range = {all.left, all.top, all.right, all.bottom},
+                           .cell = transposed_cell,
+                           .data = &upright};
+    CellGrid table = grid->by_rows ? transposed : upright;
+    int last = range_height(table.range) - 1;
+    int first = last > 0 && table_header_reason(&table, table.range.top);
+    table.range.top += first;
+    g_autoptr(GArray) totals = table_find_totals(&table);
+    last -= totals->len == 1 && g_array_index(totals, RowVerdict, 0).row == table.range.bottom;
     Area labels = line_part(grid, 0, first, last);
     bool labelled = line_count(grid) > 1 &&
                     (kind == PLOT_SCATTER || !area_is_numeric(labels) || is_sequence(labels));
@@ -152,7 +153,7 @@ static void add_block_series(ChartDesign *design, const Grid *grid, PlotKind kin
         if (!area_is_numeric(series.values) ||
             format_kind_is_temporal(area_style(series.values)->format_kind))
             continue;
-        if (design->series->len < 2 || !says_total(grid_value(grid, line, 0)))
+        if (design->series->len < 2 || !label_is_total(grid_value(grid, line, 0)))
             g_array_append_val(design->series, series);
         else if (plot_is_round(kind)) /* A pie shows one series, and the total is the one. */
             g_array_prepend_val(design->series, series);

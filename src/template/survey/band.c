@@ -11,12 +11,34 @@
 #include "book/validation.h"
 #include "template/survey/profile.h"
 
-#define LAST_HEADER_ROW 60
-#define BAND_DEPTH 12 /* Rows below the labels. */
-#define PROFILED_ROWS (LAST_HEADER_ROW + BAND_DEPTH + 12)
-#define MOST_EXAMPLES_IN_BAND 3
-#define MOST_HELP_ROWS 5
-#define SPACER_HEIGHT 10
+#define LAST_HEADER_ROW 60 /* A page of instructions may come first. */
+#define BAND_DEPTH 12      /* Rows below the labels: codes, markers, help and a few examples. */
+#define PROFILED_ROWS (LAST_HEADER_ROW + 2 * BAND_DEPTH) /* Rules look past the band's end. */
+#define MOST_EXAMPLES_IN_BAND 3                          /* More are the seller's own products. */
+#define MOST_HELP_ROWS 5     /* More rows of prose are products with long texts. */
+#define SPACER_HEIGHT 10     /* In points: too low to type in. */
+#define FEWEST_LABELS 3      /* Two cells may be a form's field and its value. */
+#define FEWEST_FOR_PATTERN 4 /* Fewer cells are alike by chance. */
+
+/* Shares of a row's filled cells, in percent. None is 100: templates have stray cells. */
+enum {
+    NEARLY_ALL = 90,
+    STYLED = 80,           /* The row has a look of its own, bar a few columns added later. */
+    FULL = 75,             /* Of the labels: rows of the band leave few columns out. */
+    UNIQUE_CODES = 80,     /* Codes repeat only for lists, such as pictures. */
+    UNIQUE_LABELS = 60,    /* Labels repeat more often: "Unit" after each measure. */
+    PLAINLY_CODED = 50,    /* Many codes are one plain word, like "price". */
+    PARTLY_CODED = 30,     /* Enough when the rest are single words too, */
+    LOWER_CASE = 60,       /* and mostly in lower case. */
+    PROSE = 60,            /* Help has a short hint here and there. */
+    SURELY_PROSE = 75,     /* More than a product's title, description and bullet points. */
+    WORDY_PRODUCT = 40,    /* Such a product would pass for help after another one. */
+    PRODUCT_NUMBERS = 30,  /* Prices, stock and sizes; labels are hardly ever numbers. */
+    PRODUCT_VALUES = 25,   /* Numbers and IDs. Guidance has a few, as examples. */
+    HELP_VALUES = 10,      /* Help has even fewer. */
+    ANOTHER_PRODUCT = 60,  /* Of the first one's cells: products fill much the same columns. */
+    AGREEING_COLUMNS = 25, /* Rules often begin in different rows, after edits by hand. */
+};
 
 typedef struct {
     Survey *survey;
@@ -41,32 +63,36 @@ static bool most(int part, int whole, int percent)
 
 static bool reads_as_codes(const RowProfile *p)
 {
-    return !p->numbers && most(p->distinct, p->filled, 80) &&
-           (most(p->coded, p->filled, 50) ||
-            (most(p->coded, p->filled, 30) && most(p->names + p->tokens, p->filled, 90) &&
-             most(p->names, p->filled, 60)));
+    return !p->numbers && most(p->distinct, p->filled, UNIQUE_CODES) &&
+           (most(p->coded, p->filled, PLAINLY_CODED) ||
+            (most(p->coded, p->filled, PARTLY_CODED) &&
+             most(p->names + p->tokens, p->filled, NEARLY_ALL) &&
+             most(p->names, p->filled, LOWER_CASE)));
 }
 
+/* "Required", "Optional": each word serves about three columns or more. */
 static bool reads_as_markers(const RowProfile *p)
 {
-    return p->filled >= 4 && !p->numbers && !p->tokens && p->distinct * 3 <= p->filled + 2;
+    return p->filled >= FEWEST_FOR_PATTERN && !p->numbers && !p->tokens &&
+           p->distinct * 3 <= p->filled + 2;
 }
 
 static bool reads_as_help(const RowProfile *p)
 {
-    return p->filled >= 2 && most(p->sentences, p->filled, 60) &&
-           (p->numbers + p->tokens) * 10 < p->filled;
+    return p->filled >= 2 && most(p->sentences, p->filled, PROSE) &&
+           !most(p->numbers + p->tokens, p->filled, HELP_VALUES);
 }
 
 static bool numbers_the_columns(const RowProfile *p)
 {
-    return p->filled >= 3 && p->counted == p->filled;
+    return p->filled >= FEWEST_LABELS && p->counted == p->filled;
 }
 
 static bool reads_as_labels(const RowProfile *p)
 {
     return !p->hidden && !numbers_the_columns(p) &&
-           (!most(p->numbers, p->filled, 30) || most(p->emphasised, p->filled, 90)) &&
+           (!most(p->numbers, p->filled, PRODUCT_NUMBERS) ||
+            most(p->emphasised, p->filled, NEARLY_ALL)) &&
            !reads_as_markers(p);
 }
 
@@ -105,12 +131,12 @@ static int merged_down_to(Band *band, int number)
 
 static bool is_emphasised(const RowProfile *p)
 {
-    return most(p->emphasised, p->filled, 80);
+    return most(p->emphasised, p->filled, STYLED);
 }
 
 static bool is_wordy(const RowProfile *p)
 {
-    return p->filled >= 4 && !p->numbers && !p->tokens && !p->sentences;
+    return p->filled >= FEWEST_FOR_PATTERN && !p->numbers && !p->tokens && !p->sentences;
 }
 
 /* Whether a row of labels for people follows one of codes, help or markers. */
@@ -120,8 +146,8 @@ static bool relabels(Band *band, int number, int next)
     /* Products of short words read like labels, but another follows them. */
     bool alone =
         !is_wordy(below) || reads_as_markers(below) || row_is_guidance(band->sheet, next + 1);
-    return reads_as_labels(p) && !p->numbers && most(p->filled, above->filled, 90) &&
-           !reads_as_codes(p) && !reads_as_help(p) && most(p->distinct, p->filled, 60) &&
+    return reads_as_labels(p) && !p->numbers && most(p->filled, above->filled, NEARLY_ALL) &&
+           !reads_as_codes(p) && !reads_as_help(p) && most(p->distinct, p->filled, UNIQUE_LABELS) &&
            (is_emphasised(p) || next <= sheet_frozen(band->sheet).row ||
             (is_wordy(p) && alone && !is_emphasised(above))) &&
            !row_is_guidance(band->sheet, next);
@@ -132,7 +158,7 @@ static int settle_labels(Band *band, int first)
 {
     const RowProfile *p = row(band, first), *next = row(band, first + 1);
     bool weak = reads_as_codes(p) || reads_as_help(p) ||
-                (!most(p->distinct, p->filled, 90) && row_is_guidance(band->sheet, first));
+                (!most(p->distinct, p->filled, NEARLY_ALL) && row_is_guidance(band->sheet, first));
     /* Or they are a form's own fields, such as the supplier and the date, above a blank row. */
     bool form = !next->filled && !is_emphasised(p) && is_emphasised(row(band, first + 2));
     int later = first + 1 + (form || reads_as_markers(next));
@@ -142,8 +168,9 @@ static int settle_labels(Band *band, int first)
     if (bottom > first && row(band, bottom)->filled && has_wide_merge(band, first))
         return bottom;
     /* Products may run wider than their labels. */
-    if (first > 1 && p->numbers && !is_emphasised(p) && row(band, first - 1)->filled >= 3 &&
-        is_emphasised(row(band, first - 1)) && !has_wide_merge(band, first - 1))
+    if (first > 1 && p->numbers && !is_emphasised(p) &&
+        row(band, first - 1)->filled >= FEWEST_LABELS && is_emphasised(row(band, first - 1)) &&
+        !has_wide_merge(band, first - 1))
         return first - 1;
     return first;
 }
@@ -156,7 +183,7 @@ static int find_labels(Band *band)
         widest = MAX(widest, counts[r]);
     }
     for (int r = 1; r <= LAST_HEADER_ROW; r++) {
-        if (!most(counts[r], widest, 75))
+        if (!most(counts[r], widest, FULL))
             continue;
         first_full = first_full ? first_full : r;
         if (!reads_as_labels(row(band, r)))
@@ -170,7 +197,7 @@ static int find_labels(Band *band)
 
 static bool is_set_apart(const RowProfile *p)
 {
-    return p->hidden || most(p->tinted, p->filled, 80);
+    return p->hidden || most(p->tinted, p->filled, STYLED);
 }
 
 /* Products can read as codes or markers too. Unlike those, they come one after another. */
@@ -193,7 +220,8 @@ static bool is_help(Band *band, int number)
         return true;
     bool next_is_prose =
         reads_as_help(next) && !row_is_about(band->sheet, number + 1, band->header);
-    return p->filled >= 3 && most(p->sentences, p->filled, 75) && !next_is_prose;
+    return p->filled >= FEWEST_LABELS && most(p->sentences, p->filled, SURELY_PROSE) &&
+           !next_is_prose;
 }
 
 /* Why the row belongs to the band, or NULL. With `strict`, looks alone are not enough. */
@@ -204,17 +232,19 @@ static const char *band_reason(Band *band, int number, bool strict)
     bool repeated = p->content == next->content || p->content == row(band, number - 1)->content;
     if (!p->filled || repeated)
         return NULL;
-    if (reads_alone_as(band, number, reads_as_codes) && most(p->filled, labels->filled, 75))
+    if (reads_alone_as(band, number, reads_as_codes) && most(p->filled, labels->filled, FULL))
         return "codes";
     if (reads_alone_as(band, number, reads_as_markers) || p->asides == p->filled)
         return "a few markers, repeated across the columns";
-    if ((p->numbers + p->tokens) * 4 <= p->filled && row_is_guidance(band->sheet, number))
+    if ((p->numbers + p->tokens) * 100 <= p->filled * PRODUCT_VALUES &&
+        row_is_guidance(band->sheet, number))
         return "guidance on how to fill the columns";
-    if (is_help(band, number) && (!strict || (p->filled >= 3 && most(p->sentences, p->filled, 75))))
+    if (is_help(band, number) &&
+        (!strict || (p->filled >= FEWEST_LABELS && most(p->sentences, p->filled, SURELY_PROSE))))
         return "help text";
-    if (numbers_the_columns(p) && most(p->filled, labels->filled, 75))
+    if (numbers_the_columns(p) && most(p->filled, labels->filled, FULL))
         return "the numbers of the columns";
-    if (p->filled == 1 && labels->filled >= 3 && !p->numbers && !p->tokens &&
+    if (p->filled == 1 && labels->filled >= FEWEST_LABELS && !p->numbers && !p->tokens &&
         (has_wide_merge(band, number) || (!strict && (p->sentences || p->emphasised))) &&
         next->filled != 1)
         return "a banner";
@@ -241,7 +271,8 @@ static int past_invitation(Band *band, int start)
 {
     for (int r = start; r <= start + MOST_EXAMPLES_IN_BAND; r++)
         if (row(band, r)->filled == 1 && row(band, r)->sentences &&
-            row(band, band->header)->filled >= 3 && row_opens_with(band->sheet, r, "below")) {
+            row(band, band->header)->filled >= FEWEST_LABELS &&
+            row_opens_with(band->sheet, r, "below")) {
             survey_note(band->survey, "row %d says that the data goes below it", r);
             return r + 1;
         }
@@ -258,10 +289,11 @@ static int read_band(Band *band, int validated_from)
         const RowProfile *example = row(band, start), *p = row(band, r);
         bool after_data = r > start && example->filled;
         /* After a product, only a row unlike it can be the band's. */
-        bool alike = (reads_as_help(p) &&
-                      (most(example->sentences, example->filled, 40) || p->filled < 4)) ||
-                     (reads_as_codes(p) && reads_as_codes(example)) ||
-                     (reads_as_markers(p) && reads_as_markers(example));
+        bool alike =
+            (reads_as_help(p) && (most(example->sentences, example->filled, WORDY_PRODUCT) ||
+                                  p->filled < FEWEST_FOR_PATTERN)) ||
+            (reads_as_codes(p) && reads_as_codes(example)) ||
+            (reads_as_markers(p) && reads_as_markers(example));
         const char *reason =
             band_reason(band, r, after_data || (validated_from && r >= validated_from));
         if (reason && !(after_data && alike)) {
@@ -291,7 +323,7 @@ static int winner(const Votes *votes)
     for (int r = 1; r <= PROFILED_ROWS; r++)
         if (votes->counts[r] > votes->counts[best])
             best = r;
-    return most(votes->counts[best], votes->total, 25) ? best : 0;
+    return most(votes->counts[best], votes->total, AGREEING_COLUMNS) ? best : 0;
 }
 
 static int validations_start(Band *band)
@@ -389,6 +421,18 @@ static int table_start(Band *band)
     return 0;
 }
 
+/* Nobody is meant to type in a hidden row. If many are hidden, a filter or a macro shows them. */
+static int past_hidden_rows(Band *band, int start)
+{
+    int shown = start;
+    while (shown < PROFILED_ROWS && row(band, shown)->hidden && !row(band, shown)->filled)
+        shown++;
+    if (shown == start || shown - start > MOST_EXAMPLES_IN_BAND)
+        return start;
+    survey_note(band->survey, "row %d is hidden, and row %d is the first that shows", start, shown);
+    return shown;
+}
+
 /* Moves the start down to `proposed`, if only a few examples and blank rows lie between. */
 static int move_start(Band *band, int start, int proposed, int most_blank)
 {
@@ -396,7 +440,10 @@ static int move_start(Band *band, int start, int proposed, int most_blank)
     if (proposed > PROFILED_ROWS)
         return start;
     for (int r = start; r < proposed; r++)
-        *(row(band, r)->filled ? &filled : &blank) += 1;
+        if (row(band, r)->filled)
+            filled++;
+        else
+            blank++;
     return filled <= MOST_EXAMPLES_IN_BAND && blank <= most_blank ? MAX(start, proposed) : start;
 }
 
@@ -411,14 +458,16 @@ static int find_data_start(Band *band)
     start = move_start(band, start, pane, validated ? 0 : 1);
     start = move_start(band, start, validated, 2);
     start = move_start(band, start, unlocked_start(band), 1);
-    bool among_products = formulas && row(band, start)->filled &&
-                          most(row(band, formulas + 1)->filled, row(band, start)->filled, 60) &&
-                          row(band, formulas + 1)->content != row(band, formulas + 2)->content;
+    bool among_products =
+        formulas && row(band, start)->filled &&
+        most(row(band, formulas + 1)->filled, row(band, start)->filled, ANOTHER_PRODUCT) &&
+        row(band, formulas + 1)->content != row(band, formulas + 2)->content;
     if (!validated && conditions != start) {
         start = move_start(band, start, among_products ? 0 : formulas, 1);
         start = move_start(band, start, conditions, 0);
     }
-    return move_start(band, start, formats_start(band, start), validated || pane ? 0 : 1);
+    start = move_start(band, start, formats_start(band, start), validated || pane ? 0 : 1);
+    return past_hidden_rows(band, start);
 }
 
 static int find_codes(Band *band)
@@ -427,11 +476,11 @@ static int find_codes(Band *band)
     int labels = row(band, band->header)->filled, hidden = 0;
     for (int r = 1; r < MIN(survey->data_start_row, PROFILED_ROWS); r++) {
         const RowProfile *p = row(band, r);
-        if (r == survey->header_row || !most(p->filled, labels, 75))
+        if (r == survey->header_row || !most(p->filled, labels, FULL))
             continue;
         if (reads_as_codes(p))
             return r;
-        if (!hidden && p->hidden && !p->sentences && most(p->distinct, p->filled, 60))
+        if (!hidden && p->hidden && !p->sentences && most(p->distinct, p->filled, UNIQUE_LABELS))
             hidden = r;
     }
     return hidden;

@@ -1,0 +1,292 @@
+#include "infer/table.h"
+
+#include "formula/rewrite.h"
+#include "infer/label.h"
+#include "infer/spelling.h"
+
+#include <math.h>
+
+enum {
+    HEADER_SEARCH_ROWS = 30, /* Some exports list their settings first. */
+    FIRST_YEAR = 1900,
+    LAST_YEAR = 2100,
+    FIRST_LONE_YEAR = 2010, /* A number that stands alone must be a year of our own time. */
+    LAST_LONE_YEAR = 2040,
+    LONGEST_YEAR_STEP = 10,
+};
+#define ROUNDING_SHARE 0.005 /* A typed total is often a sum of unrounded amounts. */
+
+/* The header */
+
+static bool is_bold(const RowProfile *row)
+{
+    return row->bold * 2 > row->filled;
+}
+
+static bool is_date(GridCell cell)
+{
+    if (cell.value.kind == VALUE_TEXT)
+        return spelled_date(cell.value.text, cell.value.length, &(SpelledDate){0});
+    return cell.value.kind == VALUE_NUMBER && cell.style &&
+           format_kind_is_temporal(cell.style->format_kind);
+}
+
+static bool is_year(double number)
+{
+    return number >= FIRST_YEAR && number <= LAST_YEAR && number == floor(number);
+}
+
+/* Whether the row's figures are dates, years in step, or a count such as 1, 2, 3. */
+static bool holds_periods(const CellGrid *grid, int row)
+{
+    int count = 0, dates = 0, years = 0;
+    double previous = NAN, step = NAN;
+    bool in_step = true;
+    for (int column = grid->range.left; column <= grid->range.right; column++) {
+        GridCell cell = grid_cell(grid, row, column);
+        if (!value_is_figure(cell.value))
+            continue;
+        double number = value_figure(cell.value);
+        count++;
+        dates += is_date(cell);
+        years += is_year(number) && !is_year(value_figure(grid_cell(grid, row + 1, column).value));
+        in_step = in_step && (count < 3 || number - previous == step);
+        step = number - previous;
+        previous = number;
+    }
+    if (count == 1)
+        return years && previous >= FIRST_LONE_YEAR && previous <= LAST_LONE_YEAR;
+    if (dates == count)
+        return count > 0;
+    if (count == 2)
+        return years == count && fabs(step) == 1;
+    return in_step && (step == 1 || (years == count && step && fabs(step) <= LONGEST_YEAR_STEP));
+}
+
+/* "01.02" and "AB-17" read as "0.0" and "AB-0". */
+static GString *code_shape(Value value)
+{
+    GString *shape = g_string_new(NULL);
+    for (const char *at = value.kind == VALUE_TEXT ? value.text : ""; *at; at++)
+        if (!g_ascii_isdigit(*at) || !g_ascii_isdigit(at[1]))
+            g_string_append_c(shape, g_ascii_isdigit(*at) ? '0' : *at);
+    return shape;
+}
+
+/* Whether the row holds nothing but codes like those below it. */
+static bool holds_codes(const CellGrid *grid, int row)
+{
+    for (int column = grid->range.left; column <= grid->range.right; column++) {
+        g_autoptr(GString) own = code_shape(grid_cell(grid, row, column).value);
+        g_autoptr(GString) below = code_shape(grid_cell(grid, row + 1, column).value);
+        if (!strchr(own->str, '0') || !g_string_equal(own, below))
+            return false;
+    }
+    return true;
+}
+
+const char *table_header_reason(const CellGrid *grid, int row)
+{
+    RowProfile own = grid_profile(grid, row), next = grid_profile(grid, row + 1);
+    if (!own.filled)
+        return NULL;
+    if (own.texts == own.filled && (!own.figures || next.texts < next.filled) &&
+        !holds_codes(grid, row))
+        return "holds only names";
+    if (is_bold(&own) && next.bold < own.bold && !is_bold(&next))
+        return "is bold, unlike the next";
+    /* One or two dates above text or nothing are more likely a record's. */
+    if ((own.figures > 2 || next.figures >= own.figures) && holds_periods(grid, row) &&
+        !holds_periods(grid, row + 1))
+        return "labels periods";
+    Value corner = grid_cell(grid, row, grid->range.left).value;
+    Value label = grid_cell(grid, row + 1, grid->range.left).value;
+    if (value_is_blank(corner) && label.kind == VALUE_TEXT && own.filled + 1 == next.filled)
+        return "leaves the corner above the labels empty";
+    return NULL;
+}
+
+/* Of two bold rows, the upper one groups the columns. */
+static bool groups_columns(const RowProfile *row)
+{
+    const RowProfile *next = row + 1, *third = row + 2;
+    return is_bold(row) && next->filled >= row->filled && next->bold == next->filled &&
+           next->texts == next->filled && third->bold * 2 < third->filled;
+}
+
+/* A title, "Exported: 2026-01-05", or names that each span several columns. */
+static bool can_precede(const CellGrid *grid, const RowProfile *rows, int above, int header)
+{
+    const RowProfile *own = &rows[above], *names = &rows[header];
+    if (own->filled <= 1 || groups_columns(own))
+        return names->filled > 1;
+    if ((is_bold(own) && !is_bold(names)) ||
+        (names->figures && !table_header_reason(grid, grid->range.top + header)))
+        return false;
+    Value key = grid_cell(grid, grid->range.top + above, own->left).value;
+    bool has_colon = key.kind == VALUE_TEXT &&
+                     (g_str_has_suffix(key.text, ":") || g_str_has_suffix(key.text, "："));
+    bool has_gaps = own->right - own->left >= own->filled;
+    /* In a table of two columns, every record looks like such a line. */
+    bool states_figure = own->figures == 1 && !value_is_figure(key) && !names->figures &&
+                         (names->filled > 2 || is_bold(names) || header == 1);
+    if (own->filled == 2 && !has_gaps && (has_colon || states_figure))
+        return true;
+    return own->filled * 2 <= names->filled + (has_gaps ? 1 : 0);
+}
+
+/* The index of the first row of names with this many cells and only a preamble above, or -1. */
+static int find_names(const CellGrid *grid, const RowProfile *rows, int count, int fewest)
+{
+    int last_wide = count - 1;
+    while (last_wide > 0 && rows[last_wide].filled <= 1)
+        last_wide--;
+    for (int i = 0; i < count; i++) {
+        const RowProfile *own = &rows[i];
+        bool fits = own->filled >= fewest && !groups_columns(own);
+        for (int above = 0; fits && above < i; above++)
+            fits = can_precede(grid, rows, above, i);
+        /* In a list of one column, a note beside an entry makes no header. */
+        bool heads_rows = i == 0 || own->filled > 2 || is_bold(own) || i < last_wide;
+        if (fits && heads_rows &&
+            (own->figures * 2 < own->filled || table_header_reason(grid, grid->range.top + i)))
+            return i;
+    }
+    return -1;
+}
+
+RowVerdict table_find_header(const CellGrid *grid)
+{
+    RowProfile rows[HEADER_SEARCH_ROWS + 2] = {0}; /* Each may look two rows ahead. */
+    int count = MIN(range_height(grid->range), HEADER_SEARCH_ROWS), widest = 0;
+    for (int i = 0; i < count; i++) {
+        rows[i] = grid_profile(grid, grid->range.top + i);
+        widest = MAX(widest, rows[i].filled);
+    }
+    /* A header names four columns in five; failing that, more than half. */
+    int index = find_names(grid, rows, count, (widest * 4 + 4) / 5);
+    if (index < 0)
+        index = find_names(grid, rows, count, widest / 2 + 1);
+    if (index < 0) {
+        index = 0;
+        while (widest > 2 && rows[index].filled <= 1)
+            index++;
+    }
+    int row = grid->range.top + index;
+    bool has_body = row < grid->range.bottom || rows[index].filled > 2;
+    bool is_title = rows[index].filled == 1 && rows[index].left == grid->range.left && widest > 1;
+    return (RowVerdict){.row = row,
+                        .why = has_body && !is_title ? table_header_reason(grid, row) : NULL};
+}
+
+/* Totals */
+
+typedef struct {
+    Value text;    /* The row's first that is no figure. */
+    bool is_alone; /* It opens the row, and only figures follow. */
+} RowLabel;
+
+static RowLabel label_of(const CellGrid *grid, int row)
+{
+    RowLabel label = {.is_alone = range_width(grid->range) > 1};
+    for (int column = grid->range.left; column <= grid->range.right; column++) {
+        Value value = grid_cell(grid, row, column).value;
+        bool has_text = label.text.kind == VALUE_TEXT;
+        if (value_is_figure(value))
+            label.is_alone &= has_text;
+        else if (value_is_blank(value) || label_is_blank(value))
+            continue;
+        else if (has_text)
+            label.is_alone = false;
+        else
+            label.text = value;
+    }
+    return label;
+}
+
+/* Half of the figures are enough: others may be averages. A sum of NAN leaves its column out. */
+static bool adds_up(const CellGrid *grid, int row, const double *sums)
+{
+    int figures = 0, equal = 0;
+    for (int i = 0; i < range_width(grid->range); i++) {
+        if (isnan(sums[i]))
+            continue;
+        Value value = grid_cell(grid, row, grid->range.left + i).value;
+        double number = value_figure(value);
+        bool is_pending = value_identical(value, PENDING_VALUE) && row == grid->range.bottom &&
+                          label_is_total(label_of(grid, row).text);
+        figures += !isnan(number);
+        equal += is_pending || fabs(number - sums[i]) < fabs(sums[i]) * ROUNDING_SHARE;
+    }
+    return equal && equal * 2 >= figures;
+}
+
+/* A name such as "Total Eclipse" may equal one record by chance, or follow others of its kind. */
+static const char *total_reason(const CellGrid *grid, int row, bool is_sum, bool may_be_chance)
+{
+    RowLabel label = label_of(grid, row);
+    bool says_total = label_is_total(label.text);
+    if (is_sum && (says_total || (!may_be_chance && label_may_be_subtotal(label.text) &&
+                                  !label_may_be_subtotal(label_of(grid, row - 1).text))))
+        return "is labelled as a total and adds up the rows above";
+    return says_total && label.is_alone ? "is labelled as a total" : NULL;
+}
+
+const char *table_total_reason(const CellGrid *grid, const double *sums)
+{
+    int last = grid->range.bottom;
+    return total_reason(grid, last, adds_up(grid, last, sums), range_height(grid->range) < 3);
+}
+
+GArray *table_find_totals(const CellGrid *grid)
+{
+    GArray *totals = g_array_new(false, false, sizeof(RowVerdict));
+    Range range = grid->range;
+    /* A table with subtotals ends in a total, which spares all other tables the walk. */
+    Value last_label = label_of(grid, range.bottom).text;
+    if (range_height(range) < 2 || !label_may_be_subtotal(last_label))
+        return totals;
+    int width = range_width(range), group_top = range.top;
+    g_autofree double *whole = g_new(double, width), *group = g_new(double, width);
+    for (int i = 0; i < width; i++) {
+        bool is_summed = value_is_figure(grid_cell(grid, range.bottom, range.left + i).value);
+        whole[i] = group[i] = is_summed ? 0 : NAN;
+    }
+    bool ends_in_total = label_is_total(last_label);
+    for (int row = range.top; row <= range.bottom; row++) {
+        bool is_sum = adds_up(grid, row, group) || (totals->len && adds_up(grid, row, whole));
+        bool may_be_chance = row - group_top < 2 && !ends_in_total && !totals->len;
+        RowVerdict verdict = {.row = row};
+        if (is_sum || row == range.bottom)
+            verdict.why = total_reason(grid, row, is_sum, may_be_chance);
+        if (verdict.why) {
+            g_array_append_val(totals, verdict);
+            group_top = row + 1;
+        }
+        for (int i = 0; i < width; i++) {
+            if (isnan(whole[i]))
+                continue;
+            double number = value_figure(grid_cell(grid, row, range.left + i).value);
+            number = verdict.why || isnan(number) ? 0 : number;
+            whole[i] += number;
+            group[i] = verdict.why ? 0 : group[i] + number;
+        }
+    }
+    return totals;
+}
+
+/* `cells` starts as the formula's column, with no rows. */
+static void note_own_column(void *data, const Token *token)
+{
+    Range *cells = data, range = token->reference.range;
+    if (token->kind == TOKEN_REFERENCE && !token->sheet && token->reference.shape == SHAPE_AREA &&
+        range.left == cells->left && range.right == cells->left)
+        *cells = range;
+}
+
+Range formula_totalled_cells(const char *text, int column)
+{
+    Range cells = {.left = column};
+    formula_visit(text, note_own_column, &cells);
+    return cells;
+}

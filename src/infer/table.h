@@ -1,0 +1,24 @@
+/*
+ * The one reading of a table: where its header is, and which rows sum up the others. Sources,
+ * outlines, edits, charts, checks and specs all ask here. infer/block.h finds a table's extent.
+ */
+#pragma once
+
+#include "infer/row.h"
+
+typedef struct {
+    int row;
+    const char *why; /* Completes "row 3 ...". */
+} RowVerdict;
+
+/* The table's first row, below any title. `why` is NULL when that reads as a record. */
+RowVerdict table_find_header(const CellGrid *grid);
+/* Why this row reads as a header, or NULL. */
+const char *table_header_reason(const CellGrid *grid, int row);
+
+/* A RowVerdict for each subtotal and total of a grid that holds no header, from the top down. */
+GArray *table_find_totals(const CellGrid *grid);
+/* Why the grid's last row is its total, or NULL. `sums` are the records', by column from 0. */
+const char *table_total_reason(const CellGrid *grid, const double *sums);
+/* The cells of its own column that a formula takes as one range; empty when it takes none. */
+Range formula_totalled_cells(const char *text, int column);
