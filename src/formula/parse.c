@@ -295,6 +295,12 @@ static Node *parse_expression(Parser *parser, int least_level, bool comma_joins)
 
 Node *formula_parse(const char *text, Arena *arena, GError **error)
 {
+    return formula_parse_labelled(text, NULL, arena, error);
+}
+
+Node *formula_parse_labelled(const char *text, const char *const *labels, Arena *arena,
+                             GError **error)
+{
     /* The prefixes of the file's form come on top of what Excel lets people type. */
     if (strlen(text) > MAX_FORMULA_TEXT && g_utf8_strlen(text, -1) > 2L * MAX_FORMULA_TEXT) {
         fail(error, FAIL_LIMIT, "a formula holds at most %d characters", MAX_FORMULA_TEXT);
@@ -302,6 +308,7 @@ Node *formula_parse(const char *text, Arena *arena, GError **error)
     }
     Parser parser = {.arena = arena, .error = error};
     parser.lexer = lexer_start(text, arena_alloc(arena, lexer_scratch_size(text)));
+    parser.lexer.labels = labels;
     advance(&parser);
     Node *root = parse_expression(&parser, LEVEL_COMPARE, true);
     if (root && parser.token.kind != TOKEN_END)

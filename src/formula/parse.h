@@ -27,6 +27,9 @@ typedef struct Node {
 
 /* Typed or in the file's form. The tree lives in the arena. An error shows a caret. */
 Node *formula_parse(const char *text, Arena *arena, GError **error);
+/* The same, where names may be written as a Lexer's `labels` allow. */
+Node *formula_parse_labelled(const char *text, const char *const *labels, Arena *arena,
+                             GError **error);
 
 /* Fails with the message, then the formula with a caret under the byte at `offset`. */
 bool formula_fail(GError **error, const char *text, int offset, const char *format, ...)

@@ -277,6 +277,41 @@ static const char *skip_lost_reference(const char *at)
     return end ? end : g_str_has_prefix(at, "#REF!") ? at + strlen("#REF!") : at;
 }
 
+/* The longest label that the text starts with, in whole words. */
+static const char *read_label(const Lexer *lexer, const char *at, const char **name)
+{
+    const char *end = NULL;
+    for (const char *const *label = lexer->labels; *label; label++) {
+        size_t length = strlen(*label);
+        if (length && g_ascii_strncasecmp(at, *label, length) == 0 && !is_name_part(at[length]) &&
+            (!end || at + length > end)) {
+            *name = *label;
+            end = at + length;
+        }
+    }
+    return end;
+}
+
+static const char *read_labelled(Lexer *lexer, const char *start, Token *token)
+{
+    const char *at = start, *name = NULL, *column = NULL;
+    if (*at != '[')
+        at = *at == '\'' ? read_quoted(lexer, at, (char **)&name) : read_label(lexer, at, &name);
+    if (!at || *at == '(' || *at == '$' || (*at != '[' && g_ascii_isdigit(*start)))
+        return NULL;
+    token->kind = TOKEN_NAME;
+    token->name = name;
+    if (*at != '[')
+        return at;
+    const char *end = read_label(lexer, at + 1 + (at[1] == '@'), &column);
+    if (!end || *end != ']')
+        return read_table_brackets(lexer, at, token);
+    token->kind = TOKEN_TABLE;
+    token->first_column = column;
+    token->table_rows = at[1] == '@' ? TABLE_THIS_ROW : 0;
+    return end + 1;
+}
+
 static const char *read_operand(Lexer *lexer, const char *start, Token *token)
 {
     const char *at = read_qualifier(lexer, start, token), *end;
@@ -284,6 +319,8 @@ static const char *read_operand(Lexer *lexer, const char *start, Token *token)
         token->qualifier_length = (int)(at - start);
     else
         at = start;
+    if (lexer->labels && (at == start || *at == '[') && (end = read_labelled(lexer, at, token)))
+        return end;
     token->kind = TOKEN_REFERENCE;
     if ((end = read_reference(at, &token->reference)))
         return end;

@@ -57,6 +57,11 @@ typedef struct {
 typedef struct {
     const char *text, *at;
     char *scratch;
+    /*
+     * NULL, or a list of names that may be written as they are, with spaces and signs: Unit price,
+     * P&L[Cost], [Weight [kg]]. With a list, any name may also stand in single quotes.
+     */
+    const char *const *labels;
 } Lexer;
 
 static inline size_t lexer_scratch_size(const char *text)

@@ -52,6 +52,16 @@ void blueprint_clear(Blueprint *blueprint)
 
 /* Finding */
 
+bool word_is_one_of(const char *word, const char *list)
+{
+    for (size_t length; *list; list += length + (list[length] == ' ')) {
+        length = strcspn(list, " ");
+        if (g_ascii_strncasecmp(word, list, length) == 0 && !word[length])
+            return true;
+    }
+    return false;
+}
+
 bool names_alike(const char *a, const char *b)
 {
     if (text_equal_nocase(a, b))
@@ -132,6 +142,18 @@ SpecTable *blueprint_table_with(Blueprint *blueprint, const SpecSheet *page, con
     else if (!best)
         fail_unknown(error, "column", name, (const char *const *)names->pdata, names->len);
     return rival ? NULL : best;
+}
+
+Figure *blueprint_find_figure(const Blueprint *blueprint, const SpecSheet *page, const char *name,
+                              const Figure *except)
+{
+    Figure *found = NULL;
+    EACH (Figure, figure, blueprint->figures) {
+        bool nearer = !found || (figure->page == page && found->page != page);
+        if (nearer && figure != except && names_alike(figure->field.name, name))
+            found = figure;
+    }
+    return found;
 }
 
 /* Reading */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "formula/parse.h"
 #include "infer/column_type.h"
 #include "source/records.h"
 #include "spec/look.h"
@@ -40,7 +41,10 @@ typedef struct {
     int date_operands, amounts, counts; /* How many operands are such. */
     bool carries;                       /* It reads earlier rows. */
     bool averages;                      /* It takes a mean, an extreme or an end of a group. */
-    bool has_figure;
+    bool divides_by_nothing;            /* By the row above the first. */
+    bool makes_date;                    /* It is one call, such as EDATE. */
+    bool scales, scales_by_100;         /* It multiplies by a typed number. */
+    bool is_product;                    /* Of two columns, and nothing else. */
 } Traits;
 
 typedef struct {
@@ -174,6 +178,8 @@ SpecTable *blueprint_add_table(Blueprint *blueprint, SpecSheet *page, const json
 SpecColumn *blueprint_add_column(Blueprint *blueprint, SpecTable *table, const json_t *spec,
                                  const char *name);
 
+/* The list is parted by spaces, and letter case does not count. */
+bool word_is_one_of(const char *word, const char *list);
 /* Letter case, spacing and accents aside. */
 bool names_alike(const char *a, const char *b);
 /* By its name or its sheet's, also among what the workbook already had. */
@@ -183,6 +189,9 @@ SpecColumn *table_find(const SpecTable *table, const char *name, const char *gro
 /* A table with such a column: on `page` if there is one, else the only one. */
 SpecTable *blueprint_table_with(Blueprint *blueprint, const SpecSheet *page, const char *name,
                                 const SpecTable *except, GError **error);
+/* The one on `page`, if there are several; NULL for none. */
+Figure *blueprint_find_figure(const Blueprint *blueprint, const SpecSheet *page, const char *name,
+                              const Figure *except);
 
 /* values.c */
 
@@ -221,7 +230,6 @@ bool field_adds_up(const SpecField *field);
 /* The same, judging by its formula while its type is not known. */
 bool field_may_add_up(const SpecField *field);
 bool field_is_identifier(const SpecField *field);
-bool text_matches(const char *pattern, const char *text);
 
 /* summary.c */
 
@@ -244,15 +252,6 @@ bool groups_sort(Blueprint *blueprint, SpecTable *table, GError **error);
 bool layout_rows(Blueprint *blueprint, SpecSheet *page, GError **error);
 int page_figure_count(const SpecSheet *page, FigureKind kind);
 
-/* wording.c */
-
-/* The list's words are parted by spaces. */
-bool word_is_one_of(const char *word, const char *list);
-/* With English names for the commonest functions, and commas between arguments. */
-char *wording_in_english(const char *formula);
-/* An Excel formula that gives "" where it would divide by zero, and hides no other error. */
-char *wording_guard_divisors(const char *formula);
-
 /* formula.c */
 
 typedef struct {
@@ -267,6 +266,35 @@ typedef struct {
 /* A spec's formula as Excel takes it in that place. */
 char *formula_from_spec(Blueprint *blueprint, const FormulaSite *place, const char *formula,
                         GError **error);
+
+#define MAKE_DATES "DATE EDATE EOMONTH WORKDAY TODAY"
+/* `own` is the table that it stands in, or NULL. */
+Node *formula_parse_spec(const Blueprint *blueprint, const SpecTable *own, const char *formula,
+                         Arena *arena, GError **error);
+/* Whether it has one of these functions or operators, which spaces part. It may be NULL. */
+bool formula_uses(const char *formula, const char *words);
+
+static inline bool site_is_total(const FormulaSite *place)
+{
+    return place->table && place->row == place->table->count;
+}
+
+/* references.c: each appends what reaches those cells from the place. */
+
+typedef struct {
+    SpecTable *table;
+    SpecColumn *column; /* NULL when there is none. */
+} Target;
+
+void reference_cell(GString *out, const FormulaSite *place, Target target, int row);
+void reference_block(GString *out, const FormulaSite *place, const SpecTable *table, Range cells);
+void reference_column(GString *out, const FormulaSite *place, Target target);
+void reference_total(GString *out, const FormulaSite *place, Target target);
+/* In a summary: the function of the cell's group. `column` is the data's, or NULL to count. */
+void reference_group(GString *out, const FormulaSite *place, const char *function,
+                     SpecColumn *column);
+/* The value in the group's first or last row: by date, when the groups are periods. */
+void reference_group_end(GString *out, const FormulaSite *place, bool first, SpecColumn *column);
 
 /* write.c */
 

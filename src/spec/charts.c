@@ -223,7 +223,7 @@ static bool is_dwarfed(const Blueprint *blueprint, const Choice *choice, const S
                    largest_in(blueprint, choice->table, other) >
                        DWARFING * largest_in(blueprint, choice->table, column);
     return dwarfed &&
-           text_matches("^(column|line|area|)$", json_get_text(choice->spec, "type", ""));
+           word_is_one_of(json_get_text(choice->spec, "type", "column"), "column line area");
 }
 
 static json_t *series_by_columns(Blueprint *blueprint, const Choice *choice, GError **error)

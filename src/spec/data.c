@@ -14,7 +14,7 @@ bool data_read_figure(Blueprint *blueprint, Figure *figure, GError **error)
 {
     figure->value = json_to_value(json_object_get(figure->field.spec, "value"));
     bool lacks_sign = figure->kind != FIGURE_DETAIL && figure->value.kind == VALUE_TEXT &&
-                      text_matches("^[A-Z]+\\(.*\\[.*\\)$", figure->value.text);
+                      g_regex_match_simple("^[A-Za-z]+\\(.*\\[.*\\)$", figure->value.text, 0, 0);
     if (typed_is_formula(figure->value) || lacks_sign) {
         figure->field.formula = figure->value.text;
         return true;
@@ -235,7 +235,7 @@ static void adopt_column(Blueprint *blueprint, SpecTable *table, Sheet *sheet, i
         row++;
     const Style *style = book_style(
         blueprint->book, sheet_style(sheet, (Address){table->header_row + 1 + row, index}));
-    bool is_money = text_matches("\\p{Sc}|\"\\s*[A-Z]{3}\\s*\"", style->format);
+    bool is_money = g_regex_match_simple("\\p{Sc}|\"\\s*[A-Za-z]{3}\\s*\"", style->format, 0, 0);
     column->field.type =
         column->values[row].kind != VALUE_NUMBER                                      ? TYPE_TEXT
         : style->format_kind == FORMAT_PERCENT                                        ? TYPE_PERCENT

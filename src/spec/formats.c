@@ -31,7 +31,7 @@ static void settle_format(Blueprint *blueprint, SpecField *field, const Traits *
 static bool is_estimate(const Blueprint *blueprint, const SpecTable *table)
 {
     EACH (Figure, figure, blueprint->figures)
-        if (figure->field.formula && text_matches("PMT\\(", figure->field.formula))
+        if (formula_uses(figure->field.formula, "PMT IPMT PPMT"))
             return false;
     EACH (SpecColumn, column, table->columns) {
         if (column->field.type != TYPE_CURRENCY)
@@ -39,8 +39,9 @@ static bool is_estimate(const Blueprint *blueprint, const SpecTable *table)
         Value last = sheet_value(table->page->sheet,
                                  (Address){table->header_row + table->count, column->index});
         if (last.kind != VALUE_NUMBER || fabs(last.number) < ESTIMATE_CENTS_BELOW ||
-            (column->field.formula ? text_matches("PMT\\(|ROUND\\(", column->field.formula)
-                                   : column->field.has_cents))
+            (column->field.formula
+                 ? formula_uses(column->field.formula, "PMT IPMT PPMT ROUND MROUND")
+                 : column->field.has_cents))
             return false;
     }
     return true;

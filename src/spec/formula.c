@@ -3,22 +3,21 @@
  * on where it stands: this row's cell in a table, the whole column where a function wants a range,
  * a group's sum in a summary, and the column's total in a figure.
  */
-#include "spec/mention.h"
+#include "spec/blueprint.h"
 
 #include "base/text.h"
+#include "calc/signature.h"
+#include "formula/parse.h"
 #include "formula/rewrite.h"
-
-#define EVEN_ARGUMENTS 0x55555555U
-#define ODD_ARGUMENTS 0xAAAAAAAAU
 
 typedef struct {
     Blueprint *blueprint;
     const FormulaSite *place;
     Traits *traits;
-    const char *at;
+    const char *text;
     GString *out;
     GPtrArray *mentioned; /* Names of the columns that stood for this row's cell. */
-    int depth, typed_row;
+    GPtrArray *divisors;  /* As written for Excel; an inner one comes before its outer. */
     GError **error;
 } Compiler;
 
@@ -28,25 +27,21 @@ typedef struct {
     bool divides;
 } Context;
 
-static bool compile_until_separator(Compiler *compiler, Context outer);
+static const SpecField COUNTED = {.name = "", .type = TYPE_INTEGER};
 
-static const char *skip_spaces(const char *at)
-{
-    return at + strspn(at, " \t\r\n");
-}
+static bool compile(Compiler *compiler, const Node *node, Context context);
 
-/* The same, when the mention is all of an argument. */
-static const char *read_lone_mention(const Compiler *compiler, Mention *mention)
+bool formula_uses(const char *formula, const char *words)
 {
-    const char *end =
-        mention_read(compiler->blueprint, compiler->place, skip_spaces(compiler->at), mention);
-    end = end ? skip_spaces(end) : NULL;
-    return end && (*end == ',' || *end == ')') ? end : NULL;
-}
-
-static bool is_total(const FormulaSite *place)
-{
-    return place->table && place->row == place->table->count;
+    g_autofree char *scratch = formula ? g_malloc(lexer_scratch_size(formula)) : NULL;
+    Lexer lexer = lexer_start(formula ? formula : "", scratch);
+    for (Token token; lexer_next(&lexer, &token);) {
+        g_autofree char *word = g_ascii_strup(formula + token.start, token.length);
+        if ((token.kind == TOKEN_FUNCTION || token.kind == TOKEN_SYMBOL) &&
+            word_is_one_of(word, words))
+            return true;
+    }
+    return false;
 }
 
 static void note_operand(const Compiler *compiler, const SpecField *field, Context context)
@@ -63,131 +58,53 @@ static void note_operand(const Compiler *compiler, const SpecField *field, Conte
     compiler->traits->counts += field->type == TYPE_INTEGER;
 }
 
-/* Writing references */
+/* What a name means */
 
-static void write_sheet(const Compiler *compiler, const SpecTable *table)
+/* The name of the column or figure that a node mentions, or NULL when it is Excel's own. */
+static const char *mentioned_name(const Compiler *compiler, const Node *node)
 {
-    if (table->page == compiler->place->page)
-        return;
-    g_autofree char *sheet = sheet_name_quote(table->sheet_name);
-    g_string_append_printf(compiler->out, "%s!", sheet);
+    const Token *token = &node->token;
+    const FormulaSite *place = compiler->place;
+    if (node->kind != NODE_LEAF)
+        return NULL;
+    if (token->kind == TOKEN_TABLE)
+        return token->table_rows & (TABLE_HEADERS | TABLE_TOTALS) ? NULL : token->first_column;
+    bool is_known =
+        token->kind == TOKEN_NAME && !token->sheet &&
+        ((place->table && table_find(place->table, token->name, NULL, NULL)) ||
+         blueprint_find_figure(compiler->blueprint, place->page, token->name, place->figure) ||
+         blueprint_table_with(compiler->blueprint, place->page, token->name, NULL, NULL));
+    return is_known ? token->name : NULL;
 }
 
-static void write_cell(const Compiler *compiler, Target target, int row)
+static const char *mentioned_table(const Node *node)
 {
-    write_sheet(compiler, target.table);
-    /* A rule has no column of its own, and is seen from each of the row's. */
-    g_string_append_printf(
-        compiler->out, compiler->place->table && !compiler->place->column ? "$%s" : "%s",
-        address_name((Address){target.table->header_row + 1 + row, target.column->index}).text);
+    return node->token.kind != TOKEN_TABLE ? NULL
+           : node->token.name              ? node->token.name
+                                           : node->token.sheet;
 }
 
-static void write_range(const Compiler *compiler, Target target)
-{
-    if (target.table->is_excel_table) {
-        g_autofree char *reference =
-            formula_table_reference(target.table->name, target.column->field.name, 0);
-        g_string_append(compiler->out, reference);
-        return;
-    }
-    write_sheet(compiler, target.table);
-    g_string_append(compiler->out,
-                    range_name_absolute(column_cells(target.table, target.column)).text);
-}
-
-static void write_applied(const Compiler *compiler, const char *function, Target target)
-{
-    g_string_append_printf(compiler->out, "%s(", function);
-    write_range(compiler, target);
-    g_string_append_c(compiler->out, ')');
-}
-
-static void write_total(const Compiler *compiler, Target target)
-{
-    if (!target.column->total || g_str_equal(target.column->total, "sum") ||
-        compiler->place->table) {
-        write_applied(compiler, "SUM", target);
-        return;
-    }
-    write_cell(compiler, target, target.table->count);
-}
-
-static char *range_text(const Compiler *compiler, Target target)
-{
-    GString *text = g_string_new(NULL);
-    write_range(&(Compiler){.place = compiler->place, .out = text}, target);
-    return g_string_free(text, false);
-}
-
-static char *key_cell(const FormulaSite *place)
-{
-    Address key = {place->table->header_row + 1 + place->row, place->table->key->index};
-    return g_strconcat("$", address_name(key).text, NULL);
-}
-
-/* What picks the cell's group, each after a comma. In the totals, nothing picks a row. */
-static char *group_criteria(const Compiler *compiler)
+/* `avoid_self` is for wherever a column that named itself would be circular. */
+static Target find_column(const Compiler *compiler, const Node *node, bool avoid_self,
+                          GError **error)
 {
     const FormulaSite *place = compiler->place;
-    SpecTable *table = place->table;
-    GString *criteria = g_string_new(NULL);
-    if (!is_total(place)) {
-        g_autofree char *range = range_text(compiler, (Target){table->from, table->grouped});
-        g_autofree char *key = key_cell(place);
-        groups_write_criteria(criteria, table, range, key);
-    }
-    if (place->column && place->column->is_slice) {
-        g_autofree char *range =
-            range_text(compiler, (Target){table->from, table->across->grouped});
-        g_autofree char *header =
-            g_strdup_printf("%s$%d", column_name(place->column->index).text, table->header_row);
-        groups_write_criteria(criteria, table->across, range, header);
-    }
-    return g_string_free(criteria, false);
-}
-
-/* The function of the cell's group. `column` is NULL to count. */
-static void write_grouped(const Compiler *compiler, const char *function, SpecColumn *column)
-{
-    SpecTable *table = compiler->place->table;
-    g_autofree char *criteria = group_criteria(compiler);
-    if (!*criteria) {
-        write_applied(compiler, column ? function : "ROWS",
-                      (Target){table->from, column ? column : table->grouped});
-        return;
-    }
-    /* A cross table has cells with no rows behind them. */
-    bool may_be_empty = table->across && column && g_str_equal(function, "AVERAGE");
-    if (may_be_empty)
-        g_string_append_printf(compiler->out, "IF(COUNTIFS(%s)=0,\"\",", criteria + 1);
-    g_string_append_printf(compiler->out, "%sIFS(", column ? function : "COUNT");
-    if (column)
-        write_range(compiler, (Target){table->from, column});
-    g_string_append_printf(compiler->out, may_be_empty ? "%s))" : "%s)", criteria + !column);
-}
-
-static void write_group_sum(const Compiler *compiler, SpecColumn *column)
-{
-    g_ptr_array_add(compiler->mentioned, (char *)column->field.name);
-    write_grouped(compiler, "SUM", column);
-}
-
-/* The column's value in the group's first or last row: by date, when the groups are periods. */
-static void write_group_end(const Compiler *compiler, bool first, SpecColumn *column)
-{
-    SpecTable *table = compiler->place->table;
-    g_autofree char *values = range_text(compiler, (Target){table->from, column});
-    g_autofree char *keys = range_text(compiler, (Target){table->from, table->grouped});
-    g_autofree char *criteria = group_criteria(compiler);
-    g_autofree char *key =
-        table->period ? g_strdup_printf("%sIFS(%s%s)", first ? "MIN" : "MAX", keys, criteria)
-                      : key_cell(compiler->place);
-    if (first)
-        g_string_append_printf(compiler->out, "INDEX(%s,MATCH(%s,%s,0))", values, key, keys);
-    else
-        g_string_append_printf(compiler->out,
-                               "INDEX(%s,SUMPRODUCT(MAX((%s=%s)*ROW(%s)))-ROW(INDEX(%s,1))+1)",
-                               values, keys, key, keys, keys);
+    const char *name = mentioned_name(compiler, node),
+               *group = place->column ? place->column->group : NULL;
+    SpecTable *own = place->table ? place->table : place->figure->table, *table = NULL;
+    const SpecColumn *column = own ? table_find(own, name, group, NULL) : NULL;
+    if (mentioned_table(node))
+        table = blueprint_find_table(compiler->blueprint, mentioned_table(node), error);
+    else if (column && (column != place->column || !avoid_self))
+        table = own;
+    else if (own && own->from && table_find(own->from, name, NULL, NULL))
+        table = own->from;
+    else if (!(table = blueprint_table_with(compiler->blueprint, place->page, name, own,
+                                            column ? NULL : error)) &&
+             column)
+        fail(error, FAIL_USAGE, "[%s] is this very cell; for the row above write PREV([%s])", name,
+             name);
+    return (Target){table, table ? table_find(table, name, group, error) : NULL};
 }
 
 static bool rows_correspond(const SpecTable *a, const SpecTable *b)
@@ -208,10 +125,10 @@ static bool write_this_row(Compiler *compiler, Target target)
                     "XLOOKUP([Key],%s[Key],%s[%s])",
                     target.column->field.name, target.table->name, target.table->name,
                     target.table->name, target.column->field.name);
-    if (is_total(place) && !target.column->total)
+    if (site_is_total(place) && !target.column->total)
         return fail(compiler->error, FAIL_USAGE, "'%s' has no total", target.column->field.name);
     g_ptr_array_add(compiler->mentioned, (char *)target.column->field.name);
-    write_cell(compiler, target, place->row);
+    reference_cell(compiler->out, place, target, place->row);
     return true;
 }
 
@@ -225,40 +142,38 @@ static bool write_labelled_row(const Compiler *compiler, const char *name, Conte
         if (row != place->row && labels[row].kind == VALUE_TEXT &&
             names_alike(labels[row].text, name)) {
             note_operand(compiler, &place->column->field, context);
-            write_cell(compiler, (Target){place->table, place->column}, row);
+            reference_cell(compiler->out, place, (Target){place->table, place->column}, row);
             return true;
         }
     return false;
 }
 
-static bool compile_mention(Compiler *compiler, const Mention *mention, Context context)
+static bool compile_mention(Compiler *compiler, const Node *node, const char *name, Context context)
 {
     const FormulaSite *place = compiler->place;
-    if (place->table && g_str_equal(mention->name, "#") &&
-        !mention_column(compiler->blueprint, compiler->place, mention, true, NULL).column) {
-        bool alone = compiler->out->len == 1 && !*compiler->at;
-        g_string_append_printf(compiler->out, alone ? "ROW()-ROW($A$%d)" : "(ROW()-ROW($A$%d))",
+    g_autoptr(GError) problem = NULL;
+    Target target = find_column(compiler, node, !site_is_total(place), &problem);
+    if (place->table && !target.column && g_str_equal(name, "#")) {
+        bool is_alone = !node->start && !compiler->text[node->end];
+        g_string_append_printf(compiler->out, is_alone ? "ROW()-ROW($A$%d)" : "(ROW()-ROW($A$%d))",
                                place->table->header_row);
         return true;
     }
-    bool wants_range =
-        !mention->this_row && (context.wants_range || (context.in_aggregate && !place->table));
-    g_autoptr(GError) problem = NULL;
-    Target target =
-        mention_column(compiler->blueprint, compiler->place, mention, !is_total(place), &problem);
     bool is_own = target.column && place->table &&
                   (target.table == place->table || target.table == place->table->from);
-    bool is_qualified = mention->table && target.column;
-    const Figure *figure =
-        is_own || is_qualified || (wants_range && target.column)
-            ? NULL
-            : mention_figure(compiler->blueprint, compiler->place, mention->name);
-    if (!is_own && !mention->table && write_labelled_row(compiler, mention->name, context))
+    bool wants_range = node->token.table_rows != TABLE_THIS_ROW &&
+                       (context.wants_range || (context.in_aggregate && !is_own));
+    bool is_column = is_own || mentioned_table(node) ||
+                     (target.column && wants_range && (context.wants_range || !place->table));
+    if (!is_own && !mentioned_table(node) && write_labelled_row(compiler, name, context))
         return true;
+    const Figure *figure =
+        is_column ? NULL
+                  : blueprint_find_figure(compiler->blueprint, place->page, name, place->figure);
     if (figure) {
         if (!context.divides || figure->field.type == TYPE_CURRENCY || !place->table)
             note_operand(compiler, &figure->field, context);
-        compiler->traits->has_figure = true;
+        compiler->traits->is_product = false;
         g_string_append(compiler->out, figure->defined_name);
         return true;
     }
@@ -267,328 +182,337 @@ static bool compile_mention(Compiler *compiler, const Mention *mention, Context 
         return false;
     }
     note_operand(compiler, &target.column->field, context);
-    if (wants_range || (context.in_aggregate && !is_own && !mention->this_row))
-        write_range(compiler, target);
+    if (wants_range)
+        reference_column(compiler->out, place, target);
     else if (!place->table)
-        write_total(compiler, target);
-    else if (target.table == place->table->from && !field_may_add_up(&target.column->field) &&
-             target.column->field.type != TYPE_UNKNOWN)
+        reference_total(compiler->out, place, target);
+    else if (target.table != place->table->from)
+        return write_this_row(compiler, target);
+    else if (!field_may_add_up(&target.column->field) && target.column->field.type != TYPE_UNKNOWN)
         return fail(compiler->error, FAIL_USAGE,
                     "a group has many values of '%s'; say which is meant, as in AVERAGE([%s])",
-                    mention->name, mention->name);
-    else if (target.table == place->table->from)
-        write_group_sum(compiler, target.column);
-    else
-        return write_this_row(compiler, target);
+                    name, name);
+    else {
+        g_ptr_array_add(compiler->mentioned, (char *)target.column->field.name);
+        reference_group(compiler->out, place, "SUM", target.column);
+    }
+    return true;
+}
+
+/* [Jan]:[Mar] is cells of this row. It is a block in a figure, or when it names its table. */
+static bool compile_span(Compiler *compiler, const Node *first, const Node *last, Context context)
+{
+    const FormulaSite *place = compiler->place;
+    Target from = find_column(compiler, first, false, compiler->error);
+    Target to = from.column ? find_column(compiler, last, false, compiler->error) : from;
+    if (!to.column)
+        return false;
+    bool is_row = place->table && (first->token.table_rows == TABLE_THIS_ROW ||
+                                   (!context.wants_range && !mentioned_table(first)));
+    if (from.table != to.table || (is_row && from.table == place->table->from))
+        return fail(compiler->error, FAIL_USAGE, "'%s' and '%s' must be columns of this table",
+                    from.column->field.name, to.column->field.name);
+    note_operand(compiler, &from.column->field, context);
+    note_operand(compiler, &to.column->field, context);
+    if (is_row && from.table == place->table)
+        return write_this_row(compiler, from) && g_string_append_c(compiler->out, ':') &&
+               write_this_row(compiler, to);
+    reference_block(
+        compiler->out, place, from.table,
+        range_union(column_cells(from.table, from.column), column_cells(to.table, to.column)));
+    return true;
+}
+
+/* An address stays as it is written. Who writes B2 cannot know where the rows will land. */
+static bool compile_address(Compiler *compiler, const Node *node)
+{
+    Token token = node->token;
+    const FormulaSite *place = compiler->place;
+    if (!token.sheet && !(token.reference.fixed & FIXED_TOP))
+        return fail(compiler->error, FAIL_USAGE,
+                    "name columns and figures in place of addresses like %.*s, as in "
+                    "=[Units]*[Price] or =SUM([Revenue])",
+                    token.length, compiler->text + token.start);
+    /* A column's formula is written for its first row, and filled down from there. */
+    if (place->column && place->column->field.formula && !site_is_total(place))
+        token.reference.range = reference_moved(&token.reference, place->row, 0);
+    token_append(compiler->out, &token);
+    return true;
+}
+
+static bool compile_leaf(Compiler *compiler, const Node *node, Context context)
+{
+    const Token *token = &node->token;
+    const char *name = mentioned_name(compiler, node);
+    if (name && token->last_column) {
+        Node last = *node;
+        last.token.first_column = token->last_column;
+        return compile_span(compiler, node, &last, context);
+    }
+    if (name)
+        return compile_mention(compiler, node, name, context);
+    if (token->kind == TOKEN_REFERENCE)
+        return compile_address(compiler, node);
+    bool is_name = token->kind == TOKEN_NAME && !token->sheet;
+    const SpecTable *table = is_name && context.wants_range
+                                 ? blueprint_find_table(compiler->blueprint, token->name, NULL)
+                                 : NULL;
+    if (table && table->page) {
+        reference_block(compiler->out, compiler->place, table,
+                        (Range){table->header_row + 1, 1, table->header_row + table->count,
+                                table_width(table)});
+    } else if (is_name && compiler->text[token->start] == '\'') { /* Text in the wrong quotes. */
+        g_autofree char *quoted = formula_quote_text(token->name);
+        g_string_append(compiler->out, quoted);
+    } else {
+        g_string_append_len(compiler->out, compiler->text + token->start, token->length);
+    }
     return true;
 }
 
 /* Calls */
 
-static bool is_aggregate(const char *function)
-{
-    return word_is_one_of(function,
-                          "SUM AVERAGE MIN MAX COUNT COUNTA COUNTBLANK MEDIAN MODE PRODUCT "
-                          "STDEV STDEV.S STDEV.P VAR VAR.S VAR.P IRR ROWS");
-}
-
-/* One bit for each argument that is a range. */
-static unsigned range_arguments(const char *function)
-{
-    static const struct {
-        unsigned arguments;
-        const char *functions;
-    } kinds[] = {
-        {~0U, "SUMPRODUCT FILTER UNIQUE SORT SORTBY CORREL SLOPE INTERCEPT XIRR"},
-        {1,
-         "COUNTIF LARGE SMALL PERCENTILE PERCENTILE.INC QUARTILE QUARTILE.INC PERCENTRANK INDEX"},
-        {2, "RANK RANK.EQ RANK.AVG MATCH XMATCH VLOOKUP NPV SUBTOTAL"},
-        {5, "SUMIF AVERAGEIF"},
-        {6, "XLOOKUP LOOKUP XNPV FORECAST FORECAST.LINEAR"},
-        {ODD_ARGUMENTS | 1, "SUMIFS AVERAGEIFS MAXIFS MINIFS"},
-        {EVEN_ARGUMENTS, "COUNTIFS"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (word_is_one_of(function, kinds[i].functions))
-            return kinds[i].arguments;
-    return 0;
-}
-
-static bool expect_close(Compiler *compiler)
-{
-    if (*compiler->at != ')')
-        return fail(compiler->error, FAIL_USAGE, "a ')' is missing");
-    compiler->at++;
-    return true;
-}
-
 /* PREV([Balance], first): the row above, and in the first row `first`, or else 0. */
-static bool compile_previous(Compiler *compiler, Target target, Context context)
+static bool compile_previous(Compiler *compiler, Target target, const Node *first, Context context)
 {
     GString *out = compiler->out;
     size_t start = out->len;
-    g_string_append(out, *compiler->at == ',' ? "(" : "0");
-    if (*compiler->at == ',') {
-        compiler->at++;
-        if (!compile_until_separator(compiler, context))
-            return false;
-        bool is_plain = !*mention_skip_word(out->str + start + 1);
-        if (is_plain)
-            g_string_erase(out, (gssize)start, 1);
-        else
-            g_string_append_c(out, ')');
-    }
+    int divisors = (int)compiler->divisors->len;
+    bool is_bare = !first || first->kind == NODE_LEAF;
+    g_string_append(out, !first ? "0" : is_bare ? "" : "(");
+    if (first && !compile(compiler, first, context))
+        return false;
+    g_string_append(out, is_bare ? "" : ")");
+    /* Every row compiles `first`, which tells the column's type. */
     if (compiler->place->row > 0) {
-        g_string_truncate(out, start);
-        write_cell(compiler, target, compiler->place->row - 1);
+        g_ptr_array_set_size(compiler->divisors, divisors);
+        reference_cell(g_string_truncate(out, start), compiler->place, target,
+                       compiler->place->row - 1);
     }
     return true;
 }
 
 /* The functions that only specs have. */
-static bool compile_own_call(Compiler *compiler, const char *function, Context context)
+static bool compile_own_call(Compiler *compiler, const Node *call, const char *function,
+                             Context context)
 {
     const FormulaSite *place = compiler->place;
-    g_auto(Mention) mention = {0};
-    const char *end = read_lone_mention(compiler, &mention);
-    if (!end)
+    if (!call->first || !mentioned_name(compiler, call->first) ||
+        call->count > (*function == 'P' ? 2 : 1))
         return fail(compiler->error, FAIL_USAGE, "%s takes a column, as in %s([Balance])", function,
                     function);
-    Target target =
-        mention_column(compiler->blueprint, compiler->place, &mention, false, compiler->error);
+    Target target = find_column(compiler, call->first, false, compiler->error);
     if (!target.column)
         return false;
-    compiler->at = end;
     note_operand(compiler, &target.column->field, context);
-    if (g_str_equal(function, "TOTAL")) {
-        write_total(compiler, target);
-    } else if (word_is_one_of(function, "FIRST LAST")) {
-        write_sheet(compiler, target.table);
-        Range cells = column_cells(target.table, target.column);
-        g_string_append(
-            compiler->out,
-            range_name_absolute(
-                range_of((Address){*function == 'F' ? cells.top : cells.bottom, cells.left}))
-                .text);
-    } else if (target.table != place->table || is_total(place)) {
+    Range cells = column_cells(target.table, target.column);
+    Label column = column_name(cells.left);
+    compiler->traits->carries |= word_is_one_of(function, "PREV RUNNING");
+    if (g_str_equal(function, "TOTAL"))
+        reference_total(compiler->out, place, target);
+    else if (word_is_one_of(function, "FIRST LAST"))
+        reference_block(
+            compiler->out, place, target.table,
+            range_of((Address){*function == 'F' ? cells.top : cells.bottom, cells.left}));
+    else if (target.table != place->table || site_is_total(place))
         return fail(compiler->error, FAIL_USAGE, "%s works in the rows of the column's own table",
                     function);
-    } else if (g_str_equal(function, "RUNNING")) {
-        compiler->traits->carries = true;
-        Label column = column_name(target.column->index);
-        int top = target.table->header_row + 1;
-        g_string_append_printf(compiler->out, "SUM(%s$%d:%s%d)", column.text, top, column.text,
-                               top + place->row);
-    } else {
-        compiler->traits->carries = true;
-        return compile_previous(compiler, target, context) && expect_close(compiler);
-    }
-    return expect_close(compiler);
-}
-
-static bool was_mentioned(const Compiler *compiler, const char *name)
-{
-    EACH (char, earlier, compiler->mentioned)
-        if (names_alike(earlier, name))
-            return true;
-    return false;
+    else if (g_str_equal(function, "RUNNING"))
+        g_string_append_printf(compiler->out, "SUM(%s$%d:%s%d)", column.text, cells.top,
+                               column.text, cells.top + place->row);
+    else
+        return compile_previous(compiler, target, call->first->next, context);
+    return true;
 }
 
 /* In a summary, SUM([Revenue]) is the group's, except in a share: [Revenue]/SUM([Revenue]). */
-static bool compile_group_call(Compiler *compiler, const char *function, Context context)
+static bool compile_group_call(Compiler *compiler, const Node *call, const char *function,
+                               Context context)
 {
-    const SpecTable *table = compiler->place->table;
-    bool counts = word_is_one_of(function, "COUNT COUNTA");
-    bool is_end = word_is_one_of(function, "FIRST LAST");
+    const FormulaSite *place = compiler->place;
+    const SpecTable *table = place->table;
+    bool counts = word_is_one_of(function, "COUNT COUNTA"),
+         is_end = word_is_one_of(function, "FIRST LAST");
     if (!table || !table->from ||
         (!counts && !is_end && !word_is_one_of(function, "SUM AVERAGE MIN MAX")) ||
-        (is_end && (is_total(compiler->place) || table->across || table->has_blank_key)))
+        (is_end && (site_is_total(place) || table->across || table->has_blank_key)))
         return false;
-    g_auto(Mention) mention = {0};
-    const char *end = counts && *skip_spaces(compiler->at) == ')'
-                          ? skip_spaces(compiler->at)
-                          : read_lone_mention(compiler, &mention);
-    if (!end || *end != ')' ||
-        (mention.table &&
-         blueprint_find_table(compiler->blueprint, mention.table, NULL) != table->from))
+    const char *name = call->count == 1 ? mentioned_name(compiler, call->first) : NULL;
+    SpecColumn *column =
+        name && !call->first->token.last_column ? table_find(table->from, name, NULL, NULL) : NULL;
+    const char *owner = column ? mentioned_table(call->first) : NULL;
+    if ((!column && (call->count || !counts)) ||
+        (owner && blueprint_find_table(compiler->blueprint, owner, NULL) != table->from))
         return false;
-    SpecColumn *column = mention.name ? table_find(table->from, mention.name, NULL, NULL) : NULL;
-    if (mention.name && (!column || was_mentioned(compiler, mention.name)))
-        return false;
-    static const SpecField count = {.name = "", .type = TYPE_INTEGER};
-    note_operand(compiler, counts ? &count : &column->field, context);
+    EACH (char, earlier, compiler->mentioned)
+        if (!counts && names_alike(earlier, name))
+            return false;
+    note_operand(compiler, counts ? &COUNTED : &column->field, context);
     compiler->traits->averages |= !counts && *function != 'S';
     if (is_end)
-        write_group_end(compiler, *function == 'F', column);
+        reference_group_end(compiler->out, place, *function == 'F', column);
     else
-        write_grouped(compiler, function, counts ? NULL : column);
-    compiler->at = end + 1;
+        reference_group(compiler->out, place, function, counts ? NULL : column);
     return true;
 }
 
-static bool compile_arguments(Compiler *compiler, const char *function, Context outer)
+/* What a function's signature makes of a column in this argument. */
+static Context argument_context(const Compiler *compiler, const Node *call, const Node *argument,
+                                int index, const char *function, Context context)
 {
-    unsigned ranges = range_arguments(function);
-    Traits *traits = compiler->traits;
-    for (int index = 0;; index++) {
-        g_auto(Mention) mention = {0};
-        const char *end =
-            index == 0 && is_aggregate(function) ? read_lone_mention(compiler, &mention) : NULL;
-        Context context = {outer.wants_range || (ranges >> MIN(index, 30 + index % 2) & 1) ||
-                               (end && *end == ')'),
-                           outer.in_aggregate || is_aggregate(function), outer.divides};
-        /* What is only tested or counted does not decide the result's type. */
-        Traits before = *traits;
-        bool is_test =
-            (index == 0 && word_is_one_of(function, "IF RANK RANK.EQ MATCH XLOOKUP VLOOKUP")) ||
-            g_str_has_prefix(function, "COUNT") ||
-            (index > 0 && g_str_has_suffix(function, "IFS") && *function != 'I');
-        if (!compile_until_separator(compiler, context))
-            return false;
-        if (is_test)
-            *traits =
-                (Traits){before.operand, before.divisor,  before.date_operands, before.amounts,
-                         before.counts,  traits->carries, traits->averages,     traits->has_figure};
-        if (*compiler->at != ',')
-            break;
-        g_string_append_c(compiler->out, *compiler->at++);
-    }
-    g_string_append_c(compiler->out, ')');
-    return expect_close(compiler);
+    const Signature *signature = signature_find(function);
+    if (!signature || !signature_takes(signature, call->count) ||
+        word_is_one_of(function, "AND OR XOR CONCAT"))
+        return context;
+    char kind = signature_parameter(signature, index)->kind;
+    int fixed = signature->count - signature->repeating;
+    bool is_span = argument->token.last_column ||
+                   (argument->kind == NODE_INFIX && argument->token.symbol == ':');
+    bool is_listed = strchr("ra", kind) && signature->repeating == 1 && index >= fixed;
+    /* MAX([Units]) is of the column, and MAX([Units],0) of this row's cell. */
+    context.in_aggregate |= is_listed;
+    if (is_span)
+        context.wants_range = g_str_equal(function, "VLOOKUP");
+    else if (is_listed)
+        context.wants_range |= call->count == fixed + 1 && mentioned_name(compiler, argument);
+    else /* ROW and its kin ask about one cell, where MATCH searches its second argument. */
+        context.wants_range |= strchr("ragRP", kind) || (kind == 'p' && index > 0);
+    return context;
 }
 
-static bool compile_call(Compiler *compiler, const char *open, Context context)
+static bool compile_call(Compiler *compiler, const Node *call, Context outer)
 {
-    static const SpecField count = {.name = "", .type = TYPE_INTEGER};
-    g_autofree char *written = g_ascii_strup(compiler->at, open - compiler->at);
+    g_autofree char *written = g_ascii_strup(call->token.name, -1);
     const char *function = g_str_equal(written, "AVG")        ? "AVERAGE"
                            : g_str_equal(written, "PREVIOUS") ? "PREV"
                                                               : written;
-    compiler->at = open + 1;
-    if (++compiler->depth > MAX_FORMULA_DEPTH)
-        return fail(compiler->error, FAIL_LIMIT, "it nests more than %d deep", MAX_FORMULA_DEPTH);
-    bool done = compile_group_call(compiler, function, context);
-    if (!done && word_is_one_of(function, "PREV RUNNING TOTAL FIRST LAST")) {
-        done = compile_own_call(compiler, function, context);
-    } else if (!done) {
-        /* COUNT of a text column would be 0, which nobody means. */
-        g_auto(Mention) mention = {0};
-        Target counted =
-            g_str_equal(function, "COUNT") && read_lone_mention(compiler, &mention)
-                ? mention_column(compiler->blueprint, compiler->place, &mention, true, NULL)
-                : (Target){0};
-        g_string_append_printf(
-            compiler->out, "%s(",
-            counted.column && counted.column->field.type == TYPE_TEXT ? "COUNTA" : function);
-        done = compile_arguments(compiler, function, context);
-        if (g_str_has_prefix(function, "COUNT"))
-            note_operand(compiler, &count, context);
-    }
-    compiler->depth--;
-    return done;
-}
-
-/* Plain text */
-
-/* A model does not know where its rows will land, so B2 can only mean "column B of this row". */
-static bool compile_address(Compiler *compiler, const char *word, Address cell)
-{
-    const FormulaSite *place = compiler->place;
-    if (!place->table || (compiler->typed_row && compiler->typed_row != cell.row) ||
-        cell.column > table_width(place->table))
-        return fail(compiler->error, FAIL_USAGE,
-                    "name columns and figures in place of addresses like %s, as in "
-                    "=[Units]*[Price] or =SUM([Revenue])",
-                    word);
-    compiler->typed_row = cell.row;
-    SpecColumn *column = table_column(place->table, cell.column - 1);
-    note_operand(compiler, &column->field,
-                 (Context){.divides = g_str_has_suffix(compiler->out->str, "/")});
-    return write_this_row(compiler, (Target){place->table, column});
-}
-
-static bool compile_word(Compiler *compiler, Context context)
-{
-    const char *start = compiler->at,
-               *end = *start == '\'' ? mention_skip_quoted(start) : mention_skip_word(start);
-    if (*end == '(')
-        return compile_call(compiler, end, context);
-    g_autofree char *word = g_strndup(start, (size_t)(end - start));
-    compiler->at = end;
-    Address cell;
-    if (*end == '!') {
-        end = mention_skip_word(end + 1);
-        compiler->at = *end == ':' ? mention_skip_word(end + 1) : end;
-    } else if (*start == '\'') { /* Text in the wrong quotes. */
-        g_autofree char *text = g_strndup(start + 1, (size_t)MAX(end - start - 2, 0));
-        g_autofree char *quoted = formula_quote_text(text);
-        g_string_append(compiler->out, quoted);
+    if (compile_group_call(compiler, call, function, outer))
         return true;
-    } else if (!strchr(word + 1, '$') && address_parse(word, &cell, NULL)) {
-        return compile_address(compiler, word, cell);
+    if (word_is_one_of(function, "PREV RUNNING TOTAL FIRST LAST"))
+        return compile_own_call(compiler, call, function, outer);
+    /* COUNT of a text column would be 0, which nobody means. */
+    bool counts = g_str_has_prefix(function, "COUNT");
+    Target counted =
+        g_str_equal(function, "COUNT") && call->first && mentioned_name(compiler, call->first)
+            ? find_column(compiler, call->first, true, NULL)
+            : (Target){0};
+    g_string_append_printf(compiler->out, "%s(",
+                           counted.column && counted.column->field.type == TYPE_TEXT ? "COUNTA"
+                                                                                     : function);
+    int index = 0;
+    for (const Node *argument = call->first; argument; argument = argument->next, index++) {
+        /* What is only tested or counted does not decide the result's type. */
+        bool is_test =
+            counts ||
+            (index == 0 ? word_is_one_of(function, "IF RANK RANK.EQ MATCH XLOOKUP VLOOKUP")
+                        : g_str_has_suffix(function, "IFS") && *function != 'I');
+        Traits *traits = compiler->traits, ignored = {0};
+        compiler->traits = is_test ? &ignored : traits;
+        g_string_append(compiler->out, index ? "," : "");
+        bool done = compile(compiler, argument,
+                            argument_context(compiler, call, argument, index, function, outer));
+        compiler->traits = traits;
+        traits->carries |= ignored.carries;
+        if (!done)
+            return false;
     }
-    const SpecTable *table = context.wants_range && *end != '!' && !g_ascii_isdigit(*word)
-                                 ? blueprint_find_table(compiler->blueprint, word, NULL)
-                                 : NULL;
-    if (table && table->page) {
-        write_sheet(compiler, table);
-        g_string_append(compiler->out, range_name_absolute((Range){table->header_row + 1, 1,
-                                                                   table->header_row + table->count,
-                                                                   table_width(table)})
-                                           .text);
-    } else {
-        g_string_append_len(compiler->out, start, compiler->at - start);
-    }
+    if (counts)
+        note_operand(compiler, &COUNTED, outer);
+    g_string_append_c(compiler->out, ')');
     return true;
 }
 
-static bool compile_until_separator(Compiler *compiler, Context outer)
+/* All but names and calls is copied as it is written. */
+static bool compile(Compiler *compiler, const Node *node, Context outer)
 {
-    Context context = outer;
-    while (*compiler->at && *compiler->at != ',' && *compiler->at != ')') {
-        const char *at = compiler->at;
-        g_auto(Mention) mention = {0};
-        const char *end = mention_read(compiler->blueprint, compiler->place, at, &mention);
-        if (end) {
-            compiler->at = end;
-            if (!compile_mention(compiler, &mention, context))
-                return false;
-        } else if (*at == '[') {
-            return fail(compiler->error, FAIL_USAGE, "a ']' is missing");
-        } else if (*at == '(' || *at == '\'' || mention_is_word_byte(*at)) {
-            if (!compile_word(compiler, context))
-                return false;
-        } else {
-            end = *at == '"'   ? mention_skip_quoted(at)
-                  : *at == '{' ? at + strcspn(at, "}")
-                               : at + 1;
-            g_string_append_len(compiler->out, at, end - at);
-            compiler->at = end;
-            context.divides = *at == ' ' ? context.divides : outer.divides || *at == '/';
-        }
+    GString *out = compiler->out;
+    char symbol = node->kind == NODE_INFIX ? node->token.symbol : 0;
+    if (node->kind == NODE_LEAF)
+        return compile_leaf(compiler, node, outer);
+    if (node->kind == NODE_CALL)
+        return compile_call(compiler, node, outer);
+    if (symbol == ':' && mentioned_name(compiler, node->first) &&
+        mentioned_name(compiler, node->first->next) &&
+        find_column(compiler, node->first, false, NULL).column)
+        return compile_span(compiler, node->first, node->first->next, outer);
+    int copied = node->start;
+    for (const Node *child = node->first; child; child = child->next) {
+        bool is_divisor = symbol == '/' && child != node->first;
+        Context context = outer;
+        context.divides |= is_divisor;
+        size_t start =
+            g_string_append_len(out, compiler->text + copied, child->start - copied)->len;
+        if (!compile(compiler, child, context))
+            return false;
+        copied = child->end;
+        compiler->traits->scales |= symbol == '*' && child->token.kind == TOKEN_VALUE;
+        compiler->traits->scales_by_100 |= symbol == '*' && g_str_equal(out->str + start, "100");
+        if (is_divisor && child->token.kind != TOKEN_VALUE)
+            g_ptr_array_add(compiler->divisors, g_strdup(out->str + start));
     }
+    g_string_append_len(out, compiler->text + copied, node->end - copied);
     return true;
+}
+
+/* Q1 is a column's name only where that is likelier than a cell: in its own table, or a figure. */
+static void add_label(GPtrArray *labels, const char *name, bool may_be_address)
+{
+    if (may_be_address || !address_parse(name, &(Address){0}, NULL))
+        g_ptr_array_add(labels, (char *)name);
+}
+
+Node *formula_parse_spec(const Blueprint *blueprint, const SpecTable *own, const char *formula,
+                         Arena *arena, GError **error)
+{
+    g_autoptr(GPtrArray) labels = g_ptr_array_new();
+    EACH (SpecTable, table, blueprint->tables) {
+        add_label(labels, table->name, false);
+        add_label(labels, table->sheet_name, false);
+        EACH (SpecColumn, column, table->columns)
+            add_label(labels, column->field.name, !own || table == own);
+    }
+    EACH (Figure, figure, blueprint->figures)
+        add_label(labels, figure->field.name, !own);
+    g_ptr_array_add(labels, NULL);
+    return formula_parse_labelled(formula, (const char *const *)labels->pdata, arena, error);
 }
 
 char *formula_from_spec(Blueprint *blueprint, const FormulaSite *place, const char *formula,
                         GError **error)
 {
+    g_auto(Arena) arena = {0};
     g_autoptr(GString) out = g_string_new("=");
-    g_autoptr(GPtrArray) mentioned = g_ptr_array_new();
+    g_autoptr(GPtrArray) mentioned = g_ptr_array_new(),
+                         divisors = g_ptr_array_new_with_free_func(g_free);
     Traits unused, *traits = place->traits ? place->traits : &unused;
     *traits = (Traits){0};
-    formula = skip_spaces(formula);
-    g_autofree char *english = wording_in_english(formula + (*formula == '='));
-    Compiler compiler = {blueprint, place, traits, english, out, mentioned, .error = error};
-    if (strlen(formula) > MAX_FORMULA_TEXT)
-        fail(error, FAIL_LIMIT, "a formula has at most %d characters", MAX_FORMULA_TEXT);
-    else if (!compile_until_separator(&compiler, (Context){0}))
+    const char *text = formula + strspn(formula, "= \t\r\n");
+    Compiler compiler = {.blueprint = blueprint,
+                         .place = place,
+                         .traits = traits,
+                         .text = text,
+                         .out = out,
+                         .mentioned = mentioned,
+                         .divisors = divisors,
+                         .error = error};
+    const Node *root = formula_parse_spec(blueprint, place->table, text, &arena, error);
+    if (!root)
+        return NULL;
+    traits->makes_date = root->kind == NODE_CALL && word_is_one_of(root->token.name, MAKE_DATES);
+    traits->is_product = root->kind == NODE_INFIX && root->token.symbol == '*' &&
+                         mentioned_name(&compiler, root->first) &&
+                         mentioned_name(&compiler, root->first->next);
+    if (!compile(&compiler, root, (Context){0})) {
         fail_at(error, "%s", formula);
-    else if (*compiler.at)
-        fail(error, FAIL_USAGE, "%s: there is a '%c' too many", formula, *compiler.at);
-    else if (place->column && place->column->is_guarded)
-        return wording_guard_divisors(out->str);
-    else
-        return g_string_free(g_steal_pointer(&out), false);
-    return NULL;
+        return NULL;
+    }
+    /* Each guard goes around the ones before, so the innermost divisor is tested first. */
+    for (guint i = divisors->len; i-- > 0;) {
+        const char *divisor = divisors->pdata[i];
+        traits->divides_by_nothing |= g_str_equal(divisor, "0") || g_str_equal(divisor, "ABS(0)");
+        g_autofree char *guard = g_strdup_printf("IF(%s=0,\"\",", divisor);
+        if (place->column && place->column->is_guarded && !strstr(out->str, guard))
+            g_string_append_c(g_string_insert(out, 1, guard), ')');
+    }
+    return g_string_free(g_steal_pointer(&out), false);
 }

@@ -32,7 +32,7 @@ static bool wants_totals(const SpecTable *table)
 {
     const json_t *given = json_object_get(table->spec, "totals");
     const char *word = json_string_value(given);
-    if (json_is_false(given) || (word && text_matches("^(false|no|none)$", word)))
+    if (json_is_false(given) || (word && word_is_one_of(word, "false no none")))
         return false;
     bool asked = (given && !json_is_null(given)) || table->had_total_row, is_summed = true,
          adds_up = false;
@@ -41,8 +41,8 @@ static bool wants_totals(const SpecTable *table)
         /* Neither a statement's lines add up, nor marks that are averaged. */
         is_summed &=
             !column->has_formula_cells &&
-            !(column->field.formula && !table->from &&
-              text_matches("^=?AVERAGE\\(.*[,:]", column->field.formula) && !has_money(table));
+            !(formula_uses(column->field.formula, "AVERAGE") &&
+              formula_uses(column->field.formula, ", :") && !table->from && !has_money(table));
         adds_up |= column->index > 1 && field_may_add_up(&column->field) &&
                    !json_object_get(column->field.spec, "total");
     }
@@ -81,7 +81,7 @@ static int place_table(Blueprint *blueprint, SpecTable *table, int row)
     table->has_totals = wants_totals(table);
     const char *label = json_get_text(table->spec, "totals", "true");
     table->total_label =
-        text_matches("^(true|yes|sum)$", label) ? blueprint->look.locale.total : label;
+        word_is_one_of(label, "true yes sum") ? blueprint->look.locale.total : label;
     row += 1 + table->count + table->has_totals;
     EACH (Figure, figure, page->figures)
         if (figure->table == table) {

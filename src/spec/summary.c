@@ -18,19 +18,55 @@ static bool names_the_rows(const SpecTable *from, const char *name)
            names_alike(file, json_get_text(from->spec, "source", ""));
 }
 
+/* PREV([Balance])+[Paid] carries an amount on, where [Sales]-PREV([Sales]) is a change. */
+static bool carries_on(Blueprint *blueprint, const SpecTable *table, const char *formula)
+{
+    const Node *node = formula && !formula_uses(formula, "/")
+                           ? formula_parse_spec(blueprint, table, formula, &blueprint->arena, NULL)
+                           : NULL;
+    while (node && node->kind == NODE_INFIX)
+        node = node->first;
+    return node && node->kind == NODE_CALL && word_is_one_of(node->token.name, "PREV RUNNING");
+}
+
+/* How many columns of the table a formula mentions, and how it joins them. */
+typedef struct {
+    int columns;
+    bool multiplies, divides;
+} Arithmetic;
+
+static Arithmetic arithmetic_of(const SpecTable *table, const Node *node)
+{
+    Arithmetic all = {0};
+    if (node && node->kind == NODE_LEAF) {
+        const char *name =
+            node->token.kind == TOKEN_TABLE ? node->token.first_column : node->token.name;
+        all.columns = name && table_find(table, name, NULL, NULL) ? 1 : 0;
+    }
+    for (const Node *child = node ? node->first : NULL; child; child = child->next) {
+        Arithmetic own = arithmetic_of(table, child);
+        char symbol = node->kind == NODE_INFIX && child != node->first && own.columns
+                          ? node->token.symbol
+                          : 0;
+        all.multiplies |= own.multiplies || (symbol == '*' && all.columns);
+        all.divides |= own.divides || symbol == '/';
+        all.columns += own.columns;
+    }
+    return all;
+}
+
 /* A schedule's balances carry over, so a group opens with its first and closes with its last. */
-static const char *end_function(const SpecTable *table, const SpecField *source)
+static const char *end_function(Blueprint *blueprint, const SpecTable *table,
+                                const SpecField *source)
 {
     bool is_schedule = false;
     EACH (SpecColumn, column, table->from->columns)
-        is_schedule |=
-            column->field.formula && text_matches("\\b(PREV|RUNNING)\\(", column->field.formula);
+        is_schedule |= formula_uses(column->field.formula, "PREV RUNNING");
     if (!is_schedule || table->across)
         return NULL;
     return quantity_has(source->name, "opening") ? "FIRST"
            : quantity_has(source->name, "closing") ||
-                   (source->formula &&
-                    text_matches("^=?\\s*(PREV|RUNNING)\\([^/]*$", source->formula))
+                   carries_on(blueprint, table->from, source->formula)
                ? "LAST"
                : NULL;
 }
@@ -51,10 +87,13 @@ static const char *usual_formula(Blueprint *blueprint, const SpecTable *table,
         return NULL;
     }
     /* A ratio of sums, and not a mean of ratios. */
-    if (source->field.formula && text_matches("/\\s*\\(?\\[", source->field.formula) &&
-        !field_adds_up(&source->field))
+    const Node *tree = source->field.formula
+                           ? formula_parse_spec(blueprint, table->from, source->field.formula,
+                                                &blueprint->arena, NULL)
+                           : NULL;
+    if (arithmetic_of(table->from, tree).divides && !field_adds_up(&source->field))
         return source->field.formula;
-    const char *end = end_function(table, &source->field);
+    const char *end = end_function(blueprint, table, &source->field);
     if (end)
         return blueprint_text(blueprint, "=%s([%s])", end, source->field.name);
     SpecField field = source->field;
@@ -69,29 +108,26 @@ static const char *usual_formula(Blueprint *blueprint, const SpecTable *table,
 }
 
 /* The formula of a product of the data's columns, such as SUM([Units]*[Price]) has; or NULL. */
-static char *product_of_rows(const SpecTable *from, const char *formula)
+static char *product_of_rows(Blueprint *blueprint, const SpecTable *from, const char *formula)
 {
-    g_autoptr(GRegex) sum = g_regex_new("^\\s*=?\\s*(?|SUM(?:PRODUCT)?\\((.*)\\)|(.*?))\\s*$",
-                                        G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
-    g_autofree char *inner = g_regex_replace(sum, formula, -1, 0, "\\1", 0, NULL);
-    g_auto(GStrv) pieces = g_strsplit_set(inner, "[]", -1);
-    int factors = 0;
-    bool multiplies = false;
-    for (unsigned i = 1; i + 1 < g_strv_length(pieces); i += 2) {
-        if (text_matches("\\b(SUM|AVERAGE|COUNT|MIN|MAX|TOTAL|PREV|RUNNING)\\w*\\(|/",
-                         pieces[i - 1]))
-            return NULL;
-        bool is_factor = table_find(from, pieces[i], NULL, NULL);
-        multiplies |= factors && is_factor && strchr(pieces[i - 1], '*');
-        factors += is_factor;
-    }
-    return multiplies ? g_steal_pointer(&inner) : NULL;
+    const Node *node = formula_parse_spec(blueprint, from, formula, &blueprint->arena, NULL);
+    if (node && node->kind == NODE_CALL && node->count == 1 &&
+        word_is_one_of(node->token.name, "SUM SUMPRODUCT"))
+        node = node->first;
+    Arithmetic arithmetic = arithmetic_of(from, node);
+    if (!node || !arithmetic.multiplies || arithmetic.divides)
+        return NULL;
+    g_autofree char *inner = g_strndup(formula + node->start, (size_t)(node->end - node->start));
+    bool is_of_groups =
+        formula_uses(inner, "SUM SUMIF SUMIFS SUMPRODUCT AVERAGE AVERAGEIF AVERAGEIFS COUNT COUNTA "
+                            "COUNTIF COUNTIFS MIN MAX FIRST LAST TOTAL PREV RUNNING");
+    return is_of_groups ? NULL : g_steal_pointer(&inner);
 }
 
 /* A product of sums is not the sum of products, so the data gets a column for it. */
 static bool move_product(Blueprint *blueprint, SpecTable *table, SpecColumn *column, GError **error)
 {
-    g_autofree char *product = product_of_rows(table->from, column->field.formula);
+    g_autofree char *product = product_of_rows(blueprint, table->from, column->field.formula);
     if (!product)
         return true;
     const SpecColumn *known = table_find(table->from, column->field.name, NULL, NULL);

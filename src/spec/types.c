@@ -6,14 +6,8 @@
 #include <math.h>
 
 #define MOST_DECIMALS 4
+#define TAKE_DATES "YEAR MONTH DAY WEEKDAY WEEKNUM DAYS DATEDIF NETWORKDAYS"
 #define LARGEST_SHARE 2 /* A larger ratio is a multiple. */
-
-bool text_matches(const char *pattern, const char *text)
-{
-    /* An underscore parts words too. */
-    g_autofree char *words = g_strdelimit(g_strdup(text), "_", ' ');
-    return g_regex_match_simple(pattern, words, G_REGEX_CASELESS, 0);
-}
 
 ValueType type_named(const char *name)
 {
@@ -36,10 +30,12 @@ bool field_adds_up(const SpecField *field)
 bool field_may_add_up(const SpecField *field)
 {
     SpecField likely = *field;
-    if (field->formula && text_matches("\\b(PREV|RUNNING)\\(", field->formula))
+    if (formula_uses(field->formula, "PREV RUNNING"))
         return false;
-    if (field->type == TYPE_UNKNOWN && field->formula &&
-        !text_matches("[/\"&#]|DATE|TODAY|MONTH|YEAR|LOOKUP|\\[(start|due|end)", field->formula))
+    if (field->type == TYPE_UNKNOWN && field->formula && !strpbrk(field->formula, "\"#") &&
+        !formula_uses(field->formula,
+                      "/ & LOOKUP VLOOKUP HLOOKUP XLOOKUP " MAKE_DATES " " TAKE_DATES) &&
+        !quantity_has(field->formula, "moment"))
         likely.type = TYPE_NUMBER;
     return field_adds_up(&likely);
 }
@@ -106,19 +102,18 @@ ValueType type_of_results(Blueprint *blueprint, const SpecField *field, const Tr
     const char *formula = field->formula ? field->formula : "";
     if (!numeric && (worded || !traits->divisor))
         return TYPE_TEXT;
-    if (text_matches("^=?\\s*(DATE|EDATE|EOMONTH|WORKDAY|TODAY)\\(.*\\)\\s*$", formula) &&
-        !strchr(formula, '-'))
+    bool subtracts = formula_uses(formula, "-"), keeps_dates = !formula_uses(formula, TAKE_DATES);
+    if (traits->makes_date)
         return TYPE_DATE;
-    if (operand >= TYPE_DATE &&
-        !text_matches("\\b(YEAR|MONTH|DAY|WEEKDAY|WEEKNUM|TODAY|DAYS|DATEDIF|NETWORKDAYS)\\(",
-                      formula) &&
-        (traits->date_operands == 1 || !strchr(formula, '-')))
+    if (operand >= TYPE_DATE && keeps_dates && !formula_uses(formula, "TODAY") &&
+        (traits->date_operands == 1 || !subtracts))
         return operand;
     bool is_ratio = type_is_amount(divisor) && (operand == divisor || !traits->operand);
+    bool is_share = quantity_may_be_share(field->name);
     if (is_ratio &&
-        (quantity_may_be_share(field->name) || largest_of(values, count) <= LARGEST_SHARE) &&
-        !text_matches("\\b(per|average|avg)\\b|\\*\\s*100\\b",
-                      blueprint_text(blueprint, "%s %s", field->name, formula)))
+        (is_share ||
+         (largest_of(values, count) <= LARGEST_SHARE && !quantity_has(field->name, "statistic"))) &&
+        !traits->scales_by_100)
         return TYPE_PERCENT;
     if ((operand == TYPE_CURRENCY && !is_ratio) || operand == TYPE_PERCENT)
         return operand;

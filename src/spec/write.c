@@ -50,8 +50,7 @@ static bool write_column_formula(Blueprint *blueprint, SpecTable *table, SpecCol
         return calc_set_formula(table->page->sheet, cells, first, error);
     /* The first row has none before it. What cannot be worked out there, such as growth, stays
      * empty. */
-    bool divides_by_nothing = text_matches("/\\s*0(?![.\\d])|/\\s*ABS\\(0\\)", first);
-    if (!divides_by_nothing &&
+    if (!column->traits.divides_by_nothing &&
         !calc_set_formula(table->page->sheet, range_of((Address){cells.top, cells.left}), first,
                           error))
         return false;
@@ -67,7 +66,7 @@ static bool guard_divisions(Blueprint *blueprint, SpecTable *table, GError **err
         /* A formula with conditions of its own may never reach its division. */
         const char *formula = column->field.formula;
         if (!formula || !strchr(formula, '/') || (table->from && !table->grouped->values) ||
-            text_matches("\\b(IFS?|SWITCH|CHOOSE|LET|LAMBDA|SUMPRODUCT)\\(", formula))
+            formula_uses(formula, "IF IFS SWITCH CHOOSE LET LAMBDA SUMPRODUCT"))
             continue;
         int by_zero = 0;
         for (int row = 1; row <= table->count; row++) {
@@ -145,7 +144,7 @@ static void settle_type(Blueprint *blueprint, const FormulaSite *place, SpecFiel
 static void find_money(Blueprint *blueprint, const SpecColumn *column)
 {
     if (column->field.type != TYPE_CURRENCY || !column->field.formula ||
-        column->traits.amounts != 1 || text_matches("\\*\\s*\\d|\\d\\s*\\*", column->field.formula))
+        column->traits.amounts != 1 || column->traits.scales)
         return;
     EACH (Figure, figure, blueprint->figures)
         if (&figure->field == column->traits.operand && type_is_amount(figure->field.type) &&
@@ -182,11 +181,8 @@ static bool is_price(const SpecTable *table, const SpecColumn *column)
 {
     bool multiplied = false;
     EACH (SpecColumn, other, table->columns)
-        multiplied |=
-            other->traits.operand == &column->field && other->traits.counts == 1 &&
-            other->field.formula &&
-            text_matches("^=?\\s*\\[[^]]*\\]\\s*\\*\\s*\\[[^]]*\\]\\s*$", other->field.formula) &&
-            !other->traits.has_figure;
+        multiplied |= other->traits.operand == &column->field && other->traits.counts == 1 &&
+                      other->traits.is_product;
     return multiplied && column->field.type == TYPE_CURRENCY;
 }
 
@@ -208,17 +204,17 @@ static char *total_formula(Blueprint *blueprint, SpecTable *table, SpecColumn *c
                            GError **error)
 {
     static const struct {
-        const char *pattern, *function;
+        const char *words, *function;
         int subtotal;
-    } kinds[] = {{"^sum$", "SUM", 109},
-                 {"^(average|avg|mean)$", "AVERAGE", 101},
-                 {"^min$", "MIN", 105},
-                 {"^max$", "MAX", 104},
-                 {"^count$", "COUNTA", 103}};
+    } kinds[] = {{"sum", "SUM", 109},
+                 {"average avg mean", "AVERAGE", 101},
+                 {"min", "MIN", 105},
+                 {"max", "MAX", 104},
+                 {"count", "COUNTA", 103}};
     Range cells = column_cells(table, column);
     /* Excel leaves a row of SUBTOTAL out when it sorts and filters the rows above. */
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (text_matches(kinds[i].pattern, column->total))
+        if (word_is_one_of(column->total, kinds[i].words))
             return table->is_filtered
                        ? g_strdup_printf("=SUBTOTAL(%d,%s)", kinds[i].subtotal,
                                          range_name(cells).text)

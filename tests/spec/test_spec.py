@@ -87,7 +87,7 @@ def test_the_shortest_spec_gets_the_design_system(xlmason):
         {"rows": json.dumps(ROWS), "source": "", "kpis": [], "from": "Data", "group_by": "Product"},
         *(
             {"rows": ROWS, "columns": [*COLUMNS[:3], {"header": "Revenue", "formula": formula}]}
-            for formula in ("Units * Price", "=B2*C2", "=[@units]*[@[Price]]", "=Data[Units]*C9")
+            for formula in ("Units * Price", "=[@units]*[@[Price]]", "=Data![Units]*'Price'")
         ),
     ],
 )
@@ -110,8 +110,10 @@ def with_formula(formula):
         ({"columns": [{"name": "Tax", "type": "percent"}], "rows": [[20]]}, 'write "20%"'),
         (with_formula("=[Unit]*2"), "did you mean 'Units'"),
         (with_formula("=SUM(B2:B9)"), "in place of addresses"),
+        (with_formula("=B2*C2"), "in place of addresses like B2"),
+        (with_formula("=IF([Units]>2;1;0)"), "commas, not semicolons"),
         (with_formula("=[X]+1"), "PREV([X])"),
-        (with_formula("=SUM([Units]"), "')' is missing"),
+        (with_formula("=SUM([Units]"), 'expected "," or ")"'),
         (with_formula("=" + "(" * 999), "nests"),
         ({"columns": COLUMNS, "rows": ROWS, "charts": [{"y": "Revenu"}]}, "mean 'Revenue'"),
         ({"columns": COLUMNS, "rows": ROWS, "version": 2}, "version 2"),
@@ -156,8 +158,32 @@ def test_formulas_by_name(xlmason):
     assert answer["sheets"][2]["names"] == {"Stock": "20", "Sold": "60.0%"}
 
 
+@pytest.mark.parametrize(
+    ("formula", "written"),
+    [
+        ("=NPV(0.1,'P&L 26'!$B$4:$C$4)", "=NPV(0.1,'P&L 26'!$B$4:$C$4)"),
+        (
+            "=SUMIFS('P&L 26'!B4:B5,'P&L 26'!A4:A5,[Key])",
+            "=SUMIFS('P&L 26'!B4:B5,'P&L 26'!A4:A5,A4)",
+        ),
+        ('=COUNTIF([Q1]:[Mass [kg]],">0")', '=COUNTIF(B4:C4,">0")'),
+        ("=VLOOKUP([Key],[Key]:[Q1],2,0)", "=VLOOKUP(A4,$A$4:$B$5,2,0)"),
+        ("=SUM(P&L 26[[Line]:[Cost]])", "=SUM('P&L 26'!$A$4:$B$5)"),
+        ("=MAX(P&L 26[Owners'])-Q1", "=MAX('P&L 26'!$C$4:$C$5)-B4"),
+        ("=NPV(0.1,[Q1])+MAX([Q1],0)", "=NPV(0.1,$B$4:$B$5)+MAX(B4,0)"),
+        ("=TRIMMEAN([Q1],0)+ROW([Q1])", "=TRIMMEAN($B$4:$B$5,0)+ROW(B4)"),
+    ],
+)
+def test_names_become_addresses_and_addresses_stay(xlmason, formula, written):
+    rows = [["a", 1, 2], ["b", 3, 4]]
+    own = {"columns": ["Key", "Q1", "Mass [kg]", {"name": "X", "formula": formula}], "rows": rows}
+    other = {"name": "P&L 26", "columns": ["Line", "Cost", "Owners'"], "rows": rows}
+    xlmason.tool("build_workbook", sheets=[own, other])
+    assert load_workbook(xlmason.folder / "draft.xlsx")["Data"]["D4"].value == written
+
+
 def test_a_statement_names_its_rows(xlmason):
-    profit, margin = "=[Revenue]-[Costs]", "=[Profit]/[Revenue]"
+    profit, margin = "=SUM([Revenue]:[Costs])-2*[Costs]", "=[Profit]/[Revenue]"
     rows = [["Revenue", 100, 200], ["Costs", 60, 150], ["Profit", *[profit] * 2]]
     rows.append(["Margin", margin, margin])
     _, values, book = build(xlmason, columns=["Line", "Q1", "Q2"], rows=rows)

@@ -51,10 +51,8 @@ def test_a_doubtful_amount_is_not_guessed(xlmason):
     assert table(build(xlmason, **spec)[1]["Data"])[0][1] == 1450
 
 
-def test_a_currency_by_name_and_a_german_formula(xlmason):
-    spec = with_formula('=WENN([Units]>SUMME([Units])*0,2;[Price];"a;b")')
-    _, _, book = build(xlmason, **spec, currency="Euro")
-    assert book["Data"]["D4"].value == '=IF(B4>SUM($B$4:$B$7)*0.2,C4,"a;b")'
+def test_a_currency_by_name(xlmason):
+    _, _, book = build(xlmason, columns=COLUMNS, rows=ROWS, currency="Euro")
     assert book["Data"]["C4"].number_format == '"€"#,##0.00'
 
 
