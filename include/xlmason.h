@@ -81,6 +81,10 @@ XM_API bool xm_sheet_get(xm_sheet *sheet, int row, int column, xm_value *value, 
 /* The last row and column that hold anything; 0 in an empty sheet. */
 XM_API bool xm_sheet_size(xm_sheet *sheet, int *rows, int *columns, xm_error **error);
 
+/*
+ * These refuse a cell of a pivot table, or part of an array formula of fixed size. A table follows
+ * what is written in its header or its totals row.
+ */
 XM_API bool xm_sheet_set_number(xm_sheet *sheet, int row, int column, double number,
                                 xm_error **error);
 XM_API bool xm_sheet_set_boolean(xm_sheet *sheet, int row, int column, bool boolean,
@@ -97,6 +101,8 @@ XM_API bool xm_sheet_set_formula(xm_sheet *sheet, int row, int column, const cha
 /*
  * Calls a tool of `xlmason help tools`, such as fill_xlsx_template, with a JSON object of
  * arguments, and returns its JSON answer. The tool touches nothing outside the folder `root`.
+ * A call that fails gives NULL and sets *error. A refusal to store, with its blockers, is an
+ * answer. The picture of render_workbook is in the answer's "png_base64".
  */
 XM_API char *xm_tool_call(const char *root, const char *name, const char *arguments,
                           xm_error **error);

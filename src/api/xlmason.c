@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "calc/calc.h"
 #include "check/check.h"
+#include "edit/cells/write.h"
 #include "edit/operation.h"
 #include "tools/tool.h"
 
@@ -179,8 +180,7 @@ bool xm_sheet_size(xm_sheet *sheet, int *rows, int *columns, xm_error **error)
 static bool set(xm_sheet *sheet, int row, int column, Value value, xm_error **error)
 {
     return check_cell(sheet, row, column, error) &&
-           calc_check_writable(sheet->sheet, (Address){row, column}, AS_GERROR(error)) &&
-           sheet_set(sheet->sheet, (Address){row, column}, value, AS_GERROR(error));
+           cell_write(sheet->sheet, (Address){row, column}, value, WRITE_AS_IS, AS_GERROR(error));
 }
 
 bool xm_sheet_set_number(xm_sheet *sheet, int row, int column, double number, xm_error **error)
@@ -202,9 +202,8 @@ bool xm_sheet_set_formula(xm_sheet *sheet, int row, int column, const char *form
                           xm_error **error)
 {
     return check_cell(sheet, row, column, error) &&
-           calc_check_writable(sheet->sheet, (Address){row, column}, AS_GERROR(error)) &&
-           calc_set_formula(sheet->sheet, range_of((Address){row, column}), formula,
-                            AS_GERROR(error));
+           cell_write(sheet->sheet, (Address){row, column}, value_text(formula), WRITE_AS_FORMULA,
+                      AS_GERROR(error));
 }
 
 char *xm_tool_call(const char *root, const char *name, const char *arguments, xm_error **error)
@@ -217,5 +216,14 @@ char *xm_tool_call(const char *root, const char *name, const char *arguments, xm
         return NULL;
     g_autoptr(ToolContext) context = tool_context_new(folder);
     g_auto(ToolAnswer) answer = tool_call(context, tool, parsed);
+    if (answer.error) {
+        g_propagate_error(AS_GERROR(error), g_steal_pointer(&answer.error));
+        return NULL;
+    }
+    if (answer.png) {
+        g_autofree char *encoded =
+            g_base64_encode(g_bytes_get_data(answer.png, NULL), g_bytes_get_size(answer.png));
+        json_object_set_new(answer.json, "png_base64", json_string(encoded));
+    }
     return tool_answer_text(&answer);
 }

@@ -1,6 +1,7 @@
 /* Cell addresses and ranges. Rows and columns count from 1, everywhere. */
 #pragma once
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/limits.h"
 
@@ -54,6 +55,11 @@ static inline bool range_is_empty(Range range)
 static inline bool range_equal(Range a, Range b)
 {
     return a.top == b.top && a.left == b.left && a.bottom == b.bottom && a.right == b.right;
+}
+
+static inline bool range_is_cell(Range range)
+{
+    return range.top == range.bottom && range.left == range.right;
 }
 
 static inline int range_height(Range range)

@@ -25,10 +25,8 @@ static void read_sheet_list(Book *book)
 {
     g_autoptr(GArray) links = package_links(book->package, book->part);
     g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < links->len; i++) {
-        Link *link = &g_array_index(links, Link, i);
+    EACH_ITEM (Link, link, links)
         g_hash_table_insert(by_id, (char *)link->id, link);
-    }
     XML_EACH (entry, xml_child(book->xml, "sheets"), "sheet") {
         const Link *link = g_hash_table_lookup(by_id, xml_get(entry, "id", ""));
         Sheet *sheet = sheet_new(book, xstring_decode(xml_get(entry, "name", "")),

@@ -47,6 +47,8 @@ void sheet_forget_cells(Sheet *sheet);
 /* As sheet_copy_content, between books that share their text. */
 void sheet_clone(Sheet *to, const Sheet *from);
 void sheet_forget_layout(Sheet *sheet);
+/* Its private part, without what was derived from XML that has changed since. */
+struct SheetPrivate *sheet_layout(Sheet *sheet);
 
 Row *sheet_ensure_row(Sheet *sheet, int number);
 /* Makes room for a cell that the row lacks, at the index that row_seek gave. */
@@ -62,11 +64,6 @@ static inline bool formula_owns_markup(const Formula *formula, Address at)
 {
     return formula->kind != FORMULA_SHARED || range_contains(range_of(formula->origin), at) ||
            range_equal(formula->area, range_of(at));
-}
-
-static inline bool cell_has_content(const Sheet *sheet, const Cell *cell)
-{
-    return cell->kind != VALUE_EMPTY || cell_formula(sheet, cell);
 }
 
 /* The row's part of the sheet's extent. */

@@ -1,5 +1,6 @@
 /* Changing a sheet's cells. */
 #include "book/book_private.h"
+#include "book/walk.h"
 #include "formula/rewrite.h"
 
 #include <math.h>
@@ -113,7 +114,7 @@ void sheet_note_change(Sheet *sheet, Range range)
 static void note_content(Sheet *sheet, const Cell *cell, Address at)
 {
     Range *extent = &sheet->private->extent;
-    if (!cell_has_content(sheet, cell))
+    if (!cell_is_filled(sheet, cell))
         sheet->private->extent_known = false;
     else if (!range_contains(*extent, at))
         *extent = range_union(*extent, range_of(at));
@@ -259,24 +260,20 @@ char *sheet_formula_text(const Sheet *sheet, Address at)
 
 void sheet_unshare_formulas(Sheet *sheet)
 {
-    for (int number = 1; sheet->formula_count && number <= sheet->row_count;
-         number = sheet_next_row(sheet, number))
-        for (int i = 0; i < sheet->rows[number].count; i++) {
-            Cell *cell = &sheet->rows[number].cells[i];
-            Address at = {number, cell_column(cell)};
-            const Formula *formula = cell_formula(sheet, cell);
-            bool at_origin = formula && range_contains(range_of(formula->origin), at);
-            if (!formula ||
-                (formula->kind != FORMULA_SHARED && (at_origin || formula->kind != FORMULA_PLAIN)))
-                continue;
-            g_autofree char *text = sheet_formula_text(sheet, at);
-            bool own_markup = formula_owns_markup(formula, at);
-            cell->detail = sheet_add_detail(
-                sheet, &(Formula){sheet_keep_text(sheet, text), formula->attributes, .origin = at,
-                                  .kind = FORMULA_PLAIN, .shared_index = -1,
-                                  .cell_markup = own_markup ? formula->cell_markup : NULL});
-            sheet->cells_changed = true;
-        }
+    EACH_FORMULA_CELL (cell, at, sheet, WHOLE_SHEET) {
+        const Formula *formula = cell_formula(sheet, cell);
+        bool has_moved =
+            formula->kind == FORMULA_PLAIN && !range_contains(range_of(formula->origin), at);
+        if (formula->kind != FORMULA_SHARED && !has_moved)
+            continue;
+        g_autofree char *text = sheet_formula_text(sheet, at);
+        bool own_markup = formula_owns_markup(formula, at);
+        cell->detail = sheet_add_detail(
+            sheet, &(Formula){sheet_keep_text(sheet, text), formula->attributes, .origin = at,
+                              .kind = FORMULA_PLAIN, .shared_index = -1,
+                              .cell_markup = own_markup ? formula->cell_markup : NULL});
+        sheet->cells_changed = true;
+    }
 }
 
 /* vm ties a cell to a stored picture or rich error, which was part of its old value. */

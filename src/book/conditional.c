@@ -1,5 +1,10 @@
 #include "book/conditional.h"
 
+#include "book/nodes.h"
+
+#define FORMATS_URI "{78C0D931-6437-407d-A8EE-F0AAD7539E65}"
+#define RULE_ID_URI "{B025F937-C7B1-47D3-B67F-A62EFF666E3E}"
+
 static const struct {
     const char *type;
     ConditionKind kind;
@@ -78,15 +83,11 @@ static void add_rule(Reader *reader, XmlNode *node, GArray *ranges, Address orig
 
 static void read_group(Reader *reader, const XmlNode *group)
 {
-    g_autoptr(GArray) ranges =
-        range_list_parse(xml_get(group, "sqref", xml_text(xml_child(group, "sqref"))));
-    Range all = {0};
-    for (guint i = 0; i < ranges->len; i++)
-        all = range_union(all, g_array_index(ranges, Range, i));
-    if (range_is_empty(all))
-        return;
-    XML_EACH (node, group, "cfRule")
-        add_rule(reader, node, ranges, (Address){all.top, all.left});
+    g_autoptr(GArray) ranges = node_ranges(group);
+    Address origin = ranges_origin(ranges);
+    if (ranges->len)
+        XML_EACH (node, group, "cfRule")
+            add_rule(reader, node, ranges, origin);
 }
 
 static void rule_clear(void *rule)
@@ -146,4 +147,71 @@ char *conditional_rule_describe(const ConditionalRule *rule)
         g_string_assign(out, "belowAverage");
     }
     return g_string_free(out, false);
+}
+
+GPtrArray *conditional_nodes(const Sheet *sheet)
+{
+    return nodes_below(sheet_xml(sheet), "conditionalFormatting");
+}
+
+void conditional_renew_ids(XmlNode *group)
+{
+    XML_EACH (part, group, "cfRule")
+        if (xml_get(part, "priority", NULL) && xml_get(part, "id", NULL)) {
+            g_autofree char *id = guid_new();
+            xml_set(part, "id", id);
+        }
+}
+
+/* Solid bars, true to scale and with negatives, need the second rule that Excel 2010 added. */
+static void extend_bar(Sheet *sheet, XmlNode *node, Range range, int priority)
+{
+    g_autofree char *id =
+        g_strdup_printf("{%08X-0000-4000-8000-%012X}", (unsigned)sheet->id, (unsigned)priority);
+    xml_append(node,
+               "<extLst><ext uri=\"" RULE_ID_URI "\" xmlns:x14=\"" X14_NAMESPACE
+               "\"><x14:id>%s</x14:id></ext></extLst>",
+               id);
+    g_autoptr(GString) out = g_string_new(NULL);
+    xml_printf(out,
+               "<conditionalFormatting xmlns:xm=\"" XM_NAMESPACE
+               "\"><cfRule type=\"dataBar\" id=\"%s\">"
+               "<dataBar minLength=\"0\" maxLength=\"100\" gradient=\"0\">",
+               id);
+    XML_EACH (threshold, node->first, "cfvo") {
+        if (xml_is(threshold, "type", "num"))
+            xml_printf(out, "<cfvo type=\"num\"><xm:f>%s</xm:f></cfvo>",
+                       xml_get(threshold, "val", ""));
+        else
+            xml_printf(out, "<cfvo type=\"%s\"/>",
+                       xml_is(threshold, "type", "min") ? "autoMin" : "autoMax");
+    }
+    xml_printf(
+        out,
+        "<negativeFillColor rgb=\"FFF4B6B6\"/><axisColor rgb=\"FF808080\"/></dataBar></cfRule>"
+        "<xm:sqref>%s</xm:sqref></conditionalFormatting>",
+        range_name(range).text);
+    xml_insert(extension_ensure(sheet, "conditionalFormattings", FORMATS_URI), NULL, out->str);
+}
+
+static int next_priority(Sheet *sheet)
+{
+    int last = 0;
+    XML_EACH_BELOW (rule, sheet_xml(sheet), "cfRule") {
+        int priority = xml_get_int(rule, "priority", 0) % G_MAXINT;
+        last = MAX(last, priority);
+    }
+    return last + 1;
+}
+
+void sheet_add_conditional(Sheet *sheet, Range range, const char *attributes, const char *content)
+{
+    int priority = next_priority(sheet);
+    g_autofree char *markup =
+        g_strdup_printf("<conditionalFormatting sqref=\"%s\"><cfRule%s "
+                        "priority=\"%d\">%s</cfRule></conditionalFormatting>",
+                        range_name(range).text, attributes, priority, content);
+    XmlNode *group = sheet_insert(sheet, markup);
+    if (xml_child(group->first, "dataBar"))
+        extend_bar(sheet, group->first, range, priority);
 }

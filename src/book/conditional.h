@@ -48,3 +48,10 @@ bool conditional_rule_covers(const ConditionalRule *rule, Address at);
 
 /* In a few words: "cellIs greaterThan 100", "expression LEN($A4)>50". */
 char *conditional_rule_describe(const ConditionalRule *rule);
+
+/* The elements that each give some rules their ranges. */
+GPtrArray *conditional_nodes(const Sheet *sheet);
+/* For a copy of one of those: ids belong to the whole sheet. */
+void conditional_renew_ids(XmlNode *group);
+/* Adds a rule that applies last. Both texts are markup for its <cfRule>. */
+void sheet_add_conditional(Sheet *sheet, Range range, const char *attributes, const char *content);

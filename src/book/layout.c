@@ -5,13 +5,6 @@
 #define USUAL_COLUMN_WIDTH 9.140625 /* Eight digits and the padding, in Calibri 11. */
 #define USUAL_ROW_HEIGHT 15.0
 
-/* The merges by their top rows. `reach` lets a search stop once no earlier one comes down so far.
- */
-struct MergeIndex {
-    Range range;
-    int reach;
-};
-
 void sheet_forget_layout(Sheet *sheet)
 {
     g_clear_pointer(&sheet->private->columns, g_array_unref);
@@ -20,7 +13,7 @@ void sheet_forget_layout(Sheet *sheet)
     sheet->private->default_width = 0;
 }
 
-static struct SheetPrivate *current_layout(Sheet *sheet)
+struct SheetPrivate *sheet_layout(Sheet *sheet)
 {
     unsigned revision = xml_revision(sheet_xml(sheet));
     if (sheet->private->layout_revision != revision)
@@ -45,10 +38,11 @@ static GArray *read_columns(const Sheet *sheet)
     XML_EACH (group, sheet_xml(sheet), "cols")
         XML_EACH (node, group, "col") {
             int first = xml_get_int(node, "min", 1), last = xml_get_int(node, "max", first);
-            ColumnFormat format = {xml_get_number(node, "width", 0), xml_get_int(node, "style", 0),
-                                   xml_get_int(node, "outlineLevel", 0),
-                                   xml_get_flag(node, "hidden", false),
-                                   xml_get_flag(node, "collapsed", false)};
+            ColumnFormat format = {.width = xml_get_number(node, "width", 0),
+                                   .style = xml_get_int(node, "style", 0),
+                                   .outline = xml_get_int(node, "outlineLevel", 0),
+                                   .hidden = xml_get_flag(node, "hidden", false),
+                                   .collapsed = xml_get_flag(node, "collapsed", false)};
             format.hidden |= xml_get_number(node, "width", 1) == 0;
             format.style = CLAMP(format.style, 0, MAX_CELL_STYLES);
             if (first <= MAX_COLUMNS)
@@ -59,7 +53,7 @@ static GArray *read_columns(const Sheet *sheet)
 
 ColumnFormat sheet_column_format(Sheet *sheet, int column)
 {
-    struct SheetPrivate *layout = current_layout(sheet);
+    struct SheetPrivate *layout = sheet_layout(sheet);
     if (!layout->columns)
         layout->columns = read_columns(sheet);
     if (column < 1 || column > MAX_COLUMNS)
@@ -72,7 +66,7 @@ static const XmlNode *size_defaults(const Sheet *sheet)
 {
     const XmlNode *node = xml_child(sheet_xml(sheet), NULL);
     while (node && !g_str_equal(node->name, "sheetFormatPr"))
-        node = g_str_equal(node->name, "conditionalFormatting") ? NULL : node->next;
+        node = g_str_equal(node->name, "sheetData") ? NULL : node->next;
     return node;
 }
 
@@ -130,7 +124,7 @@ void sheet_set_column_format(Sheet *sheet, int first, int last, ColumnFormat for
 double sheet_column_width(Sheet *sheet, int column)
 {
     ColumnFormat format = sheet_column_format(sheet, column);
-    struct SheetPrivate *layout = current_layout(sheet);
+    struct SheetPrivate *layout = sheet_layout(sheet);
     if (!layout->default_width)
         layout->default_width = default_column_width(sheet);
     return format.hidden ? 0 : format.width > 0 ? format.width : layout->default_width;
@@ -145,61 +139,77 @@ double sheet_row_height(Sheet *sheet, int row)
     return height > 0 ? height : USUAL_ROW_HEIGHT;
 }
 
-const GArray *sheet_merges(Sheet *sheet)
+char *sheet_columns_problem(const Sheet *sheet)
 {
-    struct SheetPrivate *layout = current_layout(sheet);
-    if (layout->merges)
-        return layout->merges;
-    layout->merges = g_array_new(false, false, sizeof(Range));
-    XML_EACH (node, xml_child(sheet_xml(sheet), "mergeCells"), "mergeCell") {
-        Range range;
-        if (range_parse(xml_get(node, "ref", ""), &range, NULL))
-            g_array_append_val(layout->merges, range);
+    g_autofree bool *taken = g_new0(bool, MAX_COLUMNS + 1);
+    XML_EACH (list, sheet_xml(sheet), "cols") {
+        if (!list->first)
+            return g_strdup("<cols> is empty; remove it");
+        XML_EACH (node, list, "col") {
+            int first = xml_get_int(node, "min", 0), last = xml_get_int(node, "max", 0);
+            bool sound = first >= 1 && first <= last;
+            for (int column = first; sound && column <= MIN(last, MAX_COLUMNS); column++) {
+                sound = !taken[column];
+                taken[column] = true;
+            }
+            if (!sound)
+                return g_strdup_printf("the settings of columns %d to %d overlap others, or are no "
+                                       "span; set each column's width once",
+                                       first, last);
+        }
     }
-    return layout->merges;
+    return NULL;
 }
 
-static int by_top(const void *a, const void *b)
+typedef struct {
+    XmlNode *node;
+    Lines columns;
+} ColumnSpan;
+
+static int by_first_column(const void *a, const void *b)
 {
-    return ((const struct MergeIndex *)a)->range.top - ((const struct MergeIndex *)b)->range.top;
+    return ((const ColumnSpan *)a)->columns.first - ((const ColumnSpan *)b)->columns.first;
 }
 
-static struct MergeIndex *index_merges(const GArray *merges)
+static void add_column_spans(GArray *spans, XmlNode *node, const Move *move)
 {
-    struct MergeIndex *index = g_new(struct MergeIndex, merges->len);
-    for (unsigned i = 0; i < merges->len; i++)
-        index[i].range = g_array_index(merges, Range, i);
-    qsort(index, merges->len, sizeof *index, by_top);
-    for (unsigned i = 0; i < merges->len; i++)
-        index[i].reach = MAX(index[i].range.bottom, i ? index[i - 1].reach : 0);
-    return index;
-}
-
-Range sheet_merge_at(Sheet *sheet, Address at)
-{
-    const GArray *merges = sheet_merges(sheet);
-    if (merges->len && !sheet->private->merge_index)
-        sheet->private->merge_index = index_merges(merges);
-    const struct MergeIndex *index = sheet->private->merge_index;
-    int low = 0, high = (int)merges->len;
-    while (low < high) {
-        int middle = (low + high) / 2;
-        if (index[middle].range.top <= at.row)
-            low = middle + 1;
-        else
-            high = middle;
+    int first = CLAMP(xml_get_int(node, "min", 1), 1, MAX_COLUMNS);
+    Range range = {1, first, MAX_ROWS, CLAMP(xml_get_int(node, "max", 1), first, MAX_COLUMNS)};
+    g_autoptr(GArray) whole = g_array_new(false, false, sizeof(Range));
+    g_array_append_val(whole, range);
+    if (move->kind == MOVE_REORDER)
+        ranges_cut(whole, range_with_span(WHOLE_SHEET, AXIS_COLUMNS, move->lifted));
+    g_autoptr(GArray) pieces = move_pieces(move, whole);
+    for (guint i = 0; i < pieces->len; i++) {
+        Range after = move_range(move, g_array_index(pieces, Range, i));
+        ColumnSpan span = {node, range_span(after, AXIS_COLUMNS)};
+        if (!range_is_empty(after))
+            g_array_append_val(spans, span);
     }
-    for (int i = low - 1; i >= 0 && index[i].reach >= at.row; i--)
-        if (range_contains(index[i].range, at))
-            return index[i].range;
-    return range_of(at);
 }
 
-Address sheet_frozen(const Sheet *sheet)
+static void follow_columns(XmlNode *list, const Move *move)
 {
-    const XmlNode *pane = xml_path(sheet_xml(sheet), "sheetViews/sheetView/pane");
-    if (!g_str_has_prefix(xml_get(pane, "state", ""), "frozen"))
-        return (Address){0};
-    int rows = xml_get_int(pane, "ySplit", 0), columns = xml_get_int(pane, "xSplit", 0);
-    return (Address){CLAMP(rows, 0, MAX_ROWS), CLAMP(columns, 0, MAX_COLUMNS)};
+    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(ColumnSpan));
+    XML_EACH (node, list, "col") {
+        add_column_spans(spans, node, move);
+        xml_remove(node);
+    }
+    g_array_sort(spans, by_first_column);
+    for (guint i = 0; i < spans->len; i++) {
+        const ColumnSpan *span = &g_array_index(spans, ColumnSpan, i);
+        bool continues =
+            i && span[-1].node == span->node && span[-1].columns.last + 1 == span->columns.first;
+        if (!continues)
+            xml_set_int(xml_insert_copy(list, NULL, span->node), "min", span->columns.first);
+        xml_set_int(list->last, "max", span->columns.last);
+    }
+    if (!spans->len)
+        xml_remove(list);
+}
+
+void columns_follow(Sheet *sheet, const Move *move)
+{
+    XML_EACH (list, sheet_xml(sheet), "cols")
+        follow_columns(list, move);
 }

@@ -1,6 +1,7 @@
 #include "book/name.h"
 
 #include "base/arena.h"
+#include "book/nodes.h"
 #include "formula/parse.h"
 
 typedef struct {
@@ -83,7 +84,7 @@ const DefinedName *book_find_name(Book *book, const Sheet *sheet, const char *na
     return sheet ? book_find_name(book, NULL, name) : NULL;
 }
 
-XmlNode *book_add_name(Book *book, Sheet *scope, const char *name, const char *formula)
+static XmlNode *add_name(Book *book, Sheet *scope, const char *name, const char *formula)
 {
     Names *names = names_of(book);
     XmlNode *node =
@@ -110,7 +111,7 @@ static GHashTable *redefined_names(Book *book)
     return names;
 }
 
-void book_note_redefined(Book *book, const char *name)
+static void note_redefined(Book *book, const char *name)
 {
     g_hash_table_add(redefined_names(book), name_key(NULL, name));
 }
@@ -132,4 +133,34 @@ bool name_range(Book *book, const DefinedName *name, Sheet **sheet, Range *range
     *sheet = root->token.sheet ? book_find_sheet(book, root->token.sheet) : name->scope;
     *range = root->token.reference.range;
     return *sheet && !range_is_empty(*range);
+}
+
+static XmlNode *find_exactly(Book *book, const Sheet *scope, const char *name)
+{
+    const DefinedName *found = book_find_name(book, scope, name);
+    return found && found->scope == scope ? found->xml : NULL;
+}
+
+XmlNode *names_define(Book *book, Sheet *scope, const char *name, const char *formula)
+{
+    const DefinedName *seen = book_find_name(book, scope, name);
+    if (seen && !g_str_equal(seen->formula, formula))
+        note_redefined(book, name);
+    XmlNode *node = find_exactly(book, scope, name);
+    if (!node)
+        return add_name(book, scope, name, formula);
+    xml_set_text(node, formula);
+    book_restructured(book);
+    return node;
+}
+
+bool names_remove(Book *book, Sheet *scope, const char *name)
+{
+    XmlNode *node = find_exactly(book, scope, name);
+    if (!node)
+        return false;
+    note_redefined(book, name);
+    remove_listed(node);
+    book_restructured(book);
+    return true;
 }

@@ -16,11 +16,13 @@ const GArray *book_names(Book *book);
 /* The name as a formula on `sheet` sees it: the sheet's own, else the workbook's, else NULL. */
 const DefinedName *book_find_name(Book *book, const Sheet *sheet, const char *name);
 
-/* Adds a name that its scope does not have yet. */
-XmlNode *book_add_name(Book *book, Sheet *scope, const char *name, const char *formula);
+/* Adds or replaces the name, unchecked. `scope` is NULL for the workbook; `formula` has no "=". */
+XmlNode *names_define(Book *book, Sheet *scope, const char *name, const char *formula);
+/* Whether there was such a name in exactly this scope. */
+bool names_remove(Book *book, Sheet *scope, const char *name);
 
 /* A name that got another meaning, or lost it, is a changed input of the formulas that use it. */
-void book_note_redefined(Book *book, const char *name);
+
 bool book_was_redefined(Book *book, const char *name);
 
 /* Whether the name is one plain range of this book. It does not load the sheet. */

@@ -13,11 +13,11 @@ const char worksheet_order[] =
     "sheetPr dimension sheetViews sheetFormatPr cols sheetData sheetCalcPr sheetProtection "
     "protectedRanges scenarios autoFilter sortState dataConsolidate customSheetViews mergeCells "
     "phoneticPr conditionalFormatting dataValidations hyperlinks printOptions pageMargins "
-    "pageSetup "
-    "headerFooter rowBreaks colBreaks customProperties cellWatches ignoredErrors smartTags drawing "
-    "legacyDrawing legacyDrawingHF drawingHF picture oleObjects controls webPublishItems "
-    "tableParts "
-    "extLst";
+    "pageSetup headerFooter rowBreaks colBreaks customProperties cellWatches ignoredErrors "
+    "smartTags drawing legacyDrawing legacyDrawingHF drawingHF picture oleObjects controls "
+    "webPublishItems tableParts extLst";
+const char worksheet_repeats[] = "cols conditionalFormatting";
+const char extension_order[] = "conditionalFormattings dataValidations sparklineGroups";
 
 Sheet *sheet_new(Book *book, char *name, const char *part, XmlNode *entry)
 {
@@ -250,11 +250,11 @@ XmlNode *sheet_insert(Sheet *sheet, const char *markup)
 Range row_extent(const Sheet *sheet, int number, const Row *row)
 {
     int first = 0, last = row->count - 1;
-    while (first <= last && !cell_has_content(sheet, &row->cells[first]))
+    while (first <= last && !cell_is_filled(sheet, &row->cells[first]))
         first++;
     if (first > last)
         return (Range){0};
-    while (!cell_has_content(sheet, &row->cells[last]))
+    while (!cell_is_filled(sheet, &row->cells[last]))
         last--;
     return (Range){number, cell_column(&row->cells[first]), number, cell_column(&row->cells[last])};
 }

@@ -97,6 +97,11 @@ struct Sheet {
 
     bool cells_changed; /* Since reading or saving. Set it after changing a Cell by hand. */
 
+    /* For edit/: the bounds of its tables and pivot tables, as of that structure_revision plus one.
+     */
+    Range table_bounds, pivot_bounds;
+    unsigned bounds_revision;
+
     struct SheetPrivate *private;
 };
 
@@ -166,6 +171,12 @@ static inline Formula *cell_formula(const Sheet *sheet, const Cell *cell)
         return NULL;
     Formula *formula = formula_record(sheet, cell->detail);
     return formula->kind == FORMULA_NONE ? NULL : formula;
+}
+
+/* Whether the cell, which may be missing, has a value or a formula. */
+static inline bool cell_is_filled(const Sheet *sheet, const Cell *cell)
+{
+    return cell && (cell->kind != VALUE_EMPTY || cell_formula(sheet, cell));
 }
 
 /* Never NULL: a row that the sheet lacks has no cells. */

@@ -100,8 +100,7 @@ Sheet *book_add_sheet(Book *book, const char *name, GError **error)
         book->package, pattern, SPREADSHEET_TYPE("worksheet"),
         "<worksheet xmlns=\"" SPREADSHEET_NAMESPACE "\" "
         "xmlns:r=\"http://schemas.openxmlformats.org/officeDocument/2006/relationships\">"
-        "<dimension ref=\"A1\"/><sheetViews><sheetView workbookViewId=\"0\"/></sheetViews>"
-        "<sheetFormatPr defaultRowHeight=\"15\"/><sheetData/></worksheet>");
+        "<dimension ref=\"A1\"/><sheetFormatPr defaultRowHeight=\"15\"/><sheetData/></worksheet>");
     XmlNode *list = book_ensure(book, "sheets");
     int last_number = 0;
     XML_EACH (other, list, "sheet") {
@@ -113,14 +112,15 @@ Sheet *book_add_sheet(Book *book, const char *name, GError **error)
         xml_append(list, "<sheet name=\"%s\" sheetId=\"%u\"/>", encoded, (unsigned)last_number + 1);
     package_set_link_id(book->package, entry,
                         package_link(book->package, book->part, "worksheet", part, false));
-    /* The sheet's view names the workbook's first. */
-    xml_ensure(book_ensure(book, "bookViews"), "workbookView", "workbookView");
 
     Sheet *sheet = sheet_new(book, g_strdup(name), part, entry);
     sheet->is_worksheet = true;
     g_ptr_array_add(book->sheets, sheet);
     book_restructured(book);
-    return sheet_load(sheet, error) ? sheet : NULL;
+    if (!sheet_load(sheet, error))
+        return NULL;
+    sheet_ensure_view(sheet);
+    return sheet;
 }
 
 bool book_set_sheet_name(Book *book, Sheet *sheet, const char *name, GError **error)

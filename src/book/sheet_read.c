@@ -457,13 +457,7 @@ static void note_oddities(Sheet *sheet)
         (!range_parse(claimed, &range, NULL) || !range_equal(range_union(range, extent), range)))
         book_tolerate(sheet->book, "sheet '%s' claims the size %s, but holds %s", sheet->name,
                       claimed, range_name(extent).text);
-    const XmlNode *pane = xml_path(root, "sheetViews/sheetView/pane");
-    const char *active = xml_get(pane, "activePane", "topLeft");
-    const char *const panes[] = {"topLeft", "topRight", "bottomLeft", "bottomRight", NULL};
-    if (!g_strv_contains(panes, active))
-        book_tolerate(sheet->book, "activePane=\"%s\" is not in the standard", active);
-    if (pane && !pane->attribute_count)
-        book_tolerate(sheet->book, "sheet '%s' has an empty <pane>", sheet->name);
+    panes_inspect(sheet);
 }
 
 static bool keep_frame(Reader *reader, GError **error)

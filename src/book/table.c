@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "book/nodes.h"
 
 typedef struct {
     unsigned revision;
@@ -30,9 +31,13 @@ static void read_columns(Tables *tables, Table *table)
     XML_EACH (node, list, "tableColumn") {
         if (table->column_count == range_width(table->range))
             break;
-        const char *formula = xml_text(xml_child(node, "calculatedColumnFormula"));
+        XmlNode *formula = xml_child(node, "calculatedColumnFormula");
         table->columns[table->column_count++] = (TableColumn){
-            keep_decoded(tables, xml_get(node, "name", "")), *formula ? formula : NULL, node};
+            .name = keep_decoded(tables, xml_get(node, "name", "")),
+            .formula = *xml_text(formula) ? formula->text : NULL,
+            .xml = node,
+            .formula_xml = formula,
+        };
     }
 }
 
@@ -47,6 +52,8 @@ static void read_table(Tables *tables, Sheet *sheet, const char *part)
     table.has_header = xml_get_int(table.xml, "headerRowCount", 1) > 0;
     table.has_totals = xml_get_int(table.xml, "totalsRowCount", 0) > 0;
     read_columns(tables, &table);
+    table.has_wrong_width =
+        xml_count(xml_child(table.xml, "tableColumns"), "tableColumn") != range_width(table.range);
     g_array_append_val(tables->list, table);
 }
 
@@ -59,11 +66,9 @@ static Tables *tables_read(Book *book)
         if (!sheet->is_worksheet)
             continue;
         g_autoptr(GArray) links = package_links(book->package, sheet->part);
-        for (guint k = 0; k < links->len; k++) {
-            const Link *link = &g_array_index(links, Link, k);
+        EACH_ITEM (const Link, link, links)
             if (!link->external && g_str_equal(link->kind, "table"))
                 read_table(tables, sheet, link->target);
-        }
     }
     return tables;
 }
@@ -81,24 +86,23 @@ const GArray *book_tables(Book *book)
 
 const Table *book_find_table(Book *book, const char *name)
 {
-    const GArray *tables = book_tables(book);
-    for (guint i = 0; i < tables->len; i++) {
-        const Table *table = &g_array_index(tables, Table, i);
+    EACH_ITEM (const Table, table, book_tables(book))
         if (text_equal_nocase(table->name, name))
             return table;
-    }
+    return NULL;
+}
+
+const Table *sheet_table_overlapping(const Sheet *sheet, Range range)
+{
+    EACH_TABLE (table, sheet)
+        if (range_overlaps(table->range, range))
+            return table;
     return NULL;
 }
 
 const Table *sheet_table_at(const Sheet *sheet, Address at)
 {
-    const GArray *tables = book_tables(sheet->book);
-    for (guint i = 0; i < tables->len; i++) {
-        const Table *table = &g_array_index(tables, Table, i);
-        if (table->sheet == sheet && range_contains(table->range, at))
-            return table;
-    }
-    return NULL;
+    return sheet_table_overlapping(sheet, range_of(at));
 }
 
 int table_find_column(const Table *table, const char *name)

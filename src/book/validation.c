@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/value/date.h"
 #include "base/value/number.h"
+#include "book/nodes.h"
 
 static const char *const kind_names[] = {"none", "whole",      "decimal", "list", "date",
                                          "time", "textLength", "custom",  NULL};
@@ -46,21 +47,17 @@ static const char *read_formula(const XmlNode *node, const char *name)
 
 static void read_validation(SheetRules *rules, XmlNode *node)
 {
-    g_autoptr(GArray) ranges =
-        range_list_parse(xml_get(node, "sqref", xml_text(xml_child(node, "sqref"))));
+    g_autoptr(GArray) ranges = node_ranges(node);
     if (!ranges->len)
         return;
-    Range *kept = ARENA_NEW(&rules->arena, Range, ranges->len), all = {0};
-    for (unsigned i = 0; i < ranges->len; i++) {
-        kept[i] = g_array_index(ranges, Range, i);
-        all = range_union(all, kept[i]);
-    }
+    Range *kept = ARENA_NEW(&rules->arena, Range, ranges->len);
+    memcpy(kept, ranges->data, ranges->len * sizeof *kept);
     Validation validation = {
         .kind = name_index(kind_names, xml_get(node, "type", "")),
         .bound = name_index(bound_names, xml_get(node, "operator", "")),
         .ranges = kept,
         .range_count = (int)ranges->len,
-        .origin = {all.top, all.left},
+        .origin = ranges_origin(ranges),
         .formulas = {read_formula(node, "formula1"), read_formula(node, "formula2")},
         .prompt_title = xml_get(node, "promptTitle", ""),
         .prompt = xml_get(node, "prompt", ""),
@@ -136,8 +133,7 @@ static void trim_overlaps(GArray *runs)
 static GArray *collect_runs(const GArray *validations, int column)
 {
     GArray *runs = g_array_new(false, false, sizeof(ValidatedRun));
-    for (unsigned i = 0; i < validations->len; i++) {
-        const Validation *validation = &g_array_index(validations, Validation, i);
+    EACH_ITEM (const Validation, validation, validations) {
         for (int r = 0; r < validation->range_count && validation->origin.column <= column; r++) {
             Range range = validation->ranges[r];
             ValidatedRun run = {range.top, range.bottom, validation};
@@ -241,4 +237,22 @@ char *validation_describe(const Validation *validation, bool date1904)
     bool two = validation->bound <= BOUND_NOT_BETWEEN && *formulas[1];
     return g_strdup_printf("%s %s %s%s%s", subjects[validation->kind], relations[validation->bound],
                            formulas[0], two ? " to " : "", two ? formulas[1] : "");
+}
+
+GPtrArray *validation_nodes(const Sheet *sheet)
+{
+    return nodes_below(sheet_xml(sheet), "dataValidation");
+}
+
+XmlNode *sheet_add_validation(Sheet *sheet, Range range, const char *type, char *const formulas[2])
+{
+    XmlNode *list = sheet_ensure(sheet, "dataValidations");
+    XmlNode *node = xml_append(list,
+                               "<dataValidation type=\"%s\" allowBlank=\"1\" "
+                               "showInputMessage=\"1\" showErrorMessage=\"1\" sqref=\"%s\"/>",
+                               type, range_name(range).text);
+    xml_set_int(list, "count", xml_count(list, NULL));
+    for (int i = 0; i < 2 && formulas[i]; i++)
+        xml_append(node, "<formula%d>%s</formula%d>", i + 1, formulas[i], i + 1);
+    return node;
 }

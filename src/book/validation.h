@@ -57,3 +57,9 @@ const Validation *sheet_validation_at(Sheet *sheet, Address at);
 char **validation_inline_list(const Validation *validation);
 /* For people: "whole number from 1 to 9", "list: Red, Green", "list from Sizes!$A$1:$A$9". */
 char *validation_describe(const Validation *validation, bool date1904);
+
+/* Their elements, to change their ranges or formulas. */
+GPtrArray *validation_nodes(const Sheet *sheet);
+/* Returns the element, for its other attributes. `type` is as in the file; a formula may be NULL.
+ */
+XmlNode *sheet_add_validation(Sheet *sheet, Range range, const char *type, char *const formulas[2]);

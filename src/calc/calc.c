@@ -132,7 +132,7 @@ bool calc_check_writable(Sheet *sheet, Address at, GError **error)
     const Formula *formula = cell_formula(sheet, sheet_cell(sheet, engine_anchor(state, at)));
     return !formula || formula->kind == FORMULA_DYNAMIC ||
            fail(error, FAIL_REFUSED,
-                "%s is part of the array formula in %s; replace its first cell first",
+                "%s is part of the array formula in %s; include all of it, or clear it first",
                 address_name(at).text, range_name(formula->area).text);
 }
 

@@ -1,7 +1,7 @@
 /* The numbers in a function's arguments. */
 #include "calc/numbers.h"
 
-#include "book/table.h"
+#include "book/filter.h"
 #include "calc/evaluate.h"
 #include "calc/functions/numeric.h"
 #include "calc/memo.h"
@@ -86,27 +86,6 @@ CellError call_numbers(Call *call, int first, int last, Numbers *out)
 CellError call_numbers_a(Call *call, int first, int last, Numbers *out)
 {
     return gather(call, call->arguments + first, MIN(last + 1, call->count) - first, true, out);
-}
-
-static bool is_filtering(const XmlNode *filter)
-{
-    return xml_child(filter, "filterColumn") != NULL;
-}
-
-/* As in Excel, once a filter is at work every hidden row counts as filtered out. */
-static bool sheet_is_filtered(Sheet *sheet)
-{
-    const XmlNode *xml = sheet_xml(sheet);
-    if (is_filtering(xml_child(xml, "autoFilter")) ||
-        xml_get_flag(xml_child(xml, "sheetPr"), "filterMode", false))
-        return true;
-    const GArray *tables = book_tables(sheet->book);
-    for (guint i = 0; i < tables->len; i++) {
-        const Table *table = &g_array_index(tables, Table, i);
-        if (table->sheet == sheet && is_filtering(xml_child(table->xml, "autoFilter")))
-            return true;
-    }
-    return false;
 }
 
 bool cursor_is_skipped(Call *call, const Cursor *cursor, unsigned skip)

@@ -107,15 +107,8 @@ static bool is_blocked(Sheet *sheet, Range old, Range wanted)
     }
     int formulas = 0;
     each_formula(sheet, wanted, count_formula, &formulas);
-    const GArray *merges = sheet_merges(sheet), *tables = book_tables(sheet->book);
-    bool blocked = formulas > 1;
-    for (guint i = 0; i < merges->len && !blocked; i++)
-        blocked = range_overlaps(g_array_index(merges, Range, i), wanted);
-    for (guint i = 0; i < tables->len && !blocked; i++) {
-        const Table *table = &g_array_index(tables, Table, i);
-        blocked = table->sheet == sheet && range_overlaps(table->range, wanted);
-    }
-    return blocked;
+    return formulas > 1 || sheet_merge_overlapping(sheet, wanted) ||
+           sheet_table_overlapping(sheet, wanted);
 }
 
 static bool keeps_resizing(Engine *engine, Formula *formula)

@@ -209,8 +209,7 @@ static bool is_stale(const Sheet *sheet, const XmlNode *entry)
     if (cell_formula(sheet, sheet_cell(sheet, at)))
         return false;
     for (unsigned i = 1; i < sheet->formula_count; i++) {
-        const Formula *formula =
-            &sheet->formula_pages[i / FORMULAS_PER_PAGE][i % FORMULAS_PER_PAGE];
+        const Formula *formula = formula_record(sheet, i);
         if (formula->kind >= FORMULA_ARRAY && range_contains(formula->area, at))
             return false;
     }

@@ -4,12 +4,13 @@
 #include "base/text.h"
 #include "book/conditional.h"
 #include "book/drawing.h"
+#include "book/filter.h"
+#include "book/hyperlink.h"
 #include "book/layout.h"
 #include "book/schema.h"
 #include "book/table.h"
 #include "book/validation.h"
 
-#define MAX_HYPERLINKS 65530
 #define MAX_PROMPT_TITLE 32
 #define MAX_PROMPT 255
 
@@ -20,15 +21,9 @@ static int by_top(const void *a, const void *b)
 
 static void check_merges(Checker *checker, Sheet *sheet)
 {
-    g_autoptr(GArray) merges = g_array_new(false, false, sizeof(Range));
-    XML_EACH (node, xml_child(sheet_xml(sheet), "mergeCells"), "mergeCell") {
-        Range merge;
-        if (range_parse(xml_get(node, "ref", ""), &merge, NULL))
-            g_array_append_val(merges, merge);
-        else
-            fault_add(checker, CODE_CORRUPT, sheet, (Range){0},
-                      "the merge '%s' is not a range; remove it", xml_get(node, "ref", ""));
-    }
+    if (sheet_has_unreadable_merge(sheet))
+        fault_add(checker, CODE_CORRUPT, sheet, (Range){0}, "a merge is not a range; remove it");
+    g_autoptr(GArray) merges = g_array_copy((GArray *)sheet_merges(sheet));
     if (merges->len < 2)
         return;
     g_array_sort(merges, by_top);
@@ -44,28 +39,6 @@ static void check_merges(Checker *checker, Sheet *sheet)
         if (other)
             fault_add(checker, CODE_CORRUPT, sheet, *merge,
                       "this merge overlaps the merge %s; unmerge one", range_name(*other).text);
-    }
-}
-
-static void check_columns(Checker *checker, Sheet *sheet)
-{
-    g_autofree bool *taken = g_new0(bool, MAX_COLUMNS + 1);
-    XML_EACH (list, sheet_xml(sheet), "cols") {
-        if (!list->first)
-            fault_add(checker, CODE_CORRUPT, sheet, (Range){0}, "<cols> is empty; remove it");
-        XML_EACH (node, list, "col") {
-            int first = xml_get_int(node, "min", 0), last = xml_get_int(node, "max", 0);
-            bool sound = first >= 1 && first <= last;
-            for (int column = first; sound && column <= MIN(last, MAX_COLUMNS); column++) {
-                sound = !taken[column];
-                taken[column] = true;
-            }
-            if (!sound)
-                fault_add(checker, CODE_CORRUPT, sheet, (Range){0},
-                          "the settings of columns %d to %d overlap others, or are no span; set "
-                          "each column's width once",
-                          first, last);
-        }
     }
 }
 
@@ -85,7 +58,8 @@ static void check_order(Checker *checker, Sheet *sheet)
                       node->name, previous, sheet->part);
             return;
         }
-        rest += !g_str_equal(*rest, "cols") && !g_str_equal(*rest, "conditionalFormatting");
+        if (!strstr(worksheet_repeats, *rest))
+            rest++;
         previous = node->name;
     }
 }
@@ -123,8 +97,7 @@ static void check_table_header(Checker *checker, const Table *table)
 static void check_table(Checker *checker, const Table *table)
 {
     Sheet *sheet = table->sheet;
-    if (xml_count(xml_child(table->xml, "tableColumns"), "tableColumn") !=
-        range_width(table->range))
+    if (table->has_wrong_width)
         fault_add(checker, CODE_CORRUPT, sheet, table->range,
                   "the table %s lists more or fewer columns than its range has; make it anew",
                   table->name);
@@ -133,9 +106,8 @@ static void check_table(Checker *checker, const Table *table)
     if (range_height(table->range) <= table->has_header + table->has_totals)
         fault_add(checker, CODE_CORRUPT, sheet, table->range,
                   "the table %s has no data row; give it one, even an empty one", table->name);
-    Range filter;
-    if (range_parse(xml_get(xml_child(sheet_xml(sheet), "autoFilter"), "ref", ""), &filter, NULL) &&
-        range_overlaps(filter, table->range))
+    Range filter = filter_range(sheet_xml(sheet));
+    if (range_overlaps(filter, table->range))
         fault_add(checker, CODE_CORRUPT, sheet, filter,
                   "the sheet's filter overlaps the table %s, which has its own; remove the filter",
                   table->name);
@@ -148,19 +120,13 @@ static void check_table(Checker *checker, const Table *table)
 
 void check_tables(Checker *checker, Sheet *sheet)
 {
-    const GArray *tables = book_tables(sheet->book);
-    for (guint i = 0; i < tables->len; i++) {
-        const Table *table = &g_array_index(tables, Table, i);
-        if (table->sheet != sheet)
-            continue;
+    EACH_TABLE (table, sheet) {
         check_table(checker, table);
-        for (guint j = 0; j < i; j++) {
-            const Table *other = &g_array_index(tables, Table, j);
-            if (other->sheet == sheet && range_overlaps(other->range, table->range))
-                fault_add(checker, CODE_CORRUPT, sheet, table->range,
-                          "the table %s overlaps the table %s; resize or remove one", table->name,
-                          other->name);
-        }
+        const Table *first = sheet_table_overlapping(sheet, table->range);
+        if (first != table)
+            fault_add(checker, CODE_CORRUPT, sheet, table->range,
+                      "the table %s overlaps the table %s; resize or remove one", table->name,
+                      first->name);
     }
 }
 
@@ -198,8 +164,7 @@ static void check_rules(Checker *checker, Sheet *sheet)
     for (guint i = 0; i < validations->len; i++)
         check_validation(checker, sheet, &g_array_index(validations, Validation, i));
     g_autoptr(GArray) rules = conditional_rules_read(sheet);
-    for (guint i = 0; i < rules->len; i++) {
-        const ConditionalRule *rule = &g_array_index(rules, ConditionalRule, i);
+    EACH_ITEM (const ConditionalRule, rule, rules) {
         Range cells = g_array_index(rule->ranges, Range, 0);
         if (rule->format_index >= 0 && !rule->format)
             fault_add(checker, CODE_CORRUPT, sheet, cells,
@@ -214,24 +179,14 @@ static void check_rules(Checker *checker, Sheet *sheet)
 
 static void check_hyperlinks(Checker *checker, Sheet *sheet)
 {
-    const XmlNode *list = xml_child(sheet_xml(sheet), "hyperlinks");
-    if (!list)
-        return;
-    if (xml_count(list, "hyperlink") > MAX_HYPERLINKS)
+    g_autoptr(GArray) links = sheet_hyperlinks(sheet);
+    if (links->len > MAX_HYPERLINKS)
         fault_add(checker, CODE_CORRUPT, sheet, (Range){0},
                   "a sheet holds at most 65,530 links; write the rest as text");
-    g_autoptr(GArray) links = package_links(sheet->book->package, sheet->part);
-    g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < links->len; i++)
-        g_hash_table_add(ids, (char *)g_array_index(links, Link, i).id);
-    XML_EACH (node, list, "hyperlink") {
-        const char *id = xml_get(node, "id", "");
-        Range cells = {0};
-        if (!range_parse(xml_get(node, "ref", ""), &cells, NULL) ||
-            (*id && !g_hash_table_contains(ids, id)))
-            fault_add(checker, CODE_CORRUPT, sheet, cells,
+    EACH_ITEM (const Hyperlink, link, links)
+        if (link->is_broken)
+            fault_add(checker, CODE_CORRUPT, sheet, link->cells,
                       "a link has lost its cell or its address; set it anew");
-    }
 }
 
 static void check_parts(Checker *checker, Sheet *sheet)
@@ -242,19 +197,17 @@ static void check_parts(Checker *checker, Sheet *sheet)
     XML_EACH (node, sheet_xml(sheet), NULL)
         if (g_strv_contains(linking, node->name))
             check_link_id(checker, sheet, sheet->part, node);
-    XML_EACH (node, xml_child(sheet_xml(sheet), "tableParts"), "tablePart")
+    XML_EACH (node, sheet_table_links(sheet), NULL)
         check_link_id(checker, sheet, sheet->part, node);
     const char *part = drawing_part(sheet);
     if (!part || checker->options.in_form)
         return;
     check_links(checker, sheet, part);
     g_autoptr(GArray) drawings = drawings_read(sheet);
-    for (guint i = 0; i < drawings->len; i++) {
-        const Drawing *drawing = &g_array_index(drawings, Drawing, i);
+    EACH_ITEM (const Drawing, drawing, drawings)
         if (drawing->kind == DRAWING_CHART && !drawing->part)
             fault_add(checker, CODE_CORRUPT, sheet, range_of(drawing->anchor.from.cell),
                       "the part of the chart '%s' is missing; remove the chart", drawing->name);
-    }
 }
 
 void check_sheet_structure(Checker *checker, Sheet *sheet)
@@ -264,7 +217,9 @@ void check_sheet_structure(Checker *checker, Sheet *sheet)
         return;
     check_order(checker, sheet);
     check_merges(checker, sheet);
-    check_columns(checker, sheet);
+    g_autofree char *columns = sheet_columns_problem(sheet);
+    if (columns)
+        fault_add(checker, CODE_CORRUPT, sheet, (Range){0}, "%s", columns);
     check_rules(checker, sheet);
     check_hyperlinks(checker, sheet);
 }

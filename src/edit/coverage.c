@@ -1,5 +1,8 @@
 #include "edit/coverage.h"
 
+#include "book/hyperlink.h"
+#include "book/validation.h"
+
 struct Coverage {
     Sheet *sheet;
     unsigned xml_revision, structure_revision;
@@ -22,18 +25,6 @@ void coverage_add(Coverage *coverage, CoverKind kind, Range range)
     coverage->xml_revision = xml_revision(sheet_xml(coverage->sheet));
 }
 
-static void read_kind(Coverage *coverage, CoverKind kind, const char *element,
-                      const char *attribute)
-{
-    coverage->ranges[kind] = g_array_new(false, false, sizeof(Range));
-    XML_EACH_BELOW (node, sheet_xml(coverage->sheet), element) {
-        g_autoptr(GArray) ranges =
-            range_list_parse(xml_get(node, attribute, xml_text(xml_child(node, attribute))));
-        for (unsigned i = 0; i < ranges->len; i++)
-            coverage_add(coverage, kind, g_array_index(ranges, Range, i));
-    }
-}
-
 Coverage *coverage_of(Sheet *sheet)
 {
     BOOK_KEY(key, "coverage");
@@ -44,9 +35,16 @@ Coverage *coverage_of(Sheet *sheet)
         coverage->structure_revision == book->structure_revision)
         return coverage;
     coverage = g_new(Coverage, 1);
-    *coverage = (Coverage){sheet, revision, book->structure_revision};
-    read_kind(coverage, COVERED_BY_LINKS, "hyperlink", "ref");
-    read_kind(coverage, COVERED_BY_VALIDATIONS, "dataValidation", "sqref");
+    *coverage = (Coverage){
+        .sheet = sheet, .xml_revision = revision, .structure_revision = book->structure_revision};
+    for (int kind = 0; kind < COVER_KINDS; kind++)
+        coverage->ranges[kind] = g_array_new(false, false, sizeof(Range));
+    g_autoptr(GArray) links = sheet_hyperlinks(sheet);
+    EACH_ITEM (const Hyperlink, link, links)
+        coverage_add(coverage, COVERED_BY_LINKS, link->cells);
+    EACH_ITEM (const Validation, validation, sheet_validations(sheet))
+        for (int i = 0; i < validation->range_count; i++)
+            coverage_add(coverage, COVERED_BY_VALIDATIONS, validation->ranges[i]);
     book_attach(book, key, coverage, coverage_free);
     return coverage;
 }

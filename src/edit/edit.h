@@ -41,8 +41,7 @@ int listing_header_column(const Listing *listing, const char *header);
  * address, or with `structured` as a table spells it. Refuses one that was written for a row above.
  */
 char *listing_formula(const Listing *listing, const char *typed, bool structured, GError **error);
-/* The same for any cell in or beside a block. A formula that names no header stays as it is. */
-char *listing_formula_at(Sheet *sheet, Address at, const char *typed, GError **error);
+
 /* Whether no cell beside the listing has content in these rows, so that they can move whole. */
 bool listing_stands_alone(const Listing *listing, Lines rows);
 
@@ -74,8 +73,6 @@ void rows_take_shape(Sheet *sheet, Range fresh, int like);
 
 typedef enum { COPY_ALL, COPY_VALUES, COPY_FORMULAS, COPY_FORMATS } CopyPart;
 
-/* Removes the merges that reach into the range. */
-void erase_merges(Sheet *sheet, Range range);
 /* `what` is "contents", "formats" or "all". `effect` may be NULL. */
 bool cells_clear(Sheet *sheet, Range range, const char *what, GString *effect, GError **error);
 /* Cuts the cells, and pastes them on another sheet. */

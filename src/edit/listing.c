@@ -287,26 +287,6 @@ char *listing_formula(const Listing *listing, const char *typed, bool structured
     return g_strconcat(*typed == '=' ? "" : "=", resolved ? resolved : typed, NULL);
 }
 
-static void note_header(void *data, const Token *token)
-{
-    *(bool *)data |= token->kind == TOKEN_TABLE && !token->name && !token->book;
-}
-
-char *listing_formula_at(Sheet *sheet, Address at, const char *typed, GError **error)
-{
-    bool has_header = false;
-    if (strchr(typed, '[') && !sheet_table_at(sheet, at))
-        formula_visit(typed, note_header, &has_header);
-    Listing listing;
-    if (!has_header ||
-        !(listing_at(sheet, at, &listing) ||
-          listing_at(sheet, (Address){at.row, MAX(at.column - 1, 1)}, &listing)) ||
-        at.row <= listing.header_row)
-        return g_strdup(typed);
-    listing.rows.top = at.row;
-    return listing_formula(&listing, typed, false, error);
-}
-
 bool listing_stands_alone(const Listing *listing, Lines rows)
 {
     const Sheet *sheet = listing->sheet;

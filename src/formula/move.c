@@ -329,3 +329,15 @@ GArray *move_pieces(const Move *move, const GArray *ranges)
     }
     return all;
 }
+
+void ranges_add_repeats(GArray *out, Range part, Range source, Range target)
+{
+    if (!range_covers(source, part))
+        return;
+    for (int top = target.top; top <= target.bottom; top += range_height(source))
+        for (int left = target.left; left <= target.right; left += range_width(source)) {
+            Range repeat = range_shifted(part, top - source.top, left - source.left);
+            if (range_covers(target, repeat))
+                g_array_append_val(out, repeat);
+        }
+}

@@ -76,6 +76,9 @@ void ranges_cut(GArray *ranges, Range knife);
 /* Takes `hole` out of each Range of the array. */
 void ranges_subtract(GArray *ranges, Range hole);
 
+/* Appends each place where all of `part` lands, as `source` is repeated over `target`. */
+void ranges_add_repeats(GArray *out, Range part, Range source, Range target);
+
 /* Lines that stay together. */
 typedef struct {
     Lines lines;

@@ -1,4 +1,5 @@
 /* Relationships between parts. */
+#include "base/array.h"
 #include "package/package_private.h"
 
 #include <string.h>
@@ -188,10 +189,13 @@ void package_remove(Package *package, const char *part)
     is_linked(package, part, true);
     package_drop_part(package, own_links);
     package_drop_part(package, part);
-    for (unsigned i = 0; i < links->len; i++) {
-        const Link *link = &g_array_index(links, Link, i);
-        if (!link->external && package_has(package, link->target) &&
-            !is_linked(package, link->target, false))
-            package_remove(package, link->target);
-    }
+    EACH_ITEM (const Link, link, links)
+        if (!link->external)
+            package_release(package, link->target);
+}
+
+void package_release(Package *package, const char *part)
+{
+    if (package_has(package, part) && !is_linked(package, part, false))
+        package_remove(package, part);
 }

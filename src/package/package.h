@@ -39,6 +39,8 @@ const char *package_add_xml(Package *package, const char *pattern, const char *c
                             const char *markup);
 /* Also removes its content type, its links, and the parts that only it linked to. */
 void package_remove(Package *package, const char *part);
+/* The same, unless something still links to it. */
+void package_release(Package *package, const char *part);
 
 typedef struct {
     const char *id;

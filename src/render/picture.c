@@ -1,6 +1,8 @@
 #include "render/picture.h"
 
 #include "book/layout.h"
+#include "book/sparkline.h"
+#include "book/view.h"
 #include "calc/calc.h"
 #include "render/scene.h"
 
@@ -65,11 +67,9 @@ static Range visible_extent(Sheet *sheet, const GArray *drawings)
     Range values = sheet_extent(sheet), extent = values;
     for (int row = 1; row <= MIN(sheet->row_count, MOST_ROWS); row++)
         extent = range_union(extent, row_extent(sheet, row, values));
-    XML_EACH_BELOW (place, xml_child(sheet_xml(sheet), "extLst"), "sparkline") {
-        Range cell;
-        if (range_parse(xml_text(xml_child(place, "sqref")), &cell, NULL))
-            extent = range_union(extent, cell);
-    }
+    g_autoptr(GArray) sparklines = sheet_sparklines(sheet);
+    EACH_ITEM (const Sparkline, line, sparklines)
+        extent = range_union(extent, range_of(line->at));
     for (guint i = 0; i < drawings->len; i++) {
         const Drawing *drawing = &g_array_index(drawings, Drawing, i);
         if (!drawing->hidden)
@@ -185,10 +185,10 @@ static bool draw_worksheet(Scene *scene, const GArray *drawings, PictureOptions 
 {
     if (!frame(scene, options.range, drawings, error))
         return false;
-    const XmlNode *view = xml_path(sheet_xml(scene->sheet), "sheetViews/sheetView");
+
     double digits = fmax(floor(log10(scene_range(scene).bottom)) + 1, 2);
     double margin = options.no_headings ? 0 : 12 + 7 * digits;
-    scene->right_to_left = xml_get_flag(view, "rightToLeft", false);
+    scene->right_to_left = xml_get_flag(sheet_view(scene->sheet), "rightToLeft", false);
     scene->area =
         (Box){scene->right_to_left ? 0 : margin, options.no_headings ? 0 : HEADING_HEIGHT,
               scene->columns.edges[scene->columns.count], scene->rows.edges[scene->rows.count]};

@@ -1,7 +1,7 @@
 /* The methods of a sheet that read and write cells. They are called millions of times. */
 #include "calc/calc.h"
 #include "calc/entry.h"
-#include "edit/follow/follow.h"
+#include "edit/cells/write.h"
 #include "render/measure/measure.h"
 #include "script/binding.h"
 
@@ -75,7 +75,7 @@ static Range check_range(lua_State *lua, int *index)
 static Address check_cell(lua_State *lua, int *index)
 {
     Range range = check_range(lua, index);
-    if (range.top != range.bottom || range.left != range.right)
+    if (!range_is_cell(range))
         luaL_error(lua, "this takes one cell; sheet:values(range) reads several");
     return (Address){range.top, range.left};
 }
@@ -183,7 +183,7 @@ static Value check_value(lua_State *lua, int index)
     }
 }
 
-static void put(lua_State *lua, Sheet *sheet, Address at, Value value, bool may_be_formula)
+static void put(lua_State *lua, Sheet *sheet, Address at, Value value, WriteAs as)
 {
     ScriptHost *host = script_host(lua);
     host->spent += sizeof(Cell) + value.length;
@@ -191,15 +191,7 @@ static void put(lua_State *lua, Sheet *sheet, Address at, Value value, bool may_
         luaL_error(lua, "the script has set more than the limit of %d MiB of cells",
                    (int)(host->allowance >> 20));
     GError *error = NULL;
-    bool is_formula =
-        may_be_formula && value.kind == VALUE_TEXT && value.length > 1 && *value.text == '=';
-    const Table *table =
-        sheet_value(sheet, at).kind == VALUE_TEXT ? sheet_table_at(sheet, at) : NULL;
-    bool is_header = table && table->has_header && table->range.top == at.row;
-    if (!calc_check_writable(sheet, at, &error) ||
-        !(is_formula ? calc_set_formula(sheet, range_of(at), value.text, &error)
-                     : sheet_set(sheet, at, value, &error)) ||
-        (is_header && !follow_table_headers(sheet, &error)))
+    if (!cell_write(sheet, at, value, as, &error))
         script_raise(lua, error);
 }
 
@@ -210,9 +202,8 @@ static int set_value(lua_State *lua)
         return script_call_operation(lua, "set");
     int index = 2;
     Range range = check_range(lua, &index);
-    if (range.top == range.bottom && range.left == range.right && !lua_istable(lua, index) &&
-        lua_gettop(lua) <= index) {
-        put(lua, sheet, (Address){range.top, range.left}, check_value(lua, index), true);
+    if (range_is_cell(range) && !lua_istable(lua, index) && lua_gettop(lua) <= index) {
+        put(lua, sheet, (Address){range.top, range.left}, check_value(lua, index), WRITE_AS_TYPED);
         return 0;
     }
     if (index == 4) {
@@ -229,7 +220,7 @@ static int set_text(lua_State *lua)
     int index = 2;
     Address at = check_cell(lua, &index);
     luaL_checkstring(lua, index);
-    put(lua, sheet, at, check_value(lua, index), false);
+    put(lua, sheet, at, check_value(lua, index), WRITE_AS_IS);
     return 0;
 }
 
@@ -237,7 +228,7 @@ static int append_row(lua_State *lua)
 {
     Sheet *sheet = script_sheet(lua);
     luaL_checktype(lua, 2, LUA_TTABLE);
-    bool formulas = !lua_toboolean(lua, 3);
+    WriteAs as = lua_toboolean(lua, 3) ? WRITE_AS_IS : WRITE_AS_TYPED;
     int row = sheet_extent(sheet).bottom + 1;
     if (row > MAX_ROWS)
         return luaL_error(lua, "the sheet is full: Excel has 1048576 rows");
@@ -246,7 +237,7 @@ static int append_row(lua_State *lua)
         lua_Integer column = lua_tointeger(lua, -2);
         if (column < 1 || column > MAX_COLUMNS)
             return luaL_error(lua, "a row is a list of at most 16384 values");
-        put(lua, sheet, (Address){row, (int)column}, check_value(lua, -1), formulas);
+        put(lua, sheet, (Address){row, (int)column}, check_value(lua, -1), as);
     }
     lua_pushinteger(lua, row);
     return 1;

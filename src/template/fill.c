@@ -5,6 +5,7 @@
 #include "base/value/number.h"
 #include "book/style.h"
 #include "book/table.h"
+#include "edit/cells/write.h"
 #include "infer/column_type.h"
 #include "template/file.h"
 #include "template/rules.h"
@@ -37,8 +38,9 @@ struct Fill {
 static bool clear_constant(Sheet *sheet, Address at, GError **error)
 {
     const Cell *cell = sheet_cell(sheet, at);
-    return !cell || cell->kind == VALUE_EMPTY || cell_formula(sheet, cell) ||
-           sheet_set(sheet, at, value_empty(), error);
+    bool is_constant = cell && cell->kind != VALUE_EMPTY && cell->mark != MARK_CALCULATED &&
+                       !cell_formula(sheet, cell);
+    return !is_constant || cell_write(sheet, at, value_empty(), WRITE_AS_IS, error);
 }
 
 static bool clear_occupied(Fill *fill, GError **error)
@@ -240,7 +242,7 @@ static Value type_value(Fill *fill, int place, Address at, ValidationKind rule, 
 
 static bool set_cell(Sheet *sheet, Address at, Value value, const char *format, GError **error)
 {
-    if (!sheet_set(sheet, at, value, error))
+    if (!cell_write(sheet, at, value, WRITE_AS_IS, error))
         return fail_at(error, "cell %s", address_name(at).text);
     int style =
         format ? book_style_with_format(sheet->book, sheet_style(sheet, at), format, error) : 0;
@@ -367,15 +369,6 @@ static bool type_padded(Fill *fill, const GArray *padded, int column, GError **e
     return true;
 }
 
-static void set_bottom(XmlNode *node, int bottom)
-{
-    Range range;
-    if (node && range_parse(xml_get(node, "ref", ""), &range, NULL)) {
-        range.bottom = bottom;
-        xml_set(node, "ref", range_name(range).text);
-    }
-}
-
 /* As when typing below a table in Excel. */
 static void grow_table(Fill *fill)
 {
@@ -383,8 +376,9 @@ static void grow_table(Fill *fill)
     const Table *table = sheet_table_at(fill->sheet, above);
     if (!table || table->has_totals || table->range.bottom >= fill->totals.last_row)
         return;
-    set_bottom(table->xml, fill->totals.last_row);
-    set_bottom(xml_child(table->xml, "autoFilter"), fill->totals.last_row);
+    Range grown = table->range;
+    grown.bottom = fill->totals.last_row;
+    table_set_range(table, grown, false);
     book_restructured(fill->sheet->book);
 }
 

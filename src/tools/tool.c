@@ -124,6 +124,7 @@ bool tool_save_book(ToolContext *context, Book *book, const char *path, const js
 
 void tool_answer_clear(ToolAnswer *answer)
 {
+    g_clear_error(&answer->error);
     json_decref(answer->json);
     g_free(answer->text);
     g_clear_pointer(&answer->png, g_bytes_unref);
@@ -163,5 +164,6 @@ ToolAnswer tool_call(ToolContext *context, const Tool *tool, json_t *arguments)
         answer.text = g_strconcat("error: ", message, NULL);
     else
         answer.json = json_pack("{so}", "error", json_text(message));
+    answer.error = g_steal_pointer(&error);
     return answer;
 }

@@ -54,9 +54,10 @@ bool tool_save_bytes(ToolContext *context, GBytes *content, const char *path,
     }
 
 typedef struct {
-    json_t *json; /* A workbook tool's answer; or */
-    char *text;   /* a file or shell tool's. */
-    GBytes *png;  /* A picture beside it. */
+    json_t *json;  /* A workbook tool's answer; or */
+    char *text;    /* a file or shell tool's. */
+    GBytes *png;   /* A picture beside it. */
+    GError *error; /* Why the call failed, when it could not run to its end. */
     bool failed;
     bool refused; /* It worked, but found something in the way: exit status 1. */
 } ToolAnswer;

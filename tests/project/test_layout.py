@@ -3,6 +3,7 @@
 import re
 from graphlib import TopologicalSorter
 
+import pytest
 from conftest import PROJECT
 
 SOURCE = PROJECT / "src"
@@ -39,3 +40,25 @@ def test_no_tool_knows_a_marketplace():
 def test_only_the_command_line_prints():
     prints = re.compile(r"\b(printf|puts|g_print|g_printerr|perror|exit)\(|\b(stdout|stderr)\b[,)]")
     assert [p for p in FILES if p.parent.name != "cli" and prints.search(code_of(p))] == []
+
+
+# The files in book/ that alone may spell these XML names.
+FEATURES = {
+    "merge.c": "mergeCells?",
+    "hyperlink.c": "hyperlinks",
+    "filter.c": "autoFilter|filterColumn|sortCondition",
+    "validation.c": "dataValidations?",
+    "conditional.c": "conditionalFormattings?|cfRule",
+    "view.c": "sheetViews?|pane",
+    "layout.c": "cols",
+    "sparkline.c": "sparklineGroups?",
+    "pivot.c": "worksheetSource|cacheSource",
+    "table*.c": "tableParts?|tableColumns?|calculatedColumnFormula|totalsRow[A-Z][a-z]+",
+}
+
+
+@pytest.mark.parametrize("owner", FEATURES)
+def test_a_features_xml_is_known_to_its_own_file(owner):
+    name = re.compile(rf'["</](?:{FEATURES[owner]})(?:["/>]| \w+=)')
+    naming = {path for path in FILES if name.search(code_of(path))}
+    assert naming == set((SOURCE / "book").glob(owner))

@@ -1,4 +1,5 @@
 /* GETPIVOTDATA reads the cell in which a pivot table shows the answer. */
+#include "book/pivot.h"
 #include "base/text.h"
 #include "base/value/coerce.h"
 #include "base/value/date.h"
@@ -18,20 +19,16 @@ typedef struct {
 static bool find_pivot(Pivot *pivot, const Area *area)
 {
     Package *package = area->sheet->book->package;
-    g_autoptr(GArray) links = package_links(package, area->sheet->part);
-    for (guint i = 0; i < links->len; i++) {
-        const Link *link = &g_array_index(links, Link, i);
-        const XmlNode *table =
-            g_str_equal(link->kind, "pivotTable") ? package_xml(package, link->target, NULL) : NULL;
-        const XmlNode *location = xml_child(table, "location");
-        Range range;
-        if (!range_parse(xml_get(location, "ref", ""), &range, NULL) ||
-            !range_overlaps(range, area->range))
+    g_autoptr(GArray) tables = sheet_pivots(area->sheet);
+    EACH_ITEM (const PivotTable, table, tables) {
+        const XmlNode *location = table->location;
+        const char *cache = table->cache_part;
+        Range range = table->range;
+        if (!range_overlaps(range, area->range))
             continue;
-        const char *cache = package_related(package, link->target, "pivotCacheDefinition");
         range.top += CLAMP(xml_get_int(location, "firstDataRow", 0), 0, range_height(range) - 1);
         range.left += CLAMP(xml_get_int(location, "firstDataCol", 0), 0, range_width(range) - 1);
-        pivot->table = table;
+        pivot->table = table->xml;
         pivot->cache_fields =
             xml_child(cache ? package_xml(package, cache, NULL) : NULL, "cacheFields");
         pivot->body = (Area){area->sheet, range};

@@ -5,8 +5,12 @@
 #include "book/comment.h"
 #include "book/conditional.h"
 #include "book/drawing.h"
+#include "book/filter.h"
+#include "book/hyperlink.h"
 #include "book/layout.h"
 #include "book/name.h"
+#include "book/pivot.h"
+#include "book/sparkline.h"
 #include "book/table.h"
 #include "book/validation.h"
 #include "formula/rewrite.h"
@@ -101,31 +105,15 @@ static void set_formulas(Feature *feature, const char *text)
     feature->formulas = g_strdup(text);
 }
 
-static Range range_in(const char *text)
-{
-    Range range;
-    return range_parse(text, &range, NULL) ? range : (Range){0};
-}
-
 static void add_tables(GArray *features, Sheet *sheet)
 {
-    const GArray *tables = book_tables(sheet->book);
-    for (guint i = 0; i < tables->len; i++) {
-        const Table *table = &g_array_index(tables, Table, i);
-        if (table->sheet == sheet)
-            add(features, "table", table->range, table->name, table->xml, "%s %s%s", table->name,
-                range_name(table->range).text, table->has_totals ? " with a totals row" : "");
-    }
-    g_autoptr(GArray) links = package_links(sheet->book->package, sheet->part);
-    for (guint i = 0; i < links->len; i++) {
-        const Link *link = &g_array_index(links, Link, i);
-        if (!g_str_equal(link->kind, "pivotTable"))
-            continue;
-        const XmlNode *pivot = package_xml(sheet->book->package, link->target, NULL);
-        const char *name = xml_get(pivot, "name", ""),
-                   *place = xml_get(xml_child(pivot, "location"), "ref", "");
-        add(features, "pivot table", range_in(place), name, pivot, "%s %s", name, place);
-    }
+    EACH_TABLE (table, sheet)
+        add(features, "table", table->range, table->name, table->xml, "%s %s%s", table->name,
+            range_name(table->range).text, table->has_totals ? " with a totals row" : "");
+    g_autoptr(GArray) pivots = sheet_pivots(sheet);
+    EACH_ITEM (const PivotTable, pivot, pivots)
+        add(features, "pivot table", pivot->range, pivot->name, pivot->xml, "%s %s", pivot->name,
+            range_name(pivot->range).text);
 }
 
 static void add_chart(GArray *features, Sheet *sheet, const Drawing *drawing)
@@ -169,8 +157,7 @@ static void add_drawings(GArray *features, Sheet *sheet)
 {
     g_autoptr(GArray) drawings = drawings_read(sheet);
     for (DrawingKind kind = DRAWING_CHART; kind <= DRAWING_SHAPE; kind++)
-        for (guint i = 0; i < drawings->len; i++) {
-            const Drawing *drawing = &g_array_index(drawings, Drawing, i);
+        EACH_ITEM (const Drawing, drawing, drawings) {
             if (drawing->kind == kind && kind == DRAWING_CHART)
                 add_chart(features, sheet, drawing);
             else if (drawing->kind == kind)
@@ -204,49 +191,41 @@ static guint digest_validation(const Validation *rule)
 
 static void add_rules(GArray *features, Sheet *sheet)
 {
-    const GArray *validations = sheet_validations(sheet);
-    for (guint i = 0; i < validations->len; i++) {
-        const Validation *rule = &g_array_index(validations, Validation, i);
+    EACH_ITEM (const Validation, rule, sheet_validations(sheet)) {
         add_rule(features, "validation", rule->ranges, rule->range_count, rule->node,
                  validation_describe(rule, sheet->book->date1904));
         g_array_index(features, Feature, features->len - 1).digest = digest_validation(rule);
     }
     g_autoptr(GArray) formats = conditional_rules_read(sheet);
-    for (guint i = 0; i < formats->len; i++) {
-        const ConditionalRule *rule = &g_array_index(formats, ConditionalRule, i);
+    EACH_ITEM (const ConditionalRule, rule, formats)
         add_rule(features, "conditional format", (const Range *)rule->ranges->data,
                  (int)rule->ranges->len, rule->node, conditional_rule_describe(rule));
-    }
 }
 
 static void add_cell_attachments(GArray *features, Sheet *sheet)
 {
-    const XmlNode *root = sheet_xml(sheet);
     const GArray *merges = sheet_merges(sheet);
     for (guint i = 0; i < merges->len; i++) {
         Range merge = g_array_index(merges, Range, i);
         add(features, "merge", merge, "", NULL, "%s", range_name(merge).text);
     }
     g_autoptr(GArray) comments = sheet_comments(sheet);
-    for (guint i = 0; i < comments->len; i++) {
-        const Comment *comment = &g_array_index(comments, Comment, i);
+    EACH_ITEM (const Comment, comment, comments)
         add(features, "note", range_of(comment->at), "", NULL, "%s %s",
             address_name(comment->at).text, comment->text)
             ->digest = g_str_hash(comment->text);
-    }
-    XML_EACH (link, xml_child(root, "hyperlinks"), "hyperlink") {
-        const char *id = xml_get(link, "id", NULL), *place = xml_get(link, "ref", "");
-        const char *url = id ? package_target(sheet->book->package, sheet->part, id) : NULL;
-        Feature *feature = add(features, "link", range_in(place), "", NULL, "%s to %s", place,
-                               url ? url : xml_get(link, "location", ""));
+    g_autoptr(GArray) links = sheet_hyperlinks(sheet);
+    EACH_ITEM (const Hyperlink, link, links) {
+        const char *url = link->url, *location = link->location ? link->location : "";
+        Feature *feature = add(features, "link", link->cells, "", NULL, "%s to %s",
+                               range_name(link->cells).text, url ? url : location);
         feature->digest = g_str_hash(url ? url : "");
-        set_formulas(feature, url ? "" : xml_get(link, "location", ""));
+        set_formulas(feature, url ? "" : location);
     }
-    XML_EACH_BELOW (line, xml_child(root, "extLst"), "sparkline") {
-        const char *place = xml_text(xml_child(line, "sqref"));
-        add(features, "sparkline", range_in(place), "", line, "%s of %s", place,
-            xml_text(xml_child(line, "f")));
-    }
+    g_autoptr(GArray) sparklines = sheet_sparklines(sheet);
+    EACH_ITEM (const Sparkline, line, sparklines)
+        add(features, "sparkline", range_of(line->at), "", line->xml, "%s of %s",
+            address_name(line->at).text, line->data);
 }
 
 static void add_settings(GArray *features, Sheet *sheet)
@@ -257,10 +236,10 @@ static void add_settings(GArray *features, Sheet *sheet)
         {"printOptions", "print options"},
         {"headerFooter", "header and footer"},
     };
-    const XmlNode *root = sheet_xml(sheet), *filter = xml_child(root, "autoFilter");
-    const char *place = xml_get(filter, "ref", "");
-    if (filter)
-        add(features, "filter", range_in(place), "", filter, "%s", place);
+    const XmlNode *root = sheet_xml(sheet);
+    Range filtered = filter_range(root);
+    if (filter_xml(root))
+        add(features, "filter", filtered, "", filter_xml(root), "%s", range_name(filtered).text);
     Address frozen = sheet_frozen(sheet);
     Range free = range_of((Address){frozen.row + 1, frozen.column + 1});
     if (frozen.row)
@@ -279,8 +258,7 @@ static void add_settings(GArray *features, Sheet *sheet)
         add(features, "setting", (Range){0}, "protection", protection, "protection");
     if (color)
         add(features, "setting", (Range){0}, "color", color, "tab color");
-    const XmlNode *view = xml_path(root, "sheetViews/sheetView");
-    if (!xml_get_flag(view, "showGridLines", true))
+    if (!xml_get_flag(sheet_view(sheet), "showGridLines", true))
         add(features, "setting", (Range){0}, "gridlines", NULL, "no gridlines");
 }
 

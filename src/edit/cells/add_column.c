@@ -6,6 +6,7 @@
 #include "calc/calc.h"
 #include "calc/entry.h"
 #include "edit/cells/cells.h"
+#include "edit/cells/write.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
 #include "edit/structure/grid.h"
@@ -188,9 +189,11 @@ static void widen_titles(Sheet *sheet, Range whole, int last)
         if ((!merged && !barred) || !range_is_vacant(sheet, gained))
             continue;
         cells_copy(sheet, gained, sheet, range_shifted(gained, 0, -1), COPY_FORMATS);
-        XML_EACH (node, merged ? xml_child(sheet_xml(sheet), "mergeCells") : NULL, "mergeCell")
-            if (node_overlaps(node, merge))
-                xml_set(node, "ref", range_name(range_union(merge, gained)).text);
+        if (merged) {
+            Range wider = range_union(merge, gained);
+            sheet_remove_merges(sheet, merge);
+            sheet_add_merges(sheet, &wider, 1);
+        }
     }
 }
 
@@ -235,16 +238,8 @@ static bool add_formula_total(const NewColumn *new, GError **error)
     Address at = {listing->totals_row, new->column};
     g_autofree char *moved = formula_translate(new->formula, at.row - listing->rows.top, 0);
     g_autofree char *pointed = formula_rewrite(moved, point_at_totals, (Listing *)listing);
-    if (!calc_set_formula(listing->sheet, range_of(at), pointed ? pointed : moved, error))
-        return false;
-    const Table *table = sheet_table_at(listing->sheet, at);
-    if (table) {
-        XmlNode *column = table->columns[new->column - table->range.left].xml;
-        g_autofree char *text = sheet_formula_text(listing->sheet, at);
-        xml_set(column, "totalsRowFunction", "custom");
-        xml_append(column, "<totalsRowFormula>%s</totalsRowFormula>", text);
-    }
-    return true;
+    return calc_set_formula(listing->sheet, range_of(at), pointed ? pointed : moved, error) &&
+           follow_written(listing->sheet, range_of(at), error);
 }
 
 /* Whether the other totals leave out filtered rows. */
@@ -270,18 +265,16 @@ static bool add_total(const NewColumn *new, const char *total, GError **error)
         return add_formula_total(new, error);
     if (!sums && !g_str_equal(total, "average"))
         return true;
-    const TableColumn *column =
-        table && table->has_totals ? &table->columns[new->column - table->range.left] : NULL;
+    bool is_declared = table && table->has_totals;
     g_autofree char *reference =
         table ? formula_table_reference(table->name,
                                         table->columns[new->column - table->range.left].name, 0)
               : g_strdup(range_name(rows).text);
-    g_autofree char *formula = column || has_subtotals(listing)
+    g_autofree char *formula = is_declared || has_subtotals(listing)
                                    ? g_strdup_printf("SUBTOTAL(%d,%s)", sums ? 109 : 101, reference)
                                    : g_strdup_printf("%s(%s)", sums ? "SUM" : "AVERAGE", reference);
-    if (column)
-        xml_set(column->xml, "totalsRowFunction", total);
-    return calc_set_formula(listing->sheet, cell, formula, error);
+    return calc_set_formula(listing->sheet, cell, formula, error) &&
+           follow_written(listing->sheet, cell, error);
 }
 
 static bool fill_column(const OperationCall *call, const NewColumn *new, GError **error)
@@ -300,13 +293,8 @@ static bool fill_column(const OperationCall *call, const NewColumn *new, GError 
     if (!calc_set_formula(sheet, cells, new->formula, error))
         return false;
     const Table *table = table_of(&new->listing);
-    g_autofree char *text = sheet_formula_text(sheet, range_corner(cells));
-    if (table &&
-        cell_formula(sheet, sheet_cell(sheet, range_corner(cells)))->kind <= FORMULA_SHARED) {
-        xml_append(table->columns[new->column - table->range.left].xml,
-                   "<calculatedColumnFormula>%s</calculatedColumnFormula>", text);
-        book_restructured(sheet->book);
-    }
+    if (table)
+        table_declare_formula(table, new->column - table->range.left);
     return true;
 }
 
@@ -359,8 +347,7 @@ static bool build_column(const OperationCall *call, NewColumn *new, GError **err
     }
     listing->rows.right++;
     if (listing->header_row &&
-        (!sheet_set(sheet, range_corner(cells), value_text(new->header), error) ||
-         !follow_table_headers(sheet, error)))
+        !cell_write(sheet, range_corner(cells), value_text(new->header), WRITE_AS_IS, error))
         return false;
     if (new->formula)
         formula_visit(new->formula, note_operand, new);

@@ -12,8 +12,6 @@ bool cells_merge(Sheet *sheet, Range range, GError **error);
 /* Appends one <r> of rich text. */
 void cells_write_run(GString *runs, const Font *font, const char *text);
 
-/* Whether the cell has a value or a formula. */
-bool cell_is_filled(const Sheet *sheet, const Cell *cell);
 /* The header and data of the largest block that reaches into `interest`; empty for none. */
 Range cells_table_within(Sheet *sheet, Range interest);
 /* One cell stands for its whole block, and one row for itself and the data below it. */

@@ -1,27 +1,13 @@
 /* Emptying cells. */
+#include "book/hyperlink.h"
 #include "book/layout.h"
 #include "book/nodes.h"
+#include "book/sparkline.h"
 #include "book/walk.h"
 #include "edit/cells/cells.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
-#include "edit/objects/rules.h"
 #include "edit/structure/grid.h"
-
-void erase_merges(Sheet *sheet, Range range)
-{
-    XmlNode *list = xml_child(sheet_xml(sheet), "mergeCells");
-    bool erased = false;
-    XML_EACH (merge, list, "mergeCell")
-        if (node_overlaps(merge, range)) {
-            xml_remove(merge);
-            erased = true;
-        }
-    if (erased && !list->first)
-        xml_remove(list);
-    else if (erased)
-        recount(list);
-}
 
 static void clear_cells(Sheet *sheet, Range range, bool contents, bool formats)
 {
@@ -60,23 +46,23 @@ bool cells_clear(Sheet *sheet, Range range, const char *what, GString *effect, G
     bool contents = all || g_str_equal(what, "contents"),
          formats = all || g_str_equal(what, "formats");
     if ((formats && !check_whole_merges(sheet, range, error)) ||
-        (contents && !follow_overwrite(sheet, range, error)) ||
+        (contents && !follow_overwrite(sheet, range, SPILLS_STAY_WHOLE, error)) ||
         (all && !erase_tables(sheet, range, effect, error)))
         return false;
     clear_cells(sheet, range, contents, formats);
     if (formats) {
         clear_line_styles(sheet, range);
-        erase_merges(sheet, range);
+        sheet_remove_merges(sheet, range);
         erase_conditional_formats(sheet, range);
     }
     if (all) {
         erase_validations(sheet, range);
         erase_notes(sheet, range);
-        sparklines_remove(sheet, range);
+        sheet_remove_sparklines(sheet, range);
     }
     if (contents)
-        erase_links(sheet, range);
-    return follow_table_headers(sheet, error);
+        sheet_remove_hyperlinks(sheet, range);
+    return !contents || follow_written(sheet, range, error);
 }
 
 static bool run_clear(OperationCall *call, GError **error)

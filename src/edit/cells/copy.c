@@ -2,6 +2,8 @@
 #include "base/value/coerce.h"
 #include "base/value/date.h"
 #include "book/arrange.h"
+#include "book/filter.h"
+#include "book/hyperlink.h"
 #include "book/layout.h"
 #include "book/nodes.h"
 #include "book/walk.h"
@@ -10,7 +12,6 @@
 #include "edit/cells/cells.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
-#include "edit/structure/view.h"
 
 #include <math.h>
 
@@ -105,80 +106,38 @@ void cells_copy(Sheet *to, Range target, Sheet *from, Range source, CopyPart par
 
 /* Merges and links */
 
-static void add_repeats(GArray *repeats, Range part, Range source, Range target)
-{
-    for (int top = target.top; range_covers(source, part) && top <= target.bottom;
-         top += range_height(source))
-        for (int left = target.left; left <= target.right; left += range_width(source)) {
-            Range repeat = range_shifted(part, top - source.top, left - source.left);
-            if (range_covers(target, repeat))
-                g_array_append_val(repeats, repeat);
-        }
-}
-
 static GArray *repeated_merges(Sheet *from, Range source, Range target)
 {
     const GArray *merges = sheet_merges(from);
     GArray *repeats = g_array_new(false, false, sizeof(Range));
     for (guint i = 0; i < merges->len; i++)
-        add_repeats(repeats, g_array_index(merges, Range, i), source, target);
+        ranges_add_repeats(repeats, g_array_index(merges, Range, i), source, target);
     return repeats;
 }
 
 static bool check_merge_places(Sheet *sheet, const GArray *merges, GError **error)
 {
-    const GArray *tables = book_tables(sheet->book);
-    for (guint i = 0; i < tables->len; i++) {
-        const Table *table = &g_array_index(tables, Table, i);
-        for (guint k = 0; table->sheet == sheet && k < merges->len; k++)
-            if (range_overlaps(table->range, g_array_index(merges, Range, k)))
-                return fail(error, FAIL_REFUSED,
-                            "table %s cannot hold merged cells; copy only the values", table->name);
+    EACH_ITEM (const Range, merge, merges) {
+        const Table *table = sheet_table_overlapping(sheet, *merge);
+        if (table)
+            return fail(error, FAIL_REFUSED,
+                        "table %s cannot hold merged cells; copy only the values", table->name);
     }
     return true;
 }
 
-static void replace_merges(Sheet *sheet, Range target, const GArray *merges)
-{
-    erase_merges(sheet, target);
-    XmlNode *list = merges->len ? sheet_ensure(sheet, "mergeCells") : NULL;
-    for (guint i = 0; i < merges->len; i++)
-        xml_append(list, "<mergeCell ref=\"%s\"/>",
-                   range_name(g_array_index(merges, Range, i)).text);
-    if (list)
-        recount(list);
-}
-
-typedef struct {
-    XmlNode *node;
-    const char *url;
-    Range place;
-} LinkCopy;
-
 static void copy_links(Sheet *to, Range target, Sheet *from, Range source)
 {
-    Package *package = to->book->package;
-    g_autoptr(GArray) copies = g_array_new(false, false, sizeof(LinkCopy));
-    XML_EACH (link, xml_child(sheet_xml(from), "hyperlinks"), "hyperlink") {
+    g_autoptr(GArray) links = sheet_hyperlinks(from);
+    sheet_remove_hyperlinks(to, target);
+    EACH_ITEM (Hyperlink, link, links) {
         g_autoptr(GArray) places = g_array_new(false, false, sizeof(Range));
-        const char *id = xml_get(link, "id", NULL),
-                   *url = id ? package_target(package, from->part, id) : NULL;
-        Range range;
-        if (range_parse(xml_get(link, "ref", ""), &range, NULL))
-            add_repeats(places, range, source, target);
-        for (guint i = 0; i < places->len; i++)
-            g_array_append_vals(copies, &(LinkCopy){link, url, g_array_index(places, Range, i)}, 1);
-    }
-    erase_links(to, target);
-    for (guint i = 0; i < copies->len; i++) {
-        const LinkCopy *copy = &g_array_index(copies, LinkCopy, i);
-        XmlNode *link = xml_append(sheet_ensure(to, "hyperlinks"), "<hyperlink ref=\"%s\"/>",
-                                   range_name(copy->place).text);
-        xml_set(link, "location", xml_get(copy->node, "location", NULL));
-        xml_set(link, "tooltip", xml_get(copy->node, "tooltip", NULL));
-        if (copy->url)
-            package_set_link_id(package, link,
-                                package_link(package, to->part, "hyperlink", copy->url, true));
+        if (!link->is_broken)
+            ranges_add_repeats(places, link->cells, source, target);
+        EACH_ITEM (const Range, place, places) {
+            link->cells = *place;
+            sheet_add_hyperlink(to, *link);
+        }
     }
 }
 
@@ -199,29 +158,30 @@ static bool copy_whole(Sheet *to, Range target, Sheet *from, Range source, CopyP
     if (!check_size(target, error) || !check_whole_merges(to, target, error) ||
         !check_merge_places(to, merges, error) ||
         (part == COPY_VALUES && !calc_update(to->book, error)) ||
-        (part != COPY_FORMATS && !follow_overwrite(to, target, error)))
+        (part != COPY_FORMATS && !follow_overwrite(to, target, SPILLS_STAY_WHOLE, error)))
         return false;
     cells_copy(to, target, from, source, part);
     if (with_look) {
-        replace_merges(to, target, merges);
+        sheet_remove_merges(to, target);
+        sheet_add_merges(to, (const Range *)merges->data, merges->len);
         copy_rules(to, target, from, source);
     }
     if (part == COPY_ALL)
         copy_links(to, target, from, source);
-    return follow_table_headers(to, error);
+    return part == COPY_FORMATS || follow_written(to, target, error);
 }
 
 static bool copy_transposed(Sheet *to, Range target, Sheet *from, Range source, CopyPart part,
                             GError **error)
 {
     if (!check_size(target, error) || !check_whole_merges(to, target, error) ||
-        !calc_update(to->book, error) || !follow_overwrite(to, target, error))
+        !calc_update(to->book, error) || !follow_overwrite(to, target, SPILLS_STAY_WHOLE, error))
         return false;
     if (part != COPY_FORMATS)
         copy_area(to, target, from, source, COPY_VALUES, true);
     if (part == COPY_ALL || part == COPY_FORMATS)
         copy_area(to, target, from, source, COPY_FORMATS, true);
-    return follow_table_headers(to, error);
+    return part == COPY_FORMATS || follow_written(to, target, error);
 }
 
 /* Whole columns and rows bring their sizes, and so does anything that is copied to an empty sheet.
@@ -313,10 +273,9 @@ bool cells_transfer(Sheet *to, Address corner, Sheet *from, Range source, GError
     Range target = range_shifted(source, corner.row - source.top, corner.column - source.left);
     if (!follow_transfer(&(Transfer){from, to, source, target}, copy_and_clear, error))
         return false;
-    Range filter;
-    if (node_range(xml_child(sheet_xml(from), "autoFilter"), "ref", &filter) &&
-        range_covers(source, filter))
-        view_remove_filter(from);
+    Range filter = filter_range(sheet_xml(from));
+    if (!range_is_empty(filter) && range_covers(source, filter))
+        sheet_remove_filter(from);
     return true;
 }
 
@@ -398,7 +357,7 @@ static bool run_fill(OperationCall *call, GError **error)
         json_object_get(call->arguments, "step") || json_object_get(call->arguments, "unit");
     return copy_whole(call->sheet, target, call->sheet, source, argument_part(call), error) &&
            (!counts ||
-            (count_on(call, range, axis, error) && follow_table_headers(call->sheet, error)));
+            (count_on(call, range, axis, error) && follow_written(call->sheet, range, error)));
 }
 
 // clang-format off

@@ -12,15 +12,8 @@ bool range_is_vacant(Sheet *sheet, Range range)
     EACH_CELL_IN (cell, at, sheet, range)
         if (cell_is_filled(sheet, cell))
             return false;
-    const GArray *merges = sheet_merges(sheet);
-    for (guint i = 0; i < merges->len; i++)
-        if (range_overlaps(g_array_index(merges, Range, i), range))
-            return false;
-    const GArray *tables = book_tables(sheet->book);
-    for (guint i = 0; i < tables->len; i++)
-        if (g_array_index(tables, Table, i).sheet == sheet &&
-            range_overlaps(g_array_index(tables, Table, i).range, range))
-            return false;
+    if (sheet_merge_overlapping(sheet, range) || sheet_table_overlapping(sheet, range))
+        return false;
     g_autoptr(GArray) drawings = drawings_read(sheet);
     for (guint i = 0; i < drawings->len; i++)
         if (range_overlaps(measure_anchor_cells(sheet, &g_array_index(drawings, Drawing, i).anchor),

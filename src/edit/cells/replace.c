@@ -179,13 +179,13 @@ static bool run_replace(OperationCall *call, GError **error)
         if ((everywhere || sheet == call->sheet) && !search_sheet(&replacer, sheet, range, error))
             return false;
     }
-    for (guint i = 0; i < replacements->len; i++) {
-        const Replacement *replacement = &g_array_index(replacements, Replacement, i);
-        bool ends_sheet = i + 1 == replacements->len || replacement[1].sheet != replacement->sheet;
-        if (!apply(&replacer, replacement, error) ||
-            (ends_sheet && !follow_table_headers(replacement->sheet, error)))
+    EACH_ITEM (const Replacement, replacement, replacements)
+        if (!apply(&replacer, replacement, error))
             return false;
-    }
+    /* Only now, since a renamed header changes formulas that were due to be replaced. */
+    EACH_ITEM (const Replacement, replacement, replacements)
+        if (!follow_written(replacement->sheet, range_of(replacement->at), error))
+            return false;
     g_string_append_printf(call->effect, "replaced in %u cell(s)", replacements->len);
     return true;
 }

@@ -1,24 +1,15 @@
 /* Writing values, formulas and rich text, and merging cells. */
 #include "edit/cells/cells.h"
 
-#include "base/cancel.h"
 #include "base/text.h"
-#include "base/value/date.h"
 #include "book/layout.h"
-#include "book/nodes.h"
 #include "book/table.h"
 #include "book/walk.h"
-#include "calc/calc.h"
 #include "edit/arguments.h"
+#include "edit/cells/write.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
-#include "edit/structure/tables.h"
 #include "infer/block.h"
-
-bool cell_is_filled(const Sheet *sheet, const Cell *cell)
-{
-    return cell && (cell->kind != VALUE_EMPTY || cell_formula(sheet, cell));
-}
 
 /* The first filled cell of the range, or row 0. */
 static Address first_filled(const Sheet *sheet, Range range)
@@ -60,82 +51,6 @@ bool cells_check_plain(Sheet *sheet, Range range, GError **error)
 }
 
 /* set */
-
-typedef struct {
-    Sheet *sheet;
-    bool as_text, as_date;
-} Writer;
-
-static bool is_formula(const Writer *writer, Value value)
-{
-    return !writer->as_text && value.kind == VALUE_TEXT && value.length > 1 && *value.text == '=';
-}
-
-static bool write_formula(const Writer *writer, Range range, const char *typed, GError **error)
-{
-    g_autofree char *formula = listing_formula_at(writer->sheet, range_corner(range), typed, error);
-    return formula && calc_set_formula(writer->sheet, range, formula, error);
-}
-
-static bool write_date(const Writer *writer, Address at, double serial, GError **error)
-{
-    Book *book = writer->sheet->book;
-    int style = sheet_style(writer->sheet, at);
-    if (!format_kind_is_temporal(book_style(book, style)->format_kind)) {
-        const char *code = serial < 1              ? "hh:mm"
-                           : serial == (int)serial ? "yyyy-mm-dd"
-                                                   : "yyyy-mm-dd hh:mm";
-        if ((style = book_style_with_format(book, style, code, error)) < 0)
-            return false;
-        sheet_set_style(writer->sheet, at, style);
-    }
-    return sheet_set(writer->sheet, at, value_number(serial), error);
-}
-
-static bool write_cell(const Writer *writer, Address at, Value value, GError **error)
-{
-    Sheet *sheet = writer->sheet;
-    double serial;
-    if (is_formula(writer, value))
-        return write_formula(writer, range_of(at), value.text, error);
-    if (value.kind == VALUE_EMPTY && !sheet_cell(sheet, at))
-        return true;
-    if (value.kind == VALUE_TEXT && !writer->as_text && g_ascii_isdigit(*value.text) &&
-        date_parse_iso(value.text, sheet->book->date1904, &serial) &&
-        (writer->as_date ||
-         format_kind_is_temporal(book_style(sheet->book, sheet_style(sheet, at))->format_kind)))
-        return write_date(writer, at, serial, error);
-    return sheet_set(sheet, at, value, error);
-}
-
-static bool write_everywhere(const Writer *writer, Range range, Value value, GError **error)
-{
-    if (is_formula(writer, value))
-        return write_formula(writer, range, value.text, error);
-    EACH_ADDRESS (at, range)
-        if (!keep_going(error) || !write_cell(writer, at, value, error))
-            return false;
-    return true;
-}
-
-static bool write_rows(const Writer *writer, Range range, const json_t *rows, GError **error)
-{
-    size_t r, c;
-    const json_t *row, *item;
-    json_array_foreach (rows, r, row) {
-        if (!keep_going(error))
-            return false;
-        json_array_foreach (row, c, item) {
-            Address at = {range.top + (int)r, range.left + (int)c};
-            if (json_is_array(item) || json_is_object(item))
-                return fail(error, FAIL_USAGE, "%s: a cell takes text, a number or a boolean",
-                            address_name(at).text);
-            if (!write_cell(writer, at, json_to_value(item), error))
-                return fail_at(error, "%s", address_name(at).text);
-        }
-    }
-    return true;
-}
 
 /* A list of rows. A flat list is one row, or runs down a range that is one column. */
 static json_t *as_rows(json_t *list, Range range)
@@ -189,17 +104,17 @@ static bool run_set(OperationCall *call, GError **error)
                     "%s is too many cells to write; name the rows, as in B2:B100",
                     range_name(range).text);
 
-    const char *as = json_get_text(call->arguments, "as", "");
-    Writer writer = {call->sheet, g_str_equal(as, "text"), g_str_equal(as, "date")};
+    const char *word = json_get_text(call->arguments, "as", "");
+    WriteAs as = g_str_equal(word, "text")   ? WRITE_AS_IS
+                 : g_str_equal(word, "date") ? WRITE_AS_DATE
+                                             : WRITE_AS_TYPED;
     StyleChange format;
     if (!argument_style(call->arguments, &format, error) ||
-        !follow_overwrite(call->sheet, range, error) ||
         (format.properties && !cells_restyle(call->sheet, range, &format, error)))
         return false;
     g_string_append_printf(call->effect, "set %s", range_name(range).text);
-    return (rows ? write_rows(&writer, range, rows, error)
-                 : write_everywhere(&writer, range, json_to_value(value), error)) &&
-           follow_table_headers(call->sheet, error);
+    return rows ? cells_write_rows(call->sheet, range, rows, as, error)
+                : cells_write(call->sheet, range, json_to_value(value), as, error);
 }
 
 /* rich_text */
@@ -218,7 +133,7 @@ static bool run_rich_text(OperationCall *call, GError **error)
 {
     Address at;
     if (!argument_cell(call->arguments, "cell", &at, error) ||
-        !follow_overwrite(call->sheet, range_of(at), error))
+        !follow_overwrite(call->sheet, range_of(at), SPILLS_MAY_BE_BLOCKED, error))
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) markup = g_string_new(NULL);
@@ -237,7 +152,7 @@ static bool run_rich_text(OperationCall *call, GError **error)
         return fail(error, FAIL_USAGE, "the runs hold no text");
     g_string_append_printf(call->effect, "set %s", address_name(at).text);
     return sheet_set_rich(call->sheet, at, text->str, markup->str, error) &&
-           follow_table_headers(call->sheet, error);
+           follow_written(call->sheet, range_of(at), error);
 }
 
 /* merge and unmerge */
@@ -245,7 +160,7 @@ static bool run_rich_text(OperationCall *call, GError **error)
 static bool check_merge(Sheet *sheet, Range range, GError **error)
 {
     Label name = range_name(range);
-    const Table *table = tables_overlapping(sheet, range);
+    const Table *table = sheet_table_overlapping(sheet, range);
     if (table)
         return fail(error, FAIL_REFUSED,
                     "%s reaches into table '%s', which cannot hold merged cells", name.text,
@@ -263,23 +178,15 @@ static bool check_merge(Sheet *sheet, Range range, GError **error)
 
 bool cells_merge(Sheet *sheet, Range range, GError **error)
 {
-    if (range_width(range) == 1 && range_height(range) == 1)
+    const Range *other = sheet_merge_overlapping(sheet, range);
+    if (range_is_cell(range) || (other && range_equal(*other, range)))
         return true;
-    const GArray *merges = sheet_merges(sheet);
-    int count = (int)merges->len;
-    for (int i = 0; i < count; i++) {
-        Range other = g_array_index(merges, Range, i);
-        if (range_equal(other, range))
-            return true;
-        if (range_overlaps(other, range))
-            return fail(error, FAIL_REFUSED, "%s overlaps the merged cells %s; unmerge those first",
-                        range_name(range).text, range_name(other).text);
-    }
+    if (other)
+        return fail(error, FAIL_REFUSED, "%s overlaps the merged cells %s; unmerge those first",
+                    range_name(range).text, range_name(*other).text);
     if (!check_merge(sheet, range, error))
         return false;
-    XmlNode *list = sheet_ensure(sheet, "mergeCells");
-    xml_append(list, "<mergeCell ref=\"%s\"/>", range_name(range).text);
-    xml_set_int(list, "count", count + 1);
+    sheet_add_merges(sheet, &range, 1);
     return true;
 }
 
@@ -297,13 +204,7 @@ static bool run_unmerge(OperationCall *call, GError **error)
     Range range;
     if (!operation_range(call, "range", &range, error))
         return false;
-    int count = 0;
-    Range merged;
-    XML_EACH (merge, xml_child(sheet_xml(call->sheet), "mergeCells"), "mergeCell")
-        if (node_range(merge, "ref", &merged) && range_overlaps(merged, range)) {
-            remove_listed(merge);
-            count++;
-        }
+    int count = sheet_remove_merges(call->sheet, range);
     g_string_append_printf(call->effect, "unmerged %d range(s)", count);
     return true;
 }

@@ -143,8 +143,7 @@ static bool stays_in_group(Shared *shared, Address from, Address to)
 {
     bool stays = shared->group;
     Address origin = shared->original.origin;
-    for (guint i = 0; i < shared->references->len; i++) {
-        SharedReference *each = &g_array_index(shared->references, SharedReference, i);
+    EACH_ITEM (SharedReference, each, shared->references) {
         Reference here = each->reference;
         here.range = reference_moved(&here, from.row - origin.row, from.column - origin.column);
         Range distance = distance_from(
@@ -259,7 +258,7 @@ GPtrArray *area_formulas(const Sheet *sheet)
 {
     GPtrArray *formulas = g_ptr_array_new();
     for (unsigned i = 1; i < sheet->formula_count; i++) {
-        Formula *formula = &sheet->formula_pages[i / FORMULAS_PER_PAGE][i % FORMULAS_PER_PAGE];
+        Formula *formula = formula_record(sheet, i);
         if (formula->kind >= FORMULA_ARRAY && !range_is_empty(formula->area) &&
             cell_formula(sheet, sheet_cell(sheet, range_corner(formula->area))) == formula)
             g_ptr_array_add(formulas, formula);

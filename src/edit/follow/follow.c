@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "book/layout.h"
 #include "book/walk.h"
+#include "calc/calc.h"
 #include "edit/follow/private.h"
 
 #define MOST_SEAMS 64
@@ -18,8 +19,7 @@ static bool check_readable(Book *book, const char *part, int depth, GError **err
         "drawing",         "vmlDrawing", "chart",      "chartEx",  "comments",
         "threadedComment", "table",      "pivotTable", "ctrlProp", NULL};
     g_autoptr(GArray) links = package_links(book->package, part);
-    for (guint i = 0; i < links->len; i++) {
-        const Link *link = &g_array_index(links, Link, i);
+    EACH_ITEM (const Link, link, links) {
         if (link->external || !g_strv_contains(followed, link->kind) ||
             !package_has(book->package, link->target))
             continue;
@@ -96,25 +96,25 @@ static bool check_arrays(Sheet *sheet, const Move *move, GError **error)
 /* With a move, those that it would break up; without, those that reach into the range. */
 static bool check_pivots(Sheet *sheet, const Move *move, Range range, GError **error)
 {
-    g_autoptr(GPtrArray) pivots = linked_roots(sheet->book, sheet->part, "pivotTable");
-    Range place;
-    for (guint i = 0; i < pivots->len; i++)
-        if (node_range(xml_child(pivots->pdata[i], "location"), "ref", &place) &&
-            (move ? is_broken_up(move, place) || move_fate(move, place) == FATE_GONE
-                  : range_overlaps(place, range)))
+    g_autoptr(GArray) pivots = sheet_pivots(sheet);
+    EACH_ITEM (const PivotTable, pivot, pivots) {
+        bool changes =
+            move ? is_broken_up(move, pivot->range) || move_fate(move, pivot->range) == FATE_GONE
+                 : range_overlaps(pivot->range, range);
+        if (changes)
             return fail(error, FAIL_REFUSED,
                         "this would change pivot table %s in %s, which only Excel can rebuild",
-                        xml_get(pivots->pdata[i], "name", ""), range_name(place).text);
+                        pivot->name, range_name(pivot->range).text);
+    }
     return true;
 }
 
 static bool check_pivot_sources(Sheet *sheet, const Move *move, GError **error)
 {
-    g_autoptr(GPtrArray) sources = pivot_sources(sheet->book);
+    g_autoptr(GPtrArray) sources = sheet_pivot_sources(sheet);
     Range range;
     for (guint i = 0; i < sources->len; i++)
-        if (text_equal_nocase(xml_get(sources->pdata[i], "sheet", ""), sheet->name) &&
-            node_range(sources->pdata[i], "ref", &range) && move_fate(move, range) == FATE_GONE)
+        if (node_range(sources->pdata[i], "ref", &range) && move_fate(move, range) == FATE_GONE)
             return fail(error, FAIL_REFUSED, "this would delete %s, all of a pivot table's source",
                         range_name(range).text);
     return true;
@@ -205,11 +205,9 @@ GArray *generated_areas(Sheet *sheet)
         if (range_height(area) > 1 || range_width(area) > 1)
             g_array_append_val(areas, area);
     }
-    g_autoptr(GPtrArray) pivots = linked_roots(sheet->book, sheet->part, "pivotTable");
-    Range place;
-    for (guint i = 0; i < pivots->len; i++)
-        if (node_range(xml_child(pivots->pdata[i], "location"), "ref", &place))
-            g_array_append_val(areas, place);
+    g_autoptr(GArray) pivots = sheet_pivots(sheet);
+    EACH_ITEM (const PivotTable, pivot, pivots)
+        g_array_append_val(areas, pivot->range);
     return areas;
 }
 
@@ -229,22 +227,37 @@ static void take_back_spill(Sheet *sheet, Formula *formula)
     sheet_note_change(sheet, area);
 }
 
-bool follow_overwrite(Sheet *sheet, Range range, GError **error)
+bool follow_overwrite(Sheet *sheet, Range range, SpillRule spills, GError **error)
 {
     g_autoptr(GPtrArray) formulas = area_formulas(sheet);
-    g_autoptr(GPtrArray) spills = g_ptr_array_new();
+    g_autoptr(GPtrArray) replaced = g_ptr_array_new();
     for (guint i = 0; i < formulas->len; i++) {
         Formula *formula = formulas->pdata[i];
         if (!range_overlaps(formula->area, range) || range_covers(range, formula->area))
             continue;
-        if (formula->kind != FORMULA_DYNAMIC || !range_contains(range, range_corner(formula->area)))
+        bool is_spill = formula->kind == FORMULA_DYNAMIC;
+        if (is_spill && range_contains(range, range_corner(formula->area)))
+            g_ptr_array_add(replaced, formula);
+        else if (!is_spill || spills == SPILLS_STAY_WHOLE)
             return fail_array(formula, error);
-        g_ptr_array_add(spills, formula);
     }
     if (!check_pivots(sheet, NULL, range, error))
         return false;
-    for (guint i = 0; i < spills->len; i++)
-        take_back_spill(sheet, spills->pdata[i]);
+    for (guint i = 0; i < replaced->len; i++)
+        take_back_spill(sheet, replaced->pdata[i]);
+    return true;
+}
+
+bool follow_overwrite_cell(Sheet *sheet, Address at, GError **error)
+{
+    Formula *formula = cell_formula(sheet, sheet_cell(sheet, at));
+    if (!formula)
+        return calc_check_writable(sheet, at, error);
+    if (formula->kind < FORMULA_ARRAY || range_is_cell(formula->area))
+        return true;
+    if (formula->kind != FORMULA_DYNAMIC)
+        return fail_array(formula, error);
+    take_back_spill(sheet, formula);
     return true;
 }
 
@@ -270,10 +283,8 @@ static void note_lines(Sheet *sheet, const Move *move, int first, int last)
  */
 static void note_changes(Sheet *sheet, const Move *move)
 {
-    for (guint i = 0; i < sheet->changes->len; i++) {
-        Range *pending = &g_array_index(sheet->changes, Range, i);
+    EACH_ITEM (Range, pending, sheet->changes)
         *pending = range_union(*pending, move_range(move, *pending));
-    }
     Range reach = move_reach(move);
     if (move->kind != MOVE_LINES || !move_takes_whole_lines(move) || move->runs->len > MOST_SEAMS) {
         sheet_note_change(sheet, (Range){MAX(reach.top - 1, 1), MAX(reach.left - 1, 1),
@@ -314,5 +325,9 @@ bool follow_move(Sheet *sheet, const Move *move, GString *effect, GError **error
     relocate_cells(sheet, move);
     book_restructured(book);
     rewriter_report(&rewriter, effect);
-    return follow_table_headers(sheet, error);
+    if (!follow_table_headers(sheet, error))
+        return false;
+    return move->kind != MOVE_BLOCK ||
+           (follow_written(sheet, move->area, error) &&
+            follow_written(sheet, range_shifted(move->area, move->rows, move->columns), error));
 }

@@ -32,11 +32,19 @@ void follow_loose_formula(Sheet *sheet, const Move *move, char **formula);
 /* After a sort: notes, links and the pictures that lie within one row go with their cells. */
 void follow_shuffle(Sheet *sheet, const Move *move);
 
+/* Writing in a spill makes its formula #SPILL!, as in Excel. Clearing or pasting there is refused.
+ */
+typedef enum { SPILLS_STAY_WHOLE, SPILLS_MAY_BE_BLOCKED } SpillRule;
+
 /*
  * Call before replacing a range's content. Refuses one that holds part of an array formula, or any
  * of a pivot table; else takes back what its formulas had spilled beyond it.
  */
-bool follow_overwrite(Sheet *sheet, Range range, GError **error);
+bool follow_overwrite(Sheet *sheet, Range range, SpillRule spills, GError **error);
+/* The same for writing one cell, without reading all of the sheet's formulas. */
+bool follow_overwrite_cell(Sheet *sheet, Address at, GError **error);
+/* Call afterwards: tables take over their new headers, totals and calculated columns. */
+bool follow_written(Sheet *sheet, Range range, GError **error);
 /* A GArray of Range: the areas that an array formula or a pivot table fills. */
 GArray *generated_areas(Sheet *sheet);
 /* Refuses merged cells that lie only partly in the range. */
@@ -57,9 +65,9 @@ bool follow_sheet_removal(Sheet *sheet, GString *effect, GError **error);
 /* Points the formulas and charts of a fresh copy of `original` at the copy and its own tables. */
 void follow_sheet_copy(Sheet *copy, Sheet *original);
 
-/* Removes the notes, links, validations or conditional formats of a range. */
+/* Removes the notes, validations or conditional formats of a range. */
 void erase_notes(Sheet *sheet, Range range);
-void erase_links(Sheet *sheet, Range range);
+
 void erase_validations(Sheet *sheet, Range range);
 void erase_conditional_formats(Sheet *sheet, Range range);
 /* Gives `target` the validations and conditional formats of `source`, repeated to fill it. */

@@ -182,6 +182,6 @@ void follow_objects(Sheet *sheet, const Move *move)
 
 void follow_shuffle(Sheet *sheet, const Move *move)
 {
-    follow_links(sheet, move);
+    hyperlinks_follow(sheet, move);
     follow_objects(sheet, move);
 }

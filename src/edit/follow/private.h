@@ -1,8 +1,12 @@
 /* Shared by the files of this folder. */
 #pragma once
 
+#include "book/filter.h"
+#include "book/hyperlink.h"
 #include "book/name.h"
 #include "book/nodes.h"
+#include "book/pivot.h"
+#include "book/sparkline.h"
 #include "edit/follow/follow.h"
 
 /* A change to formulas, made one token at a time. */
@@ -36,11 +40,6 @@ void rewrite_fixed_sites(Rewriter *rewriter, Book *book);
 void rewrite_sheet(Rewriter *rewriter, Sheet *sheet);
 void rewrite_book(Rewriter *rewriter, Book *book);
 
-/* The root elements of the readable parts that `part` links to with this kind of link. */
-GPtrArray *linked_roots(Book *book, const char *part, const char *kind);
-/* The <worksheetSource> and <rangeSet> of every pivot cache. */
-GPtrArray *pivot_sources(Book *book);
-
 /* cells.c */
 
 /* Rewrites references through the Move in `data`. */
@@ -58,8 +57,7 @@ bool data_table_input(const Formula *formula, const char *attribute, Address *at
 GPtrArray *rule_nodes(const Sheet *sheet);
 /* The elements of a rule that hold a formula as their text. */
 GPtrArray *rule_formulas(const XmlNode *rule);
-GArray *rule_ranges(const XmlNode *rule);
-Address rule_origin(const GArray *ranges);
+
 /* Joins each range to a recent one that it continues. */
 void ranges_join(GArray *ranges);
 /* An empty list removes the rule. */
@@ -77,9 +75,6 @@ void follow_shared_node(Rewriter *rewriter, XmlNode *node, Range cells);
 /* places.c */
 
 void follow_places(Sheet *sheet, const Move *move);
-void follow_links(Sheet *sheet, const Move *move);
-void follow_filter(XmlNode *filter, const Move *move, Range before, Range after);
-void follow_sort_states(XmlNode *top, const Move *move);
 
 /* objects.c: drawings, controls and notes. */
 

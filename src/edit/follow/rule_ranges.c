@@ -1,16 +1,12 @@
 /* The cells that validations and conditional formats cover: reading, erasing and copying them. */
+#include "book/conditional.h"
+#include "book/validation.h"
 #include "edit/follow/private.h"
-
-static void add_rules_named(GPtrArray *rules, const Sheet *sheet, const char *name)
-{
-    g_ptr_array_extend_and_steal(rules, nodes_below(sheet_xml(sheet), name));
-}
 
 GPtrArray *rule_nodes(const Sheet *sheet)
 {
-    GPtrArray *rules = g_ptr_array_new();
-    add_rules_named(rules, sheet, "conditionalFormatting");
-    add_rules_named(rules, sheet, "dataValidation");
+    GPtrArray *rules = conditional_nodes(sheet);
+    g_ptr_array_extend_and_steal(rules, validation_nodes(sheet));
     return rules;
 }
 
@@ -22,19 +18,6 @@ GPtrArray *rule_formulas(const XmlNode *rule)
             (g_str_equal(node->name, "f") || g_str_has_prefix(node->name, "formula")))
             g_ptr_array_add(formulas, node);
     return formulas;
-}
-
-GArray *rule_ranges(const XmlNode *rule)
-{
-    return range_list_parse(xml_get(rule, "sqref", xml_text(xml_child(rule, "sqref"))));
-}
-
-Address rule_origin(const GArray *ranges)
-{
-    Range all = {0};
-    for (guint i = 0; i < ranges->len; i++)
-        all = range_union(all, g_array_index(ranges, Range, i));
-    return range_corner(all);
 }
 
 static bool join(Range *a, Range b)
@@ -63,7 +46,7 @@ void ranges_join(GArray *ranges)
 
 void rule_set_ranges(XmlNode *rule, const GArray *ranges)
 {
-    g_autoptr(GArray) old = rule_ranges(rule);
+    g_autoptr(GArray) old = node_ranges(rule);
     if (old->len == ranges->len &&
         (!old->len || memcmp(old->data, ranges->data, old->len * sizeof(Range)) == 0))
         return;
@@ -98,7 +81,7 @@ void rule_replace_ranges(XmlNode *rule, Address origin, const GArray *ranges)
     g_autoptr(GPtrArray) formulas = rule_formulas(rule);
     for (guint i = 0; ranges->len && i < formulas->len; i++) {
         g_autofree char *text =
-            formula_seen_from(xml_text(formulas->pdata[i]), origin, rule_origin(ranges));
+            formula_seen_from(xml_text(formulas->pdata[i]), origin, ranges_origin(ranges));
         xml_set_text(formulas->pdata[i], text);
     }
     rule_set_ranges(rule, ranges);
@@ -108,23 +91,19 @@ XmlNode *rule_clone(XmlNode *parent, XmlNode *before, const XmlNode *rule)
 {
     XmlNode *clone = xml_insert_copy(parent, before, rule);
     xml_set(clone, "uid", NULL);
-    XML_EACH (part, clone, "cfRule")
-        if (xml_get(part, "priority", NULL) && xml_get(part, "id", NULL)) {
-            g_autofree char *id = guid_new();
-            xml_set(part, "id", id);
-        }
+    conditional_renew_ids(clone);
     recount(parent);
     return clone;
 }
 
 /* Erasing and copying */
 
-static void erase_rules(Sheet *sheet, const char *name, Range range)
+static void erase_rules(Sheet *sheet, GPtrArray *(*list)(const Sheet *), Range range)
 {
-    g_autoptr(GPtrArray) rules = nodes_below(sheet_xml(sheet), name);
+    g_autoptr(GPtrArray) rules = list(sheet);
     for (guint i = 0; i < rules->len; i++) {
-        g_autoptr(GArray) ranges = rule_ranges(rules->pdata[i]);
-        Address origin = rule_origin(ranges);
+        g_autoptr(GArray) ranges = node_ranges(rules->pdata[i]);
+        Address origin = ranges_origin(ranges);
         ranges_subtract(ranges, range);
         rule_replace_ranges(rules->pdata[i], origin, ranges);
     }
@@ -132,12 +111,12 @@ static void erase_rules(Sheet *sheet, const char *name, Range range)
 
 void erase_validations(Sheet *sheet, Range range)
 {
-    erase_rules(sheet, "dataValidation", range);
+    erase_rules(sheet, validation_nodes, range);
 }
 
 void erase_conditional_formats(Sheet *sheet, Range range)
 {
-    erase_rules(sheet, "conditionalFormatting", range);
+    erase_rules(sheet, conditional_nodes, range);
 }
 
 /* Where the part of `source` lands as `source` is repeated over `target`. */
@@ -193,7 +172,8 @@ static XmlNode *clone_rule_onto(Sheet *to, const XmlNode *rule)
     declare_prefixes(sheet_xml(to), rule);
     if (rule->parent->parent)
         return rule_clone(counterpart(to, rule->parent), NULL, rule);
-    XmlNode *place = sheet_insert(to, "<conditionalFormatting/>");
+    g_autofree char *placeholder = g_strdup_printf("<%s/>", rule->name);
+    XmlNode *place = sheet_insert(to, placeholder);
     XmlNode *clone = rule_clone(place->parent, place, rule);
     xml_remove(place);
     return clone;
@@ -206,7 +186,7 @@ void copy_rules(Sheet *to, Range target, Sheet *from, Range source)
     g_autoptr(GHashTable) gains =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     for (guint i = 0; i < rules->len; i++) {
-        g_autoptr(GArray) ranges = rule_ranges(rules->pdata[i]);
+        g_autoptr(GArray) ranges = node_ranges(rules->pdata[i]);
         g_autoptr(GArray) gained = g_array_new(false, false, sizeof(Range));
         for (guint k = 0; k < ranges->len; k++) {
             Range part = range_intersection(g_array_index(ranges, Range, k), source);
@@ -214,14 +194,15 @@ void copy_rules(Sheet *to, Range target, Sheet *from, Range source)
                 add_repeats(gained, part, source, target);
         }
         if (gained->len && to != from)
-            rule_replace_ranges(clone_rule_onto(to, rules->pdata[i]), rule_origin(ranges), gained);
+            rule_replace_ranges(clone_rule_onto(to, rules->pdata[i]), ranges_origin(ranges),
+                                gained);
         else if (gained->len)
             g_hash_table_insert(gains, rules->pdata[i], g_steal_pointer(&gained));
     }
     for (guint i = 0; i < replaced->len; i++) {
-        g_autoptr(GArray) ranges = rule_ranges(replaced->pdata[i]);
+        g_autoptr(GArray) ranges = node_ranges(replaced->pdata[i]);
         const GArray *gained = g_hash_table_lookup(gains, replaced->pdata[i]);
-        Address origin = rule_origin(ranges);
+        Address origin = ranges_origin(ranges);
         ranges_subtract(ranges, target);
         if (gained)
             ranges_join(g_array_append_vals(ranges, gained->data, gained->len));

@@ -203,7 +203,7 @@ static void give_group(XmlNode *node, Group *group)
     for (guint i = 0; i < formulas->len; i++) {
         XmlNode *formula = formulas->pdata[i];
         g_autofree char *text =
-            follow_rule_text(&group->view, formula->text, rule_origin(group->ranges));
+            follow_rule_text(&group->view, formula->text, ranges_origin(group->ranges));
         xml_set_text(formula, text);
     }
     rule_set_ranges(node, group->ranges);
@@ -212,7 +212,7 @@ static void give_group(XmlNode *node, Group *group)
 static Rule start_rule(Rewriter *rewriter, const GArray *ranges)
 {
     Rule rule = {rewriter, rewriter->data, rewriter->home == rewriter->target,
-                 .origin = rule_origin(ranges)};
+                 .origin = ranges_origin(ranges)};
     Range bounds = {0};
     for (guint i = 0; i < ranges->len; i++)
         bounds = range_union(bounds, g_array_index(ranges, Range, i));
@@ -224,7 +224,7 @@ static Rule start_rule(Rewriter *rewriter, const GArray *ranges)
 /* Returns whether the rule is of a kind that moves can split. */
 static bool follow_rule(Rewriter *rewriter, XmlNode *node)
 {
-    g_autoptr(GArray) ranges = rule_ranges(node);
+    g_autoptr(GArray) ranges = node_ranges(node);
     g_autoptr(GPtrArray) formulas = rule_formulas(node);
     g_autoptr(GArray) cuts = g_array_new(false, false, sizeof(int));
     if (!ranges->len)
@@ -269,13 +269,13 @@ static void describe_rule(GString *out, const XmlNode *node, Address origin)
 /* Undoes a split whose cause is gone. */
 static bool rejoin(XmlNode *rule, XmlNode *next)
 {
-    g_autoptr(GArray) ranges = rule_ranges(rule);
-    g_autoptr(GArray) more = rule_ranges(next);
+    g_autoptr(GArray) ranges = node_ranges(rule);
+    g_autoptr(GArray) more = node_ranges(next);
     g_autoptr(GString) first = g_string_new(NULL);
     g_autoptr(GString) second = g_string_new(NULL);
-    Address origin = rule_origin(ranges);
+    Address origin = ranges_origin(ranges);
     describe_rule(first, rule, origin);
-    describe_rule(second, next, rule_origin(more));
+    describe_rule(second, next, ranges_origin(more));
     guint count = g_array_append_vals(ranges, more->data, more->len)->len;
     ranges_join(ranges);
     if (!g_string_equal(first, second) || ranges->len == count)

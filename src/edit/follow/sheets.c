@@ -44,10 +44,9 @@ bool follow_sheet_rename(Sheet *sheet, const char *name, GError **error)
     if (!book_load_sheets(book, error))
         return false;
     rewrite_book(&(Rewriter){rename_token, name, sheet}, book);
-    g_autoptr(GPtrArray) sources = pivot_sources(book);
+    g_autoptr(GPtrArray) sources = sheet_pivot_sources(sheet);
     for (guint i = 0; i < sources->len; i++)
-        if (text_equal_nocase(xml_get(sources->pdata[i], "sheet", ""), sheet->name))
-            xml_set(sources->pdata[i], "sheet", name);
+        xml_set(sources->pdata[i], "sheet", name);
     for (int i = 0; i < book_sheet_count(book); i++)
         rename_in_pivot_charts(book_sheet_at(book, i), sheet, name);
     return true;
@@ -56,10 +55,9 @@ bool follow_sheet_rename(Sheet *sheet, const char *name, GError **error)
 /* A copy of a sheet has its tables in the same order. */
 static const Table *nth_table(Sheet *sheet, int index)
 {
-    const GArray *tables = book_tables(sheet->book);
-    for (guint i = 0; i < tables->len; i++)
-        if (g_array_index(tables, Table, i).sheet == sheet && index-- == 0)
-            return &g_array_index(tables, Table, i);
+    EACH_TABLE (table, sheet)
+        if (index-- == 0)
+            return table;
     return NULL;
 }
 
@@ -98,30 +96,21 @@ static bool check_removal(Sheet *sheet, GError **error)
 {
     Book *book = sheet->book;
     bool has_slicers = package_related(book->package, sheet->part, "slicer") ||
-                       package_related(book->package, sheet->part, "timeline");
-    for (int i = 0; nth_table(sheet, i); i++)
-        has_slicers |= table_has_slicer(nth_table(sheet, i), NULL);
-    for (int k = 0; k < 2; k++) {
-        g_autoptr(GPtrArray) caches =
-            linked_roots(book, book->part, k ? "timelineCache" : "slicerCache");
-        for (guint i = 0; i < caches->len; i++)
-            XML_EACH_BELOW (pivot, caches->pdata[i], "pivotTable")
-                has_slicers |= xml_is(pivot, "tabId", xml_get(sheet->entry, "sheetId", ""));
-    }
+                       package_related(book->package, sheet->part, "timeline") ||
+                       pivots_have_slicer(sheet);
+    EACH_TABLE (table, sheet)
+        has_slicers |= table_has_slicer(table, NULL);
     if (has_slicers)
         return fail(
             error, FAIL_REFUSED,
             "slicers or timelines are tied to sheet '%s'; hide it instead, or delete it in Excel",
             sheet->name);
-    g_autoptr(GPtrArray) sources = pivot_sources(book);
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        Sheet *other = book_sheet_at(book, i);
-        for (guint k = 0; other != sheet && k < sources->len; k++)
-            if (text_equal_nocase(xml_get(sources->pdata[k], "sheet", ""), sheet->name) &&
-                package_related(book->package, other->part, "pivotTable"))
-                return fail(error, FAIL_REFUSED,
-                            "sheet '%s' is the source of a pivot table; hide it instead",
-                            sheet->name);
+    g_autoptr(GPtrArray) sources = sheet_pivot_sources(sheet);
+    for (int i = 0; sources->len && i < book_sheet_count(book); i++) {
+        g_autoptr(GArray) pivots = sheet_pivots(book_sheet_at(book, i));
+        if (pivots->len && book_sheet_at(book, i) != sheet)
+            return fail(error, FAIL_REFUSED,
+                        "sheet '%s' is the source of a pivot table; hide it instead", sheet->name);
     }
     return true;
 }
@@ -135,7 +124,7 @@ bool follow_sheet_removal(Sheet *sheet, GString *effect, GError **error)
     sheet_erase(sheet, WHOLE_SHEET);
     rewrite_book(&rewriter, book);
     rewriter_report(&rewriter, effect);
-    for (int i = 0; nth_table(sheet, i); i++)
-        break_table_references(&rewriter, nth_table(sheet, i));
+    EACH_TABLE (table, sheet)
+        break_table_references(&rewriter, table);
     return true;
 }

@@ -66,35 +66,6 @@ void rewriter_report(const Rewriter *rewriter, GString *effect)
         g_string_append(effect, "; references to what is gone became #REF!");
 }
 
-GPtrArray *linked_roots(Book *book, const char *part, const char *kind)
-{
-    GPtrArray *roots = g_ptr_array_new();
-    if (!part)
-        return roots;
-    g_autoptr(GArray) links = package_links(book->package, part);
-    for (guint i = 0; i < links->len; i++) {
-        const Link *link = &g_array_index(links, Link, i);
-        if (link->external || !g_str_equal(link->kind, kind))
-            continue;
-        XmlNode *root = package_xml(book->package, link->target, NULL);
-        if (root && !g_ptr_array_find(roots, root, NULL))
-            g_ptr_array_add(roots, root);
-    }
-    return roots;
-}
-
-GPtrArray *pivot_sources(Book *book)
-{
-    g_autoptr(GPtrArray) caches = linked_roots(book, book->part, "pivotCacheDefinition");
-    GPtrArray *sources = g_ptr_array_new();
-    for (guint i = 0; i < caches->len; i++)
-        XML_EACH_BELOW (node, xml_child(caches->pdata[i], "cacheSource"), NULL)
-            if ((xml_get(node, "sheet", NULL) || g_str_equal(node->name, "worksheetSource")) &&
-                !xml_get(node, "id", NULL))
-                g_ptr_array_add(sources, node);
-    return sources;
-}
-
 /* Charts, shapes and controls name cells in these elements and attributes, and in no others. */
 static void rewrite_object(Rewriter *rewriter, XmlNode *node)
 {
@@ -124,8 +95,7 @@ static void rewrite_shape_links(Rewriter *rewriter, Package *package, const char
 {
     XmlNode *root = package_xml(package, drawing, NULL);
     g_autoptr(GArray) links = package_links(package, drawing);
-    for (guint i = 0; i < links->len; i++) {
-        const Link *link = &g_array_index(links, Link, i);
+    EACH_ITEM (const Link, link, links) {
         if (!g_str_equal(link->kind, "hyperlink") || link->target[0] != '#')
             continue;
         g_autofree char *place = rewrite_text(rewriter, link->target + 1);
@@ -155,14 +125,14 @@ static void rewrite_fixed_sheet_sites(Rewriter *rewriter, Sheet *sheet)
     if (!sheet->is_worksheet)
         return;
     XmlNode *root = sheet_xml(sheet);
-    XML_EACH (link, xml_child(root, "hyperlinks"), "hyperlink")
-        if (!xml_get(link, "id", NULL))
-            rewrite_attribute(rewriter, link, "location");
+    g_autoptr(GArray) links = sheet_hyperlinks(sheet);
+    EACH_ITEM (const Hyperlink, link, links)
+        if (!link->url)
+            rewrite_attribute(rewriter, link->xml, "location");
     XML_EACH_BELOW (control, root, "controlPr")
         rewrite_object(rewriter, control);
-    XML_EACH_BELOW (group, xml_child(root, "extLst"), "sparklineGroup")
-        XML_EACH_BELOW (formula, group, "f")
-            rewrite_node(rewriter, formula);
+    XML_EACH_BELOW (formula, sparkline_groups(sheet), "f")
+        rewrite_node(rewriter, formula);
     XML_EACH_BELOW (step, xml_child(root, "extLst"), "webExtension")
         rewrite_object(rewriter, step);
     XML_EACH_BELOW (point, root, "cfvo")
@@ -173,8 +143,7 @@ static void rewrite_names(Rewriter *rewriter, Book *book, const Sheet *only_of)
 {
     /* Changing one name would invalidate the borrowed list. */
     g_autoptr(GArray) names = g_array_copy((GArray *)book_names(book));
-    for (guint i = 0; i < names->len; i++) {
-        const DefinedName *name = &g_array_index(names, DefinedName, i);
+    EACH_ITEM (const DefinedName, name, names) {
         if (only_of && name->scope != only_of)
             continue;
         rewriter->home = NULL;
@@ -194,7 +163,7 @@ void rewrite_fixed_sites(Rewriter *rewriter, Book *book)
 static void rewrite_cells(Rewriter *rewriter, Sheet *sheet)
 {
     for (unsigned i = 1; i < sheet->formula_count; i++) {
-        Formula *formula = &sheet->formula_pages[i / FORMULAS_PER_PAGE][i % FORMULAS_PER_PAGE];
+        Formula *formula = formula_record(sheet, i);
         g_autofree char *text =
             formula->kind == FORMULA_NONE ? NULL : rewrite_text(rewriter, formula->text);
         if (!text)

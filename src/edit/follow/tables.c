@@ -5,8 +5,6 @@
 #include "calc/calc.h"
 #include "edit/follow/private.h"
 
-#define MAX_TABLE_HEADER 255
-
 /* References */
 
 typedef struct {
@@ -86,11 +84,7 @@ bool table_has_slicer(const Table *table, const TableColumn *column)
 
 bool table_feeds_others(const Table *table)
 {
-    g_autoptr(GPtrArray) sources = pivot_sources(table->sheet->book);
-    for (guint i = 0; i < sources->len; i++)
-        if (text_equal_nocase(xml_get(sources->pdata[i], "name", ""), table->name))
-            return true;
-    return table_has_slicer(table, NULL) ||
+    return pivots_read_name(table->sheet->book, table->name) || table_has_slicer(table, NULL) ||
            package_related(table->sheet->book->package, table->part, "queryTable");
 }
 
@@ -143,10 +137,8 @@ static const char *table_problem(const Table *table, const Move *move)
 
 bool check_table_moves(Sheet *sheet, const Move *move, GError **error)
 {
-    const GArray *tables = book_tables(sheet->book);
-    for (guint i = 0; i < tables->len; i++) {
-        const Table *table = &g_array_index(tables, Table, i);
-        const char *problem = table->sheet == sheet ? table_problem(table, move) : NULL;
+    EACH_TABLE (table, sheet) {
+        const char *problem = table_problem(table, move);
         if (problem)
             return fail(error, FAIL_REFUSED, "this would break table %s at %s: %s", table->name,
                         range_name(table->range).text, problem);
@@ -158,33 +150,22 @@ bool check_table_moves(Sheet *sheet, const Move *move, GError **error)
 
 static void remove_table(Rewriter *rewriter, const Table *table)
 {
-    Sheet *sheet = table->sheet;
-    Package *package = sheet->book->package;
     break_table_references(rewriter, table);
-    XML_EACH (entry, xml_child(sheet_xml(sheet), "tableParts"), "tablePart") {
-        const char *id = xml_get(entry, "id", "");
-        if (g_strcmp0(package_target(package, sheet->part, id), table->part) == 0) {
-            package_unlink(package, sheet->part, id);
-            remove_listed(entry);
-        }
-    }
-    package_remove(package, table->part);
+    table_remove(table);
 }
 
 bool erase_tables(Sheet *sheet, Range range, GString *effect, GError **error)
 {
-    const GArray *tables = book_tables(sheet->book);
     g_autoptr(GPtrArray) erased = g_ptr_array_new();
-    for (guint i = 0; i < tables->len; i++) {
-        Table *table = &g_array_index(tables, Table, i);
-        if (table->sheet != sheet || !range_covers(range, table->range))
+    EACH_TABLE (table, sheet) {
+        if (!range_covers(range, table->range))
             continue;
         if (table_feeds_others(table))
             return fail(
                 error, FAIL_REFUSED,
                 "a slicer, a pivot table or a query needs table %s; clear only its contents",
                 table->name);
-        g_ptr_array_add(erased, table);
+        g_ptr_array_add(erased, (Table *)table);
     }
     if (!erased->len)
         return true;
@@ -199,109 +180,23 @@ bool erase_tables(Sheet *sheet, Range range, GString *effect, GError **error)
     return true;
 }
 
-static XmlNode *query_field(const XmlNode *fields, const XmlNode *column)
-{
-    XML_EACH (field, fields, "queryTableField")
-        if (xml_is(field, "id", xml_get(column, "queryTableFieldId", "")))
-            return field;
-    return NULL;
-}
-
-/* A new column needs a field that the query leaves alone. */
-static void add_query_field(XmlNode *fields, XmlNode *column)
-{
-    int id = xml_get_int(fields->parent, "nextId", 1);
-    xml_append(fields, "<queryTableField id=\"%d\" dataBound=\"0\" tableColumnId=\"%s\"/>", id,
-               xml_get(column, "id", ""));
-    xml_set_int(fields->parent, "nextId", id + 1);
-    xml_set(column, "uniqueName", xml_get(column, "id", ""));
-    xml_set_int(column, "queryTableFieldId", id);
-}
-
-static void count_unbound(XmlNode *fields)
-{
-    int left = 0, right = 0;
-    for (const XmlNode *field = fields->first; !xml_get_flag(field, "dataBound", true);
-         field = field->next)
-        left++;
-    for (const XmlNode *field = fields->last; !xml_get_flag(field, "dataBound", true);
-         field = field->previous)
-        right++;
-    for (int side = 0; side < 2; side++) {
-        const char *attribute = side ? "unboundColumnsRight" : "unboundColumnsLeft";
-        if (side ? right : left)
-            xml_set_int(fields->parent, attribute, side ? right : left);
-        else
-            xml_set(fields->parent, attribute, NULL);
-    }
-}
-
-/* A query that fills the table lists a field for each column, in order, and those that were
- * deleted. */
-static void follow_query_fields(const Table *table)
-{
-    g_autoptr(GPtrArray) queries = linked_roots(table->sheet->book, table->part, "queryTable");
-    XmlNode *old =
-        queries->len ? xml_path(queries->pdata[0], "queryTableRefresh/queryTableFields") : NULL;
-    if (!old)
-        return;
-    XmlNode *fields = xml_insert(old->parent, old, "<queryTableFields count=\"0\"/>");
-    xml_remove(old);
-    XML_EACH (column, xml_child(table->xml, "tableColumns"), "tableColumn") {
-        XmlNode *field = query_field(old, column);
-        if (field)
-            xml_insert_copy(fields, NULL, field);
-        else
-            add_query_field(fields, column);
-        xml_remove(field);
-    }
-    XML_EACH (field, old, "queryTableField") {
-        if (!xml_get_flag(field, "dataBound", true))
-            continue;
-        XmlNode *deleted =
-            xml_ensure(fields->parent, "queryTableFields queryTableDeletedFields sortState extLst",
-                       "queryTableDeletedFields");
-        xml_append(deleted, "<deletedField name=\"%s\"/>", xml_get(field, "name", ""));
-        xml_set_int(deleted, "count", xml_count(deleted, NULL));
-    }
-    recount(fields);
-    count_unbound(fields);
-}
-
 static void follow_table_columns(Rewriter *rewriter, const Table *table, Range after)
 {
     const Move *move = rewriter->data;
     g_autofree const char **names = g_new0(const char *, table->column_count + 1);
     g_autofree XmlNode **nodes = g_new0(XmlNode *, range_width(after));
-    int kept = 0, last_id = 0;
+    int kept = 0;
     for (int i = 0; i < table->column_count; i++) {
         int column = column_after(table, i, move);
-        last_id = MAX(last_id, xml_get_int(table->columns[i].xml, "id", 0));
         if (!column)
             continue;
         names[i] = table->columns[i].name;
         nodes[column - after.left] = table->columns[i].xml;
         kept++;
     }
-    XmlNode *list = xml_child(table->xml, "tableColumns");
-    XML_EACH (node, list, "tableColumn")
-        xml_remove(node);
-    for (int i = 0; list && i < range_width(after); i++) {
-        if (nodes[i])
-            xml_insert_copy(list, NULL, nodes[i]);
-        else
-            xml_append(list, "<tableColumn id=\"%d\" name=\"\"/>", ++last_id);
-    }
-    recount(list);
-    follow_query_fields(table);
+    table_set_columns(table, nodes, range_width(after));
     if (kept < table->column_count)
         rewriter->broken += change_references((TableChange){table, table->name, names});
-}
-
-static void drop_totals(const Table *table)
-{
-    xml_set(table->xml, "totalsRowCount", NULL);
-    xml_set(table->xml, "totalsRowShown", "0");
 }
 
 static void follow_table(Rewriter *rewriter, const Table *table)
@@ -312,36 +207,30 @@ static void follow_table(Rewriter *rewriter, const Table *table)
         remove_table(rewriter, table);
         return;
     }
-    Range after = move_range(move, table->range), filtered = after, before;
-    bool has_totals = table->has_totals;
-    if (has_totals && fate == FATE_CHANGED && move->runs && move->axis == AXIS_ROWS &&
-        !move_line(move, table->range.bottom)) {
-        drop_totals(table);
-        has_totals = false;
-    }
-    filtered.bottom -= has_totals;
-    XmlNode *filter = xml_child(table->xml, "autoFilter");
-    if (node_range(filter, "ref", &before) && range_overlaps(table->range, move->area))
-        follow_filter(filter, move, before, filtered);
-    follow_sort_states(table->xml, move);
-    if (!range_equal(after, table->range))
-        xml_set(table->xml, "ref", range_name(after).text);
+    Range after = move_range(move, table->range), filtered = after;
+    bool loses_totals = fate == FATE_CHANGED && move->runs && move->axis == AXIS_ROWS &&
+                        !move_line(move, table->range.bottom);
+    bool has_totals = table->has_totals && !loses_totals;
+    if (has_totals)
+        filtered.bottom--;
+    if (range_overlaps(table->range, move->area))
+        table_filter_follow(table->xml, move, filtered);
+    if (has_totals != table->has_totals || !range_equal(after, table->range))
+        table_set_range(table, after, has_totals);
     if (fate == FATE_CHANGED && move->axis == AXIS_COLUMNS)
         follow_table_columns(rewriter, table, after);
 }
 
 void follow_tables(Rewriter *rewriter, Book *book)
 {
-    const GArray *tables = book_tables(book);
-    for (guint i = 0; i < tables->len; i++) {
-        const Table *table = &g_array_index(tables, Table, i);
+    EACH_ITEM (const Table, table, book_tables(book)) {
         rewriter->home = table->sheet;
         for (int k = 0; k < table->column_count; k++) {
-            XmlNode *column = table->columns[k].xml;
+            const TableColumn *column = &table->columns[k];
             Lines line = {table->range.left + k, table->range.left + k};
-            follow_shared_node(rewriter, xml_child(column, "calculatedColumnFormula"),
+            follow_shared_node(rewriter, column->formula_xml,
                                range_with_span(table_data(table), AXIS_COLUMNS, line));
-            rewrite_node(rewriter, xml_child(column, "totalsRowFormula"));
+            rewrite_node(rewriter, table_total_formula(column));
         }
         if (table->sheet == rewriter->target)
             follow_table(rewriter, table);
@@ -428,12 +317,44 @@ static bool name_columns(const Table *table, bool *renamed, GError **error)
 
 bool follow_table_headers(Sheet *sheet, GError **error)
 {
-    const GArray *tables = book_tables(sheet->book);
     bool renamed = false, done = true;
-    for (guint i = 0; done && i < tables->len; i++)
-        if (g_array_index(tables, Table, i).sheet == sheet)
-            done = name_columns(&g_array_index(tables, Table, i), &renamed, error);
+    EACH_TABLE (table, sheet)
+        done = done && name_columns(table, &renamed, error);
     if (renamed)
         book_restructured(sheet->book);
     return done;
+}
+
+/* Excel would turn a number in a totals row into a label. As a formula it stays a number. */
+static void follow_total(const Table *table, int index)
+{
+    Sheet *sheet = table->sheet;
+    Address at = {table->range.bottom, table->range.left + index};
+    Value value = sheet_value(sheet, at);
+    if (value.kind != VALUE_EMPTY && value.kind != VALUE_TEXT &&
+        !cell_formula(sheet, sheet_cell(sheet, at))) {
+        g_autofree char *text = value_to_string(value);
+        sheet_set_formula(sheet, at, &(Formula){.text = text});
+    }
+    table_declare_total(table, index);
+}
+
+bool follow_written(Sheet *sheet, Range range, GError **error)
+{
+    bool touches_header = false;
+    EACH_TABLE (table, sheet) {
+        Range part = range_intersection(table->range, range);
+        if (range_is_empty(part))
+            continue;
+        touches_header |= table->has_header && part.top == table->range.top;
+        int end = MIN(part.right - table->range.left + 1, table->column_count);
+        for (int i = part.left - table->range.left; i < end; i++) {
+            if (table->has_totals && part.bottom == table->range.bottom)
+                follow_total(table, i);
+            if (table->columns[i].formula && range_overlaps(table_data(table), part) &&
+                !table_formula_is_used(table, i))
+                table_declare_formula(table, i);
+        }
+    }
+    return !touches_header || follow_table_headers(sheet, error);
 }

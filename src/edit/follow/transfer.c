@@ -68,14 +68,14 @@ static void test_rule_token(void *data, const Token *token)
 static bool rule_would_split(const Transfer *transfer, Sheet *sheet, const XmlNode *rule,
                              Range cells)
 {
-    g_autoptr(GArray) ranges = rule_ranges(rule);
+    g_autoptr(GArray) ranges = node_ranges(rule);
     g_autoptr(GPtrArray) formulas = rule_formulas(rule);
     Address reach = {range_height(cells) - 1, range_width(cells) - 1};
     RuleTest source = {{.target = transfer->from, .home = sheet}, transfer->source, reach},
              target = {{.target = transfer->to, .home = sheet}, transfer->target, reach};
     for (guint i = 0; !range_is_empty(cells) && i < formulas->len; i++) {
-        g_autofree char *text = formula_seen_from(xml_text(formulas->pdata[i]), rule_origin(ranges),
-                                                  range_corner(cells));
+        g_autofree char *text = formula_seen_from(xml_text(formulas->pdata[i]),
+                                                  ranges_origin(ranges), range_corner(cells));
         formula_visit(text, test_rule_token, &source);
         formula_visit(text, test_rule_token, &target);
     }
@@ -89,7 +89,7 @@ static bool check_rules(const Transfer *transfer, Sheet *sheet, GError **error)
                 : sheet == transfer->to ? transfer->target
                                         : (Range){0};
     for (guint i = 0; i < rules->len; i++) {
-        g_autoptr(GArray) pieces = rule_ranges(rules->pdata[i]);
+        g_autoptr(GArray) pieces = node_ranges(rules->pdata[i]);
         ranges_cut(pieces, cut);
         Range staying = {0}, leaving = {0};
         for (guint k = 0; k < pieces->len; k++) {
@@ -107,35 +107,23 @@ static bool check_rules(const Transfer *transfer, Sheet *sheet, GError **error)
     return true;
 }
 
-static bool holds_any(XmlNode *top, const char *element, Range range)
-{
-    Range place;
-    XML_EACH_BELOW (node, top, element)
-        if (range_parse(xml_get(node, "ref", xml_text(xml_child(node, "sqref"))), &place, NULL) &&
-            range_overlaps(place, range))
-            return true;
-    return false;
-}
-
 /* What only a move within the sheet can take along; or NULL. */
 static const char *rooted_feature(Sheet *sheet, Range range)
 {
-    static const char *const kinds[][3] = {
-        {"table", "table", "a table"},
-        {"pivotTable", "location", "a pivot table"},
-        {"threadedComment", "threadedComment", "a threaded comment"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        g_autoptr(GPtrArray) roots = linked_roots(sheet->book, sheet->part, kinds[i][0]);
-        for (guint k = 0; k < roots->len; k++)
-            if (node_overlaps(roots->pdata[k], range) ||
-                holds_any(roots->pdata[k], kinds[i][1], range))
-                return kinds[i][2];
-    }
-    g_autoptr(GPtrArray) sources = pivot_sources(sheet->book);
+    if (sheet_table_overlapping(sheet, range))
+        return "a table";
+    g_autoptr(GArray) pivots = sheet_pivots(sheet);
+    EACH_ITEM (const PivotTable, pivot, pivots)
+        if (range_overlaps(pivot->range, range))
+            return "a pivot table";
+    g_autoptr(GPtrArray) threads = linked_roots(sheet->book, sheet->part, "threadedComment");
+    for (guint i = 0; i < threads->len; i++)
+        XML_EACH (comment, threads->pdata[i], "threadedComment")
+            if (node_overlaps(comment, range))
+                return "a threaded comment";
+    g_autoptr(GPtrArray) sources = sheet_pivot_sources(sheet);
     for (guint i = 0; i < sources->len; i++)
-        if (book_find_sheet(sheet->book, xml_get(sources->pdata[i], "sheet", "")) == sheet &&
-            node_overlaps(sources->pdata[i], range))
+        if (node_overlaps(sources->pdata[i], range))
             return "a pivot table's source";
     g_autoptr(GPtrArray) formulas = area_formulas(sheet);
     for (guint i = 0; i < formulas->len; i++) {
@@ -143,8 +131,11 @@ static const char *rooted_feature(Sheet *sheet, Range range)
         if (formula->kind == FORMULA_DATA_TABLE && range_overlaps(formula->area, range))
             return "a data table";
     }
-    return holds_any(xml_child(sheet_xml(sheet), "extLst"), "sparkline", range) ? "a sparkline"
-                                                                                : NULL;
+    g_autoptr(GArray) sparklines = sheet_sparklines(sheet);
+    EACH_ITEM (const Sparkline, line, sparklines)
+        if (range_contains(range, line->at))
+            return "a sparkline";
+    return NULL;
 }
 
 static bool check_transfer(const Transfer *transfer, GError **error)
@@ -196,8 +187,7 @@ static GArray *carry_formulas(const Transfer *transfer)
 
 static void put_formulas(Sheet *sheet, const GArray *formulas)
 {
-    for (guint i = 0; i < formulas->len; i++) {
-        const CarriedFormula *carried = &g_array_index(formulas, CarriedFormula, i);
+    EACH_ITEM (const CarriedFormula, carried, formulas) {
         Formula *formula = cell_formula(sheet, sheet_cell(sheet, carried->at));
         if (formula)
             formula->text = sheet_keep_text(sheet, carried->text);
@@ -210,7 +200,7 @@ static GHashTable *carry_rules(const Transfer *transfer)
     GHashTable *texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GPtrArray) rules = rule_nodes(transfer->to);
     for (guint i = 0; i < rules->len; i++) {
-        g_autoptr(GArray) ranges = rule_ranges(rules->pdata[i]);
+        g_autoptr(GArray) ranges = node_ranges(rules->pdata[i]);
         g_autoptr(GPtrArray) formulas = rule_formulas(rules->pdata[i]);
         bool is_new =
             ranges->len && range_covers(transfer->target, g_array_index(ranges, Range, 0));

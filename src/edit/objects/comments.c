@@ -171,18 +171,18 @@ static bool repeat_note(Sheet *to, Range target, Range source, const Comment *co
                         const XmlNode *rich, GError **error)
 {
     XmlNode *boxes = boxes_of(to, error), *notes = boxes ? notes_of(to, error) : NULL;
-    Address first = {target.top + comment->at.row - source.top,
-                     target.left + comment->at.column - source.left};
-    for (Address at = first; notes && at.row <= target.bottom; at.row += range_height(source))
-        for (at.column = first.column; at.column <= target.right;
-             at.column += range_width(source)) {
-            XmlNode *note = add_note(notes, at, comment->author, comment->text);
-            if (rich && g_str_equal(rich->full_name, note->first->full_name)) {
-                xml_remove(note->first);
-                xml_insert_copy(note, NULL, rich);
-            }
-            add_box(boxes, at, rows_for(comment->text));
+    g_autoptr(GArray) places = g_array_new(false, false, sizeof(Range));
+    if (notes)
+        ranges_add_repeats(places, range_of(comment->at), source, target);
+    EACH_ITEM (const Range, place, places) {
+        Address at = range_corner(*place);
+        XmlNode *note = add_note(notes, at, comment->author, comment->text);
+        if (rich && g_str_equal(rich->full_name, note->first->full_name)) {
+            xml_remove(note->first);
+            xml_insert_copy(note, NULL, rich);
         }
+        add_box(boxes, at, rows_for(comment->text));
+    }
     return notes != NULL;
 }
 

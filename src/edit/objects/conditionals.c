@@ -1,13 +1,11 @@
 /* The conditional_format operation. */
 #include "edit/objects/rules.h"
 
+#include "book/conditional.h"
 #include "calc/entry.h"
 #include "edit/arguments.h"
-#include "edit/elements.h"
 #include "formula/rewrite.h"
 
-#define FORMATS_URI "{78C0D931-6437-407d-A8EE-F0AAD7539E65}"
-#define RULE_ID_URI "{B025F937-C7B1-47D3-B67F-A62EFF666E3E}"
 #define MAX_RANK 1000
 
 typedef struct {
@@ -85,37 +83,6 @@ static bool write_bar(Rule *rule, GError **error)
         return false;
     xml_printf(rule->content, "<color rgb=\"FF%s\"/></dataBar>", color_name(color).text);
     return true;
-}
-
-/* Solid bars, true to scale and with negatives, need the second rule that Excel 2010 added. */
-static void extend_bar(Sheet *sheet, XmlNode *node, Range range, int priority)
-{
-    g_autofree char *id =
-        g_strdup_printf("{%08X-0000-4000-8000-%012X}", (unsigned)sheet->id, (unsigned)priority);
-    xml_append(node,
-               "<extLst><ext uri=\"" RULE_ID_URI "\" xmlns:x14=\"" X14_NAMESPACE
-               "\"><x14:id>%s</x14:id></ext></extLst>",
-               id);
-    g_autoptr(GString) out = g_string_new(NULL);
-    xml_printf(out,
-               "<conditionalFormatting xmlns:xm=\"" XM_NAMESPACE
-               "\"><cfRule type=\"dataBar\" id=\"%s\">"
-               "<dataBar minLength=\"0\" maxLength=\"100\" gradient=\"0\">",
-               id);
-    XML_EACH (threshold, node->first, "cfvo") {
-        if (xml_is(threshold, "type", "num"))
-            xml_printf(out, "<cfvo type=\"num\"><xm:f>%s</xm:f></cfvo>",
-                       xml_get(threshold, "val", ""));
-        else
-            xml_printf(out, "<cfvo type=\"%s\"/>",
-                       xml_is(threshold, "type", "min") ? "autoMin" : "autoMax");
-    }
-    xml_printf(
-        out,
-        "<negativeFillColor rgb=\"FFF4B6B6\"/><axisColor rgb=\"FF808080\"/></dataBar></cfRule>"
-        "<xm:sqref>%s</xm:sqref></conditionalFormatting>",
-        range_name(range).text);
-    xml_insert(extension_ensure(sheet, "conditionalFormattings", FORMATS_URI), NULL, out->str);
 }
 
 static bool write_icons(Rule *rule, GError **error)
@@ -242,16 +209,6 @@ static const char *rule_type(const json_t *arguments)
     return type;
 }
 
-static int next_priority(Sheet *sheet)
-{
-    int last = 0;
-    XML_EACH_BELOW (rule, sheet_xml(sheet), "cfRule") {
-        int priority = xml_get_int(rule, "priority", 0) % G_MAXINT;
-        last = MAX(last, priority);
-    }
-    return last + 1;
-}
-
 static bool run_conditional_format(OperationCall *call, GError **error)
 {
     g_autoptr(GString) attributes = g_string_new(NULL);
@@ -269,14 +226,7 @@ static bool run_conditional_format(OperationCall *call, GError **error)
               : write_test(&rule, type, error) && write_look(&rule, error)))
         return false;
 
-    int priority = next_priority(call->sheet);
-    g_autofree char *markup =
-        g_strdup_printf("<conditionalFormatting sqref=\"%s\"><cfRule%s "
-                        "priority=\"%d\">%s</cfRule></conditionalFormatting>",
-                        range_name(rule.range).text, attributes->str, priority, content->str);
-    XmlNode *group = sheet_insert(call->sheet, markup);
-    if (is_bar)
-        extend_bar(call->sheet, group->first, rule.range, priority);
+    sheet_add_conditional(call->sheet, rule.range, attributes->str, content->str);
     g_string_append_printf(call->effect, "added a %s rule to %s", type,
                            range_name(rule.range).text);
     return true;

@@ -186,18 +186,6 @@ bool drawings_add(OperationCall *call, DrawingKind kind, const char *part, const
 
 /* Removing */
 
-static bool is_linked(Package *package, const char *part)
-{
-    g_autoptr(GPtrArray) parts = package_parts(package);
-    bool linked = false;
-    for (unsigned i = 0; !linked && i < parts->len; i++) {
-        g_autoptr(GArray) links = package_links(package, parts->pdata[i]);
-        for (unsigned j = 0; j < links->len; j++)
-            linked |= g_ascii_strcasecmp(g_array_index(links, Link, j).target, part) == 0;
-    }
-    return linked;
-}
-
 void drawings_remove(Sheet *sheet, const Drawing *drawing)
 {
     Package *package = sheet->book->package;
@@ -213,6 +201,6 @@ void drawings_remove(Sheet *sheet, const Drawing *drawing)
         if (g_strcmp0(g_array_index(rest, Drawing, i).link_id, drawing->link_id) == 0)
             return;
     package_unlink(package, drawing_part(sheet), drawing->link_id);
-    if (drawing->part && !is_linked(package, drawing->part))
-        package_remove(package, drawing->part);
+    if (drawing->part)
+        package_release(package, drawing->part);
 }

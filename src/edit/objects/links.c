@@ -1,12 +1,12 @@
 /* The link operation. */
+#include "book/hyperlink.h"
 #include "edit/arguments.h"
 #include "edit/cells/cells.h"
+#include "edit/cells/write.h"
 #include "edit/coverage.h"
-#include "edit/elements.h"
-#include "edit/follow/follow.h"
+#include "formula/rewrite.h"
 
 #define MAX_URL 2079
-#define MAX_LINKS 65530
 #define MAX_TOOLTIP 255
 
 static char *place_of(Sheet *sheet, const char *text, GError **error)
@@ -57,9 +57,7 @@ static bool show_link(const OperationCall *call, Address at, const char *target,
     StyleChange look = {STYLE_FONT_COLOR | STYLE_UNDERLINE,
                         {.font = {.color = book_theme(call->book)->colors[THEME_LINK],
                                   .underline = UNDERLINE_SINGLE}}};
-    return (!text || (follow_overwrite(sheet, range_of(at), error) &&
-                      sheet_set(sheet, at, value_text(text), error) &&
-                      follow_table_headers(sheet, error))) &&
+    return (!text || cell_write(sheet, at, value_text(text), WRITE_AS_IS, error)) &&
            cells_restyle(sheet, range_of(at), &look, error);
 }
 
@@ -71,27 +69,25 @@ static bool run_link(OperationCall *call, GError **error)
     if (!argument_cell(call->arguments, "cell", &at, error) ||
         !argument_fits(call->arguments, "tooltip", MAX_TOOLTIP, error))
         return false;
-    if (coverage_count(coverage_of(sheet), COVERED_BY_LINKS) >= MAX_LINKS)
-        return fail(error, FAIL_LIMIT, "a sheet holds at most %d links", MAX_LINKS);
+    if (coverage_count(coverage_of(sheet), COVERED_BY_LINKS) >= MAX_HYPERLINKS)
+        return fail(error, FAIL_LIMIT, "a sheet holds at most %d links", MAX_HYPERLINKS);
     bool external = is_web_address(to);
     g_autofree char *target = external ? url_of(to, error) : place_of(sheet, to, error);
     if (!target || !show_link(call, at, to, error))
         return false;
 
     if (coverage_overlaps(coverage_of(sheet), COVERED_BY_LINKS, range_of(at)))
-        erase_links(sheet, range_of(at));
+        sheet_remove_hyperlinks(sheet, range_of(at));
     Coverage *coverage = coverage_of(sheet);
-    XmlNode *node = xml_append(sheet_ensure(sheet, "hyperlinks"), "<hyperlink ref=\"%s\"/>",
-                               address_name(at).text);
     char *fragment = external ? strchr(target, '#') : NULL;
     if (fragment)
         *fragment++ = '\0';
-    if (external)
-        package_set_link_id(
-            call->book->package, node,
-            package_link(call->book->package, sheet->part, "hyperlink", target, true));
-    xml_set(node, "location", external ? fragment : target);
-    element_set_text(node, "tooltip", call->arguments, "tooltip");
+    const char *tooltip = json_get_text(call->arguments, "tooltip", NULL);
+    g_autofree char *encoded = tooltip ? xstring_encode(tooltip) : NULL;
+    sheet_add_hyperlink(sheet, (Hyperlink){.cells = range_of(at),
+                                           .url = external ? target : NULL,
+                                           .location = external ? fragment : target,
+                                           .tooltip = encoded});
     coverage_add(coverage, COVERED_BY_LINKS, range_of(at));
     g_string_append_printf(call->effect, "linked %s", address_name(at).text);
     return true;

@@ -2,13 +2,16 @@
 #include "base/text.h"
 #include "book/chart.h"
 #include "book/comment.h"
+#include "book/filter.h"
+#include "book/hyperlink.h"
+#include "book/sparkline.h"
+#include "book/view.h"
 #include "edit/arguments.h"
 #include "edit/follow/follow.h"
 #include "edit/objects/drawings.h"
 #include "edit/objects/rules.h"
 #include "edit/structure/names.h"
 #include "edit/structure/tables.h"
-#include "edit/structure/view.h"
 #include "render/measure/measure.h"
 
 typedef struct {
@@ -33,8 +36,7 @@ static bool remove_drawings(const Target *target, DrawingKind kind)
 {
     g_autoptr(GArray) drawings = drawings_read(target->sheet);
     bool found = false;
-    for (unsigned i = 0; i < drawings->len; i++) {
-        const Drawing *drawing = &g_array_index(drawings, Drawing, i);
+    EACH_ITEM (const Drawing, drawing, drawings) {
         if (drawing->kind != kind ||
             (target->name && !is_called(target->sheet->book, drawing, target->name)) ||
             !range_overlaps(measure_anchor_cells(target->sheet, &drawing->anchor), target->range))
@@ -74,7 +76,7 @@ static bool erase_from_sheet(const Target *target, void (*erase)(Sheet *, Range)
 
 static bool remove_links(Target *target)
 {
-    return erase_from_sheet(target, erase_links);
+    return erase_from_sheet(target, sheet_remove_hyperlinks);
 }
 
 static bool remove_validations(Target *target)
@@ -89,13 +91,13 @@ static bool remove_conditional_formats(Target *target)
 
 static bool remove_sparklines(Target *target)
 {
-    return sparklines_remove(target->sheet, target->range) > 0;
+    return erase_from_sheet(target, sheet_remove_sparklines);
 }
 
 static bool remove_table(Target *target)
 {
     const Table *table = target->name ? book_find_table(target->sheet->book, target->name)
-                                      : tables_overlapping(target->sheet, target->range);
+                                      : sheet_table_overlapping(target->sheet, target->range);
     return table && tables_remove(table, &target->refusal);
 }
 
@@ -110,12 +112,12 @@ static bool remove_name(Target *target)
 
 static bool remove_filter(Target *target)
 {
-    return view_remove_filter(target->sheet);
+    return sheet_remove_filter(target->sheet);
 }
 
 static bool remove_freeze(Target *target)
 {
-    return view_remove_freeze(target->sheet);
+    return sheet_remove_panes(target->sheet);
 }
 
 static bool remove_print_area(Target *target)

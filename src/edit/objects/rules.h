@@ -5,6 +5,3 @@
 
 /* The choices, a list of texts, as a rule spells them out; NULL when it cannot. */
 char *validation_list_formula(const json_t *choices, GError **error);
-
-/* Returns how many there were. */
-int sparklines_remove(Sheet *sheet, Range range);

@@ -2,6 +2,7 @@
 #include "edit/objects/rules.h"
 
 #include "base/text.h"
+#include "book/validation.h"
 #include "calc/entry.h"
 #include "edit/arguments.h"
 #include "edit/coverage.h"
@@ -117,20 +118,14 @@ static bool run_validation(OperationCall *call, GError **error)
     if (coverage_overlaps(coverage_of(call->sheet), COVERED_BY_VALIDATIONS, range))
         erase_validations(call->sheet, range);
     Coverage *coverage = coverage_of(call->sheet);
-    XmlNode *list = sheet_ensure(call->sheet, "dataValidations");
-    XmlNode *node = xml_append(
-        list,
-        "<dataValidation type=\"%s\" allowBlank=\"%d\" showInputMessage=\"1\" "
-        "showErrorMessage=\"1\" sqref=\"%s\"/>",
-        rule.type, json_get_flag(arguments, "allow_blank", true), range_name(range).text);
-    xml_set_int(list, "count", xml_count(list, NULL));
+    XmlNode *node = sheet_add_validation(call->sheet, range, rule.type, rule.formulas);
+    element_set_flag(node, "allowBlank", arguments, "allow_blank");
     xml_set(node, "operator", rule.comparison);
     element_set_text(node, "errorStyle", arguments, "severity");
     element_set_text(node, "promptTitle", arguments, "title");
     element_set_text(node, "prompt", arguments, "prompt");
     element_set_text(node, "error", arguments, "error");
-    for (int i = 0; i < 2 && rule.formulas[i]; i++)
-        xml_append(node, "<formula%d>%s</formula%d>", i + 1, rule.formulas[i], i + 1);
+
     coverage_add(coverage, COVERED_BY_VALIDATIONS, range);
     g_string_append_printf(call->effect, "put a %s validation on %s", rule.type,
                            range_name(range).text);

@@ -10,36 +10,6 @@
 
 #define LONGEST_MADE_NAME 60
 
-static XmlNode *find_exactly(Book *book, const Sheet *scope, const char *name)
-{
-    const DefinedName *found = book_find_name(book, scope, name);
-    return found && found->scope == scope ? found->xml : NULL;
-}
-
-XmlNode *names_define(Book *book, Sheet *scope, const char *name, const char *formula)
-{
-    const DefinedName *seen = book_find_name(book, scope, name);
-    if (seen && !g_str_equal(seen->formula, formula))
-        book_note_redefined(book, name);
-    XmlNode *node = find_exactly(book, scope, name);
-    if (!node)
-        return book_add_name(book, scope, name, formula);
-    xml_set_text(node, formula);
-    book_restructured(book);
-    return node;
-}
-
-bool names_remove(Book *book, Sheet *scope, const char *name)
-{
-    XmlNode *node = find_exactly(book, scope, name);
-    if (!node)
-        return false;
-    book_note_redefined(book, name);
-    remove_listed(node);
-    book_restructured(book);
-    return true;
-}
-
 bool names_is_taken(Book *book, const char *name)
 {
     const GArray *names = book_names(book);

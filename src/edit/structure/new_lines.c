@@ -46,18 +46,15 @@ int lines_model(Sheet *sheet, Axis axis, int line)
                          row_is_filled(sheet, line - 1) &&
                          (look_alike(sheet, axis, line - 1, line - 2) ||
                           look_alike(sheet, axis, line - 1, line - 3));
-    const GArray *tables = book_tables(sheet->book);
-    for (guint i = 0; i < tables->len; i++) {
-        const Table *table = &g_array_index(tables, Table, i);
-        if (table->sheet == sheet && table->has_header && table->range.top == line - 1)
+    EACH_TABLE (table, sheet)
+        if (table->has_header && table->range.top == line - 1)
             return line;
-    }
     return data_follows && !data_precedes && line > 1 ? line : line - 1;
 }
 
 static void repeat_merges(Sheet *sheet, Range fresh, int like)
 {
-    g_autoptr(GArray) merges = g_array_copy((GArray *)sheet_merges(sheet));
+    const GArray *merges = sheet_merges(sheet);
     int beyond = like < fresh.top ? like - 1 : like + 1;
     g_autoptr(GArray) repeated = g_array_new(false, false, sizeof(Range));
     for (guint i = 0; i < merges->len; i++) {
@@ -72,16 +69,11 @@ static void repeat_merges(Sheet *sheet, Range fresh, int like)
         if (is_pattern ||
             range_equal(sheet_merge_at(sheet, (Address){MAX(opposite, 1), merge.left}),
                         range_shifted(merge, opposite - like, 0)))
-            g_array_append_val(repeated, target);
+            for (target.bottom = target.top; target.top <= fresh.bottom;
+                 target = range_shifted(target, 1, 0))
+                g_array_append_val(repeated, target);
     }
-    for (guint i = 0; i < repeated->len; i++) {
-        Range target = g_array_index(repeated, Range, i);
-        XmlNode *list = sheet_ensure(sheet, "mergeCells");
-        for (int row = target.top; row <= target.bottom; row++)
-            xml_append(list, "<mergeCell ref=\"%s\"/>",
-                       range_name(range_with_span(target, AXIS_ROWS, (Lines){row, row})).text);
-        recount(list);
-    }
+    sheet_add_merges(sheet, (const Range *)repeated->data, repeated->len);
 }
 
 void rows_take_shape(Sheet *sheet, Range fresh, int like)
@@ -116,12 +108,9 @@ static void take_look(Sheet *sheet, Axis axis, Range fresh, int like)
 /* As in Excel, a table's calculated columns run on through its new rows. */
 static void continue_calculated_columns(Sheet *sheet, Range fresh)
 {
-    const GArray *tables = book_tables(sheet->book);
-    for (guint i = 0; i < tables->len; i++) {
-        const Table *table = &g_array_index(tables, Table, i);
+    EACH_TABLE (table, sheet) {
         Range data = table_data(table);
-        for (int k = 0;
-             table->sheet == sheet && range_overlaps(data, fresh) && k < table->column_count; k++) {
+        for (int k = 0; range_overlaps(data, fresh) && k < table->column_count; k++) {
             Address model = {fresh.top > data.top ? fresh.top - 1 : fresh.bottom + 1,
                              data.left + k};
             if (table->columns[k].formula && cell_formula(sheet, sheet_cell(sheet, model)))

@@ -1,5 +1,4 @@
 /* The print operation. */
-#include "edit/structure/view.h"
 
 #include "base/text.h"
 #include "edit/arguments.h"

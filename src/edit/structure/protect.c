@@ -1,5 +1,4 @@
 /* Protecting a sheet, or a workbook's list of sheets. */
-#include "edit/structure/view.h"
 
 #include "edit/arguments.h"
 

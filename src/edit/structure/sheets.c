@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "book/name.h"
 #include "book/nodes.h"
+#include "book/view.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
 #include "edit/structure/names.h"
@@ -101,8 +102,7 @@ static bool check_copyable(Package *package, const char *part, int depth, GError
     static const char *const kinds[] = {"slicer",  "timeline",  "queryTable", "tableSingleCells",
                                         "control", "oleObject", NULL};
     g_autoptr(GArray) links = package_links(package, part);
-    for (guint i = 0; i < links->len; i++) {
-        const Link *link = &g_array_index(links, Link, i);
+    EACH_ITEM (const Link, link, links) {
         if (g_strv_contains(kinds, link->kind) &&
             (depth == 0 || !g_str_equal(link->kind, "oleObject")))
             return fail(error, FAIL_REFUSED,
@@ -159,8 +159,7 @@ static void copy_links(Package *package, const char *to, XmlNode *root, const ch
 {
     g_autoptr(GArray) links = package_links(package, from);
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < links->len; i++) {
-        const Link *link = &g_array_index(links, Link, i);
+    EACH_ITEM (const Link, link, links) {
         const char *target =
             is_shared_part(link) ? link->target : copy_part(package, link->target, depth + 1);
         g_hash_table_insert(ids, (char *)link->id,
@@ -177,15 +176,12 @@ static void identify_tables(Sheet *copy)
     Book *book = copy->book;
     book_restructured(book);
     for (guint i = 0; i < book_tables(book)->len; i++) {
-        const GArray *tables = book_tables(book);
-        const Table *table = &g_array_index(tables, Table, i);
+        const Table *table = &g_array_index(book_tables(book), Table, i);
         if (table->sheet != copy)
             continue;
-        int id = 0;
-        for (guint k = 0; k < tables->len; k++)
-            id = MAX(id, xml_get_int(g_array_index(tables, Table, k).xml, "id", 0));
+
         g_autofree char *name = names_unused(book, table->name);
-        xml_set_int(table->xml, "id", id + 1);
+        xml_set_int(table->xml, "id", book_unused_table_id(book));
         xml_set(table->xml, "name", name);
         xml_set(table->xml, "displayName", name);
         xml_set(table->xml, "uid", NULL);
@@ -227,9 +223,7 @@ static void copy_names(Sheet *copy, Sheet *original)
     Book *book = copy->book;
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) nodes = g_ptr_array_new();
-    const GArray *names = book_names(book);
-    for (guint i = 0; i < names->len; i++) {
-        const DefinedName *name = &g_array_index(names, DefinedName, i);
+    EACH_ITEM (const DefinedName, name, book_names(book)) {
         Sheet *sheet = NULL;
         Range range;
         if (name->scope == original ||
@@ -272,8 +266,7 @@ static bool run_copy_sheet(OperationCall *call, GError **error)
     XmlNode *root = sheet_xml(copy);
     xml_set(root, "uid", NULL);
     xml_set(xml_child(root, "sheetPr"), "codeName", NULL);
-    XML_EACH (view, xml_child(root, "sheetViews"), "sheetView")
-        xml_set(view, "tabSelected", NULL);
+    sheet_deselect(copy);
     copy_links(book->package, copy->part, root, original->part, 0);
     identify_tables(copy);
     identify_threads(copy);

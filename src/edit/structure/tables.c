@@ -1,6 +1,7 @@
 #include "edit/structure/tables.h"
 
 #include "base/text.h"
+#include "book/filter.h"
 #include "book/layout.h"
 #include "book/name.h"
 #include "book/nodes.h"
@@ -10,34 +11,18 @@
 #include "edit/cells/cells.h"
 #include "edit/follow/follow.h"
 #include "edit/structure/names.h"
-#include "edit/structure/view.h"
 #include "render/measure/measure.h"
-
-#define MAX_TABLE_HEADER 255
-
-const Table *tables_overlapping(Sheet *sheet, Range range)
-{
-    const GArray *tables = book_tables(sheet->book);
-    for (unsigned i = 0; i < tables->len; i++) {
-        const Table *table = &g_array_index(tables, Table, i);
-        if (table->sheet == sheet && range_overlaps(table->range, range))
-            return table;
-    }
-    return NULL;
-}
 
 static bool check_place(Sheet *sheet, Range range, GError **error)
 {
     Label name = range_name(range);
-    const Table *other = tables_overlapping(sheet, range);
+    const Table *other = sheet_table_overlapping(sheet, range);
     if (other)
         return fail(error, FAIL_REFUSED, "%s overlaps table '%s'", name.text, other->name);
-    const GArray *merges = sheet_merges(sheet);
-    for (unsigned i = 0; i < merges->len; i++)
-        if (range_overlaps(g_array_index(merges, Range, i), range))
-            return fail(error, FAIL_REFUSED,
-                        "a table cannot hold the merged cells %s; unmerge them",
-                        range_name(g_array_index(merges, Range, i)).text);
+    const Range *merge = sheet_merge_overlapping(sheet, range);
+    if (merge)
+        return fail(error, FAIL_REFUSED, "a table cannot hold the merged cells %s; unmerge them",
+                    range_name(*merge).text);
     return cells_check_plain(sheet, range, error);
 }
 
@@ -78,61 +63,10 @@ static char *choose_name(const OperationCall *call, GError **error)
     return NULL;
 }
 
-static int unused_id(Book *book)
-{
-    const GArray *tables = book_tables(book);
-    int id = 0;
-    for (unsigned i = 0; i < tables->len; i++)
-        id = MAX(id, xml_get_int(g_array_index(tables, Table, i).xml, "id", 0) % G_MAXINT);
-    return id + 1;
-}
-
-static void write_columns(GString *out, const GPtrArray *headers)
-{
-    xml_printf(out, "<tableColumns count=\"%d\">", (int)headers->len);
-    for (unsigned i = 0; i < headers->len; i++) {
-        g_autofree char *encoded = xstring_encode(headers->pdata[i]);
-        g_autoptr(GString) name = g_string_new(encoded);
-        g_string_replace(name, "\n", "_x000a_", 0);
-        xml_printf(out, "<tableColumn id=\"%d\" name=\"%s\"/>", (int)i + 1, name->str);
-    }
-    g_string_append(out, "</tableColumns>");
-}
-
-static void add_part(const OperationCall *call, Range range, const char *name,
-                     const GPtrArray *headers)
-{
-    Package *package = call->book->package;
-    g_autoptr(GString) out = g_string_new(NULL);
-    xml_printf(out,
-               "<table xmlns=\"http://schemas.openxmlformats.org/spreadsheetml/2006/main\" "
-               "id=\"%d\" name=\"%s\" displayName=\"%s\" ref=\"%s\" totalsRowShown=\"0\">",
-               unused_id(call->book), name, name, range_name(range).text);
-    if (json_get_flag(call->arguments, "filter", true))
-        xml_printf(out, "<autoFilter ref=\"%s\"/>", range_name(range).text);
-    write_columns(out, headers);
-    const char *style = json_get_text(call->arguments, "style", "TableStyleMedium2");
-    if (!g_str_equal(style, "none"))
-        xml_printf(out,
-                   "<tableStyleInfo name=\"%s\" showFirstColumn=\"0\" showLastColumn=\"0\" "
-                   "showRowStripes=\"%d\" showColumnStripes=\"0\"/>",
-                   style, json_get_flag(call->arguments, "banded", true));
-    g_string_append(out, "</table>");
-
-    const char *part = package_add_xml(
-        package, "xl/tables/table#.xml",
-        "application/vnd.openxmlformats-officedocument.spreadsheetml.table+xml", out->str);
-    XmlNode *list = sheet_ensure(call->sheet, "tableParts");
-    package_set_link_id(package, xml_append(list, "<tablePart/>"),
-                        package_link(package, call->sheet->part, "table", part, false));
-    xml_set_int(list, "count", xml_count(list, NULL));
-    book_restructured(call->book);
-}
-
 static bool run_table(OperationCall *call, GError **error)
 {
     Sheet *sheet = call->sheet;
-    Range range, filtered;
+    Range range;
     if (!operation_range(call, "range", &range, error))
         return false;
     range = cells_extend(sheet, range);
@@ -158,10 +92,14 @@ static bool run_table(OperationCall *call, GError **error)
         if (!value_identical(sheet_value(sheet, at), text) && !sheet_set(sheet, at, text, error))
             return false;
     }
-    if (node_range(xml_child(sheet_xml(sheet), "autoFilter"), "ref", &filtered) &&
-        range_overlaps(filtered, range))
-        view_remove_filter(sheet);
-    add_part(call, range, name, headers);
+    if (range_overlaps(filter_range(sheet_xml(sheet)), range))
+        sheet_remove_filter(sheet);
+    const char *style = json_get_text(call->arguments, "style", "TableStyleMedium2");
+    TableLook look = {.name = name,
+                      .style = g_str_equal(style, "none") ? NULL : style,
+                      .has_filter = json_get_flag(call->arguments, "filter", true),
+                      .is_banded = json_get_flag(call->arguments, "banded", true)};
+    sheet_add_table(sheet, range, headers, look);
     g_string_append_printf(call->effect, "made %s the table %s", range_name(range).text, name);
     return true;
 }
@@ -221,14 +159,8 @@ bool tables_remove(const Table *table, GError **error)
 {
     if (!check_unused(table, error))
         return false;
-    Sheet *sheet = table->sheet;
-    Package *package = sheet->book->package;
-    XML_EACH (entry, xml_child(sheet_xml(sheet), "tableParts"), "tablePart")
-        if (g_strcmp0(package_target(package, sheet->part, xml_get(entry, "id", "")),
-                      table->part) == 0)
-            remove_listed(entry);
-    package_remove(package, table->part);
-    book_restructured(sheet->book);
+    table_remove(table);
+    book_restructured(table->sheet->book);
     return true;
 }
 

@@ -4,7 +4,5 @@
 #include "book/table.h"
 #include "edit/operation.h"
 
-/* The first table that reaches into the range, or NULL. */
-const Table *tables_overlapping(Sheet *sheet, Range range);
 /* Leaves its cells. Refuses while a formula, a slicer or a query needs the table. */
 bool tables_remove(const Table *table, GError **error);

@@ -1,99 +1,30 @@
-#include "edit/structure/view.h"
-
+/* The operations freeze, filter and view. */
+#include "book/view.h"
 #include "base/text.h"
+#include "book/filter.h"
 #include "book/table.h"
 #include "calc/calc.h"
 #include "edit/arguments.h"
 #include "edit/cells/cells.h"
+#include "edit/edit.h"
 #include "edit/elements.h"
-#include "edit/structure/names.h"
-#include "edit/structure/tables.h"
 #include "render/measure/measure.h"
 
-#define FILTER_NAME "_xlnm._FilterDatabase"
-
-static XmlNode *workbook_view(Book *book)
-{
-    return xml_ensure(book_ensure(book, "bookViews"), "workbookView extLst", "workbookView");
-}
-
-static XmlNode *sheet_view(Sheet *sheet)
-{
-    XmlNode *view = xml_ensure(sheet_ensure(sheet, "sheetViews"), "sheetView extLst", "sheetView");
-    if (!xml_get(view, "workbookViewId", NULL)) {
-        xml_set_int(view, "workbookViewId", 0);
-        workbook_view(sheet->book);
-    }
-    return view;
-}
-
 /* freeze */
-
-bool view_remove_freeze(Sheet *sheet)
-{
-    XmlNode *pane = xml_path(sheet_xml(sheet), "sheetViews/sheetView/pane");
-    if (!pane)
-        return false;
-    XML_EACH (selection, pane->parent, "selection")
-        xml_remove(selection);
-    xml_remove(pane);
-    return true;
-}
 
 static bool run_freeze(OperationCall *call, GError **error)
 {
     Address at;
     if (!argument_cell(call->arguments, "cell", &at, error))
         return false;
-    view_remove_freeze(call->sheet);
+    sheet_freeze(call->sheet, at);
     g_string_append_printf(call->effect, "froze %d row(s) and %d column(s)", at.row - 1,
                            at.column - 1);
-    if (at.row == 1 && at.column == 1)
-        return true;
-    XmlNode *view = sheet_view(call->sheet);
-    XML_EACH (selection, view, "selection")
-        xml_remove(selection);
-    xml_set(view, "topLeftCell", NULL);
-    const char *active = at.row == 1 ? "topRight" : at.column == 1 ? "bottomLeft" : "bottomRight";
-    g_autoptr(GString) markup = g_string_new("<pane");
-    if (at.column > 1)
-        xml_printf(markup, " xSplit=\"%d\"", at.column - 1);
-    if (at.row > 1)
-        xml_printf(markup, " ySplit=\"%d\"", at.row - 1);
-    Label cell = address_name(at);
-    xml_printf(markup,
-               " topLeftCell=\"%s\" activePane=\"%s\" state=\"frozen\"/>"
-               "<selection pane=\"%s\" activeCell=\"%s\" sqref=\"%s\"/>",
-               cell.text, active, active, cell.text, cell.text);
-    xml_insert(view, view->first, markup->str);
+
     return true;
 }
 
 /* filter */
-
-static void show_row(Sheet *sheet, int row, bool shown)
-{
-    RowFormat format = sheet_row_format(sheet, row);
-    if (format.hidden == shown) {
-        format.hidden = !shown;
-        sheet_set_row_format(sheet, row, format);
-    }
-}
-
-bool view_remove_filter(Sheet *sheet)
-{
-    XmlNode *filter = xml_child(sheet_xml(sheet), "autoFilter");
-    Range range;
-    if (!filter)
-        return false;
-    if (xml_child(filter, "filterColumn") && range_parse(xml_get(filter, "ref", ""), &range, NULL))
-        for (int row = range.top + 1; row <= MIN(range.bottom, sheet->row_count); row++)
-            show_row(sheet, row, true);
-    xml_remove(filter);
-    xml_set(xml_child(sheet_xml(sheet), "sheetPr"), "filterMode", NULL);
-    names_remove(sheet->book, sheet, FILTER_NAME);
-    return true;
-}
 
 /* By its header or its letter; 0 when there is none. */
 static int filtered_column(Sheet *sheet, Range range, const char *name)
@@ -107,27 +38,18 @@ static int filtered_column(Sheet *sheet, Range range, const char *name)
     return column >= range.left && column <= range.right ? column : 0;
 }
 
-static void apply_filter(Sheet *sheet, XmlNode *filter, Range range, int column,
-                         const json_t *values)
+static void apply_filter(Sheet *sheet, Range range, int column, const json_t *values)
 {
-    XmlNode *list = xml_append(filter, "<filterColumn colId=\"%d\"><filters/></filterColumn>",
-                               column - range.left)
-                        ->first;
+    g_autoptr(GPtrArray) texts = argument_items(values);
     g_autoptr(GHashTable) shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < json_array_size(values); i++) {
-        const char *text = json_string_value(json_array_get(values, i));
-        g_hash_table_add(shown, g_utf8_casefold(text, -1));
-        if (*text)
-            xml_append(list, "<filter val=\"%s\"/>", text);
-        else
-            xml_set_int(list, "blank", 1);
-    }
+    sheet_filter_by(sheet, column, texts);
+    for (guint i = 0; i < texts->len; i++)
+        g_hash_table_add(shown, g_utf8_casefold(texts->pdata[i], -1));
     for (int row = range.top + 1; row <= range.bottom; row++) {
         g_autofree char *text = measure_cell_text(sheet, (Address){row, column});
         g_autofree char *key = g_utf8_casefold(text, -1);
-        show_row(sheet, row, g_hash_table_contains(shown, key));
+        sheet_show_row(sheet, row, g_hash_table_contains(shown, key));
     }
-    xml_set_int(sheet_ensure(sheet, "sheetPr"), "filterMode", 1);
 }
 
 static bool run_filter(OperationCall *call, GError **error)
@@ -138,7 +60,7 @@ static bool run_filter(OperationCall *call, GError **error)
         return false;
     range = cells_extend(sheet, range);
     range.bottom = MIN(range.bottom, MAX(sheet->row_count, range.top));
-    const Table *table = tables_overlapping(sheet, range);
+    const Table *table = sheet_table_overlapping(sheet, range);
     if (table)
         return fail(error, FAIL_REFUSED, "%s reaches into table '%s', which has its own filter",
                     range_name(range).text, table->name);
@@ -151,38 +73,14 @@ static bool run_filter(OperationCall *call, GError **error)
     if (column && !calc_update(call->book, error))
         return false;
 
-    view_remove_filter(sheet);
-    XmlNode *filter = sheet_ensure(sheet, "autoFilter");
-    xml_set(filter, "ref", range_name(range).text);
+    sheet_add_filter(sheet, range);
     if (column)
-        apply_filter(sheet, filter, range, column, values);
-    g_autofree char *reference = area_reference((Area){sheet, range});
-    xml_set_int(names_define(call->book, sheet, FILTER_NAME, reference), "hidden", 1);
+        apply_filter(sheet, range, column, values);
     g_string_append_printf(call->effect, "put a filter on %s", range_name(range).text);
     return true;
 }
 
 /* view */
-
-static Sheet *active_sheet(Book *book)
-{
-    int index = xml_get_int(xml_path(book->xml, "bookViews/workbookView"), "activeTab", 0);
-    return book_sheet_at(book, CLAMP(index, 0, book_sheet_count(book) - 1));
-}
-
-static bool activate(Sheet *sheet, GError **error)
-{
-    Sheet *before = active_sheet(sheet->book);
-    if (!sheet_load(before, error) || !sheet_load(sheet, error))
-        return false;
-    /* Two selected tabs are a group, in which typing changes both. */
-    xml_set(xml_path(sheet_xml(before), "sheetViews/sheetView"), "tabSelected", NULL);
-    if (sheet->is_worksheet)
-        xml_set_int(sheet_view(sheet), "tabSelected", 1);
-    xml_set_int(workbook_view(sheet->book), "activeTab", sheet_index(sheet));
-    xml_set(workbook_view(sheet->book), "firstSheet", NULL);
-    return true;
-}
 
 static bool set_visibility(Sheet *sheet, const char *state, GError **error)
 {
@@ -199,7 +97,7 @@ static bool set_visibility(Sheet *sheet, const char *state, GError **error)
     if (!other)
         return fail(error, FAIL_REFUSED,
                     "a workbook needs one visible sheet, and this is the last");
-    if (active_sheet(sheet->book) == sheet && !activate(other, error))
+    if (book_active_sheet(sheet->book) == sheet && !sheet_activate(other, error))
         return false;
     xml_set(sheet->entry, "state", g_str_equal(state, "hidden") ? "hidden" : "veryHidden");
     return true;
@@ -227,13 +125,14 @@ static bool run_view(OperationCall *call, GError **error)
     const char *state = active ? "visible" : json_get_text(arguments, "visibility", NULL);
     if (!argument_color(arguments, "tab_color", &tab, error) ||
         !argument_within(arguments, "zoom", 10, 400, error) ||
-        (state && !set_visibility(sheet, state, error)) || (active && !activate(sheet, error)))
+        (state && !set_visibility(sheet, state, error)) ||
+        (active && !sheet_activate(sheet, error)))
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
         if (json_object_get(arguments, flags[i][0]))
-            element_set_flag(sheet_view(sheet), flags[i][1], arguments, flags[i][0]);
+            element_set_flag(sheet_ensure_view(sheet), flags[i][1], arguments, flags[i][0]);
     if (json_object_get(arguments, "zoom"))
-        xml_set_int(sheet_view(sheet), "zoomScale", json_get_int(arguments, "zoom", 0));
+        xml_set_int(sheet_ensure_view(sheet), "zoomScale", json_get_int(arguments, "zoom", 0));
     if (json_object_get(arguments, "tab_color"))
         set_tab_color(sheet, tab);
     g_string_append(call->effect, "changed the view");

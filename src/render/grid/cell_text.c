@@ -1,4 +1,5 @@
 /* A cell's value: aligned, wrapped, turned, run on into its neighbours, or shown as ####. */
+#include "book/view.h"
 #include "render/scene.h"
 
 #define EDGE 2.5 /* Pixels between text and the side of its cell. */
@@ -149,9 +150,10 @@ static void draw_spread(TextJob *job, Box inner)
 void draw_cell_text(Scene *scene, Typeset *set, const CellLook *look, Range cells)
 {
     const Cell *cell = sheet_cell(scene->sheet, (Address){cells.top, cells.left});
-    const XmlNode *view = xml_path(sheet_xml(scene->sheet), "sheetViews/sheetView");
+
     if (value_is_blank(cell_value(cell)) ||
-        (cell->kind == VALUE_NUMBER && cell->number == 0 && !xml_get_flag(view, "showZeros", true)))
+        (cell->kind == VALUE_NUMBER && cell->number == 0 &&
+         !xml_get_flag(sheet_view(scene->sheet), "showZeros", true)))
         return;
     TextJob job = {scene, set,  look->style, text_style_of(scene->sheet->book, &look->style),
                    cell,  cells};

@@ -2,8 +2,10 @@
 #include "render/scene.h"
 
 #include "base/cancel.h"
+#include "book/filter.h"
 #include "book/layout.h"
 #include "book/table.h"
+#include "book/view.h"
 
 #define GRID_COLOR 0xE0E0E0
 #define ICON_SIZE 14
@@ -35,8 +37,8 @@ typedef struct {
 
 static void draw_grid(Scene *scene)
 {
-    const XmlNode *view = xml_path(sheet_xml(scene->sheet), "sheetViews/sheetView");
-    if (!xml_get_flag(view, "showGridLines", true))
+
+    if (!xml_get_flag(sheet_view(scene->sheet), "showGridLines", true))
         return;
     Paint paint = paint_line(GRID_COLOR, 1);
     for (int i = 0; i <= scene->rows.count; i++) {
@@ -161,17 +163,12 @@ static void draw_overflow_from_outside(Scene *scene, Typeset *set, Conditions *c
         draw_cell_text(scene, set, &look, range_of(at));
 }
 
-static void draw_filter_buttons(Scene *scene, const XmlNode *filter)
+static void draw_filter_buttons(Scene *scene, const XmlNode *owner)
 {
-    Range range;
-    if (!range_parse(xml_get(filter, "ref", ""), &range, NULL))
-        return;
+    int header = filter_range(owner).top;
     for (int i = 0; i < scene->columns.count; i++) {
-        Address at = {range.top, scene->columns.numbers[i]};
-        bool shown = range_contains(range, at) && range_contains(scene_range(scene), at);
-        XML_EACH (column, filter, "filterColumn")
-            shown &= xml_get_int(column, "colId", -1) != at.column - range.left ||
-                     !xml_get_flag(column, "hiddenButton", false);
+        Address at = {header, scene->columns.numbers[i]};
+        bool shown = range_contains(scene_range(scene), at) && filter_has_button(owner, at);
         Box cell = shown ? scene_box(scene, range_of(at)) : (Box){0};
         if (cell.height < BUTTON_SIZE || cell.width < BUTTON_SIZE)
             continue;
@@ -186,13 +183,10 @@ static void draw_filter_buttons(Scene *scene, const XmlNode *filter)
 
 static void draw_filters(Scene *scene)
 {
-    draw_filter_buttons(scene, xml_child(sheet_xml(scene->sheet), "autoFilter"));
-    const GArray *tables = book_tables(scene->sheet->book);
-    for (guint i = 0; i < tables->len; i++) {
-        const Table *table = &g_array_index(tables, Table, i);
-        if (table->sheet == scene->sheet && table->has_header)
-            draw_filter_buttons(scene, xml_child(table->xml, "autoFilter"));
-    }
+    draw_filter_buttons(scene, sheet_xml(scene->sheet));
+    EACH_TABLE (table, scene->sheet)
+        if (table->has_header)
+            draw_filter_buttons(scene, table->xml);
 }
 
 static Tile tile_at(Scene *scene, Conditions *conditions, int row, int column)

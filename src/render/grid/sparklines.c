@@ -2,6 +2,7 @@
 #include "render/scene.h"
 
 #include "book/layout.h"
+#include "book/sparkline.h"
 #include "calc/series.h"
 
 #define MOST_POINTS 1000
@@ -13,11 +14,11 @@ typedef struct {
     double numbers[MOST_POINTS]; /* NAN for a gap. */
     double least, most;          /* Of the numbers. */
     double low, high;            /* Of the axis. */
-} Sparkline;
+} SparklinePlot;
 
-static void read_numbers(Sheet *sheet, const XmlNode *node, Sparkline *line)
+static void read_numbers(Sheet *sheet, const char *reference, SparklinePlot *line)
 {
-    ChartData data = {xml_text(xml_child(node, "f"))};
+    ChartData data = {reference};
     g_auto(SeriesValues) series =
         series_values(sheet, &data, !xml_get_flag(line->group, "displayHidden", false));
     bool win_loss = xml_is(line->group, "type", "stacked");
@@ -34,14 +35,14 @@ static void read_numbers(Sheet *sheet, const XmlNode *node, Sparkline *line)
     line->high = win_loss ? 1 : xml_get_number(line->group, "manualMax", line->most);
 }
 
-static double height_of(const Sparkline *line, double number)
+static double height_of(const SparklinePlot *line, double number)
 {
     double share = line->high > line->low ? (number - line->low) / (line->high - line->low) : 0.5;
     return box_point(line->box, 0, 1 - fmin(fmax(share, 0), 1)).y;
 }
 
 /* The colour that singles the point out, or `fallback`. */
-static Color point_color(Book *book, const Sparkline *line, int index, Color fallback)
+static Color point_color(Book *book, const SparklinePlot *line, int index, Color fallback)
 {
     double number = line->numbers[index];
     const struct {
@@ -61,7 +62,7 @@ static Color point_color(Book *book, const Sparkline *line, int index, Color fal
     return fallback;
 }
 
-static void draw_sparkline(Scene *scene, const Sparkline *line)
+static void draw_sparkline(Scene *scene, const SparklinePlot *line)
 {
     Book *book = scene->sheet->book;
     Color color = color_from_xml(book, xml_child(line->group, "colorSeries"), 0x376092);
@@ -90,14 +91,13 @@ static void draw_sparkline(Scene *scene, const Sparkline *line)
 
 void draw_sparklines(Scene *scene)
 {
-    XML_EACH_BELOW (node, xml_child(sheet_xml(scene->sheet), "extLst"), "sparkline") {
-        Address at;
-        if (!address_parse(xml_text(xml_child(node, "sqref")), &at, NULL) ||
-            !range_contains(scene_range(scene), at))
+    g_autoptr(GArray) sparklines = sheet_sparklines(scene->sheet);
+    EACH_ITEM (const Sparkline, each, sparklines) {
+        if (!range_contains(scene_range(scene), each->at))
             continue;
-        Sparkline line = {node->parent->parent,
-                          box_inset(scene_box(scene, sheet_merge_at(scene->sheet, at)), 3, 3)};
-        read_numbers(scene->sheet, node, &line);
+        SparklinePlot line = {
+            each->group, box_inset(scene_box(scene, sheet_merge_at(scene->sheet, each->at)), 3, 3)};
+        read_numbers(scene->sheet, each->data, &line);
         if (line.count && line.box.height > 0 && line.box.width > 0)
             draw_sparkline(scene, &line);
     }

@@ -1,0 +1,24 @@
+/* A sheet's links from cells. Load or peek the sheet first. */
+#pragma once
+
+#include "book/sheet.h"
+#include "formula/move.h"
+
+#define MAX_HYPERLINKS 65530
+
+/* Texts are NULL when missing, and live as long as the book. */
+typedef struct {
+    Range cells;
+    const char *url;
+    const char *location; /* A place in this workbook; with a URL, what follows its "#". */
+    const char *tooltip;  /* Still needs xstring_decode. */
+    bool is_broken;       /* It has lost its cells or its URL. */
+    XmlNode *xml;
+} Hyperlink;
+
+/* A GArray of Hyperlink. */
+GArray *sheet_hyperlinks(const Sheet *sheet);
+void sheet_add_hyperlink(Sheet *sheet, Hyperlink link);
+/* Those that lie within the range. */
+void sheet_remove_hyperlinks(Sheet *sheet, Range range);
+void hyperlinks_follow(Sheet *sheet, const Move *move);
