@@ -84,7 +84,9 @@ typedef struct {
     int ordinal;          /* 3 in "Image 3", else 0. */
     const char *unit;     /* "kg" in "Вес, кг", or NULL. */
     const char *currency; /* As shown, in "Price (€)" or "Price USD", or NULL. */
-    const char *evidence; /* "label" or "code": which of them decided. */
+    const char *evidence; /* What decided: "label", "code", "heading" or "help". */
+    bool is_loose;        /* Words that the vocabulary lacks were passed over: "Price (Spain)". */
+    bool has_known_detail, has_unknown_words;
 } Meaning;
 
 Meaning meaning_of(ColumnWords words);
@@ -99,6 +101,10 @@ const char *meaning_language(const char *const *names, size_t count);
  * false for "Price type" and "Price start date". Rely on this, and not on `kind` alone.
  */
 bool meaning_is(const Meaning *meaning, MeaningKind kind);
+
+/* Its qualifiers that make it something else than its noun: a unit, a type, a code or a name. */
+unsigned meaning_aspect(const Meaning *meaning);
+bool meaning_is_measure(MeaningKind kind);
 
 /* For people: "package weight". */
 char *meaning_describe(const Meaning *meaning);

@@ -5,8 +5,8 @@
 #include "base/value/coerce.h"
 #include "base/value/number.h"
 #include "infer/spelling.h"
+#include "infer/unit.h"
 #include "template/mapping/record_lua.h"
-#include "template/mapping/units.h"
 
 static const Param RULE[] = {
     {"field", PARAM_TEXT},

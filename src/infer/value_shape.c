@@ -1,0 +1,72 @@
+/* The tests of values that infer/meaning.h declares. */
+#include "infer/meaning.h"
+
+#include <string.h>
+
+#define DIGITS "0123456789"
+
+enum { ISBN_LENGTH = 10, ISBN_MODULUS = 11 };
+
+bool barcode_has_shape(const char *text)
+{
+    size_t length = strspn(text, DIGITS);
+    return !text[length] && (length == 8 || (length >= 12 && length <= 14));
+}
+
+/* GS1: from the right, the digits weigh 3 and 1 in turn. */
+char barcode_check_digit(const char *text)
+{
+    g_assert(barcode_has_shape(text));
+    int sum = 0, weight = 3;
+    for (int i = (int)strlen(text) - 2; i >= 0; i--) {
+        sum += weight * (text[i] - '0');
+        weight = 4 - weight;
+    }
+    return (char)('0' + (10 - sum % 10) % 10);
+}
+
+static bool is_short_isbn(const char *text)
+{
+    if (strspn(text, DIGITS) < ISBN_LENGTH - 1 || strlen(text) != ISBN_LENGTH)
+        return false;
+    char last = g_ascii_toupper(text[ISBN_LENGTH - 1]);
+    if (last != 'X' && !g_ascii_isdigit(last))
+        return false;
+    int sum = last == 'X' ? 10 : last - '0';
+    for (int i = 0; i < ISBN_LENGTH - 1; i++)
+        sum += (ISBN_LENGTH - i) * (text[i] - '0');
+    return sum % ISBN_MODULUS == 0;
+}
+
+bool barcode_is_valid(const char *text)
+{
+    if (!barcode_has_shape(text))
+        return is_short_isbn(text);
+    return text[strlen(text) - 1] == barcode_check_digit(text);
+}
+
+bool url_is_well_formed(const char *text)
+{
+    static const char *const SCHEMES[] = {"https://", "http://", "ftp://"};
+    for (size_t i = 0; i < G_N_ELEMENTS(SCHEMES); i++) {
+        size_t length = strlen(SCHEMES[i]);
+        if (g_ascii_strncasecmp(text, SCHEMES[i], length) != 0)
+            continue;
+        const char *host = text + length;
+        return strcspn(host, "/?#:.") > 0 && !strpbrk(host, " \t\r\n<>\"");
+    }
+    return false;
+}
+
+bool url_names_image(const char *text)
+{
+    static const char *const ENDINGS[] = {".jpg",  ".jpeg", ".png", ".gif",  ".webp",
+                                          ".avif", ".bmp",  ".tif", ".tiff", ".heic"};
+    size_t end = strcspn(text, "?#");
+    for (size_t i = 0; i < G_N_ELEMENTS(ENDINGS); i++) {
+        size_t length = strlen(ENDINGS[i]);
+        if (end > length && g_ascii_strncasecmp(text + end - length, ENDINGS[i], length) == 0)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,202 @@
+#include "infer/words.h"
+
+#include "infer/meaning.h"
+#include "infer/vocabulary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define FILLER "-"
+
+enum {
+    SHORT_TERM_BYTES = 3, /* "en", "ad" and "boy" are other words in other languages. */
+    LONGEST_ENDING = 3, /* Characters that may follow a stem: "упаковк-ой", "Verpackung-s". */
+    LARGEST_ORDINAL = 99,
+    /* A reading scores by the bytes that it explains. The rest only settles ties. */
+    BYTE_SCORE = 16,
+    TERM_COST = 8,
+    OWN_LANGUAGE_SCORE = 4,
+    ENGLISH_SCORE = 2,
+    LANGUAGE_SAMPLE = 200, /* Names enough to tell a language by. */
+};
+
+bool word_set_has(const WordSet *set, const char *word)
+{
+    for (int i = 0; i < set->count; i++)
+        if (g_str_equal(set->items[i], word))
+            return true;
+    return false;
+}
+
+void word_set_add(WordSet *set, const char *word)
+{
+    if (set->count < MOST_WORDS && !word_set_has(set, word))
+        set->items[set->count++] = g_intern_string(word);
+}
+
+bool word_set_remove(WordSet *set, const char *word)
+{
+    for (int i = 0; i < set->count; i++) {
+        if (g_str_equal(set->items[i], word)) {
+            set->items[i] = set->items[--set->count];
+            return true;
+        }
+    }
+    return false;
+}
+
+typedef struct {
+    const char *text; /* Folded. */
+    int size;
+    const char *language;
+    GArray *senses;
+    guint first_unit; /* The senses from here on are units. */
+} NameReading;
+
+static bool is_english(const Sense *sense)
+{
+    return g_str_equal(sense->language, "en");
+}
+
+static bool is_whole_word(const NameReading *reading, int start, int end)
+{
+    return (start == 0 || reading->text[start - 1] == ' ') &&
+           (end == reading->size || reading->text[end] == ' ');
+}
+
+static int score_of(const NameReading *reading, guint index)
+{
+    const Sense *sense = &g_array_index(reading->senses, Sense, index);
+    int bytes = sense->end - sense->start;
+    int score = bytes * BYTE_SCORE - TERM_COST;
+    /* "Length in" ends in a unit; "Length in cm" has a filler there. */
+    if (index >= reading->first_unit)
+        score += sense->closes ? 1 : -1;
+    if (g_strcmp0(sense->language, reading->language) == 0)
+        return score + OWN_LANGUAGE_SCORE;
+    if (is_english(sense))
+        return score + ENGLISH_SCORE;
+    bool is_short = bytes <= SHORT_TERM_BYTES && g_str_is_ascii(sense->term);
+    bool is_part = g_str_is_ascii(sense->term) && !is_whole_word(reading, sense->start, sense->end);
+    bool is_doubtful = reading->language && (is_part || (is_short && bytes < reading->size));
+    return is_doubtful ? 0 : score;
+}
+
+/* For each byte, the sense that the best reading from there begins with, or -1. */
+static int *choose_senses(const NameReading *reading)
+{
+    int *chosen = g_new(int, reading->size + 1);
+    g_autofree int *best = g_new0(int, reading->size + 1);
+    for (int at = reading->size - 1; at >= 0; at--) {
+        best[at] = best[at + 1];
+        chosen[at] = -1;
+        for (guint i = 0; i < reading->senses->len; i++) {
+            const Sense *sense = &g_array_index(reading->senses, Sense, i);
+            int score = sense->start == at ? score_of(reading, i) : 0;
+            if (score > 0 && score + best[sense->end] > best[at]) {
+                best[at] = score + best[sense->end];
+                chosen[at] = (int)i;
+            }
+        }
+    }
+    return chosen;
+}
+
+static void add_meanings(NameWords *words, const Sense *sense)
+{
+    if (g_str_equal(sense->meaning, FILLER))
+        return;
+    g_auto(GStrv) meanings = g_strsplit(sense->meaning, "+", -1);
+    for (char **meaning = meanings; *meaning; meaning++)
+        word_set_add(&words->known, g_strstrip(*meaning));
+}
+
+static bool is_ending(const Sense *stem, const char *rest)
+{
+    if (g_str_equal(stem->meaning, FILLER) || g_unichar_iswide(g_utf8_get_char(rest)))
+        return false;
+    if (g_unichar_get_script(g_utf8_get_char(rest)) == G_UNICODE_SCRIPT_THAI)
+        return false;
+    return is_english(stem) ? g_str_equal(rest, "s") : g_utf8_strlen(rest, -1) <= LONGEST_ENDING;
+}
+
+/* `stem` is the term that the word directly follows, or NULL. */
+static void add_unexplained(NameWords *words, const char *word, const Sense *stem)
+{
+    guint64 number;
+    if (g_ascii_string_to_unsigned(word, 10, 1, LARGEST_ORDINAL, &number, NULL) && !words->ordinal)
+        words->ordinal = (int)number;
+    else if (word[1] && !(stem && is_ending(stem, word)))
+        word_set_add(&words->unknown, word);
+}
+
+void name_words_read(NameWords *words, const char *text, const char *language)
+{
+    g_autofree char *folded = vocabulary_fold(text);
+    g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
+    NameReading reading = {
+        .text = folded, .size = (int)strlen(folded), .language = language, .senses = senses};
+    vocabulary_find(vocabulary_of("products"), folded, senses);
+    reading.first_unit = senses->len;
+    vocabulary_find(vocabulary_of("units"), folded, senses);
+
+    g_autofree int *chosen = choose_senses(&reading);
+    const Sense *previous = NULL;
+    for (int at = 0; at < reading.size;) {
+        if (chosen[at] >= 0) {
+            previous = &g_array_index(senses, Sense, chosen[at]);
+            if ((guint)chosen[at] >= reading.first_unit)
+                word_set_add(&words->units, previous->meaning);
+            else
+                add_meanings(words, previous);
+            at = previous->end;
+            continue;
+        }
+        int end = at;
+        while (end < reading.size && folded[end] != ' ' && chosen[end] < 0)
+            end++;
+        g_autofree char *word = g_strndup(folded + at, (size_t)(end - at));
+        if (*word)
+            add_unexplained(words, word, previous && previous->end == at ? previous : NULL);
+        at = MAX(end, at + 1);
+    }
+}
+
+typedef struct {
+    const char *language;
+    int bytes;   /* That its terms explain. */
+    int reached; /* In the name at hand, so that no byte counts twice. */
+} LanguageTally;
+
+static LanguageTally *tally_of(GArray *tallies, const char *language)
+{
+    for (guint i = 0; i < tallies->len; i++)
+        if (g_array_index(tallies, LanguageTally, i).language == language)
+            return &g_array_index(tallies, LanguageTally, i);
+    g_array_append_vals(tallies, &(LanguageTally){.language = language}, 1);
+    return &g_array_index(tallies, LanguageTally, tallies->len - 1);
+}
+
+const char *meaning_language(const char *const *names, size_t count)
+{
+    g_autoptr(GArray) tallies = g_array_new(false, false, sizeof(LanguageTally));
+    g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
+    const char *english = g_intern_static_string("en");
+    tally_of(tallies, english);
+    for (size_t n = 0; n < MIN(count, LANGUAGE_SAMPLE); n++) {
+        vocabulary_find(vocabulary_of("products"), names[n], g_array_set_size(senses, 0));
+        for (guint i = 0; i < tallies->len; i++)
+            g_array_index(tallies, LanguageTally, i).reached = 0;
+        for (guint i = 0; i < senses->len; i++) {
+            const Sense *sense = &g_array_index(senses, Sense, i);
+            LanguageTally *tally = tally_of(tallies, sense->language);
+            tally->bytes += MAX(sense->end - MAX(sense->start, tally->reached), 0);
+            tally->reached = MAX(tally->reached, sense->end);
+        }
+    }
+    LanguageTally best = g_array_index(tallies, LanguageTally, 0);
+    for (guint i = 1; i < tallies->len; i++)
+        if (g_array_index(tallies, LanguageTally, i).bytes > best.bytes)
+            best = g_array_index(tallies, LanguageTally, i);
+    return best.language;
+}

@@ -1,0 +1,28 @@
+/* A name as the set of its words' meanings. Only meaning.c needs this. */
+#pragma once
+
+#include "base/error.h"
+
+/* A name with more is a sentence. */
+enum { MOST_WORDS = 24 };
+
+/* Interned strings, each once. */
+typedef struct {
+    const char *items[MOST_WORDS];
+    int count;
+} WordSet;
+
+bool word_set_has(const WordSet *set, const char *word);
+void word_set_add(WordSet *set, const char *word);
+/* Whether it was there. */
+bool word_set_remove(WordSet *set, const char *word);
+
+typedef struct {
+    WordSet known;   /* Meanings, as the vocabulary names them. */
+    WordSet unknown; /* The other words, folded. */
+    WordSet units;
+    int ordinal;
+} NameWords;
+
+/* Adds the text's words. Of the ways to read it, takes the one that explains most of it. */
+void name_words_read(NameWords *words, const char *text, const char *language);
