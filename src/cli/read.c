@@ -198,7 +198,9 @@ static ExitStatus run_read(const Invocation *invocation, GError **error)
     const char *range = json_get_text(options, "range", NULL);
     if (range && !range_parse(range, &window.range, error))
         return EXIT_USAGE;
-    g_autoptr(json_t) given = json_pack("{sO*}", "source_sheet", json_object_get(options, "sheet"));
+    g_autoptr(json_t) given =
+        json_pack("{sO*sO*}", "source_sheet", json_object_get(options, "sheet"), "as_is",
+                  json_object_get(options, "raw"));
     g_autoptr(SourceSettings) settings = source_settings(given, options, error);
     return settings && read_source(invocation->arguments[0], &window, options, settings, error)
                ? EXIT_DONE
@@ -210,7 +212,7 @@ const Command command_read = {
     .arguments = "SOURCE",
     .least = 1,
     .most = 1,
-    .summary = "Print a workbook, CSV, JSON, web page, folder or URL as rows",
+    .summary = "Print a workbook, CSV, JSON, XML, web page, folder or URL as rows",
     .details =
         "A sheet is printed cell for cell, with dates as ISO 8601. Other sources are printed "
         "as a fill sees them: the field names, then each record with plain numbers and dates. "

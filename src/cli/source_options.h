@@ -14,5 +14,6 @@
     {"encoding", "NAME", "The encoding of a text source (default: detected)"}, \
     {"source-sheet", "NAME", "The sheet of a source workbook (default: the first with a table)"}, \
     {"source-header-row", "N", "The row that names a source's fields, or 0 for none", .takes_zero = true}, \
-    {"records", "PATH", "The array that holds a JSON source's records, such as data.items"}
+    {"records", "PATH", "The JSON array or XML element that holds a source's records, such as data.items"}, \
+    {"as-is", NULL, "Take each source row as it is: variants inherit nothing, and parent, image and heading rows stay"}
 // clang-format on

@@ -89,10 +89,51 @@ static bool is_cell_edge(char c, char delimiter)
     return c == delimiter || c == '\n' || c == '\r';
 }
 
-/* An opening quote that nothing closes at a cell's end. libcsv would swallow the rows after it. */
-static const char *find_stray_quote(Span text, const CsvDialect *dialect)
+static const char *line_start(Span text, const char *at)
 {
-    const char *at = text.start;
+    while (at > text.start && at[-1] != '\n' && at[-1] != '\r')
+        at--;
+    return at;
+}
+
+static int delimiters_in_line(const char *at, const char *end, char delimiter)
+{
+    int count = 0;
+    for (; at < end && *at != '\n' && *at != '\r'; at++)
+        count += *at == delimiter;
+    return count;
+}
+
+/*
+ * Whether two quotes that look like a pair are a stray one and an inch mark, rows apart: each line
+ * from the one to the other is as wide as the line above, and no comma between them is prose.
+ */
+static bool swallows_rows(Span text, Span quoted, char delimiter)
+{
+    const char *inner = memchr(quoted.start, delimiter, (size_t)(quoted.end - quoted.start));
+    if (!inner || (delimiter != '\t' && inner[1] == ' ') ||
+        line_end(quoted.start, quoted.end) == quoted.end)
+        return false;
+    const char *first = line_start(text, quoted.start), *above = first;
+    while (above > text.start && (above[-1] == '\n' || above[-1] == '\r'))
+        above--;
+    int width = delimiters_in_line(line_start(text, above), text.end, delimiter);
+    if (width < (delimiter == '\t' ? 1 : 2))
+        return false;
+    for (const char *line = first; line <= quoted.end && line < text.end;
+         line = csv_next_line(line, text.end))
+        if (line_end(line, text.end) > line &&
+            delimiters_in_line(line, text.end, delimiter) != width)
+            return false;
+    const char prose[] = {delimiter, ' '};
+    return delimiter == '\t' ||
+           !memmem(quoted.start, (size_t)(quoted.end - quoted.start), prose, sizeof prose);
+}
+
+/* An opening quote that nothing closes at its cell's end. libcsv would swallow the rows after it.
+ */
+static const char *find_stray_quote(Span text, const char *at, const CsvDialect *dialect)
+{
     while ((at = memchr(at, '"', (size_t)(text.end - at)))) {
         const char *opening = at++, *before = opening;
         while (dialect->trim && before > text.start && before[-1] == ' ')
@@ -101,7 +142,7 @@ static const char *find_stray_quote(Span text, const CsvDialect *dialect)
             continue;
         while ((at = memchr(at, '"', (size_t)(text.end - at))) && at + 1 < text.end && at[1] == '"')
             at += 2;
-        if (!at)
+        if (!at || swallows_rows(text, (Span){opening, at}, dialect->delimiter))
             return opening;
         for (at++; dialect->trim && at < text.end && *at == ' ';)
             at++;
@@ -109,6 +150,24 @@ static const char *find_stray_quote(Span text, const CsvDialect *dialect)
             return opening;
     }
     return NULL;
+}
+
+/* Between tabs, a cell with a stray quote ends at the next tab, so it can be quoted properly. */
+static GString *quote_stray_cells(Span text, const char *stray, const CsvDialect *dialect)
+{
+    GString *mended = g_string_new(NULL);
+    bool quotes_all = *text.start == '"';
+    const char *copied = text.start;
+    for (; stray; stray = find_stray_quote(text, copied, dialect)) {
+        g_string_append_len(mended, copied, stray - copied);
+        for (copied = stray; copied < text.end && !is_cell_edge(*copied, '\t');)
+            copied++;
+        int enclosed = quotes_all && copied - stray > 1 && copied[-1] == '"';
+        g_autofree char *cell =
+            g_strndup(stray + enclosed, (size_t)(copied - stray - enclosed - enclosed));
+        csv_append_cell(mended, value_text(cell), '\t');
+    }
+    return g_string_append_len(mended, copied, text.end - copied);
 }
 
 static int line_of(Span text, const char *place)
@@ -183,12 +242,11 @@ static int is_never_space(unsigned char c G_GNUC_UNUSED)
     return 0;
 }
 
-static bool parse(Span text, const CsvDialect *dialect, bool quoting, Scan *scan)
+static bool parse(Span text, const CsvDialect *dialect, Scan *scan)
 {
     struct csv_parser parser;
     csv_init(&parser, CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)dialect->delimiter);
-    csv_set_quote(&parser, quoting ? '"' : '\0');
     csv_set_blk_size(&parser, CHUNK_BYTES);
     if (!dialect->trim)
         csv_set_space_func(&parser, is_never_space);
@@ -220,18 +278,21 @@ bool csv_scan(GBytes *file, CsvDialect *dialect, CsvVisitor visit, void *data, G
     dialect->crlf = text.end - first_end >= 2 && first_end[0] == '\r' && first_end[1] == '\n';
 
     /* Tab-separated files often use no quoting at all. */
-    const char *stray = find_stray_quote(text, dialect);
+    const char *stray = find_stray_quote(text, text.start, dialect);
     if (stray && dialect->delimiter != '\t')
         return fail(error, FAIL_INPUT,
                     "line %d: a cell opens with a quote that does not close at its end; put the "
                     "whole cell in quotes, and double those within it",
                     line_of(whole, stray));
+    g_autoptr(GString) mended = stray ? quote_stray_cells(text, stray, dialect) : NULL;
+    if (mended)
+        text = (Span){mended->str, mended->str + mended->len};
 
     g_autofree Scan *scan = g_new0(Scan, 1);
     scan->visit = visit;
     scan->data = data;
     scan->error = error;
-    bool parsed = parse(text, dialect, !stray, scan);
+    bool parsed = parse(text, dialect, scan);
     g_free(scan->text);
     return parsed;
 }

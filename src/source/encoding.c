@@ -124,6 +124,25 @@ static bool detect(const char *text, size_t length, char *encoding, GError **err
                           SOURCE_OPTION("encoding", "windows-1252"));
 }
 
+void encoding_take_declared(GBytes *file, const char *key, char encoding[ENCODING_NAME_SIZE])
+{
+    size_t length;
+    const char *text = g_bytes_get_data(file, &length);
+    if (*encoding || !length || g_utf8_validate_len(text, length, NULL))
+        return;
+    g_autofree char *head = g_strndup(text, MIN(length, 4096));
+    const char *at = strcasestr(head, key);
+    if (!at)
+        return;
+    at += strlen(key);
+    at += *at == '"' || *at == '\'';
+    g_strlcpy(encoding, at, MIN(strcspn(at, "\"' ;/>") + 1, ENCODING_NAME_SIZE));
+    if (g_ascii_strcasecmp(encoding, "iso-8859-1") == 0)
+        g_strlcpy(encoding, "WINDOWS-1252", ENCODING_NAME_SIZE);
+    if (encoding_is_unicode(encoding))
+        *encoding = '\0';
+}
+
 static GBytes *repair(const char *text, size_t length)
 {
     g_autoptr(GString) kept = g_string_sized_new(length);

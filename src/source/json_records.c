@@ -1,9 +1,12 @@
 /* JSON and JSON Lines as records. A top-level array or line is parsed one item at a time. */
 #include "source/readers.h"
 
-#include "base/cancel.h"
 #include "base/file.h"
 #include "base/option.h"
+#include "infer/vocabulary.h"
+#include "source/json_text.h"
+#include "source/nested.h"
+#include "source/shape/family.h"
 
 typedef struct {
     const char *start, *at, *end;
@@ -33,20 +36,17 @@ static bool fail_here(const JsonCursor *cursor, const char *problem, GError **er
 static json_t *take_value(JsonCursor *cursor, GError **error)
 {
     json_error_t problem;
-    json_t *json =
-        json_loadb(cursor->at, (size_t)(cursor->end - cursor->at),
-                   JSON_DISABLE_EOF_CHECK | JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &problem);
+    json_t *json = json_read_value(cursor->at, (size_t)(cursor->end - cursor->at),
+                                   JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, false, &problem);
     cursor->at += MIN(problem.position, cursor->end - cursor->at);
-    if (!json) {
-        bool overflows = json_error_code(&problem) == json_error_numeric_overflow;
-        fail_here(cursor, overflows ? "a number is too long; put IDs in quotes" : problem.text,
-                  error);
-    }
+    if (!json)
+        fail_here(cursor, problem.text, error);
     return json;
 }
 
 typedef struct {
     Records *records;
+    Nesting nesting;
     int items;
     bool is_grid; /* Its items are arrays: the rows of a table. */
 } Reader;
@@ -66,20 +66,15 @@ static bool add_grid_row(Reader *reader, const json_t *item, GError **error)
     return table_add_row(reader->records, reader->items, cells, count, error);
 }
 
-static bool add_item(Reader *reader, const json_t *item, GError **error)
+static bool add_item(Reader *reader, json_t *item, GError **error)
 {
-    Records *records = reader->records;
     if (!reader->items++)
         reader->is_grid = json_is_array(item);
     if (reader->is_grid && !json_is_array(item))
         return fail(error, FAIL_INPUT, "item %d is no array, unlike the first", reader->items);
     if (reader->is_grid)
         return add_grid_row(reader, item, error);
-    if (json_is_null(item))
-        return true;
-    Record *row = records_add_row(records, records_field_count(records), reader->items);
-    records_set_json(records, row, "", item);
-    return records_within_limits(records, error) && keep_going(error);
+    return json_is_null(item) || nesting_add(&reader->nesting, item, reader->items, error);
 }
 
 static bool read_array(Reader *reader, JsonCursor *cursor, GError **error)
@@ -105,6 +100,21 @@ typedef struct {
     size_t weight;
 } RecordsHolder;
 
+/* Whether it is a product's list of images or the like, rather than the document's records. */
+static bool is_attachment(json_t *holder, const char *list_key)
+{
+    if (!vocabulary_is(vocabulary_of("catalogues"), list_key, "attachments"))
+        return false;
+    const char *key;
+    json_t *member;
+    json_object_foreach (holder, key, member) {
+        FieldRole role = field_role(key, NULL);
+        if (role == ROLE_TITLE || role == ROLE_SKU || role == ROLE_PRICE)
+            return true;
+    }
+    return false;
+}
+
 static void find_heaviest_array(json_t *object, const char *path, int depth, RecordsHolder *best)
 {
     const char *key;
@@ -114,7 +124,7 @@ static void find_heaviest_array(json_t *object, const char *path, int depth, Rec
         const json_t *first = json_array_get(member, 0);
         size_t weight =
             json_array_size(member) * (json_object_size(first) + json_array_size(first));
-        if (weight > best->weight) {
+        if (weight > best->weight && !is_attachment(object, key)) {
             g_free(best->path);
             *best = (RecordsHolder){object, g_steal_pointer(&below), key, weight};
         } else if (depth > 0) {
@@ -123,15 +133,20 @@ static void find_heaviest_array(json_t *object, const char *path, int depth, Rec
     }
 }
 
-static bool follow_path(json_t *document, const char *path, RecordsHolder *place, GError **error)
+/* What is left of the path at an array leads on within each of its items. */
+static bool follow_path(json_t *document, const char *path, RecordsHolder *place, Nesting *nesting,
+                        GError **error)
 {
     g_auto(GStrv) keys = g_strsplit(path, ".", -1);
     json_t *node = document;
-    for (char **key = keys; *key && node; key++) {
+    char **key = keys;
+    for (; *key && node && !json_is_array(node); key++) {
         void *member = json_object_iter_at(node, *key);
-        *place = (RecordsHolder){node, NULL, json_object_iter_key(member)};
+        *place = (RecordsHolder){.holder = node, .key = json_object_iter_key(member)};
         node = json_object_iter_value(member);
     }
+    g_strfreev(nesting->path);
+    nesting->path = *key || nesting->records->settings->as_is ? g_strdupv(key) : NULL;
     return (place->key && (json_is_array(node) || json_is_object(node))) ||
            fail(error, FAIL_USAGE, "it has no array or object at '%s'", path);
 }
@@ -148,7 +163,7 @@ static void add_shared(Records *records, const json_t *holder)
         *records_traits(records, added) = *records_traits(shared, field);
         Value value = records_keep(records, records_value(shared, 0, field));
         for (int row = 0; row < records->count; row++)
-            records_set(records, &g_array_index(records->rows, Record, row), added, value);
+            records_set(records, records_edit_row(records, row), added, value);
     }
 }
 
@@ -185,7 +200,8 @@ static bool read_document(Reader *reader, json_t *document, GError **error)
 {
     const char *path = reader->records->settings->records_path;
     RecordsHolder place = {0};
-    if (path && !g_str_equal(path, ".") && !follow_path(document, path, &place, error))
+    if (path && !g_str_equal(path, ".") &&
+        !follow_path(document, path, &place, &reader->nesting, error))
         return false;
     if (!path)
         find_heaviest_array(document, NULL, 3, &place);
@@ -199,9 +215,16 @@ static bool read_document(Reader *reader, json_t *document, GError **error)
                      found, SOURCE_OPTION("records", NULL));
     if (!add_all(reader, json_object_get(place.holder, place.key), error))
         return false;
-    json_object_del(place.holder, place.key);
+    g_autofree char *list_key = g_strdup(place.key);
+    json_object_del(place.holder, list_key);
     if (!reader->is_grid)
         add_shared(reader->records, place.holder);
+    Records *records = reader->records;
+    if (records->count > 1 && vocabulary_is(vocabulary_of("catalogues"), list_key, "variants")) {
+        records->family_count++;
+        for (int row = 0; row < records->count; row++)
+            records_edit_row(records, row)->family = records->family_count;
+    }
     return true;
 }
 
@@ -237,9 +260,11 @@ static bool has_array_lines(JsonCursor cursor)
 bool json_read_records(Records *records, const char *text, size_t length, GError **error)
 {
     JsonCursor cursor = {text, text, text + length};
-    Reader reader = {records};
+    Reader reader = {.records = records};
+    nesting_init(&reader.nesting, records, records->settings->records_path);
     bool is_array = peek(&cursor) == '[' && !has_array_lines(cursor);
-    if (!(is_array ? read_array : read_lines)(&reader, &cursor, error))
-        return false;
-    return !reader.is_grid || table_finish(records, error);
+    bool read = (is_array ? read_array : read_lines)(&reader, &cursor, error) &&
+                nesting_finish(&reader.nesting, error);
+    nesting_clear(&reader.nesting);
+    return read && (!reader.is_grid || table_finish(records, error));
 }

@@ -4,8 +4,11 @@
 #include "base/cancel.h"
 #include "base/file.h"
 #include "base/option.h"
+#include "book/layout.h"
 #include "source/field.h"
+#include "source/page/html.h"
 #include "source/page/page.h"
+#include "source/shape/shape.h"
 #include "source/sheet_values.h"
 
 enum { KEPT_SOURCES = 3 };
@@ -24,6 +27,7 @@ static const char *const WORKBOOK_EXTENSIONS[] = {".xlsx", ".xlsm", ".xltx", ".x
                                                   ".xls",  ".xlsb", ".ods",  NULL};
 static const char *const JSON_EXTENSIONS[] = {".json", ".jsonl", ".ndjson", NULL};
 static const char *const PAGE_EXTENSIONS[] = {".html", ".htm", ".xhtml", NULL};
+static const char *const XML_EXTENSIONS[] = {".xml", ".rss", ".atom", NULL};
 static const char *const CSV_EXTENSIONS[] = {".csv", ".tsv", ".tab", ".txt", NULL};
 
 static bool starts_with(GBytes *file, const char *magic)
@@ -31,6 +35,26 @@ static bool starts_with(GBytes *file, const char *magic)
     size_t length;
     const char *bytes = g_bytes_get_data(file, &length);
     return length >= strlen(magic) && memcmp(bytes, magic, strlen(magic)) == 0;
+}
+
+/* Markup whose first element is none of HTML's. NULs are passed over, for the sake of UTF-16. */
+static bool is_feed(const char *bytes, size_t length)
+{
+    const size_t prolog_bytes = 8192;
+    g_autoptr(GString) start = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(length, prolog_bytes); i++)
+        if (bytes[i])
+            g_string_append_c(start, bytes[i]);
+    if (strcasestr(start->str, "<!doctype html"))
+        return false;
+    const char *at = start->str;
+    while (at && (at = strchr(at, '<')) && (at[1] == '?' || at[1] == '!'))
+        at = g_str_has_prefix(at, "<!--") ? strstr(at, "-->") : at + 1;
+    if (!at)
+        return false;
+    g_autofree char *name = g_strndup(at + 1, strcspn(at + 1, " \t\r\n/>"));
+    return strstr(start->str, "<?xml") ? g_ascii_strcasecmp(name, "html") != 0
+                                       : gumbo_tag_enum(name) == GUMBO_TAG_UNKNOWN;
 }
 
 SourceKind source_kind(GBytes *file, const char *name)
@@ -49,6 +73,10 @@ SourceKind source_kind(GBytes *file, const char *name)
     /* The package reader says what else a file with a workbook's name is. */
     if (has_any_extension(name, WORKBOOK_EXTENSIONS) && (is_markup || !found))
         return SOURCE_WORKBOOK;
+    bool is_named_xml = has_any_extension(name, XML_EXTENSIONS);
+    if ((is_markup || (is_named_xml && first[0] == '<')) &&
+        !has_any_extension(name, PAGE_EXTENSIONS) && is_feed(bytes, length))
+        return SOURCE_XML;
     if (has_any_extension(name, PAGE_EXTENSIONS) || is_markup)
         return SOURCE_PAGE;
     bool opens_json = (first[0] == '{' && strchr("\"}", first[1])) ||
@@ -101,8 +129,20 @@ static bool refuse_binary(GBytes *file, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++)
         if (starts_with(file, KINDS[i].magic))
             return fail(error, FAIL_INPUT,
-                        "it is %s; a source is CSV, TSV, JSON, a workbook or a saved web page",
+                        "it is %s; a source is CSV, TSV, JSON, XML, a workbook or a saved web page",
                         KINDS[i].what);
+    return true;
+}
+
+/* `merges` may be NULL. */
+static bool finish_rows(Records *records, const GArray *merges, GError **error)
+{
+    if (!records->settings->as_is)
+        shape_drop_footnotes(records, merges);
+    if (!table_finish(records, error))
+        return false;
+    if (!records->settings->as_is)
+        shape_spread_layout(records, merges);
     return true;
 }
 
@@ -116,17 +156,22 @@ static bool read_csv(Records *records, GBytes *file, GError **error)
     if (!refuse_binary(file, error) || !csv_scan(file, &dialect, table_add_row, records, error))
         return false;
     note_encoding(records, dialect.encoding);
-    return table_finish(records, error);
+    return finish_rows(records, NULL, error);
 }
 
-static bool read_json(Records *records, GBytes *file, GError **error)
+static bool read_tree(Records *records, SourceKind kind, GBytes *file, GError **error)
 {
     CsvDialect dialect = source_dialect(records->settings);
+    if (kind == SOURCE_XML)
+        encoding_take_declared(file, "encoding=", dialect.encoding);
+    bool is_named = *dialect.encoding;
     g_autoptr(GBytes) text = encoding_decode(file, dialect.encoding, &dialect.bom, error);
     if (!text)
         return false;
-    note_encoding(records, dialect.encoding);
-    return json_read_records(records, g_bytes_get_data(text, NULL), g_bytes_get_size(text), error);
+    if (!is_named)
+        note_encoding(records, dialect.encoding);
+    return (kind == SOURCE_XML ? xml_read_records : json_read_records)(
+        records, g_bytes_get_data(text, NULL), g_bytes_get_size(text), error);
 }
 
 static bool count_table_row(void *data, int number, const Value *cells, int count,
@@ -170,7 +215,7 @@ static bool read_workbook(Records *records, Book *book, GError **error)
         records_note(records, "sheet '%s' is read; %s chooses another:%s", sheet->name,
                      SOURCE_OPTION("source_sheet", NULL), others->str);
     }
-    return table_finish(records, error);
+    return sheet_peek(sheet, error) && finish_rows(records, sheet_merges(sheet), error);
 }
 
 static bool read_page(Records *records, GBytes *file, GError **error)
@@ -184,6 +229,7 @@ static bool read_page(Records *records, GBytes *file, GError **error)
     json_array_foreach (page->records, i, item) {
         Record *row = records_add_row(records, records_field_count(records), (int)i + 1);
         row->page = 1;
+        row->family = records->family_count = json_array_size(page->records) > 1;
         records_set_json(records, row, "", item);
         if (!records_within_limits(records, error))
             return false;
@@ -198,7 +244,7 @@ static bool read_page(Records *records, GBytes *file, GError **error)
 Records *records_parse(GBytes *file, const char *name, const SourceSettings *settings,
                        GError **error)
 {
-    static const char *const KIND_NAMES[] = {"csv", "json", "workbook", "page"};
+    static const char *const KIND_NAMES[] = {"csv", "json", "xml", "workbook", "page"};
     SourceKind kind = source_kind(file, name);
     g_autoptr(Book) book = NULL;
     if (kind == SOURCE_WORKBOOK && !(book = book_open_bytes(file, name, error)))
@@ -206,13 +252,17 @@ Records *records_parse(GBytes *file, const char *name, const SourceSettings *set
     g_autoptr(Records) records = records_new(name, KIND_NAMES[kind], settings);
     bool read = book                  ? read_workbook(records, book, error)
                 : kind == SOURCE_PAGE ? read_page(records, file, error)
-                : kind == SOURCE_JSON ? read_json(records, file, error)
-                                      : read_csv(records, file, error);
+                : kind == SOURCE_CSV  ? read_csv(records, file, error)
+                                      : read_tree(records, kind, file, error);
     if (read && !records->fields->len)
         read = fail(error, FAIL_INPUT, "it is empty");
     if (!read || !records_within_limits(records, error)) {
         fail_at(error, "%s", name);
         return NULL;
+    }
+    if (kind != SOURCE_PAGE && !records->settings->as_is) {
+        shape_remove_guards(records);
+        shape_find_families(records);
     }
     return g_steal_pointer(&records);
 }
@@ -231,6 +281,7 @@ static void append_file(Records *folder, Records *file, const char *name)
         places[field] = is_own && match < known ? match : records_add_field(folder, field_name);
         FieldTraits *traits = records_traits(folder, places[field]);
         traits->is_list |= records_is_list(file, field);
+        traits->is_gallery |= records_traits(file, field)->is_gallery;
         traits->machine_written = true;
         g_autoptr(GError) doubt = NULL;
         if (!field_read(file, field, FIELD_AUTO, &readings[field], &doubt)) {
@@ -244,11 +295,13 @@ static void append_file(Records *folder, Records *file, const char *name)
         const Record *from = records_row(file, index);
         Record *row = records_add_row(folder, records_field_count(folder), from->line);
         row->page = from->page ? from->page + (int)folder->pages->len : 0;
+        row->family = from->family ? from->family + folder->family_count : 0;
         row->values[name_field] = file_name;
         for (int field = 0; field < MIN(count, from->count); field++)
             row->values[places[field]] = records_keep(
                 folder, field_clean(&readings[field], from->values[field], &file->text));
     }
+    folder->family_count += file->family_count;
     for (guint i = 0; i < file->pages->len; i++)
         g_ptr_array_add(folder->pages, page_ref(file->pages->pdata[i]));
     for (guint i = 0; i < file->notes->len; i++)
@@ -259,7 +312,7 @@ static bool is_source_name(const char *name)
 {
     return has_any_extension(name, WORKBOOK_EXTENSIONS) ||
            has_any_extension(name, JSON_EXTENSIONS) || has_any_extension(name, PAGE_EXTENSIONS) ||
-           has_any_extension(name, CSV_EXTENSIONS);
+           has_any_extension(name, XML_EXTENSIONS) || has_any_extension(name, CSV_EXTENSIONS);
 }
 
 static Records *open_folder(Root *root, const char *path, const SourceSettings *settings,
@@ -289,8 +342,8 @@ static Records *open_folder(Root *root, const char *path, const SourceSettings *
             return NULL;
     }
     if (!folder->fields->len) {
-        fail(error, FAIL_INPUT, "%s: the folder holds no CSV, TSV, JSON, workbook or saved page",
-             path);
+        fail(error, FAIL_INPUT,
+             "%s: the folder holds no CSV, TSV, JSON, XML, workbook or saved page", path);
         return NULL;
     }
     if (skipped)
@@ -321,6 +374,7 @@ static bool reading_serves(const Reading *reading, GBytes *file, const char *pat
     return !records->other_owners && g_str_equal(records->name, path) &&
            (settings ? json_equal(records->settings->stated, settings->stated)
                      : !json_object_size(records->settings->stated)) &&
+           records->settings->expanded == (settings ? settings->expanded : NULL) &&
            g_bytes_equal(reading->file, file);
 }
 

@@ -5,7 +5,7 @@
 #include "source/csv.h"
 #include "source/records.h"
 
-typedef enum { SOURCE_CSV, SOURCE_JSON, SOURCE_WORKBOOK, SOURCE_PAGE } SourceKind;
+typedef enum { SOURCE_CSV, SOURCE_JSON, SOURCE_XML, SOURCE_WORKBOOK, SOURCE_PAGE } SourceKind;
 
 /* By its content, where that tells, since files are often misnamed. */
 SourceKind source_kind(GBytes *file, const char *name);
@@ -19,6 +19,7 @@ bool table_add_row(void *records, int number, const Value *cells, int count, GEr
 bool table_finish(Records *records, GError **error);
 
 bool json_read_records(Records *records, const char *text, size_t length, GError **error);
+bool xml_read_records(Records *records, const char *text, size_t length, GError **error);
 
 /* Fails once the records have grown past MAX_SOURCE_CELLS or MAX_COLUMNS fields. */
 bool records_within_limits(const Records *records, GError **error);

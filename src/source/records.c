@@ -5,6 +5,8 @@
 #include "infer/column_name.h"
 #include "source/page/page.h"
 
+#include <math.h>
+
 Records *records_new(const char *name, const char *kind, const SourceSettings *settings)
 {
     Records *records = g_new0(Records, 1);
@@ -168,9 +170,19 @@ json_t *records_items(const Records *records, int field, Value value, const char
 
 Record *records_add_row(Records *records, int count, int line)
 {
-    Record row = {ARENA_NEW(&records->cells, Value, count), count, line};
+    Record row = {.values = ARENA_NEW(&records->cells, Value, count), .count = count, .line = line};
     g_array_append_val(records->rows, row);
     return &g_array_index(records->rows, Record, records->count++);
+}
+
+void records_remove_rows(Records *records, const bool *removed)
+{
+    int kept = 0;
+    for (int row = 0; row < records->count; row++)
+        if (!removed[row])
+            *records_edit_row(records, kept++) = *records_row(records, row);
+    records->count = kept;
+    g_array_set_size(records->rows, (guint)kept);
 }
 
 void records_set(Records *records, Record *row, int field, Value value)
@@ -186,9 +198,14 @@ void records_set(Records *records, Record *row, int field, Value value)
     row->values[field] = value;
 }
 
+/* Spaces, and the invisible characters that exports put before a code to keep it text. */
 static bool is_padding(gunichar c)
 {
-    return g_unichar_isspace(c) || c == 0xFEFF || c == 0x200B;
+    if (c < 0x80)
+        return c <= ' ' || c == 0x7F;
+    bool is_direction = c == 0x200E || c == 0x200F || (c >= 0x202A && c <= 0x202E);
+    return g_unichar_isspace(c) || is_direction || c == 0xFEFF || c == 0x200B || c == 0x200C ||
+           c == 0x2060;
 }
 
 /* macOS stores an accent as a character of its own, which no dropdown list would match. */
@@ -218,15 +235,29 @@ static Value keep_unusual(Records *records, const char *start, const char *end)
     return value_text(arena_strdup(&records->text, composed));
 }
 
+/* A quick look, which spares most sources a pass over all their values. */
+static bool may_be_guarded(Value value)
+{
+    const uint32_t noisy_length = 17;
+    if (value.kind != VALUE_TEXT || !value.length)
+        return value.kind == VALUE_NUMBER && value.number != floor(value.number);
+    char first = *value.text;
+    return first == '\'' || first == '=' || first == '`' || (unsigned char)first <= ' ' ||
+           (value.length >= noisy_length && first <= '9' &&
+            g_ascii_isdigit(value.text[noisy_length - 1]));
+}
+
 Value records_keep(Records *records, Value value)
 {
+    records->may_have_guards |= may_be_guarded(value);
     if (value.kind != VALUE_TEXT)
         return value;
     const unsigned char *bytes = (const unsigned char *)value.text;
     unsigned char bits = 0;
     for (uint32_t i = 0; i < value.length; i++)
         bits |= bytes[i];
-    if (!value.length || bits >= 0x80 || bytes[0] <= ' ' || bytes[value.length - 1] <= ' ')
+    if (!value.length || bits >= 0x80 || bytes[0] <= ' ' || bytes[0] == 0x7F ||
+        bytes[value.length - 1] <= ' ')
         return keep_unusual(records, value.text, value.text + value.length);
     return value_text_sized(arena_strndup(&records->text, value.text, value.length), value.length);
 }

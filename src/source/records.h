@@ -1,7 +1,7 @@
 /*
- * A source as named fields and rows: CSV, TSV, JSON, JSON Lines, a workbook's sheet, a saved page,
- * or a folder of these. Values are as the file spells them, except that a workbook's dates are ISO
- * 8601 text. source/field.h reads a field's numbers and dates, however they are spelled.
+ * A source as named fields and rows: CSV, TSV, JSON, JSON Lines, XML, a workbook's sheet, a saved
+ * page, or a folder of these. Values are as the file spells them, except that a workbook's dates
+ * are ISO 8601 text. source/field.h reads a field's numbers and dates, however they are spelled.
  */
 #pragma once
 
@@ -14,7 +14,7 @@ typedef struct Page Page;
 /* Read the fields freely. */
 typedef struct {
     char *name;        /* The path, for messages. */
-    const char *kind;  /* "csv", "json", "workbook", "page" or "folder". */
+    const char *kind;  /* "csv", "json", "xml", "workbook", "page" or "folder". */
     GPtrArray *fields; /* Names, trimmed and distinct; a nested one is "offer.price". */
     int count;         /* Rows. */
     GPtrArray *notes;  /* Sentences about how it was read: a skipped title, an encoding. */
@@ -24,6 +24,8 @@ typedef struct {
 
     /* Private to source/. */
     int other_owners;
+    int family_count;
+    bool may_have_guards; /* Some value may be guarded or noisy, as source/shape/ has it. */
     GArray *rows;
     GHashTable *field_places;
     GArray *traits;
@@ -42,8 +44,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Records, records_free)
 typedef struct {
     Value *values;
     int count;
-    int line; /* Its row in the file, from 1. */
-    int page; /* Its place in `pages` plus one, or 0. */
+    int line;   /* Its row in the file, from 1. */
+    int page;   /* Its place in `pages` plus one, or 0. */
+    int family; /* The same for all of one product's variants; 0 for a record that is alone. */
 } Record;
 
 /* Rows and fields count from 0. Text lives as long as the records. */
@@ -85,6 +88,8 @@ json_t *records_items(const Records *records, int field, Value value, const char
 
 typedef struct {
     bool is_list;
+    bool is_gallery; /* A list of images that the file has one a row: it stands for its first. */
+    bool is_merged;  /* Some of its cells were merged over rows. */
     bool machine_written;  /* Its numbers have a decimal point, whatever the locale. */
     const char *separator; /* Between the items of its texts, once that was asked; "" for none. */
     Records *origin;       /* For a joined field: the source that decides how it is read. */
@@ -101,6 +106,12 @@ int records_add_field(Records *records, const char *name);
 FieldTraits *records_traits(const Records *records, int field);
 /* A row of `count` empty values to fill in, valid until the next is added. */
 Record *records_add_row(Records *records, int count, int line);
+static inline Record *records_edit_row(Records *records, int row)
+{
+    return &g_array_index(records->rows, Record, row);
+}
+/* `removed` has a flag for each row. */
+void records_remove_rows(Records *records, const bool *removed);
 /* Widens the row if need be. The value's text must outlive the records. */
 void records_set(Records *records, Record *row, int field, Value value);
 /* The value with its text trimmed, composed and copied into the records. */

@@ -9,7 +9,8 @@ const Param SOURCE_SETTINGS[] = {
     {"encoding", PARAM_TEXT, "Such as windows-1252"},
     {"source_sheet", PARAM_TEXT, "The sheet of a workbook"},
     {"source_header_row", PARAM_INTEGER, "The row that names the fields, or 0 for none"},
-    {"records", PARAM_TEXT, "The path of the JSON array that holds the records"},
+    {"records", PARAM_TEXT, "The JSON array or XML element that holds the records"},
+    {"as_is", PARAM_FLAG, "Take rows as they are: no inheritance, merged cells or guards"},
     {0},
 };
 
@@ -50,6 +51,7 @@ SourceSettings *source_settings(const json_t *given, const json_t *flags, GError
         .records_path = json_get_text(stated, "records", NULL),
         .text_fields = take_names(json_object_get(stated, "text_field")),
         .number_fields = take_names(json_object_get(stated, "number_field")),
+        .as_is = json_get_flag(stated, "as_is", false),
         .stated = json_incref(stated),
     };
     return g_atomic_rc_box_dup(sizeof settings, &settings);

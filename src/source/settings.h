@@ -15,6 +15,8 @@ typedef struct {
     int header_row; /* From 1, or HEADER_ROW_NONE. */
     const char *encoding, *sheet, *records_path;
     const char **text_fields, **number_fields; /* Each ends with NULL. */
+    bool as_is; /* Each row is a record, with the values that it has: source/shape/ is skipped. */
+    const char *expanded; /* Interned. The list that a mapping will expand, which stays whole. */
     json_t *stated; /* The same as SOURCE_SETTINGS, for saving in a plan. It owns the texts. */
 } SourceSettings;
 

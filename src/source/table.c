@@ -113,7 +113,9 @@ static bool is_units_row(const Record *row, const Record *next)
             (value.length > 10 || i >= next->count || !value_is_figure(next->values[i])))
             return false;
     }
-    return !shape.figures && shape.filled < shape_of(next).filled;
+    /* A lone word in the first column is a section's heading. */
+    bool is_heading = shape.filled == 1 && shape.left == 1;
+    return !is_heading && !shape.figures && shape.filled < shape_of(next).filled;
 }
 
 static bool repeats(const Record *row, const Record *header)

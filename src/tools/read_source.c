@@ -47,7 +47,7 @@ const Tool read_source_tool = {
     .name = "read_source",
     .title = "Read a source",
     .description =
-        "Show the fields and sample values of a CSV, JSON, workbook, web page or folder.",
+        "Show the fields and sample values of a CSV, JSON, XML, workbook, web page or folder.",
     .params =
         (const Param[]){
             {"path", PARAM_TEXT, "The source", .required = true},

@@ -12,7 +12,8 @@ static const char *extension_for(const HttpResponse *response, const char *name)
     static const struct {
         const char *type, *extension;
     } TYPES[] = {{"html", ".html"}, {"ndjson", ".jsonl"},      {"json", ".json"},
-                 {"csv", ".csv"},   {"tab-separated", ".tsv"}, {"spreadsheetml", ".xlsx"}};
+                 {"csv", ".csv"},   {"tab-separated", ".tsv"}, {"spreadsheetml", ".xlsx"},
+                 {"xml", ".xml"}};
     const char *type = http_header(response, "content-type");
     for (size_t i = 0; type && i < G_N_ELEMENTS(TYPES); i++)
         if (strcasestr(type, TYPES[i].type))

@@ -75,26 +75,6 @@ bool page_amount(const json_t *json, double *amount)
     return true;
 }
 
-/* A browser takes a page that is not UTF-8 at its word. */
-static void find_declared_encoding(GBytes *file, char *encoding)
-{
-    size_t length;
-    const char *text = g_bytes_get_data(file, &length);
-    if (*encoding || !length || g_utf8_validate_len(text, length, NULL))
-        return;
-    g_autofree char *head = g_strndup(text, MIN(length, 4096));
-    const char *at = strcasestr(head, "charset=");
-    if (!at)
-        return;
-    at += strlen("charset=");
-    at += *at == '"' || *at == '\'';
-    g_strlcpy(encoding, at, MIN(strcspn(at, "\"' ;/>") + 1, ENCODING_NAME_SIZE));
-    if (g_ascii_strcasecmp(encoding, "iso-8859-1") == 0)
-        g_strlcpy(encoding, "WINDOWS-1252", ENCODING_NAME_SIZE);
-    if (encoding_is_unicode(encoding))
-        *encoding = '\0';
-}
-
 /* The content of each <meta>, by its property or name; of images, an array. */
 static json_t *read_meta(const HtmlDocument *document)
 {
@@ -298,7 +278,7 @@ Page *page_parse(GBytes *file, const char *given_encoding, GError **error)
     }
     char encoding[ENCODING_NAME_SIZE];
     g_strlcpy(encoding, given_encoding, sizeof encoding);
-    find_declared_encoding(file, encoding);
+    encoding_take_declared(file, "charset=", encoding);
     bool bom;
     g_autoptr(GBytes) text = encoding_decode(file, encoding, &bom, error);
     g_auto(HtmlDocument) document = {0};

@@ -303,6 +303,8 @@ static Value term_value(const CellRule *rule, const Term *term, int row)
     g_autoptr(json_t) items = records_items(scope->records, term->field, value, rule->split);
     g_autoptr(GString) text = g_string_new(NULL);
     int only = term->field == scope->each_field ? scope->each_item + 1 : rule->item;
+    if (!only && !rule->separator && records_traits(scope->records, term->field)->is_gallery)
+        only = 1;
     for (size_t i = 0; i < json_array_size(items); i++)
         if (!only || (size_t)only == i + 1)
             append_item(rule, text, term, json_array_get(items, i));

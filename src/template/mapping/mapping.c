@@ -83,6 +83,9 @@ static Records *open_source(Mapper *mapper, const json_t *holder, GError **error
     const json_t *given = json_object_get(holder, "source_options");
     g_autoptr(SourceSettings) settings = source_settings(given, mapper->flags, error);
     const char *path = json_get_text(holder, "source", NULL);
+    if (settings)
+        settings->expanded = g_intern_string(
+            json_string_value(json_array_get(json_object_get(holder, "expand"), 0)));
     if (settings && !path)
         fail(error, FAIL_USAGE, "a mapping needs `source`: the file to take the rows from");
     Records *records =

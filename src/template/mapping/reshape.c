@@ -10,6 +10,7 @@ static Records *derive(const Records *from)
 {
     Records *records = records_new(from->name, from->kind, from->settings);
     records->expanded = from->expanded;
+    records->family_count = from->family_count;
     for (int field = 0; field < records_field_count(from); field++) {
         records_ensure_field(records, records_field_name(from, field));
         *records_traits(records, field) = *records_traits(from, field);
@@ -23,6 +24,7 @@ static Record *copy_row(Records *records, const Record *from, int from_fields)
 {
     Record *row = records_add_row(records, records_field_count(records), from->line);
     row->page = from->page;
+    row->family = from->family;
     if (from->count)
         memcpy(row->values, from->values, sizeof(Value) * (size_t)MIN(from->count, from_fields));
     return row;
@@ -131,8 +133,12 @@ static bool expand_row(const Expansion *expansion, int index, int end, const jso
     g_autofree bool *dropped = g_new(bool, fields);
     for (int field = 0; field < fields; field++)
         dropped[field] = varies(from, index, end, field);
+    int family = records_row(from, index)->family;
+    if (!family && json_array_size(items) > 1)
+        family = ++expansion->to->family_count;
     for (size_t i = 0; i < MAX(json_array_size(items), 1); i++) {
         Record *row = copy_row(expansion->to, records_row(from, index), fields);
+        row->family = family;
         for (int field = 0; field < fields; field++)
             row->values[field] = dropped[field] ? value_empty() : row->values[field];
         if (i < json_array_size(items))
@@ -289,7 +295,10 @@ static void add_joined_fields(Records *joined, Records *other, int key)
         if (taken)
             records_note(joined, "field '%s' of %s is named '%s'", name, other->name, prefixed);
         *records_traits(joined, added) =
-            (FieldTraits){records_is_list(other, field), .origin = other, .origin_field = field};
+            (FieldTraits){.is_list = records_is_list(other, field),
+                          .is_gallery = records_traits(other, field)->is_gallery,
+                          .origin = other,
+                          .origin_field = field};
     }
 }
 

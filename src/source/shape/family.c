@@ -1,0 +1,296 @@
+/* Which rows are one product's. Each way that exports link them has a function here. */
+#include "source/shape/family.h"
+
+#include "base/text.h"
+#include "infer/meaning.h"
+#include "infer/vocabulary.h"
+
+enum { LEADING_FIELDS = 3 }; /* A key without a known name is looked for among these. */
+
+static bool is_filled(const Families *families, int row, int field)
+{
+    return field >= 0 && records_value(families->records, row, field).kind != VALUE_EMPTY;
+}
+
+int families_filled(const Families *families, int row, FieldRole role)
+{
+    for (int field = 0; field < families->field_count; field++)
+        if (families->roles[field] == role && is_filled(families, row, field))
+            return field;
+    return -1;
+}
+
+bool families_row_is(const Families *families, int row, const char *meaning)
+{
+    for (int field = 0; field < families->field_count; field++) {
+        Value type = records_value(families->records, row, field);
+        if (families->roles[field] == ROLE_ROW_TYPE && type.kind == VALUE_TEXT &&
+            vocabulary_is(vocabulary_of("catalogues"), type.text, meaning))
+            return true;
+    }
+    return false;
+}
+
+static int field_with(const Families *families, FieldRole role)
+{
+    for (int field = 0; field < families->field_count; field++)
+        if (families->roles[field] == role)
+            return field;
+    return -1;
+}
+
+/* Rows by their codes */
+
+static const char *code_at(Records *records, int row, int field)
+{
+    Value value = records_value(records, row, field);
+    if (value.kind == VALUE_TEXT || value.kind == VALUE_EMPTY)
+        return value.kind == VALUE_TEXT ? value.text : NULL;
+    g_autofree char *text = value_to_string(value);
+    return arena_strdup(&records->text, text);
+}
+
+/* The first row, plus one, with each value of the field; with `also`, of those that fill that. */
+static GHashTable *index_rows(const Families *families, int field, int also)
+{
+    GHashTable *rows = g_hash_table_new(text_hash_string, g_str_equal);
+    for (int row = families->records->count - 1; field >= 0 && row >= 0; row--)
+        if (is_filled(families, row, field) && (also < 0 || is_filled(families, row, also)))
+            g_hash_table_insert(rows, (char *)code_at(families->records, row, field),
+                                GINT_TO_POINTER(row + 1));
+    return rows;
+}
+
+static int find_row(GHashTable *rows, const char *code)
+{
+    return code ? GPOINTER_TO_INT(g_hash_table_lookup(rows, code)) - 1 : -1;
+}
+
+/* The ways of linking. Each sets `heads`. */
+
+/* A row names its parent's SKU or ID, perhaps as "id:12". */
+static void link_by_parent_code(Families *families, int key)
+{
+    if (families->roles[key] != ROLE_KEY)
+        return;
+    g_autoptr(GHashTable) by_sku = index_rows(families, field_with(families, ROLE_SKU), -1);
+    g_autoptr(GHashTable) by_id = index_rows(families, field_with(families, ROLE_ID), -1);
+    for (int row = 0; row < families->records->count; row++) {
+        const char *code = code_at(families->records, row, key);
+        int head = find_row(by_sku, code);
+        if (code && head < 0)
+            head = find_row(by_id, code + (g_ascii_strncasecmp(code, "id:", 3) ? 0 : 3));
+        /* A row of another group only happens to have this group's number. */
+        bool is_stranger = head >= 0 && is_filled(families, head, key) &&
+                           !value_identical(records_value(families->records, head, key),
+                                            records_value(families->records, row, key));
+        families->heads[row] = head == row || is_stranger ? -1 : head;
+    }
+}
+
+/* A parent lists its variants' SKUs: "sku=A1,size=S|sku=A2,size=M". */
+static void link_by_listed_codes(Families *families, int key)
+{
+    Records *records = families->records;
+    if (!vocabulary_is(vocabulary_of("catalogues"), records_field_name(records, key), "variants"))
+        return;
+    g_autoptr(GHashTable) by_sku = index_rows(families, field_with(families, ROLE_SKU), -1);
+    for (int head = 0; head < records->count; head++) {
+        if (!is_filled(families, head, key))
+            continue;
+        g_auto(GStrv) parts = g_strsplit_set(code_at(records, head, key), ",;|", -1);
+        for (char **part = parts; *part; part++) {
+            const char *code = g_strstrip(*part);
+            int row = find_row(by_sku, code + (g_ascii_strncasecmp(code, "sku=", 4) ? 0 : 4));
+            if (row >= 0 && row != head)
+                families->heads[row] = head;
+        }
+    }
+}
+
+/* A row says that it is a variant, of the product above it. */
+static void link_by_row_type(Families *families, int key)
+{
+    if (families->roles[key] != ROLE_ROW_TYPE || field_with(families, ROLE_KEY) >= 0)
+        return;
+    for (int row = 0, head = -1; row < families->records->count; row++) {
+        if (families_row_is(families, row, "variant row"))
+            families->heads[row] = head;
+        else
+            head = families_row_is(families, row, "product row") ||
+                           families_row_is(families, row, "parent row")
+                       ? row
+                       : -1;
+    }
+}
+
+static bool is_key_by_shape(const Families *families, int key)
+{
+    FieldRole role = families->roles[key];
+    if (key == families->title || (key >= LEADING_FIELDS && role != ROLE_ID && role != ROLE_SKU) ||
+        (role != ROLE_UNKNOWN && role != ROLE_ID && role != ROLE_SKU))
+        return false;
+    /* Each product has a key of its own; a category or a supplier would repeat. */
+    g_autoptr(GHashTable) products = index_rows(families, key, families->title);
+    guint titled = 0;
+    for (int row = 0; row < families->records->count; row++)
+        titled += is_filled(families, row, families->title);
+    return g_hash_table_size(products) == titled;
+}
+
+/* Only a product's first row has its title. The others repeat its key, or leave that out too. */
+static void link_by_first_row(Families *families, int key)
+{
+    Records *records = families->records;
+    FieldRole role = families->roles[key];
+    if (families->title < 0 || (role != ROLE_KEY && !is_key_by_shape(families, key)))
+        return;
+    g_autoptr(GHashTable) products = index_rows(families, key, families->title);
+    for (int row = 0, above = -1; row < records->count; row++) {
+        bool has_title = is_filled(families, row, families->title);
+        bool is_variant = families_row_is(families, row, "variant row");
+        int head = has_title && !is_variant ? -1 : find_row(products, code_at(records, row, key));
+        if (!has_title && !is_filled(families, row, key) && role != ROLE_UNKNOWN && above >= 0 &&
+            families_filled(families, row, ROLE_OPTION) >= 0 && role != ROLE_SKU)
+            head = above;
+        families->heads[row] = head == row ? -1 : head;
+        above = head >= 0 ? head : has_title && is_filled(families, row, key) ? row : -1;
+    }
+}
+
+/* False when nothing is linked, or the links form a tree, as those of categories or staff do. */
+static bool are_families(const Families *families)
+{
+    bool any = false;
+    for (int row = 0; row < families->records->count; row++) {
+        int head = families->heads[row];
+        if (head >= 0 && families->heads[head] >= 0)
+            return false;
+        any |= head >= 0;
+    }
+    return any;
+}
+
+static bool link_rows(Families *families)
+{
+    static const struct {
+        void (*link)(Families *families, int key);
+        bool by_code;
+    } WAYS[] = {{link_by_parent_code, true},
+                {link_by_listed_codes, true},
+                {link_by_row_type, false},
+                {link_by_first_row, false}};
+    size_t bytes = sizeof(int) * (size_t)families->records->count;
+    memset(families->heads, -1, bytes);
+    for (size_t way = 0; way < G_N_ELEMENTS(WAYS); way++) {
+        for (int key = 0; key < families->field_count; key++) {
+            WAYS[way].link(families, key);
+            if (are_families(families)) {
+                families->key = key;
+                families->by_code = WAYS[way].by_code;
+                return true;
+            }
+            memset(families->heads, -1, bytes);
+        }
+    }
+    return false;
+}
+
+/* Numbering */
+
+static void join(Records *records, int row, int head)
+{
+    Record *first = records_edit_row(records, head);
+    if (!first->family)
+        first->family = ++records->family_count;
+    records_edit_row(records, row)->family = first->family;
+}
+
+static void join_by_key(const Families *families, int key)
+{
+    g_autoptr(GHashTable) firsts = index_rows(families, key, -1);
+    for (int row = 0; row < families->records->count; row++) {
+        const char *code = code_at(families->records, row, key);
+        int first = find_row(firsts, code);
+        /* Exports write 0 or a dash for "no parent". */
+        if (first >= 0 && first != row && code[strspn(code, "0-")] &&
+            !records_row(families->records, row)->family)
+            join(families->records, row, first);
+    }
+}
+
+static void number_families(const Families *families)
+{
+    Records *records = families->records;
+    for (int row = 0; row < records->count; row++)
+        if (families->heads[row] >= 0)
+            join(records, row, families->heads[row]);
+    for (int field = 0; field < families->field_count; field++)
+        if (families->roles[field] == ROLE_KEY ||
+            (field == families->title && records_traits(records, field)->is_merged))
+            join_by_key(families, field);
+}
+
+/* Most sources have no families, and are spared the large vocabulary of meanings. */
+static bool may_have_families(const Records *records)
+{
+    const Vocabulary *words = vocabulary_of("catalogues");
+    int fields = records_field_count(records);
+    for (int field = 0; field < fields; field++) {
+        const char *name = records_field_name(records, field);
+        if (vocabulary_has(words, name, "kin") || vocabulary_is(words, name, "family key") ||
+            vocabulary_is(words, name, "row type") || records_traits(records, field)->is_merged)
+            return true;
+    }
+    for (int row = 1; row < records->count; row++) {
+        bool continues = false;
+        for (int field = 0; field < MIN(fields, LEADING_FIELDS); field++) {
+            Value value = records_value(records, row, field);
+            continues |= value.kind == VALUE_EMPTY ||
+                         value_identical(value, records_value(records, row - 1, field));
+        }
+        for (int field = 0; continues && field < fields; field++)
+            if (records_value(records, row, field).kind == VALUE_EMPTY &&
+                records_value(records, row - 1, field).kind != VALUE_EMPTY)
+                return true;
+    }
+    return false;
+}
+
+static bool has_any_value(const Families *families, int field)
+{
+    for (int row = 0; row < families->records->count; row++)
+        if (is_filled(families, row, field))
+            return true;
+    return false;
+}
+
+void shape_find_families(Records *records)
+{
+    if (records->count < 2 || !may_have_families(records))
+        return;
+    int fields = records_field_count(records);
+    g_autofree FieldRole *roles = g_new0(FieldRole, fields);
+    g_autofree int *heads = g_new(int, records->count);
+    Families families = {
+        .records = records, .roles = roles, .field_count = fields, .heads = heads, .key = -1};
+    const char *language =
+        meaning_language((const char *const *)records->fields->pdata, (size_t)fields);
+    for (int field = 0; field < fields; field++)
+        if (has_any_value(&families, field))
+            roles[field] = field_role(records_field_name(records, field), language);
+    families.title = field_with(&families, ROLE_TITLE);
+    if (families.title < 0)
+        families.title = field_with(&families, ROLE_DESCRIPTION);
+    /* Tasks and accounts have parents too, but nothing to sell. */
+    bool is_catalogue =
+        field_with(&families, ROLE_SKU) >= 0 || field_with(&families, ROLE_PRICE) >= 0 ||
+        field_with(&families, ROLE_BARCODE) >= 0 || field_with(&families, ROLE_IMAGE) >= 0 ||
+        field_with(&families, ROLE_OPTION) >= 0;
+    if (!is_catalogue)
+        return;
+    bool is_linked = link_rows(&families);
+    number_families(&families);
+    if (is_linked)
+        families_inherit(&families);
+}
