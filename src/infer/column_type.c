@@ -106,6 +106,27 @@ static bool is_another(Substring *first, Substring text)
                            g_ascii_strncasecmp(text.start, first->start, (size_t)text.length) != 0);
 }
 
+/* Two rising numbers, as double sizes are. A program would have put a no-break space between. */
+static bool is_pair(const SpelledNumber *number)
+{
+    const char *digits = number->digits.start;
+    const char *space = memchr(digits, ' ', (size_t)number->digits.length);
+    return space && space - digits > 1 && number->groups == 1 && !number->has_fraction &&
+           !number->currency.length && space[1] != '0' &&
+           g_ascii_strtoll(space, NULL, 10) > g_ascii_strtoll(digits, NULL, 10);
+}
+
+/* Letters before a number that has neither thousands nor cents. */
+static bool is_lettered(const SpelledNumber *number)
+{
+    Substring sign = number->currency, digits = number->digits;
+    bool has_cents = number->has_fraction && digits.length > 2 &&
+                     !g_ascii_isdigit(digits.start[digits.length - 3]);
+    return sign.length && sign.start < digits.start &&
+           g_ascii_isalpha(sign.start[sign.length - 1]) && !has_cents && !number->groups &&
+           !number->doubt;
+}
+
 static void weigh_number(ColumnEvidence *evidence, const SpelledNumber *number, int row)
 {
     evidence->points += number->decimal == '.';
@@ -132,6 +153,14 @@ static void weigh_number(ColumnEvidence *evidence, const SpelledNumber *number, 
     if (number->plain)
         return;
     evidence->fancy_numbers = true;
+    if (is_pair(number))
+        evidence->pairs++;
+    else if (number->groups)
+        evidence->spaced++;
+    if (is_lettered(number))
+        evidence->lettered++;
+    else if (number->currency.length)
+        evidence->priced++;
     note_first(&evidence->first_damaged, row, has_lost_digits(number));
     /* 100,200,300 could be a list, but 1,200,000 could not. */
     bool is_millions = number->decimal == '.' && strcspn(digits, ",") < 3;

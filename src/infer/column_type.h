@@ -17,12 +17,15 @@ typedef struct ColumnEvidence {
     int percentages, fractions, above_one;
     int padded, long_numbers; /* 00123, and whole numbers of 12 digits or more. */
     int code_like;            /* Numbers such as 100.200.300, which could be codes. */
-    int serials;              /* Numbers that a spreadsheet shows as a date of this century. */
-    int months;               /* 2026-03 or March 2026, which are dates only on request. */
-    int dotted_dates;         /* Such as 03.04.2026. */
-    int floated;              /* Whole numbers that a data frame wrote as 12.0, */
-    bool floated_long;        /* and unlike version 2.0, not all of one digit. */
-    bool has_lists;           /* Digits and marks that are no number: 3,4,5. */
+    int pairs;                /* Such as 110 116, which could be two sizes. */
+    int spaced;               /* Any other number with a space between its thousands. */
+    int lettered, priced; /* Such as PHP 7, which could be a name; and other amounts of money. */
+    int serials;          /* Numbers that a spreadsheet shows as a date of this century. */
+    int months;           /* 2026-03 or March 2026, which are dates only on request. */
+    int dotted_dates;     /* Such as 03.04.2026. */
+    int floated;          /* Whole numbers that a data frame wrote as 12.0, */
+    bool floated_long;    /* and unlike version 2.0, not all of one digit. */
+    bool has_lists;       /* Digits and marks that are no number: 3,4,5. */
     bool fancy_numbers, fancy_dates;
     Substring currency, unit; /* The first of each. */
     int first_doubtful_number, first_doubtful_date, first_damaged, first_second_currency;

@@ -18,7 +18,7 @@
 enum {
     SAMPLE_BYTES = 8000, /* ICU reads no further. */
     NO_EVIDENCE = 10,    /* ICU's confidence in whatever merely decodes. */
-    RIVAL_PERCENT = 66,  /* Of the best confidence; docs/sources.md has the measurement. */
+    RIVAL_PERCENT = 70,  /* Of the best confidence; docs/sources.md has the measurement. */
 };
 
 static const struct {

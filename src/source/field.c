@@ -1,6 +1,8 @@
 #include "source/field.h"
 
 #include "base/option.h"
+#include "infer/quantity.h"
+#include "source/shape/family.h"
 
 #define SHOWN_CHARACTERS 40
 
@@ -106,6 +108,29 @@ static char likely_order(Records *records, int field)
     return 'd';
 }
 
+/* Only its name can tell whether a field of values such as 110 116 or PHP 7 holds amounts. */
+static bool only_looks_numeric(Records *records, int field)
+{
+    const ColumnEvidence *evidence = field_evidence(records, field);
+    const char *name = records_field_name(records, field);
+    if (!evidence->pairs && !evidence->lettered)
+        return false;
+    FieldRole role = field_role(name, NULL);
+    if (role == ROLE_OPTION || role == ROLE_TITLE || role == ROLE_SKU)
+        return true;
+    bool is_proven =
+        evidence->priced || (evidence->pairs && (evidence->spaced || evidence->fractions));
+    bool is_amount =
+        role == ROLE_PRICE || role == ROLE_OWN || role == ROLE_MEASURE || quantity_is_money(name);
+    if (is_proven || is_amount)
+        return false;
+    records_note(
+        records,
+        "field '%s' is kept as text, as its values need not be amounts; %s takes them as numbers",
+        name, SOURCE_OPTION("number_field", NULL));
+    return true;
+}
+
 bool field_read(Records *records, int field, FieldType wanted, FieldReading *out, GError **error)
 {
     const FieldTraits *traits = records_traits(records, field);
@@ -123,6 +148,9 @@ bool field_read(Records *records, int field, FieldType wanted, FieldReading *out
         return fail(error, FAIL_REFUSED, "%s", traits->ambiguity);
 
     const ColumnEvidence *evidence = field_evidence(records, field);
+    if (wanted == FIELD_AUTO && evidence->numbers >= evidence->others &&
+        only_looks_numeric(records, field))
+        return true;
     char decimal = traits->machine_written ? '.' : records->settings->decimal;
     char order = records->settings->date_order;
     *out = column_reading(evidence, wanted, decimal, order, &records->text);

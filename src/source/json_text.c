@@ -146,7 +146,6 @@ json_t *json_read_value(const char *text, size_t length, size_t flags, bool slop
     Mender mender = {.at = text, .end = text + length, .out = mended, .sloppy = sloppy};
     mend(&mender);
     json = json_loadb(mended->str, mended->len, flags, problem);
-    if (json)
-        problem->position = (int)(mender.at - text);
+    problem->position = (int)(mender.at - text);
     return json;
 }

@@ -224,6 +224,11 @@ static bool read_page(Records *records, GBytes *file, GError **error)
     if (!page)
         return false;
     g_ptr_array_add(records->pages, page);
+    if (page->unread_scripts)
+        records_note(
+            records,
+            "%d block(s) of its JSON-LD are too broken to read, so what they declare is missing",
+            page->unread_scripts);
     size_t i;
     json_t *item;
     json_array_foreach (page->records, i, item) {

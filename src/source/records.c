@@ -242,7 +242,8 @@ static bool may_be_guarded(Value value)
     if (value.kind != VALUE_TEXT || !value.length)
         return value.kind == VALUE_NUMBER && value.number != floor(value.number);
     char first = *value.text;
-    return first == '\'' || first == '=' || first == '`' || (unsigned char)first <= ' ' ||
+    return first == '\'' || first == '=' || first == '`' || first == '#' ||
+           (unsigned char)first <= ' ' ||
            (value.length >= noisy_length && first <= '9' &&
             g_ascii_isdigit(value.text[noisy_length - 1]));
 }

@@ -257,6 +257,7 @@ json_t *source_summary(Records *records, const SummaryRequest *request, GError *
     if (request->search) {
         add_matches(answer, records, request);
     } else if (!part && is_page) {
+        add_notes(answer, records);
         add_variants(answer, records, summary_room(answer, request) * 3 / 5);
         page_summarize(answer, page, request);
     } else if (!part || g_str_equal(part, "fields")) {

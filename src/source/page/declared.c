@@ -1,5 +1,6 @@
 /* The products that a page declares in schema.org's vocabulary, as JSON-LD or as microdata. */
 #include "base/limits.h"
+#include "source/json_text.h"
 #include "source/page/parts.h"
 
 enum { LONGEST_VALUE = MAX_CELL_TEXT + 1 }; /* So that a longer one is refused, not cut. */
@@ -274,14 +275,14 @@ static json_t *records_of(json_t *documents)
     return records;
 }
 
-/* Shops leave raw line breaks in their strings, and comment markers around the whole. */
+/* Shops leave comment markers around the whole, and their templates make slips. */
 static json_t *parse_leniently(const char *script)
 {
     const char *start = strpbrk(script, "{[");
     if (start && g_str_has_prefix(start, "[CDATA["))
         start = strpbrk(start + strlen("[CDATA["), "{[");
-    g_autofree char *text = g_strdelimit(g_strdup(start ? start : ""), "\r\n\t", ' ');
-    return json_loads(text, JSON_DISABLE_EOF_CHECK, NULL);
+    json_error_t problem;
+    return start ? json_read_value(start, strlen(start), 0, true, &problem) : json_object();
 }
 
 static json_t *read_item(Html scope);
@@ -320,7 +321,7 @@ static json_t *read_item(Html scope)
     return item;
 }
 
-json_t *page_declared_records(const HtmlDocument *document)
+json_t *page_declared_records(const HtmlDocument *document, int *unread_scripts)
 {
     g_autoptr(json_t) linked = json_array();
     Html first_item = NULL;
@@ -328,7 +329,8 @@ json_t *page_declared_records(const HtmlDocument *document)
         Html node = document->elements->pdata[i];
         const char *type = html_attribute(node, "type"), *item = html_attribute(node, "itemtype");
         if (html_is(node, GUMBO_TAG_SCRIPT) && type && strcasestr(type, "ld+json"))
-            json_array_append_new(linked, parse_leniently(html_raw_text(node)));
+            *unread_scripts +=
+                json_array_append_new(linked, parse_leniently(html_raw_text(node))) != 0;
         if (!first_item && item && g_str_has_prefix(without_vocabulary(item), "Product"))
             first_item = node;
     }

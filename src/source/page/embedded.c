@@ -1,4 +1,5 @@
 /* The JSON that a page carries for its own scripts. */
+#include "source/json_text.h"
 #include "source/page/parts.h"
 
 enum { SHORTEST_JSON = 40, LONGEST_NAME = 40, MOST_ARRAYS = 5000 };
@@ -34,9 +35,8 @@ static void read_script(json_t *embedded, Html node)
     ptrdiff_t budget = 8 * (end - script);
     for (const char *at = script; budget > 0 && (at = strpbrk(at, "{["));) {
         json_error_t problem = {0};
-        json_t *json = opens_json(at)
-                           ? json_loadb(at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK, &problem)
-                           : NULL;
+        json_t *json =
+            opens_json(at) ? json_read_value(at, (size_t)(end - at), 0, false, &problem) : NULL;
         budget -= problem.position;
         if (json && problem.position >= SHORTEST_JSON) {
             g_autofree char *name = name_before(script, at);
@@ -54,7 +54,8 @@ static void read_attributes(json_t *embedded, Html node)
     for (unsigned i = 0; i < attributes->length; i++) {
         const GumboAttribute *attribute = attributes->data[i];
         json_t *json = opens_json(attribute->value) && strlen(attribute->value) >= SHORTEST_JSON
-                           ? json_loads(attribute->value, 0, NULL)
+                           ? json_read_value(attribute->value, strlen(attribute->value), 0, false,
+                                             &(json_error_t){0})
                            : NULL;
         size_t prefix = g_str_has_prefix(attribute->name, "data-") ? strlen("data-") : 0;
         if (json)

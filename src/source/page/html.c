@@ -1,6 +1,7 @@
 #include "source/page/html.h"
 
 #include "base/limits.h"
+#include "source/page/price_markup.h"
 
 #include <string.h>
 
@@ -36,25 +37,52 @@ static void collect(Html node, int depth, GPtrArray *elements)
         collect(html_child(node, i), depth + 1, elements);
 }
 
+static void take_root(HtmlDocument *document, Html root)
+{
+    document->root = root;
+    document->elements = g_ptr_array_new();
+    collect(root, 1, document->elements);
+}
+
 bool html_parse(HtmlDocument *document, const char *text, size_t length, GError **error)
 {
     if (is_too_deep(text, text + length))
         return fail(error, FAIL_LIMIT, "it leaves more than %d tags open, the limit for a page",
                     MAX_PAGE_OPEN_TAGS);
+    take_root(document, contained_parse(text, length, &document->shared, error));
+    return document->root;
+}
+
+/* Few tags, none of which changes how the parser reads what follows. */
+static bool is_simple_markup(const char *markup)
+{
+    static const char *const SIMPLE[] = {"p",  "br",     "ul",   "ol",  "li", "b",  "i",  "u",
+                                         "em", "strong", "span", "div", "h2", "h3", "h4", NULL};
+    int tags = 0;
+    for (const char *at = markup; (at = strchr(at, '<')); tags++) {
+        at += 1 + (at[1] == '/');
+        g_autofree char *name = g_ascii_strdown(at, (gssize)strcspn(at, " />"));
+        if (tags == MAX_XML_DEPTH || !g_strv_contains(SIMPLE, name))
+            return false;
+    }
+    return true;
+}
+
+/* A page has thousands of short texts, and a process for each would take seconds. */
+static void parse_simple(HtmlDocument *document, const char *markup)
+{
     GumboOptions options = kGumboDefaultOptions;
     options.allocator = allocate;
     options.deallocator = keep_allocated;
     options.userdata = &document->memory;
     options.max_errors = 0;
-    document->root = gumbo_parse_with_options(&options, text, length)->root;
-    document->elements = g_ptr_array_new();
-    collect(document->root, 1, document->elements);
-    return true;
+    take_root(document, gumbo_parse_with_options(&options, markup, strlen(markup))->root);
 }
 
 void html_clear(HtmlDocument *document)
 {
     g_clear_pointer(&document->elements, g_ptr_array_unref);
+    g_clear_pointer(&document->shared, shared_tree_free);
     arena_clear(&document->memory);
 }
 
@@ -175,6 +203,19 @@ static bool is_hidden(Html node)
            style_says(node, "display", "none") || style_says(node, "visibility", "hidden");
 }
 
+static bool is_for_screen_readers(Html node)
+{
+    static const char *const CLASSES[] = {"sr-only",         "sronly",          "visually-hidden",
+                                          "visuallyhidden",  "visually_hidden", "screen-reader",
+                                          "screenreader",    "offscreen",       "assistive-text",
+                                          "hidden-visually", "show-for-sr"};
+    const char *classes = html_attribute(node, "class");
+    for (size_t i = 0; classes && i < G_N_ELEMENTS(CLASSES); i++)
+        if (strcasestr(classes, CLASSES[i]))
+            return !strstr(classes, "not-sr-only");
+    return false;
+}
+
 static bool looks_struck(Html node)
 {
     static const char *const WORDS[] = {"line-through", "strike", NULL};
@@ -184,7 +225,8 @@ static bool looks_struck(Html node)
 typedef struct {
     GString *out;
     size_t most;
-    bool as_seen; /* In lines, and without what is hidden. */
+    bool as_seen;      /* In lines, and without what is hidden. */
+    bool with_remarks; /* Those for screen readers. */
     bool struck;
     Html landmark;
     size_t *landmark_at;
@@ -219,14 +261,8 @@ static void write_children(Writer *writer, Html node)
         write_node(writer, html_child(node, i));
 }
 
-static void write_struck(Writer *writer, Html node)
+static void strike_from(GString *out, size_t start)
 {
-    GString *out = writer->out;
-    separate(out, ' ');
-    size_t start = out->len;
-    writer->struck = true;
-    write_children(writer, node);
-    writer->struck = false;
     if (out->len == start)
         return;
     g_strstrip(g_strdelimit(out->str + start, "\n", ' '));
@@ -235,12 +271,26 @@ static void write_struck(Writer *writer, Html node)
     g_string_append(out, "~~ ");
 }
 
+static void write_struck(Writer *writer, Html node)
+{
+    separate(writer->out, ' ');
+    size_t start = writer->out->len;
+    writer->struck = true;
+    write_children(writer, node);
+    writer->struck = false;
+    strike_from(writer->out, start);
+}
+
 static void write_node(Writer *writer, Html node)
 {
     if (is_text(node))
         write_words(writer, node->v.text.text);
     Flow flow = html_is_element(node) ? flow_of(node) : FLOW_NONE;
     if (flow == FLOW_NONE || (writer->as_seen && is_hidden(node)))
+        return;
+    if (!writer->with_remarks && node != writer->landmark && is_for_screen_readers(node))
+        return;
+    if (writer->as_seen && price_append_cents(writer->out, node))
         return;
     if (writer->as_seen && !writer->struck && (flow == FLOW_STRUCK || looks_struck(node))) {
         write_struck(writer, node);
@@ -251,21 +301,33 @@ static void write_node(Writer *writer, Html node)
         separate(writer->out, separator);
     if (node == writer->landmark && !writer->struck)
         *writer->landmark_at = writer->out->len;
+    size_t start = writer->out->len;
     write_children(writer, node);
+    const char *written = writer->out->str + MIN(start, writer->out->len);
+    if (writer->as_seen && !writer->struck && price_is_marked_former(node, written) &&
+        !strstr(written, "~~"))
+        strike_from(writer->out, start);
     if (flow != FLOW_INLINE)
         separate(writer->out, separator);
 }
 
 char *html_line(Html node, size_t most)
 {
-    Writer writer = {g_string_new(NULL), most};
+    Writer writer = {.out = g_string_new(NULL), .most = most};
     write_children(&writer, node);
+    writer.with_remarks = true;
+    if (!writer.out->len)
+        write_children(&writer, node);
     return g_strchomp(g_string_free(writer.out, false));
 }
 
 GString *html_visible_text(Html node, Html landmark, size_t *landmark_at)
 {
-    Writer writer = {g_string_new(NULL), SIZE_MAX, true, false, landmark, landmark_at};
+    Writer writer = {.out = g_string_new(NULL),
+                     .most = SIZE_MAX,
+                     .as_seen = true,
+                     .landmark = landmark,
+                     .landmark_at = landmark_at};
     write_node(&writer, node);
     return writer.out;
 }
@@ -273,7 +335,11 @@ GString *html_visible_text(Html node, Html landmark, size_t *landmark_at)
 char *html_to_plain(const char *markup)
 {
     g_auto(HtmlDocument) document = {0};
-    if (!strpbrk(markup, "<&") || !html_parse(&document, markup, strlen(markup), NULL))
+    if (!strpbrk(markup, "<&"))
+        return g_strdup(markup);
+    if (is_simple_markup(markup))
+        parse_simple(&document, markup);
+    else if (!html_parse(&document, markup, strlen(markup), NULL))
         return g_strdup(markup);
     return g_strchomp(g_string_free(html_visible_text(document.root, NULL, NULL), false));
 }

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "base/arena.h"
-
-#include <gumbo.h>
+#include "source/page/contained.h"
 
 typedef const GumboNode *Html;
 
 typedef struct {
     Html root;
     GPtrArray *elements; /* In document order. Those nested past MAX_XML_DEPTH are left out. */
+    SharedTree *shared;  /* The tree is in this or the next. */
     Arena memory;
 } HtmlDocument;
 
@@ -50,7 +50,8 @@ bool html_in_frame(Html node);
 /* The source text of a script. */
 const char *html_raw_text(Html node);
 
-/* What it reads as on one line, hidden parts too, up to about `most` bytes. */
+/* What it reads as on one line, up to about `most` bytes. Hidden parts count, but
+ * remarks for screen readers only where there is nothing else. */
 char *html_line(Html node, size_t most);
 
 /*

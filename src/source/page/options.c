@@ -26,6 +26,7 @@ static void add_option(json_t *options, const char *label, Html node)
 {
     static const char *const UNAVAILABLE[] = {"disabled",     "unavailable", "sold-out", "soldout",
                                               "out-of-stock", "outofstock",  NULL};
+    const char *value = html_attribute(node, "value");
     bool available = true;
     for (int depth = 0; depth < 2 && node; depth++) {
         const char *classes = html_attribute(node, "class");
@@ -39,8 +40,8 @@ static void add_option(json_t *options, const char *label, Html node)
             node = html_is_element(html_child(parent, i)) ? html_child(parent, i) : node;
     }
     if (label && *label)
-        json_array_append_new(
-            options, json_pack("{sosb}", "label", json_text(label), "available", available));
+        json_array_append_new(options, json_pack("{sosbss*}", "label", json_text(label),
+                                                 "available", available, "value", value));
 }
 
 static Html label_of(const Finder *finder, Html control)

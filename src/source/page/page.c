@@ -64,6 +64,18 @@ void page_add_once(json_t *array, const char *text)
         json_array_append_new(array, json_text(text));
 }
 
+bool page_is_selling_price(const char *key)
+{
+    static const char *const OTHERS[] = {"regular", "compare", "list", "orig", "old",
+                                         "html",    "unit",    "max",  "min",  "curr"};
+    if (!strcasestr(key, "price"))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(OTHERS); i++)
+        if (strcasestr(key, OTHERS[i]))
+            return false;
+    return true;
+}
+
 bool page_amount(const json_t *json, double *amount)
 {
     *amount = json_number_value(json);
@@ -239,7 +251,7 @@ static void read_document(Page *page, const HtmlDocument *document)
 {
     g_autoptr(json_t) meta = read_meta(document);
     page->title = g_strdup(json_get_text(meta, "title", ""));
-    page->records = page_declared_records(document);
+    page->records = page_declared_records(document, &page->unread_scripts);
     if (!json_array_size(page->records))
         json_array_append_new(page->records, json_object());
     json_t *first = json_array_get(page->records, 0);
@@ -267,6 +279,9 @@ static void read_document(Page *page, const HtmlDocument *document)
         document, meta, json_get_text(meta, "canonical", json_get_text(meta, "og:url", NULL)));
     page->options = page_option_lists(document, heading);
     page_find_embedded(page, document);
+    page_price_options(page);
+    json_t *highest = json_object_get(first, "highPrice");
+    page->prices_vary |= highest && !json_equal(highest, json_object_get(first, "lowPrice"));
 }
 
 Page *page_parse(GBytes *file, const char *given_encoding, GError **error)

@@ -6,19 +6,22 @@
 typedef struct {
     double amount;
     char currency[12]; /* The sign or code as it is shown. */
-    bool struck;       /* Crossed out: a former price. */
+    bool struck;       /* Crossed out, or said to be a former price or a saving. */
     char *context;     /* The words around it. */
 } ShownPrice;
 
 typedef struct Page {
-    json_t *records;  /* A flat object for each declared variant; else one for the page. */
-    char *title;      /* Of the document. */
-    char *text;       /* The visible text from the main heading on, and then what is above it. */
-    GArray *prices;   /* ShownPrice: the first different ones in that text. */
-    json_t *images;   /* URLs. */
-    json_t *options;  /* By name, what a shopper chooses from: [{"label", "available"}]. */
-    json_t *embedded; /* By name, the JSON in scripts and attributes. */
-    json_t *arrays;   /* By path, the arrays of objects within `embedded`. */
+    json_t *records; /* A flat object for each declared variant; else one for the page. */
+    char *title;     /* Of the document. */
+    char *text;      /* The visible text from the main heading on, and then what is above it. */
+    GArray *prices;  /* ShownPrice: the first different ones in that text. */
+    json_t *images;  /* URLs. */
+    json_t *options; /* By name, what a shopper chooses from: [{"label", "available"}]. */
+    /* An option may also have the "value" of its control, and a "price" and "sku" of its own. */
+    json_t *embedded;   /* By name, the JSON in scripts and attributes. */
+    json_t *arrays;     /* By path, the arrays of objects within `embedded`. */
+    bool prices_vary;   /* It gives a range of prices, or different ones for its options. */
+    int unread_scripts; /* Of JSON-LD, too broken to be read. */
 } Page;
 
 /* `encoding` may be empty. */

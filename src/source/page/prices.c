@@ -2,6 +2,7 @@
 #include "source/page/parts.h"
 
 #include "infer/spelling.h"
+#include "infer/vocabulary.h"
 
 #include <math.h>
 
@@ -88,6 +89,39 @@ static char *words_around(const char *text, const char *start, const char *end)
     return g_strstrip(g_strndup(start, (size_t)(end - start)));
 }
 
+/* Whether the words that end at `end` say that what follows is no price to pay: "Was", "Save". */
+static bool is_disowned(const char *text, const char *end)
+{
+    const char *start = end;
+    for (int taken = 0; start > text && start[-1] != '\n' && taken < 2 * CONTEXT_CHARACTERS;
+         taken++)
+        start = g_utf8_prev_char(start);
+    g_autofree char *words = g_strndup(start, (size_t)(end - start));
+    g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
+    vocabulary_find(vocabulary_of("catalogues"), words, senses);
+    for (guint i = 0; i < senses->len; i++) {
+        const Sense *sense = &g_array_index(senses, Sense, i);
+        if (sense->closes && g_str_equal(sense->meaning, "not the price"))
+            return true;
+    }
+    return false;
+}
+
+/* "$5 – $9" */
+static bool opens_range(const char *after, const char *end)
+{
+    after += *after == ' ';
+    gunichar dash = g_utf8_get_char(after);
+    if (dash != '-' && dash != U'–' && dash != U'—' && dash != U'～')
+        return false;
+    after = g_utf8_next_char(after);
+    after += *after == ' ';
+    after += currency_length(after, end);
+    after += *after == ' ';
+    const char *rest = amount_end(after);
+    return rest > after && rest[*rest == ' '] != '%';
+}
+
 static bool is_known(const Page *page, const ShownPrice *price)
 {
     for (guint i = 0; i < page->prices->len; i++) {
@@ -126,10 +160,12 @@ void page_find_prices(Page *page)
         SpelledNumber number;
         if (!sign.length || !spelled_number(start, (size_t)(at - start), &number))
             continue;
-        ShownPrice price = {.struck = struck};
+        ShownPrice price = {.struck = struck || is_disowned(text, MIN(start, sign.start))};
         g_strlcpy(price.currency, sign.start, MIN((size_t)sign.length + 1, sizeof price.currency));
         price.amount = read_amount(page, &number, price.currency);
         if (price.amount > 0 && !is_known(page, &price)) {
+            if (!price.struck && !page_first_price(page))
+                page->prices_vary |= opens_range(MAX(at, sign.start + sign.length), end);
             price.context = words_around(text, start, at);
             g_array_append_val(page->prices, price);
         }

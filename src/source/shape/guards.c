@@ -2,6 +2,7 @@
 #include "source/shape/shape.h"
 
 #include "base/value/number.h"
+#include "infer/vocabulary.h"
 
 #include <math.h>
 
@@ -10,6 +11,7 @@
 enum {
     EXACT_DIGITS = 15,   /* What a double always keeps, and all that a spreadsheet does. */
     PRINTED_DIGITS = 17, /* The most that a program needs to print one. */
+    LONGEST_ERROR = 20,  /* Bytes. */
     YEAR_DIGITS = 2,     /* '98 may be a year. */
 };
 
@@ -85,6 +87,23 @@ static bool round_number(Value *value)
     return is_noisy;
 }
 
+/* Gives #NV or #ЗНАЧ! its English name, which every check knows. A hashtag has small letters. */
+static void translate_error(Records *records, Value *value)
+{
+    const Vocabulary *words = vocabulary_of("catalogues");
+    g_autofree char *upper = g_utf8_strup(value->text, -1);
+    if (!g_str_equal(upper, value->text) || cell_error_parse(value->text, value->length))
+        return;
+    bool is_missing = vocabulary_is(words, value->text, "not available");
+    bool is_exclaimed = strchr("!?", value->text[value->length - 1]);
+    if (!is_missing && !(is_exclaimed && vocabulary_is(words, value->text, "error")))
+        return;
+    const char *name = cell_error_name(is_missing ? ERR_NA : ERR_VALUE);
+    records_note(records, "%s is a spreadsheet's error value, and is called %s here", value->text,
+                 name);
+    *value = value_text(name);
+}
+
 static void clean(Records *records, Value *value, bool is_exact, GuardCount *count)
 {
     count->filled += value->kind != VALUE_EMPTY;
@@ -101,6 +120,8 @@ static void clean(Records *records, Value *value, bool is_exact, GuardCount *cou
     } else if (*value->text == '=' && is_wrapped(*value)) {
         *value = records_keep(records, value_text_sized(value->text + 2, value->length - 3));
         count->guards++;
+    } else if (*value->text == '#' && value->length < LONGEST_ERROR) {
+        translate_error(records, value);
     } else if (value->length > EXACT_DIGITS && !is_exact) {
         count->noisy += round_text(records, value);
     }

@@ -6,15 +6,8 @@
 /* A selling price within embedded JSON, such as "variants.price". */
 static bool is_embedded_price(const char *name)
 {
-    static const char *const OTHERS[] = {"regular", "compare", "list", "orig", "old",
-                                         "html",    "unit",    "max",  "min",  "curr"};
     const char *last = strrchr(name, '.');
-    if (!last || !strcasestr(last, "price") || g_str_has_prefix(name, "details."))
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(OTHERS); i++)
-        if (strcasestr(last, OTHERS[i]))
-            return false;
-    return true;
+    return last && page_is_selling_price(last) && !g_str_has_prefix(name, "details.");
 }
 
 static bool agrees(const Records *records, int row, int field, bool is_currency)
@@ -54,6 +47,40 @@ static int first_conflict(const Records *records, int field, bool is_currency, i
     return first;
 }
 
+/* The first row of a page whose prices vary, while all its variants have this one; or -1. */
+static int first_flat_price(const Records *records, int field)
+{
+    for (int start = 0, end; start < records->count; start = end) {
+        int page = records_row(records, start)->page;
+        Value first = records_value(records, start, field);
+        bool is_flat = first.kind != VALUE_EMPTY;
+        for (end = start; end < records->count && records_row(records, end)->page == page; end++)
+            is_flat &= value_identical(records_value(records, end, field), first);
+        if (page && is_flat && end - start > 1 &&
+            ((Page *)records->pages->pdata[page - 1])->prices_vary)
+            return start;
+    }
+    return -1;
+}
+
+static char *conflict_with_range(Records *records, const CellRule *rule)
+{
+    static const char *const PAGES_PRICES[] = {"price", "shown_price", "lowPrice", "highPrice"};
+    for (size_t i = 0; records->pages->len && i < G_N_ELEMENTS(PAGES_PRICES); i++) {
+        int field = records_find(records, PAGES_PRICES[i]);
+        int row = field >= 0 && cell_rule_reads(rule, field, false)
+                      ? first_flat_price(records, field)
+                      : -1;
+        if (row < 0)
+            continue;
+        g_autofree char *value = value_to_string(records_value(records, row, field));
+        return g_strdup_printf("field '%s' is %s for every variant, but the page's prices vary; "
+                               "give each its own, from an embedded list or through a table",
+                               PAGES_PRICES[i], value);
+    }
+    return NULL;
+}
+
 char *conflict_with_page(Records *records, const CellRule *rule)
 {
     for (int field = 0; records->pages->len && field < records_field_count(records); field++) {
@@ -73,5 +100,5 @@ char *conflict_with_page(Records *records, const CellRule *rule)
                                name, value, page_first_price(page)->context, pages,
                                is_currency ? "shown_currency" : "shown_price");
     }
-    return NULL;
+    return conflict_with_range(records, rule);
 }

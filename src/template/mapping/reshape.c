@@ -121,6 +121,14 @@ static void set_item(const Expansion *expansion, Record *row, const json_t *item
     g_autofree char *available = g_strconcat(expansion->name, ".available", NULL);
     records_set_json(expansion->to, row, expansion->name, json_object_get(item, "label"));
     records_set_json(expansion->to, row, available, json_object_get(item, "available"));
+    /* What the page declares and shows is true of one option at most. */
+    const json_t *price = json_object_get(item, "price"), *sku = json_object_get(item, "sku");
+    if (price) {
+        records_set_json(expansion->to, row, "price", price);
+        records_set_json(expansion->to, row, "shown_price", price);
+    }
+    if (sku)
+        records_set_json(expansion->to, row, "sku", sku);
 }
 
 /* With `end` past `index + 1`, those records are one page's variants: only what they share stays.
