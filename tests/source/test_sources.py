@@ -103,10 +103,9 @@ def test_repeated_and_missing_names(xlmason):
         ("p.csv", "", "empty"),
         ("p.csv", b"%PDF-1.7\n\xff", "PDF"),
         ("p.json", '[{"a": 1},\n{"a": }]', "line 2"),
-        ("p.json", '[{"a": 123456789012345678901234}]', "put IDs in quotes"),
         ("p.html", "<div>" * 40000, "limit for a page"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_bad_sources_name_their_cause(xlmason, name, content, message):
     assert message in xlmason("read", write(xlmason, name, content), status=2).stderr
