@@ -11,8 +11,8 @@
     11                  /* A General cell shows no more, and a longer number is mostly a code.     \
                          */
 #define EXACT_DIGITS 15 /* A cell keeps no more. */
-/* Once text outnumbers all else by this many, no further "n/a" is looked up: that takes time. */
-#define CLEAR_TEXT_LEAD 64
+/* After this much other text only the last "n/a" is known again, as each look-up takes time. */
+#define LOOKED_UP_TEXTS 64
 
 /* Weighing */
 
@@ -186,9 +186,11 @@ static void weigh_date(ColumnEvidence *evidence, const SpelledDate *date, int ro
 
 static void weigh_other(ColumnEvidence *evidence, Value text, int row)
 {
-    bool is_open = evidence->others < evidence->numbers + evidence->dates + CLEAR_TEXT_LEAD;
-    if (is_open && label_is_blank(text))
+    if (value_identical(text, evidence->blank) ||
+        (evidence->others < LOOKED_UP_TEXTS && label_is_blank(text))) {
+        evidence->blank = text;
         return;
+    }
     evidence->others++;
     evidence->has_lists |=
         g_ascii_isdigit(*text.text) && strspn(text.text, "0123456789., ") == text.length;

@@ -27,6 +27,7 @@ typedef struct ColumnEvidence {
     bool floated_long;    /* and unlike version 2.0, not all of one digit. */
     bool has_lists;       /* Digits and marks that are no number: 3,4,5. */
     bool fancy_numbers, fancy_dates;
+    Value blank;              /* The last text that stood for no value. */
     Substring currency, unit; /* The first of each. */
     int first_doubtful_number, first_doubtful_date, first_damaged, first_second_currency;
     int first_code_like, first_measure, first_second_unit, first_no_number, first_no_date;

@@ -82,9 +82,18 @@ static bool starts_with(const char *text, const char *end, const char *prefix)
     return (size_t)(end - text) >= length && memcmp(text, prefix, length) == 0;
 }
 
+/* Most text is turned away here: a sign in Latin letters is short, and mostly in capitals. */
+static bool is_plain_word(const char *text, const char *end)
+{
+    if (g_ascii_islower(*text) && *text != 'k' && *text != 'l' && *text != 'z')
+        return true;
+    return end - text >= 4 && g_ascii_isalpha(text[0]) && g_ascii_isalpha(text[1]) &&
+           g_ascii_isalpha(text[2]) && g_ascii_isalpha(text[3]);
+}
+
 int currency_length(const char *text, const char *end)
 {
-    if (text >= end)
+    if (text >= end || is_plain_word(text, end))
         return 0;
     int length = 0;
     if (end - text >= 3 && g_ascii_isupper(text[0]) && g_ascii_isupper(text[1]) &&

@@ -130,12 +130,14 @@ static bool is_key_by_shape(const Families *families, int key)
     if (key == families->title || (key >= LEADING_FIELDS && role != ROLE_ID && role != ROLE_SKU) ||
         (role != ROLE_UNKNOWN && role != ROLE_ID && role != ROLE_SKU))
         return false;
-    /* Each product has a key of its own; a category or a supplier would repeat. */
-    g_autoptr(GHashTable) products = index_rows(families, key, families->title);
-    guint titled = 0;
+    int titled = 0;
     for (int row = 0; row < families->records->count; row++)
         titled += is_filled(families, row, families->title);
-    return g_hash_table_size(products) == titled;
+    if (titled == families->records->count)
+        return false;
+    /* Each product has a key of its own; a category or a supplier would repeat. */
+    g_autoptr(GHashTable) products = index_rows(families, key, families->title);
+    return (int)g_hash_table_size(products) == titled;
 }
 
 /* Only a product's first row has its title. The others repeat its key, or leave that out too. */
