@@ -38,7 +38,7 @@ static bool starts_with(GBytes *file, const char *magic)
 }
 
 /* Markup whose first element is none of HTML's. NULs are passed over, for the sake of UTF-16. */
-static bool is_feed(const char *bytes, size_t length)
+static bool is_feed(const char *bytes, size_t length, bool is_named_xml)
 {
     const size_t prolog_bytes = 8192;
     g_autoptr(GString) start = g_string_new(NULL);
@@ -53,8 +53,10 @@ static bool is_feed(const char *bytes, size_t length)
     if (!at)
         return false;
     g_autofree char *name = g_strndup(at + 1, strcspn(at + 1, " \t\r\n/>"));
-    return strstr(start->str, "<?xml") ? g_ascii_strcasecmp(name, "html") != 0
-                                       : gumbo_tag_enum(name) == GUMBO_TAG_UNKNOWN;
+    if (is_named_xml || strstr(start->str, "<?xml"))
+        return g_ascii_strcasecmp(name, "html") != 0;
+    /* A name with a hyphen is a page's own element. */
+    return gumbo_tag_enum(name) == GUMBO_TAG_UNKNOWN && !strchr(name, '-');
 }
 
 SourceKind source_kind(GBytes *file, const char *name)
@@ -75,7 +77,7 @@ SourceKind source_kind(GBytes *file, const char *name)
         return SOURCE_WORKBOOK;
     bool is_named_xml = has_any_extension(name, XML_EXTENSIONS);
     if ((is_markup || (is_named_xml && first[0] == '<')) &&
-        !has_any_extension(name, PAGE_EXTENSIONS) && is_feed(bytes, length))
+        !has_any_extension(name, PAGE_EXTENSIONS) && is_feed(bytes, length, is_named_xml))
         return SOURCE_XML;
     if (has_any_extension(name, PAGE_EXTENSIONS) || is_markup)
         return SOURCE_PAGE;

@@ -202,7 +202,7 @@ void records_set(Records *records, Record *row, int field, Value value)
 static bool is_padding(gunichar c)
 {
     if (c < 0x80)
-        return c <= ' ' || c == 0x7F;
+        return (c <= ' ' && c != '\033') || c == 0x7F;
     bool is_direction = c == 0x200E || c == 0x200F || (c >= 0x202A && c <= 0x202E);
     return g_unichar_isspace(c) || is_direction || c == 0xFEFF || c == 0x200B || c == 0x200C ||
            c == 0x2060;

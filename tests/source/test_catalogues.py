@@ -80,6 +80,7 @@ PARENTS = {
     "by type": "Item Type,SKU,Name,Brand,Price\nProduct,P,Tee,Loom,4\nSKU,A,,,5\nSKU,B,,,6\n",
     "by list": "sku,name,brand,price,variations\nA,,,5,\nB,,,6,\nP,Tee,Loom,,sku=A|sku=B\n",
     "options": "SKU,Parent,Name,Brand,Price\nP,,Tee,Loom,5\nA,P,Size:S,,5\nB,P,Size:M,,6\n",
+    "a key that is an SKU too": "Handle,Name,Brand,SKU,Price\nA,Tee,Loom,A,5\na,,,B,6\n",
     "no key": "Product ID,Name,Brand,SKU,Size,Price\n7,Tee,Loom,A,S,5\n,,,B,M,6\n",
 }
 
@@ -208,7 +209,7 @@ def test_variants_within_xml(xlmason):
 
 
 def test_broken_xml_names_its_line(xlmason):
-    (xlmason.folder / "p.xml").write_text("<all>\n<item><name>A & B</name></item></all>")
+    (xlmason.folder / "p.xml").write_text("<data>\n<item><name>A & B</name></item></data>")
     assert "line 2 is not valid XML" in xlmason("read", "p.xml", status=2).stderr
 
 

@@ -140,39 +140,53 @@ static bool is_key_by_shape(const Families *families, int key)
     return (int)g_hash_table_size(products) == titled;
 }
 
+/* Whether an untitled row belongs to the product above: by its key in any letter case, or by none.
+ */
+static bool continues(const Families *families, int row, int above, int key)
+{
+    FieldRole role = families->roles[key];
+    const char *code = code_at(families->records, row, key);
+    if (code)
+        return text_equal_nocase(code, code_at(families->records, above, key));
+    return (role == ROLE_KEY || role == ROLE_ID) &&
+           families_filled(families, row, ROLE_OPTION) >= 0;
+}
+
 /* Only a product's first row has its title. The others repeat its key, or leave that out too. */
 static void link_by_first_row(Families *families, int key)
 {
     Records *records = families->records;
-    FieldRole role = families->roles[key];
-    if (families->title < 0 || (role != ROLE_KEY && !is_key_by_shape(families, key)))
+    if (families->roles[key] != ROLE_KEY &&
+        (families->title < 0 || !is_key_by_shape(families, key)))
         return;
     g_autoptr(GHashTable) products = index_rows(families, key, families->title);
     for (int row = 0, above = -1; row < records->count; row++) {
         bool has_title = is_filled(families, row, families->title);
-        bool is_variant = families_row_is(families, row, "variant row");
-        int head = has_title && !is_variant ? -1 : find_row(products, code_at(records, row, key));
-        if (!has_title && !is_filled(families, row, key) && role != ROLE_UNKNOWN && above >= 0 &&
-            families_filled(families, row, ROLE_OPTION) >= 0 && role != ROLE_SKU)
+        int head = -1;
+        if (!has_title || families_row_is(families, row, "variant row"))
+            head = find_row(products, code_at(records, row, key));
+        if (head < 0 && !has_title && families->title >= 0 && above >= 0 &&
+            continues(families, row, above, key))
             head = above;
         families->heads[row] = head == row ? -1 : head;
         above = head >= 0 ? head : has_title && is_filled(families, row, key) ? row : -1;
     }
 }
 
-/* False when nothing is linked, or the links form a tree, as those of categories or staff do. */
-static bool are_families(const Families *families)
+/* None when the links form a tree, as those of categories or staff do. */
+static int count_links(const Families *families)
 {
-    bool any = false;
+    int links = 0;
     for (int row = 0; row < families->records->count; row++) {
         int head = families->heads[row];
         if (head >= 0 && families->heads[head] >= 0)
-            return false;
-        any |= head >= 0;
+            return 0;
+        links += head >= 0;
     }
-    return any;
+    return links;
 }
 
+/* A way may link a few rows by chance, so the one that links the most is the file's. */
 static bool link_rows(Families *families)
 {
     static const struct {
@@ -183,19 +197,25 @@ static bool link_rows(Families *families)
                 {link_by_row_type, false},
                 {link_by_first_row, false}};
     size_t bytes = sizeof(int) * (size_t)families->records->count;
+    g_autofree int *tried = g_malloc(bytes);
+    Families trial = *families;
+    trial.heads = memset(tried, -1, bytes);
     memset(families->heads, -1, bytes);
+    int most = 0;
     for (size_t way = 0; way < G_N_ELEMENTS(WAYS); way++) {
         for (int key = 0; key < families->field_count; key++) {
-            WAYS[way].link(families, key);
-            if (are_families(families)) {
+            WAYS[way].link(&trial, key);
+            int links = count_links(&trial);
+            if (links > most) {
+                most = links;
                 families->key = key;
                 families->by_code = WAYS[way].by_code;
-                return true;
+                memcpy(families->heads, tried, bytes);
             }
-            memset(families->heads, -1, bytes);
+            memset(tried, -1, bytes);
         }
     }
-    return false;
+    return most > 0;
 }
 
 /* Numbering */
@@ -245,13 +265,13 @@ static bool may_have_families(const Records *records)
             return true;
     }
     for (int row = 1; row < records->count; row++) {
-        bool continues = false;
+        bool repeats = false;
         for (int field = 0; field < MIN(fields, LEADING_FIELDS); field++) {
             Value value = records_value(records, row, field);
-            continues |= value.kind == VALUE_EMPTY ||
-                         value_identical(value, records_value(records, row - 1, field));
+            repeats |= value.kind == VALUE_EMPTY ||
+                       value_identical(value, records_value(records, row - 1, field));
         }
-        for (int field = 0; continues && field < fields; field++)
+        for (int field = 0; repeats && field < fields; field++)
             if (records_value(records, row, field).kind == VALUE_EMPTY &&
                 records_value(records, row - 1, field).kind != VALUE_EMPTY)
                 return true;
