@@ -54,7 +54,7 @@ static GString *sample_cells(const char *text, size_t length)
     GString *cells = g_string_new(NULL);
     for (size_t start = 0, end; start < length && cells->len < SAMPLE_BYTES; start = end + 1) {
         bool foreign = false;
-        for (end = start; end < length && !memchr("\n\t,;", text[end], 4); end++)
+        for (end = start; end < length && !(text[end] && strchr("\n\t,;", text[end])); end++)
             foreign |= !text[end] || (unsigned char)text[end] >= 0x80;
         if (foreign)
             g_string_append_c(g_string_append_len(cells, text + start, (gssize)(end - start)), ' ');

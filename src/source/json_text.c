@@ -81,7 +81,7 @@ static void mend_number(Mender *mender)
 {
     const char *start = mender->at;
     while (mender->at < mender->end &&
-           (g_ascii_isdigit(*mender->at) || memchr("+-.eE", *mender->at, 5)))
+           (g_ascii_isdigit(*mender->at) || (*mender->at && strchr("+-.eE", *mender->at))))
         mender->at++;
     g_autofree char *number = g_strndup(start, (size_t)(mender->at - start));
     errno = 0;

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "calc/calc.h"
 #include "template/file.h"
+#include "template/mapping/conflict.h"
 #include "template/mapping/mapping.h"
 #include "template/report.h"
 #include "tools/draft.h"
@@ -238,8 +239,29 @@ static bool write_rows(FillCall *call, GError **error)
     return fill_finish(fill, &call->totals, error);
 }
 
+static void check_currencies(FillCall *call)
+{
+    size_t i;
+    json_t *entry;
+    json_array_foreach (json_object_get(call->mapped->provenance, "columns"), i, entry) {
+        const char *key = json_get_text(entry, "column", "");
+        const json_t *rule = json_object_get(json_object_get(call->arguments, "mapping"), key);
+        int column = survey_find_column(call->survey, key, NULL);
+        if (!column || json_object_get(rule, "times"))
+            continue;
+        g_autofree char *label = survey_label(call->survey, column);
+        g_autofree char *conflict =
+            conflict_with_label(json_object_get(entry, "currencies"), label);
+        if (conflict)
+            findings_add(call->mapped->findings, CODE_SOURCE_CONFLICT, NULL, (Range){0}, "%s",
+                         conflict)
+                ->details = json_pack("{ss}", "column", key);
+    }
+}
+
 static void keep_source_findings(FillCall *call)
 {
+    check_currencies(call);
     for (unsigned i = 0; i < call->mapped->findings->len; i++) {
         Finding *finding = call->mapped->findings->pdata[i];
         const char *name = json_get_text(finding->details, "column", NULL);

@@ -10,6 +10,7 @@ from conftest import BINARY, SHARED
 CHECKS = [
     "agent",
     "calc",
+    "faults --only shops.",
     "findings",
     "limits",
     "mcp_stdio",

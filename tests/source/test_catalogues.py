@@ -311,3 +311,10 @@ def test_no_page_aborts_the_process(xlmason):
 
 def test_a_dense_page_gets_the_memory_that_it_needs(xlmason):
     assert read(xlmason, "p.html", "<p>" * 20000 + "<h1>Jar</h1>")[0]["heading"] == "Jar"
+
+
+@pytest.mark.parametrize("text", ["price\n$5.00\n", "price,currency\n5,USD\n"])
+def test_a_price_keeps_to_its_currency(xlmason, text):
+    read(xlmason, "p.csv", text)
+    assert mapped(xlmason, "p.csv", {"Price USD": "price"})[1] == []
+    assert mapped(xlmason, "p.csv", {"Preis (€)": "price"})[1] == ["source_conflict"]

@@ -1,6 +1,8 @@
 #include "template/mapping/conflict.h"
 
+#include "infer/meaning.h"
 #include "infer/spelling.h"
+#include "source/field.h"
 #include "source/page/parts.h"
 
 /* A selling price within embedded JSON, such as "variants.price". */
@@ -101,4 +103,66 @@ char *conflict_with_page(Records *records, const CellRule *rule)
                                is_currency ? "shown_currency" : "shown_price");
     }
     return conflict_with_range(records, rule);
+}
+
+/* Currencies */
+
+static int currency_field(const Records *records, const char *price)
+{
+    g_autofree char *attribute = g_strconcat(price, ".currency", NULL);
+    int found =
+        records_find(records, g_str_equal(price, "shown_price") ? "shown_currency" : attribute);
+    for (int field = 0; found < 0 && field < records_field_count(records); field++)
+        if (meaning_of_name(records_field_name(records, field)).kind == MEANING_CURRENCY)
+            found = field;
+    return found;
+}
+
+json_t *conflict_source_currencies(Records *records, const CellRule *rule, const GArray *rows)
+{
+    for (int field = 0; field < records_field_count(records); field++) {
+        FieldReading reading;
+        if (!cell_rule_reads(rule, field, true) ||
+            !field_read(records, field, FIELD_AUTO, &reading, NULL))
+            continue;
+        Meaning meaning = meaning_of_name(records_field_name(records, field));
+        if (reading.currency || (meaning.kind == MEANING_PRICE && meaning.currency))
+            return json_pack("[s]", reading.currency ? reading.currency : meaning.currency);
+        int stating = meaning.kind == MEANING_PRICE
+                          ? currency_field(records, records_field_name(records, field))
+                          : -1;
+        if (stating < 0)
+            continue;
+        json_t *currencies = json_array();
+        for (guint i = 0; i < rows->len; i++) {
+            Value value = records_value(records, g_array_index(rows, int, i), stating);
+            if (value.kind == VALUE_TEXT &&
+                currency_length(value.text, value.text + value.length) == (int)value.length)
+                page_add_once(currencies, value.text);
+        }
+        return currencies;
+    }
+    return NULL;
+}
+
+static bool can_be_same(const char *one, const char *other)
+{
+    const char *code = currency_code(one), *other_code = currency_code(other);
+    return code          ? currency_can_mean(other, code)
+           : !other_code ? g_str_equal(one, other)
+                         : currency_can_mean(one, other_code);
+}
+
+char *conflict_with_label(const json_t *currencies, const char *label)
+{
+    const char *wanted = json_array_size(currencies) ? meaning_of_name(label).currency : NULL;
+    for (size_t i = 0; wanted && i < json_array_size(currencies); i++) {
+        const char *stated = json_string_value(json_array_get(currencies, i));
+        if (!can_be_same(stated, wanted))
+            return g_strdup_printf(
+                "the source's prices are in %s, but the column is for %s; convert them "
+                "at a rate that the user gives, or fill another column",
+                stated, wanted);
+    }
+    return NULL;
 }

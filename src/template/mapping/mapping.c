@@ -346,6 +346,8 @@ static json_t *account_for(Mapper *mapper, RowKind kind, const Binding *binding)
     }
     json_t *entry = json_pack("{ssso}", "column", key, "sample", json_from_value(binding->sample));
     cell_rule_describe(binding->rule, entry);
+    json_object_set_new(entry, "currencies",
+                        conflict_source_currencies(mapper->records, binding->rule, mapper->order));
     if (kind != ROW_RECORD)
         json_object_set_new(entry, "from",
                             json_sprintf("%s, in %s rows", json_get_text(entry, "from", ""),
