@@ -198,7 +198,14 @@ static void close_member(Feed *feed, OpenElement *element, OpenElement *holder, 
     }
     if (add_parameter(&holder->members, name, element->members, text))
         return;
-    if (!*text && element->members) {
+    json_t *first = json_object_iter_value(json_object_iter(element->members));
+    if (!*text && !element->has_children && json_object_size(element->members) == 1) {
+        /* <image url="a.jpg"/> */
+        add_member(&holder->members, name, json_incref(first));
+    } else if (!*text && element->members) {
+        /* It is a list in every record, also where it occurs once. */
+        if (element->kind->repeats && !json_object_get(holder->members, name))
+            add_member(&holder->members, name, json_array());
         add_member(&holder->members, name, json_incref(element->members));
     } else if (*text || !json_object_get(holder->members, name)) {
         add_value(&holder->members, name, element->members, text);

@@ -94,6 +94,11 @@ def test_the_ways_that_variants_are_linked(xlmason, text):
     ]
 
 
+def test_a_row_may_say_that_it_is_an_image(xlmason):
+    text = "Item,ID,Name,SKU,Image URL\nProduct,1,Cap,C,\nImage,8,,,a.jpg\nImage,9,,,b.jpg\n"
+    assert columns(read(xlmason, "p.csv", text), "SKU", "Image URL") == [("C", '["a.jpg","b.jpg"]')]
+
+
 def test_a_parents_price_is_kept_apart(xlmason):
     records = read(xlmason, "p.csv", "Type,SKU,Name,Price\nproduct,P,Tee,4\nvariant,A,,\n")
     assert columns(records, "Price", "parent.Price") == [("", "4")]
@@ -173,7 +178,7 @@ FEED = """<?xml version="1.0" encoding="windows-1251"?><!DOCTYPE c SYSTEM "c.dtd
 <c xmlns:g="g"><shop>
 <categories><category id="1">Дом</category><category id="2" parentId="1">Чай</category></categories>
 <offers><offer id="A"><g:title>Tea&nbsp;&amp; cup</g:title><price currency="EUR">9.5</price>
-<categoryId>2</categoryId><picture>a.jpg</picture><picture>b.jpg</picture>
+<categoryId>2</categoryId><picture>a.jpg</picture><picture src="b.jpg"/>
 <text>Very <b>hot</b></text><param name="Size" unit="ml">250</param>
 <spec><name>Lid</name><value>no</value></spec></offer></offers></shop></c>"""
 

@@ -114,7 +114,8 @@ static void link_by_row_type(Families *families, int key)
     if (families->roles[key] != ROLE_ROW_TYPE || field_with(families, ROLE_KEY) >= 0)
         return;
     for (int row = 0, head = -1; row < families->records->count; row++) {
-        if (families_row_is(families, row, "variant row"))
+        if (families_row_is(families, row, "variant row") ||
+            families_row_is(families, row, "image row"))
             families->heads[row] = head;
         else
             head = families_row_is(families, row, "product row") ||

@@ -38,6 +38,8 @@ static bool is_count(Value value)
 /* Beside the image it has at most what links it, what describes the image, and one position. */
 static bool only_adds_image(const Families *families, int row)
 {
+    if (families_row_is(families, row, "image row") && !has(families, row, ROLE_SKU))
+        return has(families, row, ROLE_IMAGE);
     int positions = 0;
     for (int field = 0; field < families->field_count; field++) {
         FieldRole role = families->roles[field];
