@@ -15,6 +15,7 @@
 #define LOWEST_HEADER 5 /* Below a title, a gap and group headers. */
 #define FEWEST_DATA_ROWS 4
 #define MOST_ROWS_BELOW 2 /* More make it a form, or one table of several. */
+#define EDGE_ROWS 500     /* Deeper in a list than any report's totals, no label is looked up. */
 #define TITLE_HEIGHT 28
 #define GAP_HEIGHT 6
 #define HEADER_HEIGHT 22
@@ -157,11 +158,16 @@ static void check_accents(Checker *checker, Sheet *sheet, Range table)
 }
 
 /* In the main table's totals row, and beside any other label of a total. */
-static void check_totals(Checker *checker, Sheet *sheet, int totals_row)
+static void check_totals(Checker *checker, Sheet *sheet, const Block *block)
 {
+    Range records = block_data(block);
+    records.top += EDGE_ROWS;
+    records.bottom -= EDGE_ROWS;
     Value label = value_empty(); /* The last text, which labels the numbers right of it. */
     int label_row = 0;
     EACH_CELL (cell, at, sheet) {
+        if (range_contains(records, at))
+            continue;
         if (cell->kind == VALUE_TEXT) {
             label = cell_value(cell);
             label_row = at.row;
@@ -171,7 +177,7 @@ static void check_totals(Checker *checker, Sheet *sheet, int totals_row)
         if (!above || above->kind != VALUE_NUMBER || cell->kind != VALUE_NUMBER ||
             cell_formula(sheet, cell))
             continue;
-        if (at.row != totals_row && !label_is_total(label))
+        if (at.row != block->totals_row && !label_is_total(label))
             label_row = 0;
         else
             fault_add(checker, CODE_OFF_DESIGN, sheet, range_of(at),
@@ -188,5 +194,6 @@ void check_design(Checker *checker, Sheet *sheet)
         check_layout(checker, sheet, table);
         check_accents(checker, sheet, table);
     }
-    check_totals(checker, sheet, block ? block->totals_row : 0);
+    if (block)
+        check_totals(checker, sheet, block);
 }

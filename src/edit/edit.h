@@ -11,6 +11,7 @@ typedef struct {
     Range rows;     /* Without header and totals; may be empty in height. */
     int header_row; /* 0 when there is none. */
     int totals_row; /* Likewise. */
+    bool is_stated; /* A range, a table or a filter gives its extent, which is thus no guess. */
 } Listing;
 
 // clang-format off
@@ -42,6 +43,8 @@ int listing_header_column(const Listing *listing, const char *header);
  */
 char *listing_formula(const Listing *listing, const char *typed, bool structured, GError **error);
 
+/* Whether any of its columns has content in this row of the sheet. */
+bool listing_row_is_filled(const Listing *listing, int row);
 /* Whether no cell beside the listing has content in these rows, so that they can move whole. */
 bool listing_stands_alone(const Listing *listing, Lines rows);
 

@@ -1,5 +1,6 @@
 /* Finding the data that an operation means. */
 #include "base/text.h"
+#include "book/filter.h"
 #include "book/name.h"
 #include "book/walk.h"
 #include "edit/cells/cells.h"
@@ -41,16 +42,57 @@ Range listing_range(const Listing *listing)
 
 static Listing listing_of_table(const Table *table)
 {
-    return (Listing){table->sheet, table_data(table), table->has_header ? table->range.top : 0,
-                     table->has_totals ? table->range.bottom : 0};
+    return (Listing){.sheet = table->sheet,
+                     .rows = table_data(table),
+                     .header_row = table->has_header ? table->range.top : 0,
+                     .totals_row = table->has_totals ? table->range.bottom : 0,
+                     .is_stated = true};
+}
+
+bool listing_row_is_filled(const Listing *listing, int row)
+{
+    EACH_CELL_IN (cell, at, listing->sheet,
+                  ((Range){row, listing->rows.left, row, listing->rows.right}))
+        if (cell_is_filled(listing->sheet, cell))
+            return true;
+    return false;
+}
+
+/* A filter holds its rows together over empty rows and columns, and takes in what touches it. */
+static void widen_to_filter(Listing *listing)
+{
+    Sheet *sheet = listing->sheet;
+    Range filter = filter_range(sheet_xml(sheet)), block = listing_range(listing);
+    filter = range_is_empty(filter) ? filter : range_intersection(filter, sheet_extent(sheet));
+    if (range_is_empty(filter) || !range_overlaps(filter, block))
+        return;
+    listing->is_stated = true;
+    listing->header_row = filter.top;
+    listing->rows = range_union(filter, block);
+    listing->rows.top = filter.top + 1;
+    int *bottom = &listing->rows.bottom;
+    while (*bottom > filter.top && !listing_row_is_filled(listing, *bottom))
+        --*bottom;
+    while (*bottom > block.bottom && listing_row_is_filled(listing, *bottom + 1))
+        ++*bottom;
+    if (listing->totals_row == *bottom)
+        --*bottom;
+    else
+        listing->totals_row = 0;
 }
 
 static Listing listing_of_block(Sheet *sheet, const Block *block, Address within)
 {
     Range data = block_data(block);
     const Table *table = sheet_table_at(sheet, within.row ? within : range_corner(data));
-    if (!table)
-        return (Listing){sheet, data, block->header_row, block->totals_row};
+    if (!table) {
+        Listing listing = {.sheet = sheet,
+                           .rows = data,
+                           .header_row = block->header_row,
+                           .totals_row = block->totals_row};
+        widen_to_filter(&listing);
+        return listing;
+    }
     Listing listing = listing_of_table(table);
     /* Totals are often typed just below a table. */
     if (block->totals_row == table->range.bottom + 1 && !table->has_totals)
@@ -68,6 +110,7 @@ static void narrow(Listing *listing, Range range)
 {
     range.bottom = MIN(range.bottom, MAX(sheet_extent(listing->sheet).bottom, range.top));
     range = range_in_use(listing->sheet, range);
+    listing->is_stated = true;
     if (listing->header_row > range.bottom)
         listing->header_row = 0;
     if (listing->totals_row != range.bottom)
@@ -75,6 +118,28 @@ static void narrow(Listing *listing, Range range)
     range.top = MAX(range.top, listing->header_row + 1);
     range.bottom -= listing->totals_row != 0;
     listing->rows = range;
+}
+
+/* Of a table with empty rows in it, the first part has the header and the last the totals. */
+static void join_parts(Listing *largest, const Blocks *blocks)
+{
+    /* In a part that holds only text, the first record passes for a header. */
+    RowProfile header = row_profile(largest->sheet, largest->header_row);
+    bool has_header =
+        largest->header_row &&
+        (header.bold || row_profile(largest->sheet, largest->rows.top).figures > header.figures);
+    for (guint i = 1; !largest->is_stated && i < blocks->blocks->len; i++) {
+        const Block *part = blocks_nth(blocks, i);
+        largest->totals_row = MAX(largest->totals_row, part->totals_row);
+        if (has_header || part->range.bottom >= largest->rows.top - 1 ||
+            range_width(part->range) * 2 <= range_width(largest->rows))
+            continue;
+        largest->rows.top = block_data(part).top;
+        largest->header_row = part->header_row;
+        /* A header that stands alone above an empty row has no body to show it. */
+        if (range_height(part->range) == 1 && !row_profile(largest->sheet, part->range.top).figures)
+            largest->header_row = part->range.top;
+    }
 }
 
 static bool find_in_blocks(Sheet *sheet, const Range *wanted, Listing *out, GError **error)
@@ -86,15 +151,20 @@ static bool find_in_blocks(Sheet *sheet, const Range *wanted, Listing *out, GErr
     if (!block)
         return fail(error, FAIL_USAGE, "there is no data in %s",
                     wanted ? range_name(*wanted).text : sheet->name);
-    if (!wanted && rival && range_height(rival->range) > 2 &&
-        block_size(rival) * 2 > block_size(block))
-        return fail(error, FAIL_USAGE,
-                    "sheet '%s' has several blocks of data; give range, such as %s or %s",
-                    sheet->name, range_name(block->range).text, range_name(rival->range).text);
     bool is_cell = wanted && range_equal(*wanted, range_of(range_corner(*wanted)));
     *out = listing_of_block(sheet, block, is_cell ? range_corner(*wanted) : (Address){0});
-    if (wanted && !is_cell)
+    if (!wanted && rival && range_height(rival->range) > 2 &&
+        block_size(rival) * 2 > block_size(block) &&
+        !(out->is_stated && range_overlaps(rival->range, listing_range(out))))
+        return fail(error, FAIL_USAGE,
+                    "sheet '%s' has several blocks of data; give range, such as %s or %s, or %s if "
+                    "they are one table",
+                    sheet->name, range_name(block->range).text, range_name(rival->range).text,
+                    range_name(range_union(block->range, rival->range)).text);
+    if (wanted && !is_cell) {
+        join_parts(out, blocks);
         narrow(out, *wanted);
+    }
     return true;
 }
 
@@ -118,6 +188,7 @@ int listing_with_header(Sheet *sheet, const char *header, Listing *out, GError *
         int column = listing_header_column(&listing, name);
         Value value = sheet_value(sheet, (Address){listing.header_row, MAX(column, 1)});
         if (!column || range_is_empty(listing.rows) ||
+            (found && listing.header_row == out->header_row && column == found) ||
             (is_exact && (value.kind != VALUE_TEXT || !text_equal_nocase(value.text, name))))
             continue;
         if (found) {

@@ -29,6 +29,8 @@ typedef struct {
     GArray *tallies;          /* By column, from 0. */
     GArray *open, *following; /* Range, from left to right. */
     GString *pattern;
+    const Style **styles; /* By index, once met; the last serves every index that the file lacks. */
+    int style_count;
 } Finder;
 
 static Tally *tally_of(const Finder *finder, int column)
@@ -103,15 +105,28 @@ const HeadCell *block_head_cell(const BlockColumn *column, int row)
 
 /* Tallying */
 
-static inline void count_constant(BlockColumn *column, ValueKind kind, double number, int style)
+static inline bool shows_dates(const Finder *finder, int index)
 {
-    if (kind == VALUE_NUMBER) {
-        bool first = !column->counts[VALUE_NUMBER];
-        column->lowest = first || number < column->lowest ? number : column->lowest;
-        column->highest = first || number > column->highest ? number : column->highest;
-        column->number_style = first ? style : column->number_style;
-    }
+    const Style **known = &finder->styles[MIN(index, finder->style_count)];
+    if (!*known)
+        *known = book_style(finder->sheet->book, index);
+    return format_kind_is_temporal((*known)->format_kind);
+}
+
+static inline void count_constant(const Finder *finder, BlockColumn *column, ValueKind kind,
+                                  double number, int style)
+{
     column->counts[kind]++;
+    if (kind != VALUE_NUMBER)
+        return;
+    NumberSpread *spread = shows_dates(finder, style) ? &column->dates : &column->amounts;
+    if (!spread->count || number < spread->lowest)
+        spread->lowest = number;
+    if (!spread->count || number > spread->highest) {
+        spread->highest = number;
+        spread->style = style;
+    }
+    spread->count++;
 }
 
 static FormulaRun *last_run(BlockColumn *column)
@@ -166,7 +181,7 @@ static inline void count_cell(Finder *finder, int row, const Cell *cell, const F
         column->head[column->head_count++] =
             (HeadCell){row, cell->style, keep_value(cell_value(cell))};
     } else if (!formula) {
-        count_constant(column, cell->kind, cell->number, cell->style);
+        count_constant(finder, column, cell->kind, cell->number, cell->style);
     }
 }
 
@@ -276,7 +291,7 @@ static void keep_block(Finder *finder, Range range)
         for (int k = 0; k < column->head_count; k++) {
             const HeadCell *cell = &column->head[k];
             if (cell->row >= data.top && cell->row <= data.bottom && !tally->head_is_formula[k])
-                count_constant(column, cell->value.kind, cell->value.number, cell->style);
+                count_constant(finder, column, cell->value.kind, cell->value.number, cell->style);
         }
         block.columns[i] = *column;
         column->head_count = column->run_count = 0;
@@ -368,7 +383,17 @@ Blocks *blocks_find(Sheet *sheet, Range interest, GError **error)
     g_autoptr(GArray) open = g_array_new(false, false, sizeof(Range));
     g_autoptr(GArray) following = g_array_new(false, false, sizeof(Range));
     g_autoptr(GString) pattern = g_string_new(NULL);
-    Finder finder = {sheet, interest, found, tallies, open, following, pattern};
+    int style_count = book_style_count(sheet->book);
+    g_autofree const Style **styles = g_new0(const Style *, style_count + 1);
+    Finder finder = {.sheet = sheet,
+                     .interest = interest,
+                     .found = found,
+                     .tallies = tallies,
+                     .open = open,
+                     .following = following,
+                     .pattern = pattern,
+                     .styles = styles,
+                     .style_count = style_count};
     bool done = sheet_scan(sheet, visit_row, &finder, error);
     close_blocks_above(&finder, MAX_ROWS + 2);
     return done ? g_steal_pointer(&found) : NULL;

@@ -24,12 +24,17 @@ typedef struct {
 } FormulaRun;
 
 typedef struct {
+    int count;
+    double lowest, highest;
+    int style; /* The highest's. */
+} NumberSpread;
+
+typedef struct {
     HeadCell head[BLOCK_HEAD_CELLS]; /* Its first cells that are not empty. */
     int head_count;
     /* Of the constants below the header: */
     int counts[VALUE_ERROR + 1];
-    double lowest, highest;
-    int number_style;
+    NumberSpread amounts, dates;         /* The numbers, by their formats. */
     FormulaRun runs[BLOCK_FORMULA_RUNS]; /* The first few, and the last. */
     int run_count;                       /* Of all. */
 } BlockColumn;

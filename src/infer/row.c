@@ -74,6 +74,8 @@ static void profile_text(RowProfile *profile, Value value)
         joined |= *p == '_' || dots > 1 || (g_ascii_islower(*p) && g_ascii_isupper(p[1]));
     }
     profile->texts++;
+    profile->phrases +=
+        spaces >= SENTENCE_SPACES / 2 || unspaced >= UNSPACED_SENTENCE_CHARACTERS / 2;
     profile->asides += strspn(value.text, "*!") == value.length ||
                        (strchr("([", *value.text) && strchr(")]", value.text[value.length - 1]));
     if (number_parse(value.text, value.length, &(double){0}))

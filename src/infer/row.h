@@ -35,6 +35,7 @@ typedef struct {
     int tokens;    /* One word with a digit, or a link: an ID, a date, a picture. */
     int names;     /* One word without capitals, or as in the next. */
     int coded;     /* "item_name", "itemName", "item.size.unit". */
+    int phrases;   /* Three words or more. */
     int sentences; /* Five words or more. */
     int bold;
     int emphasised;   /* Those, and the ones on a coloured fill. */

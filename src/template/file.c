@@ -145,6 +145,10 @@ Book *template_open_bytes(GBytes *file, const char *name, GError **error)
         open_text(file, name, file_has_extension(name, ".tsv") ? '\t' : 0, error);
     if (!book)
         return NULL;
+    if (range_is_empty(sheet_extent(book_sheet_at(book, 0)))) {
+        fail(error, FAIL_INPUT, "%s is empty; if it is a download, download it again", name);
+        return NULL;
+    }
     /* Under a title, a lone header has no rows below it to confirm its delimiter. */
     Sheet *sheet = book_sheet_at(book, 0);
     Range extent = sheet_extent(sheet);

@@ -35,21 +35,39 @@ static void sheet_outline_clear(void *data)
 
 /* Columns */
 
-static void append_numbers(GString *out, Book *book, const BlockColumn *column)
+/* Whether a date's format hides its day or its year, or adds its weekday. */
+static bool shows_another_date(const Style *style)
 {
-    const Style *style = book_style(book, column->number_style);
+    g_autofree char *code = g_ascii_strdown(style->format, -1);
+    return style->format_kind == FORMAT_DATE &&
+           (strstr(code, "ddd") || !strchr(code, 'd') || !strchr(code, 'y'));
+}
+
+static void append_spread(GString *out, Book *book, const NumberSpread *spread)
+{
+    const Style *style = book_style(book, spread->style);
     g_string_append(out, format_kind_is_temporal(style->format_kind) ? "dates " : "numbers ");
-    brief_append_plain(out, book, value_number(column->lowest), column->number_style);
-    if (column->highest > column->lowest)
-        brief_append_plain(g_string_append(out, " to "), book, value_number(column->highest),
-                           column->number_style);
-    if (style->format_kind != FORMAT_NUMERIC && style->format_kind != FORMAT_PERCENT)
+    brief_append_plain(out, book, value_number(spread->lowest), spread->style);
+    if (spread->highest > spread->lowest)
+        brief_append_plain(g_string_append(out, " to "), book, value_number(spread->highest),
+                           spread->style);
+    if (style->format_kind != FORMAT_NUMERIC && style->format_kind != FORMAT_PERCENT &&
+        !shows_another_date(style))
         return;
     g_autoptr(Format) format = format_new(style->format);
     g_autoptr(GString) shown = g_string_new(NULL);
-    format_append(shown, format, value_number(column->highest), book->date1904);
+    format_append(shown, format, value_number(spread->highest), book->date1904);
     if (!g_str_has_suffix(out->str, g_strstrip(shown->str)))
         g_string_append_printf(out, " (shown as %s)", shown->str);
+}
+
+static void append_numbers(GString *out, Book *book, const BlockColumn *column)
+{
+    if (column->amounts.count)
+        append_spread(out, book, &column->amounts);
+    if (column->dates.count)
+        append_spread(g_string_append(out, column->amounts.count ? " and " : ""), book,
+                      &column->dates);
 }
 
 static void append_texts(GString *out, Book *book, const BlockColumn *column, Range data)

@@ -174,7 +174,7 @@ def test_stripes_stay_and_highlights_travel(xlmason, make):
 def test_like_blocks_are_not_guessed_between(xlmason, make):
     book = make(["a", None, "b"], [2, None, 4], [1, None, 3])
     assert "such as A1:A3 or C1:C3" in attempt(xlmason, book, op("sort", by="a"))["error"]
-    assert grid(edit(xlmason, book, op("sort", by="b", range="C2")))[1] == [2, None, 3]
+    assert grid(edit(xlmason, book, op("sort", by="b", range="C1:C3")))[1] == [2, None, 3]
 
 
 def test_duplicates_go(xlmason, make):

@@ -115,3 +115,10 @@ def test_a_hidden_row_below_the_band_is_skipped(xlmason, tmp_path):
     book.active.row_dimensions[2].hidden = True
     book.save(tmp_path / "form.xlsx")
     assert xlmason.tool("inspect_xlsx_template", path="form.xlsx")["suggested_data_start_row"] == 3
+
+
+def test_the_outline_tells_dates_from_amounts(xlmason, tmp_path):
+    path = plain(tmp_path / "in.xlsx", ["Input", "Value"], ["Start", 46083], ["Cash", 150000])
+    edit(xlmason, path, op("style", range="B2", format="dddd"))
+    outline = xlmason("inspect", "out.xlsx").stdout
+    assert "numbers 150000 and dates 2026-03-02 (shown as Monday)" in outline

@@ -6,6 +6,7 @@
 #include "calc/calc.h"
 #include "calc/entry.h"
 #include "edit/cells/cells.h"
+#include "edit/cells/records.h"
 #include "edit/cells/write.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
@@ -364,8 +365,8 @@ static bool build_column(const OperationCall *call, NewColumn *new, GError **err
 static bool run_add_column(OperationCall *call, GError **error)
 {
     NewColumn new = {.header = json_get_text(call->arguments, "header", "")};
-    bool done = listing_find(call, &new.listing, error) && plan_column(call, &new, error) &&
-                build_column(call, &new, error);
+    bool done = listing_find_whole(call, false, &new.listing, error) &&
+                plan_column(call, &new, error) && build_column(call, &new, error);
     g_free(new.formula);
     Range whole = listing_range(&new.listing);
     if (done)

@@ -15,6 +15,8 @@
 
 #include <math.h>
 
+#define MOST_STRETCHES 5000 /* For each, the rules, links and notes are searched anew. */
+
 /* A source cell, kept apart because the target may overlap the source. */
 typedef struct {
     Cell cell;
@@ -216,6 +218,59 @@ static CopyPart argument_part(const OperationCall *call)
                                            : COPY_ALL;
 }
 
+/* The stretches of the source's rows that a filter shows; NULL when it hides none of them. */
+static GArray *shown_stretches(Sheet *sheet, Range source)
+{
+    if (!sheet_is_filtered(sheet))
+        return NULL;
+    g_autoptr(GArray) stretches = g_array_new(false, false, sizeof(Range));
+    int hidden = 0;
+    for (int row = source.top, top = row; row <= source.bottom + 1; row++) {
+        if (row <= source.bottom && !sheet_row_format(sheet, row).hidden)
+            continue;
+        Range stretch = {top, source.left, row - 1, source.right};
+        if (row > top)
+            g_array_append_val(stretches, stretch);
+        hidden += row <= source.bottom;
+        top = row + 1;
+    }
+    return hidden ? g_steal_pointer(&stretches) : NULL;
+}
+
+/* As in Excel, the rows that show close up. `to` is where the whole source would have gone. */
+static bool copy_shown(OperationCall *call, Area to, Area from, const GArray *stretches,
+                       GError **error)
+{
+    bool transposed = json_get_flag(call->arguments, "transpose", false);
+    bool repeats = range_height(to.range) + range_width(to.range) >
+                   range_height(from.range) + range_width(from.range);
+    if (repeats || stretches->len > MOST_STRETCHES ||
+        (to.sheet == from.sheet && range_overlaps(to.range, from.range)))
+        return fail(error, FAIL_REFUSED,
+                    "a filter hides rows of %s. The others can be copied once, to another place, "
+                    "in up to %d stretches; or give hidden_rows true to copy them all",
+                    range_name(from.range).text, MOST_STRETCHES);
+    CopyPart part = argument_part(call);
+    Axis axis = transposed ? AXIS_COLUMNS : AXIS_ROWS;
+    int first = range_span(to.range, axis).first, count = 0;
+    for (guint i = 0; i < stretches->len; i++) {
+        Range source = g_array_index(stretches, Range, i);
+        Range target = range_with_span(
+            to.range, axis, (Lines){first + count, first + count + range_height(source) - 1});
+        count += range_height(source);
+        bool done = transposed ? copy_transposed(to.sheet, target, from.sheet, source, part, error)
+                               : copy_whole(to.sheet, target, from.sheet, source, part, error) &&
+                                     (part != COPY_ALL ||
+                                      notes_copy(to.sheet, target, from.sheet, source, error));
+        if (!done)
+            return false;
+    }
+    g_string_append_printf(call->effect, "copied the %d row(s) of %s that the filter shows to %s",
+                           count, range_name(from.range).text,
+                           address_name(range_corner(to.range)).text);
+    return true;
+}
+
 static bool run_copy(OperationCall *call, GError **error)
 {
     Area from, to;
@@ -234,6 +289,13 @@ static bool run_copy(OperationCall *call, GError **error)
                     range_name(source).text, address_name(range_corner(target)).text);
     CopyPart part = argument_part(call);
     bool was_empty = range_is_empty(sheet_extent(to.sheet));
+    bool takes_all = part == COPY_FORMATS || json_get_flag(call->arguments, "hidden_rows", false);
+    g_autoptr(GArray) shown = takes_all ? NULL : shown_stretches(from.sheet, source);
+    if (shown) {
+        copy_sizes(to.sheet, target, from.sheet, source,
+                   was_empty && part == COPY_ALL && !transposed, false);
+        return copy_shown(call, (Area){to.sheet, target}, (Area){from.sheet, source}, shown, error);
+    }
     g_string_append_printf(call->effect, "copied %s to %s", range_name(source).text,
                            range_name(target).text);
     if (transposed)
@@ -369,6 +431,7 @@ static const Param copy_params[] = {
     {"to", PARAM_TEXT, "A top left cell such as Summary!A1, or a range to repeat it over", true},
     PART_PARAM,
     {"transpose", PARAM_FLAG, "Rows become columns, and formulas their values"},
+    {"hidden_rows", PARAM_FLAG, "Also copy the rows that a filter hides"},
     {0},
 };
 

@@ -2,9 +2,12 @@
 #include "book/layout.h"
 #include "book/style.h"
 #include "book/walk.h"
+#include "calc/calc.h"
 #include "edit/cells/cells.h"
+#include "edit/cells/records.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
+#include "formula/rewrite.h"
 #include "render/measure/measure.h"
 
 bool range_is_vacant(Sheet *sheet, Range range)
@@ -129,11 +132,45 @@ static void continue_formulas(Sheet *sheet, Address model, int last_row)
     }
 }
 
+typedef struct {
+    Range cells;
+    int named; /* How many of them the formula names singly. */
+} Addends;
+
+static void count_addend(void *data, const Token *token)
+{
+    Addends *addends = data;
+    addends->named += token->kind == TOKEN_REFERENCE && !token->sheet &&
+                      token->reference.shape == SHAPE_CELL &&
+                      range_covers(addends->cells, token->reference.range);
+}
+
+/* A total such as =B2+B3+B4 has no range that could grow. */
+static bool extend_spelled_total(Sheet *sheet, Address at, Range cells, Lines fresh, GError **error)
+{
+    g_autofree char *text = sheet_formula_text(sheet, at);
+    Addends addends = {.cells = cells};
+    if (text)
+        formula_visit(text, count_addend, &addends);
+    if (addends.named < MAX(range_height(cells), 2))
+        return true;
+    if (strpbrk(text, "(-*/&^<>="))
+        return fail(error, FAIL_REFUSED,
+                    "the total =%s names its rows one by one, so it would leave the new ones out; "
+                    "first set it to a formula over %s",
+                    text, range_name(cells).text);
+    g_autoptr(GString) longer = g_string_new(text);
+    for (int row = fresh.first; row <= fresh.last; row++)
+        g_string_append_printf(longer, "+%s", address_name((Address){row, at.column}).text);
+    return calc_set_formula(sheet, range_of(at), longer->str, error);
+}
+
 static bool run_add_rows(OperationCall *call, GError **error)
 {
     Listing listing;
     g_autoptr(json_t) values =
-        listing_find(call, &listing, error)
+        listing_find_whole(call, false, &listing, error) &&
+                listing_require_no_subtotals(&listing, "add to", error)
             ? rows_as_lists(&listing, json_object_get(call->arguments, "rows"), error)
             : NULL;
     if (!values)
@@ -157,6 +194,10 @@ static bool run_add_rows(OperationCall *call, GError **error)
         return false;
     for (int column = rows.left; !range_is_empty(rows) && column <= rows.right; column++)
         continue_formulas(sheet, (Address){rows.bottom, column}, fresh.last);
+    for (Address at = {listing.totals_row + span_length(fresh), rows.left};
+         listing.totals_row && at.column <= rows.right; at.column++)
+        if (!extend_spelled_total(sheet, at, listing_cells(&listing, at.column), fresh, error))
+            return false;
     g_string_append_printf(call->effect, "added %s",
                            range_name(range_with_span(rows, AXIS_ROWS, fresh)).text);
     return true;

@@ -8,6 +8,7 @@
 #include "book/style.h"
 #include "calc/calc.h"
 #include "edit/cells/cells.h"
+#include "edit/cells/records.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
 
@@ -336,7 +337,7 @@ static bool check_sortable(Sheet *sheet, Range rows, GError **error)
 
 static bool find_rows(const OperationCall *call, Listing *listing, GError **error)
 {
-    return calc_update(call->book, error) && listing_find(call, listing, error) &&
+    return calc_update(call->book, error) && listing_find_whole(call, true, listing, error) &&
            (!range_is_empty(listing->rows) ||
             fail(error, FAIL_USAGE, "there are no rows under the header in row %d",
                  listing->header_row));
@@ -347,7 +348,8 @@ static bool run_sort(OperationCall *call, GError **error)
     Listing listing;
     g_autoptr(GArray) keys =
         find_rows(call, &listing, error) ? argument_keys(call, "by", &listing, error) : NULL;
-    if (!keys || !check_sortable(listing.sheet, listing.rows, error))
+    if (!keys || !listing_require_no_subtotals(&listing, "sort", error) ||
+        !check_sortable(listing.sheet, listing.rows, error))
         return false;
     g_autofree int *order = sorted_rows(&listing, keys, NULL);
     if (!keep_going(error))
@@ -361,6 +363,18 @@ static bool run_sort(OperationCall *call, GError **error)
 }
 
 /* Deleting rows */
+
+/* For each row: whether it is a record, and neither empty nor a subtotal. */
+static bool *mark_records(Listing *listing)
+{
+    g_autoptr(GArray) subtotals = listing_subtotals(listing);
+    bool *is_record = g_new(bool, range_height(listing->rows));
+    for (int i = 0; i < range_height(listing->rows); i++)
+        is_record[i] = listing_row_is_filled(listing, listing->rows.top + i);
+    for (guint i = 0; i < subtotals->len; i++)
+        is_record[g_array_index(subtotals, int, i) - listing->rows.top] = false;
+    return is_record;
+}
 
 /* Whole rows go, unless something else stands beside the data. */
 static bool delete_marked(OperationCall *call, const Listing *listing, const bool *doomed,
@@ -393,12 +407,20 @@ static bool run_remove_duplicates(OperationCall *call, GError **error)
         find_rows(call, &listing, error) ? argument_keys(call, "columns", &listing, error) : NULL;
     if (!keys)
         return false;
+    g_autofree bool *is_record = mark_records(&listing);
     int height = range_height(listing.rows);
     bool keeps_last = g_str_equal(json_get_text(call->arguments, "keep", ""), "last");
     g_autofree bool *repeats = g_new(bool, height), *doomed = g_new0(bool, height);
     g_autofree int *order = sorted_rows(&listing, keys, repeats);
-    for (int i = 1; i < height; i++)
-        doomed[order[i - keeps_last]] = repeats[i];
+    for (int i = 0, kept = -1; i < height; i++) {
+        kept = repeats[i] ? kept : -1;
+        if (!is_record[order[i]])
+            continue;
+        if (kept >= 0)
+            doomed[keeps_last ? kept : order[i]] = true;
+        if (kept < 0 || keeps_last)
+            kept = order[i];
+    }
     return delete_marked(call, &listing, doomed, error);
 }
 
@@ -414,8 +436,11 @@ static bool run_delete_where(OperationCall *call, GError **error)
         formula ? expression_new(listing.sheet, at, formula, error) : NULL;
     if (!condition)
         return false;
-    g_autofree bool *doomed = g_new(bool, range_height(listing.rows));
+    g_autofree bool *is_record = mark_records(&listing);
+    g_autofree bool *doomed = g_new0(bool, range_height(listing.rows));
     for (Value value; at.row <= listing.rows.bottom; at.row++) {
+        if (!is_record[at.row - listing.rows.top])
+            continue;
         if (!expression_value(condition, at, &value, error))
             return false;
         if (value.kind == VALUE_ERROR || value.kind == VALUE_TEXT) {

@@ -153,6 +153,25 @@ static bool relabels(Band *band, int number, int next)
            !row_is_guidance(band->sheet, next);
 }
 
+/* Whether a row of hints stands over shorter names, which are set off as a header is. */
+static bool hints_at(Band *band, int number)
+{
+    const RowProfile *p = row(band, number), *next = row(band, number + 1);
+    if (next->hidden || next->numbers || !most(next->filled, p->filled, NEARLY_ALL) ||
+        !most(next->distinct, next->filled, NEARLY_ALL) ||
+        most(next->phrases, next->filled, PROSE) || most(next->asides, next->filled, FULL) ||
+        row_is_guidance(band->sheet, number + 1))
+        return false;
+    bool is_bolder = most(next->bold, next->filled, STYLED) && !p->bold;
+    /* Codes are for machines, so they give way to any row that people can take for labels. */
+    if (reads_as_codes(next))
+        return most(p->sentences, p->filled, SURELY_PROSE) && !relabels(band, number, number + 2);
+    bool ends_pane = sheet_frozen(band->sheet).row == number + 1 && !is_emphasised(p);
+    bool says_more = p->phrases > next->phrases || row_is_guidance(band->sheet, number);
+    return (is_bolder && says_more) ||
+           (ends_pane && most(p->phrases, p->filled, PROSE) && !next->tokens);
+}
+
 /* The labels, given the first full row that reads as such. */
 static int settle_labels(Band *band, int first)
 {
@@ -161,9 +180,12 @@ static int settle_labels(Band *band, int first)
                 (!most(p->distinct, p->filled, NEARLY_ALL) && row_is_guidance(band->sheet, first));
     /* Or they are a form's own fields, such as the supplier and the date, above a blank row. */
     bool form = !next->filled && !is_emphasised(p) && is_emphasised(row(band, first + 2));
-    int later = first + 1 + (form || reads_as_markers(next));
+    bool codes_between = most(p->sentences, p->filled, SURELY_PROSE) && reads_as_codes(next);
+    int later = first + 1 + (form || codes_between || reads_as_markers(next));
     if ((weak || form) && relabels(band, first, later))
         return later;
+    if (hints_at(band, first))
+        return first + 1;
     int bottom = merged_down_to(band, first);
     if (bottom > first && row(band, bottom)->filled && has_wide_merge(band, first))
         return bottom;
@@ -455,7 +477,9 @@ static int find_data_start(Band *band)
     if (validated && validated == pane)
         start = MAX(start, validated);
     start = move_start(band, start, table_start(band), 0);
-    start = move_start(band, start, pane, validated ? 0 : 1);
+    /* A row that the rules cover is uploaded, though it may be frozen to show an example. */
+    if (validated < start || validated >= pane || !row(band, validated)->filled)
+        start = move_start(band, start, pane, validated ? 0 : 1);
     start = move_start(band, start, validated, 2);
     start = move_start(band, start, unlocked_start(band), 1);
     bool among_products =

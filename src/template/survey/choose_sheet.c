@@ -67,7 +67,7 @@ static double score_sheet(Sheet *sheet, bool is_list, GString *why)
     score += credit(why, !manual && (form || template_says(sheet->name, "goods")), form ? 2 : 1,
                     "its name");
     score -= template_says(sheet->name, "aside") ? 2.5 : 0;
-    score -= template_says(sheet->name, "example") ? 8 : 0;
+    score -= template_says(sheet->name, "example") || template_says(sheet->name, "sample") ? 8 : 0;
     score -= manual ? 5 : 0;
     return score - (is_list ? 5 : 0);
 }

@@ -2,13 +2,16 @@
 #include "template/survey/band.h"
 
 #include "book/validation.h"
+#include "book/walk.h"
 #include "infer/column_type.h"
+#include "infer/vocabulary.h"
 #include "template/rules.h"
 #include "template/survey/profile.h"
 
 #define FEWEST_REPEATS 3
 #define FEW_ROWS 3
 #define SIDE_LIST_ROWS 200
+#define LONGEST_EXAMPLE_BYTES 80 /* Any long description may have the word in it. */
 
 static Value constant_at(const Sheet *sheet, int row, int column)
 {
@@ -145,13 +148,32 @@ static void drop_side_lists(Survey *survey)
                 column_name(gap).text);
 }
 
+/* "Example mug", "SAMPLE-1" and "Sample product" do; "Sample Pack" and "C by Example" do not. */
+static bool calls_itself_example(const char *text)
+{
+    g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
+    vocabulary_find(vocabulary_of("templates"), text, senses);
+    bool is_code = g_str_is_ascii(text) && !strchr(text, ' ');
+    bool is_filler = template_says(text, "goods") || template_says(text, "filler");
+    for (guint i = 0; i < senses->len; i++) {
+        Sense sense = g_array_index(senses, Sense, i);
+        bool is_example = g_str_equal(sense.meaning, "example");
+        if (!is_example && !g_str_equal(sense.meaning, "sample"))
+            continue;
+        bool is_set_off = text[sense.end] == ':' || (sense.start && text[sense.start - 1] == '(');
+        bool is_alone = sense.opens && sense.closes;
+        if (is_code || is_filler || is_set_off || is_alone || (is_example && sense.opens))
+            return true;
+    }
+    return false;
+}
+
 static bool says_example(const Survey *survey, int number)
 {
-    const Row *row = sheet_row(survey->sheet, number);
-    for (int i = 0; i < row->count; i++) {
-        Value value = cell_constant(survey->sheet, &row->cells[i]);
-        /* Any long description may have the word in it. */
-        if (value.kind == VALUE_TEXT && value.length <= 80 && template_says(value.text, "example"))
+    EACH_CELL_IN (cell, at, survey->sheet, ((Range){number, 1, number, MAX_COLUMNS})) {
+        Value value = cell_constant(survey->sheet, cell);
+        if (value.kind == VALUE_TEXT && value.length <= LONGEST_EXAMPLE_BYTES &&
+            calls_itself_example(value.text))
             return true;
     }
     return false;
