@@ -6,6 +6,7 @@
 #include "book/unchanged.h"
 #include "calc/calc.h"
 #include "check/fault.h"
+#include "check/summaries.h"
 #include "formula/rewrite.h"
 
 /* Which sheets to check */
@@ -36,12 +37,14 @@ static bool has_charts(Sheet *sheet)
     return part && package_related(sheet->book->package, part, "chart");
 }
 
-/* A formula whose inputs changed has a new result, so its sheet changed too. A chart need not. */
+/* A formula whose inputs changed has a new result, so its sheet changed too. A chart need not,
+ * nor a summary whose data gained a group. Calculating that change has loaded it. */
 static bool is_settled(Sheet *sheet, CheckOptions options)
 {
     Sheet *twin = twin_of(sheet, options.original);
     return twin && sheet_is_unchanged(twin, sheet) && has_same_tables(sheet, options.original) &&
-           (options.in_form || !has_charts(sheet));
+           (options.in_form ||
+            !(has_charts(sheet) || (sheet->loaded && sheet_may_summarise(sheet))));
 }
 
 static bool has_pending_changes(Book *book)
@@ -92,7 +95,7 @@ static bool has_formulas(const Subject *subject, bool without_value)
     return false;
 }
 
-static bool is_same_formula(const Formula *a, const Formula *b)
+bool formulas_fill_alike(const Formula *a, const Formula *b)
 {
     if (!a || !b)
         return false;
@@ -114,8 +117,8 @@ static bool has_only_formulas_of(const Sheet *sheet, const Sheet *template)
         if (!formula || formula == above[at.column])
             continue;
         if (!template ||
-            (!is_same_formula(formula, cell_formula(template, sheet_cell(template, at))) &&
-             !is_same_formula(formula, above[at.column])))
+            (!formulas_fill_alike(formula, cell_formula(template, sheet_cell(template, at))) &&
+             !formulas_fill_alike(formula, above[at.column])))
             return false;
         above[at.column] = formula;
     }
@@ -157,6 +160,7 @@ static void check_sheet(Checker *checker, Sheet *sheet)
     if (!checker->values_only) {
         check_sheet_structure(checker, sheet);
         check_formula_patterns(checker, sheet);
+        check_summaries(checker, sheet);
     }
     check_values(checker, sheet);
     if (!visible)

@@ -60,6 +60,8 @@ Findings *faults_to_findings(const Checker *checker);
 char *fault_quote_formula(Sheet *sheet, Address at);
 char *fault_quote_value(Sheet *sheet, Address at);
 
+/* Whether one is the other, filled into another cell. Either may be NULL. */
+bool formulas_fill_alike(const Formula *a, const Formula *b);
 /* Equal for formulas that differ only in their references. */
 uint64_t formula_shape(const char *text);
 bool text_is_placeholder(const char *text, size_t length);
@@ -90,6 +92,7 @@ void check_syntax(Checker *checker, Sheet *sheet, Range cells, const char *owner
  */
 void check_calculation_problems(Checker *checker, const Book *stored, const bool *chosen);
 void check_formula_patterns(Checker *checker, Sheet *sheet);
+void check_summaries(Checker *checker, Sheet *sheet);
 void check_values(Checker *checker, Sheet *sheet);
 void check_clipping(Checker *checker, Sheet *sheet);
 void check_contrast(Checker *checker, Sheet *sheet);

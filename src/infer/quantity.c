@@ -46,7 +46,7 @@ bool quantity_is_identifier(const char *name)
 
 bool quantity_may_be_share(const char *name)
 {
-    if (quantity_has(name, "exchange") || quantity_has(name, "price"))
+    if (quantity_has(name, "unit rate") || quantity_has(name, "price"))
         return strchr(name, '%');
     return quantity_has(name, "share") || quantity_is(name, "levy");
 }
@@ -60,6 +60,16 @@ bool quantity_is_money(const char *name)
 {
     return (quantity_has(name, "money") || quantity_has(name, "price")) && !strchr(name, '%') &&
            !quantity_has(name, "tally") && !quantity_is_identifier(name);
+}
+
+bool quantity_is_amount(const char *name)
+{
+    static const char *const meanings[] = {"money", "tally",   "flow",
+                                           "total", "ordinal", "number of"};
+    for (size_t i = 0; i < G_N_ELEMENTS(meanings); i++)
+        if (quantity_has(name, meanings[i]))
+            return true;
+    return g_ascii_isdigit(*name);
 }
 
 bool quantity_adds_up(const char *name)

@@ -12,5 +12,7 @@ bool quantity_may_be_share(const char *name);
 /* "Count", "Order count", "Number of orders". */
 bool quantity_counts_rows(const char *name);
 bool quantity_is_money(const char *name);
+/* Money, a count, or a period such as "Q1" whose amounts the column holds. */
+bool quantity_is_amount(const char *name);
 /* Whether a sum of such values means something, as it does not for prices, scores or means. */
 bool quantity_adds_up(const char *name);

@@ -18,8 +18,12 @@ void blueprint_note(Blueprint *blueprint, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    json_array_append_new(blueprint->notes, json_take_text(g_strdup_vprintf(format, arguments)));
+    g_autoptr(json_t) note = json_take_text(g_strdup_vprintf(format, arguments));
     va_end(arguments);
+    for (size_t i = 0; i < json_array_size(blueprint->notes); i++)
+        if (json_equal(json_array_get(blueprint->notes, i), note))
+            return;
+    json_array_append(blueprint->notes, note);
 }
 
 static void page_clear(void *data)
@@ -43,7 +47,6 @@ void blueprint_clear(Blueprint *blueprint)
     g_clear_pointer(&blueprint->tables, g_ptr_array_unref);
     g_clear_pointer(&blueprint->figures, g_ptr_array_unref);
     g_clear_pointer(&blueprint->sources, g_ptr_array_unref);
-    g_clear_pointer(&blueprint->rehearsal, book_free);
     json_decref(blueprint->made);
     json_decref(blueprint->notes);
     look_clear(&blueprint->look);
@@ -160,8 +163,12 @@ Figure *blueprint_find_figure(const Blueprint *blueprint, const SpecSheet *page,
 
 static SpecField field_of(const json_t *spec, const char *name)
 {
-    return (SpecField){spec, name, type_named(json_get_text(spec, "type", "")),
-                       json_get_text(spec, "currency", NULL), json_get_text(spec, "formula", NULL)};
+    const char *currency = json_get_text(spec, "currency", NULL);
+    return (SpecField){.spec = spec,
+                       .name = name,
+                       .type = type_named(json_get_text(spec, "type", currency ? "currency" : "")),
+                       .currency = currency,
+                       .formula = json_get_text(spec, "formula", NULL)};
 }
 
 SpecColumn *blueprint_add_column(Blueprint *blueprint, SpecTable *table, const json_t *spec,
@@ -308,6 +315,7 @@ static bool read_tables(Blueprint *blueprint, bool summaries, GError **error)
             summaries == (json_object_get(table->spec, "group_by") != NULL) &&
             !(summaries ? summary_read : data_read_table)(blueprint, table, error))
             return fail_at(error, "table '%s'", table->name);
+        type_find_codes(table);
     }
     return true;
 }

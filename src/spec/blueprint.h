@@ -24,6 +24,8 @@ static inline bool type_is_amount(ValueType type)
     return type >= TYPE_INTEGER && type <= TYPE_CURRENCY;
 }
 
+#define LARGEST_NAMED_SHARE 10 /* Growth may pass 200%, but a rate of 25 is no 2500%. */
+
 /* What columns and figures have in common. */
 typedef struct {
     const json_t *spec; /* May be NULL. */
@@ -35,29 +37,35 @@ typedef struct {
     bool has_cents; /* It shows them, or is made from money that does. */
 } SpecField;
 
+typedef struct SpecColumn SpecColumn;
+
 /* What a formula does, as far as that decides its type and its total. */
 typedef struct {
+    const SpecColumn *summed; /* The data's column, when it is just the sum of the row's group. */
     const SpecField *operand, *divisor; /* The most telling ones; may be NULL. */
     int date_operands, amounts, counts; /* How many operands are such. */
     bool carries;                       /* It reads earlier rows. */
     bool averages;                      /* It takes a mean, an extreme or an end of a group. */
+    bool reads_groups;                  /* Of the data, by itself and not through other columns. */
     bool divides_by_nothing;            /* By the row above the first. */
     bool makes_date;                    /* It is one call, such as EDATE. */
     bool scales, scales_by_100;         /* It multiplies by a typed number. */
     bool is_product;                    /* Of two columns, and nothing else. */
 } Traits;
 
-typedef struct {
+struct SpecColumn {
     SpecField field;
     const char *group; /* Or NULL. */
     int index;         /* On its sheet. */
-    Value *values;     /* One a row; NULL while a formula's results are not known. */
+    Value *values;     /* As given, one a row; NULL for a formula. */
+    Value *results;    /* Of its formulas, when a summary groups by it; else NULL. */
+    bool may_be_codes; /* Nothing shows that its numbers are amounts. */
     bool has_formula_cells;
     bool is_guarded; /* Against dividing by zero. */
     bool is_slice;   /* Of a cross table: it covers the value of `across` that its header names. */
     Traits traits;
     const char *total; /* "sum", "formula" and so on; NULL for none. */
-} SpecColumn;
+};
 
 typedef enum { FIGURE_DETAIL, FIGURE_KPI, FIGURE_ASSUMPTION, FIGURE_SUMMARY } FigureKind;
 
@@ -94,7 +102,10 @@ struct SpecTable {
     SpecColumn *key;     /* In this one. */
     SpecTable *across; /* Or NULL: a second grouping, whose keys are columns. It is on no sheet. */
     const char *period;
-    bool has_odd_keys, has_blank_key;
+    bool has_odd_keys;  /* With what a criterion takes for a wildcard or an operator. */
+    bool has_word_keys; /* Text that a criterion takes for another value: TRUE, #N/A. */
+    bool has_blank_key;
+    bool is_limited; /* It shows only the first groups. */
 };
 
 struct SpecSheet {
@@ -118,7 +129,6 @@ typedef struct {
     Look look;
     GPtrArray *pages, *tables, *figures;
     GPtrArray *sources; /* Records, which own the text of bound values. */
-    Book *rehearsal;    /* Or NULL. It owns the text of calculated keys. */
     bool names_money;   /* A column has the type currency. */
     json_t *made;       /* Pieces of spec that were made up on the way. */
     json_t *notes;      /* For the caller. */
@@ -150,6 +160,17 @@ static inline Range column_cells(const SpecTable *table, const SpecColumn *colum
 {
     return (Range){table->header_row + 1, column->index, table->header_row + table->count,
                    column->index};
+}
+
+static inline Range table_cells(const SpecTable *table)
+{
+    return (Range){table->header_row + 1, 1, table->header_row + table->count, table_width(table)};
+}
+
+/* What its cells come to; NULL while that is not known. */
+static inline const Value *column_results(const SpecColumn *column)
+{
+    return column->field.formula || column->has_formula_cells ? column->results : column->values;
 }
 
 static inline Address figure_cell(const Figure *figure)
@@ -229,6 +250,8 @@ const char *type_format(Blueprint *blueprint, SpecField *field, const Value *val
 bool field_adds_up(const SpecField *field);
 /* The same, judging by its formula while its type is not known. */
 bool field_may_add_up(const SpecField *field);
+/* Marks the columns whose numbers could as well be codes. */
+void type_find_codes(const SpecTable *table);
 bool field_is_identifier(const SpecField *field);
 
 /* summary.c */
@@ -242,6 +265,10 @@ bool groups_find_keys(Blueprint *blueprint, SpecTable *table, GError **error);
 /* The criteria that pick the row's group, each after a comma. */
 void groups_write_criteria(GString *out, const SpecTable *table, const char *range,
                            const char *key);
+/* How many of its groups a summary is to show. */
+int groups_wanted(const SpecTable *table);
+/* Fails when the calculated groups do not add up to their data. */
+bool groups_reconcile(Blueprint *blueprint, SpecTable *table, GError **error);
 /* Puts the keys, which are on the sheet and calculated, in their final order. */
 bool groups_sort(Blueprint *blueprint, SpecTable *table, GError **error);
 
@@ -303,6 +330,23 @@ bool write_cells(Blueprint *blueprint, GError **error);
 /* Writes the figure in its cells, and points its name there. */
 bool write_figure(Blueprint *blueprint, Figure *figure, GError **error);
 
+/* keys.c */
+
+/* Fails for a key that asks for what its table cannot do. */
+bool keys_check(Blueprint *blueprint, GError **error);
+/* Once all is built: a note for each key that changed nothing. */
+void keys_note_idle(Blueprint *blueprint);
+
+/* operations.c */
+
+bool spec_operations_apply(Blueprint *blueprint, GError **error);
+
+/* report.c */
+
+json_t *report_page(const SpecSheet *page);
+/* Formulas that hold for the finished workbook, and not for one with other numbers. */
+json_t *report_expectations(Blueprint *blueprint);
+
 /* formats.c */
 
 void formats_settle_table(Blueprint *blueprint, SpecTable *table);
@@ -318,6 +362,8 @@ bool paint_frame(Blueprint *blueprint, SpecSheet *page, GError **error);
 bool widths_fit(Blueprint *blueprint, SpecSheet *page, GError **error);
 /* Settles the figure's number format, and returns the style of its value; -1 on failure. */
 int paint_figure_style(Blueprint *blueprint, Figure *figure, GError **error);
+/* Whether its stated width leaves a filter's button no room beside its header. */
+bool column_is_narrow(const SpecColumn *column);
 const char *page_title(const SpecSheet *page);
 
 /* finish.c and charts.c: what operations add. */

@@ -181,9 +181,6 @@ static Records *open_source(Blueprint *blueprint, SpecTable *table, GError **err
     table->had_total_row = records->had_totals;
     EACH (char, note, records->notes)
         blueprint_note(blueprint, "%s: %s", records->name, note);
-    if (json_object_get(table->spec, "rows"))
-        blueprint_note(blueprint, "table '%s' takes its rows from %s, and not those in the spec",
-                       table->name, records->name);
     if (records->count)
         return records;
     fail(error, FAIL_INPUT, "%s has no rows", records->name);

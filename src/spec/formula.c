@@ -58,6 +58,11 @@ static void note_operand(const Compiler *compiler, const SpecField *field, Conte
     compiler->traits->counts += field->type == TYPE_INTEGER;
 }
 
+static bool is_whole(const Compiler *compiler, const Node *node)
+{
+    return !node->start && !compiler->text[node->end];
+}
+
 /* What a name means */
 
 /* The name of the column or figure that a node mentions, or NULL when it is Excel's own. */
@@ -154,8 +159,8 @@ static bool compile_mention(Compiler *compiler, const Node *node, const char *na
     g_autoptr(GError) problem = NULL;
     Target target = find_column(compiler, node, !site_is_total(place), &problem);
     if (place->table && !target.column && g_str_equal(name, "#")) {
-        bool is_alone = !node->start && !compiler->text[node->end];
-        g_string_append_printf(compiler->out, is_alone ? "ROW()-ROW($A$%d)" : "(ROW()-ROW($A$%d))",
+        g_string_append_printf(compiler->out,
+                               is_whole(compiler, node) ? "ROW()-ROW($A$%d)" : "(ROW()-ROW($A$%d))",
                                place->table->header_row);
         return true;
     }
@@ -194,6 +199,7 @@ static bool compile_mention(Compiler *compiler, const Node *node, const char *na
                     name, name);
     else {
         g_ptr_array_add(compiler->mentioned, (char *)target.column->field.name);
+        compiler->traits->reads_groups = true;
         reference_group(compiler->out, place, "SUM", target.column);
     }
     return true;
@@ -258,9 +264,7 @@ static bool compile_leaf(Compiler *compiler, const Node *node, Context context)
                                  ? blueprint_find_table(compiler->blueprint, token->name, NULL)
                                  : NULL;
     if (table && table->page) {
-        reference_block(compiler->out, compiler->place, table,
-                        (Range){table->header_row + 1, 1, table->header_row + table->count,
-                                table_width(table)});
+        reference_block(compiler->out, compiler->place, table, table_cells(table));
     } else if (is_name && compiler->text[token->start] == '\'') { /* Text in the wrong quotes. */
         g_autofree char *quoted = formula_quote_text(token->name);
         g_string_append(compiler->out, quoted);
@@ -325,6 +329,14 @@ static bool compile_own_call(Compiler *compiler, const Node *call, const char *f
     return true;
 }
 
+static bool has_gaps(const SpecTable *table, const SpecColumn *column)
+{
+    for (int row = 0; column->values && row < table->count; row++)
+        if (value_is_blank(column->values[row]))
+            return true;
+    return false;
+}
+
 /* In a summary, SUM([Revenue]) is the group's, except in a share: [Revenue]/SUM([Revenue]). */
 static bool compile_group_call(Compiler *compiler, const Node *call, const char *function,
                                Context context)
@@ -344,15 +356,25 @@ static bool compile_group_call(Compiler *compiler, const Node *call, const char 
     if ((!column && (call->count || !counts)) ||
         (owner && blueprint_find_table(compiler->blueprint, owner, NULL) != table->from))
         return false;
+    bool is_share = false;
     EACH (char, earlier, compiler->mentioned)
-        if (!counts && names_alike(earlier, name))
-            return false;
+        is_share |= !counts && names_alike(earlier, name);
+    if (is_share && !(table->is_limited && g_str_equal(function, "SUM")))
+        return false;
     note_operand(compiler, counts ? &COUNTED : &column->field, context);
     compiler->traits->averages |= !counts && *function != 'S';
-    if (is_end)
+    compiler->traits->reads_groups = true;
+    if (is_share) /* Of all groups, and not only of those that are shown. */
+        reference_total(compiler->out, place, (Target){table->from, column});
+    else if (is_end)
         reference_group_end(compiler->out, place, *function == 'F', column);
+    else if (counts)
+        reference_group(compiler->out, place, "COUNTA",
+                        column && has_gaps(table->from, column) ? column : NULL);
     else
-        reference_group(compiler->out, place, function, counts ? NULL : column);
+        reference_group(compiler->out, place, function, column);
+    if (is_whole(compiler, call) && g_str_equal(function, "SUM"))
+        compiler->traits->summed = column;
     return true;
 }
 
@@ -390,6 +412,12 @@ static bool compile_call(Compiler *compiler, const Node *call, Context outer)
         return true;
     if (word_is_one_of(function, "PREV RUNNING TOTAL FIRST LAST"))
         return compile_own_call(compiler, call, function, outer);
+    const SpecTable *table = compiler->place->table;
+    if (table && table->from && call->count == 1 && word_is_one_of(function, "AVERAGE MIN MAX") &&
+        call->first->kind == NODE_INFIX && call->first->token.symbol != ':')
+        return fail(compiler->error, FAIL_USAGE,
+                    "%s of a group takes one column; work this out in a column of '%s' first",
+                    function, table->from->name);
     /* COUNT of a text column would be 0, which nobody means. */
     bool counts = g_str_has_prefix(function, "COUNT");
     Target counted =
@@ -429,6 +457,10 @@ static bool compile(Compiler *compiler, const Node *node, Context outer)
     char symbol = node->kind == NODE_INFIX ? node->token.symbol : 0;
     if (node->kind == NODE_LEAF)
         return compile_leaf(compiler, node, outer);
+    if (node->kind == NODE_ARRAY && compiler->place->table && !compiler->place->column)
+        return fail(compiler->error, FAIL_USAGE,
+                    "Excel allows no array in braces in a rule; write "
+                    "OR([Status]=\"Open\",[Status]=\"Late\")");
     if (node->kind == NODE_CALL)
         return compile_call(compiler, node, outer);
     if (symbol == ':' && mentioned_name(compiler, node->first) &&

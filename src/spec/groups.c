@@ -5,6 +5,7 @@
 #include "base/value/coerce.h"
 #include "base/value/date.h"
 #include "calc/calc.h"
+#include "check/summaries.h"
 #include "infer/quantity.h"
 #include "infer/vocabulary.h"
 
@@ -19,9 +20,9 @@ static const char *usual_period(const SpecTable *table)
 {
     double first = INFINITY, last = -INFINITY;
     for (int row = 0; row < table->from->count; row++)
-        if (table->grouped->values[row].kind == VALUE_NUMBER) {
-            first = fmin(first, table->grouped->values[row].number);
-            last = fmax(last, table->grouped->values[row].number);
+        if (column_results(table->grouped)[row].kind == VALUE_NUMBER) {
+            first = fmin(first, column_results(table->grouped)[row].number);
+            last = fmax(last, column_results(table->grouped)[row].number);
         }
     return table->grouped->field.type == TYPE_DATE && last - first <= DAYS_SHOWN_SINGLY ? "day"
                                                                                         : "month";
@@ -74,6 +75,9 @@ static bool add_key(const Blueprint *blueprint, SpecTable *table, GArray *keys, 
     g_hash_table_insert(seen, identity, GUINT_TO_POINTER(keys->len));
     if (key.kind == VALUE_TEXT)
         table->has_odd_keys |= strpbrk(key.text, "*?~") || strchr("<>=", *key.text);
+    if (key.kind == VALUE_TEXT)
+        table->has_word_keys |= word_is_one_of(key.text, "TRUE FALSE") ||
+                                (*key.text == '#' && g_ascii_isalpha(key.text[1]));
     if (key.kind == VALUE_TEXT && g_utf8_strlen(key.text, -1) >= LONGEST_CRITERION)
         return fail(error, FAIL_LIMIT,
                     "Excel's SUMIFS cannot group by text of %d characters or more",
@@ -89,7 +93,7 @@ static bool collect_keys(Blueprint *blueprint, SpecTable *table, GArray *keys, G
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     bool date1904 = blueprint->book->date1904;
     for (int row = 0; row < table->from->count; row++) {
-        Value value = table->grouped->values[row];
+        Value value = column_results(table->grouped)[row];
         if (value_is_blank(value)) {
             table->has_blank_key = true;
             continue;
@@ -123,7 +127,7 @@ static void settle_key_type(SpecTable *table)
 bool groups_find_keys(Blueprint *blueprint, SpecTable *table, GError **error)
 {
     g_autoptr(GArray) keys = g_array_new(false, true, sizeof(Value));
-    if (table->grouped->values) {
+    if (column_results(table->grouped)) {
         if (table->grouped->field.type >= TYPE_DATE)
             table->period = json_get_text(table->spec, "period",
                                           table->period ? table->period : usual_period(table));
@@ -166,10 +170,14 @@ void groups_write_criteria(GString *out, const SpecTable *table, const char *ran
         {'q', "\">=\"&DATE(LEFT(@,4),RIGHT(@,1)*3-2,1)", "\"<\"&DATE(LEFT(@,4),RIGHT(@,1)*3+1,1)"},
         {'y', "\">=\"&DATE(@,1,1)", "\"<\"&DATE(@+1,1,1)"},
     };
-    const char *patterns[2] = {
-        table->has_odd_keys
-            ? "\"=\"&SUBSTITUTE(SUBSTITUTE(SUBSTITUTE(@,\"~\",\"~~\"),\"*\",\"~*\"),\"?\",\"~?\")"
-            : "@"};
+#define ESCAPED "SUBSTITUTE(SUBSTITUTE(SUBSTITUTE(@,\"~\",\"~~\"),\"*\",\"~*\"),\"?\",\"~?\")"
+    const char *patterns[2] = {table->has_odd_keys ? "\"=\"&" ESCAPED : "@"};
+    /* Wildcards match only text: here, what starts with the key and is just as long. */
+    if (table->has_word_keys) {
+        patterns[0] = table->has_odd_keys ? "IF(ISTEXT(@),\"=\"&" ESCAPED "&\"*\",@)"
+                                          : "IF(ISTEXT(@),@&\"*\",@)";
+        patterns[1] = "IF(ISTEXT(@),REPT(\"?\",LEN(@)),@)";
+    }
     for (size_t i = 0; table->period && i < G_N_ELEMENTS(spans); i++)
         if (spans[i].period == *table->period) {
             patterns[0] = spans[i].from;
@@ -205,22 +213,58 @@ static bool keys_are_ordinal(const SpecTable *table)
     return quantity_is(words, "ordinal");
 }
 
+int groups_wanted(const SpecTable *table)
+{
+    int count = json_get_int(table->spec, "count", 0);
+    return count > 0 ? count : table->count;
+}
+
+bool groups_reconcile(G_GNUC_UNUSED Blueprint *blueprint, SpecTable *table, GError **error)
+{
+    if (!table->from || table->is_limited || !column_results(table->grouped))
+        return true;
+    Reconciliation sums;
+    EACH (SpecColumn, column, table->columns) {
+        bool is_own = column->field.formula &&
+                      !formula_uses(column->field.formula, "SUMIF SUMIFS COUNTIF COUNTIFS");
+        if (is_own && summary_differs(table->page->sheet, column_cells(table, column), &sums))
+            return fail(error, FAIL_REFUSED,
+                        "its groups of '%s' add up to %.12g, but '%s' comes to %.12g; Excel cannot "
+                        "tell some values of '%s' apart, so spell them in one way",
+                        column->field.name, sums.groups, table->from->name, sums.data,
+                        table->grouped->field.name);
+    }
+    return true;
+}
+
 bool groups_sort(Blueprint *blueprint, SpecTable *table, GError **error)
 {
-    const char *name = json_get_text(table->spec, "sort", NULL);
-    if (name ? g_str_equal(name, "none") : keys_are_ordinal(table))
+    g_autofree char *name = g_strdup(json_get_text(table->spec, "sort", NULL));
+    bool is_ranking = table->is_limited || groups_wanted(table) < table->count;
+    if (name ? g_str_equal(name, "none") : keys_are_ordinal(table) && !is_ranking)
         return true;
+    char *space = name ? strrchr(name, ' ') : NULL;
+    const char *order = space && word_is_one_of(space + 1, "asc desc") ? space + 1 : NULL;
+    if (order)
+        *space = '\0';
     const SpecColumn *by = name ? table_find(table, name, NULL, error) : table_main_measure(table);
-    if (!by)
-        return !name;
+    if (!by && name)
+        return false;
+    if (!by && !is_ranking)
+        return true;
+    by = by ? by : table_column(table, table_width(table) - 1);
+    bool ascends = order ? word_is_one_of(order, "asc") : by == table->key;
     Sheet *sheet = table->page->sheet;
     int count = table->count - table->has_blank_key, top = table->header_row + 1;
     g_autoptr(GArray) ranks = g_array_new(false, false, sizeof(Ranked));
     for (int i = 0; i < count; i++) {
         Ranked rank = {sheet_value(sheet, (Address){top + i, by->index}), table->key->values[i]};
+        /* A group without a result, such as a ratio of nothing, comes last. */
+        if (by != table->key && by->field.type != TYPE_TEXT && rank.measure.kind != VALUE_NUMBER)
+            rank.measure = value_number(ascends ? G_MAXDOUBLE : -G_MAXDOUBLE);
         g_array_append_val(ranks, rank);
     }
-    g_array_sort(ranks, by == table->key ? compare_values : compare_descending);
+    g_array_sort(ranks, ascends ? compare_values : compare_descending);
     for (int i = 0; i < count; i++) {
         table->key->values[i] = g_array_index(ranks, Ranked, i).key;
         if (!sheet_set(sheet, (Address){top + i, table->key->index}, table->key->values[i], error))

@@ -43,7 +43,7 @@ static bool wants_totals(const SpecTable *table)
             !column->has_formula_cells &&
             !(formula_uses(column->field.formula, "AVERAGE") &&
               formula_uses(column->field.formula, ", :") && !table->from && !has_money(table));
-        adds_up |= column->index > 1 && field_may_add_up(&column->field) &&
+        adds_up |= column->index > 1 && !column->may_be_codes && field_may_add_up(&column->field) &&
                    !json_object_get(column->field.spec, "total");
     }
     return asked || (adds_up && table->count > 1 && is_summed && !has_summary(table));
@@ -82,6 +82,9 @@ static int place_table(Blueprint *blueprint, SpecTable *table, int row)
     const char *label = json_get_text(table->spec, "totals", "true");
     table->total_label =
         word_is_one_of(label, "true yes sum") ? blueprint->look.locale.total : label;
+    if (table->is_limited)
+        table->total_label =
+            blueprint_text(blueprint, "%s (1–%d)", table->total_label, table->count);
     row += 1 + table->count + table->has_totals;
     EACH (Figure, figure, page->figures)
         if (figure->table == table) {

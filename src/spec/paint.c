@@ -8,6 +8,8 @@
 #include "infer/quantity.h"
 #include "render/measure/measure.h"
 
+#include <math.h>
+
 #define TITLE_HEIGHT 28
 #define TITLE_GAP_HEIGHT 6
 #define HEADER_HEIGHT 22
@@ -161,8 +163,11 @@ static bool paint_line_of_formulas(Blueprint *blueprint, SpecTable *table, int r
         Style style = body_style(blueprint, table, column, row);
         if (column->has_formula_cells && cell_formula(sheet, sheet_cell(sheet, at))) {
             style.font.color = COLOR_BLACK;
-            style.format =
-                is_ratio && strchr(column->values[row].text, '/') ? "0.0%" : style.format;
+            Value value = sheet_value(sheet, at);
+            bool fits = value.kind != VALUE_NUMBER || fabs(value.number) <= LARGEST_NAMED_SHARE;
+            const char *formula = column->values[row].text;
+            if (is_ratio && fits && formula_uses(formula, "/") && !formula_uses(formula, "*"))
+                style.format = "0.0%";
         }
         style.font.bold = is_subtotal;
         if (is_subtotal)

@@ -87,7 +87,9 @@ void reference_group(GString *out, const FormulaSite *place, const char *functio
 {
     g_autofree char *criteria = group_criteria(place);
     g_autofree char *values = data_range(place, column ? column : place->table->grouped);
-    if (!*criteria)
+    if (column && g_str_equal(function, "COUNTA"))
+        g_string_append_printf(out, "COUNTIFS(%s,\"<>\"%s)", values, criteria);
+    else if (!*criteria)
         g_string_append_printf(out, "%s(%s)", column ? function : "ROWS", values);
     else if (!column)
         g_string_append_printf(out, "COUNTIFS(%s)", criteria + 1);

@@ -67,9 +67,10 @@ static const Param chart_spec[] = {
     {"group_by", PARAM_TEXT}, \
     {"count", PARAM_INTEGER}, \
     {"period", PARAM_TEXT, "When grouping by dates", .choices = "day|month|quarter|year", .unlisted = true}, \
-    {"sort", PARAM_TEXT, "Of groups: a column, or none", .unlisted = true}, \
+    {"sort", PARAM_TEXT, "Of groups: a column, then perhaps asc or desc; or none", .unlisted = true}, \
     {"source_settings", PARAM_OBJECT, "As read_source takes them", .unlisted = true}, \
     {"totals", PARAM_SCALAR, "false, or the row's label", .unlisted = true}, \
+    {"written_for", PARAM_TEXT, "Its data cells, as the addresses in operations take them to be", .unlisted = true}, \
     {"filter", PARAM_FLAG, .unlisted = true}, \
     {"rules", PARAM_OBJECT, .list_depth = 1, .fields = rule_spec, .unlisted = true}, \
     {"summary", PARAM_OBJECT, "Lines below it", .list_depth = 1, .fields = figure_spec, .opaque = true}
@@ -372,9 +373,12 @@ static void split_grouped(json_t *sheets, json_t *sheet)
             json_object_set_new(sheet, "name", json_string("Summary"));
         json_object_del(sheet, "source");
     } else if (json_object_get(sheet, "rows") && (json_array_size(sheets) == 1 || *from)) {
-        if (has_repeats(sheet, by))
-            json_array_append_new(
-                sheets, json_pack("{soss}", "title", json_sprintf("By %s", by), "group_by", by));
+        static const Param grouping[] = {{"period"}, {"sort"}, {"count"}, {0}};
+        g_autoptr(json_t) summary =
+            json_pack("{soss}", "title", json_sprintf("By %s", by), "group_by", by);
+        move_members(summary, sheet, grouping);
+        if (json_object_size(summary) > 2 || has_repeats(sheet, by))
+            json_array_append(sheets, summary);
         json_object_del(sheet, "from");
         json_object_del(sheet, "group_by");
     }
@@ -397,8 +401,6 @@ void spec_mend(json_t *spec)
     g_autoptr(json_t) operations = json_incref(json_object_get(spec, "operations"));
     json_object_del(spec, "operations");
     move_members(json_array_get(sheets, 0), spec, SHEET_SPEC);
-    json_object_del(spec, "title");
-    json_object_del(spec, "name");
     if (operations)
         json_object_set(spec, "operations", operations);
 

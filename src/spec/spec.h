@@ -20,6 +20,8 @@ extern const Param SHEET_SPEC[];
     {"theme", PARAM_ANY, "navy, slate, forest, a theme file, or its content", .unlisted = true}, \
     {"decimals", PARAM_INTEGER, "Of all money; default: cents where they matter", .unlisted = true}, \
     {"operations", PARAM_OBJECT, "Applied last", .list_depth = 1, .unlisted = true}, \
+    {"title", PARAM_TEXT, "Of the first sheet", .unlisted = true}, \
+    {"name", PARAM_TEXT, "Likewise", .unlisted = true}, \
     {"version", PARAM_INTEGER, .unlisted = true}
 // clang-format on
 
@@ -28,9 +30,10 @@ void spec_mend(json_t *spec);
 
 /*
  * Adds the sheets of a checked spec to the book. Returns where things landed and what they come to:
- * {"sheets": [...], "notes": [...], "expect": [...]}.
+ * {"sheets": [...], "notes": [...], "expect": [...]}; the last only for a book that was empty. A
+ * spec with operations gains "written_for" in each table that lacks it.
  */
-json_t *spec_build(Book *book, Root *root, const json_t *spec, GError **error);
+json_t *spec_build(Book *book, Root *root, json_t *spec, GError **error);
 
 /* Whether a sheet's own members describe a table. */
 bool spec_is_table(const json_t *sheet);

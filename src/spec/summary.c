@@ -98,7 +98,7 @@ static const char *usual_formula(Blueprint *blueprint, const SpecTable *table,
         return blueprint_text(blueprint, "=%s([%s])", end, source->field.name);
     SpecField field = source->field;
     field.type = field.type == TYPE_UNKNOWN ? TYPE_NUMBER : field.type;
-    if (field.type == TYPE_TEXT)
+    if (field.type == TYPE_TEXT || field_is_identifier(&field))
         return "=COUNT()";
     if (!field_adds_up(&field))
         blueprint_note(blueprint, "'%s' in '%s' is an average; give it a formula for anything else",
@@ -179,7 +179,8 @@ static void add_columns(Blueprint *blueprint, SpecTable *table, const char *by)
         return;
     blueprint_add_column(blueprint, table, NULL, "Count")->field.formula = "=COUNT()";
     EACH (SpecColumn, source, table->from->columns)
-        if (!table->across && source != table->grouped && field_may_add_up(&source->field))
+        if (!table->across && source != table->grouped && !source->may_be_codes &&
+            field_may_add_up(&source->field))
             blueprint_add_column(blueprint, table, NULL, source->field.name);
 }
 
@@ -212,7 +213,7 @@ static SpecColumn *find_grouped(SpecTable *table, const char *name, GError **err
 
 static bool can_head_columns(const SpecColumn *column)
 {
-    return column->values && column->field.type < TYPE_DATE;
+    return column_results(column) && column->field.type < TYPE_DATE;
 }
 
 /* One column, or two as in "Month, Region". */

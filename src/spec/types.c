@@ -7,7 +7,8 @@
 
 #define MOST_DECIMALS 4
 #define TAKE_DATES "YEAR MONTH DAY WEEKDAY WEEKNUM DAYS DATEDIF NETWORKDAYS"
-#define LARGEST_SHARE 2 /* A larger ratio is a multiple. */
+#define SMALLEST_CODE 1000 /* Smaller numbers of one length are mostly counts. */
+#define LARGEST_SHARE 2    /* A larger ratio is a multiple. */
 
 ValueType type_named(const char *name)
 {
@@ -38,6 +39,42 @@ bool field_may_add_up(const SpecField *field)
         !quantity_has(field->formula, "moment"))
         likely.type = TYPE_NUMBER;
     return field_adds_up(&likely);
+}
+
+/* Whole numbers that are all of one length and not all round, under a name that tells nothing. */
+static bool lacks_sign_of_amounts(const SpecTable *table, int index)
+{
+    const SpecColumn *column =
+        index >= 0 && index < table_width(table) ? table_column(table, index) : NULL;
+    if (!column || !column_results(column) || column->field.type != TYPE_INTEGER ||
+        !field_adds_up(&column->field) || json_object_get(column->field.spec, "type") ||
+        json_object_get(column->field.spec, "total") || quantity_is_amount(column->field.name))
+        return false;
+    EACH (SpecColumn, other, table->columns)
+        if (formula_uses(other->field.formula, "+ - * /") &&
+            strstr(other->field.formula, column->field.name))
+            return false;
+    int length = 0;
+    bool all_round = true;
+    for (int row = 0; row < table->count; row++) {
+        Value value = column_results(column)[row];
+        if (value.kind != VALUE_NUMBER)
+            continue;
+        if (value.number < SMALLEST_CODE || (length && length != (int)log10(value.number)))
+            return false;
+        length = (int)log10(value.number);
+        all_round &= fmod(value.number, 100) == 0;
+    }
+    return !all_round;
+}
+
+void type_find_codes(const SpecTable *table)
+{
+    /* Such columns side by side are one measure, by month or by region. */
+    for (int i = 0; table->page && !table->from && i < table_width(table); i++)
+        table_column(table, i)->may_be_codes = i > 0 && lacks_sign_of_amounts(table, i) &&
+                                               !lacks_sign_of_amounts(table, i - 1) &&
+                                               !lacks_sign_of_amounts(table, i + 1);
 }
 
 /* How many decimals the numbers need to show exactly, up to MOST_DECIMALS. */
@@ -109,13 +146,17 @@ ValueType type_of_results(Blueprint *blueprint, const SpecField *field, const Tr
         (traits->date_operands == 1 || !subtracts))
         return operand;
     bool is_ratio = type_is_amount(divisor) && (operand == divisor || !traits->operand);
-    bool is_share = quantity_may_be_share(field->name);
-    if (is_ratio &&
-        (is_share ||
-         (largest_of(values, count) <= LARGEST_SHARE && !quantity_has(field->name, "statistic"))) &&
-        !traits->scales_by_100)
+    double largest = largest_of(values, count);
+    bool is_named_share = quantity_may_be_share(field->name);
+    bool is_named_otherwise =
+        quantity_has(field->name, "statistic") || quantity_is_money(field->name);
+    bool fits_share = is_named_share ? largest <= LARGEST_NAMED_SHARE || strchr(field->name, '%')
+                                     : largest <= LARGEST_SHARE;
+    bool is_of_shares = operand == TYPE_PERCENT && (!traits->amounts || is_named_share);
+    if (fits_share && !traits->scales_by_100 &&
+        (is_of_shares || (is_ratio && (is_named_share || !is_named_otherwise))))
         return TYPE_PERCENT;
-    if ((operand == TYPE_CURRENCY && !is_ratio) || operand == TYPE_PERCENT)
+    if (operand == TYPE_CURRENCY && !is_ratio)
         return operand;
     bool is_count = traits->operand && !*traits->operand->name;
     return type_of_numbers(blueprint, is_count ? "" : field->name, values, count);

@@ -12,6 +12,8 @@
 #define WIDEST_TEXT 380
 #define BREATH 14 /* Fonts differ a little from machine to machine, and values grow. */
 #define FILTER_BUTTON 16
+#define BUTTON_CHARACTERS 3
+#define ROOMY_CHARACTERS 10 /* From this width, a header that wraps stays clear of the button. */
 #define SPARKLINE_WIDTH 120
 #define NARROWEST_TILE 140
 #define NOTE_WIDTH 230
@@ -40,6 +42,19 @@ static void widen(double *widths, int first, int last, double wanted)
         widths[column] *= factor;
 }
 
+static bool is_centred(const SpecColumn *column)
+{
+    return g_str_equal(json_get_text(column->field.spec, "align", ""), "center");
+}
+
+bool column_is_narrow(const SpecColumn *column)
+{
+    double width = json_get_number(column->field.spec, "width", ROOMY_CHARACTERS);
+    long needed =
+        g_utf8_strlen(column->field.name, -1) + (is_centred(column) ? 2 : 1) * BUTTON_CHARACTERS;
+    return width < ROOMY_CHARACTERS && width < (double)needed;
+}
+
 /* Long text wraps in a column of a readable width. */
 static bool fit_column(SpecTable *table, SpecColumn *column, double *width, bool *wraps,
                        GError **error)
@@ -52,10 +67,14 @@ static bool fit_column(SpecTable *table, SpecColumn *column, double *width, bool
     bool has_room =
         book_style(sheet->book, sheet_style(sheet, (Address){table->header_row, column->index}))
             ->indent > 1;
-    double header = cell_width(sheet, table->header_row, column->index) +
-                    (table->is_filtered && !has_room ? FILTER_BUTTON : 0);
-    double given = measure_width_to_pixels(
-        sheet->book, CLAMP(json_get_number(column->field.spec, "width", 0), 0, 255));
+    int button = !table->is_filtered || has_room ? 0
+                 : is_centred(column)            ? 2 * FILTER_BUTTON
+                                                 : FILTER_BUTTON;
+    double header = cell_width(sheet, table->header_row, column->index) + button;
+    double characters = table->is_filtered && column_is_narrow(column)
+                            ? ROOMY_CHARACTERS
+                            : json_get_number(column->field.spec, "width", 0);
+    double given = measure_width_to_pixels(sheet->book, CLAMP(characters, 0, 255));
     double widest = given > 0 ? given : WIDEST_TEXT;
     if (header > widest || (column->field.type == TYPE_TEXT && data > widest)) {
         cells.top = table->header_row;

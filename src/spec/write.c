@@ -65,7 +65,7 @@ static bool guard_divisions(Blueprint *blueprint, SpecTable *table, GError **err
     EACH (SpecColumn, column, table->columns) {
         /* A formula with conditions of its own may never reach its division. */
         const char *formula = column->field.formula;
-        if (!formula || !strchr(formula, '/') || (table->from && !table->grouped->values) ||
+        if (!formula || !strchr(formula, '/') || (table->from && !column_results(table->grouped)) ||
             formula_uses(formula, "IF IFS SWITCH CHOOSE LET LAMBDA SUMPRODUCT"))
             continue;
         int by_zero = 0;
@@ -190,7 +190,10 @@ static const char *usual_total(const SpecTable *table, const SpecColumn *column)
 {
     const Traits *traits = &column->traits;
     if (column == table->key || (column->index == 1 && column->field.type != TYPE_CURRENCY) ||
-        traits->carries)
+        traits->carries || column->may_be_codes)
+        return NULL;
+    /* It would be of all the data, and not of the groups above it. */
+    if (table->is_limited && traits->reads_groups && (traits->averages || traits->divisor))
         return NULL;
     if (column->field.formula && column->field.type != TYPE_TEXT &&
         column->field.type < TYPE_DATE &&
@@ -261,7 +264,8 @@ static bool wants_filter(const SpecTable *table)
     /* Sorting would scramble rows that build on each other. */
     bool sortable = table->count > 1 && !json_object_get(table->spec, "summary");
     EACH (SpecColumn, column, table->columns)
-        sortable &= !column->traits.carries && !column->has_formula_cells;
+        sortable &=
+            !column->traits.carries && !column->has_formula_cells && !column_is_narrow(column);
     bool is_alone = table->page->tables->len == 1;
     return table == table->page->tables->pdata[0] &&
            json_get_flag(table->spec, "filter", sortable && is_alone);
@@ -295,6 +299,13 @@ static bool each_table(Blueprint *blueprint, bool (*work)(Blueprint *, SpecTable
 
 static bool complete_table(Blueprint *blueprint, SpecTable *table, GError **error)
 {
+    EACH (SpecColumn, column, table->columns)
+        if (column->may_be_codes && table->count > 1 &&
+            !json_is_false(json_object_get(table->spec, "totals")))
+            blueprint_note(
+                blueprint,
+                "'%s' could hold codes, so it has no total; give it a type if they are amounts",
+                column->field.name);
     table->is_filtered = wants_filter(table);
     return !table->has_totals || write_totals(blueprint, table, error);
 }
@@ -313,5 +324,6 @@ bool write_cells(Blueprint *blueprint, GError **error)
     settle_types(blueprint);
     /* Figures may point at the totals, now that there are some. */
     return each_table(blueprint, complete_table, error) && write_figures(blueprint, error) &&
-           calc_update(blueprint->book, error) && each_table(blueprint, sort_table, error);
+           calc_update(blueprint->book, error) && each_table(blueprint, sort_table, error) &&
+           each_table(blueprint, groups_reconcile, error);
 }

@@ -216,6 +216,7 @@ static bool read_series(const OperationCall *call, ChartDesign *design, GError *
             !argument_color(item, "color", &series.color, error) ||
             !argument_fits(item, "name", MAX_CHART_TITLE, error))
             return fail_at(error, "series %zu", i + 1);
+        series.invisible = json_object_get(item, "color") && series.color == COLOR_NONE;
         find_header(&series);
         g_array_append_val(design->series, series);
     }

@@ -13,6 +13,7 @@ typedef struct {
     PlotKind kind;
     bool secondary;
     Color color;
+    bool invisible; /* It only lifts the series above it, as in a waterfall. */
 } SeriesDesign;
 
 typedef struct {

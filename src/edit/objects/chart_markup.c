@@ -131,7 +131,7 @@ static void write_ring_labels(const Writer *writer, Area values)
 static void write_labels(const Writer *writer, const SeriesDesign *series)
 {
     const ChartDesign *design = writer->design;
-    if (!design->labels)
+    if (!design->labels || series->invisible)
         return;
     PlotKind kind = series->kind;
     bool is_bar = kind == PLOT_COLUMN || kind == PLOT_BAR;
@@ -164,7 +164,11 @@ static void write_slices(const Writer *writer, Area values)
 static void write_series_look(const Writer *writer, const SeriesDesign *series)
 {
     PlotKind kind = series->kind;
-    if (plot_is_round(kind)) {
+    if (series->invisible) {
+        g_string_append(writer->out, "<c:spPr><a:noFill/><a:ln><a:noFill/></a:ln></c:spPr>");
+        if (kind == PLOT_LINE || kind == PLOT_SCATTER)
+            g_string_append(writer->out, "<c:marker><c:symbol val=\"none\"/></c:marker>");
+    } else if (plot_is_round(kind)) {
         write_slices(writer, series->values);
     } else if (kind == PLOT_LINE || kind == PLOT_SCATTER) {
         bool marked = kind == PLOT_SCATTER || area_length(series->values) <= MOST_MARKED_POINTS;

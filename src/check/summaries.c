@@ -1,0 +1,172 @@
+#include "check/summaries.h"
+
+#include "calc/calc.h"
+#include "check/fault.h"
+#include "formula/parse.h"
+#include "formula/rewrite.h"
+#include "infer/label.h"
+
+#include <math.h>
+
+#define ROUNDING_ERROR 1e-9 /* Of the amounts' size: sums in another order differ by less. */
+
+static bool may_summarise(const Formula *formula)
+{
+    return formula &&
+           (g_str_has_prefix(formula->text, "SUMIF") || g_str_has_prefix(formula->text, "COUNTIF"));
+}
+
+bool sheet_may_summarise(const Sheet *sheet)
+{
+    EACH_FORMULA_CELL (cell, at, sheet, WHOLE_SHEET)
+        if (may_summarise(cell_formula(sheet, cell)))
+            return true;
+    return false;
+}
+
+/* Whether it reads other cells in each row that it is filled into. */
+static bool follows_row(const Node *node)
+{
+    const unsigned rows = FIXED_TOP | FIXED_BOTTOM;
+    if (node->kind == NODE_LEAF)
+        return node->token.table_rows == TABLE_THIS_ROW ||
+               (node->token.kind == TOKEN_REFERENCE &&
+                (node->token.reference.fixed & rows) != rows);
+    for (const Node *child = node->first; child; child = child->next)
+        if (follows_row(child))
+            return true;
+    return false;
+}
+
+static void append_argument(GString *out, const char *text, const Node *node)
+{
+    g_string_append_printf(out, ",%.*s", node->end - node->start, text + node->start);
+}
+
+/* The same call without the criteria that pick the row's group; NULL when it is no summary. */
+static char *formula_of_all(const char *text)
+{
+    g_auto(Arena) arena = {0};
+    const Node *call = formula_parse(text, &arena, NULL);
+    if (!call || call->kind != NODE_CALL || call->count < 2)
+        return NULL;
+    bool counts = g_str_has_prefix(call->token.name, "COUNT");
+    bool sums_first = g_str_equal(call->token.name, "SUMIFS");
+    const Node *pair = sums_first ? call->first->next : call->first;
+    const Node *values =
+        !counts && !sums_first && call->count == 3 ? pair->next->next : call->first;
+    /* A whole column also holds its header, and often a total. */
+    if (follows_row(values) || values->token.reference.shape == SHAPE_COLUMNS)
+        return NULL;
+    g_autoptr(GString) kept = g_string_new(NULL), range = g_string_new(NULL);
+    append_argument(range, text, values);
+    bool has_groups = false;
+    for (; pair && pair->next; pair = pair->next->next) {
+        if (follows_row(pair))
+            return NULL;
+        has_groups |= follows_row(pair->next);
+        if (follows_row(pair->next))
+            continue;
+        append_argument(kept, text, pair);
+        append_argument(kept, text, pair->next);
+    }
+    if (!has_groups)
+        return NULL;
+    if (counts)
+        return kept->len ? g_strdup_printf("COUNTIFS(%s)", kept->str + 1)
+                         : g_strdup_printf("COUNTA(%s)", range->str + 1);
+    return g_strdup_printf("%s(%s%s)", kept->len ? "SUMIFS" : "SUM", range->str + 1, kept->str);
+}
+
+static bool evaluate(Sheet *sheet, Address at, const char *text, double *out)
+{
+    g_autoptr(Expression) expression = expression_new(sheet, at, text, NULL);
+    Value value;
+    if (!expression || !expression_value(expression, at, &value, NULL) ||
+        value.kind != VALUE_NUMBER)
+        return false;
+    *out = value.number;
+    return true;
+}
+
+bool summary_differs(Sheet *sheet, Range cells, Reconciliation *out)
+{
+    Address top = {cells.top, cells.left};
+    const Formula *formula = cell_formula(sheet, sheet_cell(sheet, top));
+    if (!may_summarise(formula))
+        return false;
+    g_autofree char *text = formula_translate(formula->text, top.row - formula->origin.row,
+                                              top.column - formula->origin.column);
+    g_autofree char *all = formula_of_all(text);
+    if (!all || !evaluate(sheet, top, all, &out->data))
+        return false;
+    double size = fabs(out->data);
+    out->groups = 0;
+    EACH_ADDRESS (at, cells) {
+        Value value = sheet_value(sheet, at);
+        if (value.kind != VALUE_NUMBER)
+            return false;
+        out->groups += value.number;
+        size += fabs(value.number);
+    }
+    /* A count may have a group for the rows without a key, which COUNTA leaves out. */
+    bool counts_blanks = g_str_has_prefix(all, "COUNTA") && out->groups > out->data;
+    return !counts_blanks && fabs(out->groups - out->data) > ROUNDING_ERROR * MAX(size, 1);
+}
+
+/* A plain "Total" below them claims that the groups are all that there are. */
+static bool has_total(Sheet *sheet, Range cells)
+{
+    Address below = {cells.bottom + 1, cells.left};
+    const Formula *formula = cell_formula(sheet, sheet_cell(sheet, below));
+    if (!formula ||
+        !(g_str_has_prefix(formula->text, "SUM(") || g_str_has_prefix(formula->text, "SUBTOTAL(")))
+        return false;
+    for (Address at = below; --at.column >= 1;)
+        if (sheet_value(sheet, at).kind == VALUE_TEXT)
+            return label_is_total(sheet_value(sheet, at));
+    return false;
+}
+
+/* Without a total it may list some groups on purpose. Then only a change makes it a fault. */
+static bool was_there(const Checker *checker, const Sheet *sheet, Range cells)
+{
+    Book *original = checker->options.original;
+    Sheet *twin = original ? book_find_sheet(original, sheet->name) : NULL;
+    return twin && sheet_load(twin, NULL) &&
+           may_summarise(cell_formula(twin, sheet_cell(twin, (Address){cells.top, cells.left})));
+}
+
+static void check_run(Checker *checker, Sheet *sheet, Range cells)
+{
+    Reconciliation sums;
+    if (!cells.top || !(has_total(sheet, cells) || was_there(checker, sheet, cells)) ||
+        !summary_differs(sheet, cells, &sums))
+        return;
+    fault_add(checker, CODE_SHORT_SUMMARY, sheet, cells,
+              "these groups add up to %.12g, but the data that they summarise comes to %.12g; give "
+              "each value in the data one row here, or build the summary again",
+              sums.groups, sums.data);
+}
+
+void check_summaries(Checker *checker, Sheet *sheet)
+{
+    /* By column: the cells of one filled formula that reach down to the walk, and the last of them.
+     */
+    g_autofree Range *runs = g_new0(Range, sheet->column_count + 1);
+    g_autofree const Formula **above = g_new0(const Formula *, sheet->column_count + 1);
+    EACH_FORMULA_CELL (cell, at, sheet, WHOLE_SHEET) {
+        const Formula *formula = cell_formula(sheet, cell);
+        Range *run = &runs[at.column];
+        if (!may_summarise(formula))
+            continue;
+        if (run->bottom != at.row - 1 || !formulas_fill_alike(formula, above[at.column])) {
+            check_run(checker, sheet, *run);
+            *run = range_of(at);
+        }
+        run->bottom = at.row;
+        above[at.column] = formula;
+    }
+    for (int column = 1; column <= sheet->column_count; column++)
+        check_run(checker, sheet, runs[column]);
+}

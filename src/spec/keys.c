@@ -1,0 +1,88 @@
+/* Keys that cannot apply where they stand. None is passed over in silence. */
+#include "spec/blueprint.h"
+
+static bool has(const json_t *spec, const char *key)
+{
+    return json_object_get(spec, key) && !json_is_null(json_object_get(spec, key));
+}
+
+/* These would leave other rows than the spec asks for. */
+static const char *conflict_of(const SpecTable *table)
+{
+    const json_t *spec = table->spec;
+    if (table->from)
+        return has(spec, "rows") ? "rows cannot stand beside group_by; put them in a table of "
+                                   "their own, and name that in from"
+                                 : NULL;
+    if (has(spec, "from") && !has(spec, "rows") && !table->is_bound)
+        return "from needs group_by; for the ten largest groups, add \"count\":10";
+    if (!word_is_one_of(json_get_text(spec, "sort", "none"), "none"))
+        return "sort orders the groups of a table with group_by; to order rows, add a sort to "
+               "operations";
+    if (has(spec, "period"))
+        return "period needs group_by, with a column of dates";
+    if (has(spec, "count") && json_get_int(spec, "count", 0) > 0 &&
+        json_get_int(spec, "count", 0) != table->count)
+        return "count differs from the number of rows; leave it out, or for the largest groups use "
+               "it with from and group_by";
+    return NULL;
+}
+
+static void note_idle(Blueprint *blueprint, const json_t *spec, const char *owner, const char *key,
+                      bool is_idle, const char *reason)
+{
+    if (is_idle && has(spec, key))
+        blueprint_note(blueprint, "%s of '%s' does not apply: %s", key, owner, reason);
+}
+
+static void note_field(Blueprint *blueprint, const SpecField *field)
+{
+    const json_t *spec = field->spec;
+    bool has_format = has(spec, "format"),
+         has_digits = type_is_amount(field->type) || field->type == TYPE_PERCENT;
+    note_idle(blueprint, spec, field->name, "choices", field->formula, "it is calculated");
+    note_idle(blueprint, spec, field->name, "decimals", has_format || !has_digits,
+              "its type or format has none to set");
+    note_idle(blueprint, spec, field->name, "currency", has_format || field->type != TYPE_CURRENCY,
+              "its type or format shows none");
+}
+
+bool keys_check(Blueprint *blueprint, GError **error)
+{
+    EACH (SpecTable, table, blueprint->tables)
+        if (table->page && conflict_of(table))
+            return fail(error, FAIL_USAGE, "table '%s': %s", table->name, conflict_of(table));
+    return true;
+}
+
+void keys_note_idle(Blueprint *blueprint)
+{
+    note_idle(blueprint, blueprint->spec, "the workbook", "title", true,
+              "its first sheet has its own");
+    note_idle(blueprint, blueprint->spec, "the workbook", "name", true,
+              "its first sheet has its own");
+    EACH (Figure, figure, blueprint->figures)
+        note_field(blueprint, &figure->field);
+    EACH (SpecTable, table, blueprint->tables) {
+        const json_t *spec = table->spec;
+        note_idle(blueprint, spec, table->name, "rows", table->is_bound,
+                  "its source gives the rows");
+        note_idle(blueprint, spec, table->name, "from", !table->from, "it has no group_by");
+        note_idle(blueprint, spec, table->name, "period", !table->period,
+                  "it is not grouped by dates");
+        note_idle(blueprint, spec, table->name, "filter",
+                  json_get_flag(spec, "filter", false) && !table->is_filtered,
+                  "only a sheet's first table can have one");
+        EACH (SpecColumn, column, table->columns) {
+            const SpecField *field = &column->field;
+            bool wants_total = !g_str_equal(json_get_text(field->spec, "total", "none"), "none");
+            note_field(blueprint, field);
+            note_idle(blueprint, field->spec, field->name, "total",
+                      wants_total && !table->has_totals, "the table has no totals");
+            note_idle(blueprint, field->spec, field->name, "formula", column == table->key,
+                      "it lists the groups");
+            note_idle(blueprint, field->spec, field->name, "field",
+                      !table->is_bound && !table->from, "the table has no source");
+        }
+    }
+}

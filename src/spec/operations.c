@@ -1,0 +1,171 @@
+/*
+ * A spec's operations. Their addresses were written for tables of one size, which a saved spec
+ * records in "written_for". When a table comes out longer or shorter, the addresses move with it.
+ */
+#include "spec/blueprint.h"
+
+#include "formula/rewrite.h"
+
+/* Of all operations, the arguments that hold addresses without a leading "=". */
+#define ADDRESS_KEYS                                                                               \
+    "range cell at to data values categories source area rows row repeat_rows refers_to formula"
+#define ROW_KEYS "row rows before after breaks"
+
+typedef struct {
+    const char *sheet;
+    Range then, now; /* A table's data. */
+    bool widens;     /* A cross table, whose last column is its total. */
+} Growth;
+
+typedef struct {
+    GArray *growths; /* Growth, from the top down. */
+    const char *sheet;
+} Mover;
+
+/* A row within the data stays. The end of a range that reached the last row still does. */
+static int moved_row(const Mover *mover, const char *sheet, int row, bool ends_range)
+{
+    int moved = row;
+    for (guint i = 0; i < mover->growths->len; i++) {
+        const Growth *growth = &g_array_index(mover->growths, Growth, i);
+        if (!names_alike(growth->sheet, sheet) || row < growth->then.top - 1)
+            continue;
+        bool is_past = row > growth->then.bottom || (ends_range && row == growth->then.bottom);
+        moved = is_past ? row + growth->now.bottom - growth->then.bottom
+                        : MIN(row + growth->now.top - growth->then.top, growth->now.bottom);
+    }
+    return CLAMP(moved, 1, MAX_ROWS);
+}
+
+static int moved_column(const Mover *mover, const char *sheet, int column)
+{
+    for (guint i = 0; i < mover->growths->len; i++) {
+        const Growth *growth = &g_array_index(mover->growths, Growth, i);
+        if (growth->widens && names_alike(growth->sheet, sheet) && column >= growth->then.right)
+            return CLAMP(column + growth->now.right - growth->then.right, 1, MAX_COLUMNS);
+    }
+    return column;
+}
+
+static bool move_reference(void *data, Token *token)
+{
+    const Mover *mover = data;
+    const char *sheet = token->sheet ? token->sheet : mover->sheet;
+    Range *range = &token->reference.range, before = *range;
+    if (token->kind != TOKEN_REFERENCE || token->book || range_is_empty(before))
+        return false;
+    if (token->reference.shape != SHAPE_COLUMNS) {
+        range->top = moved_row(mover, sheet, before.top, false);
+        range->bottom = moved_row(mover, sheet, before.bottom, before.bottom > before.top);
+    }
+    if (token->reference.shape != SHAPE_ROWS) {
+        range->left = moved_column(mover, sheet, before.left);
+        range->right = moved_column(mover, sheet, before.right);
+    }
+    return !range_equal(before, *range);
+}
+
+/* A copy of an argument with its addresses moved. `key` is "" for an item of a list. */
+static json_t *moved(Mover *mover, const char *key, json_t *value, bool takes_rows)
+{
+    const char *text = json_string_value(value), *name;
+    bool is_row = takes_rows && word_is_one_of(key, ROW_KEYS);
+    int row = text && !text[strspn(text, "0123456789")] ? (int)g_ascii_strtoll(text, NULL, 10)
+                                                        : (int)json_integer_value(value);
+    if (is_row && row > 0 && row <= MAX_ROWS)
+        return json_integer(moved_row(mover, mover->sheet, row, false));
+    bool is_link = text && (strstr(text, "://") || g_str_has_prefix(text, "mailto:"));
+    if (text && (*text == '=' || (word_is_one_of(key, ADDRESS_KEYS) && !is_link))) {
+        char *rewritten = formula_rewrite(text, move_reference, mover);
+        return rewritten ? json_take_text(rewritten) : json_incref(value);
+    }
+    json_t *copy = json_copy(value), *item;
+    size_t i;
+    json_object_foreach (value, name, item)
+        json_object_set_new(copy, name, moved(mover, name, item, takes_rows));
+    json_array_foreach (value, i, item)
+        json_array_set_new(copy, i,
+                           moved(mover, g_str_equal(key, "breaks") ? key : "", item, takes_rows));
+    return copy;
+}
+
+static void shift_rows(Range *data, int first, int count)
+{
+    data->top += first <= data->top ? MAX(count, first - data->top) : 0;
+    data->bottom += first <= data->bottom ? MAX(count, first - data->bottom - 1) : 0;
+}
+
+/* Later operations are written for the rows as an insertion or a deletion has left them. */
+static void follow_lines(Mover *mover, const json_t *written, const json_t *applied)
+{
+    const char *name = json_get_text(written, "op", "");
+    if (!word_is_one_of(name, "insert_rows delete_rows"))
+        return;
+    const json_t *versions[] = {written, applied};
+    for (size_t version = 0; version < G_N_ELEMENTS(versions); version++) {
+        g_autofree char *rows =
+            value_to_string(json_to_value(json_object_get(versions[version], "row")));
+        char *end;
+        int first = (int)CLAMP(g_ascii_strtoll(rows, &end, 10), 0, MAX_ROWS);
+        int count = *end == ':' ? (int)g_ascii_strtoll(end + 1, NULL, 10) - first + 1
+                                : json_get_int(written, "count", 1);
+        for (guint i = 0; first && i < mover->growths->len; i++) {
+            Growth *growth = &g_array_index(mover->growths, Growth, i);
+            if (names_alike(growth->sheet, mover->sheet))
+                shift_rows(version ? &growth->now : &growth->then, first,
+                           *name == 'i' ? count : -count);
+        }
+    }
+}
+
+static bool apply_list(Blueprint *blueprint, GArray *growths, const SpecSheet *page,
+                       const json_t *owner, GError **error)
+{
+    size_t i;
+    json_t *given;
+    json_array_foreach (json_object_get(owner, "operations"), i, given) {
+        const Operation *known = operation_find(json_get_text(given, "op", ""), error);
+        if (!known)
+            return fail_at(error, "operation %zu", i + 1);
+        Mover mover = {.growths = growths, .sheet = json_get_text(given, "sheet", page->name)};
+        g_autoptr(json_t) copy = json_deep_copy(given);
+        g_autoptr(json_t) operation = moved(&mover, "", copy, !strstr(known->name, "column"));
+        g_autoptr(json_t) applied = json_copy(operation);
+        if (known->on_sheet)
+            json_object_set_new(operation, "sheet", json_string(mover.sheet));
+        if (!operation_apply(blueprint->book, blueprint->root, operation, NULL, error))
+            return fail_at(error, "operation %zu", i + 1);
+        follow_lines(&mover, given, applied);
+    }
+    return true;
+}
+
+static bool has_operations(const Blueprint *blueprint)
+{
+    EACH (SpecSheet, page, blueprint->pages)
+        if (json_object_get(page->spec, "operations"))
+            return true;
+    return json_object_get(blueprint->spec, "operations");
+}
+
+bool spec_operations_apply(Blueprint *blueprint, GError **error)
+{
+    if (!has_operations(blueprint))
+        return true;
+    g_autoptr(GArray) growths = g_array_new(false, false, sizeof(Growth));
+    EACH (SpecSheet, page, blueprint->pages)
+        EACH (SpecTable, table, page->tables) {
+            Growth growth = {
+                .sheet = page->name, .now = table_cells(table), .widens = table->across != NULL};
+            if (!json_object_get(table->spec, "written_for"))
+                json_object_set_new((json_t *)table->spec, "written_for",
+                                    json_string(range_name(growth.now).text));
+            if (!range_parse(json_get_text(table->spec, "written_for", ""), &growth.then, error))
+                return fail_at(error, "written_for of '%s'", table->name);
+            g_array_append_val(growths, growth);
+        }
+    EACH (SpecSheet, page, blueprint->pages)
+        if (!apply_list(blueprint, growths, page, page->spec, error))
+            return false;
+    return apply_list(blueprint, growths, blueprint->pages->pdata[0], blueprint->spec, error);
+}
