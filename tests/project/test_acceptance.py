@@ -11,6 +11,7 @@ CHECKS = [
     "agent",
     "calc",
     "faults --only shops.",
+    "faults --only specs.",
     "findings",
     "limits",
     "mcp_stdio",
