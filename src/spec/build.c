@@ -65,7 +65,8 @@ static void forget_type(SpecField *field)
 static bool rehearse(Blueprint *blueprint, bool (*learn)(Blueprint *, GError **), GError **error)
 {
     Book *book = blueprint->book;
-    g_autoptr(Book) copy = blueprint->book = book_copy(book);
+    g_autoptr(Book) copy = book_copy(book);
+    blueprint->book = copy;
     bool done = write_cells(blueprint, error) && learn(blueprint, error);
     blueprint->book = book;
     EACH (SpecSheet, page, blueprint->pages)

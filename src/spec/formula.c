@@ -29,7 +29,7 @@ typedef struct {
 
 static const SpecField COUNTED = {.name = "", .type = TYPE_INTEGER};
 
-static bool compile(Compiler *compiler, const Node *node, Context context);
+static bool compile(Compiler *compiler, const Node *node, Context outer);
 
 bool formula_uses(const char *formula, const char *words)
 {

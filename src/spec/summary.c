@@ -98,6 +98,9 @@ static const char *usual_formula(Blueprint *blueprint, const SpecTable *table,
         return blueprint_text(blueprint, "=%s([%s])", end, source->field.name);
     SpecField field = source->field;
     field.type = field.type == TYPE_UNKNOWN ? TYPE_NUMBER : field.type;
+    if (field_is_identifier(&field))
+        blueprint_note(blueprint, "'%s' in '%s' is a count; give it a formula for anything else",
+                       column->field.name, table->name);
     if (field.type == TYPE_TEXT || field_is_identifier(&field))
         return "=COUNT()";
     if (!field_adds_up(&field))
