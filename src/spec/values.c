@@ -80,6 +80,26 @@ static bool require_one_scale(const SpecField *field, Records *records, int plac
            refuse(records_value(records, first - 1, place), OWN_PROBLEMS[DOUBT_NO_NUMBER], error);
 }
 
+/* Sums pass over text and gaps, so the first value that became either is named. */
+static void note_misfits(Blueprint *blueprint, const SpecField *field, const Records *records,
+                         int place, const Value *values)
+{
+    int first = 0, count = 0;
+    for (int row = 0; field->type > TYPE_TEXT && row < records->count; row++) {
+        if (records_value(records, row, place).kind != VALUE_TEXT ||
+            values[row].kind == VALUE_NUMBER)
+            continue;
+        first = count ? first : row;
+        count++;
+    }
+    if (!count)
+        return;
+    g_autofree char *shown = value_quote(records_value(records, first, place), SHOWN_CHARACTERS);
+    blueprint_note(blueprint, "'%s' has no %s in %d row(s), such as %s in row %d", field->name,
+                   field->type >= TYPE_DATE ? "date" : "number", count, shown,
+                   records_row(records, first)->line);
+}
+
 bool values_read(Blueprint *blueprint, SpecField *field, Records *records, int place, Value *values,
                  GError **error)
 {
@@ -109,6 +129,7 @@ bool values_read(Blueprint *blueprint, SpecField *field, Records *records, int p
                         "%g would be %g%%; write \"%g%%\" or a fraction, or use the type number",
                         values[row].number, values[row].number * 100, values[row].number);
     }
+    note_misfits(blueprint, field, records, place, values);
     if (!field->currency &&
         (!blueprint->look.currency_given || !g_str_equal(records->kind, "spec")))
         field->currency = reading.currency;

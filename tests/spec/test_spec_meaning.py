@@ -102,6 +102,12 @@ def test_a_total_needs_a_sign_of_amounts(xlmason, name, numbers, total):
     assert values["Data"]["B6"].value == total
 
 
+@pytest.mark.parametrize("text", ["n/a", "ask"])
+def test_a_value_that_is_no_number_is_named(xlmason, text):
+    answer = xlmason.tool("build_workbook", **{**DATA, "rows": [*SALES, ["Elm", text]]})
+    assert answer["notes"] == [f"'Revenue' has no number in 1 row(s), such as '{text}' in row 6"]
+
+
 def test_the_answer_shows_each_distinct_formula(xlmason):
     answer, _, _ = build(xlmason, columns=COLUMNS, rows=ROWS)
     assert answer["sheets"][0]["formulas"] == {
