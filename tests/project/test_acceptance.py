@@ -10,6 +10,7 @@ from conftest import BINARY, SHARED
 CHECKS = [
     "agent",
     "calc",
+    "faults --only doors.",
     "faults --only shops.",
     "faults --only specs.",
     "findings",
