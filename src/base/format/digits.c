@@ -76,10 +76,10 @@ static double best_denominator(double fraction, double limit)
     return current;
 }
 
-static bool always_shows_numerator(const Section *section)
+static bool has_placeholder(const Section *section, FormatPieceKind kind, char sign)
 {
     for (int i = 0; i < section->count; i++)
-        if (section->pieces[i].kind == PIECE_NUMERATOR && *section->pieces[i].text == '0')
+        if (section->pieces[i].kind == kind && *section->pieces[i].text == sign)
             return true;
     return false;
 }
@@ -97,7 +97,7 @@ static void split_fraction(Parts *parts, const Section *section)
     } else if (numerator == 0 || numerator == denominator) {
         whole += numerator / denominator;
         numerator = 0;
-        parts->blank_fraction = !always_shows_numerator(section);
+        parts->blank_fraction = !has_placeholder(section, PIECE_NUMERATOR, '0');
         denominator = section->denominator ? denominator : 1;
     }
     parts->main = decimal_of(whole);
@@ -165,6 +165,15 @@ static void show_leading(GString *out, const Decimal *number, int index, int end
         show_padding(out, placeholder);
 }
 
+static void show_power_sign(GString *out, const Section *section, const Parts *parts)
+{
+    const FormatPiece *exponent = section->pieces;
+    while (exponent->kind != PIECE_EXPONENT)
+        exponent++;
+    if (parts->negative_power || exponent->text[1] == '+')
+        g_string_append_c(out, parts->negative_power ? '-' : '+');
+}
+
 /* `index` counts the earlier pieces of the same kind. */
 static void show_piece(Display *display, const Section *section, const Parts *parts,
                        const FormatPiece *piece, int index)
@@ -173,7 +182,10 @@ static void show_piece(Display *display, const Section *section, const Parts *pa
     const Decimal *main = &parts->main;
     switch (piece->kind) {
     case PIECE_WHOLE:
-        show_whole(out, main, section, piece, index, parts->blank_fraction);
+        if (section->scientific && !main->count)
+            g_string_append_c(out, '0');
+        else
+            show_whole(out, main, section, piece, index, parts->blank_fraction);
         break;
     case PIECE_POINT:
         if (!section->places[PIECE_WHOLE])
@@ -185,10 +197,12 @@ static void show_piece(Display *display, const Section *section, const Parts *pa
         break;
     case PIECE_EXPONENT:
         g_string_append_c(out, *piece->text);
-        if (parts->negative_power || piece->text[1] == '+')
-            g_string_append_c(out, parts->negative_power ? '-' : '+');
+        if (!section->places[PIECE_POWER])
+            show_power_sign(out, section, parts);
         break;
     case PIECE_POWER:
+        if (index == 0)
+            show_power_sign(out, section, parts);
         show_whole(out, &parts->power, section, piece, index, true);
         break;
     case PIECE_NUMERATOR:
@@ -210,6 +224,28 @@ static bool is_in_fraction(FormatPieceKind kind)
     return kind == PIECE_NUMERATOR || kind == PIECE_SLASH || kind == PIECE_DENOMINATOR;
 }
 
+/*
+ * Text between the whole number and the fraction shows only when both do, and text within the
+ * fraction only with it. `seen` counts the earlier pieces of each kind.
+ */
+static bool parts_nothing(const Section *section, const Parts *parts, const int *seen)
+{
+    int wholes = section->places[PIECE_WHOLE];
+    if (!section->fraction || !wholes || seen[PIECE_WHOLE] < wholes ||
+        seen[PIECE_DENOMINATOR] == section->places[PIECE_DENOMINATOR])
+        return false;
+    bool whole_shows = parts->main.count || has_placeholder(section, PIECE_WHOLE, '0');
+    return parts->blank_fraction || (!whole_shows && !seen[PIECE_NUMERATOR]);
+}
+
+/* Where ? keeps digits in line, spaces keep the place of all that a fraction leaves out. */
+static bool is_aligned(const Section *section)
+{
+    return has_placeholder(section, PIECE_WHOLE, '?') ||
+           has_placeholder(section, PIECE_NUMERATOR, '?') ||
+           has_placeholder(section, PIECE_DENOMINATOR, '?');
+}
+
 bool format_show_number(Display *display, const Section *section, double number)
 {
     Parts parts = split(section, number);
@@ -226,7 +262,13 @@ bool format_show_number(Display *display, const Section *section, double number)
             if (!show_general(display, number))
                 return false;
         } else if (parts.blank_fraction && is_in_fraction(piece->kind)) {
-            show_padding(display->out, *piece->text == '#' ? '#' : '?');
+            if (is_aligned(section))
+                show_padding(display->out, *piece->text == '#' ? '#' : '?');
+            seen[piece->kind]++;
+        } else if (piece->kind == PIECE_LITERAL && parts_nothing(section, &parts, seen)) {
+            for (long k = 0; is_aligned(section) && k < g_utf8_strlen(piece->text, piece->length);
+                 k++)
+                g_string_append_c(display->out, ' ');
         } else {
             show_piece(display, section, &parts, piece, seen[piece->kind]++);
         }

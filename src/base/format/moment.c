@@ -202,10 +202,19 @@ static void show_piece(Display *display, const Section *section, const FormatPie
     }
 }
 
+static bool is_one_elapsed_unit(const Section *section)
+{
+    for (int i = 0; i < section->count; i++)
+        if (section->pieces[i].kind >= PIECE_YEAR && !section->pieces[i].elapsed)
+            return false;
+    return true;
+}
+
 bool format_show_moment(Display *display, const Section *section, double serial)
 {
-    /* Only the 1904 system has negative dates and times. */
-    if (!date_is_valid(display->date1904 ? fabs(serial) : serial, display->date1904))
+    /* Only the 1904 system has negative dates and times; a count such as [h] is neither. */
+    bool has_sign = display->date1904 || is_one_elapsed_unit(section);
+    if (!date_is_valid(has_sign ? fabs(serial) : serial, display->date1904))
         return false;
     if (serial < 0)
         g_string_append_c(display->out, '-');

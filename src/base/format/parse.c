@@ -233,6 +233,17 @@ static void resolve_second_decimals(Section *section, int point)
     section->second_decimals = MAX(section->second_decimals, count);
 }
 
+/* Beside [h], a plain h shows all the hours too. */
+static void spread_elapsed(Section *section)
+{
+    unsigned elapsed_kinds = 0;
+    for (int i = 0; i < section->count; i++)
+        if (section->pieces[i].elapsed)
+            elapsed_kinds |= 1u << section->pieces[i].kind;
+    for (int i = 0; i < section->count; i++)
+        section->pieces[i].elapsed = elapsed_kinds & 1u << section->pieces[i].kind;
+}
+
 static const char *resolve_moment(Section *section)
 {
     bool elapsed = false;
@@ -252,6 +263,7 @@ static const char *resolve_moment(Section *section)
         section->twelve_hours |= piece->kind == PIECE_HALF_DAY;
         elapsed |= piece->elapsed;
     }
+    spread_elapsed(section);
     bool has_time = has_piece(section, PIECE_HOUR, PIECE_HALF_DAY);
     if (has_piece(section, PIECE_YEAR, PIECE_DAY))
         section->kind = has_time ? FORMAT_DATE_TIME : FORMAT_DATE;
@@ -268,16 +280,27 @@ static bool is_fixed_digit(const Section *section, int index, char lowest)
     return piece->length == 1 && *piece->text >= lowest && *piece->text <= '9';
 }
 
+/* The nearest piece on one side of the slash that is more than text. */
+static int beside_slash(const Section *section, int slash, int step)
+{
+    int index = slash + step;
+    while (index >= 0 && index < section->count && kind_at(section, index) == PIECE_LITERAL &&
+           !is_fixed_digit(section, index, '1'))
+        index += step;
+    return index;
+}
+
 static void resolve_fraction(Section *section, int slash)
 {
-    bool fixed = is_fixed_digit(section, slash + 1, '1');
-    if (kind_at(section, slash - 1) != PIECE_WHOLE ||
-        (!fixed && kind_at(section, slash + 1) != PIECE_WHOLE))
+    int above = beside_slash(section, slash, -1), below = beside_slash(section, slash, 1);
+    bool fixed = is_fixed_digit(section, below, '1');
+    if (kind_at(section, above) != PIECE_WHOLE ||
+        (!fixed && kind_at(section, below) != PIECE_WHOLE))
         return;
     section->fraction = true;
-    for (int i = slash - 1; kind_at(section, i) == PIECE_WHOLE; i--)
+    for (int i = above; kind_at(section, i) == PIECE_WHOLE; i--)
         section->pieces[i].kind = PIECE_NUMERATOR;
-    for (int i = slash + 1; i <= slash + MAX_DENOMINATOR_DIGITS; i++) {
+    for (int i = below; i < below + MAX_DENOMINATOR_DIGITS; i++) {
         if (fixed ? !is_fixed_digit(section, i, '0') : kind_at(section, i) != PIECE_WHOLE)
             break;
         section->pieces[i].kind = PIECE_DENOMINATOR;
@@ -321,6 +344,8 @@ static void resolve_number(Section *section)
         }
     }
     section->scientific = has_piece(section, PIECE_EXPONENT, PIECE_EXPONENT);
+    if (section->scientific)
+        section->shift = 0; /* Neither a percent sign nor a comma changes an exponent. */
     section->places[PIECE_WHOLE] = 0;
     for (int i = 0; i < section->count; i++)
         if (kind_at(section, i) <= PIECE_DENOMINATOR)
