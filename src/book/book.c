@@ -70,12 +70,19 @@ Book *book_open_bytes(GBytes *file, const char *name, GError **error)
 {
     Package *package = package_open(file, error);
     Book *book = package ? book_from_package(package, strings_new(), error) : NULL;
-    if (book)
-        g_strlcpy(book->private->opened_extension, file_extension(name),
-                  sizeof book->private->opened_extension);
-    else
+    if (!book) {
         fail_at(error, "%s", name);
+        return NULL;
+    }
+    book->private->file = g_bytes_ref(file);
+    g_strlcpy(book->private->opened_extension, file_extension(name),
+              sizeof book->private->opened_extension);
     return book;
+}
+
+Book *book_open_original(const Book *book)
+{
+    return book->private->file ? book_open_bytes(book->private->file, "", NULL) : NULL;
 }
 
 Book *book_open(const char *path, GError **error)
@@ -120,6 +127,7 @@ static Book *copy_without_sheet_content(Book *book)
         book_sheet_at(copy, i)->id = book_sheet_at(book, i)->id;
     for (unsigned i = 0; i < book->tolerated->len; i++)
         g_ptr_array_add(copy->tolerated, g_strdup(book->tolerated->pdata[i]));
+    copy->private->file = book->private->file ? g_bytes_ref(book->private->file) : NULL;
     copy->private->last_sheet_id = book->private->last_sheet_id;
     memcpy(copy->private->opened_extension, book->private->opened_extension,
            sizeof book->private->opened_extension);
@@ -161,6 +169,7 @@ void book_free(Book *book)
     strings_free(book->strings);
     package_free(book->package);
     book_free(book->private->master);
+    g_clear_pointer(&book->private->file, g_bytes_unref);
     g_free(book->private);
     g_free(book);
 }

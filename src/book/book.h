@@ -38,6 +38,8 @@ typedef struct Book {
 /* `name` is for messages. */
 Book *book_open_bytes(GBytes *file, const char *name, GError **error);
 Book *book_open(const char *path, GError **error);
+/* The book as its file had it, before any change; NULL for a new one. */
+Book *book_open_original(const Book *book);
 Book *book_new(void); /* It has no sheets. */
 /* An independent copy, far cheaper than parsing again. Attachments are not copied. */
 Book *book_copy(Book *book);

@@ -9,6 +9,7 @@
     "application/vnd.openxmlformats-officedocument.spreadsheetml." kind "+xml"
 
 struct BookPrivate {
+    GBytes *file;       /* As it was opened; NULL for a new book. */
     Book *master;       /* Of a copy on demand. */
     int users;          /* Itself, and such copies. */
     GPtrArray *removed; /* Sheets, kept since callers may hold them. */

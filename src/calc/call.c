@@ -155,6 +155,8 @@ static Operand invoke(Call *call, const Signature *signature)
         }
     }
     const Function *function = call->function;
+    if (function->flags & FUNCTION_LOCAL)
+        call->evaluation->used_locale = true;
     Operand result = function->scalar ? operand_value(function->flags & FUNCTION_REMEMBERED
                                                           ? memo_result(call)
                                                           : function->scalar(call))

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "book/walk.h"
 #include "calc/memo.h"
+#include "calc/original.h"
 
 #define SCRATCH_BYTES (1 << 16)
 
@@ -69,9 +70,10 @@ static void engine_free(void *data)
     g_hash_table_unref(engine->memos);
     g_hash_table_unref(engine->respills);
     g_clear_pointer(&engine->externals, g_ptr_array_unref);
+    g_clear_pointer(&engine->original, original_free);
     g_ptr_array_unref(engine->anywhere);
     GArray *arrays[] = {engine->frames, engine->path,   engine->spillers,
-                        engine->spills, engine->cycles, engine->problem_list};
+                        engine->spills, engine->circle, engine->problem_list};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     arena_clear(&engine->programs);
@@ -95,7 +97,7 @@ Engine *engine_of(Book *book)
     engine->anywhere = g_ptr_array_new();
     engine->spillers = g_array_new(false, false, sizeof(WatchedRange));
     engine->spills = g_array_new(false, false, sizeof(WatchedRange));
-    engine->cycles = g_array_new(false, false, sizeof(WatchedRange));
+    engine->circle = g_array_new(false, false, sizeof(CircleCell));
     engine->respills = g_hash_table_new(NULL, NULL);
     engine->problem_list = g_array_new(false, false, sizeof(CalcProblem));
     engine->key = g_string_new(NULL);
@@ -184,8 +186,8 @@ void engine_mark_dirty(Engine *engine, SheetState *state, Cell *cell, Address at
 typedef struct {
     Engine *engine;
     SheetState *state;
-    GArray *changed; /* Place */
-    GArray *orphans; /* Place of each spill whose formula is gone. */
+    GArray *changed; /* WatchedRange */
+    GArray *orphans; /* WatchedRange of each spill whose formula is gone. */
 } Intake;
 
 static void index_formula(void *data, Cell *cell, Formula *formula, Address at)
@@ -270,7 +272,7 @@ void engine_follow_structure(Engine *engine)
             formula_record(sheet, k)->compiled = NULL;
     }
     GArray *lists[] = {engine->frames, engine->path, engine->spillers, engine->spills,
-                       engine->cycles};
+                       engine->circle};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_array_set_size(lists[i], 0);
     arena_clear(&engine->programs);

@@ -22,8 +22,8 @@ typedef struct {
     CellSet altered;              /* Calculated to another value than before. */
     RangeIndex edits;             /* Set by the user. */
     RangeIndex arrays;            /* The Formula of each array, by the area that it has or wants. */
-    RangeIndex readers;           /* Listener, by the cells of this sheet that it reads. */
-    GPtrArray *prowlers;          /* Listener that may read any cell of this sheet. */
+    RangeIndex readers;           /* RangeListener, by the cells of this sheet that it reads. */
+    GPtrArray *prowlers;          /* RangeListener that may read any cell of this sheet. */
     unsigned prowled;             /* The wave that last reached them. */
     GHashTable *programs, *names; /* Program, of cells by pattern, and of names by text. */
     GHashTable *problems;         /* CalcProblem, by place. */
@@ -36,6 +36,14 @@ typedef struct {
     Range range;
 } WatchedRange;
 
+/* A formula that depends on itself, where iteration is on. */
+typedef struct {
+    SheetState *state;
+    Address at;
+    Range area;
+    Value before; /* Iteration starts from this. */
+} CircleCell;
+
 struct Engine {
     Book *book;
     unsigned revision;   /* The book's, when the state below was made. */
@@ -44,6 +52,8 @@ struct Engine {
     Arena programs;
     unsigned visits;
     GPtrArray *externals;
+    struct Original *original; /* NULL until it is needed. */
+    bool is_original;
     GError *error; /* A sheet did not load, or the user cancelled: all work stops. */
     bool broken;   /* That happened, so the sets must be rebuilt. */
     bool edited;
@@ -52,17 +62,17 @@ struct Engine {
 
     bool has_graph;
     Arena listeners;
-    GPtrArray *anywhere; /* Listener that may read any cell of the book. */
+    GPtrArray *anywhere; /* RangeListener that may read any cell of the book. */
     size_t listener_count, listener_limit;
     unsigned wave;
 
     GArray *frames, *path; /* See schedule.c. */
     int nesting, depth;
     Arena scratch;
-    GArray *spillers;     /* Place of each dirty dynamic formula. */
-    GArray *spills;       /* Place that a spill newly covers or has left. */
+    GArray *spillers;     /* WatchedRange of each dirty dynamic formula. */
+    GArray *spills;       /* WatchedRange that a spill newly covers or has left. */
     GHashTable *respills; /* How often each Formula's spill has changed its size. */
-    GArray *cycles;       /* Place that was read while it was being calculated. */
+    GArray *circle;       /* CircleCell, of all the circles that wait to be iterated. */
     double largest_step;  /* Of any value in this round of iteration. */
     bool supposing;       /* A data table is trying an input. */
     unsigned evaluations;
@@ -110,6 +120,13 @@ static inline Range formula_area(const Formula *formula, Address at)
                : range_of(at);
 }
 
+/* Libraries that cannot calculate store 0 for every formula, and ask for calculation. */
+static inline bool has_stored_result(const Book *book, const Cell *cell)
+{
+    bool is_placeholder = book->values_are_stale && cell->kind == VALUE_NUMBER && cell->number == 0;
+    return cell->kind != VALUE_EMPTY && !is_placeholder;
+}
+
 /* Gets the cells of the range that have a formula. It must not add cells. */
 typedef void (*FormulaVisitor)(void *data, Cell *cell, Formula *formula, Address at);
 void each_formula(Sheet *sheet, Range range, FormulaVisitor visit, void *data);
@@ -119,7 +136,7 @@ void each_formula(Sheet *sheet, Range range, FormulaVisitor visit, void *data);
 bool graph_build(Engine *engine);
 void graph_clear(Engine *engine);
 void graph_add_formulas(Engine *engine, SheetState *state, Range range);
-/* Makes all that depends on the Places dirty, and appends those to them. */
+/* Makes all that depends on the WatchedRanges dirty, and appends those to them. */
 void graph_propagate(Engine *engine, GArray *places);
 /* Gets runs of cells that may read the range directly. */
 typedef void (*ReaderVisitor)(void *data, WatchedRange cells, const Program *program);
@@ -132,6 +149,11 @@ void schedule_run(Engine *engine, SheetState *state, Range range);
 /* The same from outside any formula: spills and iteration are seen through too. */
 void schedule_finish(Engine *engine, SheetState *state, Range range);
 void schedule_init(Engine *engine);
+
+/* iteration.c */
+
+bool iteration_is_on(const Engine *engine);
+void iteration_run(Engine *engine);
 
 /* result.c */
 

@@ -5,6 +5,7 @@
 #include "book/table.h"
 #include "book/walk.h"
 #include "calc/engine.h"
+#include "calc/refusal.h"
 #include "calc/shape.h"
 #include "formula/rewrite.h"
 
@@ -91,6 +92,10 @@ static bool write_table(Entry *entry, Token token)
         return formula_fail(entry->error, entry->text, token.start,
                             "%s is in no table, so name the table, as in Sales[@Net]",
                             address_name(entry->at).text);
+    if (!table && entry->mode != ENTRY_LENIENT)
+        return formula_fail(entry->error, entry->text, token.start,
+                            "no table is named %s; make the table first, or use a range",
+                            token.name);
     token.kind = TOKEN_TABLE;
     token.name = table ? table->name : token.name;
     return (!table || (spell_column(entry, &token, table, &token.first_column) &&
@@ -186,35 +191,6 @@ static const Function *passed_function(const Entry *entry, const Node *node)
     return function_find(token->name);
 }
 
-static bool may_give_reference(const Node *node)
-{
-    if (node->kind == NODE_CALL) {
-        const Function *function = function_find(node->token.name);
-        return !function || function->flags & FUNCTION_REFERENCE ||
-               strstr(function->signature, ":l");
-    }
-    if (node->kind == NODE_LEAF)
-        return node->token.kind != TOKEN_VALUE || node->token.value.kind == VALUE_ERROR;
-    if (node->kind == NODE_GROUP)
-        return may_give_reference(node->first);
-    return node->kind == NODE_APPLY || (node->token.symbol && strchr(":, #@", node->token.symbol) &&
-                                        node->kind != NODE_OMITTED);
-}
-
-/* Excel does not open a file that has COUNTIF(MONTH(A:A),1). */
-static bool check_references(const Entry *entry, const Node *node, const Signature *signature)
-{
-    int index = 0;
-    for (const Node *child = node->first; child; child = child->next, index++) {
-        if (signature_parameter(signature, index)->kind == 'R' && !may_give_reference(child))
-            return formula_fail(
-                entry->error, entry->text, child->start,
-                "%s needs a range of cells here; for calculated values, use SUMPRODUCT",
-                signature->function->name);
-    }
-    return true;
-}
-
 static bool write_arguments(Entry *entry, const Node *node, const Function *function)
 {
     if (g_str_equal(function->name, "LET") || g_str_equal(function->name, "LAMBDA"))
@@ -262,8 +238,6 @@ static bool write_call(Entry *entry, const Node *node)
         return formula_fail(entry->error, entry->text, token->start, "%d argument%s not fit %s",
                             node->count, node->count == 1 ? " does" : "s do", usage);
     }
-    if (entry->mode != ENTRY_LENIENT && !check_references(entry, node, signature))
-        return false;
     const char *prefix = function->flags & FUNCTION_WORKSHEET ? "_xlfn._xlws."
                          : function->flags & FUNCTION_NEWER   ? "_xlfn."
                                                               : "";
@@ -323,6 +297,12 @@ char *entry_file_form(Sheet *sheet, Address at, const char *typed, EntryMode mod
     const Node *root = formula_parse(text, &arena, error);
     if (!root)
         return NULL;
+    Refusal refusal = mode == ENTRY_LENIENT ? (Refusal){0} : formula_refusal(root);
+    if (refusal.reason) {
+        formula_fail(error, text, refusal.offset, "%s", refusal.reason);
+        g_free(refusal.reason);
+        return NULL;
+    }
     g_autoptr(GPtrArray) variables = g_ptr_array_new();
     Entry entry = {sheet, at, text, mode, error, g_string_new(NULL), root->start, variables};
     bool written = write_node(&entry, root);

@@ -33,6 +33,7 @@ typedef struct Evaluation {
     bool halted;  /* The result will not be used, because of one of the next two. */
     bool stalled; /* Other cells must be calculated first. */
     bool gave_up;
+    bool used_locale; /* It read or wrote text in a way that differs between countries. */
     ProblemKind problem;
     const char *message; /* NULL without a problem; a static text, or `detail`. */
     char detail[200];
@@ -102,7 +103,7 @@ static inline Value operand_spread(const Operand *operand, int row, int column)
     return row < rows && column < columns ? operand_at(operand, row, column) : value_error(ERR_NA);
 }
 
-Value evaluation_to_number(const Evaluation *evaluation, Value value);
+Value evaluation_to_number(Evaluation *evaluation, Value value);
 Value evaluation_to_text(Evaluation *evaluation, Value value);
 /* What Excel makes of a sum whose last term nearly cancels the rest. */
 double snap_to_zero(double sum, double last_term);

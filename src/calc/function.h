@@ -30,6 +30,7 @@
  *     p  as R, but its cells are not readable until call_settle (ROW)
  *     P  as p, evaluated as an array (INDEX)
  *     l  not evaluated until call_evaluate (IF)
+ * Excel refuses a formula that gives a calculated value for kind R, or a kind marked "!" (ref:r!).
  *
  * A result that is not finite becomes #NUM!, and text past Excel's limit #VALUE!.
  */
@@ -54,7 +55,12 @@ enum {
     FUNCTION_RESIZES = 1 << 10,   /* It reads its third argument in the size of its first. */
     FUNCTION_TESTS_ALL = 1 << 11, /* It tests other arguments of kind l than its first. */
     FUNCTION_REMEMBERED = 1 << 12, /* It sums up ranges in a number that is worth keeping. */
+    FUNCTION_LOCAL = 1 << 13,      /* It reads or writes text by the rules of the user's country. */
 };
+
+/* Where it cuts off a fraction, Excel forgives a number that falls short by this: 2.9999999 is 3.
+ */
+#define NEARLY_WHOLE 0x1p-22
 
 /* Calculated in an empty workbook, and compared by tests. Numbers match to 9 digits. */
 typedef struct {

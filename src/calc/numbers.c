@@ -69,7 +69,9 @@ static CellError gather(Call *call, const Operand *operands, int count, bool all
             Value value = cursor.value;
             if (value.kind == VALUE_ERROR)
                 return value.error;
-            if (all_kinds && value.kind != VALUE_NUMBER && cursor.area)
+            /* An array's text counts, as a cell's does, but not its booleans. */
+            if (all_kinds &&
+                (value.kind == VALUE_TEXT || (value.kind != VALUE_NUMBER && cursor.area)))
                 value = value_number(value.kind == VALUE_BOOLEAN && value.boolean);
             if (value.kind == VALUE_NUMBER && !append_number(call, out, &capacity, value.number))
                 return ERR_NUM;

@@ -8,7 +8,13 @@
 
 #include <math.h>
 
-Value evaluation_to_number(const Evaluation *evaluation, Value value)
+/* "1.250", "12,5" and "3/4/2026" do; "17" and "none" do not. */
+static bool reads_by_locale(const char *text)
+{
+    return strpbrk(text, "0123456789") && text[strspn(text, "-0123456789")];
+}
+
+Value evaluation_to_number(Evaluation *evaluation, Value value)
 {
     double number;
     switch (value.kind) {
@@ -17,6 +23,7 @@ Value evaluation_to_number(const Evaluation *evaluation, Value value)
     case VALUE_BOOLEAN:
         return value_number(value.boolean);
     case VALUE_TEXT:
+        evaluation->used_locale |= reads_by_locale(value.text);
         return coerce_text_to_number(value.text, value.length, evaluation->engine->book->date1904,
                                      &number)
                    ? value_number(number)
@@ -30,6 +37,8 @@ Value evaluation_to_text(Evaluation *evaluation, Value value)
 {
     if (value.kind == VALUE_EMPTY)
         return value_text("");
+    evaluation->used_locale |= value.kind == VALUE_BOOLEAN ||
+                               (value.kind == VALUE_NUMBER && value.number != trunc(value.number));
     if (value.kind == VALUE_BOOLEAN)
         return value_text(value.boolean ? "TRUE" : "FALSE");
     if (value.kind != VALUE_NUMBER)

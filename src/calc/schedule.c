@@ -7,6 +7,7 @@
  */
 #include "calc/evaluate.h"
 #include "calc/memo.h"
+#include "calc/original.h"
 #include "formula/rewrite.h"
 
 #define MAX_NESTING 12
@@ -43,23 +44,15 @@ static Waiter *last_waiter(const Engine *engine)
     return &g_array_index(engine->path, Waiter, engine->path->len - 1);
 }
 
-static const XmlNode *calculation_options(const Engine *engine)
-{
-    return xml_child(engine->book->xml, "calcPr");
-}
-
+/* The circle is the path from the formula that is read again. */
 static void note_cycle(Engine *engine, SheetState *state, Range range)
 {
     for (guint i = engine->path->len; i-- > 0;) {
         Waiter *waiter = &g_array_index(engine->path, Waiter, i);
         bool known = waiter->circular;
         waiter->circular = true;
-        if (known || (waiter->state == state && range_overlaps(waiter->area, range))) {
-            WatchedRange head = {waiter->state, waiter->area};
-            if (!known)
-                g_array_append_val(engine->cycles, head);
+        if (known || (waiter->state == state && range_overlaps(waiter->area, range)))
             return;
-        }
     }
 }
 
@@ -146,17 +139,50 @@ static void begin(Engine *engine, SheetState *state, const Formula *formula, Add
 /* An add-in or another workbook may have given a value where all that we have is an error. */
 static bool stored_is_better(const Evaluation *evaluation, const Cell *cell)
 {
-    bool is_placeholder = evaluation->engine->book->values_are_stale &&
-                          cell->kind == VALUE_NUMBER && cell->number == 0;
-    return evaluation->message && cell->kind != VALUE_EMPTY && !is_placeholder &&
+    return has_stored_result(evaluation->engine->book, cell) &&
            (evaluation->gave_up || cell->kind != VALUE_ERROR);
+}
+
+/* Gives up on a formula whose like the file shows to follow another country's rules for text. */
+static void mind_locale(Evaluation *evaluation, const Cell *cell, const Program *program,
+                        const Operand *result)
+{
+    const Formula *formula = cell_formula(evaluation->state->sheet, cell);
+    if (!evaluation->used_locale || evaluation->halted)
+        return;
+    /* Asking the file costs reading it again, so it is asked only where there is doubt. */
+    if (result_agrees(cell_value(cell), operand_at(result, 0, 0)))
+        return;
+    if (original_is_foreign(evaluation, formula, program))
+        evaluation_give_up(evaluation, PROBLEM_NOT_CALCULABLE,
+                           "reads or writes text by another country's rules");
+}
+
+/* For a formula with a problem: whether the cell now holds a stored value that still stands. */
+static bool keep_stored_value(Evaluation *evaluation, const Cell *cell, const Program *program)
+{
+    bool unchanged = inputs_unchanged(evaluation, program);
+    if (unchanged && stored_is_better(evaluation, cell))
+        return true;
+    if (evaluation->stalled || evaluation->engine->error)
+        return false;
+    Value stored =
+        original_result(evaluation, cell_formula(evaluation->state->sheet, cell), program);
+    if (stored.kind == VALUE_EMPTY || (stored.kind == VALUE_ERROR && !evaluation->gave_up))
+        return false;
+    result_store_value(evaluation->engine, evaluation->state, evaluation->at, stored);
+    return true;
 }
 
 static void conclude(Evaluation *evaluation, const Waiter *waiter, Operand result, bool keeps_value)
 {
     Engine *engine = evaluation->engine;
     SheetState *state = waiter->state;
-    if (waiter->circular && !xml_get_flag(calculation_options(engine), "iterate", false)) {
+    if (waiter->circular && iteration_is_on(engine)) {
+        CircleCell member = {state, waiter->at, waiter->area,
+                             sheet_value(state->sheet, waiter->at)};
+        g_array_append_val(engine->circle, member);
+    } else if (waiter->circular) {
         evaluation->problem = PROBLEM_CIRCULAR;
         evaluation->message = "depends on itself, and iteration is off";
         result = operand_value(value_number(0));
@@ -185,8 +211,8 @@ static bool attempt(Engine *engine)
     Evaluation evaluation;
     evaluation_start(&evaluation, engine, state, at, formula_fills_area(formula));
     Operand result = evaluation_result(&evaluation, program);
-    bool keeps_value =
-        stored_is_better(&evaluation, &cell) && inputs_unchanged(&evaluation, program);
+    mind_locale(&evaluation, &cell, program, &result);
+    bool keeps_value = evaluation.message && keep_stored_value(&evaluation, &cell, program);
     bool done = !evaluation.stalled && !engine->error;
     if (done) {
         conclude(&evaluation, last_waiter(engine), result, keeps_value);
@@ -247,26 +273,6 @@ static GArray *take_places(GArray *places)
     return taken;
 }
 
-/* The first round is done; each further one calculates the circles again from their last values. */
-static void iterate(Engine *engine)
-{
-    const XmlNode *options = calculation_options(engine);
-    int rounds =
-        xml_get_flag(options, "iterate", false) ? xml_get_int(options, "iterateCount", 100) : 1;
-    double tolerance = xml_get_number(options, "iterateDelta", 0.001);
-    for (int round = 1; round < MIN(rounds, INT16_MAX) && engine->cycles->len && !engine->error;
-         round++) {
-        g_autoptr(GArray) heads = take_places(engine->cycles);
-        guint count = heads->len;
-        engine->largest_step = 0;
-        graph_propagate(engine, heads);
-        run_places(engine, heads, count);
-        if (engine->largest_step < tolerance)
-            break;
-    }
-    g_array_set_size(engine->cycles, 0);
-}
-
 void schedule_finish(Engine *engine, SheetState *state, Range range)
 {
     while (!engine->error) {
@@ -277,8 +283,8 @@ void schedule_finish(Engine *engine, SheetState *state, Range range)
         } else if (engine->spills->len) {
             g_autoptr(GArray) spills = take_places(engine->spills);
             graph_propagate(engine, spills);
-        } else if (engine->cycles->len) {
-            iterate(engine);
+        } else if (engine->circle->len) {
+            iteration_run(engine);
         } else if (cell_set_meets(&state->dirty, range)) {
             schedule_run(engine, state, range);
         } else {

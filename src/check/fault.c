@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "calc/entry.h"
+#include "formula/rewrite.h"
 #include "formula/token.h"
 #include "render/measure/measure.h"
 
@@ -70,43 +71,9 @@ char *fault_quote_value(Sheet *sheet, Address at)
 
 /* Telling old faults from new */
 
-static uint64_t mix(uint64_t hash, uint64_t more)
-{
-    hash = (hash ^ more) * 0x9E3779B97F4A7C15;
-    return hash ^ hash >> 29;
-}
-
-static uint64_t value_hash(Value value)
-{
-    switch (value.kind) {
-    case VALUE_NUMBER:
-        return g_double_hash(&value.number);
-    case VALUE_TEXT:
-        return text_hash(value.text, value.length);
-    default:
-        return value.kind == VALUE_ERROR ? value.error : 0;
-    }
-}
-
-uint64_t formula_shape(const char *text)
-{
-    g_autofree char *scratch = g_malloc(lexer_scratch_size(text));
-    Lexer lexer = lexer_start(text, scratch);
-    uint64_t hash = 1;
-    for (Token token; lexer_next(&lexer, &token);) {
-        hash = mix(hash, token.kind);
-        if (token.kind == TOKEN_FUNCTION)
-            hash = mix(hash, g_str_hash(name_without_prefix(token.name)));
-        else if (token.kind == TOKEN_VALUE || token.kind == TOKEN_SYMBOL)
-            hash = mix(hash, token.kind == TOKEN_VALUE ? value_hash(token.value)
-                                                       : (uint64_t)token.symbol);
-    }
-    return hash;
-}
-
 static uint64_t kind_hash(const Fault *fault)
 {
-    return mix(mix(fault->code, (uintptr_t)fault->wording), (uintptr_t)fault->explain);
+    return hash_mix(hash_mix(fault->code, (uintptr_t)fault->wording), (uintptr_t)fault->explain);
 }
 
 static const Cell *cell_of(const Fault *fault)
@@ -120,8 +87,9 @@ static uint64_t identity(const Fault *fault)
 {
     const Cell *cell = cell_of(fault);
     const Formula *formula = cell_formula(fault->sheet, cell);
-    uint64_t hash = mix(kind_hash(fault), formula ? formula_shape(formula->text) : 0);
-    return !formula || cell->kind == VALUE_ERROR ? mix(hash, value_hash(cell_value(cell))) : hash;
+    uint64_t hash = hash_mix(kind_hash(fault), formula ? formula_shape(formula->text) : 0);
+    return !formula || cell->kind == VALUE_ERROR ? hash_mix(hash, value_hash(cell_value(cell)))
+                                                 : hash;
 }
 
 /* The first constants of its row, which tell one record from another. */
@@ -133,7 +101,7 @@ static uint64_t neighbours(const Fault *fault)
     uint64_t hash = 0;
     for (int i = 0, taken = 0; i < row->count && taken < 2; i++) {
         if (row->cells[i].kind != VALUE_EMPTY && !cell_formula(fault->sheet, &row->cells[i])) {
-            hash = mix(hash, value_hash(cell_value(&row->cells[i])));
+            hash = hash_mix(hash, value_hash(cell_value(&row->cells[i])));
             taken++;
         }
     }
@@ -146,10 +114,10 @@ static uint64_t match_key(const Fault *fault, int evidence)
 {
     uint64_t key = identity(fault);
     if (evidence & BY_NEIGHBOURS)
-        key = mix(key, neighbours(fault));
+        key = hash_mix(key, neighbours(fault));
     if (evidence & BY_PLACE) {
-        key = mix(key, fault->sheet ? g_str_hash(fault->sheet->name) : 0);
-        key = mix(mix(key, (uint64_t)fault->cells.top), (uint64_t)fault->cells.left);
+        key = hash_mix(key, fault->sheet ? g_str_hash(fault->sheet->name) : 0);
+        key = hash_mix(hash_mix(key, (uint64_t)fault->cells.top), (uint64_t)fault->cells.left);
     }
     return key;
 }
@@ -289,8 +257,9 @@ Findings *faults_to_findings(const Checker *checker)
         const Fault *fault = &g_array_index(checker->faults, Fault, i);
         if (!checker_wants(checker, fault->code))
             continue;
-        uint64_t kind = mix(mix(kind_hash(fault), (uintptr_t)fault->sheet), fault->severity);
-        uint64_t key = mix(kind, fault->subject + 1ULL);
+        uint64_t kind =
+            hash_mix(hash_mix(kind_hash(fault), (uintptr_t)fault->sheet), fault->severity);
+        uint64_t key = hash_mix(kind, fault->subject + 1ULL);
         Group *group = g_hash_table_lookup(by_key, as_pointer(key));
         if (!group && change_count(per_kind, kind, 1) >= MOST_GROUPS) {
             key = kind;

@@ -62,8 +62,6 @@ char *fault_quote_value(Sheet *sheet, Address at);
 
 /* Whether one is the other, filled into another cell. Either may be NULL. */
 bool formulas_fill_alike(const Formula *a, const Formula *b);
-/* Equal for formulas that differ only in their references. */
-uint64_t formula_shape(const char *text);
 bool text_is_placeholder(const char *text, size_t length);
 
 /* A set of names that ignores letter case. Adding gives false when the name was there. */

@@ -3,8 +3,10 @@
 
 #include "base/text.h"
 #include "book/name.h"
+#include "book/table.h"
 #include "calc/calc.h"
 #include "calc/function.h"
+#include "calc/refusal.h"
 #include "calc/trace.h"
 #include "formula/parse.h"
 
@@ -92,6 +94,16 @@ static bool reaches_out(Book *book, const Lexer *lexer, const Token *token)
     return token->book && (!g_ascii_isdigit(*token->book) || is_dde_link(book, token->book));
 }
 
+static void check_refusal(const Site *site, const char *text)
+{
+    g_auto(Arena) arena = {0};
+    const Node *root = formula_parse(text, &arena, NULL);
+    g_autofree char *reason = root ? formula_refusal(root).reason : NULL;
+    if (reason)
+        fault_add(site->checker, CODE_CORRUPT, site->sheet, site->cells,
+                  "Excel would refuse %s: %s", site->owner, reason);
+}
+
 void check_formula_text(Checker *checker, Sheet *sheet, Range cells, const char *owner,
                         const char *text)
 {
@@ -102,9 +114,19 @@ void check_formula_text(Checker *checker, Sheet *sheet, Range cells, const char 
                   "%s is longer than Excel's 8,192 characters; split it over several cells", owner);
     g_autofree char *scratch = g_malloc(lexer_scratch_size(text));
     Lexer lexer = lexer_start(text, scratch);
+    int calls = 0;
+    bool suspect = false;
     for (Token token; lexer_next(&lexer, &token);) {
         if (token.kind == TOKEN_FUNCTION)
+            suspect =
+                suspect || ++calls > MAX_FUNCTION_NESTING || function_may_be_refused(token.name);
+        if (token.kind == TOKEN_FUNCTION)
             check_call(&site, &lexer, &token);
+        else if (token.kind == TOKEN_TABLE && token.name && !token.book &&
+                 !book_find_table(checker->book, token.name))
+            fault_add(checker, CODE_CORRUPT, sheet, cells,
+                      "%s reads the table %s, which the workbook lacks; use a range", owner,
+                      token.name);
         else if (is_text(&token) && token.value.length > MAX_FORMULA_LITERAL &&
                  text_utf16_length(token.value.text, token.value.length) > MAX_FORMULA_LITERAL)
             fault_add(checker, CODE_CORRUPT, sheet, cells,
@@ -115,6 +137,8 @@ void check_formula_text(Checker *checker, Sheet *sheet, Range cells, const char 
                       "%s links to another program or file (DDE or a path); use values instead",
                       owner);
     }
+    if (suspect)
+        check_refusal(&site, text);
 }
 
 /* Error values */

@@ -1,5 +1,7 @@
 #include "formula/rewrite.h"
 
+#include "base/text.h"
+
 #include "base/value/number.h"
 #include "formula/parse.h"
 
@@ -370,4 +372,23 @@ char *formula_typed_form(const char *text)
     type_node(&typing, root);
     copy_up_to(&typing, root->end);
     return g_string_free(typing.out, false);
+}
+
+uint64_t formula_shape(const char *text)
+{
+    g_autofree char *scratch = g_malloc(lexer_scratch_size(text));
+    Lexer lexer = lexer_start(text, scratch);
+    uint64_t hash = 1;
+    for (Token token; lexer_next(&lexer, &token);) {
+        hash = hash_mix(hash, token.kind);
+        if (token.book || token.kind == TOKEN_INVALID)
+            hash = hash_mix(hash, text_hash(text + token.start, (size_t)token.length));
+        else if (token.kind == TOKEN_FUNCTION || token.kind == TOKEN_NAME)
+            hash = hash_mix(hash, g_str_hash(name_without_prefix(token.name)));
+        else if (token.kind == TOKEN_VALUE)
+            hash = hash_mix(hash, value_hash(token.value));
+        else if (token.kind == TOKEN_SYMBOL)
+            hash = hash_mix(hash, (uint64_t)token.symbol);
+    }
+    return hash;
 }

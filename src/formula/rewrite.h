@@ -43,3 +43,6 @@ char *formula_absolute_reference(const char *sheet, Range range);
 char *formula_table_reference(const char *table, const char *column, unsigned rows);
 /* "text" with its quotes doubled. */
 char *formula_quote_text(const char *text);
+
+/* Equal for formulas that differ only in the cells of this workbook that they refer to. */
+uint64_t formula_shape(const char *text);

@@ -13,6 +13,8 @@ CHECKS = [
     "faults --only doors.",
     "faults --only shops.",
     "faults --only specs.",
+    "calc --need 0.995",  # RATE finds two rates at which Excel gives up.
+    "faults --only formulas.",
     "findings",
     "limits",
     "mcp_stdio",

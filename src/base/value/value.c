@@ -79,3 +79,15 @@ char *value_quote(Value value, size_t characters)
     g_autofree char *shown = text_shorten(g_strdelimit(text, "\r\n\t", ' '), characters);
     return g_strconcat("'", shown, "'", NULL);
 }
+
+uint64_t value_hash(Value value)
+{
+    uint64_t hash = hash_mix(1, value.kind), bits = 0;
+    if (value.kind == VALUE_NUMBER)
+        memcpy(&bits, &value.number, sizeof bits);
+    else if (value.kind == VALUE_BOOLEAN || value.kind == VALUE_ERROR)
+        bits = value.kind == VALUE_ERROR ? value.error : value.boolean;
+    for (size_t i = 0; value.kind == VALUE_TEXT && i < value.length; i++)
+        hash = hash_mix(hash, (unsigned char)value.text[i]);
+    return hash_mix(hash, bits);
+}

@@ -85,3 +85,12 @@ char *value_quote(Value value, size_t characters);
 
 const char *cell_error_name(CellError error);
 CellError cell_error_parse(const char *text, size_t length); /* ERR_NONE when it is none. */
+
+static inline uint64_t hash_mix(uint64_t hash, uint64_t more)
+{
+    hash = (hash ^ more) * 0x9E3779B97F4A7C15;
+    return hash ^ hash >> 29;
+}
+
+/* Equal for identical values, and all but never for others. */
+uint64_t value_hash(Value value);

@@ -31,8 +31,9 @@ static Value serial_result(const Call *call, int64_t serial)
 
 static Value fn_date(Call *call)
 {
-    double year = floor(call_number(call, 0)), month = floor(call_number(call, 1));
-    double day = floor(call_number(call, 2));
+    double year = floor(call_number(call, 0) + NEARLY_WHOLE);
+    double month = floor(call_number(call, 1) + NEARLY_WHOLE);
+    double day = floor(call_number(call, 2) + NEARLY_WHOLE);
     if (year < 0 || year > 9999 || fabs(month) > MAX_MONTHS)
         return value_error(ERR_NUM);
     Date first = {(int)year + (year < 1900 ? 1900 : 0), (int)month, 1};
@@ -314,9 +315,9 @@ const Function calendar_functions[] = {
      .examples = {{"MOD(TODAY(),1)", "0"}}},
     {"NOW", "", fn_now, .flags = FUNCTION_VOLATILE, .variant = DATE_PART | TIME_PART,
      .examples = {{"NOW()>DATE(2020,1,1)", "TRUE"}}},
-    {"DATEVALUE", "date_text:v", fn_read_moment, .variant = DATE_PART,
+    {"DATEVALUE", "date_text:v", fn_read_moment, .variant = DATE_PART, .flags = FUNCTION_LOCAL,
      .examples = {{"DATEVALUE(\"1-Mar-2024 6:00\")", "45352"}}},
-    {"TIMEVALUE", "time_text:v", fn_read_moment, .variant = TIME_PART,
+    {"TIMEVALUE", "time_text:v", fn_read_moment, .variant = TIME_PART, .flags = FUNCTION_LOCAL,
      .examples = {{"TIMEVALUE(\"1-Mar-2024 6:00\")", "0.25"}}},
     {"EDATE", "start_date:N months:I", fn_add_months, .variant = SAME_DAY,
      .examples = {{"EDATE(\"2024-01-31\",1)", "45351"}}},

@@ -138,7 +138,7 @@ static Value fn_cell(Call *call)
 }
 
 const Function cell_functions[] = {
-    {"CELL", "info_type:t [reference:p]", fn_cell, .flags = FUNCTION_LAYOUT | FUNCTION_PLACED,
+    {"CELL", "info_type:t [reference:p!]", fn_cell, .flags = FUNCTION_LAYOUT | FUNCTION_PLACED,
      .examples = {{"CELL(\"address\",C4)", "$C$4"},
                   {"CELL(\"type\",C4)", "b"},
                   {"CELL(\"format\",C4)&CELL(\"protect\",C4)", "G1"}}},

@@ -235,6 +235,18 @@ static Found run_query(Query *query)
     return *found;
 }
 
+static Value summarise(const Call *call, const Tally *tally)
+{
+    Totals totals = tally->totals;
+    int kind = call->function->variant;
+    if (tally->error)
+        return value_error(tally->error);
+    if (kind == AVERAGE)
+        return totals.numbers ? value_number(totals.sum / (double)totals.numbers)
+                              : value_error(ERR_DIV0);
+    return value_number(kind == SUM ? totals.sum : kind == LEAST ? totals.least : totals.most);
+}
+
 static Value answer(Query *query)
 {
     const Operand *first = &query->conditions->grid;
@@ -247,18 +259,10 @@ static Value answer(Query *query)
             return value_error(ERR_VALUE);
     }
     Found found = run_query(query);
-    Totals totals = found.tally.totals;
-    int kind = query->call->function->variant;
-    if (kind == COUNT) {
-        double unused = (double)operand_size(first) - (double)query->rows * query->columns;
-        return value_number(found.matches + (needs_content(query) ? 0 : unused));
-    }
-    if (found.tally.error)
-        return value_error(found.tally.error);
-    if (kind == AVERAGE)
-        return totals.numbers ? value_number(totals.sum / (double)totals.numbers)
-                              : value_error(ERR_DIV0);
-    return value_number(kind == SUM ? totals.sum : kind == LEAST ? totals.least : totals.most);
+    if (query->call->function->variant != COUNT)
+        return summarise(query->call, &found.tally);
+    double unused = (double)operand_size(first) - (double)query->rows * query->columns;
+    return value_number(found.matches + (needs_content(query) ? 0 : unused));
 }
 
 /* `count` pairs of range and criterion start at argument `first`. */
@@ -286,10 +290,36 @@ static Value fn_sumifs(Call *call)
     return ask(call, call_operand(call, 0), 1, call->count / 2);
 }
 
+/* Reads only the cells whose places match, so that the formula's own may be among the others. */
+static Value sum_matching_cells(Call *call, const Operand *tested, const Operand *target)
+{
+    Criterion criterion = criterion_parse(call, call_value(call, 1));
+    int rows = MAX(operand_distinct_rows(tested), operand_distinct_rows(target));
+    Tally tally = {0};
+    for (int row = 0; row < rows; row++) {
+        for (int column = 0; column < operand_columns(tested); column++) {
+            if (!criterion_matches(call, &criterion, operand_at(tested, row, column)))
+                continue;
+            Operand cell = call_slice(call, target, row, column, 1, 1);
+            if (!call_settle(call, &cell))
+                return value_empty();
+            tally_add(&tally, operand_at(&cell, 0, 0));
+        }
+    }
+    return summarise(call, &tally);
+}
+
+static bool holds_own_cell(const Call *call, const Operand *operand)
+{
+    return operand->kind == OPERAND_AREA && operand->area.sheet == call->sheet &&
+           range_contains(operand->area.range, call->at);
+}
+
 static Value fn_sumif(Call *call)
 {
     Operand *tested = &call->arguments[0],
             target = call_given(call, 2) ? *call_operand(call, 2) : *tested;
+    bool names_own_cell = holds_own_cell(call, &target);
     if (target.kind == OPERAND_AREA) {
         Range *range = &target.area.range;
         range->bottom = MIN(range->top + operand_rows(tested) - 1, MAX_ROWS);
@@ -299,6 +329,9 @@ static Value fn_sumif(Call *call)
             tested->area.range.right = tested->area.range.left + range_width(*range) - 1;
         }
     }
+    /* Only the range as it is written makes a circle, not what it is stretched over. */
+    if (!names_own_cell && holds_own_cell(call, &target) && tested->kind == OPERAND_AREA)
+        return sum_matching_cells(call, tested, &target);
     return call_settle(call, &target) ? ask(call, &target, 0, 1) : value_empty();
 }
 
@@ -320,9 +353,9 @@ const Function condition_functions[] = {
     {"COUNTIFS", PAIRS, fn_countifs, .variant = COUNT,
      .examples = {{"COUNTIFS(B1:B9,\"=\",C1:C9,{\"<>\",\"<>1\"})", "{0,9}"}}},
     {"COUNTBLANK", "range:R", fn_countblank, .examples = {{"COUNTBLANK(B1:C3)", "6"}}},
-    {"SUMIF", "range:R criterion:e [sum_range:p]", fn_sumif, .flags = FUNCTION_RESIZES,
+    {"SUMIF", "range:R criterion:e [sum_range:p!]", fn_sumif, .flags = FUNCTION_RESIZES,
      .variant = SUM, .examples = {{"SUMIF(B:B,\"a*\",C1)", "0"}}},
-    {"AVERAGEIF", "range:R criterion:e [average_range:p]", fn_sumif, .flags = FUNCTION_RESIZES,
+    {"AVERAGEIF", "range:R criterion:e [average_range:p!]", fn_sumif, .flags = FUNCTION_RESIZES,
      .variant = AVERAGE, .examples = {{"AVERAGEIF(B:B,1)", "#DIV/0!"}}},
     {"SUMIFS", "sum_range:R " PAIRS, fn_sumifs, .variant = SUM,
      .examples = {{"SUMIFS(B1:B2,C1:C3,1)", "#VALUE!"}}},

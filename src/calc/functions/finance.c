@@ -1,6 +1,6 @@
 #include "calc/functions/finance.h"
 
-/* A step from the guess halves a long annuity's balance: this reaches about 2,000 periods. */
+/* Only an end to the search: a rate that the secants miss is found by halving. */
 #define SEARCH_STEPS 300
 #define TOLERANCE 1e-7
 
@@ -9,7 +9,7 @@ typedef struct {
     const void *data;
 } Equation;
 
-double finance_secant(Balance *balance, const void *data, double first, double second)
+static double by_secants(Balance *balance, const void *data, double first, double second)
 {
     double at_first = balance(first, data), at_second = balance(second, data);
     double scale = fabs(at_first);
@@ -53,7 +53,7 @@ double finance_solve_rate(Balance *balance, const void *data, double guess)
     if (guess <= -1)
         return NAN;
     double factor = 1 / (1 + guess);
-    factor = finance_secant(balance_at_factor, &(Equation){balance, data}, factor, factor + 0.001);
+    factor = by_secants(balance_at_factor, &(Equation){balance, data}, factor, factor + 0.001);
     double rate = 1 / factor - 1, at_guess = balance(guess, data);
     for (int step = 2; isnan(rate) && step < SEARCH_STEPS; step++) {
         double far = (1 + guess) * pow(step % 2 ? 0.8 : 1.25, floor(step / 2.0)) - 1;

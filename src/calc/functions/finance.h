@@ -6,8 +6,6 @@
 
 typedef double Balance(double rate, const void *data);
 
-/* Excel's secant method, which fails where Excel's does. NAN unless it finds a zero above -1. */
-double finance_secant(Balance *balance, const void *data, double first, double second);
 /* The rate at which the balance of discounted amounts is zero, or NAN. */
 double finance_solve_rate(Balance *balance, const void *data, double guess);
 

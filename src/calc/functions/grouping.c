@@ -67,7 +67,9 @@ static void add_group(const Grouping *axis, Group group)
     if (group.level == axis->key_count)
         return;
     g_autoptr(GArray) parts = split(axis, group);
-    const int *order = axis->sort_result ? order_by_result(axis, parts) : NULL;
+    /* Results order only the innermost groups; the outer ones keep the order of their keys. */
+    bool by_result = axis->sort_result && group.level == axis->key_count - 1;
+    const int *order = by_result ? order_by_result(axis, parts) : NULL;
     for (guint i = 0; i < parts->len && !axis->call->evaluation->halted; i++)
         add_group(axis, g_array_index(parts, Group, order ? (guint)order[i] : i));
     if (group.level < axis->total_depth)

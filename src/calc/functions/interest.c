@@ -75,8 +75,10 @@ static Value fn_nper(Call *call)
 static double annuity_balance(double rate, const void *data)
 {
     Annuity a = *(const Annuity *)data;
-    a.rate = rate;
-    return balance_after(a, a.periods) + a.future;
+    /* Discounted to the start, as IRR's amounts are. */
+    double discount = growth(rate, -a.periods);
+    return a.present + a.future * discount -
+           a.payment * accumulation(rate, -a.periods, a.in_advance);
 }
 
 static Value fn_rate(Call *call)
@@ -87,8 +89,7 @@ static Value fn_rate(Call *call)
                  call_number(call, 2),
                  call_number(call, 3),
                  call_number(call, 4) != 0};
-    double guess = call_number(call, 5);
-    return number_if(a.periods > 0, finance_secant(annuity_balance, &a, guess, guess - 0.001));
+    return number_if(a.periods > 0, finance_solve_rate(annuity_balance, &a, call_number(call, 5)));
 }
 
 /* The principal in the payments after the first `paid` ones, up to and including `last`. */

@@ -110,12 +110,19 @@ static int choose_ifs(Choice *choice, Value *own)
     return -1;
 }
 
+/* Unlike "=", SWITCH takes an empty cell for 0 only, and not for "" or FALSE. */
+static Value switched(Choice *choice, int index)
+{
+    Value value = tested(choice, index);
+    return value.kind == VALUE_EMPTY ? value_number(0) : value;
+}
+
 static int choose_switch(Choice *choice, Value *own)
 {
     int count = choice->call->count;
-    Value subject = *own = tested(choice, 0);
+    Value subject = *own = switched(choice, 0);
     for (int i = 1; i + 1 < count && own->kind != VALUE_ERROR; i += 2) {
-        *own = tested(choice, i);
+        *own = switched(choice, i);
         if (own->kind != VALUE_ERROR && coerce_compare(subject, *own) == 0)
             return i + 1;
     }

@@ -135,6 +135,10 @@ static int find_classic(Call *call, const Operand *grid, bool across, int type)
     Strip strip;
     if (!strip_open(call, grid, across, &strip))
         return NOT_FOUND;
+    /* Excel gives up on descending data whose first value is already too small. */
+    Value first = strip_at(&strip, 0);
+    if (type < 0 && first.kind == key.kind && compare_keys(first, key) < 0)
+        return NOT_FOUND;
     return type ? find_sorted(&strip, key, type) : find_exact(call, &strip, key, true, false);
 }
 

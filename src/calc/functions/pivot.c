@@ -143,6 +143,8 @@ static Value fn_getpivotdata(Call *call)
 {
     const Operand *place = call_operand(call, 1);
     Pivot pivot = {call};
+    if (call->count == 2 && place->kind == OPERAND_VALUE && place->value.kind == VALUE_TEXT)
+        return call_give_up(call, "uses the form of GETPIVOTDATA that names the table first");
     if (place->kind != OPERAND_AREA || !find_pivot(&pivot, &place->area) ||
         (pivot.data_field = find_data_field(&pivot, call_text(call, 0))) < 0)
         return value_error(ERR_REF);

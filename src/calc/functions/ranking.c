@@ -169,7 +169,7 @@ static Operand fn_frequency(Call *call)
 }
 
 #define PERCENT_RANK "array:r x:n [significance:i=3]"
-#define RANKED "number:n ref:r [order:b]"
+#define RANKED "number:n ref:r! [order:b]"
 
 const Function ranking_functions[] = {
     {"SMALL", "array:r k:n", fn_kth, .variant = SMALLEST,
@@ -195,11 +195,10 @@ const Function ranking_functions[] = {
     {"PERCENTRANK.EXC", PERCENT_RANK, fn_percentrank, .flags = FUNCTION_NEWER, .variant = EXCLUSIVE,
      .examples = {{"PERCENTRANK.EXC({1,2,3,4},3)", "0.6"}}},
     {"RANK.EQ", RANKED, fn_rank, .flags = FUNCTION_NEWER, .variant = TIES_SHARE_TOP,
-     .examples = {{"RANK.EQ(3,{7,3,3,1})", "2"}}},
-    {"RANK", RANKED, fn_rank, .variant = TIES_SHARE_TOP,
-     .examples = {{"RANK(7,{7,3,3,1},1)", "4"}}},
+     .examples = {{"RANK.EQ(3,B1:B4)", "#N/A"}}},
+    {"RANK", RANKED, fn_rank, .variant = TIES_SHARE_TOP, .examples = {{"RANK(7,B1:B4,1)", "#N/A"}}},
     {"RANK.AVG", RANKED, fn_rank, .flags = FUNCTION_NEWER, .variant = TIES_AVERAGE,
-     .examples = {{"RANK.AVG(3,{7,3,3,1})", "2.5"}}},
+     .examples = {{"RANK.AVG(3,B1:B4)", "#N/A"}}},
     {"TRIMMEAN", "array:r percent:n", fn_trimmean,
      .examples = {{"TRIMMEAN({1,2,3,4,100},0.4)", "3"}}},
     {"MODE.SNGL", "number:a...", fn_mode, .flags = FUNCTION_NEWER | FUNCTION_REMEMBERED,

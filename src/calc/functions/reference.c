@@ -9,11 +9,10 @@ static Operand not_a_reference(const Operand *operand)
     return operand_failure(operand) ? *operand : operand_error(ERR_VALUE);
 }
 
-/* Excel forgives a number that falls just short, such as 10^6*MOD(1.000003,1). */
 static int position(const Call *call, int index)
 {
     double number = call_number(call, index);
-    return (int)CLAMP(number + copysign(0x1p-22, number), -2e9, 2e9);
+    return (int)CLAMP(number + copysign(NEARLY_WHOLE, number), -2e9, 2e9);
 }
 
 static Operand fn_index(Call *call)
@@ -134,9 +133,23 @@ static Operand fn_indirect(Call *call)
     return operand_is_reference(&result) ? result : operand_error(ERR_REF);
 }
 
+/* In an array, each value fails on its own, and an error stays as it is. */
+static Operand no_references(Call *call, const Operand *operand)
+{
+    const Array *given = operand->array;
+    Array *array =
+        evaluation_array(call->evaluation, (Extent){given->rows, given->columns, given->stored});
+    for (size_t i = 0; array && i < (size_t)given->stored * (size_t)given->columns; i++)
+        array->values[i] =
+            given->values[i].kind == VALUE_ERROR ? given->values[i] : value_error(ERR_VALUE);
+    return operand_array(array);
+}
+
 static Operand fn_row(Call *call)
 {
     const Operand *operand = call_operand(call, 0);
+    if (operand->kind == OPERAND_ARRAY)
+        return no_references(call, operand);
     if (call_given(call, 0) && operand->kind != OPERAND_AREA)
         return not_a_reference(operand);
     const Formula *own = cell_formula(call->sheet, sheet_cell(call->sheet, call->at));
@@ -267,7 +280,7 @@ const Function reference_functions[] = {
      .examples = {{"INDEX({1,2;3,4},2,1)", "3"},
                   {"INDEX({1,2;3,4},0,2)", "{2;4}"},
                   {"ROWS(B1:INDEX(B:B,7))", "7"}}},
-    {"OFFSET", "reference:p rows:i columns:i [height:n] [width:n]", .general = fn_offset,
+    {"OFFSET", "reference:p! rows:i columns:i [height:n] [width:n]", .general = fn_offset,
      .flags = FUNCTION_REFERENCE | FUNCTION_OFFSETS,
      .examples = {{"ROW(OFFSET(B2,3,1,2))", "{5;6}"},
                   {"OFFSET(B2,-2,0)", "#REF!"},
@@ -277,15 +290,15 @@ const Function reference_functions[] = {
      .examples = {{"ROWS(INDIRECT(\"b2:c5\"))", "4"},
                   {"COLUMN(INDIRECT(\"R2C[2]\",FALSE))", "3"},
                   {"INDIRECT(\"1+1\")", "#REF!"}}},
-    {"ROW", "[reference:p]", .general = fn_row, .flags = FUNCTION_PLACED | FUNCTION_ARRAY,
+    {"ROW", "[reference:p!]", .general = fn_row, .flags = FUNCTION_PLACED | FUNCTION_ARRAY,
      .variant = FIXED_TOP, .examples = {{"ROW()", "1"}, {"ROW(B2:B3)", "{2;3}"}}},
-    {"COLUMN", "[reference:p]", .general = fn_row, .flags = FUNCTION_PLACED | FUNCTION_ARRAY,
+    {"COLUMN", "[reference:p!]", .general = fn_row, .flags = FUNCTION_PLACED | FUNCTION_ARRAY,
      .variant = FIXED_LEFT, .examples = {{"COLUMN(B2:C3)", "{2,3}"}}},
     {"ROWS", "array:P", .general = fn_rows, .variant = FIXED_TOP,
      .examples = {{"ROWS(A:A)", "1048576"}}},
     {"COLUMNS", "array:P", .general = fn_rows, .variant = FIXED_LEFT,
      .examples = {{"COLUMNS({1,2,3})", "3"}}},
-    {"AREAS", "reference:p", .general = fn_areas, .examples = {{"AREAS((B1,C2:D3))", "2"}}},
+    {"AREAS", "reference:p!", .general = fn_areas, .examples = {{"AREAS((B1,C2:D3))", "2"}}},
     {"ADDRESS", "row:i column:i [absolute:i~1] [a1:b~1] [sheet:t]", fn_address,
      .examples = {{"ADDRESS(2,3,2)", "C$2"},
                   {"ADDRESS(2,3,2,FALSE,\"My data\")", "'My data'!R2C[3]"}}},

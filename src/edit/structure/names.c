@@ -70,12 +70,19 @@ static bool run_name(OperationCall *call, GError **error)
     if (book_find_table(call->book, name))
         return fail(error, FAIL_REFUSED, "a table is called '%s' already; choose another name",
                     name);
+    Sheet *scope = json_get_flag(call->arguments, "local", false) ? call->sheet : NULL;
+    /* A LAMBDA may call itself, so the name stands while its formula is read. */
+    bool is_new = !book_find_name(call->book, call->sheet, name);
+    XmlNode *stand_in = is_new ? book_add_name(call->book, scope, name, "0") : NULL;
     g_autofree char *formula = calc_file_form(
         call->sheet, (Address){1, 1}, json_get_text(call->arguments, "refers_to", ""), error);
+    if (stand_in) {
+        remove_listed(stand_in);
+        book_restructured(call->book);
+    }
     if (!formula)
         return false;
     g_autofree char *pinned = formula_rewrite(formula, pin_reference, call->sheet);
-    Sheet *scope = json_get_flag(call->arguments, "local", false) ? call->sheet : NULL;
     names_define(call->book, scope, name, pinned ? pinned : formula);
     g_string_append_printf(call->effect, "defined %s as %s", name, pinned ? pinned : formula);
     return true;
