@@ -25,6 +25,34 @@ static bool keeps_strings(Book *before, Book *after)
     return true;
 }
 
+/* Whether `after` is the same element; with `may_grow`, it may have more children at its end. */
+static bool keeps_element(const XmlNode *before, const XmlNode *after, bool may_grow)
+{
+    if (!before || !after)
+        return !before;
+    if (!g_str_equal(before->name, after->name) ||
+        (!may_grow && before->attribute_count != after->attribute_count))
+        return false;
+    for (int i = 0; !may_grow && i < before->attribute_count; i++)
+        if (!g_str_equal(before->attributes[i].name, after->attributes[i].name) ||
+            !g_str_equal(before->attributes[i].value, after->attributes[i].value))
+            return false;
+    const XmlNode *other = xml_child(after, NULL);
+    XML_EACH (child, before, NULL) {
+        if (!keeps_element(child, other, false))
+            return false;
+        other = xml_next(other, NULL);
+    }
+    return may_grow || !other;
+}
+
+/* The looks that conditional formats and tables apply. */
+static const XmlNode *rule_formats(Book *book)
+{
+    const char *part = package_related(book->package, book->part, "styles");
+    return xml_child(part ? package_xml(book->package, part, NULL) : NULL, "dxfs");
+}
+
 static bool keeps_styles(Book *before, Book *after)
 {
     if (has_same_part(before, after, "styles"))
@@ -33,7 +61,8 @@ static bool keeps_styles(Book *before, Book *after)
     for (int i = 0; i < count; i++)
         if (style_differences(book_style(before, i), book_style(after, i)))
             return false;
-    return count <= book_style_count(after);
+    return count <= book_style_count(after) &&
+           keeps_element(rule_formats(before), rule_formats(after), true);
 }
 
 bool sheet_is_unchanged(Sheet *before, Sheet *after)

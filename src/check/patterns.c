@@ -5,10 +5,13 @@
 #include "book/style.h"
 #include "book/table.h"
 #include "formula/rewrite.h"
+#include "infer/label.h"
 
 /* How far to look for others like the odd cell, which would make it part of the design. */
 #define REPEAT_DISTANCE 40
 #define MOST_LEFT_OUT 200
+/* More typed numbers together than this are a section of inputs. */
+#define MOST_TYPED_TOGETHER 4
 
 typedef struct {
     int rows, columns;
@@ -121,10 +124,14 @@ static unsigned pattern_at(Patterns *patterns, Address at, Direction direction, 
     return pattern_of(patterns, cell_at(patterns->sheet, moved(at, direction, steps)));
 }
 
-/* The neighbour's formula as it would read in this cell. */
+/* The nearest formula before it, as that would read in this cell. */
 static char *expected_formula(Sheet *sheet, Address at, Direction direction)
 {
-    const Formula *formula = cell_formula(sheet, cell_at(sheet, moved(at, direction, -1)));
+    const Formula *formula = NULL;
+    for (int steps = 1; !formula; steps++) {
+        g_assert(steps <= MOST_TYPED_TOGETHER);
+        formula = cell_formula(sheet, cell_at(sheet, moved(at, direction, -steps)));
+    }
     return formula_translate(formula->text, at.row - formula->origin.row,
                              at.column - formula->origin.column);
 }
@@ -197,29 +204,123 @@ static bool in_table_totals(const Sheet *sheet, Address at)
     return table && table->has_totals && table->range.bottom == at.row;
 }
 
-static bool breaks_pattern(Patterns *patterns, Address at, unsigned own, Direction direction)
+static Direction crosswise(Direction direction)
+{
+    return direction.rows ? across : down;
+}
+
+/* How many cells in a row have this pattern, from `first` steps away and further the same way. */
+static int run_length(Patterns *patterns, Address at, Direction direction, int first,
+                      unsigned wanted)
+{
+    int side = first < 0 ? -1 : 1, count = 0;
+    while (count < REPEAT_DISTANCE &&
+           pattern_at(patterns, at, direction, first + side * count) == wanted)
+        count++;
+    return count;
+}
+
+/* Whether the cell's row has the label of a total; for a cell in a row of formulas, its column. */
+static bool is_labelled_total(Sheet *sheet, Address at, Direction direction)
+{
+    for (int steps = 1; steps <= REPEAT_DISTANCE; steps++) {
+        Value value = cell_value(cell_at(sheet, moved(at, crosswise(direction), -steps)));
+        if (label_is_total(value) || label_may_be_subtotal(value))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the line ends with this cell, which looks like the one `back` steps before it. */
+static bool is_plain_end(Patterns *patterns, Address at, Direction direction, int back)
+{
+    Sheet *sheet = patterns->sheet;
+    bool ends = pattern_at(patterns, at, direction, 1) == NOTHING ||
+                is_subtotal(sheet, moved(at, direction, 1), direction);
+    Total total;
+    bool sums_up_block = read_total(sheet, at, &total) && range_width(total.range) > 1 &&
+                         range_height(total.range) > 1;
+    return ends && !sums_up_block && looks_like(sheet, at, moved(at, direction, -back)) &&
+           !is_labelled_total(sheet, at, direction);
+}
+
+/* Whether the cells that a formula would read here are filled as those of the one `back` before. */
+static bool has_like_inputs(Sheet *sheet, Address at, Direction direction, int back)
+{
+    const Formula *formula = cell_formula(sheet, cell_at(sheet, moved(at, direction, -back)));
+    g_autofree char *scratch = g_malloc(lexer_scratch_size(formula->text));
+    Lexer lexer = lexer_start(formula->text, scratch);
+    for (Token token; lexer_next(&lexer, &token);) {
+        if (token.kind != TOKEN_REFERENCE || token.sheet || token.reference.shape != SHAPE_CELL)
+            continue;
+        Range read = reference_moved(&token.reference, at.row - formula->origin.row,
+                                     at.column - formula->origin.column);
+        if (sheet_value(sheet, (Address){read.top, read.left}).kind == VALUE_EMPTY)
+            return false;
+    }
+    return true;
+}
+
+/* A few typed numbers after like formulas, which go on beyond them or would have. */
+static bool is_typed_over(Patterns *patterns, Address at, Direction direction)
+{
+    int earlier = 0;
+    while (earlier < MOST_TYPED_TOGETHER &&
+           pattern_at(patterns, at, direction, -earlier - 1) == TYPED_NUMBER)
+        earlier++;
+    unsigned usual = pattern_at(patterns, at, direction, -earlier - 1);
+    if (earlier >= MOST_TYPED_TOGETHER || usual < FIRST_PATTERN)
+        return false;
+    int later = run_length(patterns, at, direction, 1, TYPED_NUMBER), typed = earlier + 1 + later;
+    int before = run_length(patterns, at, direction, -earlier - 1, usual);
+    int after = run_length(patterns, at, direction, later + 1, usual);
+    int others = repeats(patterns, at, direction, TYPED_NUMBER) - earlier - later;
+    /* One more in the line may be a first value, or a second slip. */
+    if (typed > MOST_TYPED_TOGETHER || others > 1 || before + after <= 2 * typed)
+        return false;
+    return after > 0 || (is_plain_end(patterns, moved(at, direction, later), direction, typed) &&
+                         has_like_inputs(patterns->sheet, at, direction, earlier + 1));
+}
+
+static bool is_odd_formula(Patterns *patterns, Address at, unsigned own, Direction direction)
 {
     Sheet *sheet = patterns->sheet;
     unsigned usual = pattern_at(patterns, at, direction, -1);
     if (usual < FIRST_PATTERN || usual == own)
         return false;
-    bool two_before = pattern_at(patterns, at, direction, -2) == usual;
-    bool between = pattern_at(patterns, at, direction, 1) == usual &&
-                   (two_before || pattern_at(patterns, at, direction, 2) == usual);
-    Address next = moved(at, direction, 1);
-    /* A last cell may well differ, but hardly in its references alone, unless it looks a total. */
-    bool last = direction.rows && two_before && pattern_at(patterns, at, direction, -3) == usual &&
-                same_shape(sheet, at, moved(at, direction, -1)) &&
-                looks_like(sheet, at, moved(at, direction, -2)) &&
-                (!pattern_at(patterns, at, direction, 1) || is_subtotal(sheet, next, direction));
-    if ((!between && !last) || in_table_totals(sheet, at))
+    int before = run_length(patterns, at, direction, -1, usual);
+    int after = run_length(patterns, at, direction, 1, usual);
+    if (before + after < 3)
         return false;
-    if (own == TYPED_NUMBER)
-        return repeats(patterns, at, direction, own) < 2;
-    Direction other = direction.rows ? across : down;
-    return pattern_at(patterns, at, other, -1) != own &&
-           pattern_at(patterns, at, other, 1) != own && !is_subtotal(sheet, at, direction) &&
-           repeats(patterns, at, direction, own) == 0 && !means_the_same(sheet, at, direction);
+    /* A last cell may well differ, but hardly in its references alone, unless it looks a total. */
+    if (!after && !(same_shape(sheet, at, moved(at, direction, -1)) &&
+                    is_plain_end(patterns, at, direction, 2)))
+        return false;
+    return pattern_at(patterns, at, crosswise(direction), -1) != own &&
+           pattern_at(patterns, at, crosswise(direction), 1) != own &&
+           !is_subtotal(sheet, at, direction) && repeats(patterns, at, direction, own) == 0 &&
+           !means_the_same(sheet, at, direction);
+}
+
+/* Among the inputs of its column, a typed number is in its place. A row of inputs says nothing. */
+static bool is_in_input_column(Patterns *patterns, Address at)
+{
+    int first = run_length(patterns, at, across, -1, TYPED_NUMBER) + 1;
+    for (int side = -1; side <= 1; side += 2) {
+        Address neighbour = moved(at, down, side);
+        if (pattern_at(patterns, neighbour, across, 0) == TYPED_NUMBER &&
+            pattern_at(patterns, neighbour, across, -first) != TYPED_NUMBER)
+            return true;
+    }
+    return false;
+}
+
+static bool breaks_pattern(Patterns *patterns, Address at, unsigned own, Direction direction)
+{
+    if (own != TYPED_NUMBER)
+        return is_odd_formula(patterns, at, own, direction);
+    return is_typed_over(patterns, at, direction) &&
+           (direction.rows || !is_in_input_column(patterns, at));
 }
 
 static void check_consistency(Patterns *patterns, const Cell *cell, Address at)
@@ -228,11 +329,8 @@ static void check_consistency(Patterns *patterns, const Cell *cell, Address at)
     if (own == NOTHING || own == OTHER_CONSTANT)
         return;
     bool in_column = breaks_pattern(patterns, at, own, down);
-    /* Among the inputs of its column, a typed number is in its place. */
-    bool in_row = !in_column && pattern_at(patterns, at, down, -1) != own &&
-                  pattern_at(patterns, at, down, 1) != own &&
-                  breaks_pattern(patterns, at, own, across);
-    if (in_column || in_row)
+    bool in_row = !in_column && breaks_pattern(patterns, at, own, across);
+    if ((in_column || in_row) && !in_table_totals(patterns->sheet, at))
         fault_add_cell(patterns->checker, CODE_INCONSISTENT_FORMULA, patterns->sheet, at,
                        explain_inconsistent, (unsigned)(at.row * MAX_COLUMNS) + (unsigned)at.column)
             ->amount = in_row;
@@ -324,9 +422,10 @@ static Range whole_block(Sheet *sheet, Address at, Total total, Direction direct
     for (int gap = 1; gap <= 2; gap++)
         closes_block |= range_contains(range_of(self), moved(last, direction, after + gap));
     /* Away from the block, or across it, part of a block is often meant: a quarter, a forecast. */
-    bool is_slip = direction.rows ? (closes_block ? before <= 2 && before < length
-                                                  : before == 0 && after * 4 <= length)
-                                  : closes_block && before == 0 && after * 2 <= length;
+    bool is_slip = before == 0 && after * 4 <= length;
+    if (closes_block)
+        is_slip =
+            direction.rows ? before <= 2 && before < length : before == 0 && after * 2 <= length;
     if (!is_slip || after == MOST_LEFT_OUT)
         return range;
     return range_union(range_of(moved(first, direction, -before)),
@@ -361,13 +460,18 @@ void check_formula_patterns(Checker *checker, Sheet *sheet)
     g_autofree bool *has_formulas = g_new0(bool, sheet->column_count + 2);
     g_autoptr(GString) scratch = g_string_new(NULL);
     Patterns patterns = {checker, sheet, known, scratch};
+    Address last_formula = {0};
     EACH_CELL (cell, at, sheet) {
         if (cell_formula(sheet, cell)) {
             has_formulas[at.column] = true;
             check_total(&patterns, cell, at);
             check_lookup(&patterns, cell, at);
         }
-        if (has_formulas[at.column] || has_formulas[at.column - 1])
+        if (cell_formula(sheet, cell))
+            last_formula = at;
+        bool follows_formula =
+            last_formula.row == at.row && at.column - last_formula.column <= MOST_TYPED_TOGETHER;
+        if (has_formulas[at.column] || follows_formula)
             check_consistency(&patterns, cell, at);
     }
 }

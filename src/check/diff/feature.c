@@ -48,6 +48,7 @@ static bool is_incidental(const char *name)
                                         "multiLvlStrCache",
                                         "sortState",
                                         "codeName",
+                                        "dxfId",
                                         NULL};
     return g_strv_contains(names, name);
 }
@@ -197,9 +198,13 @@ static void add_rules(GArray *features, Sheet *sheet)
         g_array_index(features, Feature, features->len - 1).digest = digest_validation(rule);
     }
     g_autoptr(GArray) formats = conditional_rules_read(sheet);
-    EACH_ITEM (const ConditionalRule, rule, formats)
+    EACH_ITEM (const ConditionalRule, rule, formats) {
         add_rule(features, "conditional format", (const Range *)rule->ranges->data,
                  (int)rule->ranges->len, rule->node, conditional_rule_describe(rule));
+        g_autoptr(GString) none = g_string_new(NULL);
+        g_array_index(features, Feature, features->len - 1).digest +=
+            digest_node(rule->format, none);
+    }
 }
 
 static void add_cell_attachments(GArray *features, Sheet *sheet)
@@ -292,6 +297,14 @@ GArray *book_features(Book *book)
     const XmlNode *protection = xml_child(book->xml, "workbookProtection");
     if (protection && protection->attribute_count)
         add(features, "setting", (Range){0}, "protection", protection, "protection");
+    const XmlNode *calculation = xml_child(book->xml, "calcPr");
+    if (!xml_is(calculation, "calcMode", "auto") && xml_get(calculation, "calcMode", NULL))
+        add(features, "setting", (Range){0}, xml_get(calculation, "calcMode", ""), NULL,
+            "calculation mode %s", xml_get(calculation, "calcMode", ""));
+    if (xml_get_flag(calculation, "iterate", false))
+        add(features, "setting", (Range){0}, "iteration", NULL, "circular references are iterated");
+    if (!xml_get_flag(calculation, "fullPrecision", true))
+        add(features, "setting", (Range){0}, "precision", NULL, "precision as displayed");
     if (book->date1904)
         add(features, "setting", (Range){0}, "1904", NULL, "dates count from 1904");
     return features;

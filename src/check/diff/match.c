@@ -196,6 +196,29 @@ static void pair_gap(Matcher *matcher, Pair above, Pair below)
         pair_up(matcher, old[i < split ? i : i + old_spare], new[i < split ? i : i + new_spare]);
 }
 
+/* After a sort, a line that was also edited lies in no gap of its own, and is found by likeness. */
+static void pair_edited_after_sort(Matcher *matcher, double least_alike)
+{
+    const guint most_compared = 200;
+    g_autoptr(GArray) old = unpaired(matcher, 0, 1, matcher->counts[0]);
+    g_autoptr(GArray) new = unpaired(matcher, 1, 1, matcher->counts[1]);
+    if (old->len > most_compared || new->len > most_compared)
+        return;
+    for (guint i = 0; i < old->len; i++) {
+        int before = g_array_index(old, int, i), best = 0;
+        double most = 0;
+        for (guint k = 0; k < new->len; k++) {
+            int after = g_array_index(new, int, k);
+            double alike =
+                matcher->partners[1][after] ? 0 : matcher->likeness(matcher, before, after);
+            best = alike > most ? after : best;
+            most = MAX(most, alike);
+        }
+        if (most >= least_alike)
+            pair_up(matcher, before, best);
+    }
+}
+
 static void pair_the_rest(Matcher *matcher)
 {
     Lines before = {1, matcher->counts[0]}, after = {1, matcher->counts[1]};
@@ -204,8 +227,13 @@ static void pair_the_rest(Matcher *matcher)
     g_autoptr(GArray) old = unpaired_by_key(matcher, 0, before);
     g_autoptr(GArray) new = unpaired_by_key(matcher, 1, after);
     /* Among many edits, a few that happen to swap values are no move. */
-    for (guint i = 0; moved->len * 4 > MIN(old->len, new->len) * 3 && i < moved->len; i++)
+    bool reordered = moved->len * 4 > MIN(old->len, new->len) * 3;
+    for (guint i = 0; reordered && i < moved->len; i++)
         pair_up(matcher, g_array_index(moved, Pair, i).before, g_array_index(moved, Pair, i).after);
+    if (reordered) {
+        pair_edited_after_sort(matcher, 1); /* Those that only gained cells choose first. */
+        pair_edited_after_sort(matcher, 0.5);
+    }
     Pair above = {0};
     for (int line = 1; line <= before.last; line++)
         if (anchors[line]) {

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "book/name.h"
-#include "book/nodes.h"
 #include "book/table.h"
 #include "calc/entry.h"
 
@@ -73,13 +72,12 @@ static bool run_name(OperationCall *call, GError **error)
     Sheet *scope = json_get_flag(call->arguments, "local", false) ? call->sheet : NULL;
     /* A LAMBDA may call itself, so the name stands while its formula is read. */
     bool is_new = !book_find_name(call->book, call->sheet, name);
-    XmlNode *stand_in = is_new ? book_add_name(call->book, scope, name, "0") : NULL;
+    if (is_new)
+        names_define(call->book, scope, name, "0");
     g_autofree char *formula = calc_file_form(
         call->sheet, (Address){1, 1}, json_get_text(call->arguments, "refers_to", ""), error);
-    if (stand_in) {
-        remove_listed(stand_in);
-        book_restructured(call->book);
-    }
+    if (is_new)
+        names_remove(call->book, scope, name);
     if (!formula)
         return false;
     g_autofree char *pinned = formula_rewrite(formula, pin_reference, call->sheet);
