@@ -31,7 +31,7 @@ if(XLMASON_SANITIZE)
 endif()
 
 if(XLMASON_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth)
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -54,7 +54,7 @@ static inline void fuzz_start_run(void)
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
     sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = fuzz_cancel, .sa_flags = SA_RESTART},
               NULL);
-    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = 300000}, NULL);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = 30000}, NULL);
     fuzz_watch.cancelled = false;
     watch_enter(&fuzz_watch);
 }

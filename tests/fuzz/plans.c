@@ -10,6 +10,7 @@
 #include "tools/make_direct.h"
 
 #include <math.h>
+#include <unistd.h>
 
 static void run_job(bool filling)
 {
@@ -21,6 +22,7 @@ static void run_job(bool filling)
     Job job = {filling ? IN_FILL : IN_MAKE, .original = filling ? "template.xlsx" : NULL,
                .sources = sources, .output = "out.xlsx", .replay = "input.json"};
     context->job = &job;
+    unlink(job.output); /* Replacing a file waits for the disk. */
     g_autoptr(GError) error = NULL;
     if (filling)
         fill_without_model(context, &error);

@@ -4,6 +4,7 @@
  */
 #include "fuzz.h"
 
+#include "base/text.h"
 #include "calc/calc.h"
 #include "check/check.h"
 #include "check/diff/diff.h"
@@ -39,7 +40,7 @@ static void change_and_save(Book *book)
     if (!operations_apply_whole(&changed, NULL, operations, &error))
         return;
     g_autoptr(GBytes) file = calc_to_bytes(changed, NULL, &error);
-    diff_free(file ? diff_books(book, changed, &error) : NULL);
+    g_autoptr(Diff) diff = file ? diff_books(book, changed, &error) : NULL;
 }
 
 static void draw(Book *book)
@@ -52,6 +53,32 @@ static void draw(Book *book)
                      &error);
 }
 
+static void outline(Book *book)
+{
+    g_autoptr(GError) error = NULL;
+    json_decref(outline_book(book, NULL, 0, MAX_ANSWER_CHARACTERS, &error));
+}
+
+static void check(Book *book)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Findings) findings = check_book(book, (CheckOptions){0}, &error);
+}
+
+static void calculate(Book *book)
+{
+    g_autoptr(GError) error = NULL;
+    calc_all(book, &error);
+}
+
+static void survey(Book *book)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Survey) found = survey_new(book, NULL, (KnownRows){0}, &error);
+}
+
+static void (*const READERS[])(Book *) = {outline, check, calculate, survey, draw, change_and_save};
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     fuzz_start_run();
@@ -59,14 +86,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GBytes) file = size && *text ? g_bytes_new(data, size) : zip_parts(text, text + size);
     g_autoptr(GError) error = NULL;
     g_autoptr(Book) book = file ? book_open_bytes(file, "a.xlsx", &error) : NULL;
-    g_autoptr(json_t) outline =
-        book ? outline_book(book, NULL, 0, MAX_ANSWER_CHARACTERS, &error) : NULL;
-    g_autoptr(Findings) findings = outline ? check_book(book, (CheckOptions){0}, &error) : NULL;
-    if (findings && calc_all(book, &error)) {
-        survey_free(survey_new(book, NULL, (KnownRows){0}, &error));
-        draw(book);
-        change_and_save(book);
-    }
+    /* One reader a run keeps runs quick. Any change to an input draws again. */
+    if (book)
+        READERS[text_hash(text, size) % G_N_ELEMENTS(READERS)](book);
     return 0;
 }
 
