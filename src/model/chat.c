@@ -154,5 +154,18 @@ static void add_results(json_t *messages, const CallResult *results, size_t coun
         json_array_append_new(messages, protocol_message("user", json_incref(pictures)));
 }
 
-const Protocol chat_protocol = {"/chat/completions", make_request, take_event, add_reply,
-                                add_results};
+static void constrain(json_t *request, json_t *schema, const RequestOptions *options)
+{
+    json_object_set_new(request, "response_format",
+                        json_pack("{ss s{ss sb sO}}", "type", "json_schema", "json_schema", "name",
+                                  "answer", "strict", true, "schema", schema));
+    if (options->settings->provider != PROVIDER_LOCAL)
+        return;
+    /* On a processor, thinking takes minutes. Other servers may refuse these fields. */
+    json_object_set_new(request, "chat_template_kwargs",
+                        json_pack("{sb}", "enable_thinking", false));
+    json_object_set_new(request, "temperature", json_integer(0));
+}
+
+const Protocol chat_protocol = {"/chat/completions", make_request, take_event,
+                                add_reply,           add_results,  constrain};

@@ -19,10 +19,11 @@ typedef struct {
 typedef struct {
     const Protocol *protocol;
     char *system;
-    json_t *tools;          /* Objects with "name", "description" and "parameters". */
-    json_t *messages;       /* In the protocol's own form. */
-    int tokens;             /* The server's last count, plus an estimate of what came since. */
-    size_t uncounted_bytes; /* Added since the server last counted; at worst, a token each. */
+    json_t *tools;               /* Objects with "name", "description" and "parameters". */
+    json_t *messages;            /* In the protocol's own form. */
+    int tokens;                  /* The server's last count, plus an estimate of what came since. */
+    size_t uncounted_bytes;      /* Added since the server last counted; at worst, a token each. */
+    const json_t *answer_schema; /* Borrowed, or NULL. The reply is then such JSON, not calls. */
 } Conversation;
 
 Conversation *conversation_new(const Protocol *protocol, const char *system, json_t *tools);

@@ -152,5 +152,12 @@ static void add_results(json_t *messages, const CallResult *results, size_t coun
     json_array_append_new(messages, protocol_message("user", blocks));
 }
 
-const Protocol messages_protocol = {"/v1/messages", make_request, take_event, add_reply,
-                                    add_results};
+static void constrain(json_t *request, json_t *schema, const RequestOptions *options G_GNUC_UNUSED)
+{
+    g_autoptr(json_t) format = json_pack("{s{s{ss sO}}}", "output_config", "format", "type",
+                                         "json_schema", "schema", schema);
+    json_object_update_recursive(request, format);
+}
+
+const Protocol messages_protocol = {"/v1/messages", make_request, take_event,
+                                    add_reply,      add_results,  constrain};

@@ -92,13 +92,17 @@ static Trouble attempt(const Model *model, const Conversation *conversation, Rep
 {
     g_autoptr(json_t) body =
         json_pack("{so sb}", "model", json_text(model->settings->model), "stream", true);
-    json_object_update_new(body, model->protocol->request(conversation, &model->options));
+    const Protocol *protocol = conversation->protocol;
+    json_object_update_new(body, protocol->request(conversation, &model->options));
+    if (conversation->answer_schema) {
+        json_object_del(body, "tools");
+        protocol->constrain(body, (json_t *)conversation->answer_schema, &model->options);
+    }
     g_autofree char *json = json_compact(body);
     const char *base = model->settings->base_url;
     int query = (int)strcspn(base, "?"); /* Such as Azure's api-version. */
-    g_autofree char *url =
-        g_strdup_printf("%.*s%s%s", query, base, model->protocol->path, base + query);
-    Stream stream = {model->protocol, reply};
+    g_autofree char *url = g_strdup_printf("%.*s%s%s", query, base, protocol->path, base + query);
+    Stream stream = {protocol, reply};
     g_autoptr(SseParser) parser = stream.parser = sse_new(take_event, &stream);
     HttpRequest request = {url,
                            (const char *const *)model->headers->pdata,

@@ -22,6 +22,8 @@ struct Protocol {
     void (*take_event)(Reply *reply, const json_t *event);
     void (*add_reply)(json_t *messages, const Reply *reply);
     void (*add_results)(json_t *messages, const CallResult *results, size_t count);
+    /* Makes a request hold the reply's text to a JSON schema. */
+    void (*constrain)(json_t *request, json_t *schema, const RequestOptions *options);
 };
 
 extern const Protocol chat_protocol, responses_protocol, messages_protocol;

@@ -101,5 +101,12 @@ static void add_results(json_t *messages, const CallResult *results, size_t coun
     }
 }
 
-const Protocol responses_protocol = {"/responses", make_request, take_event, add_reply,
-                                     add_results};
+static void constrain(json_t *request, json_t *schema, const RequestOptions *options G_GNUC_UNUSED)
+{
+    json_object_set_new(request, "text",
+                        json_pack("{s{ss ss sb sO}}", "format", "type", "json_schema", "name",
+                                  "answer", "strict", true, "schema", schema));
+}
+
+const Protocol responses_protocol = {"/responses", make_request, take_event,
+                                     add_reply,    add_results,  constrain};

@@ -1,0 +1,16 @@
+/* One question to a model, whose answer the server holds to a JSON schema. */
+#pragma once
+
+#include "model/model.h"
+
+typedef struct {
+    const char *system; /* The same for every question of a job, so that the server's cache hits. */
+    const char *text;
+    const json_t *properties; /* Of the answer, in the order in which they are written. */
+} ModelQuestion;
+
+/*
+ * The reply to the question; and in `answer` its JSON object, or NULL when it holds none. Some
+ * servers ignore a schema, so the caller checks what the object says.
+ */
+Reply *model_put_question(Model *model, ModelQuestion question, json_t **answer, GError **error);
