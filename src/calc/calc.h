@@ -29,6 +29,12 @@ bool calc_get(Sheet *sheet, Address at, Value *out, GError **error);
  */
 bool calc_set_formula(Sheet *sheet, Range range, const char *typed, GError **error);
 
+/* {=...} is an array formula of the old kind, over the whole range that it is set in. */
+static inline bool formula_is_braced(const char *typed)
+{
+    return typed[0] == '{' && typed[1] == '=' && g_str_has_suffix(typed, "}");
+}
+
 /* Refuses, as Excel does, a cell within an array formula of fixed size. Load the sheet first. */
 bool calc_check_writable(Sheet *sheet, Address at, GError **error);
 

@@ -379,8 +379,7 @@ bool calc_set_formula(Sheet *sheet, Range range, const char *typed, GError **err
     if ((size_t)range_height(range) * (size_t)range_width(range) > MAX_ARRAY_CELLS)
         return fail(error, FAIL_LIMIT, "a formula fills at most %zu cells, and %s has more",
                     MAX_ARRAY_CELLS, range_name(range).text);
-    /* {=...} is an array formula of the old kind, over the whole range. */
-    bool braced = g_str_has_prefix(typed, "{=") && g_str_has_suffix(typed, "}");
+    bool braced = formula_is_braced(typed);
     g_autofree char *inner = braced ? g_strndup(typed + 1, strlen(typed) - 2) : NULL;
     Address first = {range.top, range.left};
     g_autofree char *text = calc_file_form(sheet, first, braced ? inner : typed, error);

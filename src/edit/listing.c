@@ -3,6 +3,7 @@
 #include "book/filter.h"
 #include "book/name.h"
 #include "book/walk.h"
+#include "calc/calc.h"
 #include "edit/cells/cells.h"
 #include "edit/edit.h"
 #include "formula/rewrite.h"
@@ -355,7 +356,8 @@ char *listing_formula(const Listing *listing, const char *typed, bool structured
         g_propagate_error(error, formula.error);
         return NULL;
     }
-    return g_strconcat(*typed == '=' ? "" : "=", resolved ? resolved : typed, NULL);
+    return g_strconcat(*typed == '=' || formula_is_braced(typed) ? "" : "=",
+                       resolved ? resolved : typed, NULL);
 }
 
 bool listing_stands_alone(const Listing *listing, Lines rows)

@@ -137,3 +137,10 @@ def test_a_lambda_may_call_itself(xlmason, tmp_path):
     define = {"op": "define_name", "name": "Upto", "refers_to": "=LAMBDA(n,IF(n,n+Upto(n-1),0))"}
     edit(xlmason, define, {"op": "set", "range": "C1", "value": "=Upto(4)"})
     assert stored(tmp_path / "out.xlsx")[0][2] == 10
+
+
+def test_braces_make_one_array_formula_over_the_range(xlmason, tmp_path):
+    save(tmp_path / "in.xlsx", SCORES)
+    edit(xlmason, {"op": "set", "range": "D2:D5", "value": "{=B2:B5+1}"})
+    assert [row[3] for row in stored(tmp_path / "out.xlsx")[1:]] == [8, 4, 4, 2]
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["D2"].value.ref == "D2:D5"

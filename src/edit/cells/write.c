@@ -12,7 +12,8 @@ static bool is_formula(Value value, WriteAs as)
 {
     if (as == WRITE_AS_IS || value.kind != VALUE_TEXT)
         return false;
-    return as == WRITE_AS_FORMULA || (value.length > 1 && *value.text == '=');
+    return as == WRITE_AS_FORMULA || (value.length > 1 && *value.text == '=') ||
+           formula_is_braced(value.text);
 }
 
 static bool put_formula(Sheet *sheet, Range range, const char *typed, GError **error)
