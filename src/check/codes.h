@@ -8,8 +8,11 @@
     X(IN_HEADER_BAND, "in_header_band", ERROR, UPLOAD, "rows were written above the data start") \
     X(NOT_IN_LIST, "not_in_list", WARNING, UPLOAD, "a value is not in its cell's dropdown list") \
     X(BREAKS_RULE, "breaks_rule", WARNING, UPLOAD, "a value breaks a number, date, length or custom validation") \
-    X(MISSING_REQUIRED, "missing_required", WARNING, UPLOAD, "a written row lacks a required column (a note when it only seems required)") \
-    X(DUPLICATE_VALUE, "duplicate_value", WARNING, UPLOAD, "a value repeats in a column that was declared unique") \
+    X(BREAKS_LIMIT, "breaks_limit", WARNING, UPLOAD, "a value breaks a limit that the template states in words, or a declared rule") \
+    X(INVALID_VALUE, "invalid_value", WARNING, UPLOAD, "a barcode, price, stock or web address cannot be right") \
+    X(ERROR_VALUE, "error_value", ERROR, UPLOAD, "a written cell holds an error value such as #N/A") \
+    X(MISSING_REQUIRED, "missing_required", WARNING, UPLOAD, "a written row lacks a column that the template or the fill requires") \
+    X(DUPLICATE_VALUE, "duplicate_value", WARNING, UPLOAD, "an SKU, a variant's options, or a value in a column that was declared unique repeats") \
     X(LOCKED_CELL, "locked_cell", WARNING, UPLOAD, "a write went into a cell that the template locks") \
     X(OUTSIDE_COLUMNS, "outside_columns", WARNING, UPLOAD, "a write went right of the template's last column, or under a merged cell") \
     X(GAP_ABOVE, "gap_above", WARNING, UPLOAD, "an empty row lies above a written row") \
@@ -17,6 +20,8 @@
     X(EXAMPLES_LEFT, "examples_left", WARNING, UPLOAD, "example rows would upload as products (a note for earlier products)") \
     X(DEFAULT_LEFT, "default_left", WARNING, UPLOAD, "one of the template's own defaults still stands in a written row") \
     X(FLAGGED_CELL, "flagged_cell", WARNING, UPLOAD, "a conditional format marks a written row's cell red (a note for other colours)") \
+    X(FLAGGED_ROW, "flagged_row", WARNING, UPLOAD, "the template's own error or status formula objects to a written row") \
+    X(HIDDEN_ROW, "hidden_row", WARNING, UPLOAD, "a product was written into a hidden row") \
     X(UNCHECKED_RULE, "unchecked_rule", NOTE, UPLOAD, "a validation could not be evaluated") \
     X(RUNS_AS_FORMULA, "runs_as_formula", WARNING, UPLOAD, "a spreadsheet would run a cell of a CSV or TSV result as a formula") \
     X(TEMPLATE_DAMAGED, "template_damaged", ERROR, UPLOAD, "the draft differs from the template outside its data (a warning when only its looks do)") \

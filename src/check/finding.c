@@ -57,6 +57,8 @@ void findings_add_copies(Findings *findings, const Findings *more)
         Finding *copy = findings_add(findings, finding->code, finding->sheet, finding->cells, "%s",
                                      finding->message);
         copy->severity = finding->severity;
+        copy->column = finding->column;
+        copy->cause = finding->cause;
         copy->details = json_incref(finding->details);
     }
 }
@@ -76,6 +78,10 @@ json_t *finding_to_json(const Finding *finding)
                              severity_name(finding->severity), "sheet", json_text(finding->sheet),
                              "cell", json_text(*cells.text ? cells.text : NULL), "message",
                              json_text(finding->message));
+    if (finding->column)
+        json_object_set_new(json, "column", json_text(column_name(finding->column).text));
+    if (finding->cause)
+        json_object_set_new(json, "cause", json_text(finding->cause));
     json_object_update(json, finding->details);
     return json;
 }

@@ -35,6 +35,9 @@ typedef struct {
     char *sheet;       /* NULL for the whole workbook. */
     Range cells;       /* Empty for the whole sheet. */
     char *message;     /* What is wrong, and the fix. */
+    /* With its code and sheet, these two say what an acceptance covers. */
+    int column;        /* The template's column that it is about, or 0. */
+    const char *cause; /* A constant that tells a code's faults apart, as "length"; or NULL. */
     json_t *details;   /* More members for its JSON object, owned; or NULL. */
 } Finding;
 

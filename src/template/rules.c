@@ -9,6 +9,7 @@
 #include <math.h>
 
 #define SMALL_SHEET_BYTES ((size_t)2 << 20)
+#define BOUNDLESS 2147483647.0 /* The largest int: a generator's way to say "any". */
 
 /* One of a validation's formulas. */
 typedef struct {
@@ -419,18 +420,44 @@ static Value measure(Rules *rules, const Validation *validation, Address at, Val
     return value;
 }
 
+int rules_longest(Rules *rules, const Validation *validation, Address at)
+{
+    ValidationBound bound = validation->bound;
+    Value most;
+    if (validation->kind != VALIDATE_LENGTH ||
+        (bound != BOUND_BETWEEN && bound != BOUND_AT_MOST && bound != BOUND_LESS) ||
+        !bound_value(rules, &rule_for(rules, validation)->terms[bound == BOUND_BETWEEN ? 1 : 0], at,
+                     &most, NULL) ||
+        most.kind != VALUE_NUMBER)
+        return 0;
+    return (int)CLAMP(bound == BOUND_LESS ? most.number - 1 : most.number, 0, INT_MAX);
+}
+
+/* Generators leave such a number rule on columns of text. Excel lets anything in there. */
+static bool is_idle(const Validation *validation, Value first, Value second)
+{
+    bool is_numeric = validation->kind == VALIDATE_WHOLE || validation->kind == VALIDATE_DECIMAL;
+    return is_numeric && !validation->enforced && validation->bound == BOUND_BETWEEN &&
+           (first.kind == VALUE_EMPTY || first.number <= -BOUNDLESS) &&
+           (second.kind == VALUE_EMPTY || second.number >= BOUNDLESS);
+}
+
 static Judgement judge_bounds(Rules *rules, const Validation *validation, Address at, Value value)
 {
     Rule *rule = rule_for(rules, validation);
     Value measured = measure(rules, validation, at, value), first, second;
-    if (measured.kind != VALUE_NUMBER ||
-        (validation->kind == VALIDATE_WHOLE && measured.number != floor(measured.number)))
-        return judged(false, value);
     GError *error = NULL;
-    if (!bound_value(rules, &rule->terms[0], at, &first, &error) ||
-        !bound_value(rules, &rule->terms[1], at, &second, &error))
-        return unchecked(rules, error);
-    return judged(within(validation->bound, measured.number, first, second), value);
+    bool has_bounds = bound_value(rules, &rule->terms[0], at, &first, &error) &&
+                      bound_value(rules, &rule->terms[1], at, &second, &error);
+    if (has_bounds && is_idle(validation, first, second))
+        return judged(true, value);
+    if (measured.kind != VALUE_NUMBER ||
+        (validation->kind == VALIDATE_WHOLE && measured.number != floor(measured.number))) {
+        g_clear_error(&error);
+        return judged(false, value);
+    }
+    return has_bounds ? judged(within(validation->bound, measured.number, first, second), value)
+                      : unchecked(rules, error);
 }
 
 Judgement rules_judge(Rules *rules, const Validation *validation, Address at, Value value,

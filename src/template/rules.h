@@ -30,6 +30,9 @@ const Choices *rules_choices(Rules *rules, const Validation *validation, Address
 /* The columns that a dependent list's formula names in the cell's row: "A, C", or "the row". */
 char *rules_list_inputs(const Validation *validation, Address at);
 
+/* The most characters that a rule about lengths allows there; 0 for any other rule. */
+int rules_longest(Rules *rules, const Validation *validation, Address at);
+
 typedef enum { VERDICT_VALID, VERDICT_INVALID, VERDICT_UNCHECKED } Verdict;
 
 typedef struct {

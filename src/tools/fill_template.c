@@ -6,6 +6,7 @@
 #include "template/file.h"
 #include "template/mapping/conflict.h"
 #include "template/mapping/mapping.h"
+#include "template/notation.h"
 #include "template/report.h"
 #include "tools/draft.h"
 
@@ -117,7 +118,8 @@ static bool read_columns(FillCall *call, GError **error)
     for (unsigned i = 0; call->mapped && i < call->mapped->columns->len; i++)
         if (!add_column(call, call->mapped->columns->pdata[i], error))
             return fail_at(error, "a mapping's keys are the template's columns");
-    return call->mapped != NULL;
+    return call->mapped && notation_apply(call->mapped, call->survey,
+                                          (const int *)(void *)call->columns->data, error);
 }
 
 static bool declare_columns(FillCall *call, FillDeclaration *declaration, GError **error)
@@ -137,6 +139,16 @@ static bool declare_columns(FillCall *call, FillDeclaration *declaration, GError
         if (!column)
             return fail_at(error, "unique");
         declaration_column(declaration, column)->unique = true;
+    }
+    const char *key;
+    json_t *rules;
+    json_object_foreach (json_object_get(call->arguments, "rules"), key, rules) {
+        int column = survey_find_column(call->survey, key, error);
+        if (!column)
+            return fail_at(error, "rules");
+        if (!declared_add_rules(declaration_column(declaration, column), rules))
+            return fail(error, FAIL_USAGE,
+                        "give a rule as text, such as {\"%s\": \"max 80 characters\"}", key);
     }
     return true;
 }
@@ -385,6 +397,8 @@ const Tool fill_template_tool = {
             {"rows", PARAM_SCALAR, .list_depth = 2},
             {"required", PARAM_TEXT, "Columns that every row must have", .list_depth = 1},
             {"unique", PARAM_TEXT, "Columns without repeats", .list_depth = 1},
+            {"rules", PARAM_OBJECT,
+             "Your own: {\"B\": \"max 80 characters\", \"C\": \"/regex/\", \"E\": \"=E2<D2\"}"},
             {"existing", PARAM_TEXT, "What to do with rows already there",
              .choices = "keep|replace|update"},
             {"key", PARAM_TEXT, "The column that update matches on"},

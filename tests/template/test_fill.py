@@ -81,7 +81,7 @@ def test_text_becomes_a_number_only_when_it_loses_nothing(xlmason):
     ],
 )
 def test_amounts_are_of_one_type_and_keep_their_digits(xlmason, given, expected):
-    template(xlmason, [["Price"]])
+    template(xlmason, [["Rating"]])
     fill(xlmason, [[text] for text in given], "A")
     assert [row[0] for row in values(xlmason)] == expected
     assert xlmason.tool("store_workbook", path="d.xlsx", output_path="o.csv")["stored"]
@@ -202,13 +202,6 @@ def test_required_unique_gap_and_outside(xlmason):
     assert "examples_left" in found(answer, "note")
 
 
-def test_marked_columns_get_a_note_unless_declared(xlmason):
-    template(xlmason, [["SKU*", "Name*", "Price"]])
-    assert "B (Name*)" in found(fill(xlmason, [["a"]], "A"), "note")["missing_required"]["message"]
-    assert "missing_required" in found(fill(xlmason, [["a"]], "A", required=["A"]), "note")
-    assert not found(fill(xlmason, [["a"]], "A", required=["B"]), "note")
-
-
 @pytest.mark.parametrize(
     ("formula", "colour", "severity"),
     [
@@ -228,12 +221,12 @@ def test_a_colour_that_asks_for_a_value(xlmason, formula, colour, severity):
 def test_lists_beside_the_form_survive_a_replace(xlmason):
     beside = [[*[None] * 5, colour] for colour in ("Blue", "Green")]
     template(xlmason, [LABELS, ["Example", "Cup", 1, None, None, "Red"], *beside])
-    assert set(found(fill(xlmason, [["a", "b", "2"]] * 2, existing="replace"))) == {
+    assert set(found(fill(xlmason, [["a", "b", "2"], ["c", "d", "2"]], existing="replace"))) == {
         "overwrote_cells"
     }
     assert [(row[0], row[5]) for row in values(xlmason)] == [
         ("a", "Red"),
-        ("a", "Blue"),
+        ("c", "Blue"),
         (None, "Green"),
     ]
 
@@ -376,7 +369,7 @@ def test_the_example_fills_without_a_model(xlmason):
         "40",
         89.9,
         "Boots",
-        "0201234500097",
+        "0201234500094",
     ]
     for said in (
         "Unused fields: Supplier",

@@ -57,10 +57,16 @@ CASES = {
     }),
 }
 # fmt: on
+# The page's title and description are shorter than two templates ask, and it has no barcodes.
 # The example is replaced; a parent has no price or stock, which that template still marks red.
 EXPECTED = {
-    "yandex-market-catalog.xlsx": [("overwrote_cells", "D4:AQ4")],
-    "amazon-us-fptcustom.xlsm": [("flagged_cell", "I4:J4")],
+    "yandex-market-catalog.xlsx": [
+        ("overwrote_cells", "D4:AQ4"),
+        ("breaks_limit", "E4:E8"),
+        ("missing_required", "J4:J8"),
+    ],
+    "tokopedia-add-products.xlsx": [("breaks_limit", "C4:C8")],
+    "amazon-us-fptcustom.xlsm": [("flagged_cell", "I4"), ("flagged_cell", "J4")],
 }
 
 

@@ -81,11 +81,11 @@ def test_only_the_user_moves_the_data_start(xlmason):
 
 def test_declarations_reach_a_later_process_and_a_second_sheet(xlmason):
     fill(xlmason, ["a", ""], required=["Colour"])
-    fill(xlmason, ["a", "clip"], template_path="d.xlsx", sheet_name="Videos")
+    fill(xlmason, ["a", "https://v.test/1"], template_path="d.xlsx", sheet_name="Videos")
     assert codes(store(xlmason)) == {"missing_required"}
     store(xlmason, "missing_required")
     book = load_workbook(xlmason.folder / "o.xlsx")
-    assert (book["Items"]["A3"].value, book["Videos"]["B2"].value) == ("a", "clip")
+    assert (book["Items"]["A3"].value, book["Videos"]["B2"].value) == ("a", "https://v.test/1")
 
 
 def test_a_draft_made_another_way_meets_the_same_checks(xlmason):

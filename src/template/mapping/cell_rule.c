@@ -443,7 +443,9 @@ void cell_rule_describe(const CellRule *rule, json_t *entry)
             entry, "conversion",
             json_sprintf("%s to %s", rule->from ? rule->from : "its own unit", rule->to));
     else if (currency)
-        json_object_set_new(entry, "conversion", json_sprintf("without its sign, %s", currency));
+        json_object_update_new(entry,
+                               json_pack("{so so}", "currency", json_text(currency), "conversion",
+                                         json_sprintf("without its sign, %s", currency)));
     if (!rule->is_field || rule->table || rule->fallback.kind != VALUE_EMPTY)
         json_object_set_new(entry, "written_by_model", json_true());
 }

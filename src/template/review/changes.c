@@ -41,6 +41,7 @@ static void note_write(Changes *changes, Address at, Value value)
 {
     Audit *audit = changes->audit;
     audit->result->cells++;
+    audit->has_values[at.column] = true;
     if (at.column > audit->survey->column_count && audit->survey->column_count)
         tally_add(&changes->outside, at, value);
     else if (survey_is_locked(audit->survey, at))
@@ -123,7 +124,8 @@ static void report_overwrites(Changes *changes, OldContent kind)
                                  "formula", "default"};
     const char *const owners[] = {"the header", occupants[survey->occupants],
                                   "the template's formulas", "the template's repeated defaults"};
-    bool asked = kind == OLD_OCCUPANT && audit->user_chose && audit->existing != EXISTING_KEEP;
+    bool asked = kind == OLD_OCCUPANT &&
+                 (audit->by_hand || (audit->user_chose && audit->existing != EXISTING_KEEP));
     g_autofree char *samples = tally_samples(tally);
     g_autofree char *fix =
         kind == OLD_DEFAULT || asked ? g_strdup("")
@@ -137,6 +139,7 @@ static void report_overwrites(Changes *changes, OldContent kind)
                                     "overwrote %zu non-empty cell(s) of %s: %s%s", tally->count,
                                     owners[kind], samples, fix);
     json_object_set_new(finding->details, "kind", json_string(names[kind]));
+    finding->cause = names[kind];
     if (kind == OLD_DEFAULT || asked)
         finding->severity = SEVERITY_NOTE;
 }

@@ -23,8 +23,11 @@ void declaration_free(FillDeclaration *declaration)
 {
     if (!declaration)
         return;
-    for (unsigned i = 0; i < declaration->columns->len; i++)
-        g_free(g_array_index(declaration->columns, DeclaredColumn, i).separator);
+    for (unsigned i = 0; i < declaration->columns->len; i++) {
+        DeclaredColumn *declared = &g_array_index(declaration->columns, DeclaredColumn, i);
+        g_free(declared->separator);
+        g_clear_pointer(&declared->rules, g_ptr_array_unref);
+    }
     g_array_unref(declaration->columns);
     g_free(declaration->sheet);
     g_free(declaration);
@@ -38,12 +41,25 @@ DeclaredColumn *declaration_column(FillDeclaration *declaration, int column)
     return &g_array_index(declaration->columns, DeclaredColumn, column);
 }
 
+bool declared_add_rules(DeclaredColumn *declared, const json_t *rules)
+{
+    if (!declared->rules)
+        declared->rules = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < MAX(json_array_size(rules), 1); i++) {
+        const json_t *rule = json_is_array(rules) ? json_array_get(rules, i) : rules;
+        if (!json_string_length(rule))
+            return false;
+        g_ptr_array_add(declared->rules, g_strdup(json_string_value(rule)));
+    }
+    return true;
+}
+
 json_t *declaration_to_json(const FillDeclaration *declaration)
 {
-    json_t *json = json_pack("{so si ss* s[] s[] s[] s{}}", "sheet", json_text(declaration->sheet),
-                             "header_row", declaration->header_row, "existing",
-                             existing_name(declaration->existing), "columns", "required", "unique",
-                             "separators");
+    json_t *json = json_pack("{so si ss* s[] s[] s[] s{} s{}}", "sheet",
+                             json_text(declaration->sheet), "header_row", declaration->header_row,
+                             "existing", existing_name(declaration->existing), "columns",
+                             "required", "unique", "separators", "rules");
     for (int column = 1; column < (int)declaration->columns->len; column++) {
         const DeclaredColumn *declared =
             &g_array_index(declaration->columns, DeclaredColumn, column);
@@ -51,6 +67,9 @@ json_t *declaration_to_json(const FillDeclaration *declaration)
         for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
             if (G_STRUCT_MEMBER(bool, declared, flags[i].offset))
                 json_array_append_new(json_object_get(json, flags[i].key), json_text(letters.text));
+        if (declared->rules)
+            json_object_set_new(json_object_get(json, "rules"), letters.text,
+                                json_texts(declared->rules));
         if (declared->separator)
             json_object_set_new(json_object_get(json, "separators"), letters.text,
                                 json_text(declared->separator));
@@ -76,6 +95,8 @@ static FillDeclaration *declaration_from_json(const json_t *json)
         json_array_foreach (json_object_get(json, flags[i].key), n, item)
             G_STRUCT_MEMBER(bool, column_lettered(declaration, json_string_value(item)),
                             flags[i].offset) = true;
+    json_object_foreach (json_object_get(json, "rules"), letters, item)
+        declared_add_rules(column_lettered(declaration, letters), item);
     json_object_foreach (json_object_get(json, "separators"), letters, item) {
         DeclaredColumn *declared = column_lettered(declaration, letters);
         if (json_string_length(item) && !declared->separator)

@@ -6,7 +6,8 @@
 
 typedef struct {
     bool written, required, unique;
-    char *separator; /* What parts several values in one cell, or NULL. */
+    char *separator;  /* What parts several values in one cell, or NULL. */
+    GPtrArray *rules; /* Texts, as docs/upload-checks.md has them; or NULL. */
 } DeclaredColumn;
 
 typedef struct {
@@ -28,6 +29,9 @@ void declaration_free(FillDeclaration *declaration);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FillDeclaration, declaration_free)
 /* The column's entry, added if need be. Valid until the next call. */
 DeclaredColumn *declaration_column(FillDeclaration *declaration, int column);
+
+/* Adds a rule, or a list of them. False for anything but text. */
+bool declared_add_rules(DeclaredColumn *declared, const json_t *rules);
 
 /* As they are kept beside a draft. The second gives an array that owns its FillDeclarations. */
 json_t *declaration_to_json(const FillDeclaration *declaration);

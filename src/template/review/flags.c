@@ -3,36 +3,41 @@
 
 #include "base/cancel.h"
 #include "base/text.h"
+#include "book/name.h"
 #include "book/style.h"
 #include "calc/conditional.h"
+#include "formula/token.h"
 
 #define RULE_CHARACTERS 120
-#define RED_MARGIN 30
-#define WARNING_BYTES 900
+#define RED_MARGIN 30 /* Of 255: by this much red must outdo green and blue. */
 #define NOTE_BYTES 120
+#define DEEPEST_NAMES 4
 
-typedef enum { FLAG_MISSING, FLAG_RED_FILLED, FLAG_OTHER, FLAG_KINDS } FlagKind;
-
+/* What the template's colours say of one column. */
 typedef struct {
-    Tally tally;
-    GString *columns;
-    const ConditionalRule *rule; /* The first that fired. */
-} Flags;
+    Tally missing, red;
+    const ConditionalRule *red_rule; /* The first that fired on a value. */
+    size_t coloured;
+} ColumnFlags;
 
 /* The properties that a rule sets, and those of them that show, or show red. */
 typedef struct {
     unsigned set, shown, red;
     bool asks; /* It gives an empty cell a colour, where grey would mean "not applicable". */
     bool known;
+    /* Whether it looks at the cell that it colours, in the column last asked about. */
+    int column;
+    bool reads_cell;
 } FlagPaint;
 
-typedef enum { LOOK_NOTHING, LOOK_PLAIN, LOOK_ASKING, LOOK_RED } FlagLook;
+typedef enum { LOOK_NOTHING, LOOK_UNSEEN, LOOK_PLAIN, LOOK_ASKING, LOOK_RED } FlagLook;
 
 typedef struct {
     Audit *audit;
     Conditions *conditions;
     FlagPaint *paints; /* For each rule. */
-    Flags flags[FLAG_KINDS];
+    Tally coloured;
+    GString *coloured_columns;
 } Watch;
 
 static bool is_red(Color color)
@@ -74,21 +79,72 @@ static FlagPaint paint_of(Book *book, const ConditionalRule *rule)
             red |= STYLE_BORDER_LEFT << side;
     unsigned shown = to->fill != COLOR_NONE && to->fill != COLOR_WHITE ? STYLE_FILL : 0;
     shown |= STYLE_STRIKE | (to->font.color != COLOR_BLACK ? STYLE_FONT_COLOR : 0);
-    return (FlagPaint){change.properties, shown & change.properties, red & change.properties,
-                       !is_grey(to->fill) && tests_for_blank(rule), true};
+    return (FlagPaint){.set = change.properties,
+                       .shown = shown & change.properties,
+                       .red = red & change.properties,
+                       .asks = !is_grey(to->fill) && tests_for_blank(rule),
+                       .known = true};
+}
+
+static FlagPaint *paint_for(Watch *watch, const ConditionalRule *rule)
+{
+    FlagPaint *paint = &watch->paints[rule - &g_array_index(conditions_rules(watch->conditions),
+                                                            ConditionalRule, 0)];
+    if (!paint->known)
+        *paint = paint_of(watch->audit->sheet->book, rule);
+    return paint;
+}
+
+/* Whether the formula, whose references are as seen from `origin`, may read the cell `at`. */
+static bool may_read(Sheet *sheet, const char *formula, Address origin, Address at, int depth)
+{
+    g_autofree char *scratch = g_malloc(lexer_scratch_size(formula));
+    Lexer lexer = lexer_start(formula, scratch);
+    const char *function = "";
+    for (Token token; lexer_next(&lexer, &token);) {
+        if (token.kind == TOKEN_FUNCTION)
+            function = token.name;
+        bool only_its_place =
+            !g_ascii_strcasecmp(function, "ROW") || !g_ascii_strcasecmp(function, "COLUMN");
+        if (token.kind == TOKEN_SYMBOL && token.symbol == ')')
+            function = "";
+        if (token.kind == TOKEN_REFERENCE && !only_its_place &&
+            (!token.sheet || text_equal_nocase(token.sheet, sheet->name)) &&
+            range_contains(
+                reference_moved(&token.reference, at.row - origin.row, at.column - origin.column),
+                at))
+            return true;
+        if (token.kind == TOKEN_TABLE || !g_ascii_strcasecmp(function, "INDIRECT") ||
+            !g_ascii_strcasecmp(function, "OFFSET"))
+            return true;
+        const DefinedName *name =
+            token.kind == TOKEN_NAME ? book_find_name(sheet->book, sheet, token.name) : NULL;
+        if (name && (depth == DEEPEST_NAMES ||
+                     may_read(sheet, name->formula, (Address){1, 1}, at, depth + 1)))
+            return true;
+    }
+    return false;
+}
+
+/* A rule that never looks at the cell paints it whether it is filled or not: "required here". */
+static bool judges_value(Watch *watch, const ConditionalRule *rule, Address at)
+{
+    FlagPaint *paint = paint_for(watch, rule);
+    if (paint->column != at.column)
+        paint->reads_cell = rule->kind != CONDITION_FORMULA || !rule->formulas[0] ||
+                            may_read(watch->audit->sheet, rule->formulas[0], rule->origin, at, 0);
+    paint->column = at.column;
+    return paint->reads_cell;
 }
 
 /* How the cell looks in the end, and the rule that does most to it. */
 static FlagLook fired_look(Watch *watch, Address at, const ConditionalRule **rule)
 {
-    const ConditionalRule *rules = (const void *)conditions_rules(watch->conditions)->data;
     ConditionalLook fired = conditions_at(watch->conditions, at);
-    FlagLook worst = LOOK_NOTHING;
+    FlagLook worst = fired.fired_count ? LOOK_UNSEEN : LOOK_NOTHING;
     unsigned taken = 0;
     for (int i = 0; i < fired.fired_count; i++) {
-        FlagPaint *paint = &watch->paints[fired.fired[i] - rules];
-        if (!paint->known)
-            *paint = paint_of(watch->audit->sheet->book, fired.fired[i]);
+        const FlagPaint *paint = paint_for(watch, fired.fired[i]);
         FlagLook look = paint->red & ~taken                    ? LOOK_RED
                         : paint->asks && !(taken & STYLE_FILL) ? LOOK_ASKING
                         : paint->shown & ~taken                ? LOOK_PLAIN
@@ -102,64 +158,78 @@ static FlagLook fired_look(Watch *watch, Address at, const ConditionalRule **rul
     return worst;
 }
 
-/* Keeps the list short: titles, then letters, then an ellipsis. */
-static void list_column(const Audit *audit, GString *list, size_t room, int column, size_t rows)
+/* Whether some rule can mark the cell as missing. */
+static bool can_be_flagged(Watch *watch, Address at)
 {
-    if (list->len > 2 * room) {
+    const GArray *rules = conditions_rules(watch->conditions);
+    for (unsigned i = 0; i < rules->len; i++) {
+        const ConditionalRule *rule = &g_array_index(rules, ConditionalRule, i);
+        if (conditional_rule_covers(rule, at) &&
+            (paint_for(watch, rule)->red || paint_for(watch, rule)->asks))
+            return true;
+    }
+    return false;
+}
+
+static void watch_cell(Watch *watch, ColumnFlags *flags, Address at, bool can_excuse)
+{
+    Audit *audit = watch->audit;
+    const ConditionalRule *rule = NULL;
+    FlagLook look = fired_look(watch, at, &rule);
+    if (look == LOOK_NOTHING || audit_is_blamed(audit, at))
+        return;
+    Value value = sheet_value(audit->sheet, at);
+    if (value_is_blank(value) && look >= LOOK_ASKING) {
+        /* The fill's own word on the column is reported as that. */
+        if (!audit->declared[at.column].required)
+            tally_blame(audit, &flags->missing, at, value_empty());
+        return;
+    }
+    if (value_is_blank(value) && can_excuse)
+        audit_mark(audit, audit->excused, at);
+    if (look == LOOK_RED && judges_value(watch, rule, at)) {
+        flags->red_rule = flags->red_rule ? flags->red_rule : rule;
+        tally_blame(audit, &flags->red, at, value);
+    } else if (look != LOOK_UNSEEN && (look != LOOK_RED || paint_for(watch, rule)->red &
+                                                               (STYLE_FILL | STYLE_FONT_COLOR))) {
+        tally_add(&watch->coloured, at, value_empty());
+        flags->coloured++;
+    }
+}
+
+/* Keeps the list short: titles, then letters, then an ellipsis. */
+static void list_column(const Audit *audit, GString *list, int column)
+{
+    if (list->len > (size_t)2 * NOTE_BYTES) {
         g_string_append(list, g_str_has_suffix(list->str, "…") ? "" : ", …");
         return;
     }
-    bool brief = list->len > room;
     g_autofree char *title = survey_column_title(audit->survey, column);
     g_string_append_printf(list, "%s%s", list->len ? ", " : "",
-                           brief ? column_name(column).text : title);
-    if (!brief && rows < audit->rows->len)
-        g_string_append_printf(list, " in %zu row(s)", rows);
+                           list->len > NOTE_BYTES ? column_name(column).text : title);
 }
 
 static void watch_column(Watch *watch, int column)
 {
     Audit *audit = watch->audit;
-    size_t counts[FLAG_KINDS] = {0};
-    for (unsigned i = 0; i < audit->rows->len && !cancel_requested(); i++) {
-        Address at = {g_array_index(audit->rows, int, i), column};
-        const ConditionalRule *rule = NULL;
-        FlagLook look = fired_look(watch, at, &rule);
-        if (look == LOOK_NOTHING)
-            continue;
-        bool empty = value_is_blank(sheet_value(audit->sheet, at));
-        FlagKind kind = empty && look >= LOOK_ASKING ? FLAG_MISSING
-                        : look == LOOK_RED           ? FLAG_RED_FILLED
-                                                     : FLAG_OTHER;
-        Flags *flags = &watch->flags[kind];
-        flags->rule = flags->rule ? flags->rule : rule;
-        tally_add(&flags->tally, at, value_empty());
-        counts[kind]++;
+    ColumnFlags flags = {0};
+    bool can_excuse = requirements_only_guide_requires(audit->requirements, column) &&
+                      can_be_flagged(watch, (Address){audit->result->first_row, column});
+    for (unsigned i = 0; i < audit->rows->len && !cancel_requested(); i++)
+        watch_cell(watch, &flags, (Address){audit_row(audit, i), column}, can_excuse);
+    audit_report_cells(audit, CODE_FLAGGED_CELL, "empty", &flags.missing, "are empty",
+                       "the template marks the cell as missing");
+    if (flags.red_rule) {
+        g_autofree char *rule = conditional_rule_describe(flags.red_rule);
+        g_autofree char *shown = text_shorten(rule, RULE_CHARACTERS);
+        g_autofree char *reason =
+            g_strconcat("the template marks the value red, by its rule: ", shown, NULL);
+        audit_report_cells(audit, CODE_FLAGGED_CELL, "red", &flags.red, "turn red", reason);
     }
-    for (FlagKind kind = 0; kind < FLAG_KINDS; kind++)
-        if (counts[kind])
-            list_column(audit, watch->flags[kind].columns,
-                        kind == FLAG_OTHER ? NOTE_BYTES : WARNING_BYTES, column, counts[kind]);
-}
-
-static void report_flags(Audit *audit, const Flags *flags, FlagKind kind)
-{
-    g_autofree char *rule = conditional_rule_describe(flags->rule);
-    g_autofree char *shown = text_shorten(rule, RULE_CHARACTERS);
-    const Tally *tally = &flags->tally;
-    if (kind == FLAG_MISSING)
-        audit_report(audit, CODE_FLAGGED_CELL, tally,
-                     "the template marks these empty cells as missing: %s", flags->columns->str);
-    else if (kind == FLAG_RED_FILLED)
-        audit_report(audit, CODE_FLAGGED_CELL, tally,
-                     "the template marks these values red: %s; the first rule is: %s",
-                     flags->columns->str, shown);
-    else
-        audit_report(audit, CODE_FLAGGED_CELL, tally,
-                     "conditional formats colour %zu cell(s), which may mean wanted or not "
-                     "applicable: %s",
-                     tally->count, flags->columns->str)
-            ->severity = SEVERITY_NOTE;
+    if (flags.coloured)
+        list_column(audit, watch->coloured_columns, column);
+    tally_clear(&flags.missing);
+    tally_clear(&flags.red);
 }
 
 bool audit_flags(Audit *audit, GError **error)
@@ -169,16 +239,17 @@ bool audit_flags(Audit *audit, GError **error)
         return false;
     const GArray *rules = conditions_rules(conditions);
     g_autofree FlagPaint *paints = g_new0(FlagPaint, rules->len);
-    Watch watch = {audit, conditions, paints};
-    for (FlagKind kind = 0; kind < FLAG_KINDS; kind++)
-        watch.flags[kind].columns = g_string_new(NULL);
+    g_autoptr(GString) columns = g_string_new(NULL);
+    Watch watch = {
+        .audit = audit, .conditions = conditions, .paints = paints, .coloured_columns = columns};
     for (int column = 1; column <= audit->survey->column_count; column++)
         if (conditions_reach(conditions, column))
             watch_column(&watch, column);
-    for (FlagKind kind = 0; kind < FLAG_KINDS; kind++) {
-        if (watch.flags[kind].tally.count)
-            report_flags(audit, &watch.flags[kind], kind);
-        g_string_free(watch.flags[kind].columns, true);
-    }
+    if (watch.coloured.count)
+        audit_report(
+            audit, CODE_FLAGGED_CELL, &watch.coloured,
+            "conditional formats colour %zu cell(s), which may mean wanted or not applicable: %s",
+            watch.coloured.count, columns->str)
+            ->severity = SEVERITY_NOTE;
     return keep_going(error);
 }

@@ -1,5 +1,6 @@
 #include "template/review/review.h"
 
+#include "base/cancel.h"
 #include "base/text.h"
 #include "calc/calc.h"
 #include "check/diff/diff.h"
@@ -23,6 +24,10 @@ static void add_declaration(Audit *audit, const FillDeclaration *fill)
         declared->unique |= more->unique;
         if (more->separator)
             declared->separator = more->separator;
+        if (more->rules && !declared->rules)
+            declared->rules = g_ptr_array_new();
+        if (more->rules)
+            g_ptr_array_extend(declared->rules, more->rules, NULL, NULL);
     }
     if (fill->existing != EXISTING_OVERWRITE)
         audit->existing = fill->existing;
@@ -56,6 +61,12 @@ static int last_product_row(const Audit *audit)
     return last;
 }
 
+static int by_place(const void *first, const void *second)
+{
+    Address a = ((const CellFault *)first)->at, b = ((const CellFault *)second)->at;
+    return a.row != b.row ? a.row - b.row : a.column - b.column;
+}
+
 static bool run_audit(Audit *audit, bool calculated, GError **error)
 {
     if (!audit_changes(audit, error))
@@ -70,9 +81,36 @@ static bool run_audit(Audit *audit, bool calculated, GError **error)
     if (!calculated && audit->sheet->formula_count)
         sheet_note_change(audit->sheet,
                           (Range){result->first_row, 1, result->last_row, audit->column_count});
-    return calc_update(audit->sheet->book, error) && audit_values(audit, error) &&
-           audit_rows(audit, error) && audit_flags(audit, error);
+    audit->requirements = requirements_new(audit->survey, error);
+    if (!audit->requirements || !calc_update(audit->sheet->book, error))
+        return false;
+    audit_find_keys(audit);
+    audit_error_values(audit);
+    if (!audit_values(audit, error) || !audit_limits(audit, error) || !audit_flags(audit, error))
+        return false;
+    audit_required(audit);
+    audit_repeats(audit);
+    audit_verdicts(audit);
+    audit_rows(audit);
+    g_array_sort(result->faults, by_place);
+    return keep_going(error);
 }
+
+static void audit_clear(Audit *audit)
+{
+    for (int column = 0; column <= audit->column_count; column++) {
+        g_clear_pointer(&audit->declared[column].rules, g_ptr_array_unref);
+        g_free(audit->blamed[column]);
+        g_free(audit->excused[column]);
+    }
+    g_free(audit->declared);
+    g_free(audit->has_values);
+    g_free(audit->blamed);
+    g_free(audit->excused);
+    g_array_unref(audit->rows);
+    requirements_free(audit->requirements);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Audit, audit_clear)
 
 static bool review_sheet(Review *review, Book *template, Sheet *sheet, ReviewOptions options,
                          GError **error)
@@ -80,20 +118,26 @@ static bool review_sheet(Review *review, Book *template, Sheet *sheet, ReviewOpt
     g_autoptr(Survey) survey = survey_new(template, sheet->name, known_rows(sheet, options), error);
     if (!survey || !sheet_load(sheet, error))
         return false;
-    ReviewedSheet result = {.sheet = sheet, .data_start_row = survey->data_start_row};
-    result.last_row = survey->append_row - 1;
-    int column_count = MAX(survey->sheet->column_count, sheet->column_count);
-    g_autofree DeclaredColumn *declared = g_new0(DeclaredColumn, column_count + 1);
-    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(int));
-    Audit audit = {
+    ReviewedSheet result = {.sheet = sheet,
+                            .data_start_row = survey->data_start_row,
+                            .last_row = survey->append_row - 1,
+                            .faults = g_array_new(false, false, sizeof(CellFault))};
+    g_array_append_val(review->sheets, result);
+    int column_count =
+        MAX(MAX(survey->sheet->column_count, sheet->column_count), survey->column_count);
+    g_auto(Audit) audit = {
         .survey = survey,
         .sheet = sheet,
         .column_count = column_count,
-        .declared = declared,
+        .declared = g_new0(DeclaredColumn, column_count + 1),
+        .has_values = g_new0(bool, column_count + 1),
+        .by_hand = options.by_hand,
         .as_text = options.as_text,
-        .rows = rows,
-        .result = &result,
-        .findings = review->findings,
+        .rows = g_array_new(false, false, sizeof(int)),
+        .blamed = g_new0(bool *, column_count + 1),
+        .excused = g_new0(bool *, column_count + 1),
+        .result = &g_array_index(review->sheets, ReviewedSheet, review->sheets->len - 1),
+        .review = review,
     };
     for (unsigned i = 0; i < options.fills->len; i++) {
         const FillDeclaration *fill = options.fills->pdata[i];
@@ -102,10 +146,7 @@ static bool review_sheet(Review *review, Book *template, Sheet *sheet, ReviewOpt
     }
     audit.user_chose =
         audit.existing != EXISTING_OVERWRITE && audit.existing == options.user.existing;
-    if (!run_audit(&audit, options.calculated, error))
-        return false;
-    g_array_append_val(review->sheets, result);
-    return true;
+    return run_audit(&audit, options.calculated, error);
 }
 
 static const ReviewedSheet *find_reviewed(const Review *review, const Sheet *sheet)
@@ -120,6 +161,7 @@ static Review *review_declared(Book *template, Book *draft, ReviewOptions option
 {
     g_autoptr(Review) review = g_new0(Review, 1);
     review->findings = findings_new();
+    review->reasons = g_string_chunk_new(1 << 10);
     review->sheets = g_array_new(false, false, sizeof(ReviewedSheet));
     for (unsigned i = 0; i < options.fills->len; i++) {
         const char *name = ((const FillDeclaration *)options.fills->pdata[i])->sheet;
@@ -250,6 +292,9 @@ void review_free(Review *review)
     if (!review)
         return;
     g_ptr_array_unref(review->findings);
+    for (unsigned i = 0; i < review->sheets->len; i++)
+        g_array_unref(g_array_index(review->sheets, ReviewedSheet, i).faults);
     g_array_unref(review->sheets);
+    g_string_chunk_free(review->reasons);
     g_free(review);
 }

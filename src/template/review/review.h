@@ -10,9 +10,18 @@
 typedef struct {
     const GPtrArray *fills; /* A FillDeclaration for each fill of the draft; may be empty. */
     UserChoices user;
+    bool by_hand;    /* A person filled it, and so meant what they replaced or left. */
     bool as_text;    /* The result is CSV or TSV. */
     bool calculated; /* The draft's formulas are known to have their current results. */
 } ReviewOptions;
+
+/* A cell that keeps its product from being stored. Other values in its row can mend it. */
+typedef struct {
+    Address at;
+    const Finding *finding; /* The one that counts it: its code, severity and cause. */
+    /* What is wanted there, in the template's words if it has any. It does not name the cell. */
+    const char *reason;
+} CellFault;
 
 typedef struct {
     Sheet *sheet; /* The draft's. */
@@ -21,11 +30,15 @@ typedef struct {
     int first_row;        /* Of those. */
     int last_row;         /* Of those and the earlier products. */
     size_t cells, judged; /* Written, and of those checked against a validation. */
+    int key_column;       /* The one that names a product, or 0. */
+    int family_column;    /* The one that a product's variants share, or 0. */
+    GArray *faults;       /* CellFault, by row and then by column. `sheet` has their values. */
 } ReviewedSheet;
 
 typedef struct {
     Findings *findings;
-    GArray *sheets; /* ReviewedSheet */
+    GArray *sheets;        /* ReviewedSheet */
+    GStringChunk *reasons; /* Private. */
 } Review;
 
 /* For a draft that template/fill.h made of this template: looks at the declared sheets. */

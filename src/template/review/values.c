@@ -46,6 +46,8 @@ static void judge_cell(Values *values, Address at, const Validation *validation,
     bool follows_row =
         validation->kind == VALIDATE_CUSTOM ||
         (validation->kind == VALIDATE_LIST && !rules_list_is_fixed(values->rules, validation));
+    if (audit_is_blamed(audit, at))
+        return;
     if (!written && (!follows_row || cell_formula(audit->sheet, cell)))
         return;
     int last_row = rules_last_row(values->rules, at.column);
@@ -54,7 +56,8 @@ static void judge_cell(Values *values, Address at, const Validation *validation,
         values->rules_end = values->rules_end ? MIN(values->rules_end, last_row) : last_row;
     }
     Judgement judgement = rules_judge(values->rules, validation, at, value, declared->separator);
-    audit->result->judged += written && judgement.verdict != VERDICT_UNCHECKED;
+    if (written && judgement.verdict != VERDICT_UNCHECKED)
+        audit->result->judged++;
     if (judgement.verdict == VERDICT_VALID || (!written && !was_valid(values, at, value)))
         return;
     FaultKind kind = judgement.verdict == VERDICT_UNCHECKED ? FAULT_UNCHECKED
@@ -65,7 +68,10 @@ static void judge_cell(Values *values, Address at, const Validation *validation,
         fault->validation = validation;
         fault->reason = g_strdup(judgement.reason);
     }
-    tally_add(&fault->tally, at, judgement.offender);
+    if (kind == FAULT_UNCHECKED)
+        tally_add(&fault->tally, at, judgement.offender);
+    else
+        tally_blame(audit, &fault->tally, at, judgement.offender);
 }
 
 static void judge_row(Values *values, int number)
@@ -110,6 +116,29 @@ static char *describe_rule(const Book *book, const Validation *validation)
                    : g_steal_pointer(&short_rule);
 }
 
+static const char *rule_cause(const Validation *validation)
+{
+    static const char *const causes[] = {
+        [VALIDATE_WHOLE] = "number", [VALIDATE_DECIMAL] = "number", [VALIDATE_DATE] = "date",
+        [VALIDATE_TIME] = "date",    [VALIDATE_LENGTH] = "length",  [VALIDATE_CUSTOM] = "formula"};
+    return causes[validation->kind];
+}
+
+/* The finding's nearest entries are those of its first value, and would mislead beside another. */
+static void explain_each_value(Values *values, const BrokenRule *fault, const Finding *finding)
+{
+    const Choices *choices =
+        rules_choices(values->rules, fault->validation, fault->tally.first, NULL);
+    if (rules_list_is_fixed(values->rules, fault->validation) && choices &&
+        choices->entries->len <= LIST_SHOWN_WHOLE)
+        return;
+    GArray *faults = values->audit->result->faults;
+    for (unsigned i = faults->len - (unsigned)fault->tally.count + 1; i < faults->len; i++) {
+        g_assert(g_array_index(faults, CellFault, i).finding == finding);
+        g_array_index(faults, CellFault, i).reason = "not in the cell's dropdown list";
+    }
+}
+
 static void report_fault(Values *values, int column, FaultKind kind)
 {
     Audit *audit = values->audit;
@@ -122,13 +151,20 @@ static void report_fault(Values *values, int column, FaultKind kind)
         return;
     }
     bool list = kind == FAULT_LIST, enforced = fault->validation->enforced;
-    g_autofree char *samples = tally_samples(tally);
     g_autofree char *wanted = list ? describe_choices(values, fault)
                                    : describe_rule(audit->sheet->book, fault->validation);
-    Finding *finding = audit_report(
-        audit, list ? CODE_NOT_IN_LIST : CODE_BREAKS_RULE, tally, "%s: %zu cell(s) %s: %s; %s%s%s",
-        title, tally->count, list ? "are not in the list" : "break the rule", samples,
-        list ? "" : "wanted: ", wanted, enforced ? "" : "; Excel does not enforce this one");
+    g_autofree char *reason = g_strconcat(
+        list ? "" : "wanted: ", wanted, enforced ? "" : "; Excel does not enforce this one", NULL);
+    Finding *finding =
+        list ? audit_report_cells(audit, CODE_NOT_IN_LIST, "list", tally, "are not in the list",
+                                  reason)
+             : audit_report_cells(audit, CODE_BREAKS_RULE, rule_cause(fault->validation), tally,
+                                  "break the rule", reason);
+    int longest = rules_longest(values->rules, fault->validation, tally->first);
+    if (longest && g_utf8_strlen(tally->samples[0], -1) > longest)
+        json_object_set_new(finding->details, "max_length", json_integer(longest));
+    if (list)
+        explain_each_value(values, fault, finding);
     json_object_set_new(finding->details, "enforced", json_boolean(enforced));
 }
 

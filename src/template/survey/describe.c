@@ -1,21 +1,20 @@
 #include "template/survey/describe.h"
 
 #include "base/text.h"
-#include "book/comment.h"
 #include "book/layout.h"
 #include "book/style.h"
 #include "template/rules.h"
-#include "template/survey/marks.h"
 #include "template/survey/profile.h"
+#include "template/survey/requirements.h"
 
-#define MOST_BAND_ROWS 60
 #define MOST_REQUIRED 300
 #define NAMED_REQUIRED 40
 #define MOST_REASONS 8
+#define LIMITS_CHARACTERS 400
 
 struct Describer {
     const Survey *survey;
-    GArray *marks, *comments;
+    Requirements *requirements;
     Rules *rules;
     char *usual_header;
 };
@@ -59,12 +58,13 @@ static char *commonest_look(const Survey *survey)
 
 Describer *describer_new(const Survey *survey, GError **error)
 {
-    GArray *marks = survey_marks(survey, error);
-    if (!marks)
+    Requirements *requirements = requirements_new(survey, error);
+    if (!requirements)
         return NULL;
-    Describer describer = {survey, marks, sheet_comments(survey->sheet),
-                           rules_new(survey->sheet, survey->data_start_row),
-                           commonest_look(survey)};
+    Describer describer = {.survey = survey,
+                           .requirements = requirements,
+                           .rules = rules_new(survey->sheet, survey->data_start_row),
+                           .usual_header = commonest_look(survey)};
     return g_memdup2(&describer, sizeof describer);
 }
 
@@ -72,8 +72,7 @@ void describer_free(Describer *describer)
 {
     if (!describer)
         return;
-    g_array_unref(describer->marks);
-    g_array_unref(describer->comments);
+    requirements_free(describer->requirements);
     rules_free(describer->rules);
     g_free(describer->usual_header);
     g_free(describer);
@@ -106,28 +105,42 @@ static bool has_start_of(const char *text, const char *other)
     return strstr(text, start);
 }
 
-static void put_band(const Describer *describer, json_t *object, int column, size_t characters)
+static void put_help(const Describer *describer, json_t *object, int column, size_t characters)
 {
-    const Survey *survey = describer->survey;
-    GString *help = g_string_new(NULL), *comments = g_string_new(NULL);
-    for (Address at = {1, column}; at.row <= MIN(survey->data_start_row, MOST_BAND_ROWS);
-         at.row++) {
-        const Comment *comment = comments_find(describer->comments, at);
-        if (comment)
-            add_part(comments, comment->text, characters);
-        if (at.row == survey->header_row || at.row == survey->code_row ||
-            at.row == survey->data_start_row || sheet_row_format(survey->sheet, at.row).hidden)
+    GString *help = g_string_new(NULL), *comments = g_string_new(NULL),
+            *prompts = g_string_new(NULL);
+    const char *marker = requirements_guide_marker(describer->requirements, column);
+    const GArray *entries = requirements_help(describer->requirements, column);
+    for (unsigned i = 0; i < entries->len; i++) {
+        const ColumnHelp *entry = &g_array_index(entries, ColumnHelp, i);
+        /* A prompt or a sheet of definitions often repeats the help of the band. */
+        if (entry->source >= HELP_PROMPT && has_start_of(help->str, entry->text))
             continue;
-        g_autofree char *text = cell_line(survey->sheet, at);
-        add_part(help, text, characters);
+        g_autofree char *text = entry->source == HELP_GUIDE && marker
+                                    ? g_strconcat(g_steal_pointer(&marker), ". ", entry->text, NULL)
+                                    : g_strdup(entry->text);
+        add_part(entry->source == HELP_COMMENT  ? comments
+                 : entry->source == HELP_PROMPT ? prompts
+                                                : help,
+                 g_strstrip(text), characters);
     }
-    const char *definition = g_array_index(describer->marks, ColumnMarks, column).definition;
-    /* A sheet of definitions often repeats the help of the band. */
-    const char *sentence = definition ? strstr(definition, ". ") : NULL;
-    if (definition && !(sentence && has_start_of(help->str, sentence + 2)))
-        add_part(help, definition, characters);
+    if (marker && !help->len)
+        add_part(help, marker, characters);
     put(object, "help", g_string_free(help, false), 3 * characters);
     put(object, "comment", g_string_free(comments, false), 2 * characters);
+    put(object, "prompt", g_string_free(prompts, false), characters);
+}
+
+/* Help is cut, so what it demands is given whole beside it. */
+static void put_limits(const Describer *describer, json_t *object, int column)
+{
+    const GArray *limits = requirements_limits(describer->requirements, column);
+    GString *text = g_string_new(NULL);
+    for (unsigned i = 0; i < limits->len; i++) {
+        g_autofree char *wanted = limit_describe(&g_array_index(limits, StatedLimit, i));
+        g_string_append_printf(text, "%s%s", i ? "; " : "", wanted);
+    }
+    put(object, "limits", g_string_free(text, false), LIMITS_CHARACTERS);
 }
 
 /* A list on another sheet is named by its size and first entries, unless that takes long to read.
@@ -162,14 +175,8 @@ static void put_rule(Describer *describer, json_t *object, Address at, size_t ch
                 ? describe_list(describer, validation, at, characters)
                 : validation_describe(validation, describer->survey->sheet->book->date1904),
             2 * characters);
-    if (!validation || !*validation->prompt)
-        validation = sheet_validation_at(describer->survey->sheet,
-                                         (Address){describer->survey->header_row, at.column});
-    if (!validation)
-        return;
-    g_autofree char *prompt = xstring_decode(validation->prompt);
-    if (!has_start_of(json_get_text(object, "help", ""), prompt))
-        put(object, "prompt", g_steal_pointer(&prompt), characters);
+    if (!validation || validation->kind != VALIDATE_LIST)
+        put_limits(describer, object, at.column);
 }
 
 static void put_free_cell(const Survey *survey, json_t *object, Address at, size_t characters)
@@ -197,9 +204,9 @@ json_t *describe_column(Describer *describer, int column, size_t characters)
     put(object, "code", survey_code(survey, column), characters);
     if (column > survey->column_count)
         return object;
-    if (g_array_index(describer->marks, ColumnMarks, column).required)
+    if (requirements_why_required(describer->requirements, column))
         json_object_set_new(object, "seems_required", json_true());
-    put_band(describer, object, column, characters);
+    put_help(describer, object, column, characters);
     put_rule(describer, object, at, characters);
     put_free_cell(survey, object, at, characters);
     g_autofree char *look = header_look(survey, column);
@@ -213,7 +220,7 @@ json_t *describe_required(const Describer *describer)
     json_t *groups = json_object();
     int count = 0;
     for (int column = 1; column <= describer->survey->column_count; column++) {
-        const char *why = g_array_index(describer->marks, ColumnMarks, column).required;
+        const char *why = requirements_why_required(describer->requirements, column);
         if (!why)
             continue;
         if (json_object_size(groups) >= MOST_REASONS && !json_object_get(groups, why))

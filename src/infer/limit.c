@@ -1,0 +1,318 @@
+/* Judging a value by a limit, and saying what the limit wants. */
+#include "infer/limit.h"
+
+#include "base/text.h"
+#include "base/value/number.h"
+#include "infer/meaning.h"
+
+#include <math.h>
+
+#define DIGITS "0123456789"
+#define ITEM_SEPARATORS ",;|\n"
+
+enum { CODE_LETTERS = 3, LAST_MONTH = 12, LAST_DAY = 31 };
+
+const StatedLimit *limits_find(const GArray *limits, LimitKind kind)
+{
+    for (unsigned i = 0; i < limits->len; i++)
+        if (g_array_index(limits, StatedLimit, i).kind == kind)
+            return &g_array_index(limits, StatedLimit, i);
+    return NULL;
+}
+
+bool limit_number_of(Value value, char decimal, double *number)
+{
+    if (value.kind != VALUE_TEXT) {
+        *number = value.kind == VALUE_NUMBER ? value.number : 0;
+        return value.kind == VALUE_NUMBER;
+    }
+    char text[2 * NUMBER_TEXT_SIZE];
+    if (g_strlcpy(text, value.text, sizeof text) >= sizeof text)
+        return false;
+    char *mark = decimal ? strchr(g_strstrip(text), decimal) : NULL;
+    if (mark)
+        *mark = '.';
+    g_strstrip(text);
+    return !strpbrk(text, "eE") && number_parse(text, strlen(text), number);
+}
+
+static bool is_currency_code(const char *text)
+{
+    return g_ascii_isupper(text[0]) && g_ascii_isupper(text[1]) && g_ascii_isupper(text[2]);
+}
+
+bool limit_money_of(Value value, char decimal, double *amount)
+{
+    if (value.kind != VALUE_TEXT || value.length < CODE_LETTERS + 2)
+        return false;
+    size_t length = value.length - CODE_LETTERS - 1;
+    const char *start = value.text;
+    if (is_currency_code(start) && start[CODE_LETTERS] == ' ')
+        start += CODE_LETTERS + 1;
+    else if (start[length] != ' ' || !is_currency_code(start + length + 1))
+        return false;
+    g_autofree char *digits = g_strndup(start, length);
+    return limit_number_of(value_text(digits), decimal, amount);
+}
+
+/* Each of these judges one item of a cell. */
+typedef bool (*ItemTest)(const StatedLimit *limit, const char *text, char decimal);
+
+static bool is_within(const StatedLimit *limit, double measure)
+{
+    return measure >= limit->least && measure <= limit->most;
+}
+
+static bool has_length(const StatedLimit *limit, const char *text, char decimal)
+{
+    (void)decimal;
+    return is_within(limit, (double)g_utf8_strlen(text, -1));
+}
+
+static bool has_words(const StatedLimit *limit, const char *text, char decimal)
+{
+    (void)decimal;
+    int words = 0;
+    for (const char *at = text; *at; at++)
+        if (!g_ascii_isspace(*at) && (at == text || g_ascii_isspace(at[-1])))
+            words++;
+    return is_within(limit, words);
+}
+
+static bool has_digits(const StatedLimit *limit, const char *text, char decimal)
+{
+    double number;
+    bool is_number = limit_number_of(value_text(text), decimal, &number);
+    int digits = 0;
+    for (const char *at = text; *at && !(is_number && (*at == '.' || *at == decimal)); at++)
+        if (g_ascii_isdigit(*at))
+            digits++;
+    /* "A 13-digit code" may have letters among its places. */
+    return is_within(limit, digits) || (!is_number && digits && has_length(limit, text, decimal));
+}
+
+static bool is_choice(const StatedLimit *limit, const char *text, char decimal)
+{
+    (void)decimal;
+    size_t length = strlen(text);
+    g_autofree char *lines = g_str_is_ascii(text) ? NULL : g_utf8_casefold(limit->pattern, -1);
+    g_autofree char *folded = lines ? g_utf8_casefold(text, -1) : NULL;
+    if (folded)
+        length = strlen(folded);
+    for (const char *line = lines ? lines : limit->pattern; line; line = strchr(line, '\n')) {
+        line += *line == '\n';
+        if (strcspn(line, "\n") == length &&
+            !g_ascii_strncasecmp(line, folded ? folded : text, length))
+            return true;
+    }
+    return false;
+}
+
+static bool passes_by_item(const StatedLimit *limit, const char *text, char decimal, ItemTest test)
+{
+    if (test(limit, text, decimal))
+        return true;
+    if (!limit->per_item && limit->kind != LIMIT_DIGITS)
+        return false;
+    g_auto(GStrv) items = g_strsplit_set(text, ITEM_SEPARATORS "#", -1);
+    int count = 0;
+    for (char **item = items; *item; item++) {
+        if (!*g_strstrip(*item))
+            continue;
+        if (!test(limit, *item, decimal))
+            return false;
+        count++;
+    }
+    return count > 0;
+}
+
+/* An address may hold a comma itself, so only what begins like one starts the next. */
+static const char *next_url(const char *text)
+{
+    for (const char *at = text; (at = strpbrk(at, ITEM_SEPARATORS " ")); at++)
+        if (!g_ascii_strncasecmp(at + 1, "http", strlen("http")))
+            return at + 1;
+    return NULL;
+}
+
+static bool are_urls(const char *text)
+{
+    const char *next;
+    for (; (next = next_url(text)); text = next) {
+        size_t length = (size_t)(next - text);
+        while (length && strchr(ITEM_SEPARATORS " \r", text[length - 1]))
+            length--;
+        g_autofree char *url = g_strndup(text, length);
+        if (!url_is_well_formed(url))
+            return false;
+    }
+    return url_is_well_formed(text);
+}
+
+static int count_items(const char *text)
+{
+    int count = 0;
+    if (strstr(text, "://")) {
+        for (; text; text = next_url(text))
+            count++;
+        return count;
+    }
+    /* Items parted by semicolons may hold commas. */
+    const char *separators = strpbrk(text, ";|\n") ? ";|\n" : *text == '#' ? "#" : ",";
+    for (text += strspn(text, separators); *text; text += strspn(text, separators)) {
+        size_t length = strcspn(text, separators);
+        if (strspn(text, " \r") < length)
+            count++;
+        text += length;
+    }
+    return count;
+}
+
+/* A time or a second date may follow. */
+static bool begins_with_date(const char *pattern, const char *text)
+{
+    while (*pattern && *pattern != '\n') {
+        if (!g_ascii_isalpha(*pattern)) {
+            if (*pattern++ != *text++)
+                return false;
+            continue;
+        }
+        size_t width = strspn(pattern, (char[]){*pattern, '\0'});
+        guint64 part = g_ascii_strtoull(text, NULL, 10);
+        guint64 most = *pattern == 'm' ? LAST_MONTH : *pattern == 'd' ? LAST_DAY : G_MAXUINT64;
+        if (strspn(text, DIGITS) != width || part < 1 || part > most)
+            return false;
+        pattern += width;
+        text += width;
+    }
+    return true;
+}
+
+static bool is_date(const char *patterns, const char *text)
+{
+    for (const char *pattern = patterns; pattern; pattern = strchr(pattern, '\n')) {
+        pattern += *pattern == '\n';
+        if (begins_with_date(pattern, text))
+            return true;
+    }
+    return false;
+}
+
+static bool has_few_decimals(const StatedLimit *limit, double number)
+{
+    /* What Excel keeps beyond its 15 digits is noise. */
+    double scaled = number * pow(10, limit->most);
+    return !isfinite(scaled) || fabs(scaled - round(scaled)) <= fabs(scaled) * 1e-14;
+}
+
+static bool allows_text(const StatedLimit *limit, const char *text, char decimal)
+{
+    switch (limit->kind) {
+    case LIMIT_URL:
+        return are_urls(text);
+    case LIMIT_DATE:
+        return is_date(limit->pattern, text);
+    case LIMIT_CHOICE:
+        return passes_by_item(limit, text, decimal, is_choice);
+    case LIMIT_NO_SPACES:
+        return !strpbrk(text, " \t\r\n");
+    case LIMIT_LENGTH:
+        return passes_by_item(limit, text, decimal, has_length);
+    case LIMIT_DIGITS:
+        return passes_by_item(limit, text, decimal, has_digits);
+    case LIMIT_WORDS:
+        return passes_by_item(limit, text, decimal, has_words);
+    default:
+        g_assert(limit->kind == LIMIT_COUNT);
+        return is_within(limit, count_items(text));
+    }
+}
+
+bool limit_allows(const StatedLimit *limit, Value value, char decimal)
+{
+    double number;
+    switch (limit->kind) {
+    case LIMIT_NUMBER:
+        return limit_number_of(value, decimal, &number);
+    case LIMIT_WHOLE:
+        return limit_number_of(value, decimal, &number) && number == floor(number);
+    case LIMIT_MONEY:
+        return limit_money_of(value, decimal, &number);
+    case LIMIT_VALUE:
+    case LIMIT_DECIMALS:
+        if (!limit_number_of(value, decimal, &number) && !limit_money_of(value, decimal, &number))
+            return true;
+        return limit->kind == LIMIT_VALUE ? is_within(limit, number)
+                                          : has_few_decimals(limit, number);
+    default:
+        break;
+    }
+    if (value.kind == VALUE_TEXT) {
+        /* Most texts are settled by their size in bytes. */
+        if (limit->kind == LIMIT_LENGTH && limit->least <= 1 && value.length <= limit->most)
+            return true;
+        return allows_text(limit, value.text, decimal);
+    }
+    /* A true date has no spelling. */
+    if (limit->kind == LIMIT_DATE)
+        return value.kind == VALUE_NUMBER;
+    g_autofree char *text = value_to_string(value);
+    return allows_text(limit, text, decimal);
+}
+
+static const struct {
+    const char *name;
+    const char *wanted; /* A type, or the unit of a range. */
+} KINDS[LIMIT_KINDS] = {
+    [LIMIT_NUMBER] = {"number", "a number"},
+    [LIMIT_WHOLE] = {"number", "a whole number"},
+    [LIMIT_MONEY] = {"currency", "an amount and its currency code, such as 9.00 USD"},
+    [LIMIT_URL] = {"url", "a web address that begins with http and has no spaces"},
+    [LIMIT_DATE] = {"date", "a date written as "},
+    [LIMIT_CHOICE] = {"choice", "one of "},
+    [LIMIT_NO_SPACES] = {"spaces", "no spaces"},
+    [LIMIT_VALUE] = {"range", ""},
+    [LIMIT_LENGTH] = {"length", " characters"},
+    [LIMIT_DIGITS] = {"digits", " digits"},
+    [LIMIT_DECIMALS] = {"decimals", " decimals"},
+    [LIMIT_WORDS] = {"words", " words"},
+    [LIMIT_COUNT] = {"count", " items"},
+};
+
+const char *limit_name(LimitKind kind)
+{
+    return KINDS[kind].name;
+}
+
+/* A bound that was stated as "more than" lies one step inside a shorter number. */
+static void append_bound(GString *out, double bound, double outward, const char *closed,
+                         const char *open)
+{
+    char stated[NUMBER_TEXT_SIZE], beyond[NUMBER_TEXT_SIZE];
+    number_write(stated, bound);
+    number_write(beyond, nextafter(bound, outward));
+    bool is_open = strlen(beyond) < strlen(stated);
+    g_string_append_printf(out, "%s %s", is_open ? open : closed, is_open ? beyond : stated);
+}
+
+char *limit_describe(const StatedLimit *limit)
+{
+    GString *out = g_string_new(NULL);
+    if (limit->least == limit->most) {
+        append_bound(out, limit->most, INFINITY, "exactly", "exactly");
+    } else {
+        if (isfinite(limit->least))
+            append_bound(out, limit->least, -INFINITY, "at least", "more than");
+        if (isfinite(limit->least) && isfinite(limit->most))
+            g_string_append(out, " and ");
+        if (isfinite(limit->most))
+            append_bound(out, limit->most, INFINITY, "at most", "less than");
+    }
+    g_string_append(out, KINDS[limit->kind].wanted);
+    if (limit->pattern)
+        g_string_replace(g_string_append(out, limit->pattern), "\n",
+                         limit->kind == LIMIT_DATE ? " or " : ", ", 0);
+    else if (limit->per_item)
+        g_string_append(out, " in each item");
+    return g_string_free(out, false);
+}
