@@ -12,6 +12,7 @@ CHECKS = [
     "calc",
     "faults --only doors.",
     "faults --only shops.",
+    "faults --only sources.",
     "faults --only specs.",
     "calc --need 0.995",  # RATE finds two rates at which Excel gives up.
     "faults --only formulas.",
