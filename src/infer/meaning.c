@@ -65,7 +65,7 @@ static const Noun NOUNS[] = {
     {"origin", MEANING_ORIGIN},
     {"color", MEANING_COLOR},
     {"size", MEANING_SIZE},
-    {"option", MEANING_OPTION},
+    {"option", MEANING_OPTION, QUALIFIER_EXTRA},
     {"sku", MEANING_SKU, OF_CODES},
     {"identifier", MEANING_ID, OF_CODES},
 };
@@ -259,6 +259,9 @@ static Meaning meaning_from(NameWords words)
     }
     if (meaning.qualifiers & QUALIFIER_SELLER)
         meaning.qualifiers &= ~(unsigned)QUALIFIER_PLATFORM;
+    /* "Secondary variation name" */
+    if (noun && noun->kind == MEANING_OPTION && meaning.qualifiers & QUALIFIER_EXTRA)
+        meaning.ordinal = MAX(meaning.ordinal, 2);
     if (noun) {
         meaning.kind = noun->kind;
         meaning.noun = g_intern_static_string(noun->word);
@@ -477,6 +480,19 @@ static void complete_measure(Meaning *meaning, ColumnWords words)
         meaning->unit = only_unit(&help.units, meaning->kind);
 }
 
+const char *meaning_currency(const char *text)
+{
+    g_autofree char *rest = start_of(text, LONGEST_HELP);
+    const char *only = NULL;
+    for (const char *shown; (shown = take_currency(rest, false));) {
+        const char *code = currency_code(shown);
+        if (only && only != shown && !(code && currency_can_mean(only, code)))
+            return NULL;
+        only = code ? g_intern_string(code) : shown;
+    }
+    return only ? only : meaning_from(words_of(text, LONGEST_HELP, NULL)).currency;
+}
+
 Meaning meaning_of(ColumnWords words)
 {
     Meaning meaning = read_name(words.label, words.language);
@@ -491,6 +507,8 @@ Meaning meaning_of(ColumnWords words)
     }
     if (meaning_is_measure(meaning.kind) && (words.group || words.help))
         complete_measure(&meaning, words);
+    if (meaning.kind == MEANING_PRICE && !meaning.currency && words.help)
+        meaning.currency = meaning_currency(words.help);
     if (meaning.kind == MEANING_ID && !meaning.detail && words.help) {
         NameWords help = words_of(words.help, LONGEST_HELP, words.language);
         if (word_set_has(&help.known, "barcode")) {

@@ -93,6 +93,9 @@ Meaning meaning_of(ColumnWords words);
 /* For a field, which has only a name. */
 Meaning meaning_of_name(const char *name);
 
+/* The one currency that a text names, as a code where the sign has only one; else NULL. */
+const char *meaning_currency(const char *text);
+
 /* The language that most of these names are in, such as "de". */
 const char *meaning_language(const char *const *names, size_t count);
 

@@ -8,6 +8,7 @@
     X(inspect_template_tool) \
     X(allowed_values_tool) \
     X(read_source_tool) \
+    X(suggest_mapping_tool) \
     X(fill_template_tool) \
     X(build_tool) \
     X(check_workbook_tool) \

@@ -16,15 +16,15 @@ typedef struct {
 
 /* What must be answered before a proposal's rule gives right values. */
 typedef enum {
-    DOUBT_NONE,
-    DOUBT_CURRENCY, /* The prices are in `source_currency`; the column wants `column_currency`. */
-    DOUBT_UNIT,     /* The column wants `column_unit`, and the source names none. The rule has
+    ASK_NOTHING,
+    ASK_CURRENCY, /* The prices are in `source_currency`; the column wants `column_currency`. */
+    ASK_UNIT,     /* The column wants `column_unit`, and the source names none. The rule has
                        "to", and lacks "from". */
 } ProposalDoubt;
 
 typedef struct {
     int column;  /* From 1. */
-    char *field; /* The source's own name for it. */
+    char *field; /* The source's own name for it. NULL for a unit that follows its measure. */
     json_t
         *rule; /* The column's whole entry in a mapping: "title", or {"field": ..., "to": ...}. */
     bool sure; /* Never with a doubt. Open values leave the choice of the field sure. */
@@ -49,7 +49,7 @@ typedef struct {
 } Suggestion;
 
 /* The survey and the records must outlive it. */
-Suggestion *suggestion_new(const Survey *survey, Records *records);
+Suggestion *suggestion_new(const Survey *survey, Records *records, GError **error);
 void suggestion_free(Suggestion *suggestion);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suggestion, suggestion_free)
 

@@ -1,0 +1,295 @@
+/*
+ * How well a field suits a column. The names give the score, and values can only lower it. Scores
+ * matter by their order, and by which side of SCORE_SURE they are on.
+ */
+#include "template/match/match.h"
+
+enum {
+    SAME = 90,
+    CLOSE = 82,     /* The same, unless something is closer. */
+    STANDS_IN = 78, /* Another thing, which sellers give for it when they lack it. */
+    DOUBTFUL = 62,  /* A person should look. */
+    RELATED = 45,
+    VETOED = 36,
+    SAME_NAME_BONUS = 6,
+    SPARSE_PENALTY = 5, /* For a field that hardly any record has. */
+    SLIGHTLY = 2,
+    LISTED_SAMPLE = 20,
+};
+
+/* What may feed a column of another meaning. */
+static const struct {
+    const char *column, *field;
+    int score;
+} KIN[] = {
+    {"sku", "identifier", STANDS_IN},
+    {"sku", "mpn", RELATED + SLIGHTLY},
+    {"sku", "barcode", RELATED},
+    {"sku", "model", RELATED},
+    {"sku", "handle", RELATED},
+    {"barcode", "isbn", STANDS_IN},
+    {"isbn", "barcode", RELATED},
+    {"mpn", "sku", RELATED},
+    {"mpn", "model", DOUBTFUL},
+    {"model", "mpn", DOUBTFUL},
+    {"model", "sku", RELATED},
+    {"handle", "sku", RELATED},
+    {"title", "description", VETOED},
+    {"description", "title", RELATED},
+    {"brand", "vendor", CLOSE},
+    {"brand", "manufacturer", STANDS_IN},
+    {"manufacturer", "brand", DOUBTFUL},
+    {"manufacturer", "vendor", DOUBTFUL},
+    {"vendor", "brand", CLOSE},
+    {"vendor", "manufacturer", DOUBTFUL},
+    {"category", "kind", RELATED},
+    {"kind", "category", RELATED},
+    {"keyword", "tag", DOUBTFUL},
+    {"tag", "keyword", DOUBTFUL},
+    {"material", "composition", DOUBTFUL},
+    {"composition", "material", DOUBTFUL},
+    {"origin", "country", DOUBTFUL},
+    {"country", "origin", DOUBTFUL},
+    {"length", "depth", STANDS_IN},
+    {"depth", "length", STANDS_IN},
+    {"volume", "capacity", DOUBTFUL},
+    {"capacity", "volume", DOUBTFUL},
+    {"image", "thumbnail", DOUBTFUL},
+    {"option", "color", DOUBTFUL},
+    {"option", "size", DOUBTFUL},
+    {"available", "stock", RELATED},
+};
+
+static bool has(const Meaning *meaning, unsigned qualifiers)
+{
+    return (meaning->qualifiers & qualifiers) != 0;
+}
+
+static bool differ_in(const Meaning *a, const Meaning *b, unsigned qualifiers)
+{
+    return ((a->qualifiers ^ b->qualifiers) & qualifiers) != 0;
+}
+
+static bool is_noun(const Meaning *meaning, const char *noun)
+{
+    return g_strcmp0(meaning->noun, noun) == 0;
+}
+
+static int kinship(const Meaning *column, const Meaning *field)
+{
+    if (!column->noun || !field->noun || column->detail || field->detail)
+        return 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(KIN); i++)
+        if (*KIN[i].column == *column->noun && is_noun(column, KIN[i].column) &&
+            is_noun(field, KIN[i].field))
+            return KIN[i].score;
+    return 0;
+}
+
+static int price_score(const Meaning *column, const Meaning *field)
+{
+    unsigned wanted = column->qualifiers & PRICE_ROLES, given = field->qualifiers & PRICE_ROLES;
+    bool are_selling = !((wanted | given) & ~(unsigned)QUALIFIER_REGULAR);
+    int score = wanted == given || wanted & given & ~(unsigned)QUALIFIER_REGULAR ? SAME
+                : are_selling                                                   ? CLOSE
+                : (wanted | given) & QUALIFIER_COST                             ? 0
+                                                                                : RELATED;
+    unsigned taxes = QUALIFIER_TAXED | QUALIFIER_UNTAXED;
+    if (!score || !differ_in(column, field, taxes))
+        return score;
+    if (has(column, taxes) && has(field, taxes))
+        return MIN(score, RELATED);
+    /* A price that says nothing of tax is taken to be the one that the buyer sees. */
+    if (has(column, QUALIFIER_UNTAXED) || has(field, QUALIFIER_UNTAXED))
+        return wanted & QUALIFIER_COST ? score - SLIGHTLY : MIN(score, DOUBTFUL);
+    return score - SLIGHTLY;
+}
+
+static int measure_score(const Meaning *column, const Meaning *field)
+{
+    if (!differ_in(column, field, MEASURE_LEVELS))
+        return SAME;
+    if (differ_in(column, field, QUALIFIER_CARTON))
+        return VETOED;
+    if (has(column, MEASURE_LEVELS) && has(field, MEASURE_LEVELS))
+        return DOUBTFUL;
+    if (has(field, QUALIFIER_PACKAGE))
+        return has(column, QUALIFIER_PRODUCT) ? STANDS_IN : CLOSE + SLIGHTLY;
+    return CLOSE;
+}
+
+static int code_score(const Meaning *column, const Meaning *field)
+{
+    if (differ_in(column, field, QUALIFIER_PARENT))
+        return RELATED;
+    if (has(field, QUALIFIER_PLATFORM))
+        return RELATED;
+    if (has(field, QUALIFIER_SUPPLIER) && !has(column, QUALIFIER_SUPPLIER))
+        return DOUBTFUL;
+    /* "SKU" says it more surely than "Code". */
+    return has(field, QUALIFIER_CODE) ? SAME - 2 * SLIGHTLY : SAME;
+}
+
+static int text_score(const Meaning *column, const Meaning *field)
+{
+    if (differ_in(column, field, QUALIFIER_VARIANT))
+        return DOUBTFUL;
+    if (has(column, QUALIFIER_SHORT) && !has(field, QUALIFIER_SHORT))
+        return DOUBTFUL;
+    if (differ_in(column, field, QUALIFIER_SHORT | QUALIFIER_PARENT))
+        return CLOSE;
+    return has(field, QUALIFIER_LONG) ? SAME + 2 * SLIGHTLY : SAME;
+}
+
+static int image_score(const Matcher *matcher, const ColumnStudy *column, const FieldStudy *field)
+{
+    if (!column->place)
+        return differ_in(&column->meaning, &field->meaning, QUALIFIER_VARIANT) ? RELATED : SAME;
+    if ((guint)column->place > matcher->images->len)
+        return column->place == 1 ? RELATED : 0;
+    return g_array_index(matcher->images, ImageSlot, column->place - 1).study == field ? SAME
+                                                                                       : RELATED;
+}
+
+/* The most that their qualifiers allow. */
+static int qualifier_score(const Matcher *matcher, const ColumnStudy *column,
+                           const FieldStudy *field)
+{
+    const Meaning *wanted = &column->meaning, *given = &field->meaning;
+    if (meaning_is_measure(wanted->kind))
+        return measure_score(wanted, given);
+    switch (wanted->kind) {
+    case MEANING_PRICE:
+        return price_score(wanted, given);
+    case MEANING_SKU:
+        return code_score(wanted, given);
+    case MEANING_BARCODE:
+        return differ_in(wanted, given, QUALIFIER_CARTON | QUALIFIER_PACKAGE) ? RELATED : SAME;
+    case MEANING_TITLE:
+    case MEANING_DESCRIPTION:
+        return text_score(wanted, given);
+    case MEANING_IMAGE:
+        return meaning_is(wanted, MEANING_IMAGE) ? image_score(matcher, column, field) : SAME;
+    default:
+        return SAME;
+    }
+}
+
+static bool is_same_place(const Matcher *matcher, const ColumnStudy *column,
+                          const FieldStudy *field)
+{
+    int wanted = MAX(column->meaning.ordinal, 1), given = MAX(field->meaning.ordinal, 1);
+    if (column->place || wanted == given)
+        return true;
+    return !field->meaning.ordinal && !field->uses &&
+           records_is_list(matcher->records, field->field) &&
+           field_item_count(matcher, (FieldStudy *)field) >= wanted;
+}
+
+static int name_score(const Matcher *matcher, const ColumnStudy *column, const FieldStudy *field)
+{
+    const Meaning *wanted = &column->meaning, *given = &field->meaning;
+    int score = wanted->noun == given->noun ? SAME : kinship(wanted, given);
+    if (!score || (!wanted->noun && (!wanted->detail || wanted->detail != given->detail)))
+        return 0;
+    if (meaning_aspect(wanted) != meaning_aspect(given))
+        return wanted->kind == MEANING_CATEGORY ? VETOED : 0;
+    if (wanted->kind == MEANING_OPTION && given->kind != MEANING_OPTION)
+        return (given->kind == MEANING_COLOR) == (wanted->ordinal <= 1) ? score : RELATED;
+    if (!is_same_place(matcher, column, field))
+        return 0;
+    int allowed = qualifier_score(matcher, column, field);
+    score = wanted->noun == given->noun ? allowed : MIN(score, allowed);
+    if (wanted->detail == given->detail)
+        return score;
+    /* Words that we do not know may mean nothing: "Stock Qty Acme". */
+    if (wanted->has_known_detail || given->has_known_detail || (wanted->detail && given->detail))
+        return wanted->has_known_detail ? 0 : MIN(score, VETOED);
+    return MIN(score, RELATED + SLIGHTLY);
+}
+
+/* Why the values cannot be what the column wants, or NULL. */
+static const char *veto(const Matcher *matcher, const Meaning *wanted, const FieldStudy *field)
+{
+    const ValueSample *values = &field->values;
+    MeaningKind kind = meaning_aspect(wanted) ? MEANING_OTHER : wanted->kind;
+    bool is_amount =
+        kind == MEANING_PRICE || (meaning_is_measure(kind) && kind != MEANING_DIMENSIONS);
+    if ((is_amount || kind == MEANING_STOCK) && !mostly(values, values->numbers))
+        return "its values are not numbers";
+    if (is_amount && values->zeros == values->filled)
+        return "its values are all zero";
+    if (kind == MEANING_BARCODE && values->barcodes * 2 < values->filled)
+        return "most of its values are no valid barcodes";
+    if ((kind == MEANING_LINK || kind == MEANING_VIDEO) && !mostly(values, values->urls))
+        return "its values are not web addresses";
+    if (kind == MEANING_IMAGE && !mostly(values, MAX(values->urls, values->images)))
+        return "its values are not pictures";
+    if ((kind == MEANING_TITLE || kind == MEANING_DESCRIPTION || kind == MEANING_BRAND) &&
+        mostly(values, values->numbers + values->urls + values->flags))
+        return "its values are not words";
+    if (kind == MEANING_SKU && !has(wanted, QUALIFIER_PARENT) &&
+        values->distinct * 2 <= values->filled)
+        return "its values repeat";
+    if (kind == MEANING_PRICE && !has(wanted, QUALIFIER_COST)) {
+        const FieldStudy *cost =
+            field_meaning(matcher, MEANING_PRICE, PRICE_ROLES & ~QUALIFIER_COST);
+        if (cost && has(&cost->meaning, QUALIFIER_COST) &&
+            cost->filled_share == field->filled_share &&
+            cost->values.mean_number > values->mean_number)
+            return "it is below the cost";
+    }
+    return NULL;
+}
+
+static bool any_is_listed(struct ListIndex *list, const ValueSample *values)
+{
+    for (guint i = 0; i < MIN(values->texts->len, LISTED_SAMPLE); i++)
+        if (list_translate(list, values->texts->pdata[i]))
+            return true;
+    return false;
+}
+
+/* Why a person should look, though the names agree; or NULL. */
+static const char *misgiving(Matcher *matcher, ColumnStudy *column, const FieldStudy *field)
+{
+    const Meaning *wanted = &column->meaning;
+    if (column->is_hidden)
+        return "the column is hidden";
+    /* These mean the same everywhere, so values that the list lacks only need translating. */
+    bool is_universal = wanted->kind == MEANING_BRAND || wanted->kind == MEANING_COLOR ||
+                        wanted->kind == MEANING_SIZE || wanted->kind == MEANING_OPTION ||
+                        is_noun(wanted, "material");
+    struct ListIndex *list = is_universal ? NULL : column_list(matcher, column);
+    if (list)
+        return any_is_listed(list, &field->values) ? NULL : "its values are not in the list";
+    bool is_own_scheme = (wanted->kind == MEANING_CATEGORY && !has(wanted, QUALIFIER_SELLER)) ||
+                         is_noun(wanted, "status") || is_noun(wanted, "kind");
+    return is_own_scheme ? "each system has its own values for this" : NULL;
+}
+
+Affinity affinity_of(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
+{
+    if (column->is_closed || !field->values.filled)
+        return (Affinity){0};
+    Affinity affinity = {.score = name_score(matcher, column, field)};
+    bool is_namesake =
+        field->key && (field->key == column->label_key || field->key == column->code_key);
+    bool is_series = column->place || column->meaning.ordinal > 1;
+    if (is_namesake && affinity.score >= SCORE_SURE)
+        affinity.score += SAME_NAME_BONUS;
+    else if (is_namesake && !is_series)
+        affinity.score = column->meaning.noun ? DOUBTFUL : SAME;
+    if (affinity.score < SCORE_OFFERED)
+        return affinity;
+
+    if ((affinity.reason = veto(matcher, &column->meaning, field)))
+        affinity.score = affinity.score >= SCORE_SURE ? RELATED : 0;
+    else if (affinity.score >= SCORE_SURE && (affinity.reason = misgiving(matcher, column, field)))
+        affinity.score = DOUBTFUL + SPARSE_PENALTY;
+    if (affinity.score > RELATED) {
+        affinity.score -= (int)(SPARSE_PENALTY * (1 - field->filled_share));
+        affinity.score -= field->meaning.is_loose ? SLIGHTLY : 0;
+    }
+    return affinity;
+}

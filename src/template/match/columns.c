@@ -1,0 +1,141 @@
+/* What each column of a template wants, by its own words and by the other columns. */
+#include "book/layout.h"
+#include "infer/vocabulary.h"
+#include "template/match/match.h"
+
+bool column_help_says(const Matcher *matcher, int column, const char *meaning)
+{
+    const GArray *helps = requirements_help(matcher->requirements, column);
+    for (guint i = 0; i < helps->len; i++)
+        if (vocabulary_has(vocabulary_of("help"), g_array_index(helps, ColumnHelp, i).text, meaning))
+            return true;
+    g_autofree char *label = survey_label(matcher->survey, column);
+    return vocabulary_has(vocabulary_of("help"), label, meaning);
+}
+
+static ColumnStudy study_column(const Matcher *matcher, int column)
+{
+    const Survey *survey = matcher->survey;
+    g_autofree char *label = survey_label(survey, column), *code = survey_code(survey, column);
+    g_autofree char *formula =
+        sheet_formula_text(survey->sheet, (Address){survey->first_free_row, column});
+    ColumnStudy study = {
+        .column = column,
+        .label_key = name_key(label),
+        .code_key = name_key(code),
+        .meaning = *requirements_meaning(matcher->requirements, column),
+        .is_hidden = sheet_column_format(survey->sheet, column).hidden,
+        .is_required = requirements_why_required(matcher->requirements, column) != NULL,
+    };
+    MeaningKind kind = study.meaning.kind;
+    bool is_code = kind == MEANING_SKU || kind == MEANING_ID;
+    study.is_closed = formula || survey->numbered[column] || kind == MEANING_RESULT ||
+                      (is_code && study.meaning.qualifiers & QUALIFIER_PLATFORM) ||
+                      (is_code && column_help_says(matcher, column, "untouchable") &&
+                       !study.is_required && !(study.meaning.qualifiers & QUALIFIER_SELLER));
+    return study;
+}
+
+static ColumnStudy *column_meaning(const Matcher *matcher, MeaningKind kind, unsigned without)
+{
+    for (int column = 1; column <= matcher->survey->column_count; column++) {
+        ColumnStudy *study = matcher_column(matcher, column);
+        if (meaning_is(&study->meaning, kind) && !study->is_closed &&
+            !(study->meaning.qualifiers & without))
+            return study;
+    }
+    return NULL;
+}
+
+static bool names_kind_of_code(const Matcher *matcher, int column)
+{
+    if (column < 1 || column > matcher->survey->column_count)
+        return false;
+    const Meaning *meaning = &matcher_column(matcher, column)->meaning;
+    return (meaning->kind == MEANING_ID || meaning->kind == MEANING_BARCODE) &&
+           meaning->qualifiers & QUALIFIER_TYPE;
+}
+
+/*
+ * A bare ID is a barcode beside a column for its type. It is the seller's code where there is no
+ * column for that, and otherwise the receiver's own.
+ */
+static void judge_identifiers(Matcher *matcher)
+{
+    bool has_sku = column_meaning(matcher, MEANING_SKU, QUALIFIER_PARENT) != NULL;
+    for (int column = 1; column <= matcher->survey->column_count; column++) {
+        ColumnStudy *study = matcher_column(matcher, column);
+        if (!meaning_is(&study->meaning, MEANING_ID) || study->is_closed)
+            continue;
+        unsigned qualifiers = study->meaning.qualifiers;
+        if (names_kind_of_code(matcher, column - 1) || names_kind_of_code(matcher, column + 1)) {
+            study->meaning = meaning_of_name("barcode");
+        } else if (!has_sku || qualifiers & (QUALIFIER_SELLER | QUALIFIER_SUPPLIER)) {
+            study->meaning = meaning_of_name("sku");
+            study->meaning.qualifiers = qualifiers;
+        } else {
+            study->is_closed = true;
+        }
+    }
+}
+
+/* As among fields, a lone "Sale price" or "List price" is simply the price. */
+static void find_selling_price(Matcher *matcher)
+{
+    unsigned others = QUALIFIER_SALE | QUALIFIER_LIST | QUALIFIER_COST;
+    if (column_meaning(matcher, MEANING_PRICE, others))
+        return;
+    ColumnStudy *sale = column_meaning(matcher, MEANING_PRICE, others & ~QUALIFIER_SALE);
+    ColumnStudy *list = column_meaning(matcher, MEANING_PRICE, others & ~QUALIFIER_LIST);
+    ColumnStudy *study = !sale || (list && list->is_required && !sale->is_required) ? list : sale;
+    if (study)
+        study->meaning.qualifiers &= ~others;
+}
+
+/* Columns that repeat a label are a series, though they are not numbered. */
+static void number_repeats(Matcher *matcher)
+{
+    g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
+    for (int column = 1; column <= matcher->survey->column_count; column++) {
+        ColumnStudy *study = matcher_column(matcher, column);
+        if (!study->label_key)
+            continue;
+        const ColumnStudy *before = g_hash_table_lookup(latest, study->label_key);
+        if (before && before->meaning.qualifiers == study->meaning.qualifiers &&
+            before->meaning.ordinal >= study->meaning.ordinal)
+            study->meaning.ordinal = MAX(before->meaning.ordinal, 1) + 1;
+        g_hash_table_insert(latest, (char *)study->label_key, study);
+    }
+}
+
+static void place_images(Matcher *matcher)
+{
+    unsigned without = QUALIFIER_VARIANT;
+    if (!column_meaning(matcher, MEANING_IMAGE, without))
+        without = 0;
+    int place = 0;
+    for (int round = 0; round < 2; round++) {
+        for (int column = 1; column <= matcher->survey->column_count; column++) {
+            ColumnStudy *study = matcher_column(matcher, column);
+            bool is_main = study->meaning.qualifiers & QUALIFIER_MAIN;
+            if (!meaning_is(&study->meaning, MEANING_IMAGE) || study->is_closed || study->place ||
+                study->meaning.qualifiers & without || (round == 0 && (!is_main || place)))
+                continue;
+            /* The first picture is never an additional one. */
+            if (!place && study->meaning.qualifiers & QUALIFIER_EXTRA)
+                place++;
+            study->place = ++place;
+        }
+    }
+}
+
+void study_columns(Matcher *matcher)
+{
+    g_array_set_size(matcher->columns, (guint)matcher->survey->column_count + 1);
+    for (int column = 1; column <= matcher->survey->column_count; column++)
+        *matcher_column(matcher, column) = study_column(matcher, column);
+    judge_identifiers(matcher);
+    find_selling_price(matcher);
+    number_repeats(matcher);
+    place_images(matcher);
+}

@@ -1,0 +1,307 @@
+/* What each field of a source holds, by its name, a sample of its values, and the other fields. */
+#include "base/text.h"
+#include "infer/spelling.h"
+#include "infer/unit.h"
+#include "infer/vocabulary.h"
+#include "template/match/match.h"
+
+enum {
+    SAMPLE_ROWS = 120,
+    RARE_VALUES = 8, /* Enough of a field that the sampled rows all lack. */
+    LONGEST_FLAG = 12,
+    LONGEST_TITLE = 110, /* On average. Descriptions run longer. */
+    /* One wrong code in ten has a right check digit, so five in a row are no accident. */
+    BARCODES_FOR_PROOF = 5,
+    MOST_IMAGES = 60,
+    COUNTED_ROWS = 2000, /* With a longer text than any before, in search of the longest list. */
+};
+
+const char *name_key(const char *name)
+{
+    g_autofree char *key = text_match_key(name);
+    return *key ? g_intern_string(key) : NULL;
+}
+
+static bool has_markup(const char *text)
+{
+    for (const char *at = text; (at = strpbrk(at, "<&")); at++) {
+        const char *name = at + 1 + (at[1] == '/' || at[1] == '#');
+        size_t length = 0;
+        while (g_ascii_isalnum(name[length]))
+            length++;
+        if (*at == '&' && length >= 2 && name[length] == ';')
+            return true;
+        bool closes = at[1] == '/' || name[length] == '>' || name[length] == '/' ||
+                      (name[length] == ' ' && name[length + 1] == '/');
+        if (*at == '<' && g_ascii_isalpha(*name) && closes)
+            return true;
+    }
+    return false;
+}
+
+static const char *intern_part(Substring part)
+{
+    g_autofree char *text = g_strndup(part.start, (size_t)part.length);
+    return g_intern_string(text);
+}
+
+static bool weigh_number(ValueSample *sample, const char *text)
+{
+    SpelledNumber spelled;
+    if (!spelled_number(text, strlen(text), &spelled))
+        return false;
+    const char *unit = spelled.unit.length ? unit_symbol(intern_part(spelled.unit)) : NULL;
+    double number = spelled_number_value(&spelled, spelled.decimal ? spelled.decimal : '.');
+    sample->numbers++;
+    sample->mean_number += (number - sample->mean_number) / sample->numbers;
+    if (number == 0)
+        sample->zeros++;
+    if (number != (double)(long long)CLAMP(number, -1e15, 1e15) && !spelled.doubt)
+        sample->fractions++;
+    if (unit)
+        sample->with_unit++;
+    if (unit && !sample->unit)
+        sample->unit = unit;
+    if (spelled.currency.length && !sample->currency)
+        sample->currency = intern_part(spelled.currency);
+    return true;
+}
+
+static bool is_flag(const char *text)
+{
+    return strlen(text) <= LONGEST_FLAG &&
+           (vocabulary_is(vocabulary_of("values"), text, "answer.yes") ||
+            vocabulary_is(vocabulary_of("values"), text, "answer.no"));
+}
+
+static void weigh_text(ValueSample *sample, const char *text)
+{
+    if (barcode_is_valid(text) && strspn(text, "0") < strlen(text))
+        sample->barcodes++;
+    if (weigh_number(sample, text))
+        return;
+    g_autofree char *first = g_strndup(text, strcspn(text, "|;, \n"));
+    bool is_url = url_is_well_formed(first);
+    if (is_url)
+        sample->urls++;
+    if (url_names_image(first) || url_names_image(text))
+        sample->images++;
+    if (!is_url && has_markup(text))
+        sample->markup++;
+    if (is_flag(text))
+        sample->flags++;
+}
+
+static char *first_text(const Records *records, int field, Value value)
+{
+    if (!records_is_list(records, field))
+        return value_to_string(value);
+    g_autoptr(json_t) items = records_items(records, field, value, NULL);
+    json_t *first = json_array_get(items, 0);
+    return json_is_object(first) ? json_compact(first) : value_to_string(json_to_value(first));
+}
+
+ValueSample sample_values(Matcher *matcher, const GArray *values, int field)
+{
+    ValueSample sample = {.texts = g_ptr_array_new()};
+    g_autoptr(GHashTable) seen = g_hash_table_new(text_hash_string, g_str_equal);
+    size_t characters = 0;
+    for (guint i = 0; i < values->len; i++) {
+        g_autofree char *text = first_text(matcher->records, field, g_array_index(values, Value, i));
+        if (!*text)
+            continue;
+        sample.filled++;
+        characters += (size_t)g_utf8_strlen(text, -1);
+        weigh_text(&sample, text);
+        if (!g_hash_table_contains(seen, text)) {
+            char *kept = g_string_chunk_insert(matcher->texts, text);
+            g_hash_table_add(seen, kept);
+            g_ptr_array_add(sample.texts, kept);
+        }
+    }
+    sample.distinct = (int)sample.texts->len;
+    sample.mean_characters = (int)(characters / (size_t)MAX(sample.filled, 1));
+    return sample;
+}
+
+/* A GArray of values for each field, from rows spread over the whole source. */
+static GPtrArray *gather_values(const Records *records, double *filled_shares)
+{
+    GPtrArray *gathered = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GArray) lacking = g_array_new(false, false, sizeof(int));
+    int rows = MIN(records->count, SAMPLE_ROWS);
+    for (int field = 0; field < records_field_count(records); field++) {
+        GArray *values = g_array_new(false, false, sizeof(Value));
+        for (int i = 0; i < rows; i++) {
+            Value value = records_value(records, (int)((gint64)i * records->count / rows), field);
+            if (!value_is_blank(value) && value.kind != VALUE_ERROR)
+                g_array_append_val(values, value);
+        }
+        filled_shares[field] = (double)values->len / MAX(rows, 1);
+        if (!values->len && rows < records->count)
+            g_array_append_val(lacking, field);
+        g_ptr_array_add(gathered, values);
+    }
+    for (int row = 0; lacking->len && row < records->count; row++) {
+        for (guint i = 0; i < lacking->len; i++) {
+            int field = g_array_index(lacking, int, i);
+            Value value = records_value(records, row, field);
+            GArray *values = gathered->pdata[field];
+            if (!value_is_blank(value) && values->len < RARE_VALUES)
+                g_array_append_val(values, value);
+        }
+    }
+    return gathered;
+}
+
+FieldStudy *field_meaning(const Matcher *matcher, MeaningKind kind, unsigned without)
+{
+    for (guint i = 0; i < matcher->fields->len; i++) {
+        FieldStudy *study = matcher_field(matcher, i);
+        if (meaning_is(&study->meaning, kind) && study->values.filled &&
+            !(study->meaning.qualifiers & without))
+            return study;
+    }
+    return NULL;
+}
+
+static void recast(FieldStudy *study, const char *noun)
+{
+    Meaning meaning = meaning_of_name(noun);
+    meaning.ordinal = study->meaning.ordinal;
+    meaning.is_loose = true;
+    meaning.evidence = "values";
+    study->meaning = meaning;
+}
+
+static void judge_by_values(FieldStudy *study)
+{
+    const ValueSample *values = &study->values;
+    MeaningKind kind = study->meaning.kind;
+    if ((kind == MEANING_NONE || kind == MEANING_LINK) && mostly(values, values->images))
+        recast(study, "image");
+    else if (kind == MEANING_NONE && mostly(values, values->barcodes) &&
+             values->distinct >= BARCODES_FOR_PROOF)
+        recast(study, "barcode");
+    else if (!study->meaning.detail && g_strcmp0(study->meaning.noun, "available") == 0 &&
+             mostly(values, values->numbers) && values->distinct > 2)
+        recast(study, "stock");
+}
+
+/* Stock and accounting systems call a product's name its description. */
+static void find_title(Matcher *matcher)
+{
+    if (field_meaning(matcher, MEANING_TITLE, QUALIFIER_VARIANT))
+        return;
+    for (guint i = 0; i < matcher->fields->len; i++) {
+        FieldStudy *study = matcher_field(matcher, i);
+        if (meaning_is(&study->meaning, MEANING_DESCRIPTION) && study->filled_share > 0.5 &&
+            study->values.mean_characters <= LONGEST_TITLE && !study->values.markup) {
+            recast(study, "title");
+            return;
+        }
+    }
+}
+
+/* "Sale price" is simply the price where there is no other; failing that, so is "List price". */
+static void find_selling_price(Matcher *matcher)
+{
+    unsigned others = QUALIFIER_SALE | QUALIFIER_LIST | QUALIFIER_COST;
+    if (field_meaning(matcher, MEANING_PRICE, others))
+        return;
+    FieldStudy *study = field_meaning(matcher, MEANING_PRICE, others & ~QUALIFIER_SALE);
+    FieldStudy *list = field_meaning(matcher, MEANING_PRICE, others & ~QUALIFIER_LIST);
+    if (!study || (list && study->filled_share < list->filled_share / 2))
+        study = list;
+    if (study)
+        study->meaning.qualifiers &= ~others;
+}
+
+int field_item_count(const Matcher *matcher, FieldStudy *study)
+{
+    const Records *records = matcher->records;
+    size_t most_marks = 0;
+    int counted = 0;
+    bool is_known = study->items > 0;
+    for (int row = 0; !is_known && row < records->count && counted < COUNTED_ROWS; row++) {
+        Value value = records_value(records, row, study->field);
+        if (value.kind != VALUE_TEXT)
+            continue;
+        /* Parsing every list would take too long, and more items need more marks between them. */
+        size_t marks = 0;
+        for (const char *at = value.text; (at = strpbrk(at, ",;|\n")); at++)
+            marks++;
+        if (marks <= most_marks)
+            continue;
+        most_marks = marks;
+        counted++;
+        g_autoptr(json_t) items = records_items(records, study->field, value, NULL);
+        study->items = MAX(study->items, (int)json_array_size(items));
+    }
+    study->items = MAX(study->items, 1);
+    return study->items;
+}
+
+static int image_rank(const FieldStudy *study)
+{
+    unsigned qualifiers = study->meaning.qualifiers;
+    int group = qualifiers & QUALIFIER_MAIN ? 0 : qualifiers & QUALIFIER_EXTRA ? 2 : 1;
+    return group * 1000 + study->meaning.ordinal;
+}
+
+static int compare_images(const void *a, const void *b)
+{
+    return image_rank(*(FieldStudy *const *)a) - image_rank(*(FieldStudy *const *)b);
+}
+
+static void order_images(Matcher *matcher)
+{
+    g_autoptr(GPtrArray) shown = g_ptr_array_new();
+    g_autoptr(GPtrArray) of_variants = g_ptr_array_new();
+    for (guint i = 0; i < matcher->fields->len; i++) {
+        FieldStudy *study = matcher_field(matcher, i);
+        const ValueSample *values = &study->values;
+        if (meaning_is(&study->meaning, MEANING_IMAGE) &&
+            mostly(values, MAX(values->urls, values->images)))
+            g_ptr_array_add(study->meaning.qualifiers & QUALIFIER_VARIANT ? of_variants : shown,
+                            study);
+    }
+    GPtrArray *studies = shown->len ? shown : of_variants;
+    g_ptr_array_sort(studies, compare_images);
+    for (guint i = 0; i < studies->len; i++) {
+        FieldStudy *study = studies->pdata[i];
+        int count = MIN(field_item_count(matcher, study), MOST_IMAGES);
+        bool is_itemized = count > 1 || records_is_list(matcher->records, study->field);
+        for (int item = 1; item <= count; item++) {
+            ImageSlot slot = {.study = study, .item = is_itemized ? item : 0};
+            g_array_append_val(matcher->images, slot);
+        }
+    }
+}
+
+void study_fields(Matcher *matcher)
+{
+    const Records *records = matcher->records;
+    int count = records_field_count(records);
+    const char *language =
+        meaning_language((const char *const *)records->fields->pdata, (size_t)count);
+    g_autofree double *filled_shares = g_new0(double, count + 1);
+    g_autoptr(GPtrArray) gathered = gather_values(records, filled_shares);
+    for (int field = 0; field < count; field++) {
+        const char *name = records_field_name(records, field);
+        FieldStudy study = {
+            .field = field,
+            .name = name,
+            .key = name_key(name),
+            .meaning = meaning_of((ColumnWords){.label = name, .language = language}),
+            .values = sample_values(matcher, gathered->pdata[field], field),
+            .filled_share = filled_shares[field],
+        };
+        judge_by_values(&study);
+        g_array_append_val(matcher->fields, study);
+    }
+    study_options(matcher);
+    find_title(matcher);
+    find_selling_price(matcher);
+    order_images(matcher);
+}

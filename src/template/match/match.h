@@ -1,0 +1,147 @@
+/*
+ * The parts of the matcher, whose public face is template/mapping/suggestion.h. Fields and columns
+ * are studied apart, each in the light of its neighbours. Then every pair is scored, and the best
+ * field of each column is given its whole rule.
+ */
+#pragma once
+
+#include "infer/meaning.h"
+#include "template/mapping/suggestion.h"
+#include "template/rules.h"
+#include "template/survey/requirements.h"
+
+/* Counts among a sample of a field's values. Of a list, the first item counts. */
+typedef struct {
+    int filled, distinct;
+    int numbers, zeros, fractions, with_unit;
+    int flags; /* Yes or no, in any language; not 0 or 1. */
+    int urls, images, barcodes, markup;
+    int mean_characters;
+    double mean_number;
+    const char *unit, *currency; /* The first that a number carries. */
+    GPtrArray *texts;            /* The distinct ones. */
+} ValueSample;
+
+/* A name that an option has in some records, and the fields that hold it and its value. */
+typedef struct {
+    int name_field, value_field;
+    const char *name;
+    bool is_only_name; /* The name field holds no other. */
+} OptionUse;
+
+typedef struct {
+    int field;
+    const char *name;
+    const char *key; /* Interned: the name with case, spacing and accents aside. */
+    Meaning meaning;
+    ValueSample values;
+    double filled_share;
+    /* OptionUse. With these, it is no field of its own but one option, such as "Color". */
+    GArray *uses;
+    int items; /* The most in one record; 0 until field_item_count is asked. */
+} FieldStudy;
+
+typedef struct {
+    int column;
+    const char *label_key, *code_key; /* As a field's key; NULL when empty. */
+    Meaning meaning;
+    bool is_closed; /* Not the seller's to fill: a result, a formula, the receiver's own ID. */
+    bool is_hidden, is_required;
+    int place; /* Among the pictures of a product, from 1; or 0. */
+    struct ListIndex *list; /* NULL until column_list is asked. */
+} ColumnStudy;
+
+/* A picture of a product: a field, or one item of it. */
+typedef struct {
+    FieldStudy *study;
+    int item; /* From 1, or 0 for the whole field. */
+} ImageSlot;
+
+typedef struct Matcher {
+    const Survey *survey;
+    Records *records;
+    Requirements *requirements;
+    Rules *rules;
+    GArray *fields;  /* FieldStudy: the source's in their order, and then its options. */
+    GArray *columns; /* ColumnStudy, by column from 1. */
+    GArray *images;  /* ImageSlot, in the order that a listing shows them. */
+    GStringChunk *texts;
+} Matcher;
+
+static inline FieldStudy *matcher_field(const Matcher *matcher, guint index)
+{
+    return &g_array_index(matcher->fields, FieldStudy, index);
+}
+
+static inline ColumnStudy *matcher_column(const Matcher *matcher, int column)
+{
+    return &g_array_index(matcher->columns, ColumnStudy, column);
+}
+
+/* Whether at least four in five of the sample are such values. */
+static inline bool mostly(const ValueSample *values, int count)
+{
+    return count > 0 && count * 5 >= values->filled * 4;
+}
+
+enum {
+    PRICE_ROLES = QUALIFIER_SALE | QUALIFIER_LIST | QUALIFIER_REGULAR | QUALIFIER_COST,
+    MEASURE_LEVELS = QUALIFIER_NET | QUALIFIER_PACKAGE | QUALIFIER_CARTON,
+};
+
+/* fields.c */
+
+void study_fields(Matcher *matcher);
+int field_item_count(const Matcher *matcher, FieldStudy *study);
+/* The first field with values of which meaning_is holds, and that has none of `without`. */
+FieldStudy *field_meaning(const Matcher *matcher, MeaningKind kind, unsigned without);
+/* Interned; NULL for a name without letters or digits. */
+const char *name_key(const char *name);
+
+/* options.c */
+
+/* Adds a FieldStudy for each option that pairs of name and value fields hold. */
+void study_options(Matcher *matcher);
+ValueSample sample_values(Matcher *matcher, const GArray *values, int field);
+
+/* columns.c */
+
+void study_columns(Matcher *matcher);
+/* Whether its help has a term with this meaning in the topic `help`. */
+bool column_help_says(const Matcher *matcher, int column, const char *meaning);
+
+/* affinity.c */
+
+enum {
+    SCORE_OFFERED = 35, /* Less is not worth a glance. */
+    SCORE_SURE = 75,
+};
+
+typedef struct {
+    int score;          /* From 0 to 100. */
+    const char *reason; /* What speaks for or against it, beyond the names; or NULL. */
+} Affinity;
+
+Affinity affinity_of(Matcher *matcher, ColumnStudy *column, FieldStudy *field);
+
+/* lists.c */
+
+/* NULL when the column has no list that is the same in every row. */
+struct ListIndex *column_list(Matcher *matcher, ColumnStudy *column);
+void list_index_free(struct ListIndex *list);
+/* The one entry that certainly means the text, or NULL. */
+const Value *list_translate(struct ListIndex *list, const char *text);
+/* Gives the proposal's rule its "table", and the proposal its open values. */
+void propose_table(Matcher *matcher, ColumnStudy *column, const FieldStudy *field,
+                   Proposal *proposal);
+
+/* whole_rule.c */
+
+/* With its rule, sample and doubt. `why` holds only what the rule does, and may be empty. */
+Proposal *propose_rule(Matcher *matcher, ColumnStudy *column, FieldStudy *field);
+/* For a column past the last that the template names. */
+Proposal *propose_plainly(Matcher *matcher, int column, FieldStudy *field);
+/* For a column that names the unit of a measure that `measure` feeds; NULL if that is unknown. */
+Proposal *propose_unit(Matcher *matcher, ColumnStudy *column, FieldStudy *measure);
+/* Whether `unit` means the unit of `measure`. */
+bool is_unit_of(const Meaning *unit, const Meaning *measure);
