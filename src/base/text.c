@@ -154,3 +154,25 @@ void text_append_printable(GString *out, const char *text)
             g_string_append_unichar(out, steers_terminal(character) ? 0xFFFD : character);
     }
 }
+
+size_t text_fitting_words(const char *text, size_t characters)
+{
+    const char *at = text, *last_letter = text, *word_end = text;
+    for (size_t used = 0; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (g_unichar_isspace(character))
+            word_end = at;
+        /* An accent or a vowel sign stays with its letter. */
+        if (!g_unichar_ismark(character))
+            last_letter = at;
+        used += character > 0xFFFF ? 2 : 1;
+        if (used > characters)
+            break;
+    }
+    if (!*at)
+        return (size_t)(at - text);
+    const char *end = (word_end - text) * 2 >= at - text ? word_end : last_letter;
+    while (end > text && strchr(" \t\r\n,;:-/|(&", end[-1]))
+        end--;
+    return (size_t)(end - text);
+}

@@ -15,6 +15,12 @@ size_t text_utf16_length(const char *text, size_t length);
 /* At most `characters` long, ending in "…" when it was cut. */
 char *text_shorten(const char *text, size_t characters);
 
+/*
+ * The bytes of the text's longest start that has at most so many characters, as Excel counts them,
+ * and that ends with a whole word unless that would lose more than half.
+ */
+size_t text_fitting_words(const char *text, size_t characters);
+
 /* Edits between two texts, letter case aside. */
 int text_distance(const char *a, const char *b);
 

@@ -183,7 +183,7 @@ static int distance_to(const Value *entry, const char *text, bool thorough)
     return 1000 + 1000 * text_distance(entry->text, text) / longest;
 }
 
-char *choices_nearest(const Choices *choices, const char *text, int count)
+GPtrArray *choices_nearest_entries(const Choices *choices, const char *text, int count)
 {
     g_autoptr(GArray) best = g_array_new(false, false, sizeof(Candidate));
     for (unsigned i = 0; i < choices->entries->len; i++) {
@@ -196,10 +196,18 @@ char *choices_nearest(const Choices *choices, const char *text, int count)
             g_array_insert_val(best, place, candidate);
         g_array_set_size(best, MIN(best->len, (unsigned)count));
     }
+    GPtrArray *entries = g_ptr_array_new();
+    for (unsigned i = 0; i < best->len; i++)
+        g_ptr_array_add(entries, (Value *)g_array_index(best, Candidate, i).entry);
+    return entries;
+}
+
+char *choices_nearest(const Choices *choices, const char *text, int count)
+{
+    g_autoptr(GPtrArray) best = choices_nearest_entries(choices, text, count);
     GString *out = g_string_new(NULL);
     for (unsigned i = 0; i < best->len; i++) {
-        g_autofree char *quoted =
-            value_quote(*g_array_index(best, Candidate, i).entry, SHOWN_CHARACTERS);
+        g_autofree char *quoted = value_quote(*(Value *)best->pdata[i], SHOWN_CHARACTERS);
         g_string_append_printf(out, "%s%s", i ? ", " : "", quoted);
     }
     return g_string_free(out, false);

@@ -21,3 +21,5 @@ const Value *choices_find(const Choices *choices, Value value);
 
 /* Up to `count` entries that resemble the text, or else the first ones: "'Red', 'Rose'". */
 char *choices_nearest(const Choices *choices, const char *text, int count);
+/* The same, as pointers to the list's own Values. */
+GPtrArray *choices_nearest_entries(const Choices *choices, const char *text, int count);

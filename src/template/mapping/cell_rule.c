@@ -6,14 +6,16 @@
 #include "base/value/number.h"
 #include "infer/spelling.h"
 #include "infer/unit.h"
+#include "source/page/html.h"
 #include "template/mapping/record_lua.h"
 
 static const Param RULE[] = {
     {"field", PARAM_TEXT},
     {"value", PARAM_SCALAR},
-    {"text", PARAM_TEXT},
+    {"text", PARAM_SCALAR},
     {"lua", PARAM_TEXT},
     {"item", PARAM_INTEGER},
+    {"skip", PARAM_INTEGER},
     {"split", PARAM_TEXT},
     {"separator", PARAM_TEXT},
     {"as", PARAM_TEXT, .choices = "text|number|date"},
@@ -23,6 +25,7 @@ static const Param RULE[] = {
     {"to", PARAM_TEXT},
     {"round", PARAM_INTEGER},
     {"format", PARAM_TEXT},
+    {"max_length", PARAM_INTEGER},
     {0},
 };
 
@@ -43,8 +46,10 @@ struct CellRule {
     bool is_field, is_plain; /* One term, which is a field; and nothing is done to it. */
     Value constant, fallback;
     RecordExpression expression;
-    int item, places;
-    bool rounds;
+    int item, skip, places;
+    bool rounds, strips_markup;
+    int max_length, cut_count;
+    int unit_field; /* That names each record's unit, or -1. */
     const char *split, *separator, *from, *to;
     GHashTable *table; /* JSON values by case-folded key. */
     Format *format;
@@ -105,6 +110,11 @@ static bool find_member(const Records *records, const char *name, Term *term)
     return false;
 }
 
+static bool takes_items(const CellRule *rule)
+{
+    return rule->item || rule->skip || rule->split || rule->separator;
+}
+
 static bool add_term(CellRule *rule, char *literal, const char *name, FieldType type,
                      GError **error)
 {
@@ -116,10 +126,13 @@ static bool add_term(CellRule *rule, char *literal, const char *name, FieldType 
     if (term->field < 0 && !(*name && find_member(records, name, term)))
         return records_require(records, name, error) >= 0;
     rule->scope->used[term->field] = true;
-    bool is_split = rule->item || rule->split || term->field == rule->scope->each_field;
-    return field_read(records, term->field,
-                      is_split || records_is_list(records, term->field) ? FIELD_TEXT : type,
-                      &term->reading, error);
+    bool is_split = takes_items(rule) || term->field == rule->scope->each_field ||
+                    records_is_list(records, term->field);
+    if (rule->scope->is_preview) {
+        term->reading = (FieldReading){.type = FIELD_TEXT};
+        return true;
+    }
+    return field_read(records, term->field, is_split ? FIELD_TEXT : type, &term->reading, error);
 }
 
 /* "{brand} {title}" */
@@ -161,14 +174,20 @@ static FieldType wanted_type(const CellRule *rule)
 static bool read_origin(CellRule *rule, GError **error)
 {
     const char *field = json_get_text(rule->json, "field", NULL);
-    const char *text = json_get_text(rule->json, "text", NULL);
+    const char *text = json_string_value(json_object_get(rule->json, "text"));
     const char *lua = json_get_text(rule->json, "lua", NULL);
     const json_t *value = json_object_get(rule->json, "value");
     if (!!field + !!text + !!lua + !!value > 1 || (!field && !text && !lua && rule->table))
         return fail(error, FAIL_USAGE, "give one of field, value, text and lua");
+    if (!field && !text && !lua && (takes_items(rule) || rule->strips_markup))
+        return fail(error, FAIL_USAGE,
+                    "item, skip, split, separator and \"text\": true need a field to work on");
     rule->constant = json_to_value(value);
     if (rule->constant.kind == VALUE_TEXT)
         rule->constant = value_text(arena_strdup(rule->scope->text, rule->constant.text));
+    if (lua && takes_items(rule) && !(rule->split && *rule->split))
+        return fail(error, FAIL_USAGE,
+                    "beside lua, give split too: what parts the items of the expression's result");
     if (lua)
         return record_expression_init(&rule->expression, rule->scope, lua, error);
     if (text)
@@ -196,6 +215,26 @@ static void read_table(CellRule *rule)
         g_hash_table_insert(rule->table, g_strstrip(g_utf8_casefold(key, -1)), value);
 }
 
+/* "from" is a unit, or in braces the field that names each record's. */
+static bool read_units(CellRule *rule, GError **error)
+{
+    rule->unit_field = -1;
+    if (rule->from && !rule->to)
+        return fail(
+            error, FAIL_USAGE,
+            "from and to are units: {\"field\": \"weight\", \"from\": \"g\", \"to\": \"kg\"}");
+    if (rule->from && *rule->from == '{' && g_str_has_suffix(rule->from, "}")) {
+        g_autofree char *name = g_strndup(rule->from + 1, strlen(rule->from) - 2);
+        rule->unit_field = records_require(rule->scope->records, name, error);
+        if (rule->unit_field < 0)
+            return false;
+        rule->scope->used[rule->unit_field] = true;
+    }
+    double factor;
+    bool is_unit = rule->from && rule->unit_field < 0;
+    return !rule->to || units_factor(is_unit ? rule->from : rule->to, rule->to, &factor, error);
+}
+
 static bool read_steps(CellRule *rule, GError **error)
 {
     const json_t *json = rule->json;
@@ -208,14 +247,20 @@ static bool read_steps(CellRule *rule, GError **error)
     rule->places = CLAMP(json_get_int(json, "round", CONVERTED_DECIMALS), -15, 15);
     rule->fallback = json_to_value(json_object_get(json, "default"));
     read_table(rule);
-    double factor;
+    const json_t *text = json_object_get(json, "text");
+    rule->strips_markup = json_is_true(text);
+    rule->skip = json_get_int(json, "skip", 0);
+    rule->max_length = json_get_int(json, "max_length", 0);
+    if (json_is_number(text))
+        return fail(error, FAIL_USAGE, "text is \"{brand} {title}\", or true to turn HTML to text");
     if (json_object_get(json, "item") && rule->item < 1)
         return fail(error, FAIL_USAGE, "item counts from 1");
-    if (rule->from && !rule->to)
-        return fail(
-            error, FAIL_USAGE,
-            "from and to are units: {\"field\": \"weight\", \"from\": \"g\", \"to\": \"kg\"}");
-    if (rule->to && !units_factor(rule->from ? rule->from : rule->to, rule->to, &factor, error))
+    if (rule->skip < 0 || (rule->item && (rule->skip || rule->separator)))
+        return fail(error, FAIL_USAGE,
+                    "give item for one item, or skip and separator for all after the first few");
+    if (json_object_get(json, "max_length") && rule->max_length < 1)
+        return fail(error, FAIL_USAGE, "max_length is a number of characters, from 1");
+    if (!read_units(rule, error))
         return false;
     const char *code = json_get_text(json, "format", NULL);
     rule->format = code ? format_new(code) : NULL;
@@ -290,25 +335,42 @@ static void append_item(const CellRule *rule, GString *out, const Term *term, co
 
 static bool is_itemized(const CellRule *rule, const Term *term)
 {
-    return rule->item || rule->split || term->field == rule->scope->each_field ||
+    return takes_items(rule) || term->field == rule->scope->each_field ||
            records_is_list(rule->scope->records, term->field);
+}
+
+/* `only` is the one item to take, from 1; or 0 for all that are not skipped. */
+static Value join_items(const CellRule *rule, const Term *term, const json_t *items, int only)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = (size_t)rule->skip; i < json_array_size(items); i++)
+        if (!only || (size_t)only == i + 1)
+            append_item(rule, text, term, json_array_get(items, i));
+    return keep_text(rule, text);
 }
 
 static Value term_value(const CellRule *rule, const Term *term, int row)
 {
     const RuleScope *scope = rule->scope;
     Value value = records_value(scope->records, row, term->field);
-    if (!is_itemized(rule, term))
+    if (!is_itemized(rule, term) || value.kind == VALUE_ERROR)
         return field_clean(&term->reading, value, scope->text);
     g_autoptr(json_t) items = records_items(scope->records, term->field, value, rule->split);
-    g_autoptr(GString) text = g_string_new(NULL);
     int only = term->field == scope->each_field ? scope->each_item + 1 : rule->item;
-    if (!only && !rule->separator && records_traits(scope->records, term->field)->is_gallery)
+    if (!takes_items(rule) && !only && records_traits(scope->records, term->field)->is_gallery)
         only = 1;
-    for (size_t i = 0; i < json_array_size(items); i++)
-        if (!only || (size_t)only == i + 1)
-            append_item(rule, text, term, json_array_get(items, i));
-    return keep_text(rule, text);
+    return join_items(rule, term, items, only);
+}
+
+static Value items_of_result(const CellRule *rule, Value result)
+{
+    g_autofree char *text = value_to_string(result);
+    g_auto(GStrv) parts = g_strsplit(text, rule->split, -1);
+    g_autoptr(json_t) items = json_array();
+    for (char **part = parts; *part; part++)
+        if (*g_strstrip(*part))
+            json_array_append_new(items, json_text(*part));
+    return join_items(rule, &(Term){.field = -1}, items, rule->item);
 }
 
 /* Nothing when all of its fields are empty, so that no bare " - " is written. */
@@ -319,6 +381,9 @@ static Value text_value(const CellRule *rule, int row)
     for (guint i = 0; i < rule->terms->len; i++) {
         const Term *term = &g_array_index(rule->terms, Term, i);
         Value value = term->field < 0 ? value_empty() : term_value(rule, term, row);
+        /* "Mug #N/A" would pass for a title. */
+        if (source_error_of(value) != ERR_NONE)
+            return value;
         any |= !value_is_blank(value);
         g_string_append(text, term->literal);
         value_append(text, value);
@@ -327,7 +392,15 @@ static Value text_value(const CellRule *rule, int row)
     return keep_text(rule, text);
 }
 
-static bool as_number(const CellRule *rule, Value *value, GError **error)
+static const char *stated_unit(const CellRule *rule, int row)
+{
+    if (rule->unit_field < 0)
+        return rule->from;
+    Value unit = records_value(rule->scope->records, row, rule->unit_field);
+    return unit.kind == VALUE_TEXT ? unit.text : NULL;
+}
+
+static bool as_number(const CellRule *rule, int row, Value *value, GError **error)
 {
     if (value_is_blank(*value) || (value->kind == VALUE_NUMBER && !rule->to))
         return true;
@@ -338,11 +411,15 @@ static bool as_number(const CellRule *rule, Value *value, GError **error)
         return fail(error, FAIL_INPUT, "'%.40s' is no number", text);
     }
     char decimal = rule->is_field && spelled.unit.length ? last_term(rule)->reading.decimal : '.';
+    if (rule->scope->is_preview)
+        decimal = spelled.decimal ? spelled.decimal : '.';
+    if (rule->scope->is_preview && spelled.doubt)
+        return fail(error, FAIL_REFUSED, "only the whole field can tell its decimal mark");
     double number =
         value->kind == VALUE_TEXT ? spelled_number_value(&spelled, decimal) : value->number;
     g_autofree char *own_unit =
         spelled.unit.length ? g_strndup(spelled.unit.start, (size_t)spelled.unit.length) : NULL;
-    const char *from = own_unit ? own_unit : rule->from;
+    const char *from = own_unit ? own_unit : stated_unit(rule, row);
     double factor = 1;
     if (rule->to && !from)
         return fail(error, FAIL_USAGE, "the value has no unit: give the source's unit as \"from\"");
@@ -365,6 +442,33 @@ static Value formatted(const CellRule *rule, Value value)
                : value;
 }
 
+/* As in a formula, an error in a field that it reads is its result. */
+static bool expression_value(CellRule *rule, int row, Value *out, GError **error)
+{
+    bool worked = record_expression_value(&rule->expression, rule->scope, row, out, error);
+    CellError met = record_expression_error(rule->scope);
+    if (met == ERR_NONE)
+        return worked;
+    g_clear_error(error);
+    *out = value_text(cell_error_name(met));
+    return true;
+}
+
+static Value finished_text(CellRule *rule, Value value)
+{
+    if (value.kind == VALUE_TEXT && rule->strips_markup && strpbrk(value.text, "<&")) {
+        g_autofree char *plain = html_to_plain(value.text);
+        value = kept(rule, value_text(plain));
+    }
+    if (value.kind != VALUE_TEXT || !rule->max_length)
+        return value;
+    size_t length = text_fitting_words(value.text, (size_t)rule->max_length);
+    if (length == value.length)
+        return value;
+    rule->cut_count++;
+    return value_text_sized(arena_strndup(rule->scope->text, value.text, length), length);
+}
+
 bool cell_rule_value(CellRule *rule, int row, Value *out, GError **error)
 {
     if (rule->is_plain) {
@@ -377,12 +481,18 @@ bool cell_rule_value(CellRule *rule, int row, Value *out, GError **error)
     Value value = rule->is_field     ? term_value(rule, last_term(rule), row)
                   : rule->terms->len ? text_value(rule, row)
                                      : rule->constant;
-    if (rule->expression.reads &&
-        !record_expression_value(&rule->expression, rule->scope, row, &value, error))
+    if (rule->expression.reads && !expression_value(rule, row, &value, error))
         return false;
+    if (source_error_of(value) != ERR_NONE && !rule->table && rule->fallback.kind == VALUE_EMPTY) {
+        *out = value;
+        return true;
+    }
+    if (rule->expression.reads && takes_items(rule))
+        value = items_of_result(rule, value);
     if (!rule->is_field || !is_itemized(rule, last_term(rule)))
         value = look_up(rule, value);
-    if (rule->rounds && !as_number(rule, &value, error))
+    value = finished_text(rule, value);
+    if (rule->rounds && !as_number(rule, row, &value, error))
         return false;
     if (rule->rounds && value.kind == VALUE_NUMBER)
         value = value_number(coerce_round(value.number, rule->places, ROUND_NEAREST));
@@ -427,6 +537,10 @@ static char *describe_origin(const CellRule *rule)
         g_string_append_printf(text, ".%s", term->member);
     if (rule->item)
         g_string_append_printf(text, ", item %d", rule->item);
+    if (rule->skip)
+        g_string_append_printf(text, ", from item %d on", rule->skip + 1);
+    if (rule->strips_markup)
+        g_string_append(text, ", without its HTML");
     if (rule->table)
         g_string_append(text, ", through a table");
     if (rule->fallback.kind != VALUE_EMPTY)
@@ -442,6 +556,10 @@ void cell_rule_describe(const CellRule *rule, json_t *entry)
         json_object_set_new(
             entry, "conversion",
             json_sprintf("%s to %s", rule->from ? rule->from : "its own unit", rule->to));
+    else if (rule->cut_count)
+        json_object_set_new(
+            entry, "conversion",
+            json_sprintf("%d value(s) cut to %d characters", rule->cut_count, rule->max_length));
     else if (currency)
         json_object_update_new(entry,
                                json_pack("{so so}", "currency", json_text(currency), "conversion",

@@ -11,6 +11,7 @@ typedef struct {
     struct Formulas *formulas;
     /* For a continuation row: this list field stands for one of its items. -1 for none. */
     int each_field, each_item;
+    bool is_preview; /* Values stay as the source spells them, which spares reading all of it. */
 } RuleScope;
 
 void rule_scope_init(RuleScope *scope, Records *records, Arena *text);

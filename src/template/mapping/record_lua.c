@@ -15,6 +15,7 @@ struct Formulas {
     RecordExpression *expression;
     int row;
     bool met_blank;
+    CellError met_error;
     Arena scratch;
     json_t *items;
     GError *failure;
@@ -72,6 +73,8 @@ static int push_field(Formulas *formulas, lua_State *lua, int field)
     RuleScope *scope = formulas->scope;
     FieldReading *reading = &formulas->readings[field];
     g_clear_error(&formulas->failure);
+    if (scope->is_preview)
+        reading->type = FIELD_TEXT;
     if (reading->type == FIELD_AUTO &&
         !field_read(scope->records, field, FIELD_AUTO, reading, &formulas->failure)) {
         reading->type = FIELD_AUTO;
@@ -88,6 +91,8 @@ static int push_field(Formulas *formulas, lua_State *lua, int field)
         return 1;
     }
     formulas->met_blank |= value.kind == VALUE_EMPTY || value.kind == VALUE_ERROR;
+    if (source_error_of(value) != ERR_NONE)
+        formulas->met_error = source_error_of(value);
     push_scalar(lua, field_typed(reading, value, &formulas->scratch));
     return 1;
 }
@@ -223,6 +228,18 @@ static bool read_result(lua_State *lua, Arena *arena, Value *out, GError **error
     }
 }
 
+CellError source_error_of(Value value)
+{
+    if (value.kind == VALUE_TEXT && *value.text == '#')
+        return cell_error_parse(value.text, value.length);
+    return value.kind == VALUE_ERROR ? value.error : ERR_NONE;
+}
+
+CellError record_expression_error(const RuleScope *scope)
+{
+    return scope->formulas->met_error;
+}
+
 bool record_expression_value(RecordExpression *expression, RuleScope *scope, int row, Value *out,
                              GError **error)
 {
@@ -230,6 +247,7 @@ bool record_expression_value(RecordExpression *expression, RuleScope *scope, int
     formulas->expression = expression;
     formulas->row = row;
     formulas->met_blank = false;
+    formulas->met_error = ERR_NONE;
     arena_reset(&formulas->scratch);
     g_clear_error(&formulas->failure);
     lua_settop(formulas->lua, 0);

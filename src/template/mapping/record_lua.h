@@ -19,3 +19,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RecordExpression, record_expression_clear)
 
 bool record_expression_value(RecordExpression *expression, RuleScope *scope, int row, Value *out,
                              GError **error);
+
+/* The error value, such as #N/A, that the last evaluation read from a field; or ERR_NONE. */
+CellError record_expression_error(const RuleScope *scope);
+/* The error that a source's value is, or spells; or ERR_NONE. */
+CellError source_error_of(Value value);
