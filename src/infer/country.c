@@ -41,7 +41,8 @@ static void *read_countries(void *unused)
         for (size_t i = 0; i < G_N_ELEMENTS(LANGUAGES); i++) {
             UChar wide[NAME_UNITS];
             UErrorCode status = U_ZERO_ERROR;
-            int length = icu.uloc_getDisplayCountry(locale, LANGUAGES[i], wide, NAME_UNITS, &status);
+            int length =
+                icu.uloc_getDisplayCountry(locale, LANGUAGES[i], wide, NAME_UNITS, &status);
             g_autofree char *name =
                 U_SUCCESS(status) ? g_utf16_to_utf8(wide, length, NULL, NULL, NULL) : NULL;
             if (name)

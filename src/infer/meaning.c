@@ -16,6 +16,7 @@
 enum {
     LONGEST_NAME = 160, /* Bytes. More is help that shares the label's cell. */
     LONGEST_HELP = 400,
+    SHORTEST_REMARK = 28, /* Bytes. Less is part of the name: "Price - Canada". */
 };
 
 /* In the order of their bits. */
@@ -32,7 +33,7 @@ enum {
     OF_PRICES = QUALIFIER_SALE | QUALIFIER_LIST | QUALIFIER_REGULAR | QUALIFIER_COST |
                 QUALIFIER_UNTAXED | QUALIFIER_TAXED | QUALIFIER_SELLER,
     OF_MEASURES = QUALIFIER_NET | QUALIFIER_PACKAGE | QUALIFIER_CARTON,
-    OF_TEXTS = QUALIFIER_SHORT | QUALIFIER_LONG | QUALIFIER_HTML,
+    OF_TEXTS = QUALIFIER_SHORT | QUALIFIER_LONG | QUALIFIER_HTML | QUALIFIER_PLATFORM,
 };
 
 typedef struct {
@@ -96,8 +97,12 @@ static const Compound COMPOUNDS[] = {
     {{"size", "package"}, {"dimensions", "package"}},
     {{"length", "width", "height"}, {"dimensions"}},
     {{"quantity", "available"}, {"stock"}},
-    {{"quantity", "warehouse"}, {"stock"}},
+    {{"quantity", "warehouse"}, {"stock", "warehouse"}},
+    {{"count", "available"}, {"stock"}},
+    {{"piece", "available"}, {"stock"}},
     {{"stock", "quantity"}, {"stock"}},
+    {{"stock", "count"}, {"stock"}},
+    {{"stock", "piece"}, {"stock"}},
     {{"stock", "available"}, {"stock"}},
     {{"stock", "warehouse"}, {"stock"}},
     {{"stock", "sku"}, {"stock", "variant"}},
@@ -115,7 +120,11 @@ static const Compound COMPOUNDS[] = {
     {{"external", "product", "id"}, {"barcode"}},
     {{"vendor", "sku"}, {"sku", "supplier"}},
     {{"vendor", "code"}, {"code", "supplier"}},
-    {{"option", "type"}, {"option", "name"}},
+    {{"per", "variant"}, {"variant"}},
+    {{"start", "date"}, {"start"}},
+    {{"end", "date"}, {"end"}},
+    {{"sale", "price", "start"}, {"sale", "start"}},
+    {{"sale", "price", "end"}, {"sale", "end"}},
     {{"tax", "rate"}, {"tax"}},
     {{"warranty", "period"}, {"warranty"}},
     {{"material", "composition"}, {"composition"}},
@@ -127,7 +136,8 @@ static const Compound IMPLIED[] = {
     {{"quantity"}, {"stock"}},
     {{"variant", "value"}, {"option"}},
     {{"variant", "name"}, {"option", "name"}},
-    {{"variant", "type"}, {"option", "name"}},
+    {{"variant", "type"}, {"option", "type"}},
+    {{"sale"}, {"price", "sale"}},
     {{"id"}, {"identifier"}},
     {{"code"}, {"sku", "code"}},
     {{"number", "product"}, {"sku", "product"}},
@@ -136,7 +146,7 @@ static const Compound IMPLIED[] = {
     {{"name"}, {"title", "name"}},
     {{"type"}, {"kind"}},
     {{"parent"}, {"sku", "parent"}},
-    {{"variant"}, {"option"}},
+
     {{"short"}, {"description", "short"}},
     {{"product"}, {"title", "product"}},
 };
@@ -151,6 +161,12 @@ static bool apply_compound(WordSet *words, const Compound *compound)
     for (size_t i = 0; i < G_N_ELEMENTS(compound->becomes) && compound->becomes[i]; i++)
         word_set_add(words, compound->becomes[i]);
     return true;
+}
+
+static void apply_compounds(WordSet *words)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(COMPOUNDS); i++)
+        apply_compound(words, &COMPOUNDS[i]);
 }
 
 static unsigned qualifier_of(const char *word)
@@ -188,6 +204,11 @@ static void imply_noun(NameWords *words)
     if (words->unknown.count && !word_set_has(known, "id") && !word_set_has(known, "code") &&
         !word_set_has(known, "quantity") && !word_set_has(known, "name"))
         return;
+    /* "Variation 2", but not "Is main variant". */
+    if (word_set_has(known, "variant") && known->count == 1) {
+        word_set_add(known, "option");
+        return;
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(IMPLIED); i++)
         if (apply_compound(known, &IMPLIED[i]))
             return;
@@ -242,9 +263,15 @@ static Meaning meaning_from(NameWords words)
             word_set_remove(known, known->items[i]);
         }
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(COMPOUNDS); i++)
-        apply_compound(known, &COMPOUNDS[i]);
+    /* The other words of "Quantity in North Warehouse" are its name. */
+    bool names_warehouse = word_set_has(known, "warehouse");
+    apply_compounds(known);
     imply_noun(&words);
+    apply_compounds(known);
+    if (names_warehouse && word_set_has(known, "stock")) {
+        meaning.is_loose = words.unknown.count > 0;
+        words.unknown.count = 0;
+    }
     word_set_remove(known, "value");
 
     const Noun *noun = take_noun(known);
@@ -259,6 +286,10 @@ static Meaning meaning_from(NameWords words)
     }
     if (meaning.qualifiers & QUALIFIER_SELLER)
         meaning.qualifiers &= ~(unsigned)QUALIFIER_PLATFORM;
+    if (noun && noun->kind == MEANING_OPTION && meaning.qualifiers & QUALIFIER_TYPE) {
+        meaning.qualifiers = (meaning.qualifiers & ~(unsigned)QUALIFIER_TYPE) | QUALIFIER_NAME;
+        meaning.is_loose = true;
+    }
     /* "Secondary variation name" */
     if (noun && noun->kind == MEANING_OPTION && meaning.qualifiers & QUALIFIER_EXTRA)
         meaning.ordinal = MAX(meaning.ordinal, 2);
@@ -363,7 +394,7 @@ static Meaning read_with_asides(const char *name, const char *language)
     if (units_aside.count)
         words.units = units_aside;
     Meaning meaning = meaning_from(words);
-    meaning.is_loose = has_remark;
+    meaning.is_loose |= has_remark;
     return meaning;
 }
 
@@ -389,13 +420,31 @@ static Meaning read_path(const char *name, const char *language)
     return step;
 }
 
+/* "Title: give the brand and the model" is a label and its help in one cell. */
+static Meaning read_before_remark(const char *name, const char *language)
+{
+    Meaning whole = read_path(name, language);
+    const char *remark = NULL;
+    static const char *const MARKS[] = {": ", " - ", " – ", "：", "* ", ". "};
+    for (size_t i = 0; whole.has_unknown_words && i < G_N_ELEMENTS(MARKS); i++) {
+        const char *found = strstr(name, MARKS[i]);
+        remark = found && (!remark || found < remark) ? found : remark;
+    }
+    if (!remark || strlen(remark) < SHORTEST_REMARK)
+        return whole;
+    g_autofree char *label = g_strndup(name, (size_t)(remark - name));
+    Meaning head = read_path(label, language);
+    head.is_loose = true;
+    return head.kind > MEANING_OTHER && head.kind != MEANING_OPTION && !head.detail ? head : whole;
+}
+
 static Meaning read_name(const char *name, const char *language)
 {
     g_autofree char *text = start_of(name, LONGEST_NAME), *bare = g_strdup(text);
     const char *currency = take_currency(bare, true);
-    Meaning meaning = read_path(bare, language);
+    Meaning meaning = read_before_remark(bare, language);
     if (currency && meaning.kind != MEANING_PRICE)
-        return read_path(text, language);
+        return read_before_remark(text, language);
     if (currency)
         meaning.currency = currency;
     return meaning;
@@ -409,6 +458,8 @@ static Meaning label_or_code(Meaning label, Meaning code)
     code.evidence = "code";
     bool code_is_clear = code.kind > MEANING_OTHER && !code.detail;
     if (!label.noun && (!label.detail || (code.noun && !code.detail))) {
+        code.qualifiers |= label.qualifiers & QUALIFIER_UNIT;
+        code.ordinal = label.ordinal ? label.ordinal : code.ordinal;
         code.is_loose |= label.detail != NULL;
         code.unit = label.unit ? label.unit : code.unit;
         return code;
@@ -498,11 +549,13 @@ Meaning meaning_of(ColumnWords words)
     Meaning meaning = read_name(words.label, words.language);
     meaning = label_or_code(meaning, words.code ? read_name(words.code, words.language)
                                                 : (Meaning){.kind = MEANING_NONE});
-    /* "1", "2" and "3" under "Images". */
-    if (!meaning.noun && !meaning.detail && meaning.ordinal && words.group) {
-        int ordinal = meaning.ordinal;
+    /* "1" and "2" under "Images"; "Value" and "Unit" under "Net weight". */
+    if (!meaning.noun && !meaning.detail && words.group && words.label && *words.label) {
+        Meaning own = meaning;
         meaning = read_name(words.group, words.language);
-        meaning.ordinal = ordinal;
+        meaning.ordinal = own.ordinal;
+        meaning.qualifiers |= own.qualifiers;
+        meaning.unit = own.unit ? own.unit : meaning.unit;
         meaning.evidence = "heading";
     }
     if (meaning_is_measure(meaning.kind) && (words.group || words.help))
@@ -532,7 +585,7 @@ unsigned meaning_aspect(const Meaning *meaning)
     if (kind == MEANING_SKU || kind == MEANING_ID || kind == MEANING_BARCODE ||
         kind == MEANING_CURRENCY || kind == MEANING_ORIGIN)
         aspect &= ~(unsigned)QUALIFIER_CODE;
-    bool is_named_thing = kind != MEANING_OPTION && kind != MEANING_PRICE && kind != MEANING_SKU &&
+    bool is_named_thing = kind != MEANING_OPTION && kind != MEANING_PRICE &&
                           kind != MEANING_STOCK && kind != MEANING_IMAGE;
     if (is_named_thing)
         aspect &= ~(unsigned)QUALIFIER_NAME;

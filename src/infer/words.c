@@ -130,9 +130,23 @@ static void add_unexplained(NameWords *words, const char *word, const Sense *ste
         word_set_add(&words->unknown, word);
 }
 
+/* "EANCode" is two words, but "SKUs" is one. */
+static char *fold_name(const char *text)
+{
+    g_autoptr(GString) parted = g_string_new(NULL);
+    for (const char *at = text; *at; at++) {
+        bool after_capitals = at - text >= 2 && g_ascii_isupper(at[-1]) && g_ascii_isupper(at[-2]);
+        if (after_capitals && g_ascii_isupper(*at) && g_ascii_islower(at[1]) &&
+            g_ascii_islower(at[2]))
+            g_string_append_c(parted, ' ');
+        g_string_append_c(parted, *at);
+    }
+    return vocabulary_fold(parted->str);
+}
+
 void name_words_read(NameWords *words, const char *text, const char *language)
 {
-    g_autofree char *folded = vocabulary_fold(text);
+    g_autofree char *folded = fold_name(text);
     g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
     NameReading reading = {
         .text = folded, .size = (int)strlen(folded), .language = language, .senses = senses};

@@ -98,17 +98,19 @@ static bool can_share(const ColumnStudy *a, const ColumnStudy *b)
     const Meaning *one = &a->meaning, *other = &b->meaning;
     if (a->place != b->place || MAX(one->ordinal, 1) != MAX(other->ordinal, 1))
         return true;
+    if ((one->qualifiers ^ other->qualifiers) & MEASURE_LEVELS)
+        return true;
     if (one->kind != other->kind && meaning_is_measure(one->kind))
         return false;
-    return one->noun != other->noun || one->unit != other->unit ||
-           (one->qualifiers ^ other->qualifiers) & MEASURE_LEVELS;
+    return one->noun != other->noun || one->unit != other->unit;
 }
 
 static int claim_of(const ColumnStudy *column, const Pick *pick)
 {
-    enum { REQUIRED = 20, SELLERS_OWN = 10, PLAINLY_NAMED = 3 };
+    enum { REQUIRED = 20, VISIBLE = 15, SELLERS_OWN = 10, PLAINLY_NAMED = 3 };
     int claim = pick->best.affinity.score;
     claim += column->is_required ? REQUIRED : 0;
+    claim += column->is_hidden ? 0 : VISIBLE;
     claim += column->meaning.qualifiers & QUALIFIER_SELLER ? SELLERS_OWN : 0;
     claim += column->meaning.is_loose ? 0 : PLAINLY_NAMED;
     return claim;
@@ -121,7 +123,8 @@ static void settle_rivals(const Matcher *matcher, Pick *picks)
     for (int column = 1; column <= count; column++) {
         for (int rival = column + 1;
              rival <= count && picks[column].best.field && !picks[column].objection; rival++) {
-            const ColumnStudy *a = matcher_column(matcher, column), *b = matcher_column(matcher, rival);
+            const ColumnStudy *a = matcher_column(matcher, column),
+                              *b = matcher_column(matcher, rival);
             if (picks[rival].best.field != picks[column].best.field || picks[rival].objection ||
                 can_share(a, b) || (a->is_required && b->is_required))
                 continue;

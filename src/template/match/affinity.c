@@ -2,7 +2,10 @@
  * How well a field suits a column. The names give the score, and values can only lower it. Scores
  * matter by their order, and by which side of SCORE_SURE they are on.
  */
+#include "infer/vocabulary.h"
 #include "template/match/match.h"
+
+#define RARELY_FILLED 0.25
 
 enum {
     SAME = 90,
@@ -13,7 +16,10 @@ enum {
     VETOED = 36,
     SAME_NAME_BONUS = 6,
     SPARSE_PENALTY = 5, /* For a field that hardly any record has. */
+    LOOSE_PENALTY = 3,
     SLIGHTLY = 2,
+    SHORTEST_WORD = 3,
+    LONGEST_CODE = 18,
     LISTED_SAMPLE = 20,
 };
 
@@ -34,6 +40,12 @@ static const struct {
     {"model", "mpn", DOUBTFUL},
     {"model", "sku", RELATED},
     {"handle", "sku", RELATED},
+    {"handle", "identifier", RELATED},
+    {"description", "specification", STANDS_IN + SLIGHTLY},
+    {"stock", "piece quantity", CLOSE},
+    {"stock", "count", STANDS_IN},
+    {"piece quantity", "stock", RELATED},
+    {"count", "stock", DOUBTFUL},
     {"title", "description", VETOED},
     {"description", "title", RELATED},
     {"brand", "vendor", CLOSE},
@@ -44,7 +56,7 @@ static const struct {
     {"vendor", "manufacturer", DOUBTFUL},
     {"category", "kind", RELATED},
     {"kind", "category", RELATED},
-    {"keyword", "tag", DOUBTFUL},
+    {"keyword", "tag", STANDS_IN + SLIGHTLY},
     {"tag", "keyword", DOUBTFUL},
     {"material", "composition", DOUBTFUL},
     {"composition", "material", DOUBTFUL},
@@ -91,9 +103,9 @@ static int price_score(const Meaning *column, const Meaning *field)
     unsigned wanted = column->qualifiers & PRICE_ROLES, given = field->qualifiers & PRICE_ROLES;
     bool are_selling = !((wanted | given) & ~(unsigned)QUALIFIER_REGULAR);
     int score = wanted == given || wanted & given & ~(unsigned)QUALIFIER_REGULAR ? SAME
-                : are_selling                                                   ? CLOSE
-                : (wanted | given) & QUALIFIER_COST                             ? 0
-                                                                                : RELATED;
+                : are_selling                                                    ? CLOSE
+                : (wanted | given) & QUALIFIER_COST                              ? 0
+                                                                                 : RELATED;
     unsigned taxes = QUALIFIER_TAXED | QUALIFIER_UNTAXED;
     if (!score || !differ_in(column, field, taxes))
         return score;
@@ -125,6 +137,8 @@ static int code_score(const Meaning *column, const Meaning *field)
     if (has(field, QUALIFIER_PLATFORM))
         return RELATED;
     if (has(field, QUALIFIER_SUPPLIER) && !has(column, QUALIFIER_SUPPLIER))
+        return DOUBTFUL;
+    if (has(field, QUALIFIER_NAME))
         return DOUBTFUL;
     /* "SKU" says it more surely than "Code". */
     return has(field, QUALIFIER_CODE) ? SAME - 2 * SLIGHTLY : SAME;
@@ -196,6 +210,10 @@ static int name_score(const Matcher *matcher, const ColumnStudy *column, const F
         return wanted->kind == MEANING_CATEGORY ? VETOED : 0;
     if (wanted->kind == MEANING_OPTION && given->kind != MEANING_OPTION)
         return (given->kind == MEANING_COLOR) == (wanted->ordinal <= 1) ? score : RELATED;
+    if (is_noun(wanted, "mpn") && given->kind == MEANING_SKU)
+        score = has(given, QUALIFIER_SUPPLIER) ? DOUBTFUL
+                : has(given, QUALIFIER_PARENT) ? 0
+                                               : score;
     if (!is_same_place(matcher, column, field))
         return 0;
     int allowed = qualifier_score(matcher, column, field);
@@ -250,21 +268,56 @@ static bool any_is_listed(struct ListIndex *list, const ValueSample *values)
     return false;
 }
 
+/* "Type" is "Mug" in one export, and "simple" or "P" in another. */
+static bool names_kinds_of_goods(const ValueSample *values)
+{
+    return values->distinct > 1 && !values->numbers && values->mean_characters > SHORTEST_WORD &&
+           !vocabulary_is(vocabulary_of("values"), values->texts->pdata[0], "record.kind");
+}
+
+/* For a required column, a field whose name says nothing is worth a look if its values fit. */
+static bool values_fit(const Meaning *wanted, const ValueSample *values)
+{
+    bool are_distinct = values->distinct * 2 > values->filled;
+    bool are_words = !values->numbers && !values->urls && are_distinct;
+    if (meaning_is(wanted, MEANING_TITLE))
+        return are_words && values->mean_characters > LONGEST_CODE;
+    if (meaning_is(wanted, MEANING_DESCRIPTION))
+        return are_words && values->mean_characters > 2 * LONGEST_CODE;
+    if (meaning_is(wanted, MEANING_SKU))
+        return values->distinct == values->filled && !values->fractions &&
+               values->mean_characters <= LONGEST_CODE;
+    if (meaning_is(wanted, MEANING_PRICE))
+        return mostly(values, values->numbers) && !values->zeros && !values->barcodes;
+    return meaning_is(wanted, MEANING_STOCK) && mostly(values, values->numbers) &&
+           !values->fractions && !mostly(values, values->barcodes);
+}
+
 /* Why a person should look, though the names agree; or NULL. */
 static const char *misgiving(Matcher *matcher, ColumnStudy *column, const FieldStudy *field)
 {
     const Meaning *wanted = &column->meaning;
-    if (column->is_hidden)
-        return "the column is hidden";
+    const ValueSample *values = &field->values;
+    if (column->is_required && field->filled_share < RARELY_FILLED)
+        return "the column is required, and most records lack the field";
+    if (meaning_is(wanted, MEANING_IMAGE) && !mostly(values, values->urls))
+        return "it holds file names, not web addresses";
+    if (wanted->kind == MEANING_OPTION && !field->is_paired)
+        return "the source does not name this option";
+    bool is_of_variant = wanted->kind == MEANING_COLOR || wanted->kind == MEANING_SIZE ||
+                         wanted->kind == MEANING_OPTION || wanted->kind == MEANING_SKU;
+    if (is_of_variant && values->lists * 2 > values->filled)
+        return "each of its values lists several variants";
     /* These mean the same everywhere, so values that the list lacks only need translating. */
     bool is_universal = wanted->kind == MEANING_BRAND || wanted->kind == MEANING_COLOR ||
-                        wanted->kind == MEANING_SIZE || wanted->kind == MEANING_OPTION ||
+                        wanted->kind == MEANING_SIZE || meaning_is(wanted, MEANING_OPTION) ||
                         is_noun(wanted, "material");
     struct ListIndex *list = is_universal ? NULL : column_list(matcher, column);
     if (list)
         return any_is_listed(list, &field->values) ? NULL : "its values are not in the list";
-    bool is_own_scheme = (wanted->kind == MEANING_CATEGORY && !has(wanted, QUALIFIER_SELLER)) ||
-                         is_noun(wanted, "status") || is_noun(wanted, "kind");
+    bool is_own_scheme =
+        (wanted->kind == MEANING_CATEGORY && !has(wanted, QUALIFIER_SELLER) && !wanted->detail) ||
+        is_noun(wanted, "status") || (is_noun(wanted, "kind") && !names_kinds_of_goods(values));
     return is_own_scheme ? "each system has its own values for this" : NULL;
 }
 
@@ -280,6 +333,9 @@ Affinity affinity_of(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
         affinity.score += SAME_NAME_BONUS;
     else if (is_namesake && !is_series)
         affinity.score = column->meaning.noun ? DOUBTFUL : SAME;
+    if (!affinity.score && column->is_required && field->meaning.kind == MEANING_NONE &&
+        !field->uses && values_fit(&column->meaning, &field->values))
+        return (Affinity){.score = SCORE_OFFERED, .reason = "only its values suggest it"};
     if (affinity.score < SCORE_OFFERED)
         return affinity;
 
@@ -289,7 +345,7 @@ Affinity affinity_of(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
         affinity.score = DOUBTFUL + SPARSE_PENALTY;
     if (affinity.score > RELATED) {
         affinity.score -= (int)(SPARSE_PENALTY * (1 - field->filled_share));
-        affinity.score -= field->meaning.is_loose ? SLIGHTLY : 0;
+        affinity.score -= field->meaning.is_loose ? LOOSE_PENALTY : 0;
     }
     return affinity;
 }

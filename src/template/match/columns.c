@@ -7,7 +7,8 @@ bool column_help_says(const Matcher *matcher, int column, const char *meaning)
 {
     const GArray *helps = requirements_help(matcher->requirements, column);
     for (guint i = 0; i < helps->len; i++)
-        if (vocabulary_has(vocabulary_of("help"), g_array_index(helps, ColumnHelp, i).text, meaning))
+        if (vocabulary_has(vocabulary_of("help"), g_array_index(helps, ColumnHelp, i).text,
+                           meaning))
             return true;
     g_autofree char *label = survey_label(matcher->survey, column);
     return vocabulary_has(vocabulary_of("help"), label, meaning);
@@ -108,23 +109,54 @@ static void number_repeats(Matcher *matcher)
     }
 }
 
+static int compare_images(const void *a, const void *b)
+{
+    return image_rank(&(*(ColumnStudy *const *)a)->meaning) -
+           image_rank(&(*(ColumnStudy *const *)b)->meaning);
+}
+
 static void place_images(Matcher *matcher)
 {
-    unsigned without = QUALIFIER_VARIANT;
-    if (!column_meaning(matcher, MEANING_IMAGE, without))
-        without = 0;
+    bool has_general = column_meaning(matcher, MEANING_IMAGE, QUALIFIER_VARIANT) != NULL;
+    g_autoptr(GPtrArray) images = g_ptr_array_new();
+    for (int column = 1; column <= matcher->survey->column_count; column++) {
+        ColumnStudy *study = matcher_column(matcher, column);
+        if (meaning_is(&study->meaning, MEANING_IMAGE) && !study->is_closed &&
+            !(has_general && study->meaning.qualifiers & QUALIFIER_VARIANT))
+            g_ptr_array_add(images, study);
+    }
+    g_ptr_array_sort(images, compare_images);
     int place = 0;
-    for (int round = 0; round < 2; round++) {
+    for (guint i = 0; i < images->len; i++) {
+        ColumnStudy *study = images->pdata[i];
+        /* The first picture is never an additional one. */
+        if (i == 0 && study->meaning.qualifiers & QUALIFIER_EXTRA)
+            place++;
+        study->place = ++place;
+    }
+}
+
+/* Every listing has these. If one required column alone speaks of one, its other words are idle. */
+static void find_essentials(Matcher *matcher)
+{
+    static const MeaningKind ESSENTIALS[] = {MEANING_TITLE, MEANING_DESCRIPTION, MEANING_PRICE,
+                                             MEANING_STOCK};
+    for (size_t i = 0; i < G_N_ELEMENTS(ESSENTIALS); i++) {
+        ColumnStudy *only = NULL;
+        int count = 0;
         for (int column = 1; column <= matcher->survey->column_count; column++) {
             ColumnStudy *study = matcher_column(matcher, column);
-            bool is_main = study->meaning.qualifiers & QUALIFIER_MAIN;
-            if (!meaning_is(&study->meaning, MEANING_IMAGE) || study->is_closed || study->place ||
-                study->meaning.qualifiers & without || (round == 0 && (!is_main || place)))
-                continue;
-            /* The first picture is never an additional one. */
-            if (!place && study->meaning.qualifiers & QUALIFIER_EXTRA)
-                place++;
-            study->place = ++place;
+            if (study->meaning.kind == ESSENTIALS[i] && !study->meaning.has_known_detail) {
+                only = study;
+                count++;
+            }
+        }
+        /* "Name" after a word that we lack is more likely that thing's name. */
+        bool is_name = only && only->meaning.qualifiers & QUALIFIER_NAME &&
+                       !(only->meaning.qualifiers & QUALIFIER_PRODUCT);
+        if (count == 1 && only->is_required && only->meaning.detail && !is_name) {
+            only->meaning.detail = NULL;
+            only->meaning.is_loose = true;
         }
     }
 }
@@ -134,6 +166,7 @@ void study_columns(Matcher *matcher)
     g_array_set_size(matcher->columns, (guint)matcher->survey->column_count + 1);
     for (int column = 1; column <= matcher->survey->column_count; column++)
         *matcher_column(matcher, column) = study_column(matcher, column);
+    find_essentials(matcher);
     judge_identifiers(matcher);
     find_selling_price(matcher);
     number_repeats(matcher);

@@ -88,6 +88,8 @@ static void weigh_text(ValueSample *sample, const char *text)
         sample->images++;
     if (!is_url && has_markup(text))
         sample->markup++;
+    if (strchr(text, ',') != strrchr(text, ','))
+        sample->lists++;
     if (is_flag(text))
         sample->flags++;
 }
@@ -107,7 +109,8 @@ ValueSample sample_values(Matcher *matcher, const GArray *values, int field)
     g_autoptr(GHashTable) seen = g_hash_table_new(text_hash_string, g_str_equal);
     size_t characters = 0;
     for (guint i = 0; i < values->len; i++) {
-        g_autofree char *text = first_text(matcher->records, field, g_array_index(values, Value, i));
+        g_autofree char *text =
+            first_text(matcher->records, field, g_array_index(values, Value, i));
         if (!*text)
             continue;
         sample.filled++;
@@ -242,16 +245,10 @@ int field_item_count(const Matcher *matcher, FieldStudy *study)
     return study->items;
 }
 
-static int image_rank(const FieldStudy *study)
-{
-    unsigned qualifiers = study->meaning.qualifiers;
-    int group = qualifiers & QUALIFIER_MAIN ? 0 : qualifiers & QUALIFIER_EXTRA ? 2 : 1;
-    return group * 1000 + study->meaning.ordinal;
-}
-
 static int compare_images(const void *a, const void *b)
 {
-    return image_rank(*(FieldStudy *const *)a) - image_rank(*(FieldStudy *const *)b);
+    return image_rank(&(*(FieldStudy *const *)a)->meaning) -
+           image_rank(&(*(FieldStudy *const *)b)->meaning);
 }
 
 static void order_images(Matcher *matcher)

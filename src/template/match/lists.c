@@ -105,7 +105,8 @@ static const Value *entry_with(ListIndex *list, const char *sense)
             bool is_shared =
                 g_hash_table_lookup_extended(list->entries, senses->pdata[s], NULL, &known) &&
                 (!known || !value_identical(*(Value *)known, *entry));
-            g_hash_table_insert(list->entries, g_strdup(senses->pdata[s]), is_shared ? NULL : entry);
+            g_hash_table_insert(list->entries, g_strdup(senses->pdata[s]),
+                                is_shared ? NULL : entry);
         }
     }
     return g_hash_table_lookup(list->entries, sense);
@@ -212,7 +213,8 @@ static GPtrArray *distinct_values(const Records *records, const FieldStudy *fiel
     bool is_list = !field->uses && records_is_list(records, field->field);
     for (int row = 0; row < records->count; row++) {
         Value value = value_in_row(records, field, row);
-        g_autoptr(json_t) items = is_list ? records_items(records, field->field, value, NULL) : NULL;
+        g_autoptr(json_t) items =
+            is_list ? records_items(records, field->field, value, NULL) : NULL;
         for (size_t i = 0; i < json_array_size(items); i++)
             count_value(&distinct, json_to_value(json_array_get(items, i)));
         if (!is_list)

@@ -16,6 +16,7 @@ typedef struct {
     int numbers, zeros, fractions, with_unit;
     int flags; /* Yes or no, in any language; not 0 or 1. */
     int urls, images, barcodes, markup;
+    int lists; /* Three or more parts between commas. */
     int mean_characters;
     double mean_number;
     const char *unit, *currency; /* The first that a number carries. */
@@ -36,6 +37,8 @@ typedef struct {
     Meaning meaning;
     ValueSample values;
     double filled_share;
+    bool
+        is_paired; /* It holds the names of options, or their values, and another field the rest. */
     /* OptionUse. With these, it is no field of its own but one option, such as "Color". */
     GArray *uses;
     int items; /* The most in one record; 0 until field_item_count is asked. */
@@ -47,7 +50,7 @@ typedef struct {
     Meaning meaning;
     bool is_closed; /* Not the seller's to fill: a result, a formula, the receiver's own ID. */
     bool is_hidden, is_required;
-    int place; /* Among the pictures of a product, from 1; or 0. */
+    int place;              /* Among the pictures of a product, from 1; or 0. */
     struct ListIndex *list; /* NULL until column_list is asked. */
 } ColumnStudy;
 
@@ -88,6 +91,15 @@ enum {
     PRICE_ROLES = QUALIFIER_SALE | QUALIFIER_LIST | QUALIFIER_REGULAR | QUALIFIER_COST,
     MEASURE_LEVELS = QUALIFIER_NET | QUALIFIER_PACKAGE | QUALIFIER_CARTON,
 };
+
+/* Orders pictures: the main one, then the others by number, then the additional ones. */
+static inline int image_rank(const Meaning *meaning)
+{
+    enum { GROUP_SIZE = 1000 };
+    unsigned qualifiers = meaning->qualifiers;
+    int group = qualifiers & QUALIFIER_MAIN ? 0 : qualifiers & QUALIFIER_EXTRA ? 2 : 1;
+    return group * GROUP_SIZE + meaning->ordinal;
+}
 
 /* fields.c */
 

@@ -86,10 +86,12 @@ void study_options(Matcher *matcher)
     const Records *records = matcher->records;
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(FoundOption));
     for (int field = 0; field < records_field_count(records); field++) {
-        const FieldStudy *names = matcher_field(matcher, (guint)field);
+        FieldStudy *names = matcher_field(matcher, (guint)field);
         int value_field = is_option(names, true) ? value_field_of(matcher, names) : -1;
-        if (value_field >= 0)
-            read_pair(records, (OptionUse){.name_field = field, .value_field = value_field}, found);
+        if (value_field < 0)
+            continue;
+        names->is_paired = matcher_field(matcher, (guint)value_field)->is_paired = true;
+        read_pair(records, (OptionUse){.name_field = field, .value_field = value_field}, found);
     }
     for (guint i = 0; i < found->len; i++) {
         FoundOption *option = &g_array_index(found, FoundOption, i);

@@ -1,4 +1,5 @@
-/* Turns "this field feeds that column" into a rule that gives the values as the column wants them. */
+/* Turns "this field feeds that column" into a rule that gives the values as the column wants them.
+ */
 #include "base/text.h"
 #include "infer/spelling.h"
 #include "infer/unit.h"
@@ -151,8 +152,8 @@ static void pick_items(RuleDraft *draft)
     const Meaning *next = column < draft->matcher->survey->column_count
                               ? &matcher_column(draft->matcher, column + 1)->meaning
                               : NULL;
-    bool is_series = meaning->ordinal > 1 || (next && next->ordinal == 2 &&
-                                              next->noun == meaning->noun);
+    bool is_series =
+        meaning->ordinal > 1 || (next && next->ordinal == 2 && next->noun == meaning->noun);
     if (is_series || (!separator && meaning->kind == MEANING_BARCODE))
         take_item(draft, MAX(meaning->ordinal, 1));
     else if (separator)
@@ -249,8 +250,8 @@ static const char *other_currency(const RuleDraft *draft, const char *wanted, bo
     *is_stated = own || currencies;
     if (own && !can_be_same_currency(own, wanted))
         return own;
-    for (guint i = 0; currencies && !(own && currency_code(own)) && i < currencies->values.texts->len;
-         i++) {
+    for (guint i = 0;
+         currencies && !(own && currency_code(own)) && i < currencies->values.texts->len; i++) {
         const char *text = currencies->values.texts->pdata[i], *named = meaning_currency(text);
         if (!can_be_same_currency(named ? named : text, wanted))
             return g_intern_string(named ? named : text);
@@ -273,6 +274,28 @@ static void compare_currencies(RuleDraft *draft)
     draft->proposal->source_currency = other;
     draft->proposal->column_currency = wanted;
     explain(draft, "the prices are in %s, but the column is in %s", other, wanted);
+}
+
+/* Exports write 0 for a price that is not set, which a marketplace would take at its word. */
+static void drop_zero_prices(RuleDraft *draft)
+{
+    const ValueSample *values = &draft->field->values;
+    if (!values->zeros || !(draft->column->meaning.qualifiers & (QUALIFIER_SALE | QUALIFIER_LIST)))
+        return;
+    json_t *table = json_pack("{ss}", "0", "");
+    for (guint i = 0; i < values->texts->len; i++) {
+        const char *text = values->texts->pdata[i];
+        SpelledNumber spelled;
+        char plain[SPELLED_NUMBER_SIZE];
+        if (spelled_number(text, strlen(text), &spelled) &&
+            spelled_number_value(&spelled, '.') == 0) {
+            spelled_number_write(plain, &spelled, spelled.decimal ? spelled.decimal : '.');
+            json_object_set_new(table, plain, json_string(""));
+            json_object_set_new(table, text, json_string(""));
+        }
+    }
+    json_object_set_new(draft->proposal->rule, "table", table);
+    explain(draft, "0 is left out");
 }
 
 /* The whole */
@@ -354,10 +377,12 @@ Proposal *propose_rule(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
     else if (field->meaning.kind == MEANING_OPTION)
         drop_placeholder(&draft);
 
-    if (wanted->kind == MEANING_PRICE)
+    if (wanted->kind == MEANING_PRICE) {
         compare_currencies(&draft);
-    else if (!meaning_aspect(wanted))
+        drop_zero_prices(&draft);
+    } else if (!meaning_aspect(wanted)) {
         convert_unit(&draft);
+    }
 
     bool takes_html =
         wanted->qualifiers & QUALIFIER_HTML || column_help_says(matcher, column->column, "html");
