@@ -160,7 +160,7 @@ size_t text_fitting_words(const char *text, size_t characters)
     const char *at = text, *last_letter = text, *word_end = text;
     for (size_t used = 0; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
-        if (g_unichar_isspace(character))
+        if (g_unichar_isspace(character) || (strchr(",;:", *at) && at[1] == ' '))
             word_end = at;
         /* An accent or a vowel sign stays with its letter. */
         if (!g_unichar_ismark(character))

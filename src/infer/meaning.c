@@ -16,6 +16,7 @@
 enum {
     LONGEST_NAME = 160, /* Bytes. More is help that shares the label's cell. */
     LONGEST_HELP = 400,
+    LONGEST_PREFIX = 3,
     SHORTEST_REMARK = 28, /* Bytes. Less is part of the name: "Price - Canada". */
 };
 
@@ -78,10 +79,14 @@ typedef struct {
 
 /* Applied from the top, each once. */
 static const Compound COMPOUNDS[] = {
+    {{"listing", "id"}, {"id", "platform"}},
+    {{"listing", "number"}, {"id", "platform"}},
+    {{"listing", "code"}, {"id", "platform"}},
+    {{"listing"}, {"product"}},
     {{"image", "link"}, {"image"}},
     {{"image", "file"}, {"image"}},
     {{"image", "list"}, {"image"}},
-    {{"image", "sku"}, {"image", "variant"}},
+
     {{"image", "option"}, {"image", "variant"}},
     {{"video", "link"}, {"video"}},
     {{"price", "currency"}, {"currency"}},
@@ -118,6 +123,7 @@ static const Compound COMPOUNDS[] = {
     {{"manufacturer", "brand"}, {"brand"}},
     {{"model", "number"}, {"model"}},
     {{"external", "product", "id"}, {"barcode"}},
+    {{"vendor", "product", "name"}, {"title", "supplier"}},
     {{"vendor", "sku"}, {"sku", "supplier"}},
     {{"vendor", "code"}, {"code", "supplier"}},
     {{"per", "variant"}, {"variant"}},
@@ -140,7 +146,7 @@ static const Compound IMPLIED[] = {
     {{"sale"}, {"price", "sale"}},
     {{"id"}, {"identifier"}},
     {{"code"}, {"sku", "code"}},
-    {{"number", "product"}, {"sku", "product"}},
+    {{"number", "product"}, {"sku", "code"}},
     {{"number", "parent"}, {"sku", "parent"}},
     {{"type", "product"}, {"kind"}},
     {{"name"}, {"title", "name"}},
@@ -195,8 +201,7 @@ static void imply_noun(NameWords *words)
     if (has_noun(known))
         return;
     /* "Variant grams" */
-    if (words->units.count && strlen(words->units.items[0]) + (size_t)known->count > 1 &&
-        unit_dimension(words->units.items[0]) == DIMENSION_MASS) {
+    if (words->units.count && unit_dimension(words->units.items[0]) == DIMENSION_MASS) {
         word_set_add(known, "weight");
         return;
     }
@@ -467,9 +472,16 @@ static Meaning label_or_code(Meaning label, Meaning code)
     bool is_vague = label.kind == MEANING_ID && !label.detail;
     if (code_is_clear && is_vague && (code.kind == MEANING_BARCODE || code.kind == MEANING_SKU))
         return code;
+    /* "Attribute" says less than the code "bullet_point1". */
+    if (label.kind == MEANING_OPTION && code.kind == MEANING_OTHER && !code.detail)
+        return code;
     if (label.noun != code.noun)
         return label;
-    if (code_is_clear && label.detail && !label.has_known_detail) {
+    /* "Width", with the code "lens_width". A shorter word is a system's prefix. */
+    if (meaning_is_measure(label.kind) && !label.detail && code.detail && !code.has_known_detail &&
+        strlen(code.detail) > LONGEST_PREFIX && !(label.qualifiers & OF_MEASURES))
+        label.detail = code.detail;
+    else if (code_is_clear && label.detail && !label.has_known_detail) {
         label.detail = NULL;
         label.is_loose = true;
     }

@@ -70,8 +70,12 @@ static int score_of(const NameReading *reading, guint index)
     int bytes = sense->end - sense->start;
     int score = bytes * BYTE_SCORE - TERM_COST;
     /* "Length in" ends in a unit; "Length in cm" has a filler there. */
-    if (index >= reading->first_unit)
+    bool is_unit = index >= reading->first_unit;
+    if (is_unit)
         score += sense->closes ? 1 : -1;
+    /* "g:price", "T-shirt" */
+    if (is_unit && bytes == 1 && sense->opens && !sense->closes)
+        return 0;
     if (g_strcmp0(sense->language, reading->language) == 0)
         return score + OWN_LANGUAGE_SCORE;
     if (is_english(sense))
@@ -130,6 +134,15 @@ static void add_unexplained(NameWords *words, const char *word, const Sense *ste
         word_set_add(&words->unknown, word);
 }
 
+/* A dot between two lone letters, as in "P.V.P.". */
+static bool is_within_initials(const char *text, const char *at)
+{
+    return *at == '.' && at > text && g_ascii_isalpha(at[-1]) &&
+           (at - text == 1 || !g_ascii_isalnum(at[-2])) && g_ascii_isalpha(at[1]) &&
+           !g_ascii_isalnum(at[2]) && (unsigned char)at[2] < 0x80 &&
+           (at - text == 1 || (unsigned char)at[-2] < 0x80);
+}
+
 /* "EANCode" is two words, but "SKUs" is one. */
 static char *fold_name(const char *text)
 {
@@ -139,7 +152,8 @@ static char *fold_name(const char *text)
         if (after_capitals && g_ascii_isupper(*at) && g_ascii_islower(at[1]) &&
             g_ascii_islower(at[2]))
             g_string_append_c(parted, ' ');
-        g_string_append_c(parted, *at);
+        if (!is_within_initials(text, at))
+            g_string_append_c(parted, *at);
     }
     return vocabulary_fold(parted->str);
 }

@@ -1,5 +1,6 @@
 #include "template/mapping/suggestion.h"
 
+#include "infer/vocabulary.h"
 #include "template/match/match.h"
 
 enum {
@@ -126,7 +127,8 @@ static void settle_rivals(const Matcher *matcher, Pick *picks)
             const ColumnStudy *a = matcher_column(matcher, column),
                               *b = matcher_column(matcher, rival);
             if (picks[rival].best.field != picks[column].best.field || picks[rival].objection ||
-                can_share(a, b) || (a->is_required && b->is_required))
+                can_share(a, b) ||
+                (a->is_required && b->is_required && a->meaning.kind != MEANING_PRICE))
                 continue;
             bool rival_wins = claim_of(b, &picks[rival]) > claim_of(a, &picks[column]);
             picks[rival_wins ? column : rival].objection = g_strdup_printf(
@@ -201,6 +203,7 @@ static Proposal *propose_for_column(Matcher *matcher, int column, const Pick *pi
     if (!measure)
         return picks[column].best.field ? propose(matcher, study, &picks[column]) : NULL;
     if (!picks[measure].best.field || picks[measure].objection ||
+        unit_column_of(matcher, matcher_column(matcher, measure)) != study ||
         matcher_column(matcher, measure)->meaning.unit)
         return NULL;
     Proposal *proposal = propose_unit(matcher, study, picks[measure].best.field);
@@ -250,7 +253,8 @@ static Matcher *matcher_new(const Survey *survey, Records *records, GError **err
 
 Suggestion *suggestion_new(const Survey *survey, Records *records, GError **error)
 {
-    Matcher *matcher = matcher_new(survey, records, error);
+    Matcher *matcher =
+        vocabulary_check_user_files(error) ? matcher_new(survey, records, error) : NULL;
     if (!matcher)
         return NULL;
     int count = survey->column_count;

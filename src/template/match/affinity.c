@@ -210,6 +210,9 @@ static int name_score(const Matcher *matcher, const ColumnStudy *column, const F
         return wanted->kind == MEANING_CATEGORY ? VETOED : 0;
     if (wanted->kind == MEANING_OPTION && given->kind != MEANING_OPTION)
         return (given->kind == MEANING_COLOR) == (wanted->ordinal <= 1) ? score : RELATED;
+    /* "Number of items" is how many a pack holds. */
+    if (is_noun(wanted, "count") && has(wanted, QUALIFIER_PRODUCT) && wanted->noun != given->noun)
+        return 0;
     if (is_noun(wanted, "mpn") && given->kind == MEANING_SKU)
         score = has(given, QUALIFIER_SUPPLIER) ? DOUBTFUL
                 : has(given, QUALIFIER_PARENT) ? 0
@@ -246,6 +249,8 @@ static const char *veto(const Matcher *matcher, const Meaning *wanted, const Fie
     if ((kind == MEANING_TITLE || kind == MEANING_DESCRIPTION || kind == MEANING_BRAND) &&
         mostly(values, values->numbers + values->urls + values->flags))
         return "its values are not words";
+    if (kind == MEANING_ORIGIN && mostly(values, values->numbers))
+        return "its values are numbers";
     if (kind == MEANING_SKU && !has(wanted, QUALIFIER_PARENT) &&
         values->distinct * 2 <= values->filled)
         return "its values repeat";
@@ -304,10 +309,16 @@ static const char *misgiving(Matcher *matcher, ColumnStudy *column, const FieldS
         return "it holds file names, not web addresses";
     if (wanted->kind == MEANING_OPTION && !field->is_paired)
         return "the source does not name this option";
+    if (wanted->kind == MEANING_OPTION && !column->is_paired && !column_list(matcher, column))
+        return "the template does not pair the option's name with its value";
+    if (column->is_outranked)
+        return "another column is for the seller's own code";
+    if (unit_is_unusual(matcher, column, field))
+        return "the column may expect a larger unit";
     bool is_of_variant = wanted->kind == MEANING_COLOR || wanted->kind == MEANING_SIZE ||
                          wanted->kind == MEANING_OPTION || wanted->kind == MEANING_SKU;
-    if (is_of_variant && values->lists * 2 > values->filled)
-        return "each of its values lists several variants";
+    if (is_of_variant && !mostly(values, values->filled - values->lists))
+        return "its values list several variants each";
     /* These mean the same everywhere, so values that the list lacks only need translating. */
     bool is_universal = wanted->kind == MEANING_BRAND || wanted->kind == MEANING_COLOR ||
                         wanted->kind == MEANING_SIZE || meaning_is(wanted, MEANING_OPTION) ||

@@ -32,7 +32,7 @@ static ColumnStudy study_column(const Matcher *matcher, int column)
     bool is_code = kind == MEANING_SKU || kind == MEANING_ID;
     study.is_closed = formula || survey->numbered[column] || kind == MEANING_RESULT ||
                       (is_code && study.meaning.qualifiers & QUALIFIER_PLATFORM) ||
-                      (is_code && column_help_says(matcher, column, "untouchable") &&
+                      (is_code && requirements_help_says(matcher->requirements, column, "theirs") &&
                        !study.is_required && !(study.meaning.qualifiers & QUALIFIER_SELLER));
     return study;
 }
@@ -109,10 +109,60 @@ static void number_repeats(Matcher *matcher)
     }
 }
 
-static int compare_images(const void *a, const void *b)
+static int compare_images(const void *a, const void *b, void *extras_first)
 {
-    return image_rank(&(*(ColumnStudy *const *)a)->meaning) -
-           image_rank(&(*(ColumnStudy *const *)b)->meaning);
+    Meaning one = (*(ColumnStudy *const *)a)->meaning, other = (*(ColumnStudy *const *)b)->meaning;
+    if (extras_first) {
+        one.qualifiers ^= QUALIFIER_EXTRA;
+        other.qualifiers ^= QUALIFIER_EXTRA;
+    }
+    return image_rank(&one) - image_rank(&other);
+}
+
+static bool has_qualifier(const GPtrArray *studies, guint index, unsigned qualifier)
+{
+    return index < studies->len &&
+           ((ColumnStudy *)studies->pdata[index])->meaning.qualifiers & qualifier;
+}
+
+static int sku_rank(const ColumnStudy *study)
+{
+    enum { SELLERS_OWN = 4, REQUIRED = 2, SAYS_SKU = 1 };
+    unsigned qualifiers = study->meaning.qualifiers;
+    return (qualifiers & QUALIFIER_SELLER ? SELLERS_OWN : 0) + (study->is_required ? REQUIRED : 0) +
+           (qualifiers & QUALIFIER_CODE ? 0 : SAYS_SKU);
+}
+
+/* Beside "Seller SKU", a "Product code" is more likely the receiver's. */
+static void rank_skus(Matcher *matcher)
+{
+    ColumnStudy *best = NULL;
+    for (int column = 1; column <= matcher->survey->column_count; column++) {
+        ColumnStudy *study = matcher_column(matcher, column);
+        if (!meaning_is(&study->meaning, MEANING_SKU) || study->is_closed ||
+            study->meaning.qualifiers & QUALIFIER_PARENT)
+            continue;
+        ColumnStudy *loser = best && sku_rank(best) >= sku_rank(study) ? study : best;
+        best = loser == study ? best : study;
+        if (loser)
+            loser->is_outranked = !loser->is_required;
+    }
+}
+
+static void pair_options(Matcher *matcher)
+{
+    for (int column = 1; column <= matcher->survey->column_count; column++) {
+        ColumnStudy *names = matcher_column(matcher, column);
+        if (names->meaning.kind != MEANING_OPTION ||
+            meaning_aspect(&names->meaning) != QUALIFIER_NAME)
+            continue;
+        for (int other = 1; other <= matcher->survey->column_count; other++) {
+            ColumnStudy *values = matcher_column(matcher, other);
+            if (meaning_is(&values->meaning, MEANING_OPTION) &&
+                MAX(values->meaning.ordinal, 1) == MAX(names->meaning.ordinal, 1))
+                names->is_paired = values->is_paired = true;
+        }
+    }
 }
 
 static void place_images(Matcher *matcher)
@@ -125,7 +175,10 @@ static void place_images(Matcher *matcher)
             !(has_general && study->meaning.qualifiers & QUALIFIER_VARIANT))
             g_ptr_array_add(images, study);
     }
-    g_ptr_array_sort(images, compare_images);
+    /* Those that directly follow the main picture come next, whatever they are called. */
+    bool extras_first =
+        has_qualifier(images, 0, QUALIFIER_MAIN) && has_qualifier(images, 1, QUALIFIER_EXTRA);
+    g_ptr_array_sort_with_data(images, compare_images, GINT_TO_POINTER(extras_first));
     int place = 0;
     for (guint i = 0; i < images->len; i++) {
         ColumnStudy *study = images->pdata[i];
@@ -170,5 +223,7 @@ void study_columns(Matcher *matcher)
     judge_identifiers(matcher);
     find_selling_price(matcher);
     number_repeats(matcher);
+    rank_skus(matcher);
+    pair_options(matcher);
     place_images(matcher);
 }

@@ -282,6 +282,7 @@ void study_fields(Matcher *matcher)
     int count = records_field_count(records);
     const char *language =
         meaning_language((const char *const *)records->fields->pdata, (size_t)count);
+    matcher->source_language = language;
     g_autofree double *filled_shares = g_new0(double, count + 1);
     g_autoptr(GPtrArray) gathered = gather_values(records, filled_shares);
     for (int field = 0; field < count; field++) {

@@ -50,6 +50,8 @@ typedef struct {
     Meaning meaning;
     bool is_closed; /* Not the seller's to fill: a result, a formula, the receiver's own ID. */
     bool is_hidden, is_required;
+    bool is_outranked;      /* Another column is more surely the one for the seller's own code. */
+    bool is_paired;         /* An option's name, or its value, with a column for the other. */
     int place;              /* Among the pictures of a product, from 1; or 0. */
     struct ListIndex *list; /* NULL until column_list is asked. */
 } ColumnStudy;
@@ -69,6 +71,7 @@ typedef struct Matcher {
     GArray *columns; /* ColumnStudy, by column from 1. */
     GArray *images;  /* ImageSlot, in the order that a listing shows them. */
     GStringChunk *texts;
+    const char *source_language;
 } Matcher;
 
 static inline FieldStudy *matcher_field(const Matcher *matcher, guint index)
@@ -155,5 +158,9 @@ Proposal *propose_rule(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
 Proposal *propose_plainly(Matcher *matcher, int column, FieldStudy *field);
 /* For a column that names the unit of a measure that `measure` feeds; NULL if that is unknown. */
 Proposal *propose_unit(Matcher *matcher, ColumnStudy *column, FieldStudy *measure);
+/* Whether the field's numbers are too likely in another unit than the column silently expects. */
+bool unit_is_unusual(const Matcher *matcher, const ColumnStudy *column, const FieldStudy *field);
 /* Whether `unit` means the unit of `measure`. */
 bool is_unit_of(const Meaning *unit, const Meaning *measure);
+/* The nearest column that names the unit of this column's measure, or NULL. */
+ColumnStudy *unit_column_of(const Matcher *matcher, const ColumnStudy *measure);

@@ -196,25 +196,51 @@ static const char *own_unit(const FieldStudy *field)
     return field->meaning.unit ? field->meaning.unit : field->values.unit;
 }
 
-static bool has_unit_column(const RuleDraft *draft)
+ColumnStudy *unit_column_of(const Matcher *matcher, const ColumnStudy *measure)
 {
-    for (int column = 1; column <= draft->matcher->survey->column_count; column++)
-        if (is_unit_of(&matcher_column(draft->matcher, column)->meaning, &draft->column->meaning))
-            return true;
-    return false;
+    int count = meaning_is_measure(measure->meaning.kind) ? matcher->survey->column_count : 0;
+    /* A unit usually follows its number. */
+    for (int distance = 1; distance < count; distance++)
+        for (int other = measure->column + distance; other >= measure->column - distance;
+             other -= 2 * distance)
+            if (other >= 1 && other <= count &&
+                is_unit_of(&matcher_column(matcher, other)->meaning, &measure->meaning))
+                return matcher_column(matcher, other);
+    return NULL;
+}
+
+bool unit_is_unusual(const Matcher *matcher, const ColumnStudy *column, const FieldStudy *field)
+{
+    static const char *const SMALL[] = {"mg", "g", "oz", "mm", NULL};
+    return field->meaning.unit && g_strv_contains(SMALL, field->meaning.unit) &&
+           !column->meaning.unit && !unit_column_of(matcher, column);
+}
+
+/* The field's own unit, or else one of the same kind that the unit column's list has. */
+static const char *unit_to_name(Matcher *matcher, ColumnStudy *unit_column, const FieldStudy *field)
+{
+    static const char *const USUAL[] = {"kg", "g", "lb", "oz", "cm", "mm", "in", "m", "l", "ml"};
+    const char *own = own_unit(field);
+    struct ListIndex *list = column_list(matcher, unit_column);
+    if (!own || !list || list_translate(list, own))
+        return own;
+    for (size_t i = 0; i < G_N_ELEMENTS(USUAL); i++)
+        if (unit_dimension(USUAL[i]) == unit_dimension(own) && list_translate(list, USUAL[i]))
+            return g_intern_static_string(USUAL[i]);
+    return own;
 }
 
 static void convert_unit(RuleDraft *draft)
 {
     const FieldStudy *field = draft->field;
     const char *to = draft->column->meaning.unit, *from = field->meaning.unit;
-    if (!to && field->values.with_unit && has_unit_column(draft))
-        to = own_unit(field);
-    if (!to || !mostly(&field->values, field->values.numbers)) {
-        if (from && !has_unit_column(draft))
-            explain(draft, "it is in %s, and the column names no unit", from);
+    ColumnStudy *unit_column = to ? NULL : unit_column_of(draft->matcher, draft->column);
+    if (unit_column)
+        to = unit_to_name(draft->matcher, unit_column, field);
+    if (!to && from)
+        explain(draft, "it is in %s, and the column names no unit", from);
+    if (!to || !mostly(&field->values, field->values.numbers))
         return;
-    }
     if (from == to && !field->values.with_unit)
         return;
     const FieldStudy *units = own_unit(field) ? NULL : unit_field_of(draft->matcher, field);
@@ -259,6 +285,41 @@ static const char *other_currency(const RuleDraft *draft, const char *wanted, bo
     return NULL;
 }
 
+/* The likeliest currency of a source in this language, unless the wanted one is used with it too.
+ */
+static const char *currency_by_language(const char *language, const char *wanted)
+{
+    static const struct {
+        const char *language, *codes[6];
+    } HOMES[] = {
+        {"de", {"EUR", "CHF"}},
+        {"fr", {"EUR", "CHF", "CAD", "MAD"}},
+        {"es", {"EUR", "MXN", "CLP", "COP", "ARS", "PEN"}},
+        {"pt", {"BRL", "EUR"}},
+        {"it", {"EUR", "CHF"}},
+        {"nl", {"EUR"}},
+        {"pl", {"PLN"}},
+        {"tr", {"TRY"}},
+        {"ru", {"RUB"}},
+        {"id", {"IDR", "MYR"}},
+        {"vi", {"VND"}},
+        {"th", {"THB"}},
+        {"zh", {"CNY", "TWD", "HKD", "SGD"}},
+        {"ja", {"JPY"}},
+        {"ko", {"KRW"}},
+        {"ar", {"SAR", "AED", "EGP", "KWD", "QAR", "MAD"}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(HOMES); i++) {
+        if (!g_str_equal(HOMES[i].language, language))
+            continue;
+        for (size_t c = 0; c < G_N_ELEMENTS(HOMES[i].codes) && HOMES[i].codes[c]; c++)
+            if (currency_can_mean(wanted, HOMES[i].codes[c]))
+                return NULL;
+        return HOMES[i].codes[0];
+    }
+    return NULL;
+}
+
 static void compare_currencies(RuleDraft *draft)
 {
     const char *wanted = draft->column->meaning.currency;
@@ -266,14 +327,19 @@ static void compare_currencies(RuleDraft *draft)
         return;
     bool is_stated;
     const char *other = other_currency(draft, wanted, &is_stated);
-    if (!is_stated)
+    if (!is_stated) {
         explain(draft, "the column is in %s, and the source names no currency", wanted);
+        other = currency_by_language(draft->matcher->source_language, wanted);
+    }
     if (!other)
         return;
     draft->proposal->doubt = ASK_CURRENCY;
     draft->proposal->source_currency = other;
     draft->proposal->column_currency = wanted;
-    explain(draft, "the prices are in %s, but the column is in %s", other, wanted);
+    if (is_stated)
+        explain(draft, "the prices are in %s, but the column is in %s", other, wanted);
+    else
+        explain(draft, "its language suggests %s", other);
 }
 
 /* Exports write 0 for a price that is not set, which a marketplace would take at its word. */
@@ -397,7 +463,7 @@ Proposal *propose_rule(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
 
 Proposal *propose_unit(Matcher *matcher, ColumnStudy *column, FieldStudy *measure)
 {
-    const char *unit = own_unit(measure);
+    const char *unit = unit_to_name(matcher, column, measure);
     FieldStudy *units = unit ? NULL : unit_field_of(matcher, measure);
     if (units)
         return propose_rule(matcher, column, units);
@@ -412,7 +478,7 @@ Proposal *propose_unit(Matcher *matcher, ColumnStudy *column, FieldStudy *measur
     g_string_append(code, " and ");
     append_lua_text(code, text);
     set_text(&draft, "lua", code->str);
-    explain(&draft, "%s is in %s", measure->name, unit);
+    explain(&draft, "%s is written in %s", measure->name, unit);
     return draft_finish(&draft);
 }
 

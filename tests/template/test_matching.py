@@ -1,0 +1,271 @@
+"""The mapping that suggest_mapping proposes, and the rows that its arguments write."""
+
+import csv
+import json
+
+import pytest
+from openpyxl import Workbook, load_workbook
+from openpyxl.worksheet.datavalidation import DataValidation
+
+PHOTO = "https://pictures.example/{}.jpg".format
+TEXT = "A sturdy thing for the kitchen, made to last for many years of daily use. " * 2
+
+
+def suggest(xlmason, labels, fields, *records, lists=None, above=None, below=None):
+    book = Workbook()
+    sheet = book.active
+    for row in filter(None, [above, labels, below]):
+        sheet.append(row)
+    first_row = sheet.max_row + 1
+    for letter, entries in (lists or {}).items():
+        cells = f"{letter}{first_row}:{letter}99"
+        sheet.add_data_validation(DataValidation(type="list", formula1=f'"{entries}"', sqref=cells))
+    book.save(xlmason.folder / "t.xlsx")
+    with open(xlmason.folder / "p.csv", "w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([fields, *records])
+    rows = {"header_row": 2 if above else 1, "data_start_row": first_row}
+    return xlmason.tool("suggest_mapping", template_path="t.xlsx", source="p.csv", **rows)
+
+
+def sure(answer):
+    return {c["label"]: c["field"] for c in answer["columns"] if c["sure"]}
+
+
+def column(answer, label):
+    return next(c for c in answer["columns"] if c["label"] == label)
+
+
+def written(xlmason, answer):
+    filled = xlmason.tool("fill_xlsx_template", **answer["arguments"], output_path="draft.xlsx")
+    assert "error" not in filled, filled
+    sheet = load_workbook(xlmason.folder / "draft.xlsx").active
+    top = answer["arguments"]["data_start_row"]
+    return [list(row) for row in sheet.iter_rows(min_row=top, values_only=True)]
+
+
+ENGLISH = "Seller SKU|Product name|Description|Brand|Price|Cost|Stock|Barcode|Package weight (kg)|Main image URL|Colour"
+NAMES = {
+    "de": "Art.-Nr.|Artikelbezeichnung|Produktbeschreibung|Marke|VK brutto|Einkaufspreis|Lagerbestand|EAN|Versandgewicht in kg|Bild-URL|Farbe",
+    "fr": "Réf. produit|Libellé|Descriptif|Marque|Prix de vente TTC|Prix d'achat HT|Qté en stock|Code-barres|Poids du colis (kg)|Lien de l'image|Coloris",
+    "es": "Código interno|Nombre del artículo|Descripción larga|Marca|P.V.P.|Precio de coste|Existencias|Cód. de barras|Peso bruto kg|Foto|Color",
+    "pt": "Referência|Nome do produto|Descrição|Marca|Preço de venda|Custo|Qtde. em estoque|Código de barras|Peso com embalagem (kg)|Link da imagem|Cor",
+    "it": "Cod. articolo|Nome prodotto|Descrizione estesa|Marchio|Prezzo al pubblico|Costo d'acquisto|Giacenza|Codice a barre|Peso lordo (kg)|Immagine|Colore",
+    "nl": "Artikelcode|Productnaam|Omschrijving|Merk|Verkoopprijs|Inkoopprijs|Voorraad|Streepjescode|Brutogewicht (kg)|Hoofdafbeelding|Kleur",
+    "pl": "Symbol|Nazwa towaru|Opis|Marka|Cena brutto|Cena zakupu netto|Stan magazynowy|Kod kreskowy|Waga z opakowaniem [kg]|Zdjęcie główne|Kolor",
+    "tr": "Stok Kodu|Ürün Adı|Ürün Açıklaması|Marka|Satış Fiyatı|Alış Fiyatı|Stok Adedi|Barkod|Paket Ağırlığı (kg)|Görsel Linki|Renk",
+    "ru": "Артикул|Наименование товара|Описание|Торговая марка|Розничная цена|Закупочная цена|Остаток, шт.|Штрих-код|Вес в упаковке, кг|Ссылка на фото|Цвет",
+    "id": "Kode Barang|Nama Barang|Deskripsi|Merek|Harga Jual|Harga Modal|Jumlah Stok|Kode Batang|Berat Paket (kg)|Foto Utama|Warna",
+    "vi": "Mã hàng|Tên hàng|Mô tả|Thương hiệu|Giá bán|Giá vốn|Tồn kho|Mã vạch|Trọng lượng đóng gói (kg)|Hình ảnh|Màu sắc",
+    "th": "รหัสสินค้า|ชื่อสินค้า|รายละเอียดสินค้า|ยี่ห้อ|ราคาขาย|ราคาทุน|จำนวนคงเหลือ|บาร์โค้ด|น้ำหนักพัสดุ (กก.)|รูปภาพหลัก|สี",
+    "zh": "商家编码|商品名称|商品描述|品牌|销售价|成本价|库存数量|条形码|毛重（千克）|主图链接|颜色",
+    "ja": "商品コード|商品名|商品説明文|ブランド名|販売価格（税込）|仕入価格|在庫数|JANコード|梱包重量(kg)|商品画像URL|カラー",
+    "ko": "판매자 상품코드|상품명|상세설명|브랜드|판매가|공급가|재고수량|바코드|포장 무게(kg)|대표이미지|색상",
+    "ar": "رمز المنتج|اسم المنتج|وصف المنتج|العلامة التجارية|سعر البيع|سعر التكلفة|الكمية المتوفرة|الباركود|وزن الطرد (كجم)|رابط الصورة|اللون",
+}
+RECORDS = [
+    ["M-1", "Blue mug", TEXT, "Acme", "9.50", "4", "12", "4006381333931", "0.4", PHOTO(1), "Blue"],
+    ["M-2", "Red mug", TEXT, "Acme", "11", "5", "3", "5901234123457", "0.5", PHOTO(2), "Red"],
+]
+
+
+@pytest.mark.parametrize("language", NAMES)
+def test_names_match_across_languages_in_both_directions(xlmason, language):
+    english, other = ENGLISH.split("|"), NAMES[language].split("|")
+    for labels, fields in (english, other), (other, english):
+        answer = suggest(xlmason, labels[::-1], fields, *RECORDS)
+        assert sure(answer) == dict(zip(labels, fields, strict=True))
+
+
+def test_each_price_keeps_its_role(xlmason):
+    fields = ["Cost per item", "Compare at price", "Variant price", "Shipping cost", "Price per kg"]
+    answer = suggest(
+        xlmason, ["Selling price", "MSRP"], fields, [4, 0, 9, 3, 18], [5, 14, 11, 3, 22]
+    )
+    assert sure(answer) == {"Selling price": "Variant price", "MSRP": "Compare at price"}
+    assert written(xlmason, answer) == [[9, None], [11, 14]]
+
+
+def test_a_price_in_another_currency_is_a_question(xlmason):
+    for fields, record in (["Price", "Currency"], [9, "USD"]), (["Price", "Note"], ["$9", "x"]):
+        answer = suggest(xlmason, ["Preis (€)", "Titel"], fields, record)
+        assert sure(answer) == {} and "but the column is in €" in column(answer, "Preis (€)")["why"]
+    answer = suggest(xlmason, ["Preis (€)", "Titel"], ["price_eur", "Note"], [9, "x"])
+    assert sure(answer) == {"Preis (€)": "price_eur"}
+
+
+def test_the_receivers_own_columns_are_never_fed(xlmason):
+    labels = ["Product ID", "SKU ID", "Errors", "Seller SKU", "Number of items", "Battery weight"]
+    fields = ["Product ID", "SKU", "Errors", "Quantity", "Weight"]
+    answer = suggest(xlmason, labels, fields, [71, "M-1", "none", 4, 2], [72, "M-2", "none", 5, 3])
+    assert [c["label"] for c in answer["columns"]] == ["Seller SKU"]
+    assert sure(answer) == {"Seller SKU": "SKU"}
+
+
+def test_values_veto_a_name(xlmason):
+    fields = ["EAN", "Image", "Price", "Stock"]
+    answer = suggest(xlmason, fields, fields, ["4006381333932", "yes", "ask us", "many"])
+    assert sure(answer) == {} and "no valid barcodes" in column(answer, "EAN")["why"]
+
+
+def test_a_tie_is_not_sure(xlmason):
+    answer = suggest(xlmason, ["Marke", "Titel"], ["Brand", "Make"], ["Acme", "Zenith"])
+    assert sure(answer) == {} and column(answer, "Marke")["others"] == ["Make"]
+
+
+def test_a_description_is_the_name_where_there_is_no_other(xlmason):
+    answer = suggest(xlmason, ["Title", "Description"], ["Descrizione", "Codice"], ["Tazza", "T1"])
+    assert sure(answer) == {"Title": "Descrizione"}
+
+
+def test_units_come_from_labels_values_and_other_fields(xlmason):
+    labels = ["Package weight(lb)", "Width, mm", "Height (cm)", "Length (cm)"]
+    fields = ["Variant Grams", "Width", "Height", "Height unit", "Length"]
+    answer = suggest(
+        xlmason, labels, fields, [907.18474, "2 cm", 10, "in", 5], [0, "1 m", 20, "mm", 6]
+    )
+    assert written(xlmason, answer) == [[2, 20, 25.4, None], [0, 1000, 2, None]]
+    assert "unit is not known" in column(answer, "Length (cm)")["why"]
+
+
+def test_a_unit_column_follows_the_weight_and_not_the_shops_display_unit(xlmason):
+    fields = ["Grams", "Weight unit"]
+    answer = suggest(
+        xlmason,
+        ["Gewicht", "Gewichtseinheit"],
+        fields,
+        [500, "lb"],
+        ["", "lb"],
+        lists={"B": "Gramm,Kilogramm"},
+    )
+    assert written(xlmason, answer)[0] == [500, "Gramm"]
+
+
+def test_a_heading_says_what_a_bare_label_means(xlmason):
+    above = ["Basics", None, "Package", None, None, None]
+    labels = ["Name", "Net weight", "Weight", "Width", "Height", "Length"]
+    fields = ["Title", "Peso neto", "Peso bruto"]
+    answer = suggest(xlmason, labels, fields, ["Mug", 1, 2], above=above)
+    assert sure(answer) == {"Name": "Title", "Net weight": "Peso neto", "Weight": "Peso bruto"}
+
+
+def test_pictures_are_spread_by_number(xlmason):
+    labels = ["Other image 2", "Main image", "Other image 1"]
+    record = [PHOTO(1), f"{PHOTO(2)}|{PHOTO(3)}"]
+    answer = suggest(xlmason, labels, ["image_link", "additional_image_link"], record)
+    assert written(xlmason, answer) == [[PHOTO(3), PHOTO(1), PHOTO(2)]]
+
+
+def test_a_column_for_several_pictures_takes_the_rest(xlmason):
+    below = ["One address.", "Addresses separated by semicolons."]
+    record = ["Mug", ", ".join(map(PHOTO, "123"))]
+    answer = suggest(xlmason, ["Photo", "More photos"], ["Name", "Images"], record, below=below)
+    assert written(xlmason, answer) == [[PHOTO(1), f"{PHOTO(2)};{PHOTO(3)}"]]
+
+
+def test_markup_stays_only_where_the_column_takes_it(xlmason):
+    record = ["Mug", "<p>Tea &amp; coffee</p><ul><li>Big</li></ul>"]
+    for label, text in ("Description", "Tea & coffee\nBig"), ("Description (HTML)", record[1]):
+        answer = suggest(xlmason, ["Title", label], ["Name", "Body"], record)
+        assert written(xlmason, answer) == [["Mug", text]]
+
+
+def test_list_values_are_translated_and_the_rest_left_open(xlmason):
+    lists = {
+        "A": "Schwarz,Blau,Rot",
+        "B": "Neu,Gebraucht",
+        "C": "Deutschland,China",
+        "D": "Ja,Nein",
+    }
+    fields = ["Couleur", "État", "Pays d'origine", "Fragile"]
+    records = ["noir", "neuf", "Allemagne", "oui"], ["Bleu marine", "occasion", "CN", "non"]
+    answer = suggest(
+        xlmason, ["Farbe", "Zustand", "Herkunftsland", "Fragile"], fields, *records, lists=lists
+    )
+    assert written(xlmason, answer) == [
+        ["Schwarz", "Neu", "Deutschland", "Ja"],
+        ["Bleu marine", "Gebraucht", "China", "Nein"],
+    ]
+    assert column(answer, "Farbe")["open_values"]["Bleu marine"][0] == "Blau"
+
+
+def test_options_feed_the_columns_that_they_name(xlmason):
+    fields = ["SKU", "Option1 Name", "Option1 Value", "Option2 Name", "Option2 Value"]
+    records = [
+        ["A", "Color", "Red", "Size", "M"],
+        ["B", "Size", "L", "Colour", "Blue"],
+        ["C", "Title", "Default Title", "", ""],
+    ]
+    labels = ["SKU", "Farbe", "Größe", "Variation name 1", "Variation value 1"]
+    assert written(xlmason, suggest(xlmason, labels, fields, *records)) == [
+        ["A", "Red", "M", "Color", "Red"],
+        ["B", "Blue", "L", "Size", "L"],
+        ["C", None, None, None, None],
+    ]
+
+
+def test_a_user_extends_the_vocabulary(xlmason):
+    def run():
+        return suggest(xlmason, ["Thread count", "Price"], ["Fadenzahl", "Hinta"], [200, 9])
+
+    assert sure(run()) == {}
+    words = xlmason.folder / ".config/xlmason/vocabulary/mine/products.txt"
+    words.parent.mkdir(parents=True)
+    words.write_text("price: hinta\nthreads: thread count | fadenzahl\n")
+    assert sure(run()) == {"Thread count": "Fadenzahl", "Price": "Hinta"}
+    words.write_text("price: hinta\nthread count\n")
+    assert "products.txt, line 2" in run()["error"]
+
+
+def test_many_proposals_are_paged(xlmason):
+    names = [f"Zq{a}{b}" for a in "abcdefghij" for b in "abcdefghijklmnopqrst"]
+    answer = suggest(xlmason, names, names, ["x"] * len(names))
+    assert len(answer["arguments"]["mapping"]) == 200 and len(json.dumps(answer)) < 18000
+    offset = len(answer["columns"])
+    rest = xlmason.tool("suggest_mapping", template_path="t.xlsx", source="p.csv", offset=offset)
+    assert f"offset {offset}" in answer["more"] and rest["columns"][0]["label"] == names[offset]
+
+
+@pytest.mark.parametrize(
+    ("rule", "value"),
+    [
+        ({"field": "title", "max_length": 14}, "Große Tasse"),
+        ({"field": "title", "max_length": 11}, "Große Tasse"),
+        ({"field": "title", "max_length": 99}, "Große Tasse, blau"),
+        ({"field": "han", "max_length": 3}, "蓝色陶"),
+        ({"field": "body", "text": True, "max_length": 8}, "One two"),
+        ({"field": "tags", "skip": 1, "separator": "+"}, "b+c"),
+        ({"lua": "tags .. '|d'", "split": "|", "item": 4}, "d"),
+        ({"field": "weight", "from": "{unit}", "to": "g"}, 2000),
+        ({"text": "{title} {broken}"}, "#N/A"),
+        ({"lua": "title .. broken"}, "#N/A"),
+    ],
+)
+def test_steps_of_a_rule(xlmason, rule, value):
+    fields = ["title", "han", "body", "tags", "weight", "unit", "broken"]
+    record = [
+        "Große Tasse, blau",
+        "蓝色陶瓷杯",
+        "<b>One</b> two three",
+        "a|b|c",
+        2,
+        "Kilos",
+        "#N/A",
+    ]
+    answer = suggest(xlmason, ["Anything"], fields, record)
+    answer["arguments"]["mapping"] = {"A": rule}
+    assert written(xlmason, answer) == [[value]]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"value": "a|b", "item": 1},
+        {"lua": "tags", "item": 1},
+        {"field": "tags", "item": 1, "skip": 1},
+        {"field": "tags", "max_length": 0},
+    ],
+)
+def test_a_step_that_cannot_apply_is_refused(xlmason, rule):
+    arguments = suggest(xlmason, ["Anything"], ["tags", "n"], ["a|b", 1])["arguments"]
+    arguments["mapping"] = {"A": rule}
+    assert "error" in xlmason.tool("fill_xlsx_template", **arguments, output_path="draft.xlsx")
