@@ -84,7 +84,7 @@ const Tool suggest_mapping_tool = {
             {"source", PARAM_TEXT, .required = true},
             {"sheet_name", PARAM_TEXT},
             {"header_row", PARAM_INTEGER, "The row of the labels", .unlisted = true},
-            {"data_start_row", PARAM_INTEGER, "The first row for products", .unlisted = true},
+
             {"source_options", PARAM_OBJECT, "How to read the source", .fields = SOURCE_SETTINGS,
              .unlisted = true},
             {"offset", PARAM_INTEGER, "The proposals to skip", .unlisted = true},

@@ -18,6 +18,7 @@ CHECKS = [
     "faults --only formulas.",
     "findings",
     "limits",
+    "match",
     "mcp_stdio",
     "pages",
     "released",

@@ -23,8 +23,8 @@ def suggest(xlmason, labels, fields, *records, lists=None, above=None, below=Non
     book.save(xlmason.folder / "t.xlsx")
     with open(xlmason.folder / "p.csv", "w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([fields, *records])
-    rows = {"header_row": 2 if above else 1, "data_start_row": first_row}
-    return xlmason.tool("suggest_mapping", template_path="t.xlsx", source="p.csv", **rows)
+    header = {"header_row": 2 if above else 1}
+    return xlmason.tool("suggest_mapping", template_path="t.xlsx", source="p.csv", **header)
 
 
 def sure(answer):
@@ -39,7 +39,7 @@ def written(xlmason, answer):
     filled = xlmason.tool("fill_xlsx_template", **answer["arguments"], output_path="draft.xlsx")
     assert "error" not in filled, filled
     sheet = load_workbook(xlmason.folder / "draft.xlsx").active
-    top = answer["arguments"]["data_start_row"]
+    top = load_workbook(xlmason.folder / "t.xlsx").active.max_row + 1
     return [list(row) for row in sheet.iter_rows(min_row=top, values_only=True)]
 
 
@@ -156,7 +156,10 @@ def test_pictures_are_spread_by_number(xlmason):
 
 
 def test_a_column_for_several_pictures_takes_the_rest(xlmason):
-    below = ["One address.", "Addresses separated by semicolons."]
+    below = [
+        "Required. Enter the address of one picture.",
+        "Optional. Enter the addresses, separated by semicolons.",
+    ]
     record = ["Mug", ", ".join(map(PHOTO, "123"))]
     answer = suggest(xlmason, ["Photo", "More photos"], ["Name", "Images"], record, below=below)
     assert written(xlmason, answer) == [[PHOTO(1), f"{PHOTO(2)};{PHOTO(3)}"]]
