@@ -90,7 +90,7 @@ const Tool suggest_mapping_tool = {
             {"offset", PARAM_INTEGER, "The proposals to skip", .unlisted = true},
             {0},
         },
-    .offered = IN_FILL | OVER_MCP,
+    .offered = OVER_MCP, /* In a job, the first request holds the proposal. */
     .read_only = true,
     .run = run,
 };

@@ -43,24 +43,60 @@ def written(xlmason, answer):
     return [list(row) for row in sheet.iter_rows(min_row=top, values_only=True)]
 
 
-ENGLISH = "Seller SKU|Product name|Description|Brand|Price|Cost|Stock|Barcode|Package weight (kg)|Main image URL|Colour"
+ENGLISH = (
+    "Seller SKU|Product name|Description|Brand|"
+    "Price|Cost|Stock|Barcode|"
+    "Package weight (kg)|Main image URL|Colour"
+)
 NAMES = {
-    "de": "Art.-Nr.|Artikelbezeichnung|Produktbeschreibung|Marke|VK brutto|Einkaufspreis|Lagerbestand|EAN|Versandgewicht in kg|Bild-URL|Farbe",
-    "fr": "Réf. produit|Libellé|Descriptif|Marque|Prix de vente TTC|Prix d'achat HT|Qté en stock|Code-barres|Poids du colis (kg)|Lien de l'image|Coloris",
-    "es": "Código interno|Nombre del artículo|Descripción larga|Marca|P.V.P.|Precio de coste|Existencias|Cód. de barras|Peso bruto kg|Foto|Color",
-    "pt": "Referência|Nome do produto|Descrição|Marca|Preço de venda|Custo|Qtde. em estoque|Código de barras|Peso com embalagem (kg)|Link da imagem|Cor",
-    "it": "Cod. articolo|Nome prodotto|Descrizione estesa|Marchio|Prezzo al pubblico|Costo d'acquisto|Giacenza|Codice a barre|Peso lordo (kg)|Immagine|Colore",
-    "nl": "Artikelcode|Productnaam|Omschrijving|Merk|Verkoopprijs|Inkoopprijs|Voorraad|Streepjescode|Brutogewicht (kg)|Hoofdafbeelding|Kleur",
-    "pl": "Symbol|Nazwa towaru|Opis|Marka|Cena brutto|Cena zakupu netto|Stan magazynowy|Kod kreskowy|Waga z opakowaniem [kg]|Zdjęcie główne|Kolor",
-    "tr": "Stok Kodu|Ürün Adı|Ürün Açıklaması|Marka|Satış Fiyatı|Alış Fiyatı|Stok Adedi|Barkod|Paket Ağırlığı (kg)|Görsel Linki|Renk",
-    "ru": "Артикул|Наименование товара|Описание|Торговая марка|Розничная цена|Закупочная цена|Остаток, шт.|Штрих-код|Вес в упаковке, кг|Ссылка на фото|Цвет",
-    "id": "Kode Barang|Nama Barang|Deskripsi|Merek|Harga Jual|Harga Modal|Jumlah Stok|Kode Batang|Berat Paket (kg)|Foto Utama|Warna",
-    "vi": "Mã hàng|Tên hàng|Mô tả|Thương hiệu|Giá bán|Giá vốn|Tồn kho|Mã vạch|Trọng lượng đóng gói (kg)|Hình ảnh|Màu sắc",
-    "th": "รหัสสินค้า|ชื่อสินค้า|รายละเอียดสินค้า|ยี่ห้อ|ราคาขาย|ราคาทุน|จำนวนคงเหลือ|บาร์โค้ด|น้ำหนักพัสดุ (กก.)|รูปภาพหลัก|สี",
-    "zh": "商家编码|商品名称|商品描述|品牌|销售价|成本价|库存数量|条形码|毛重（千克）|主图链接|颜色",
-    "ja": "商品コード|商品名|商品説明文|ブランド名|販売価格（税込）|仕入価格|在庫数|JANコード|梱包重量(kg)|商品画像URL|カラー",
-    "ko": "판매자 상품코드|상품명|상세설명|브랜드|판매가|공급가|재고수량|바코드|포장 무게(kg)|대표이미지|색상",
-    "ar": "رمز المنتج|اسم المنتج|وصف المنتج|العلامة التجارية|سعر البيع|سعر التكلفة|الكمية المتوفرة|الباركود|وزن الطرد (كجم)|رابط الصورة|اللون",
+    "de": "Art.-Nr.|Artikelbezeichnung|Produktbeschreibung|Marke|"
+    "VK brutto|Einkaufspreis|Lagerbestand|EAN|"
+    "Versandgewicht in kg|Bild-URL|Farbe",
+    "fr": "Réf. produit|Libellé|Descriptif|Marque|"
+    "Prix de vente TTC|Prix d'achat HT|Qté en stock|Code-barres|"
+    "Poids du colis (kg)|Lien de l'image|Coloris",
+    "es": "Código interno|Nombre del artículo|Descripción larga|Marca|"
+    "P.V.P.|Precio de coste|Existencias|Cód. de barras|"
+    "Peso bruto kg|Foto|Color",
+    "pt": "Referência|Nome do produto|Descrição|Marca|"
+    "Preço de venda|Custo|Qtde. em estoque|Código de barras|"
+    "Peso com embalagem (kg)|Link da imagem|Cor",
+    "it": "Cod. articolo|Nome prodotto|Descrizione estesa|Marchio|"
+    "Prezzo al pubblico|Costo d'acquisto|Giacenza|Codice a barre|"
+    "Peso lordo (kg)|Immagine|Colore",
+    "nl": "Artikelcode|Productnaam|Omschrijving|Merk|"
+    "Verkoopprijs|Inkoopprijs|Voorraad|Streepjescode|"
+    "Brutogewicht (kg)|Hoofdafbeelding|Kleur",
+    "pl": "Symbol|Nazwa towaru|Opis|Marka|"
+    "Cena brutto|Cena zakupu netto|Stan magazynowy|Kod kreskowy|"
+    "Waga z opakowaniem [kg]|Zdjęcie główne|Kolor",
+    "tr": "Stok Kodu|Ürün Adı|Ürün Açıklaması|Marka|"
+    "Satış Fiyatı|Alış Fiyatı|Stok Adedi|Barkod|"
+    "Paket Ağırlığı (kg)|Görsel Linki|Renk",
+    "ru": "Артикул|Наименование товара|Описание|Торговая марка|"
+    "Розничная цена|Закупочная цена|Остаток, шт.|Штрих-код|"
+    "Вес в упаковке, кг|Ссылка на фото|Цвет",
+    "id": "Kode Barang|Nama Barang|Deskripsi|Merek|"
+    "Harga Jual|Harga Modal|Jumlah Stok|Kode Batang|"
+    "Berat Paket (kg)|Foto Utama|Warna",
+    "vi": "Mã hàng|Tên hàng|Mô tả|Thương hiệu|"
+    "Giá bán|Giá vốn|Tồn kho|Mã vạch|"
+    "Trọng lượng đóng gói (kg)|Hình ảnh|Màu sắc",
+    "th": "รหัสสินค้า|ชื่อสินค้า|รายละเอียดสินค้า|ยี่ห้อ|"
+    "ราคาขาย|ราคาทุน|จำนวนคงเหลือ|บาร์โค้ด|"
+    "น้ำหนักพัสดุ (กก.)|รูปภาพหลัก|สี",
+    "zh": "商家编码|商品名称|商品描述|品牌|"
+    "销售价|成本价|库存数量|条形码|"
+    "毛重（千克）|主图链接|颜色",
+    "ja": "商品コード|商品名|商品説明文|ブランド名|"
+    "販売価格（税込）|仕入価格|在庫数|JANコード|"
+    "梱包重量(kg)|商品画像URL|カラー",
+    "ko": "판매자 상품코드|상품명|상세설명|브랜드|"
+    "판매가|공급가|재고수량|바코드|"
+    "포장 무게(kg)|대표이미지|색상",
+    "ar": "رمز المنتج|اسم المنتج|وصف المنتج|العلامة التجارية|"
+    "سعر البيع|سعر التكلفة|الكمية المتوفرة|الباركود|"
+    "وزن الطرد (كجم)|رابط الصورة|اللون",
 }
 RECORDS = [
     ["M-1", "Blue mug", TEXT, "Acme", "9.50", "4", "12", "4006381333931", "0.4", PHOTO(1), "Blue"],
