@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from pathlib import Path
 
 import openpyxl
 from openpyxl.chart import BarChart, Reference
@@ -14,8 +15,10 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.pagebreak import Break
 from openpyxl.worksheet.table import Table, TableColumn, TableFormula
+from raw import LINKS, MAIN, TYPE, links
 
 FIRST = "xl/worksheets/sheet1.xml"
+TABLE = "xl/tables/table1.xml"
 X14 = (
     'xmlns:x14="http://schemas.microsoft.com/office/spreadsheetml/2009/9/main" '
     'xmlns:xm="http://schemas.microsoft.com/office/excel/2006/main"'
@@ -131,25 +134,66 @@ def rich(path):
     return path
 
 
-def add_pivot(path):
-    """A pivot table in E3:F6 of the second sheet, made from Sales!A2:D8."""
-    main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
-    kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-    link = '<Relationship Id="rId90" Type="{}/{}" Target="{}"/></Relationships>'.format
-    patch(
-        path,
-        {
-            "xl/cache.xml": f'<pivotCacheDefinition {main}><cacheSource type="worksheet">'
-            '<worksheetSource ref="A2:D8" sheet="Sales"/></cacheSource></pivotCacheDefinition>',
-            "xl/pivot.xml": f'<pivotTableDefinition {main} name="ByItem">'
-            '<location ref="E3:F6"/></pivotTableDefinition>',
-            "xl/_rels/workbook.xml.rels": lambda text: text.replace(
-                "</Relationships>", link(kinds, "pivotCacheDefinition", "cache.xml")
-            ),
-            "xl/worksheets/_rels/sheet2.xml.rels": '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">'
-            + link(kinds, "pivotTable", "../pivot.xml"),
-        },
+def link_parts(path, source, *entries):
+    """Links `source` to parts. Each entry is a name, a link type, a content type and a text."""
+    folder, _, name = source.rpartition("/")
+    rels = f"{folder}/_rels/{name}.rels".lstrip("/")
+    with zipfile.ZipFile(path) as archive:
+        if rels not in archive.namelist():
+            patch(path, {rels: links()})
+    for target, kind, content_type, text in entries:
+        kind = kind if "/" in kind else f"{LINKS}/{kind}"
+        link = f'<Relationship Id="{Path(target).stem}" Type="{kind}" Target="/{target}"/>'
+        changes = {rels: before("</Relationships>", link)}
+        if text is not None:
+            override = f'<Override PartName="/{target}" ContentType="{content_type}"/>'
+            changes |= {target: text, "[Content_Types].xml": before("</Types>", override)}
+        patch(path, changes)
+
+
+def before(end, addition):
+    return lambda text: text.replace(end, addition + end)
+
+
+def add_pivot(path, source='ref="A2:D8" sheet="Sales"'):
+    """A pivot table in E3:F6 of the second sheet."""
+    cache = (
+        f'<pivotCacheDefinition xmlns="{MAIN}"><cacheSource type="worksheet">'
+        f"<worksheetSource {source}/></cacheSource></pivotCacheDefinition>"
     )
+    pivot = (
+        f'<pivotTableDefinition xmlns="{MAIN}" name="ByItem" cacheId="1">'
+        '<location ref="E3:F6"/></pivotTableDefinition>'
+    )
+    kind = "pivotCacheDefinition"
+    link_parts(path, "xl/workbook.xml", ("xl/cache.xml", kind, f"{TYPE}.{kind}+xml", cache))
+    link_parts(
+        path,
+        "xl/worksheets/sheet2.xml",
+        ("xl/pivot.xml", "pivotTable", f"{TYPE}.pivotTable+xml", pivot),
+    )
+    link_parts(path, "xl/pivot.xml", ("xl/cache.xml", kind, None, None))
+    listed = f'<pivotCaches><pivotCache xmlns:r="{LINKS}" cacheId="1" r:id="cache"/></pivotCaches>'
+    patch(path, {"xl/workbook.xml": before("</workbook>", listed)})
+    return path
+
+
+def add_totals(path):
+    """Gives the table Stock a totals row, with a label, a sum and a formula of its own."""
+    custom = "Stock[[#Totals],[Count]]*2"
+    row = (
+        '<row r="5"><c r="A5" t="inlineStr"><is><t>Total</t></is></c>'
+        f'<c r="B5"><f>SUBTOTAL(109,Stock[Count])</f></c><c r="C5"><f>{custom}</f></c></row>'
+    )
+
+    def declare(text):
+        text = text.replace('ref="A1:D4"', 'ref="A1:D5" totalsRowCount="1"', 1)
+        text = text.replace('name="Part"', 'name="Part" totalsRowLabel="Total"')
+        text = text.replace('name="Count"', 'name="Count" totalsRowFunction="sum"')
+        own = f' totalsRowFunction="custom"><totalsRowFormula>{custom}</totalsRowFormula>'
+        return re.sub(r'(name="Cost") ?/>', rf"\1{own}</tableColumn>", text)
+
+    patch(path, {TABLE: declare, "xl/worksheets/sheet3.xml": before("</sheetData>", row)})
     return path
 
 

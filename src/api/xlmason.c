@@ -161,7 +161,7 @@ bool xm_sheet_get(xm_sheet *sheet, int row, int column, xm_value *value, xm_erro
     else if (got.kind == VALUE_BOOLEAN)
         *value = (xm_value){XM_BOOLEAN, got.boolean, ""};
     else if (got.kind == VALUE_ERROR)
-        *value = (xm_value){XM_CELL_ERROR, 0, cell_error_name(got.error)};
+        *value = (xm_value){XM_CELL_ERROR, 0, value_error_name(got)};
     else
         *value = (xm_value){XM_EMPTY, 0, ""};
     return true;

@@ -73,7 +73,7 @@ json_t *json_from_value(Value value)
     case VALUE_BOOLEAN:
         return json_boolean(value.boolean);
     case VALUE_ERROR:
-        return json_string(cell_error_name(value.error));
+        return json_string(value_error_name(value));
     default:
         return json_null();
     }

@@ -127,14 +127,16 @@ static void put_value(Cell *cell, Value value, const String *string)
     if (value.kind == VALUE_NUMBER && !isfinite(value.number))
         value = value_error(ERR_NUM);
     cell->kind = value.kind;
-    if (value.kind == VALUE_NUMBER)
+    if (value.kind == VALUE_NUMBER) {
         cell->number = value.number;
-    else if (value.kind == VALUE_BOOLEAN)
+    } else if (value.kind == VALUE_BOOLEAN) {
         cell->boolean = value.boolean;
-    else if (value.kind == VALUE_ERROR)
+    } else if (value.kind == VALUE_ERROR) {
         cell->error = value.error;
-    else
+        cell->picture = value.picture;
+    } else {
         cell->string = string;
+    }
 }
 
 static void replace_content(Sheet *sheet, Address at, Value value, const String *string,

@@ -153,8 +153,11 @@ static const XmlNode *listed(const GPtrArray *nodes, int index)
     return index >= 0 && (guint)index < nodes->len ? nodes->pdata[index] : NULL;
 }
 
+/* ERR_NONE for a picture. */
 static CellError error_in(const XmlNode *value, const XmlNode *structure)
 {
+    if (xml_is(structure, "t", "_localImage") || xml_is(structure, "t", "_webimage"))
+        return ERR_NONE;
     const XmlNode *field = xml_child(value, "v");
     XML_EACH (key, structure, "k") {
         guint64 type;

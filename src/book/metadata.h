@@ -16,5 +16,5 @@ static inline bool error_needs_metadata(CellError error)
 int metadata_dynamic_link(Book *book, GError **error);
 /* The vm of such an error, added when it is missing. 0 when the file's metadata is unreadable. */
 int metadata_error_link(Book *book, CellError error);
-/* The error behind a vm; #VALUE! when it leads to something else, such as a picture. */
+/* The error behind a vm: ERR_NONE for a picture, and #VALUE! for other data, such as a stock. */
 CellError metadata_linked_error(Book *book, int link);

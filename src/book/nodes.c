@@ -132,3 +132,16 @@ XmlNode *extension_ensure(Sheet *sheet, const char *name, const char *uri)
         "<ext uri=\"%s\" xmlns:x14=\"" X14_NAMESPACE "\"><x14:%s/></ext>", uri, name);
     return xml_insert(extensions, before, markup)->first;
 }
+
+void node_declare_prefixes(XmlNode *holder, const XmlNode *user)
+{
+    for (const XmlNode *node = user->parent; node; node = node->parent)
+        for (int i = 0; i < node->attribute_count; i++) {
+            const XmlAttribute *attribute = &node->attributes[i];
+            /* A root keeps its own default namespace, or its lack of one. */
+            const char *wanted = holder->parent ? "xmlns" : "xmlns:";
+            if (g_str_has_prefix(attribute->name, wanted) &&
+                !xml_get(holder, attribute->name, NULL))
+                xml_set(holder, attribute->name, attribute->value);
+        }
+}

@@ -15,6 +15,9 @@ void remove_listed(XmlNode *node);
 void settle_list(XmlNode *list);
 void recount(XmlNode *list);
 
+/* Declares on `holder` the namespaces that `user`, of another document, has from above. */
+void node_declare_prefixes(XmlNode *holder, const XmlNode *user);
+
 bool node_range(const XmlNode *node, const char *attribute, Range *out);
 /* Whether its `ref` reaches into the range. */
 bool node_overlaps(const XmlNode *node, Range range);

@@ -1,7 +1,9 @@
 #include "book/pivot.h"
 
 #include "base/text.h"
+#include "book/name.h"
 #include "book/nodes.h"
+#include "book/table.h"
 
 GArray *sheet_pivots(const Sheet *sheet)
 {
@@ -47,11 +49,16 @@ bool pivots_read_name(Book *book, const char *name)
     return sources->len > 0;
 }
 
+static GPtrArray *slicer_caches(Book *book)
+{
+    GPtrArray *caches = linked_roots(book, book->part, "slicerCache");
+    g_ptr_array_extend_and_steal(caches, linked_roots(book, book->part, "timelineCache"));
+    return caches;
+}
+
 bool pivots_have_slicer(const Sheet *sheet)
 {
-    Book *book = sheet->book;
-    g_autoptr(GPtrArray) caches = linked_roots(book, book->part, "slicerCache");
-    g_ptr_array_extend_and_steal(caches, linked_roots(book, book->part, "timelineCache"));
+    g_autoptr(GPtrArray) caches = slicer_caches(sheet->book);
     for (guint i = 0; i < caches->len; i++)
         XML_EACH_BELOW (pivot, caches->pdata[i], "pivotTable")
             if (xml_is(pivot, "tabId", xml_get(sheet->entry, "sheetId", "")))
@@ -68,4 +75,87 @@ void pivots_follow(Sheet *sheet, const Move *move)
     g_autoptr(GPtrArray) sources = sheet_pivot_sources(sheet);
     for (guint i = 0; i < sources->len; i++)
         node_follow(sources->pdata[i], "ref", move);
+}
+
+/* Whether CUBE formulas, a slicer or a timeline take their items from the cache. */
+static bool serves_others(Book *book, const char *cache_part)
+{
+    const XmlNode *cache = package_xml(book->package, cache_part, NULL);
+    if (xml_child(cache, "tupleCache"))
+        return true;
+    const XmlNode *extensions = xml_child(cache, "extLst");
+    const char *id =
+        xml_get(xml_find(extensions, NULL, "pivotCacheDefinition"), "pivotCacheId", NULL);
+    g_autoptr(GPtrArray) slicers = slicer_caches(book);
+    for (guint i = 0; id && i < slicers->len; i++)
+        XML_EACH_BELOW (node, slicers->pdata[i], NULL)
+            if (xml_is(node, "pivotCacheId", id))
+                return true;
+    return false;
+}
+
+static const char *cache_part_of(Book *book, const XmlNode *entry)
+{
+    return package_target(book->package, book->part, xml_get(entry, "id", ""));
+}
+
+bool pivot_is_listed(Book *book, const PivotTable *pivot)
+{
+    XML_EACH_BELOW (entry, book->xml, "pivotCache")
+        if (pivot->cache_part && g_strcmp0(cache_part_of(book, entry), pivot->cache_part) == 0)
+            return package_has(book->package, pivot->cache_part);
+    return false;
+}
+
+GPtrArray *pivot_caches_unused(Book *book)
+{
+    GPtrArray *unused = nodes_below(xml_child(book->xml, "pivotCaches"), "pivotCache");
+    g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int i = 0; unused->len && i < book_sheet_count(book); i++) {
+        /* By links, so that a pivot table which cannot be read keeps its cache too. */
+        g_autoptr(GArray) links = package_links(book->package, book_sheet_at(book, i)->part);
+        EACH_ITEM (const Link, link, links) {
+            const char *cache =
+                g_str_equal(link->kind, "pivotTable")
+                    ? package_related(book->package, link->target, "pivotCacheDefinition")
+                    : NULL;
+            if (cache)
+                g_hash_table_add(used, (char *)cache);
+        }
+    }
+    for (guint i = unused->len; i-- > 0;) {
+        const char *part = cache_part_of(book, unused->pdata[i]);
+        if (!part || g_hash_table_contains(used, part) || serves_others(book, part))
+            g_ptr_array_remove_index(unused, i);
+    }
+    return unused;
+}
+
+void pivot_caches_release(Book *book)
+{
+    g_autoptr(GPtrArray) unused = pivot_caches_unused(book);
+    for (guint i = 0; i < unused->len; i++) {
+        const char *part = cache_part_of(book, unused->pdata[i]);
+        remove_listed(unused->pdata[i]);
+        if (part)
+            package_remove(book->package, part);
+    }
+}
+
+bool pivot_reads_sheet(const PivotTable *pivot, Sheet *sheet)
+{
+    Book *book = sheet->book;
+    const XmlNode *cache =
+        pivot->cache_part ? package_xml(book->package, pivot->cache_part, NULL) : NULL;
+    XML_EACH_BELOW (source, xml_child(cache, "cacheSource"), NULL) {
+        const Table *table = book_find_table(book, xml_get(source, "name", ""));
+        const DefinedName *name = book_find_name(book, sheet, xml_get(source, "name", ""));
+        Sheet *home = table ? table->sheet : book_find_sheet(book, xml_get(source, "sheet", ""));
+        Range range;
+        if (!home && name)
+            name_range(book, name, &home, &range);
+        if (home == sheet && !xml_get(source, "id", NULL))
+            return true;
+    }
+    return false;
 }

@@ -17,6 +17,15 @@ GArray *sheet_pivots(const Sheet *sheet);
 GPtrArray *sheet_pivot_sources(const Sheet *sheet);
 /* Whether a cache reads the table or the defined name. */
 bool pivots_read_name(Book *book, const char *name);
+/* Whether its source lies on the sheet, be that a range, a table or a name. */
+bool pivot_reads_sheet(const PivotTable *pivot, Sheet *sheet);
 /* Whether a slicer or a timeline filters one of the sheet's pivot tables. */
 bool pivots_have_slicer(const Sheet *sheet);
 void pivots_follow(Sheet *sheet, const Move *move);
+
+/* Whether the workbook has the pivot table's cache, and lists it. */
+bool pivot_is_listed(Book *book, const PivotTable *pivot);
+/* The workbook's entries for the caches that no pivot table, slicer or CUBE formula uses. */
+GPtrArray *pivot_caches_unused(Book *book);
+/* Removes those, with their records. */
+void pivot_caches_release(Book *book);

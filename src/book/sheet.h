@@ -50,7 +50,10 @@ typedef struct {
         double number;
         const String *string;
         bool boolean;
-        CellError error;
+        struct {
+            CellError error;
+            uint32_t picture; /* As in Value. */
+        };
     };
     unsigned column_index : 14; /* From 0: use cell_column. */
     unsigned style : 18;        /* Index into cellXfs. */
@@ -152,7 +155,7 @@ static inline Value cell_value(const Cell *cell)
     case VALUE_BOOLEAN:
         return value_boolean(cell->boolean);
     case VALUE_ERROR:
-        return value_error(cell->error);
+        return (Value){.kind = VALUE_ERROR, .error = cell->error, .picture = cell->picture};
     default:
         return value_empty();
     }

@@ -1,6 +1,7 @@
 /* A workbook's list of sheets: finding, adding, renaming, moving and removing. */
 #include "base/text.h"
 #include "book/book_private.h"
+#include "book/pivot.h"
 
 Sheet *book_find_sheet(const Book *book, const char *name)
 {
@@ -123,6 +124,16 @@ Sheet *book_add_sheet(Book *book, const char *name, GError **error)
     return sheet;
 }
 
+/* The file's properties may list the sheets' names. Excel writes that list anew when it saves. */
+static void forget_titles(Package *package)
+{
+    const char *part = package_related(
+        package, "", package_is_strict(package) ? "extendedProperties" : "extended-properties");
+    const XmlNode *properties = part ? package_xml(package, part, NULL) : NULL;
+    xml_remove(xml_child(properties, "HeadingPairs"));
+    xml_remove(xml_child(properties, "TitlesOfParts"));
+}
+
 bool book_set_sheet_name(Book *book, Sheet *sheet, const char *name, GError **error)
 {
     if (!name_is_free(book, sheet, name, error))
@@ -132,6 +143,7 @@ bool book_set_sheet_name(Book *book, Sheet *sheet, const char *name, GError **er
     xml_set(sheet->entry, "name", encoded);
     sheet->name = g_strdup(name);
     g_free(old);
+    forget_titles(book->package);
     book_restructured(book);
     return true;
 }
@@ -196,5 +208,7 @@ void book_remove_sheet(Book *book, Sheet *sheet)
     xml_remove(sheet->entry);
     if (*sheet->part)
         package_remove(book->package, sheet->part);
+    pivot_caches_release(book);
+    forget_titles(book->package);
     book_restructured(book);
 }

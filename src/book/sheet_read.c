@@ -269,14 +269,19 @@ static void take_position(Reader *reader, Span reference)
     }
 }
 
-/* Of a cell that is stored as #VALUE!. */
-static CellError true_error(const Reader *reader)
+/* A cell that is stored as #VALUE! may hold a newer error, or a picture. */
+static void follow_value_link(const Reader *reader, Cell *cell)
 {
     const GString *markup = reader->cell_markup;
-    const char *link = g_strstr_len(markup->str, (gssize)markup->len, " vm=");
-    return link ? metadata_linked_error(reader->sheet->book,
-                                        (int)g_ascii_strtoll(link + 5, NULL, 10))
-                : ERR_VALUE;
+    const char *attribute = g_strstr_len(markup->str, (gssize)markup->len, " vm=");
+    if (!attribute)
+        return;
+    int link = (int)g_ascii_strtoll(attribute + strlen(" vm=\""), NULL, 10);
+    CellError error = metadata_linked_error(reader->sheet->book, link);
+    if (error == ERR_NONE)
+        cell->picture = (uint32_t)link;
+    else
+        cell->error = error;
 }
 
 static const char *read_cell(Reader *reader, const char *at, Tag *tag)
@@ -308,7 +313,7 @@ static const char *read_cell(Reader *reader, const char *at, Tag *tag)
     if (!tag->empty && !(at = read_cell_content(reader, at, &cell, type, &detail)))
         return NULL;
     if (cell.kind == VALUE_ERROR && cell.error == ERR_VALUE && !detail.literal)
-        cell.error = true_error(reader);
+        follow_value_link(reader, &cell);
     if (detail.kind != FORMULA_NONE || detail.literal || reader->cell_markup->len)
         cell.detail = keep_detail(reader, &detail);
     cell.column_index = (unsigned)reader->at.column - 1;

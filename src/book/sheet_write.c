@@ -140,9 +140,11 @@ static char *write_value(Writer *writer, char *at, const Cell *cell, Form form, 
     return PUT(at, "</v></c>");
 }
 
-static char *write_error_link(const Writer *writer, char *at, CellError error)
+static char *write_value_link(const Writer *writer, char *at, const Cell *cell)
 {
-    int link = metadata_error_link(writer->sheet->book, error);
+    int link = (int)cell->picture;
+    if (error_needs_metadata(cell->error))
+        link = metadata_error_link(writer->sheet->book, cell->error);
     return link ? PUT(integer_write(PUT(at, " vm=\""), (unsigned)link), "\"") : at;
 }
 
@@ -174,9 +176,8 @@ static void write_cell(Writer *writer, const Cell *cell)
         close_room(out, at);
         at = open_room(g_string_append(out, markup));
     }
-    if (form == AS_ERROR && error_needs_metadata(cell->error) && !(detail && detail->literal) &&
-        !(markup && strstr(markup, " vm=")))
-        at = write_error_link(writer, at, cell->error);
+    if (form == AS_ERROR && !(detail && detail->literal) && !(markup && strstr(markup, " vm=")))
+        at = write_value_link(writer, at, cell);
     bool has_formula = detail && detail->text;
     if (form == AS_NOTHING && !has_formula) {
         close_room(out, PUT(at, "/>"));

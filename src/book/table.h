@@ -63,6 +63,14 @@ void table_remove(const Table *table);
 void table_set_range(const Table *table, Range range, bool has_totals);
 /* `columns` has the element of each, or NULL for a new one, which is left without a name. */
 void table_set_columns(const Table *table, XmlNode *const *columns, int count);
+
+typedef enum {
+    TOTAL_AGREES,
+    TOTAL_IS_OTHER_FORMULA,
+    TOTAL_IS_MISSING, /* The cell lacks the label that the column declares, or has no formula. */
+} TotalAgreement;
+
+TotalAgreement table_compare_total(const Table *table, int index);
 /* Declares the label or the formula that the column's cell in the totals row holds. */
 void table_declare_total(const Table *table, int index);
 /* The element that holds the formula of such a total; NULL for one of Excel's own functions. */
@@ -71,3 +79,5 @@ XmlNode *table_total_formula(const TableColumn *column);
 void table_declare_formula(const Table *table, int index);
 /* Whether any cell of a calculated column still has the column's formula. */
 bool table_formula_is_used(const Table *table, int index);
+/* Whether its cells agree on another formula than the one that Excel would give a new row. */
+bool table_formula_is_stale(const Table *table, int index);

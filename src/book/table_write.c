@@ -202,10 +202,43 @@ static const char *total_function(const Table *table, int index, const char *for
     g_autofree char *column = formula_table_reference(table->name, table->columns[index].name, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
         g_autofree char *own = g_strdup_printf("SUBTOTAL(%d,%s)", functions[i].number, column);
-        if (g_str_equal(formula, own))
+        /* Excel 2007 leaves out the table's name. */
+        g_autofree char *older =
+            g_strdup_printf("SUBTOTAL(%d,%s)", functions[i].number, column + strlen(table->name));
+        if (g_str_equal(formula, own) || g_str_equal(formula, older))
             return functions[i].name;
     }
     return "custom";
+}
+
+/* Line ends are spelt in several ways, and Excel's own labels may differ in their outer spaces. */
+static char *label_key(char *text)
+{
+    g_autofree char *taken = text;
+    GString *key = g_string_new(g_strstrip(taken));
+    g_string_replace(key, "\r", "", 0);
+    return g_string_free(key, false);
+}
+
+TotalAgreement table_compare_total(const Table *table, int index)
+{
+    const TableColumn *column = &table->columns[index];
+    Address at = {table->range.bottom, table->range.left + index};
+    const char *label = xml_get(column->xml, "totalsRowLabel", "");
+    const char *function = xml_get(column->xml, "totalsRowFunction", "none");
+    g_autofree char *formula = sheet_formula_text(table->sheet, at);
+    if (g_str_equal(function, "none")) {
+        g_autofree char *declared = label_key(xstring_decode(label));
+        g_autofree char *shown = label_key(value_to_string(sheet_value(table->sheet, at)));
+        return !*label || (!formula && g_str_equal(declared, shown)) ? TOTAL_AGREES
+                                                                     : TOTAL_IS_MISSING;
+    }
+    if (!formula)
+        return TOTAL_IS_MISSING;
+    bool agrees = g_str_equal(function, "custom")
+                      ? g_str_equal(formula, xml_text(table_total_formula(column)))
+                      : g_str_equal(function, total_function(table, index, formula));
+    return agrees ? TOTAL_AGREES : TOTAL_IS_OTHER_FORMULA;
 }
 
 void table_declare_total(const Table *table, int index)
@@ -236,6 +269,15 @@ static char *column_formula_in(const Table *table, int index, int row)
         return NULL;
     return formula_translate(formula->text, table_data(table).top - formula->origin.row,
                              at.column - formula->origin.column);
+}
+
+bool table_formula_is_stale(const Table *table, int index)
+{
+    Range data = table_data(table);
+    g_autofree char *first = column_formula_in(table, index, data.top);
+    g_autofree char *last = column_formula_in(table, index, data.bottom);
+    return table->columns[index].formula && first && g_strcmp0(first, last) == 0 &&
+           !table_formula_is_used(table, index);
 }
 
 void table_declare_formula(const Table *table, int index)

@@ -110,8 +110,12 @@ static Value operate(Evaluation *evaluation, const Step *step, Value a, Value b)
         a = evaluation_to_number(evaluation, a);
     if (numeric && b.kind != VALUE_NUMBER)
         b = evaluation_to_number(evaluation, b);
-    if (a.kind == VALUE_ERROR || b.kind == VALUE_ERROR)
-        return a.kind == VALUE_ERROR ? a : b;
+    /* Pictures can be compared, as in B2="". */
+    bool compares = !numeric && symbol != '&';
+    if (a.kind == VALUE_ERROR && !(compares && a.picture))
+        return value_error(a.error);
+    if (b.kind == VALUE_ERROR && !(compares && b.picture))
+        return value_error(b.error);
     if (numeric)
         return arithmetic(step, a.number, b.number);
     return symbol == '&' ? join(evaluation, a, b) : compare(symbol, a, b);

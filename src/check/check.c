@@ -243,5 +243,7 @@ Findings *check_book(Book *book, CheckOptions options, GError **error)
         }
         faults_subtract(&subject.checker, &original.checker);
     }
+    if (original.book)
+        check_signature(&subject.checker, book, original.book);
     return faults_to_findings(&subject.checker);
 }

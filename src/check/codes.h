@@ -44,6 +44,7 @@
     X(LOW_CONTRAST, "low_contrast", WARNING, LOOKS, "text can hardly be read against its fill") \
     X(MIXED_FORMATS, "mixed_formats", NOTE, LOOKS, "a few numbers of a column have another number format than the rest") \
     X(OFF_DESIGN, "off_design", WARNING, DESIGN, "a table lacks the design system's title bar, header, frozen panes or formulas") \
+    X(SIGNATURE_VOID, "signature_void", NOTE, ANY, "the original was digitally signed, and has been changed") \
     X(CORRUPT, "corrupt", ERROR, ANY, "Excel would refuse or repair the file") \
     /* The store gate. */ \
     X(NO_CHANGE, "no_change", ERROR, CHANGE, "the draft holds nothing new (a warning in an edit)") \

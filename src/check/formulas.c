@@ -9,6 +9,7 @@
 #include "calc/refusal.h"
 #include "calc/trace.h"
 #include "formula/parse.h"
+#include "formula/rewrite.h"
 
 #define MAX_FORMULA_LITERAL 255
 #define MOST_HOPS 50
@@ -104,6 +105,13 @@ static void check_refusal(const Site *site, const char *text)
                   "Excel would refuse %s: %s", site->owner, reason);
 }
 
+static bool lacks_quotes(const char *text, const Token *token)
+{
+    return token->sheet && text[token->start] != '\'' &&
+           (sheet_name_starts_like_r1c1(token->sheet) ||
+            (token->last_sheet && sheet_name_starts_like_r1c1(token->last_sheet)));
+}
+
 void check_formula_text(Checker *checker, Sheet *sheet, Range cells, const char *owner,
                         const char *text)
 {
@@ -132,6 +140,10 @@ void check_formula_text(Checker *checker, Sheet *sheet, Range cells, const char 
             fault_add(checker, CODE_CORRUPT, sheet, cells,
                       "%s quotes more than 255 characters at once; join shorter texts with &",
                       owner);
+        else if (lacks_quotes(text, &token))
+            fault_add(checker, CODE_CORRUPT, sheet, cells,
+                      "%s must put the sheet's name in quotes, as in '%s'!A1; set it anew", owner,
+                      token.sheet);
         else if (reaches_out(checker->book, &lexer, &token))
             fault_add(checker, CODE_CALLS_OUT, sheet, cells,
                       "%s links to another program or file (DDE or a path); use values instead",
@@ -182,7 +194,7 @@ static char *unknown_function_advice(const char *name)
 static bool find_error(Sheet *sheet, Range range, CellError error, Address *found)
 {
     EACH_CELL_IN (cell, at, sheet, range) {
-        if (cell->kind == VALUE_ERROR && cell->error == error) {
+        if (cell->kind == VALUE_ERROR && cell->error == error && !cell->picture) {
             *found = at;
             return true;
         }
@@ -249,21 +261,31 @@ static bool array_has_error(Sheet *sheet, Range area, Address *found)
     return false;
 }
 
+/* A formula without any of these characters need not be read. */
+static const char *telling_marks(const Book *book)
+{
+    for (int i = 0; i < book_sheet_count(book); i++)
+        if (sheet_name_starts_like_r1c1(book_sheet_at(book, i)->name))
+            return "(|[\"'!";
+    return "(|[\"'";
+}
+
 void check_formulas(Checker *checker, Sheet *sheet)
 {
     if (!sheet->formula_count)
         return;
     g_autofree bool *seen = g_new0(bool, sheet->formula_count + 1);
+    const char *marks = telling_marks(sheet->book);
     EACH_CELL (cell, at, sheet) {
         const Formula *formula = cell_formula(sheet, cell);
         if (!formula)
             continue;
-        if (!checker->values_only && !seen[cell->detail] && strpbrk(formula->text, "(|[\"'"))
+        if (!checker->values_only && !seen[cell->detail] && strpbrk(formula->text, marks))
             check_formula_text(checker, sheet, range_of(at), "the formula", formula->text);
         seen[cell->detail] = true;
         Address inner;
         bool is_array = formula->kind == FORMULA_ARRAY || formula->kind == FORMULA_DYNAMIC;
-        if (cell->kind == VALUE_ERROR && !is_meant(formula, cell->error))
+        if (cell->kind == VALUE_ERROR && !cell->picture && !is_meant(formula, cell->error))
             fault_add_cell(checker, CODE_FORMULA_ERROR, sheet, at, explain_error, cell->error);
         else if (is_array && array_has_error(sheet, formula->area, &inner))
             fault_add(checker, CODE_FORMULA_ERROR, sheet, range_of(at),

@@ -4,8 +4,10 @@
 #include "base/format/format.h"
 #include "base/text.h"
 #include "book/name.h"
+#include "book/pivot.h"
 #include "book/table.h"
 #include "formula/parse.h"
+#include "package/compare.h"
 
 #define CORRUPT(checker, ...) fault_add(checker, CODE_CORRUPT, NULL, (Range){0}, __VA_ARGS__)
 
@@ -173,6 +175,10 @@ void check_package(Checker *checker)
     check_names(checker);
     check_table_names(checker);
     check_styles(checker);
+    g_autoptr(GPtrArray) unused = pivot_caches_unused(book);
+    if (unused->len)
+        CORRUPT(checker, "a pivot cache is left without its pivot table, and still holds that "
+                         "data; remove it, as deleting any sheet with xlmason does");
     XML_EACH_BELOW (node, book->xml, NULL) {
         bool links =
             g_str_equal(node->name, "externalReference") || g_str_equal(node->name, "pivotCache");
@@ -271,4 +277,25 @@ void check_characters(Checker *checker, Sheet *sheet, const char *part)
                   "%s holds control characters, which XML forbids; remove them, or spell them as "
                   "_x0001_",
                   part);
+}
+
+static bool has_changed(Book *book, Book *original)
+{
+    for (int i = 0; i < book_sheet_count(book); i++)
+        if (book_sheet_at(book, i)->cells_changed)
+            return true;
+    g_autoptr(GPtrArray) parts = package_parts(book->package);
+    for (guint i = 0; i < parts->len; i++)
+        if (!package_same_part(original->package, book->package, parts->pdata[i]))
+            return true;
+    return false;
+}
+
+void check_signature(Checker *checker, Book *book, Book *original)
+{
+    /* The last word of the link's type, .../digital-signature/origin. */
+    if (package_related(original->package, "", "origin") && has_changed(book, original))
+        fault_add(checker, CODE_SIGNATURE_VOID, NULL, (Range){0},
+                  "the original has a digital signature, which any change makes invalid; have the "
+                  "result signed again in Excel");
 }

@@ -7,6 +7,8 @@
 #include "book/filter.h"
 #include "book/hyperlink.h"
 #include "book/layout.h"
+#include "book/pivot.h"
+#include "book/rule_formula.h"
 #include "book/schema.h"
 #include "book/table.h"
 #include "book/validation.h"
@@ -94,6 +96,25 @@ static void check_table_header(Checker *checker, const Table *table)
     }
 }
 
+static void check_table_column(Checker *checker, const Table *table, int index)
+{
+    Range cells = table_data(table);
+    cells.left = cells.right = table->range.left + index;
+    Range total = range_of((Address){table->range.bottom, cells.left});
+    TotalAgreement agreement = table->has_totals ? table_compare_total(table, index) : TOTAL_AGREES;
+    if (agreement != TOTAL_AGREES)
+        fault_add(checker, agreement == TOTAL_IS_MISSING ? CODE_CORRUPT : CODE_INCONSISTENT_FORMULA,
+                  table->sheet, total,
+                  "the table %s declares another label or formula for this cell of its totals row; "
+                  "set the cell anew",
+                  table->name);
+    if (table_formula_is_stale(table, index))
+        fault_add(
+            checker, CODE_INCONSISTENT_FORMULA, table->sheet, cells,
+            "the table %s would give new rows another formula than these cells have; set them anew",
+            table->name);
+}
+
 static void check_table(Checker *checker, const Table *table)
 {
     Sheet *sheet = table->sheet;
@@ -106,6 +127,8 @@ static void check_table(Checker *checker, const Table *table)
     if (range_height(table->range) <= table->has_header + table->has_totals)
         fault_add(checker, CODE_CORRUPT, sheet, table->range,
                   "the table %s has no data row; give it one, even an empty one", table->name);
+    for (int i = 0; i < table->column_count; i++)
+        check_table_column(checker, table, i);
     Range filter = filter_range(sheet_xml(sheet));
     if (range_overlaps(filter, table->range))
         fault_add(checker, CODE_CORRUPT, sheet, filter,
@@ -138,6 +161,16 @@ static bool is_longer(const char *escaped, size_t most)
     return text_utf16_length(text, strlen(text)) > most;
 }
 
+static void check_rule_formula(Checker *checker, Sheet *sheet, Range cells, const char *owner,
+                               const char *text)
+{
+    check_syntax(checker, sheet, cells, owner, text);
+    const char *problem = rule_formula_problem(sheet->book, text);
+    if (problem)
+        fault_add(checker, CODE_CORRUPT, sheet, cells, "Excel does not let %s hold %s", owner,
+                  problem);
+}
+
 static void check_validation(Checker *checker, Sheet *sheet, const Validation *validation)
 {
     Range cells = validation->range_count ? validation->ranges[0] : (Range){0};
@@ -153,8 +186,8 @@ static void check_validation(Checker *checker, Sheet *sheet, const Validation *v
                       "a dropdown's written-out list may have 255 characters; put the choices in "
                       "cells, and refer to those");
     } else if (validation->kind != VALIDATE_ANY) {
-        check_syntax(checker, sheet, cells, "a validation", first);
-        check_syntax(checker, sheet, cells, "a validation", validation->formulas[1]);
+        check_rule_formula(checker, sheet, cells, "a validation", first);
+        check_rule_formula(checker, sheet, cells, "a validation", validation->formulas[1]);
     }
 }
 
@@ -173,7 +206,10 @@ static void check_rules(Checker *checker, Sheet *sheet)
             fault_add(checker, CODE_CORRUPT, sheet, cells,
                       "a conditional format has the unknown type '%s'; make it anew", rule->type);
         for (int f = 0; f < 2; f++)
-            check_syntax(checker, sheet, cells, "a conditional format", rule->formulas[f]);
+            check_rule_formula(checker, sheet, cells, "a conditional format", rule->formulas[f]);
+        XML_EACH_BELOW (threshold, rule->node, "cfvo")
+            check_rule_formula(checker, sheet, cells, "a conditional format",
+                               xml_get(threshold, "val", xml_text(threshold->first)));
     }
 }
 
@@ -199,6 +235,13 @@ static void check_parts(Checker *checker, Sheet *sheet)
             check_link_id(checker, sheet, sheet->part, node);
     XML_EACH (node, sheet_table_links(sheet), NULL)
         check_link_id(checker, sheet, sheet->part, node);
+    g_autoptr(GArray) pivots = sheet_pivots(sheet);
+    EACH_ITEM (const PivotTable, pivot, pivots)
+        if (!pivot_is_listed(sheet->book, pivot))
+            fault_add(
+                checker, CODE_CORRUPT, sheet, pivot->range,
+                "the pivot table %s has lost its cache; delete this sheet, or let Excel repair it",
+                pivot->name);
     const char *part = drawing_part(sheet);
     if (!part || checker->options.in_form)
         return;

@@ -5,8 +5,8 @@
 #include "base/value/number.h"
 #include "book/name.h"
 #include "book/table.h"
-#include "calc/entry.h"
 #include "edit/edit.h"
+#include "edit/objects/rules.h"
 #include "formula/rewrite.h"
 
 bool argument_cell(const json_t *arguments, const char *key, Address *out, GError **error)
@@ -159,7 +159,7 @@ char *argument_operand(Sheet *sheet, Address origin, const json_t *value, GError
     if (!text)
         return value_to_string(json_to_value(value));
     if (*text == '=')
-        return calc_file_form(sheet, origin, text, error);
+        return rule_file_form(sheet, origin, text, error);
     if (number_parse(text, strlen(text), &number) ||
         date_parse_iso(text, sheet->book->date1904, &number))
         return value_to_string(value_number(number));

@@ -25,8 +25,8 @@ bool area_parse(Sheet *home, const char *text, Area *out, GError **error);
 char *area_reference(Area area);
 
 /*
- * A bound or operand as a formula in the file's form: "=..." is a formula, an ISO date its serial
- * number, and other text is quoted.
+ * A rule's bound or operand as a formula in the file's form: "=..." is a formula, an ISO date its
+ * serial number, and other text is quoted.
  */
 char *argument_operand(Sheet *sheet, Address origin, const json_t *value, GError **error);
 

@@ -74,6 +74,9 @@ int lines_model(Sheet *sheet, Axis axis, int line);
 /* Gives the new rows the height and the merged cells of row `like`. */
 void rows_take_shape(Sheet *sheet, Range fresh, int like);
 
+/* As in Excel, a table's calculated columns run on through new rows that leave them empty. */
+void rows_continue_calculated_columns(Sheet *sheet, Range fresh);
+
 typedef enum { COPY_ALL, COPY_VALUES, COPY_FORMULAS, COPY_FORMATS } CopyPart;
 
 /* `what` is "contents", "formats" or "all". `effect` may be NULL. */
@@ -82,6 +85,11 @@ bool cells_clear(Sheet *sheet, Range range, const char *what, GString *effect, G
 bool cells_transfer(Sheet *to, Address corner, Sheet *from, Range source, GError **error);
 /* Gives the cells of `target` the notes of `source`, repeated. A thread becomes a plain note. */
 bool notes_copy(Sheet *to, Range target, Sheet *from, Range source, GError **error);
+/* The same for the pictures that lie wholly within `source`. */
+bool pictures_copy(Sheet *to, Range target, Sheet *from, Range source, GError **error);
+void pictures_remove(Sheet *sheet, Range range);
+/* Says in `effect` how many other drawings lie within `source`. */
+void drawings_report_left(Sheet *sheet, Range source, GString *effect);
 
 /* Repeats the cells of `source` over `target`, unchecked, and without merges or rules. */
 void cells_copy(Sheet *to, Range target, Sheet *from, Range source, CopyPart part);

@@ -26,6 +26,13 @@ static void append_quoted(GString *out, const char *text, char quote)
     g_string_append_c(out, quote);
 }
 
+bool sheet_name_starts_like_r1c1(const char *name)
+{
+    if (g_ascii_strncasecmp(name, "RC", 2) == 0)
+        name++;
+    return *name && strchr("RrCc", *name) && g_ascii_isdigit(name[1]);
+}
+
 static bool sheet_needs_quotes(const char *name)
 {
     if (!name)
@@ -34,8 +41,7 @@ static bool sheet_needs_quotes(const char *name)
         if (!g_unichar_isalnum(g_utf8_get_char(at)) && *at != '_' && *at != '.')
             return true;
     }
-    /* Excel also quotes what only begins like an R1C1 reference. */
-    return !name_is_valid(name) || (strchr("RrCc", name[0]) && g_ascii_isdigit(name[1]));
+    return !name_is_valid(name) || sheet_name_starts_like_r1c1(name);
 }
 
 static void append_qualifier(GString *out, const Token *token)

@@ -35,6 +35,8 @@ char *formula_typed_form(const char *text);
 /* A reference, name, table reference or function name, from its fields. */
 void token_append(GString *out, const Token *token);
 
+/* R1x, C2020 and RC12Budget do. Excel repairs a file whose formulas do not quote such a name. */
+bool sheet_name_starts_like_r1c1(const char *name);
 /* Quoted when it must be, without the "!". */
 char *sheet_name_quote(const char *name);
 /* 'My data'!$A$1:$C$9 */

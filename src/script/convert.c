@@ -26,7 +26,7 @@ void script_push_value(lua_State *lua, Value value)
     else if (value.kind == VALUE_BOOLEAN)
         lua_pushboolean(lua, value.boolean);
     else if (value.kind == VALUE_ERROR)
-        lua_pushstring(lua, cell_error_name(value.error));
+        lua_pushstring(lua, value_error_name(value));
     else
         lua_pushnil(lua);
 }

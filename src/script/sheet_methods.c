@@ -17,9 +17,8 @@ void script_push_sheet(lua_State *lua, int owner, Sheet *sheet)
     lua_setiuservalue(lua, -2, 1);
 }
 
-static Sheet *unsettled_sheet(lua_State *lua)
+static Sheet *unsettled_sheet(lua_State *lua, SheetHandle *handle)
 {
-    SheetHandle *handle = lua_touserdata(lua, 1);
     if (!handle || lua_rawlen(lua, 1) != sizeof *handle || handle->tag != &sheet_tag) {
         luaL_error(lua, "call a sheet's methods with a colon, as in sheet:get(\"A1\")");
         return NULL;
@@ -44,9 +43,10 @@ static BookHandle *owner_of(lua_State *lua)
 
 Sheet *script_sheet(lua_State *lua)
 {
-    Sheet *sheet = unsettled_sheet(lua);
-    if (owner_of(lua)->deletions.sheet)
-        script_settle(lua, owner_of(lua));
+    SheetHandle *handle = lua_touserdata(lua, 1);
+    Sheet *sheet = unsettled_sheet(lua, handle);
+    if (handle->owner->deletions.sheet)
+        script_settle(lua, handle->owner);
     return sheet;
 }
 
@@ -91,7 +91,7 @@ static Value calculated(lua_State *lua, Sheet *sheet, Address at)
 
 static int get_value(lua_State *lua)
 {
-    Sheet *sheet = unsettled_sheet(lua);
+    Sheet *sheet = unsettled_sheet(lua, lua_touserdata(lua, 1));
     Address at = check_cell(lua, &(int){2});
     const Deletions *deletions = &owner_of(lua)->deletions;
     int row = deletions->sheet == sheet ? deletions_stored_row(deletions, at.row) : 0;
@@ -104,7 +104,7 @@ static int get_value(lua_State *lua)
 
 static int delete_rows(lua_State *lua)
 {
-    Sheet *sheet = unsettled_sheet(lua);
+    Sheet *sheet = unsettled_sheet(lua, lua_touserdata(lua, 1));
     Deletions *deletions = &owner_of(lua)->deletions;
     lua_Integer row = lua_tointeger(lua, 2);
     bool is_one = row >= 1 && row <= MAX_ROWS &&

@@ -6,6 +6,7 @@
 #include "book/style.h"
 #include "book/table.h"
 #include "edit/cells/write.h"
+#include "edit/edit.h"
 #include "infer/column_type.h"
 #include "template/file.h"
 #include "template/rules.h"
@@ -379,7 +380,9 @@ static void grow_table(Fill *fill)
     Range grown = table->range;
     grown.bottom = fill->totals.last_row;
     table_set_range(table, grown, false);
+    grown.top = table->range.bottom + 1;
     book_restructured(fill->sheet->book);
+    rows_continue_calculated_columns(fill->sheet, grown);
 }
 
 bool fill_finish(Fill *fill, FillTotals *totals, GError **error)

@@ -7,7 +7,7 @@ import zipfile
 from xml.etree import ElementTree
 
 import pytest
-from edit_books import rich
+from edit_books import add_pivot, add_totals, rich
 
 PREAMBLE = 'local book = xlmason.open("calculated.xlsx")\n'
 SHEETS = ["Sales", "My summary", "Parts"]
@@ -59,7 +59,8 @@ local function pick(list) return list[r(#list)] end
 local function cell() return string.char(64 + r(7)) .. r(10) end
 local function range() return r(3) == 1 and cell() or cell() .. ":" .. cell() end
 local function block() return pick{"A2", "B3", "C4", range()} end
-local names = {"Sales", "My summary", "Parts", "It's", "A1", "Twin"}
+local names = {"Sales", "My summary", "Parts", "It's", "A1", "Twin", "RC1x"}
+local rules = {"=[@Count]>1", "=COUNTIF(Stock[Part],A2)=1", "=OR(A2={1,2})", "=SUM((A1,B2))"}
 local steps = {
   function(s) s:insert_rows(r(10), r(2)) end, function(s) s:insert_columns(r(6), r(2)) end,
   function(s) s:delete_rows(r(10), r(2)) end, function(s) s:delete_columns(r(6)) end,
@@ -82,12 +83,17 @@ local steps = {
   function(s) s:add_rows({{"new", 1}, {"newer"}}, block()) end,
   function(s) s:set(cell(), pick{5, "Cost", "=A1+B2", "=SEQUENCE(2,2)"}) end,
   function(s) s:merge(range()) end,
+  function(s) s:set(range(), pick{"Sum", 7, true, "=[Count]*2", "=SUBTOTAL(101,Stock[Cost])"}) end,
+  function(s) s:set(pick{"A5", "B5", "C5", "D2:D4"}, pick{"All", 7, "=B2+1", "=SUM(B2:B4)"}) end,
+  function(s) s:table(range()) end,
+  function(s) s:conditional_format(range(), {formula = pick(rules)}) end,
+  function(s) s:validation(range(), {formula = pick(rules)}) end,
   function(s) book:rename_sheet(s:name(), pick(names)) end,
   function(s) book:copy_sheet(s:name(), pick(names)) end,
   function(s) book:move_sheet(s:name(), r(3)) end,
   function(s) if r(3) == 1 then book:delete_sheet(s:name()) end end,
 }
-for _ = 1, 80 do
+for _ = 1, 120 do
   if pcall(function() pick(steps)(book:sheet(pick(names))) end) then done = done + 1 end
 end
 assert(done > 10, "too few operations were possible")
@@ -96,10 +102,13 @@ book:save("out.xlsx")
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_no_sequence_of_operations_corrupts_or_goes_stale(xlmason, start, seed):
+def test_no_sequence_of_operations_corrupts_or_goes_stale(xlmason, tmp_path, seed):
+    start = tmp_path / "calculated.xlsx"
+    xlmason("calc", add_pivot(add_totals(rich(tmp_path / "in.xlsx"))), "-o", start)
     xlmason.lua(PREAMBLE + RANDOM_OPERATIONS, seed)
     findings = json.loads(xlmason("check", "out.xlsx", "--json", status=(0, 1)).stdout)["findings"]
     assert [finding for finding in findings if finding["code"] == "corrupt"] == []
+    assert [finding for finding in findings if "the table" in finding["message"]] == []
     xlmason("diff", start, "out.xlsx")
     if not any(finding["code"] == "circular_reference" for finding in findings):
         xlmason("calc", "out.xlsx", "-o", "afresh.xlsx", status=(0, 1))

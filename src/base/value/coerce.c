@@ -234,7 +234,9 @@ int coerce_compare(Value a, Value b)
         return coerce_compare_numbers(a.number, b.number);
     if (a.kind == VALUE_TEXT)
         return coerce_compare_text(a.text, b.text);
-    return a.kind == VALUE_BOOLEAN ? a.boolean - b.boolean : (int)a.error - (int)b.error;
+    if (a.kind == VALUE_BOOLEAN)
+        return a.boolean - b.boolean;
+    return a.error != b.error ? (int)a.error - (int)b.error : (int)a.picture - (int)b.picture;
 }
 
 bool wildcard_is_pattern(const char *text)

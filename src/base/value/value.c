@@ -26,6 +26,11 @@ const char *cell_error_name(CellError error)
     return error_names[error];
 }
 
+const char *value_error_name(Value value)
+{
+    return value.picture ? "[picture]" : cell_error_name(value.error);
+}
+
 CellError cell_error_parse(const char *text, size_t length)
 {
     for (CellError error = ERR_NULL; error <= ERR_CALC; error++)
@@ -47,7 +52,7 @@ bool value_identical(Value a, Value b)
     case VALUE_BOOLEAN:
         return a.boolean == b.boolean;
     case VALUE_ERROR:
-        return a.error == b.error;
+        return a.error == b.error && a.picture == b.picture;
     default:
         return true;
     }
@@ -63,7 +68,7 @@ void value_append(GString *out, Value value)
     else if (value.kind == VALUE_BOOLEAN)
         g_string_append(out, value.boolean ? "TRUE" : "FALSE");
     else if (value.kind == VALUE_ERROR)
-        g_string_append(out, cell_error_name(value.error));
+        g_string_append(out, value_error_name(value));
 }
 
 char *value_to_string(Value value)

@@ -34,7 +34,10 @@ typedef struct {
         double number;
         const char *text;
         bool boolean;
-        CellError error;
+        struct {
+            CellError error;
+            uint32_t picture; /* See value_is_picture. */
+        };
     };
 } Value;
 
@@ -68,6 +71,15 @@ static inline Value value_error(CellError error)
     return (Value){.kind = VALUE_ERROR, .error = error};
 }
 
+/*
+ * A picture that is placed in a cell. As in the file, it is #VALUE! with a number that says which
+ * picture. So references and lookups pass it on, and calculating with it gives a plain #VALUE!.
+ */
+static inline bool value_is_picture(Value value)
+{
+    return value.kind == VALUE_ERROR && value.picture;
+}
+
 /* Nothing, or text of no characters. */
 static inline bool value_is_blank(Value value)
 {
@@ -83,6 +95,8 @@ char *value_to_string(Value value);
 /* For messages: 'shortened text…'. */
 char *value_quote(Value value, size_t characters);
 
+/* Of a VALUE_ERROR: "#N/A", or "[picture]". */
+const char *value_error_name(Value value);
 const char *cell_error_name(CellError error);
 CellError cell_error_parse(const char *text, size_t length); /* ERR_NONE when it is none. */
 

@@ -8,13 +8,16 @@
 
 static Value fn_is_kind(Call *call)
 {
-    return value_boolean(call->function->variant & KIND(call_value(call, 0).kind));
+    Value value = call_value(call, 0);
+    if (value_is_picture(value))
+        return value_boolean(false);
+    return value_boolean(call->function->variant & KIND(value.kind));
 }
 
 static Value fn_is_na(Call *call)
 {
     Value value = call_value(call, 0);
-    return value_boolean(value.kind == VALUE_ERROR &&
+    return value_boolean(value.kind == VALUE_ERROR && !value.picture &&
                          (value.error == ERR_NA) == call->function->variant);
 }
 
@@ -36,7 +39,8 @@ static Value fn_na(Call *call G_GNUC_UNUSED)
 static Value fn_error_type(Call *call)
 {
     Value value = call_value(call, 0);
-    return value.kind == VALUE_ERROR ? value_number(value.error) : value_error(ERR_NA);
+    return value.kind == VALUE_ERROR && !value.picture ? value_number(value.error)
+                                                       : value_error(ERR_NA);
 }
 
 static Value number_or_zero(Value value)

@@ -144,7 +144,8 @@ static int choose_by_index(Choice *choice, Value *own)
 
 static int choose_iferror(Choice *choice, Value *own G_GNUC_UNUSED)
 {
-    return tested(choice, 0).kind == VALUE_ERROR;
+    Value value = tested(choice, 0);
+    return value.kind == VALUE_ERROR && !value.picture;
 }
 
 static int choose_ifna(Choice *choice, Value *own G_GNUC_UNUSED)

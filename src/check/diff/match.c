@@ -46,7 +46,8 @@ static inline uint64_t hash_cell(const Cell *cell)
         for (const char *at = cell->string->text; *at; at++)
             hash = hash * 1099511628211U + (unsigned char)*at;
     } else {
-        hash = hash * 64 + (cell->kind == VALUE_ERROR ? cell->error : cell->boolean);
+        hash =
+            hash * 64 + (cell->kind == VALUE_ERROR ? cell->error + cell->picture : cell->boolean);
     }
     return mix(mix(hash + 1)) | 1;
 }

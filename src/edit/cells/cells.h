@@ -12,6 +12,8 @@ bool cells_merge(Sheet *sheet, Range range, GError **error);
 /* Appends one <r> of rich text. */
 void cells_write_run(GString *runs, const Font *font, const char *text);
 
+/* Row 0 when the range has no value or formula. */
+Address cells_first_filled(const Sheet *sheet, Range range);
 /* The header and data of the largest block that reaches into `interest`; empty for none. */
 Range cells_table_within(Sheet *sheet, Range interest);
 /* One cell stands for its whole block, and one row for itself and the data below it. */

@@ -303,6 +303,10 @@ static bool run_copy(OperationCall *call, GError **error)
     if (!copy_whole(to.sheet, target, from.sheet, source, part, error) ||
         (part == COPY_ALL && !notes_copy(to.sheet, target, from.sheet, source, error)))
         return false;
+    if (part == COPY_ALL && !pictures_copy(to.sheet, target, from.sheet, source, error))
+        return false;
+    if (part == COPY_ALL)
+        drawings_report_left(from.sheet, from.range, call->effect);
     if (part == COPY_ALL || part == COPY_FORMATS)
         copy_sizes(to.sheet, target, from.sheet, source,
                    was_empty || range_height(from.range) == MAX_ROWS,
@@ -320,8 +324,10 @@ static bool copy_and_clear(const Transfer *cut, GError **error)
     if (!check_size(source, error) ||
         (whole_lines && !cells_clear(cut->to, cut->target, "all", NULL, error)) ||
         !copy_whole(cut->to, target, cut->from, source, COPY_ALL, error) ||
-        !notes_copy(cut->to, cut->target, cut->from, cut->source, error))
+        !notes_copy(cut->to, cut->target, cut->from, cut->source, error) ||
+        !pictures_copy(cut->to, cut->target, cut->from, cut->source, error))
         return false;
+    pictures_remove(cut->from, cut->source);
     if (whole_lines)
         copy_rules(cut->to, cut->target, cut->from, cut->source);
     copy_sizes(cut->to, target, cut->from, source,

@@ -11,8 +11,7 @@
 #include "edit/follow/follow.h"
 #include "infer/block.h"
 
-/* The first filled cell of the range, or row 0. */
-static Address first_filled(const Sheet *sheet, Range range)
+Address cells_first_filled(const Sheet *sheet, Range range)
 {
     EACH_CELL_IN (cell, at, sheet, range)
         if (cell_is_filled(sheet, cell))
@@ -168,9 +167,10 @@ static bool check_merge(Sheet *sheet, Range range, GError **error)
     if (!cells_check_plain(sheet, range, error))
         return false;
     Address hidden =
-        first_filled(sheet, (Range){range.top, range.left + 1, range.top, range.right});
+        cells_first_filled(sheet, (Range){range.top, range.left + 1, range.top, range.right});
     if (!hidden.row)
-        hidden = first_filled(sheet, (Range){range.top + 1, range.left, range.bottom, range.right});
+        hidden = cells_first_filled(sheet,
+                                    (Range){range.top + 1, range.left, range.bottom, range.right});
     return !hidden.row ||
            fail(error, FAIL_REFUSED, "merging %s would hide the value in %s; clear it first",
                 name.text, address_name(hidden).text);

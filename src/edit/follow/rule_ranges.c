@@ -156,20 +156,9 @@ static XmlNode *counterpart(Sheet *to, const XmlNode *list)
     return copy;
 }
 
-static void declare_prefixes(XmlNode *root, const XmlNode *user)
-{
-    for (const XmlNode *node = user->parent; node; node = node->parent)
-        for (int i = 0; i < node->attribute_count; i++) {
-            const XmlAttribute *attribute = &node->attributes[i];
-            if (g_str_has_prefix(attribute->name, "xmlns:") &&
-                !xml_get(root, attribute->name, NULL))
-                xml_set(root, attribute->name, attribute->value);
-        }
-}
-
 static XmlNode *clone_rule_onto(Sheet *to, const XmlNode *rule)
 {
-    declare_prefixes(sheet_xml(to), rule);
+    node_declare_prefixes(sheet_xml(to), rule);
     if (rule->parent->parent)
         return rule_clone(counterpart(to, rule->parent), NULL, rule);
     g_autofree char *placeholder = g_strdup_printf("<%s/>", rule->name);

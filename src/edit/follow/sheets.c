@@ -16,7 +16,7 @@ static bool rename_token(Rewriter *rewriter, Token *token)
     return first || last;
 }
 
-/* A pivot chart names its table as "[book.xlsx]Sheet1!PivotTable1". */
+/* A pivot chart names its table as "[book.xlsx]Sheet1!PivotTable1". A NULL name unties it. */
 static void rename_pivot_chart_source(XmlNode *source, const Sheet *sheet, const char *name)
 {
     const char *text = xml_text(source), *start = strchr(text, ']'), *end = strrchr(text, '!');
@@ -24,9 +24,14 @@ static void rename_pivot_chart_source(XmlNode *source, const Sheet *sheet, const
     if (!end || end < start)
         return;
     g_autofree char *old = g_strndup(start, (size_t)(end - start));
-    g_autofree char *renamed = g_strdup_printf("%.*s%s%s", (int)(start - text), text, name, end);
-    if (text_equal_nocase(old, sheet->name))
+    g_autofree char *renamed =
+        name ? g_strdup_printf("%.*s%s%s", (int)(start - text), text, name, end) : NULL;
+    if (!text_equal_nocase(old, sheet->name))
+        return;
+    if (name)
         xml_set_text(source, renamed);
+    else
+        xml_remove(source->parent);
 }
 
 static void rename_in_pivot_charts(Sheet *holder, const Sheet *sheet, const char *name)
@@ -105,12 +110,14 @@ static bool check_removal(Sheet *sheet, GError **error)
             error, FAIL_REFUSED,
             "slicers or timelines are tied to sheet '%s'; hide it instead, or delete it in Excel",
             sheet->name);
-    g_autoptr(GPtrArray) sources = sheet_pivot_sources(sheet);
-    for (int i = 0; sources->len && i < book_sheet_count(book); i++) {
+    for (int i = 0; i < book_sheet_count(book); i++) {
         g_autoptr(GArray) pivots = sheet_pivots(book_sheet_at(book, i));
-        if (pivots->len && book_sheet_at(book, i) != sheet)
-            return fail(error, FAIL_REFUSED,
-                        "sheet '%s' is the source of a pivot table; hide it instead", sheet->name);
+        EACH_ITEM (const PivotTable, pivot, pivots)
+            if (book_sheet_at(book, i) != sheet && pivot_reads_sheet(pivot, sheet))
+                return fail(error, FAIL_REFUSED,
+                            "sheet '%s' is the source of a pivot table; hide it instead, or first "
+                            "delete sheet '%s'",
+                            sheet->name, book_sheet_at(book, i)->name);
     }
     return true;
 }
@@ -126,5 +133,7 @@ bool follow_sheet_removal(Sheet *sheet, GString *effect, GError **error)
     rewriter_report(&rewriter, effect);
     EACH_TABLE (table, sheet)
         break_table_references(&rewriter, table);
+    for (int i = 0; i < book_sheet_count(book); i++)
+        rename_in_pivot_charts(book_sheet_at(book, i), sheet, NULL);
     return true;
 }

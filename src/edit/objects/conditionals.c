@@ -2,7 +2,6 @@
 #include "edit/objects/rules.h"
 
 #include "book/conditional.h"
-#include "calc/entry.h"
 #include "edit/arguments.h"
 #include "formula/rewrite.h"
 
@@ -135,7 +134,7 @@ static bool write_expression(Rule *rule, GError **error)
 {
     g_string_append(rule->attributes, " type=\"expression\"");
     return write_formula(rule,
-                         calc_file_form(rule->call->sheet, origin_of(rule),
+                         rule_file_form(rule->call->sheet, origin_of(rule),
                                         json_get_text(rule->arguments, "formula", ""), error));
 }
 

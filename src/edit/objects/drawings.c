@@ -1,7 +1,9 @@
 #include "edit/objects/drawings.h"
 
 #include "book/layout.h"
+#include "book/nodes.h"
 #include "edit/arguments.h"
+#include "edit/edit.h"
 #include "render/measure/measure.h"
 
 #include <math.h>
@@ -182,6 +184,100 @@ bool drawings_add(OperationCall *call, DrawingKind kind, const char *part, const
     g_string_append_printf(call->effect, "added '%s' over %s", name,
                            range_name(measure_anchor_cells(call->sheet, anchor)).text);
     return true;
+}
+
+/* Copying */
+
+/* Gives a copied element the links that its original has from another drawing part. */
+static void relink(Package *package, XmlNode *copy, const char *to, const GArray *links)
+{
+    XML_EACH_BELOW (node, copy, NULL)
+        for (int i = 0; i < node->attribute_count; i++) {
+            XmlAttribute attribute = node->attributes[i];
+            EACH_ITEM (const Link, link, links)
+                if (strchr(attribute.name, ':') && g_str_equal(attribute.value, link->id))
+                    xml_set(node, attribute.name,
+                            package_link(package, to, link->type, link->target, link->external));
+        }
+}
+
+static void set_corner(XmlNode *marker, Address cell)
+{
+    if (!marker)
+        return;
+    g_autofree char *row = g_strdup_printf("%d", CLAMP(cell.row, 1, MAX_ROWS) - 1);
+    g_autofree char *column = g_strdup_printf("%d", CLAMP(cell.column, 1, MAX_COLUMNS) - 1);
+    xml_set_text(xml_ensure(marker, "col colOff row rowOff", "row"), row);
+    xml_set_text(xml_ensure(marker, "col colOff row rowOff", "col"), column);
+}
+
+static void paste_picture(XmlNode *copy, const Anchor *anchor, int rows, int columns, int id)
+{
+    Address from = anchor->from.cell, to = anchor->to.cell;
+    set_corner(xml_child(copy, "from"), (Address){from.row + rows, from.column + columns});
+    set_corner(xml_child(copy, "to"), (Address){to.row + rows, to.column + columns});
+    xml_set_int(xml_find(copy, NULL, "cNvPr"), "id", id);
+}
+
+/* A member of a group cannot go alone, and an absolute anchor is tied to no cell. */
+static bool is_loose_picture(const Drawing *drawing)
+{
+    return drawing->kind == DRAWING_PICTURE && drawing->node->parent == drawing->anchor_node &&
+           drawing->anchor.kind != ANCHOR_ABSOLUTE;
+}
+
+bool pictures_copy(Sheet *to, Range target, Sheet *from, Range source, GError **error)
+{
+    Package *package = to->book->package;
+    g_autoptr(GArray) drawings = drawings_read(from);
+    g_autoptr(GArray) links =
+        to != from && drawings->len ? package_links(package, drawing_part(from)) : NULL;
+    int id = 0;
+    EACH_ITEM (const Drawing, drawing, drawings) {
+        Range cells = measure_anchor_cells(from, &drawing->anchor);
+        g_autoptr(GArray) places = g_array_new(false, false, sizeof(Range));
+        if (is_loose_picture(drawing))
+            ranges_add_repeats(places, cells, source, target);
+        EACH_ITEM (const Range, place, places) {
+            if (to == from && range_equal(*place, cells))
+                continue;
+            const char *part = ensure_part(to);
+            XmlNode *root = package_xml(package, part, error);
+            if (!root)
+                return false;
+            id = id ? id + 1 : unused_id(root);
+            XmlNode *copy = xml_insert_copy(root, NULL, drawing->anchor_node);
+            paste_picture(copy, &drawing->anchor, place->top - cells.top, place->left - cells.left,
+                          id);
+            if (links) {
+                relink(package, copy, part, links);
+                node_declare_prefixes(copy, drawing->anchor_node);
+            }
+        }
+    }
+    return true;
+}
+
+void pictures_remove(Sheet *sheet, Range range)
+{
+    g_autoptr(GArray) drawings = drawings_read(sheet);
+    EACH_ITEM (const Drawing, drawing, drawings)
+        if (is_loose_picture(drawing) &&
+            range_covers(range, measure_anchor_cells(sheet, &drawing->anchor)))
+            drawings_remove(sheet, drawing);
+}
+
+void drawings_report_left(Sheet *sheet, Range source, GString *effect)
+{
+    g_autoptr(GArray) drawings = drawings_read(sheet);
+    int count = 0;
+    EACH_ITEM (const Drawing, drawing, drawings)
+        if (!is_loose_picture(drawing) &&
+            range_covers(source, measure_anchor_cells(sheet, &drawing->anchor)))
+            count++;
+    if (count)
+        g_string_append_printf(
+            effect, "; %d chart(s), shape(s) or grouped picture(s) there were left behind", count);
 }
 
 /* Removing */

@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "book/validation.h"
-#include "calc/entry.h"
 #include "edit/arguments.h"
 #include "edit/coverage.h"
 #include "edit/elements.h"
@@ -51,7 +50,7 @@ static char *source_formula(Sheet *sheet, Address origin, const char *source, GE
 {
     Area area;
     if (!area_parse(sheet, source, &area, NULL))
-        return calc_file_form(sheet, origin, source, error);
+        return rule_file_form(sheet, origin, source, error);
     if (range_height(area.range) > 1 && range_width(area.range) > 1) {
         fail(error, FAIL_USAGE, "a list's source must be one row or one column");
         return NULL;
@@ -90,7 +89,7 @@ static bool read_rule(const OperationCall *call, Address origin, Rule *rule, GEr
     const char *formula = json_get_text(call->arguments, "formula", NULL);
     rule->type = formula ? "custom" : "list";
     if (formula)
-        rule->formulas[0] = calc_file_form(call->sheet, origin, formula, error);
+        rule->formulas[0] = rule_file_form(call->sheet, origin, formula, error);
     else if (source)
         rule->formulas[0] = source_formula(call->sheet, origin, source, error);
     else if (json_array_size(list))

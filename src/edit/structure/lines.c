@@ -258,6 +258,8 @@ static bool run_move_range(OperationCall *call, GError **error)
     g_string_append_printf(call->effect, "moved %s to %s%s%s", range_name(source).text,
                            leaves ? to.sheet->name : "", leaves ? "!" : "",
                            range_name(target).text);
+    if (leaves)
+        drawings_report_left(call->sheet, source, call->effect);
     return leaves ? cells_transfer(to.sheet, range_corner(target), call->sheet, source, error)
                   : follow_move(call->sheet, &move, call->effect, error);
 }

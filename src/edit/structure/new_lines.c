@@ -105,19 +105,17 @@ static void take_look(Sheet *sheet, Axis axis, Range fresh, int like)
                COPY_FORMATS);
 }
 
-/* As in Excel, a table's calculated columns run on through its new rows. */
-static void continue_calculated_columns(Sheet *sheet, Range fresh)
+void rows_continue_calculated_columns(Sheet *sheet, Range fresh)
 {
     EACH_TABLE (table, sheet) {
         Range data = table_data(table);
+        int model_row = fresh.top > data.top ? fresh.top - 1 : fresh.bottom + 1;
         for (int k = 0; range_overlaps(data, fresh) && k < table->column_count; k++) {
-            Address model = {fresh.top > data.top ? fresh.top - 1 : fresh.bottom + 1,
-                             data.left + k};
-            if (table->columns[k].formula && cell_formula(sheet, sheet_cell(sheet, model)))
-                cells_copy(
-                    sheet,
-                    range_with_span(fresh, AXIS_COLUMNS, (Lines){model.column, model.column}),
-                    sheet, range_of(model), COPY_FORMULAS);
+            Address model = {model_row, data.left + k};
+            Range cells = range_with_span(fresh, AXIS_COLUMNS, (Lines){model.column, model.column});
+            if (table->columns[k].formula && cell_formula(sheet, sheet_cell(sheet, model)) &&
+                !cells_first_filled(sheet, cells).row)
+                cells_copy(sheet, cells, sheet, range_of(model), COPY_FORMULAS);
         }
     }
 }
@@ -141,6 +139,6 @@ bool lines_insert(Sheet *sheet, Axis axis, Range band, Lines fresh, int like, Sh
     if (like && move_line(&move, like))
         take_look(sheet, axis, area, move_line(&move, like));
     if (axis == AXIS_ROWS)
-        continue_calculated_columns(sheet, area);
+        rows_continue_calculated_columns(sheet, area);
     return true;
 }
