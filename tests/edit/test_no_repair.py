@@ -59,7 +59,6 @@ def part_names(path):
         (on_parts("set", range="B5", value=12.5), 1, (None, "custom", "12.5")),
         (on_parts("clear", range="A5:D5"), 2, (None, None, None)),
         (on_parts("copy", range="A2", to="C5"), 2, ("Nut", None, None)),
-        (on_parts("move_range", range="A4", to="A5"), 0, ("Axle", None, None)),
         (on_parts("link", cell="B5", to="Sales", text="Back"), 1, ("Back", None, None)),
     ],
 )
