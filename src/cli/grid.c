@@ -33,7 +33,7 @@ void grid_clear(Grid *grid)
 static void append_json(GString *out, Value value)
 {
     if (value.kind == VALUE_ERROR)
-        value = value_text(value_error_name(value));
+        value = value_text(cell_error_name(value.error));
     if (value.kind == VALUE_TEXT)
         json_append_string(out, value.text, value.length);
     else if (value.kind == VALUE_NUMBER)

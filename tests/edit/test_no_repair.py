@@ -256,7 +256,7 @@ def test_a_picture_in_a_cell_is_a_value(xlmason, photos):
         op("set", range="D1", value="Cup"),
         op("copy", range="E1", to="E2", what="values"),
     )
-    assert xlmason.rows(out)[0][4:] == ["[picture]", False, False, "[picture]"]
+    assert ",Cup,[picture],FALSE,FALSE,[picture]" in xlmason("read", out).stdout
     for cell, link in {"E1": 2, "E2": 2, "H1": 1, "B3": 2}.items():
         assert f'<c r="{cell}" t="e" vm="{link}">' in part(out)
     assert findings(xlmason, out, "formula_error") == []

@@ -173,6 +173,12 @@ static bool copy_whole(Sheet *to, Range target, Sheet *from, Range source, CopyP
     return part == COPY_FORMATS || follow_written(to, target, error);
 }
 
+static bool copy_floating(Sheet *to, Range target, Sheet *from, Range source, GError **error)
+{
+    return notes_copy(to, target, from, source, error) &&
+           pictures_copy(to, target, from, source, error);
+}
+
 static bool copy_transposed(Sheet *to, Range target, Sheet *from, Range source, CopyPart part,
                             GError **error)
 {
@@ -261,7 +267,7 @@ static bool copy_shown(OperationCall *call, Area to, Area from, const GArray *st
         bool done = transposed ? copy_transposed(to.sheet, target, from.sheet, source, part, error)
                                : copy_whole(to.sheet, target, from.sheet, source, part, error) &&
                                      (part != COPY_ALL ||
-                                      notes_copy(to.sheet, target, from.sheet, source, error));
+                                      copy_floating(to.sheet, target, from.sheet, source, error));
         if (!done)
             return false;
     }
@@ -301,10 +307,9 @@ static bool run_copy(OperationCall *call, GError **error)
     if (transposed)
         return copy_transposed(to.sheet, target, from.sheet, source, part, error);
     if (!copy_whole(to.sheet, target, from.sheet, source, part, error) ||
-        (part == COPY_ALL && !notes_copy(to.sheet, target, from.sheet, source, error)))
+        (part == COPY_ALL && !copy_floating(to.sheet, target, from.sheet, source, error)))
         return false;
-    if (part == COPY_ALL && !pictures_copy(to.sheet, target, from.sheet, source, error))
-        return false;
+
     if (part == COPY_ALL)
         drawings_report_left(from.sheet, from.range, call->effect);
     if (part == COPY_ALL || part == COPY_FORMATS)
@@ -324,8 +329,7 @@ static bool copy_and_clear(const Transfer *cut, GError **error)
     if (!check_size(source, error) ||
         (whole_lines && !cells_clear(cut->to, cut->target, "all", NULL, error)) ||
         !copy_whole(cut->to, target, cut->from, source, COPY_ALL, error) ||
-        !notes_copy(cut->to, cut->target, cut->from, cut->source, error) ||
-        !pictures_copy(cut->to, cut->target, cut->from, cut->source, error))
+        !copy_floating(cut->to, cut->target, cut->from, cut->source, error))
         return false;
     pictures_remove(cut->from, cut->source);
     if (whole_lines)
