@@ -47,6 +47,22 @@ static inline Range range_of(Address at)
     return (Range){at.row, at.column, at.row, at.column};
 }
 
+static inline bool address_equal(Address a, Address b)
+{
+    return a.row == b.row && a.column == b.column;
+}
+
+/* Less than zero when `a` comes first, row by row. */
+static inline int address_compare(Address a, Address b)
+{
+    return a.row != b.row ? a.row - b.row : a.column - b.column;
+}
+
+static inline Address range_corner(Range range)
+{
+    return (Address){range.top, range.left};
+}
+
 static inline bool range_is_empty(Range range)
 {
     return range.top < 1 || range.bottom < range.top || range.right < range.left;

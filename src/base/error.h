@@ -25,3 +25,7 @@ bool fail(GError **error, Failure failure, const char *format, ...) G_GNUC_PRINT
 
 /* Puts "LOCATION: " before the message in *error, and returns false. */
 bool fail_at(GError **error, const char *location_format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The same two for a function that returns a pointer: they give NULL. */
+#define fail_null(...) (fail(__VA_ARGS__), NULL)
+#define fail_at_null(...) (fail_at(__VA_ARGS__), NULL)

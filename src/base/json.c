@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include "base/text.h"
 #include "base/value/number.h"
 
 #include <limits.h>
@@ -42,6 +43,21 @@ json_t *json_take_text(char *text)
     json_t *json = json_text(text);
     g_free(text);
     return json;
+}
+
+json_t *json_take_string(GString *text)
+{
+    return json_take_text(g_string_free(text, false));
+}
+
+json_t *json_short_text(const char *text, size_t characters)
+{
+    return json_take_text(text_shorten(text, characters));
+}
+
+char *json_scalar_text(const json_t *json)
+{
+    return value_to_string(json_to_value(json));
 }
 
 json_t *json_texts(const GPtrArray *texts)

@@ -146,10 +146,8 @@ static json_t *mended(const Param *param, int depth, json_t *value, GError **err
         list = json_pack("[o]", list);
     for (size_t i = 0; i < json_array_size(list); i++) {
         json_t *item = mended(param, depth - 1, json_array_get(list, i), error);
-        if (!item) {
-            fail_at(error, "item %zu", i + 1);
-            return NULL;
-        }
+        if (!item)
+            return fail_at_null(error, "item %zu", i + 1);
         json_array_set_new(list, i, item);
     }
     return g_steal_pointer(&list);

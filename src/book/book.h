@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/address.h"
+#include "base/array.h"
 #include "package/package.h"
 
 typedef struct Sheet Sheet;
@@ -71,6 +72,7 @@ static inline Sheet *book_sheet_at(const Book *book, int index)
 {
     return book->sheets->pdata[index];
 }
+#define EACH_SHEET(sheet, book) EACH (Sheet, sheet, (book)->sheets)
 Sheet *book_find_sheet(const Book *book, const char *name);
 Sheet *book_sheet_with_id(const Book *book, int id);
 

@@ -245,7 +245,7 @@ void sheet_share_formula(Sheet *sheet, Address from, Address at)
     replace_content(sheet, at, value_empty(), NULL, index);
 }
 
-static char *text_at(const Formula *formula, Address at)
+char *formula_text_at(const Formula *formula, Address at)
 {
     return formula_translate(formula->text, at.row - formula->origin.row,
                              at.column - formula->origin.column);
@@ -257,7 +257,7 @@ char *sheet_formula_text(const Sheet *sheet, Address at)
     if (!formula)
         return NULL;
     return range_contains(range_of(formula->origin), at) ? g_strdup(formula->text)
-                                                         : text_at(formula, at);
+                                                         : formula_text_at(formula, at);
 }
 
 void sheet_unshare_formulas(Sheet *sheet)

@@ -119,8 +119,8 @@ GArray *conditional_rules_read(Sheet *sheet)
 
 bool conditional_rule_covers(const ConditionalRule *rule, Address at)
 {
-    for (guint i = 0; i < rule->ranges->len; i++)
-        if (range_contains(g_array_index(rule->ranges, Range, i), at))
+    EACH_ITEM (const Range, range, rule->ranges)
+        if (range_contains(*range, at))
             return true;
     return false;
 }

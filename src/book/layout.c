@@ -180,8 +180,8 @@ static void add_column_spans(GArray *spans, XmlNode *node, const Move *move)
     if (move->kind == MOVE_REORDER)
         ranges_cut(whole, range_with_span(WHOLE_SHEET, AXIS_COLUMNS, move->lifted));
     g_autoptr(GArray) pieces = move_pieces(move, whole);
-    for (guint i = 0; i < pieces->len; i++) {
-        Range after = move_range(move, g_array_index(pieces, Range, i));
+    EACH_ITEM (const Range, piece, pieces) {
+        Range after = move_range(move, *piece);
         ColumnSpan span = {node, range_span(after, AXIS_COLUMNS)};
         if (!range_is_empty(after))
             g_array_append_val(spans, span);

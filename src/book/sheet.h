@@ -223,6 +223,11 @@ static inline Cell *sheet_cell(const Sheet *sheet, Address at)
     return row_cell(sheet_row(sheet, at.row), at.column);
 }
 
+static inline Formula *sheet_formula_at(const Sheet *sheet, Address at)
+{
+    return cell_formula(sheet, sheet_cell(sheet, at));
+}
+
 /* As stored, without recalculating. */
 static inline Value sheet_value(const Sheet *sheet, Address at)
 {
@@ -261,6 +266,7 @@ void sheet_note_change(Sheet *sheet, Range range);
 const char *sheet_keep_text(Sheet *sheet, const char *text);
 /* The formula as it reads in this cell, in the file's form; NULL when it has none. */
 char *sheet_formula_text(const Sheet *sheet, Address at);
+char *formula_text_at(const Formula *formula, Address at);
 /* Gives each cell of a shared formula its own plain one; values and marks stay. */
 void sheet_unshare_formulas(Sheet *sheet);
 

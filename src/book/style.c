@@ -1,3 +1,4 @@
+#include "book/sheet.h"
 #include "book/style_table.h"
 
 #define FIRST_CUSTOM_FORMAT 164
@@ -283,6 +284,11 @@ const Style *book_style(Book *book, int index)
     if (!*slot)
         *slot = read_style(book, table, style_table_entry(table, LIST_CELL_FORMATS, index));
     return *slot;
+}
+
+const Style *sheet_style_at(Sheet *sheet, Address at)
+{
+    return book_style(sheet->book, sheet_style(sheet, at));
 }
 
 int book_style_count(Book *book)

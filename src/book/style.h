@@ -99,6 +99,8 @@ typedef struct {
 
 /* Never NULL: an index that the file lacks reads as index 0. */
 const Style *book_style(Book *book, int index);
+/* That of sheet_style. */
+const Style *sheet_style_at(Sheet *sheet, Address at);
 int book_style_count(Book *book);
 /* The font of the Normal style, whose digits measure column widths. */
 const Font *book_default_font(Book *book);

@@ -61,8 +61,7 @@ static Tables *tables_read(Book *book)
 {
     Tables *tables = g_new(Tables, 1);
     *tables = (Tables){book->structure_revision, g_array_new(false, false, sizeof(Table))};
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        Sheet *sheet = book_sheet_at(book, i);
+    EACH_SHEET (sheet, book) {
         if (!sheet->is_worksheet)
             continue;
         g_autoptr(GArray) links = package_links(book->package, sheet->part);

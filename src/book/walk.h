@@ -72,7 +72,7 @@ __attribute__((always_inline)) static inline Cell *cell_walk_next(CellWalk *walk
 
 static inline Address address_walk_start(Range range)
 {
-    return range_is_empty(range) ? (Address){0} : (Address){range.top, range.left};
+    return range_is_empty(range) ? (Address){0} : range_corner(range);
 }
 
 /* Row 0 marks the end. */

@@ -81,7 +81,7 @@ void cell_set_remove(CellSet *set, Address at)
 
 void cell_set_remove_range(CellSet *set, Range range)
 {
-    for (Address at = {range.top, range.left}; set->count && cell_set_seek(set, range, &at);)
+    for (Address at = range_corner(range); set->count && cell_set_seek(set, range, &at);)
         cell_set_remove(set, at);
 }
 

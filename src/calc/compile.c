@@ -464,8 +464,7 @@ static void *keep_items(Arena *arena, const void *items, size_t size)
 static void include_names(Compiler *compiler)
 {
     unsigned visit = ++compiler->engine->visits;
-    for (guint i = 0; i < compiler->names->len; i++) {
-        Program *name = compiler->names->pdata[i];
+    EACH (Program, name, compiler->names) {
         if (name->visit == visit)
             continue;
         name->visit = visit;

@@ -88,8 +88,8 @@ static void tally(State *state, Value value)
 
 static void tally_ranges(Sheet *sheet, State *state)
 {
-    for (guint i = 0; i < state->rule->ranges->len; i++)
-        EACH_CELL_IN (cell, at, sheet, g_array_index(state->rule->ranges, Range, i))
+    EACH_ITEM (const Range, range, state->rule->ranges)
+        EACH_CELL_IN (cell, at, sheet, *range)
             tally(state, cell_value(cell));
 }
 
@@ -405,8 +405,7 @@ ConditionalLook conditions_at(Conditions *conditions, Address at)
     ConditionalLook look = {0};
     bool filled = false;
     const GPtrArray *states = states_of_column(conditions, at.column);
-    for (guint i = 0; i < states->len; i++) {
-        State *state = states->pdata[i];
+    EACH (State, state, states) {
         const ConditionalRule *rule = state->rule;
         if (!conditional_rule_covers(rule, at))
             continue;

@@ -95,10 +95,8 @@ Operand evaluate_data_table(Evaluation *evaluation, const Step *step)
     fill_table(evaluation, step, array, affected);
     for (int i = 0; i < 2; i++)
         suppose(evaluation, inputs[i].at, inputs[i].own, affected);
-    for (guint i = 0; i < affected->len; i++) {
-        WatchedRange place = g_array_index(affected, WatchedRange, i);
-        schedule_run(engine, place.state, place.range);
-    }
+    EACH_ITEM (const WatchedRange, place, affected)
+        schedule_run(engine, place->state, place->range);
     engine->supposing = false;
     return operand_array(array);
 }

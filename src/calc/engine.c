@@ -153,8 +153,8 @@ typedef struct {
 static void find_anchor(void *data, Range area, void *formula)
 {
     AnchorSearch *search = data;
-    Address at = {area.top, area.left};
-    if (cell_formula(search->sheet, sheet_cell(search->sheet, at)) == formula &&
+    Address at = range_corner(area);
+    if (sheet_formula_at(search->sheet, at) == formula &&
         range_contains(formula_area(formula, at), search->member))
         search->anchor = at;
 }
@@ -162,7 +162,7 @@ static void find_anchor(void *data, Range area, void *formula)
 Address engine_anchor(SheetState *state, Address at)
 {
     AnchorSearch search = {state->sheet, at, at};
-    if (state->arrays.entries && !cell_formula(state->sheet, sheet_cell(state->sheet, at)))
+    if (state->arrays.entries && !sheet_formula_at(state->sheet, at))
         range_index_visit(&state->arrays, range_of(at), find_anchor, &search);
     return search.anchor;
 }
@@ -222,8 +222,8 @@ bool engine_open(Engine *engine, SheetState *state)
 
 bool engine_open_formula_sheets(Engine *engine)
 {
-    for (int i = 0; i < book_sheet_count(engine->book); i++) {
-        SheetState *state = engine_state(engine, book_sheet_at(engine->book, i));
+    EACH_SHEET (sheet, engine->book) {
+        SheetState *state = engine_state(engine, sheet);
         if (!state->indexed && sheet_may_have_formulas(state->sheet) && !engine_open(engine, state))
             return false;
     }
@@ -266,11 +266,9 @@ void engine_follow_structure(Engine *engine)
     graph_clear(engine);
     memo_clear(engine);
     g_hash_table_foreach_remove(engine->states, reset_or_drop, engine->book);
-    for (int i = 0; i < book_sheet_count(engine->book); i++) {
-        Sheet *sheet = book_sheet_at(engine->book, i);
+    EACH_SHEET (sheet, engine->book)
         for (unsigned k = 1; k < sheet->formula_count; k++)
             formula_record(sheet, k)->compiled = NULL;
-    }
     GArray *lists[] = {engine->frames, engine->path, engine->spillers, engine->spills,
                        engine->circle};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
@@ -326,9 +324,8 @@ static void find_orphan(void *data, Range area, void *item)
     const Intake *intake = data;
     Formula *formula = item;
     const Sheet *sheet = intake->state->sheet;
-    Address corner = {area.top, area.left};
-    if (formula->kind != FORMULA_DYNAMIC ||
-        cell_formula(sheet, sheet_cell(sheet, corner)) == formula ||
+    Address corner = range_corner(area);
+    if (formula->kind != FORMULA_DYNAMIC || sheet_formula_at(sheet, corner) == formula ||
         !range_equal(formula->area, area) || range_equal(area, range_of(corner)))
         return;
     WatchedRange place = {intake->state, area};
@@ -351,17 +348,16 @@ static void take_change(const Intake *intake, Range range)
 
 static bool book_has_formulas(const Book *book)
 {
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        if (book_sheet_at(book, i)->formula_count)
+    EACH_SHEET (sheet, book)
+        if (sheet->formula_count)
             return true;
-    }
     return false;
 }
 
 static bool has_changes(const Book *book)
 {
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        const GArray *changes = book_sheet_at(book, i)->changes;
+    EACH_SHEET (sheet, book) {
+        const GArray *changes = sheet->changes;
         if (changes && changes->len)
             return true;
     }
@@ -373,13 +369,12 @@ static void take_sheet_changes(const Intake *intake, bool has_formulas)
 {
     SheetState *state = intake->state;
     Sheet *sheet = state->sheet;
-    for (guint i = 0; i < sheet->changes->len; i++) {
-        Range range = g_array_index(sheet->changes, Range, i);
-        engine_touch(intake->engine, state, range);
+    EACH_ITEM (const Range, range, sheet->changes) {
+        engine_touch(intake->engine, state, *range);
         intake->engine->edited = true;
         if (has_formulas) {
-            range_index_add(&state->edits, range, NULL);
-            take_change(intake, range);
+            range_index_add(&state->edits, *range, NULL);
+            take_change(intake, *range);
         }
     }
     g_array_set_size(sheet->changes, 0);
@@ -390,8 +385,7 @@ static void take_changes(Engine *engine, bool restructured)
     g_autoptr(GArray) changed = g_array_new(false, false, sizeof(WatchedRange));
     g_autoptr(GArray) orphans = g_array_new(false, false, sizeof(WatchedRange));
     bool matters = book_has_formulas(engine->book);
-    for (int i = 0; i < book_sheet_count(engine->book); i++) {
-        Sheet *sheet = book_sheet_at(engine->book, i);
+    EACH_SHEET (sheet, engine->book) {
         if (!sheet->loaded)
             continue;
         Intake intake = {engine, engine_state(engine, sheet), changed, orphans};
@@ -400,8 +394,8 @@ static void take_changes(Engine *engine, bool restructured)
         if (restructured)
             each_formula(sheet, WHOLE_SHEET, dirty_if_structural, &intake);
     }
-    for (guint i = 0; i < orphans->len; i++)
-        result_take_back(engine, g_array_index(orphans, WatchedRange, i));
+    EACH_ITEM (const WatchedRange, orphan, orphans)
+        result_take_back(engine, *orphan);
     graph_propagate(engine, g_array_append_vals(changed, orphans->data, orphans->len));
 }
 

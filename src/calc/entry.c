@@ -289,10 +289,9 @@ static bool write_node(Entry *entry, const Node *node)
 char *entry_file_form(Sheet *sheet, Address at, const char *typed, EntryMode mode, GError **error)
 {
     g_autofree char *text = g_utf8_make_valid(typed, -1);
-    if (mode != ENTRY_LENIENT && text_utf16_length(text, strlen(text)) > MAX_FORMULA_TEXT) {
-        fail(error, FAIL_LIMIT, "a formula holds at most %d characters", MAX_FORMULA_TEXT);
-        return NULL;
-    }
+    if (mode != ENTRY_LENIENT && text_utf16_length(text, strlen(text)) > MAX_FORMULA_TEXT)
+        return fail_null(error, FAIL_LIMIT, "a formula holds at most %d characters",
+                         MAX_FORMULA_TEXT);
     g_auto(Arena) arena = {0};
     const Node *root = formula_parse(text, &arena, error);
     if (!root)
@@ -367,7 +366,7 @@ static void set_dynamic_formulas(Sheet *sheet, Range range, const char *text)
 
 static void set_plain_formulas(Sheet *sheet, Range range, const char *text)
 {
-    Address first = {range.top, range.left};
+    Address first = range_corner(range);
     sheet_set_formula(sheet, first, &(Formula){.text = text, .kind = FORMULA_PLAIN});
     EACH_ADDRESS (at, range)
         if (at.row != first.row || at.column != first.column)
@@ -381,7 +380,7 @@ bool calc_set_formula(Sheet *sheet, Range range, const char *typed, GError **err
                     MAX_ARRAY_CELLS, range_name(range).text);
     bool braced = formula_is_braced(typed);
     g_autofree char *inner = braced ? g_strndup(typed + 1, strlen(typed) - 2) : NULL;
-    Address first = {range.top, range.left};
+    Address first = range_corner(range);
     g_autofree char *text = calc_file_form(sheet, first, braced ? inner : typed, error);
     if (!text || !sheet_load(sheet, error))
         return false;
@@ -408,7 +407,7 @@ static char *typed_data_table(const Formula *formula)
 
 char *calc_typed_formula(Sheet *sheet, Address at)
 {
-    const Formula *formula = cell_formula(sheet, sheet_cell(sheet, at));
+    const Formula *formula = sheet_formula_at(sheet, at);
     if (!formula || formula->kind == FORMULA_DATA_TABLE)
         return formula ? typed_data_table(formula) : NULL;
     g_autofree char *text = sheet_formula_text(sheet, at);

@@ -178,7 +178,7 @@ Operand evaluation_values(Evaluation *evaluation, Operand operand)
 Value evaluation_first(Evaluation *evaluation, Operand operand)
 {
     if (operand.kind == OPERAND_AREA)
-        operand.area.range = range_of((Address){operand.area.range.top, operand.area.range.left});
+        operand.area.range = range_of(range_corner(operand.area.range));
     operand = evaluation_grid(evaluation, operand);
     return operand_at(&operand, 0, 0);
 }

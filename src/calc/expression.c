@@ -88,8 +88,7 @@ bool expression_value(Expression *expression, Address at, Value *out, GError **e
     Outcome outcome;
     if (!expression_evaluate(expression, at, &outcome, error))
         return false;
-    *out = outcome.sheet
-               ? sheet_value(outcome.sheet, (Address){outcome.range.top, outcome.range.left})
-               : outcome.values[0];
+    *out =
+        outcome.sheet ? sheet_value(outcome.sheet, range_corner(outcome.range)) : outcome.values[0];
     return true;
 }

@@ -105,8 +105,7 @@ bool graph_build(Engine *engine)
         return false;
     graph_clear(engine);
     size_t rows = 0;
-    for (int i = 0; i < book_sheet_count(engine->book); i++) {
-        Sheet *sheet = book_sheet_at(engine->book, i);
+    EACH_SHEET (sheet, engine->book) {
         graph_add_formulas(engine, engine_state(engine, sheet), WHOLE_SHEET);
         rows += (size_t)sheet->row_count;
     }
@@ -174,7 +173,7 @@ static void dirty_cell(Wave *wave, SheetState *state, Cell *cell, Address at)
 static void dirty_run(void *data, WatchedRange cells, const Program *program)
 {
     SheetState *state = cells.state;
-    for (Address at = {cells.range.top, cells.range.left};
+    for (Address at = range_corner(cells.range);
          (at.row = cell_set_next_absent(&state->dirty, at)) <= cells.range.bottom; at.row++) {
         Cell *cell = sheet_cell(state->sheet, at);
         const Formula *formula = cell_formula(state->sheet, cell);
@@ -185,10 +184,8 @@ static void dirty_run(void *data, WatchedRange cells, const Program *program)
 
 static void dirty_listeners(Wave *wave, const GPtrArray *listeners)
 {
-    for (guint i = 0; i < listeners->len; i++) {
-        const RangeListener *listener = listeners->pdata[i];
+    EACH (const RangeListener, listener, listeners)
         dirty_run(wave, listener_cells(listener), listener->program);
-    }
 }
 
 /* A cell was written into an array's area, or cleared out of the way of its spill. */
@@ -196,7 +193,7 @@ static void dirty_array(void *data, Range area, void *formula)
 {
     Wave *wave = data;
     SheetState *state = wave->current.state;
-    Address at = {area.top, area.left};
+    Address at = range_corner(area);
     Cell *cell = sheet_cell(state->sheet, at);
     if (cell_formula(state->sheet, cell) == formula && !range_contains(wave->current.range, at))
         dirty_cell(wave, state, cell, at);

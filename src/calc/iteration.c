@@ -28,13 +28,10 @@ static int in_sheet_order(const void *a, const void *b)
 static void dirty_dependents(Engine *engine, const GArray *circle)
 {
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(WatchedRange));
-    for (guint i = 0; i < circle->len; i++) {
-        const CircleCell *member = &g_array_index(circle, CircleCell, i);
+    EACH_ITEM (const CircleCell, member, circle)
         g_array_append_vals(places, &(WatchedRange){member->state, member->area}, 1);
-    }
     graph_propagate(engine, places);
-    for (guint i = 0; i < circle->len; i++) {
-        const CircleCell *member = &g_array_index(circle, CircleCell, i);
+    EACH_ITEM (const CircleCell, member, circle) {
         cell_set_remove_range(&member->state->dirty, member->area);
         sheet_cell(member->state->sheet, member->at)->mark = MARK_CALCULATED;
         engine_touch(engine, member->state, member->area);
@@ -58,10 +55,8 @@ void iteration_run(Engine *engine)
 {
     g_autoptr(GArray) circle = g_array_copy(engine->circle);
     g_array_sort(circle, in_sheet_order);
-    for (guint i = 0; i < circle->len; i++) {
-        const CircleCell *member = &g_array_index(circle, CircleCell, i);
+    EACH_ITEM (const CircleCell, member, circle)
         result_store_value(engine, member->state, member->at, member->before);
-    }
     dirty_dependents(engine, circle);
     const XmlNode *options = calculation_options(engine);
     int rounds = CLAMP(xml_get_int(options, "iterateCount", 100), 1, INT16_MAX);

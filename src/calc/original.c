@@ -124,7 +124,7 @@ static Kin *find_kin(Engine *engine, const Formula *formula, const Program *prog
 static const Program *program_at(FormulaCell place)
 {
     Sheet *sheet = place.state->sheet;
-    return program_of(place.state->engine, sheet, cell_formula(sheet, sheet_cell(sheet, place.at)));
+    return program_of(place.state->engine, sheet, sheet_formula_at(sheet, place.at));
 }
 
 bool result_agrees(Value stored, Value calculated)
@@ -210,10 +210,9 @@ static uint64_t hash_inputs(Original *original, FormulaCell place, const Program
 static void index_results(Original *original, Kin *kin)
 {
     kin->results = table_by_hash(g_free);
-    for (guint i = 0; i < kin->cells->len; i++) {
-        FormulaCell place = g_array_index(kin->cells, FormulaCell, i);
-        uint64_t inputs = hash_inputs(original, place, program_at(place));
-        Value stored = sheet_value(place.state->sheet, place.at);
+    EACH_ITEM (const FormulaCell, place, kin->cells) {
+        uint64_t inputs = hash_inputs(original, *place, program_at(*place));
+        Value stored = sheet_value(place->state->sheet, place->at);
         Value *known = g_hash_table_lookup(kin->results, &inputs);
         if (!known)
             insert_by_hash(kin->results, inputs, g_memdup2(&stored, sizeof stored));

@@ -91,8 +91,7 @@ static inline Range read_range(const Read *read, Address at)
 {
     if (read->reference.fixed == FIXED_ALL)
         return read->reference.range;
-    return reference_moved(&read->reference, at.row - read->origin.row,
-                           at.column - read->origin.column);
+    return reference_seen_from(&read->reference, read->origin, at);
 }
 
 /* Whether the book may define functions of its own. */

@@ -119,8 +119,8 @@ void range_index_visit(RangeIndex *index, Range range, RangeVisitor visit, void 
         return;
     unsigned tail = merge_tail(index);
     Search search = {&g_array_index(index->entries, Entry, 0), range, visit, data};
-    for (guint i = 0; i < index->trees->len; i++)
-        search_tree(&search, &g_array_index(index->trees, Tree, i), 1);
+    EACH_ITEM (Tree, tree, index->trees)
+        search_tree(&search, tree, 1);
     search_entries(&search, tail, index->entries->len);
 }
 

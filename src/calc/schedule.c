@@ -84,7 +84,7 @@ bool evaluation_settle(Evaluation *evaluation, const Area *area)
     }
     if (cell_set_meets(&state->active, range))
         note_cycle(engine, state, range);
-    Address cause = {range.top, range.left};
+    Address cause = range_corner(range);
     if (state->unknown.count && !evaluation->halted &&
         cell_set_seek(&state->unknown, range, &cause))
         give_up_for(evaluation, state, cause);
@@ -116,7 +116,7 @@ static bool inputs_unchanged(Evaluation *evaluation, const Program *program)
 /* Another formula in an array's area stays dirty in its own right. */
 static void activate_members(SheetState *state, Range area)
 {
-    for (Address at = {area.top, area.left}; cell_set_seek(&state->dirty, area, &at); at.row++) {
+    for (Address at = range_corner(area); cell_set_seek(&state->dirty, area, &at); at.row++) {
         const Cell *cell = sheet_cell(state->sheet, at);
         if (!cell_formula(state->sheet, cell) || cell->mark != MARK_DIRTY)
             cell_set_remove(&state->dirty, at);
@@ -228,7 +228,7 @@ static bool begin_next(Engine *engine, Frame *frame)
     SheetState *state = frame->place.state;
     while (cell_set_seek(&state->dirty, frame->place.range, &frame->next)) {
         Address at = engine_anchor(state, frame->next);
-        const Formula *formula = cell_formula(state->sheet, sheet_cell(state->sheet, at));
+        const Formula *formula = sheet_formula_at(state->sheet, at);
         if (formula && cell_set_meets(&state->dirty, range_of(at))) {
             begin(engine, state, formula, at);
             return true;

@@ -20,7 +20,7 @@ static void read_cells(SeriesValues *series, Sheet *sheet, Range range, bool ski
         Value value = sheet_value(sheet, at);
         g_array_append_val(series->values, value);
         if (!series->format && value.kind == VALUE_NUMBER)
-            series->format = book_style(sheet->book, sheet_style(sheet, at))->format;
+            series->format = sheet_style_at(sheet, at)->format;
     }
 }
 

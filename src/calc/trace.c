@@ -4,11 +4,9 @@
 
 static void add_new_area(GArray *areas, Area area)
 {
-    for (guint i = 0; i < areas->len; i++) {
-        const Area *known = &g_array_index(areas, Area, i);
+    EACH_ITEM (const Area, known, areas)
         if (known->sheet == area.sheet && range_equal(known->range, area.range))
             return;
-    }
     g_array_append_val(areas, area);
 }
 
@@ -19,7 +17,7 @@ GArray *calc_precedents(Sheet *sheet, Address at, GError **error)
     Engine *engine = engine_of(sheet->book);
     engine_follow_structure(engine);
     GArray *areas = g_array_new(false, false, sizeof(Area));
-    Formula *formula = cell_formula(sheet, sheet_cell(sheet, at));
+    Formula *formula = sheet_formula_at(sheet, at);
     const Program *program = formula ? program_of(engine, sheet, formula) : NULL;
     for (int i = 0; program && i < program->read_count; i++) {
         const Read *read = &program->reads[i];
@@ -49,8 +47,8 @@ static void add_readers(void *data, WatchedRange cells, const Program *program)
 {
     const Search *search = data;
     Sheet *sheet = cells.state->sheet;
-    for (Address at = {cells.range.top, cells.range.left}; at.row <= cells.range.bottom; at.row++) {
-        const Formula *formula = cell_formula(sheet, sheet_cell(sheet, at));
+    for (Address at = range_corner(cells.range); at.row <= cells.range.bottom; at.row++) {
+        const Formula *formula = sheet_formula_at(sheet, at);
         Area area = {sheet, range_of(at)};
         if (formula && formula->compiled == program && reads_target(search, program, at))
             g_array_append_val(search->found, area);
@@ -79,10 +77,8 @@ GArray *calc_dependents(Sheet *sheet, Range range, GError **error)
                         &(Search){{sheet, range}, found});
     g_array_sort(found, compare_cells);
     guint kept = 0;
-    for (guint i = 0; i < found->len; i++) {
-        const Area *area = &g_array_index(found, Area, i);
+    EACH_ITEM (const Area, area, found)
         if (!kept || compare_cells(area, &g_array_index(found, Area, kept - 1)) != 0)
             g_array_index(found, Area, kept++) = *area;
-    }
     return g_array_set_size(found, kept);
 }

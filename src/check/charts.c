@@ -24,15 +24,14 @@ static void placed_clear(void *placed)
 
 static Range corner_of(Range cells)
 {
-    return range_of((Address){cells.top, cells.left});
+    return range_of(range_corner(cells));
 }
 
 static bool has_number(const GArray *values)
 {
-    for (guint i = 0; i < values->len; i++) {
-        Value value = g_array_index(values, Value, i);
+    EACH_ITEM (const Value, value, values) {
         /* #N/A is how a formula leaves a point out. */
-        if (value.kind == VALUE_NUMBER || (value.kind == VALUE_ERROR && value.error == ERR_NA))
+        if (value->kind == VALUE_NUMBER || (value->kind == VALUE_ERROR && value->error == ERR_NA))
             return true;
     }
     return false;
@@ -57,10 +56,10 @@ static void check_series(Checker *checker, Sheet *sheet, const Placed *placed,
 static void check_content(Checker *checker, Sheet *sheet, const Placed *placed, const Chart *chart)
 {
     guint count = 0;
-    for (guint p = 0; p < chart->plots->len; p++) {
-        const GArray *series = g_array_index(chart->plots, ChartPlot, p).series;
-        for (guint s = 0; s < series->len; s++)
-            check_series(checker, sheet, placed, &g_array_index(series, ChartSeries, s));
+    EACH_ITEM (const ChartPlot, plot, chart->plots) {
+        const GArray *series = plot->series;
+        EACH_ITEM (ChartSeries, one, series)
+            check_series(checker, sheet, placed, one);
         count += series->len;
     }
     Range corner = corner_of(placed->cells);
@@ -109,11 +108,9 @@ static Range data_within(Sheet *sheet, Range range)
 static Address free_place(Sheet *sheet, const GArray *charts, const Placed *moving)
 {
     Address at = {2, MIN(sheet_extent(sheet).right + 2, MAX_COLUMNS)};
-    for (guint i = 0; i < charts->len; i++) {
-        const Placed *other = &g_array_index(charts, Placed, i);
+    EACH_ITEM (const Placed, other, charts)
         if (other != moving && other->cells.right >= at.column)
             at.row = CLAMP(other->cells.bottom + 2, at.row, MAX_ROWS);
-    }
     return at;
 }
 
@@ -152,8 +149,7 @@ void check_charts(Checker *checker, Sheet *sheet)
     g_autoptr(GArray) drawings = drawings_read(sheet);
     g_autoptr(GArray) charts = g_array_new(false, false, sizeof(Placed));
     g_array_set_clear_func(charts, placed_clear);
-    for (guint i = 0; i < drawings->len; i++) {
-        const Drawing *drawing = &g_array_index(drawings, Drawing, i);
+    EACH_ITEM (const Drawing, drawing, drawings) {
         bool shows = drawing->kind == DRAWING_CHART && drawing->part && !drawing->hidden;
         g_autoptr(Chart) chart = shows ? chart_read(sheet->book, drawing->part, NULL) : NULL;
         if (!chart)

@@ -65,14 +65,14 @@ static Range find_table(Sheet *sheet, const Block *block)
 
 static const Style *style_at(Sheet *sheet, int row, int column)
 {
-    return book_style(sheet->book, sheet_style(sheet, (Address){row, column}));
+    return sheet_style_at(sheet, (Address){row, column});
 }
 
 static bool is_banded(Sheet *sheet, Range table)
 {
     g_autoptr(GArray) rules = conditional_rules_read(sheet);
-    for (guint i = 0; i < rules->len; i++) {
-        const char *formula = g_array_index(rules, ConditionalRule, i).formulas[0];
+    EACH_ITEM (const ConditionalRule, rule, rules) {
+        const char *formula = rule->formulas[0];
         if (formula && (strstr(formula, "ROW(") || strstr(formula, "SUBTOTAL(")))
             return true;
     }
@@ -122,7 +122,7 @@ static void check_groups(Sheet *sheet, Range table, GString *lacks)
 static void check_layout(Checker *checker, Sheet *sheet, Range table)
 {
     g_autoptr(GString) lacks = g_string_new(NULL);
-    Address corner = {table.top, table.left}, title = {1, span_of(sheet, 1).left};
+    Address corner = range_corner(table), title = {1, span_of(sheet, 1).left};
     const Style *header = style_at(sheet, table.top, table.left);
     bool styled_table = sheet_table_at(sheet, corner) != NULL;
     if (table.top == 1 || !title.column)
@@ -149,8 +149,8 @@ static void check_accents(Checker *checker, Sheet *sheet, Range table)
 {
     g_autoptr(GArray) rules = conditional_rules_read(sheet);
     bool has_drawing = false;
-    for (int i = 0; i < book_sheet_count(sheet->book); i++)
-        has_drawing |= drawing_part(book_sheet_at(sheet->book, i)) != NULL;
+    EACH_SHEET (other, sheet->book)
+        has_drawing |= drawing_part(other) != NULL;
     if (!has_drawing && !rules->len)
         fault_add(checker, CODE_OFF_DESIGN, sheet, table,
                   "nothing points to what matters; consider a chart, or a conditional format")

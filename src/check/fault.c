@@ -161,8 +161,7 @@ void faults_subtract(Checker *checker, const Checker *known)
         g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL);
         g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
         g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
-        for (guint i = 0; i < old->len; i++) {
-            const Fault *fault = &g_array_index(old, Fault, i);
+        EACH_ITEM (const Fault, fault, old) {
             g_hash_table_add(kinds, as_pointer(kind_hash(fault)));
             change_count(counts, match_key(fault, rounds[round]), 1);
         }
@@ -197,16 +196,15 @@ static void coalesce(GArray *ranges)
     g_array_sort(ranges, by_column);
     for (int across = 0; across < 2; across++) {
         guint kept = 0;
-        for (guint i = 0; i < ranges->len; i++) {
-            Range next = g_array_index(ranges, Range, i);
+        EACH_ITEM (const Range, next, ranges) {
             Range *last = kept ? &g_array_index(ranges, Range, kept - 1) : NULL;
-            if (last && (across ? last->top == next.top && last->bottom == next.bottom &&
-                                      next.left == last->right + 1
-                                : last->left == next.left && last->right == next.right &&
-                                      next.top <= last->bottom + 1))
-                *last = range_union(*last, next);
+            if (last && (across ? last->top == next->top && last->bottom == next->bottom &&
+                                      next->left == last->right + 1
+                                : last->left == next->left && last->right == next->right &&
+                                      next->top <= last->bottom + 1))
+                *last = range_union(*last, *next);
             else
-                g_array_index(ranges, Range, kept++) = next;
+                g_array_index(ranges, Range, kept++) = *next;
         }
         g_array_set_size(ranges, kept);
     }
@@ -253,8 +251,7 @@ Findings *faults_to_findings(const Checker *checker)
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(group_free);
     g_autoptr(GHashTable) by_key = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) per_kind = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < checker->faults->len; i++) {
-        const Fault *fault = &g_array_index(checker->faults, Fault, i);
+    EACH_ITEM (const Fault, fault, checker->faults) {
         if (!checker_wants(checker, fault->code))
             continue;
         uint64_t kind =

@@ -52,8 +52,7 @@ void findings_take(Findings *findings, Findings *more)
 
 void findings_add_copies(Findings *findings, const Findings *more)
 {
-    for (unsigned i = 0; i < more->len; i++) {
-        const Finding *finding = more->pdata[i];
+    EACH (const Finding, finding, more) {
         Finding *copy = findings_add(findings, finding->code, finding->sheet, finding->cells, "%s",
                                      finding->message);
         copy->severity = finding->severity;
@@ -65,8 +64,8 @@ void findings_add_copies(Findings *findings, const Findings *more)
 
 bool findings_block(const Findings *findings)
 {
-    for (unsigned i = 0; i < findings->len; i++)
-        if (((const Finding *)findings->pdata[i])->severity != SEVERITY_NOTE)
+    EACH (const Finding, finding, findings)
+        if (finding->severity != SEVERITY_NOTE)
             return true;
     return false;
 }
@@ -92,8 +91,7 @@ json_t *findings_to_json(const Findings *findings, size_t characters)
     size_t used = 0;
     for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--) {
         unsigned left_out[CODE_COUNT] = {0};
-        for (unsigned i = 0; i < findings->len; i++) {
-            const Finding *finding = findings->pdata[i];
+        EACH (const Finding, finding, findings) {
             if ((int)finding->severity != severity)
                 continue;
             g_autoptr(json_t) json = used <= characters ? finding_to_json(finding) : NULL;

@@ -277,7 +277,7 @@ static bool is_faint(const Style *style, bool designed)
 static char *explain_contrast(const Fault *fault)
 {
     Address at = fault_address(fault);
-    const Style *style = book_style(fault->sheet->book, sheet_style(fault->sheet, at));
+    const Style *style = sheet_style_at(fault->sheet, at);
     g_autofree char *text = fault_quote_value(fault->sheet, at);
     Color fill = background(style);
     bool dark = color_contrast(fill, COLOR_WHITE) > color_contrast(fill, COLOR_BLACK);
@@ -295,8 +295,8 @@ static bool may_be_recoloured(Sheet *sheet, const Cell *cell, Address at, const 
     if (sheet_table_at(sheet, at) &&
         (style->fill == COLOR_NONE || style->font.color == COLOR_BLACK))
         return true;
-    for (guint i = 0; i < rules->len; i++)
-        if (conditional_rule_covers(&g_array_index(rules, ConditionalRule, i), at))
+    EACH_ITEM (ConditionalRule, rule, rules)
+        if (conditional_rule_covers(rule, at))
             return true;
     return false;
 }

@@ -65,8 +65,7 @@ static bool read_total(Sheet *sheet, Address at, Total *total)
             token.last_sheet)
             return false;
         total->sheet = token.sheet ? book_find_sheet(sheet->book, token.sheet) : sheet;
-        total->range = reference_moved(&token.reference, at.row - formula->origin.row,
-                                       at.column - formula->origin.column);
+        total->range = reference_seen_from(&token.reference, formula->origin, at);
     }
     return total->sheet && !range_is_empty(total->range);
 }
@@ -77,16 +76,13 @@ static bool is_subtotal(Sheet *sheet, Address at, Direction direction)
     const Formula *formula = cell_formula(sheet, cell_at(sheet, at));
     if (!formula)
         return false;
-    g_autofree char *scratch = g_malloc(lexer_scratch_size(formula->text));
-    Lexer lexer = lexer_start(formula->text, scratch);
     int in_line = 0;
-    for (Token token; lexer_next(&lexer, &token);) {
+    EACH_TOKEN (token, formula->text) {
         if (token.kind == TOKEN_FUNCTION && g_str_equal(token.name, "SUBTOTAL"))
             return true;
         if (token.kind != TOKEN_REFERENCE || token.sheet)
             continue;
-        Range range = reference_moved(&token.reference, at.row - formula->origin.row,
-                                      at.column - formula->origin.column);
+        Range range = reference_seen_from(&token.reference, formula->origin, at);
         if (direction.rows ? range.left == at.column && range.right == at.column
                            : range.top == at.row && range.bottom == at.row)
             in_line += token.reference.shape == SHAPE_CELL ? 1 : 2;
@@ -132,8 +128,7 @@ static char *expected_formula(Sheet *sheet, Address at, Direction direction)
         g_assert(steps <= MOST_TYPED_TOGETHER);
         formula = cell_formula(sheet, cell_at(sheet, moved(at, direction, -steps)));
     }
-    return formula_translate(formula->text, at.row - formula->origin.row,
-                             at.column - formula->origin.column);
+    return formula_text_at(formula, at);
 }
 
 static char *explain_inconsistent(const Fault *fault)
@@ -143,7 +138,7 @@ static char *explain_inconsistent(const Fault *fault)
     g_autofree char *expected = expected_formula(fault->sheet, at, direction);
     g_autofree char *typed = formula_typed_form(expected);
     g_autofree char *fix = text_shorten(typed, 200);
-    bool has_formula = cell_formula(fault->sheet, sheet_cell(fault->sheet, at));
+    bool has_formula = sheet_formula_at(fault->sheet, at);
     g_autofree char *actual =
         has_formula ? fault_quote_formula(fault->sheet, at) : fault_quote_value(fault->sheet, at);
     return g_strdup_printf("%s%s breaks the pattern of its %s; that would be =%s",
@@ -178,8 +173,7 @@ static bool same_shape(Sheet *sheet, Address a, Address b)
 
 static bool looks_like(Sheet *sheet, Address a, Address b)
 {
-    return !(style_differences(book_style(sheet->book, sheet_style(sheet, a)),
-                               book_style(sheet->book, sheet_style(sheet, b))) &
+    return !(style_differences(sheet_style_at(sheet, a), sheet_style_at(sheet, b)) &
              (STYLE_BOLD | STYLE_FILL));
 }
 
@@ -248,14 +242,11 @@ static bool is_plain_end(Patterns *patterns, Address at, Direction direction, in
 static bool has_like_inputs(Sheet *sheet, Address at, Direction direction, int back)
 {
     const Formula *formula = cell_formula(sheet, cell_at(sheet, moved(at, direction, -back)));
-    g_autofree char *scratch = g_malloc(lexer_scratch_size(formula->text));
-    Lexer lexer = lexer_start(formula->text, scratch);
-    for (Token token; lexer_next(&lexer, &token);) {
+    EACH_TOKEN (token, formula->text) {
         if (token.kind != TOKEN_REFERENCE || token.sheet || token.reference.shape != SHAPE_CELL)
             continue;
-        Range read = reference_moved(&token.reference, at.row - formula->origin.row,
-                                     at.column - formula->origin.column);
-        if (sheet_value(sheet, (Address){read.top, read.left}).kind == VALUE_EMPTY)
+        Range read = reference_seen_from(&token.reference, formula->origin, at);
+        if (sheet_value(sheet, range_corner(read)).kind == VALUE_EMPTY)
             return false;
     }
     return true;
@@ -341,10 +332,8 @@ static void check_consistency(Patterns *patterns, const Cell *cell, Address at)
 /* The list that a lookup searches, if it has no $ and so slides as the formula is filled down. */
 static Range sliding_list(const Formula *formula, Address at)
 {
-    g_autofree char *scratch = g_malloc(lexer_scratch_size(formula->text));
-    Lexer lexer = lexer_start(formula->text, scratch);
     int depth = 0, lookup_depth = -1, argument = 0;
-    for (Token token; lexer_next(&lexer, &token);) {
+    EACH_TOKEN (token, formula->text) {
         if (token.kind == TOKEN_FUNCTION &&
             g_strv_contains((const char *const[]){"VLOOKUP", "XLOOKUP", "RANK", "RANK.EQ", NULL},
                             name_without_prefix(token.name))) {
@@ -357,8 +346,7 @@ static Range sliding_list(const Formula *formula, Address at)
         } else if (token.kind == TOKEN_REFERENCE && depth == lookup_depth && argument == 1 &&
                    range_height(token.reference.range) > 1 &&
                    !(token.reference.fixed & (FIXED_TOP | FIXED_BOTTOM))) {
-            return reference_moved(&token.reference, at.row - formula->origin.row,
-                                   at.column - formula->origin.column);
+            return reference_seen_from(&token.reference, formula->origin, at);
         }
     }
     return (Range){0};
@@ -403,7 +391,7 @@ static int count_beyond(Sheet *sheet, Address edge, Direction direction, int sid
     int count = 0;
     for (; is_number(last) && count < MOST_LEFT_OUT; count++) {
         Address at = moved(edge, direction, side * (count + 1));
-        if (range_contains(range_of(total), at) || !continues_block(sheet, at, last, direction))
+        if (address_equal(total, at) || !continues_block(sheet, at, last, direction))
             break;
     }
     return count;
@@ -413,7 +401,7 @@ static int count_beyond(Sheet *sheet, Address edge, Direction direction, int sid
 static Range whole_block(Sheet *sheet, Address at, Total total, Direction direction)
 {
     Range range = total.range;
-    Address first = {range.top, range.left}, last = {range.bottom, range.right};
+    Address first = range_corner(range), last = {range.bottom, range.right};
     Address self = total.sheet == sheet ? at : (Address){0};
     int length = direction.rows ? range_height(range) : range_width(range);
     int before = count_beyond(total.sheet, first, direction, -1, self);

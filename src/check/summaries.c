@@ -91,12 +91,11 @@ static bool evaluate(Sheet *sheet, Address at, const char *text, double *out)
 
 bool summary_differs(Sheet *sheet, Range cells, Reconciliation *out)
 {
-    Address top = {cells.top, cells.left};
-    const Formula *formula = cell_formula(sheet, sheet_cell(sheet, top));
+    Address top = range_corner(cells);
+    const Formula *formula = sheet_formula_at(sheet, top);
     if (!may_summarise(formula))
         return false;
-    g_autofree char *text = formula_translate(formula->text, top.row - formula->origin.row,
-                                              top.column - formula->origin.column);
+    g_autofree char *text = formula_text_at(formula, top);
     g_autofree char *all = formula_of_all(text);
     if (!all || !evaluate(sheet, top, all, &out->data))
         return false;
@@ -118,7 +117,7 @@ bool summary_differs(Sheet *sheet, Range cells, Reconciliation *out)
 static bool has_total(Sheet *sheet, Range cells)
 {
     Address below = {cells.bottom + 1, cells.left};
-    const Formula *formula = cell_formula(sheet, sheet_cell(sheet, below));
+    const Formula *formula = sheet_formula_at(sheet, below);
     if (!formula ||
         !(g_str_has_prefix(formula->text, "SUM(") || g_str_has_prefix(formula->text, "SUBTOTAL(")))
         return false;
@@ -134,7 +133,7 @@ static bool was_there(const Checker *checker, const Sheet *sheet, Range cells)
     Book *original = checker->options.original;
     Sheet *twin = original ? book_find_sheet(original, sheet->name) : NULL;
     return twin && sheet_load(twin, NULL) &&
-           may_summarise(cell_formula(twin, sheet_cell(twin, (Address){cells.top, cells.left})));
+           may_summarise(sheet_formula_at(twin, range_corner(cells)));
 }
 
 static void check_run(Checker *checker, Sheet *sheet, Range cells)

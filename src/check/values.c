@@ -89,8 +89,8 @@ static void check_number_as_text(Checker *checker, Sheet *sheet, const Cell *cel
         near = number_beyond(checker, sheet, at, 1);
     if (!near || (checker->options.in_form && format_code_kind(style->format) == FORMAT_TEXT))
         return;
-    for (guint i = 0; i < meant->len; i++)
-        if (range_contains(g_array_index(meant, Range, i), at))
+    EACH_ITEM (const Range, range, meant)
+        if (range_contains(*range, at))
             return;
     bool dates =
         format_kind_is_temporal(format_kind(text_style_at(sheet->book, (int)near->style)->format));

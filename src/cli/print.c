@@ -44,8 +44,7 @@ void print_findings(const Findings *findings)
 {
     g_autoptr(GString) lines = g_string_new(NULL);
     for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--)
-        for (unsigned i = 0; i < findings->len; i++) {
-            const Finding *finding = findings->pdata[i];
+        EACH (const Finding, finding, findings) {
             if ((int)finding->severity != severity)
                 continue;
             g_string_append(lines, finding->sheet ? finding->sheet : "workbook");

@@ -22,11 +22,11 @@ Range range_in_use(const Sheet *sheet, Range range)
 GPtrArray *argument_items(const json_t *value)
 {
     GPtrArray *items = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < json_array_size(value); i++)
-        g_ptr_array_add(items, value_to_string(json_to_value(json_array_get(value, i))));
+    EACH_JSON (item, value)
+        g_ptr_array_add(items, json_scalar_text(item));
     if (json_is_array(value) || json_to_value(value).kind == VALUE_EMPTY)
         return items;
-    g_autofree char *text = value_to_string(json_to_value(value));
+    g_autofree char *text = json_scalar_text(value);
     g_auto(GStrv) pieces = g_strsplit(text, ",", -1);
     for (char **piece = pieces; *piece; piece++)
         g_ptr_array_add(items, g_strdup(g_strstrip(*piece)));

@@ -75,11 +75,10 @@ Move move_deletion(Axis axis, Range band, const GArray *lines)
 {
     int next = g_array_index(lines, Lines, 0).first, deleted = 0;
     Move move = start_lines(MOVE_LINES, axis, band, (Lines){next, axis_length(axis)});
-    for (guint i = 0; i < lines->len; i++) {
-        Lines span = g_array_index(lines, Lines, i);
-        add_run(&move, next, span.first - 1, -deleted);
-        deleted += span_length(span);
-        next = span.last + 1;
+    EACH_ITEM (const Lines, span, lines) {
+        add_run(&move, next, span->first - 1, -deleted);
+        deleted += span_length(*span);
+        next = span->last + 1;
     }
     add_run(&move, next, axis_length(axis), -deleted);
     return move;

@@ -52,11 +52,6 @@ static inline Range range_with_span(Range range, Axis axis, Lines span)
                              : (Range){range.top, span.first, range.bottom, span.last};
 }
 
-static inline Address range_corner(Range range)
-{
-    return (Address){range.top, range.left};
-}
-
 static inline bool range_covers(Range outer, Range inner)
 {
     return range_equal(range_intersection(outer, inner), inner);

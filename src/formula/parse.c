@@ -302,10 +302,9 @@ Node *formula_parse_labelled(const char *text, const char *const *labels, Arena 
                              GError **error)
 {
     /* The prefixes of the file's form come on top of what Excel lets people type. */
-    if (strlen(text) > MAX_FORMULA_TEXT && g_utf8_strlen(text, -1) > 2L * MAX_FORMULA_TEXT) {
-        fail(error, FAIL_LIMIT, "a formula holds at most %d characters", MAX_FORMULA_TEXT);
-        return NULL;
-    }
+    if (strlen(text) > MAX_FORMULA_TEXT && g_utf8_strlen(text, -1) > 2L * MAX_FORMULA_TEXT)
+        return fail_null(error, FAIL_LIMIT, "a formula holds at most %d characters",
+                         MAX_FORMULA_TEXT);
     Parser parser = {.arena = arena, .error = error};
     parser.lexer = lexer_start(text, arena_alloc(arena, lexer_scratch_size(text)));
     parser.lexer.labels = labels;

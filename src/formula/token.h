@@ -74,6 +74,14 @@ Lexer lexer_start(const char *text, char *scratch);
 /* False at the end. It never fails: what it cannot read is a TOKEN_INVALID. */
 bool lexer_next(Lexer *lexer, Token *token);
 
+/* Declares `token` as each Token of the text in turn. Their texts last as long as the loop. */
+#define EACH_TOKEN(token, formula)                                                                 \
+    for (g_autofree char *token##_scratch = g_malloc(lexer_scratch_size(formula));                 \
+         token##_scratch; g_free(g_steal_pointer(&token##_scratch)))                               \
+        for (Lexer token##_lexer = lexer_start(formula, token##_scratch); token##_lexer.text;      \
+             token##_lexer.text = NULL)                                                            \
+            for (Token token; lexer_next(&token##_lexer, &(token));)
+
 /* "XLOOKUP" for "_xlfn.XLOOKUP", "x" for "_xlpm.x". Points into `name`. */
 const char *name_without_prefix(const char *name);
 /* Whether Excel takes this as a defined name or a table's: not "A1", "R1C1" or "my name". */
@@ -81,3 +89,9 @@ bool name_is_valid(const char *name);
 
 /* The range as seen from a cell that far away. Edges wrap around the sheet, as in defined names. */
 Range reference_moved(const Reference *reference, int rows, int columns);
+
+/* The same for a reference that was written for `origin`, in the cell `at`. */
+static inline Range reference_seen_from(const Reference *reference, Address origin, Address at)
+{
+    return reference_moved(reference, at.row - origin.row, at.column - origin.column);
+}

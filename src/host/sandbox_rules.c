@@ -174,8 +174,8 @@ SandboxRules *sandbox_rules_new(const char *folder, const char *program, int tas
     *rules = (SandboxRules){-1, make_filter(abi), tasks};
     if (rules->filter && make_ruleset(rules, abi, folder, program))
         return g_steal_pointer(&rules);
-    fail(error, FAIL_REFUSED, "cannot confine a command to %s: %s", folder, g_strerror(errno));
-    return NULL;
+    return fail_null(error, FAIL_REFUSED, "cannot confine a command to %s: %s", folder,
+                     g_strerror(errno));
 }
 
 void sandbox_rules_free(SandboxRules *rules)
@@ -220,8 +220,7 @@ int sandbox_rules_abi(void)
 SandboxRules *sandbox_rules_new(G_GNUC_UNUSED const char *folder, G_GNUC_UNUSED const char *program,
                                 G_GNUC_UNUSED int tasks, GError **error)
 {
-    fail(error, FAIL_REFUSED, "commands can be confined only on Linux");
-    return NULL;
+    return fail_null(error, FAIL_REFUSED, "commands can be confined only on Linux");
 }
 
 void sandbox_rules_free(G_GNUC_UNUSED SandboxRules *rules)

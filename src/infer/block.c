@@ -140,7 +140,7 @@ static void count_formula(Finder *finder, Address at, const Cell *cell, const Fo
     FormulaRun *run = last_run(&tally->column);
     Address origin = formula->kind == FORMULA_SHARED ? formula->origin : (Address){0};
     bool adjacent = run && run->bottom == at.row - 1;
-    if (!adjacent || !origin.row || !range_equal(range_of(origin), range_of(tally->shared))) {
+    if (!adjacent || !origin.row || !address_equal(origin, tally->shared)) {
         formula_append_pattern(g_string_truncate(finder->pattern, 0), formula->text,
                                formula->origin);
         tally->shared = origin;
@@ -152,11 +152,8 @@ static void count_formula(Finder *finder, Address at, const Cell *cell, const Fo
     }
     if (tally->column.run_count++ >= BLOCK_FORMULA_RUNS)
         run_clear(run);
-    *last_run(&tally->column) =
-        (FormulaRun){at.row, at.row,
-                     formula_translate(formula->text, at.row - formula->origin.row,
-                                       at.column - formula->origin.column),
-                     keep_value(cell_value(cell)), cell->style};
+    *last_run(&tally->column) = (FormulaRun){at.row, at.row, formula_text_at(formula, at),
+                                             keep_value(cell_value(cell)), cell->style};
     g_free(tally->pattern);
     tally->pattern = g_strdup(finder->pattern->str);
 }
@@ -236,13 +233,10 @@ static const char *totals_reason(const Finder *finder, Range data)
 /* The Excel table that begins at the block's top, or NULL. */
 static const Table *table_heading(const Sheet *sheet, Range range)
 {
-    const GArray *tables = book_tables(sheet->book);
-    for (guint i = 0; i < tables->len; i++) {
-        const Table *table = &g_array_index(tables, Table, i);
+    EACH_ITEM (const Table, table, book_tables(sheet->book))
         if (table->sheet == sheet && range_overlaps(table->range, range) &&
             table->range.top >= range.top && table->range.top < range.top + HEADER_DEPTH)
             return table;
-    }
     return NULL;
 }
 

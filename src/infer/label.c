@@ -1,5 +1,6 @@
 #include "infer/label.h"
 
+#include "base/array.h"
 #include "infer/vocabulary.h"
 
 /* Labels are short, and this spares the search in most of a large table's cells. */
@@ -23,11 +24,9 @@ bool label_may_be_subtotal(Value value)
         return false;
     g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
     vocabulary_find(vocabulary_of("tables"), value.text, senses);
-    for (guint i = 0; i < senses->len; i++) {
-        Sense sense = g_array_index(senses, Sense, i);
-        if ((sense.opens || sense.closes) && g_str_has_suffix(sense.meaning, "total"))
+    EACH_ITEM (const Sense, sense, senses)
+        if ((sense->opens || sense->closes) && g_str_has_suffix(sense->meaning, "total"))
             return true;
-    }
     return false;
 }
 

@@ -1,6 +1,7 @@
 /* Judging a value by a limit, and saying what the limit wants. */
 #include "infer/limit.h"
 
+#include "base/array.h"
 #include "base/text.h"
 #include "base/value/number.h"
 #include "infer/meaning.h"
@@ -14,9 +15,9 @@ enum { CODE_LETTERS = 3, LAST_MONTH = 12, LAST_DAY = 31 };
 
 const StatedLimit *limits_find(const GArray *limits, LimitKind kind)
 {
-    for (unsigned i = 0; i < limits->len; i++)
-        if (g_array_index(limits, StatedLimit, i).kind == kind)
-            return &g_array_index(limits, StatedLimit, i);
+    EACH_ITEM (StatedLimit, limit, limits)
+        if (limit->kind == kind)
+            return limit;
     return NULL;
 }
 

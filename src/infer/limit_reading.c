@@ -2,6 +2,7 @@
  * Reads limits from sentences. Each number looks around itself for a unit ("characters") and a
  * bound ("at most"), on either side, since languages differ in their order.
  */
+#include "base/array.h"
 #include "infer/limit.h"
 #include "infer/sentence.h"
 #include "infer/vocabulary.h"
@@ -583,11 +584,9 @@ bool limits_read(LimitReader *reader, const char *text, const char *place)
 {
     g_auto(Prose) prose = prose_read(text);
     bool understood = true;
-    for (unsigned i = 0; i < prose.sentences->len; i++) {
-        SentenceReading reading = {.reader = reader,
-                                   .sentence = &g_array_index(prose.sentences, Sentence, i),
-                                   .place = place,
-                                   .last_unit = LIMIT_KINDS};
+    EACH_ITEM (Sentence, sentence, prose.sentences) {
+        SentenceReading reading = {
+            .reader = reader, .sentence = sentence, .place = place, .last_unit = LIMIT_KINDS};
         read_sentence(&reading);
         understood &= !(reading.sentence->cues & CUE(OTHER));
     }

@@ -1,5 +1,6 @@
 #include "infer/marker.h"
 
+#include "base/array.h"
 #include "infer/vocabulary.h"
 
 #include <string.h>
@@ -71,11 +72,9 @@ Need need_in_help(const char *text, char **quote)
     g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
     vocabulary_find(vocabulary_of("templates"), text, senses);
     bool may_say = false;
-    for (unsigned i = 0; i < senses->len; i++) {
-        const Sense *sense = &g_array_index(senses, Sense, i);
+    EACH_ITEM (const Sense, sense, senses)
         may_say |= g_str_equal(sense->meaning, "required") ||
                    (sense->start < MARKER_BYTES && g_str_equal(sense->meaning, "optional"));
-    }
     if (!may_say)
         return NEED_UNSAID;
     g_auto(Prose) prose = prose_read(text);
@@ -139,8 +138,7 @@ Cues need_look_in_legend(const char *text, char **quote)
     if (!vocabulary_has(vocabulary_of("templates"), text, "required"))
         return 0;
     g_auto(Prose) prose = prose_read(text);
-    for (unsigned i = 0; i < prose.sentences->len; i++) {
-        const Sentence *sentence = &g_array_index(prose.sentences, Sentence, i);
+    EACH_ITEM (const Sentence, sentence, prose.sentences) {
         Cues look = look_of_clause(sentence, 0, sentence->count);
         /* "Red: required, blue: optional" */
         Cues marks = CUE(PAUSE) | CUE(AND) | CUE(OR);

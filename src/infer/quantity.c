@@ -1,5 +1,6 @@
 #include "infer/quantity.h"
 
+#include "base/array.h"
 #include "infer/vocabulary.h"
 
 #include <string.h>
@@ -26,10 +27,10 @@ static bool is_kind_of(const char *name, const char *meaning)
     g_autofree char *stem = g_strndup(name, length);
     g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
     vocabulary_find(vocabulary_of("quantities"), stem, senses);
-    for (guint i = 0; i < senses->len; i++) {
-        Sense sense = g_array_index(senses, Sense, i);
-        bool is_head = sense.closes || (sense.opens && !g_strv_contains(HEAD_LAST, sense.language));
-        if (is_head && g_str_equal(sense.meaning, meaning))
+    EACH_ITEM (const Sense, sense, senses) {
+        bool is_head =
+            sense->closes || (sense->opens && !g_strv_contains(HEAD_LAST, sense->language));
+        if (is_head && g_str_equal(sense->meaning, meaning))
             return true;
     }
     return false;

@@ -129,7 +129,7 @@ RowProfile grid_profile(const CellGrid *grid, int row)
 
 static GridCell constant_grid_cell(const void *sheet, Address at)
 {
-    return cell_formula(sheet, sheet_cell(sheet, at)) ? (GridCell){0} : sheet_grid_cell(sheet, at);
+    return sheet_formula_at(sheet, at) ? (GridCell){0} : sheet_grid_cell(sheet, at);
 }
 
 RowProfile row_profile(Sheet *sheet, int row)

@@ -1,5 +1,6 @@
 #include "infer/sentence.h"
 
+#include "base/array.h"
 #include "infer/spelling.h"
 #include "infer/vocabulary.h"
 
@@ -56,8 +57,7 @@ static const char *language_of(const GArray *senses)
     g_autoptr(GHashTable) covered = g_hash_table_new(NULL, NULL);
     const char *best = g_intern_string("en");
     size_t most = 0;
-    for (unsigned i = 0; i < senses->len; i++) {
-        const Sense *sense = &g_array_index(senses, Sense, i);
+    EACH_ITEM (const Sense, sense, senses) {
         size_t bytes = GPOINTER_TO_SIZE(g_hash_table_lookup(covered, sense->language));
         bytes += strlen(sense->term);
         g_hash_table_insert(covered, (void *)sense->language, GSIZE_TO_POINTER(bytes));

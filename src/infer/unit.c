@@ -1,5 +1,6 @@
 #include "infer/unit.h"
 
+#include "base/array.h"
 #include "infer/vocabulary.h"
 
 #include <string.h>
@@ -46,11 +47,9 @@ static const Unit *with_name(const char *name)
         return unit;
     g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
     vocabulary_find(vocabulary_of("units"), name, senses);
-    for (guint i = 0; i < senses->len; i++) {
-        const Sense *sense = &g_array_index(senses, Sense, i);
+    EACH_ITEM (const Sense, sense, senses)
         if (sense->opens && sense->closes)
             return with_symbol(sense->meaning);
-    }
     return NULL;
 }
 

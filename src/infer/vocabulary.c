@@ -1,6 +1,7 @@
 #include "infer/vocabulary.h"
 
 #include "base/arena.h"
+#include "base/array.h"
 #include "base/file.h"
 
 #include <glob.h>
@@ -283,11 +284,9 @@ static bool means(const Vocabulary *vocabulary, const char *text, const char *me
     g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
     fold(folded, text, text + strlen(text), NULL);
     find_folded(vocabulary, folded, senses);
-    for (guint i = 0; i < senses->len; i++) {
-        const Sense *sense = &g_array_index(senses, Sense, i);
+    EACH_ITEM (const Sense, sense, senses)
         if (g_str_equal(sense->meaning, meaning) && (!whole || (sense->opens && sense->closes)))
             return true;
-    }
     return false;
 }
 

@@ -34,9 +34,8 @@ int estimate_tokens(const char *text)
 int estimate_reply_tokens(const Reply *reply)
 {
     int tokens = estimate_tokens(reply->text->str) + estimate_tokens(reply->reasoning->str);
-    for (unsigned i = 0; i < reply->calls->len; i++)
-        tokens +=
-            MESSAGE_TOKENS + estimate_tokens(((ModelCall *)reply->calls->pdata[i])->arguments->str);
+    EACH (ModelCall, call, reply->calls)
+        tokens += MESSAGE_TOKENS + estimate_tokens(call->arguments->str);
     return tokens;
 }
 

@@ -7,9 +7,8 @@
 /* Every property is required and no other allowed, as the services' strict modes demand. */
 static json_t *closed_object(const Model *model, const json_t *given)
 {
-    json_t *properties = json_deep_copy(given), *required = json_array(), *property;
-    const char *name;
-    json_object_foreach (properties, name, property) {
+    json_t *properties = json_deep_copy(given), *required = json_array();
+    EACH_MEMBER (name, property, properties) {
         json_array_append_new(required, json_string(name));
         bool is_free_text = g_str_equal(json_get_text(property, "type", ""), "string") &&
                             !json_object_get(property, "enum");

@@ -119,8 +119,8 @@ Canvas *canvas_new(double width, double height, double scale, GError **error)
     prepare_text(canvas);
     if (!gfx.cairo_image_surface_get_data(canvas->surface)) {
         canvas_free(canvas);
-        fail(error, FAIL_LIMIT, "there is no memory for the picture; choose a smaller range");
-        return NULL;
+        return fail_null(error, FAIL_LIMIT,
+                         "there is no memory for the picture; choose a smaller range");
     }
     use_color(canvas, COLOR_WHITE, 0);
     gfx.cairo_paint(canvas->cr);
@@ -413,8 +413,7 @@ void canvas_text(Canvas *canvas, const Typeset *set, Placement placement)
     if (angle != 0)
         gfx.cairo_rotate(canvas->cr, -angle);
     double top = -set->height / 2, bottom = canvas->height / canvas->scale;
-    for (guint i = 0; i < set->lines->len; i++) {
-        const TextLine *line = &g_array_index(set->lines, TextLine, i);
+    EACH_ITEM (const TextLine, line, set->lines) {
         if (line->end > line->start &&
             (angle != 0 || (y + top + line->height > 0 && y + top < bottom)))
             draw_line(canvas, set, line, placement, top);

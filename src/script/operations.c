@@ -18,9 +18,7 @@ static bool names_arguments(const Operation *operation, const Param *next, json_
         return false;
     if (!next || !next->name || (next->type != PARAM_OBJECT && next->type != PARAM_ANY))
         return true;
-    const char *key;
-    json_t *unused;
-    json_object_foreach (table, key, unused)
+    EACH_MEMBER (key, unused, table)
         if (!has_param(operation, key))
             return false;
     return true;
@@ -57,9 +55,9 @@ static bool apply(lua_State *lua, const Operation *operation, Book *book, const 
 static Sheet *newest_sheet(const Book *book)
 {
     Sheet *newest = NULL;
-    for (int i = 0; i < book_sheet_count(book); i++)
-        if (!newest || book_sheet_at(book, i)->id > newest->id)
-            newest = book_sheet_at(book, i);
+    EACH_SHEET (sheet, book)
+        if (!newest || sheet->id > newest->id)
+            newest = sheet;
     return newest;
 }
 
@@ -96,11 +94,9 @@ static GError *unknown_method(const char *name, bool on_sheet)
          method->name; method++)
         g_ptr_array_add(names, (char *)method->name);
     const GPtrArray *operations = operations_all();
-    for (unsigned i = 0; i < operations->len; i++) {
-        const Operation *operation = operations->pdata[i];
+    EACH (const Operation, operation, operations)
         if (operation->on_sheet == on_sheet)
             g_ptr_array_add(names, (char *)operation->name);
-    }
     GError *error = NULL;
     fail_unknown(&error, on_sheet ? "sheet method" : "workbook method", name,
                  (const char *const *)names->pdata, names->len);

@@ -327,10 +327,10 @@ GBytes *csv_encode(const GString *text, const CsvDialect *dialect, GError **erro
     if (converted)
         return g_bytes_new_take(converted, written);
     const char *lacking = marked->str + read;
-    fail(error, FAIL_REFUSED,
-         "the file's encoding, %s, has no '%.*s': save the template as UTF-8 and fill it again",
-         dialect->encoding, (int)(g_utf8_next_char(lacking) - lacking), lacking);
-    return NULL;
+    return fail_null(
+        error, FAIL_REFUSED,
+        "the file's encoding, %s, has no '%.*s': save the template as UTF-8 and fill it again",
+        dialect->encoding, (int)(g_utf8_next_char(lacking) - lacking), lacking);
 }
 
 bool csv_would_run(const char *text, size_t length)

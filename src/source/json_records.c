@@ -105,9 +105,7 @@ static bool is_attachment(json_t *holder, const char *list_key)
 {
     if (!vocabulary_is(vocabulary_of("catalogues"), list_key, "attachments"))
         return false;
-    const char *key;
-    json_t *member;
-    json_object_foreach (holder, key, member) {
+    EACH_MEMBER (key, member, holder) {
         FieldRole role = field_role(key, NULL);
         if (role == ROLE_TITLE || role == ROLE_SKU || role == ROLE_PRICE)
             return true;
@@ -117,9 +115,7 @@ static bool is_attachment(json_t *holder, const char *list_key)
 
 static void find_heaviest_array(json_t *object, const char *path, int depth, RecordsHolder *best)
 {
-    const char *key;
-    json_t *member;
-    json_object_foreach (object, key, member) {
+    EACH_MEMBER (key, member, object) {
         g_autofree char *below = path ? g_strconcat(path, ".", key, NULL) : g_strdup(key);
         const json_t *first = json_array_get(member, 0);
         size_t weight =
@@ -169,9 +165,7 @@ static void add_shared(Records *records, const json_t *holder)
 
 static bool is_keyed_table(json_t *object)
 {
-    const char *key;
-    json_t *member;
-    json_object_foreach (object, key, member)
+    EACH_MEMBER (key, member, object)
         if (!json_is_object(member))
             return false;
     return json_object_size(object) > 1;
@@ -179,15 +173,12 @@ static bool is_keyed_table(json_t *object)
 
 static bool add_all(Reader *reader, json_t *node, GError **error)
 {
-    size_t i;
-    const char *key;
-    json_t *item;
-    json_array_foreach (node, i, item)
+    EACH_JSON (item, node)
         if (!add_item(reader, item, error))
             return false;
     if (!is_keyed_table(node))
         return json_is_array(node) || add_item(reader, node, error);
-    json_object_foreach (node, key, item) {
+    EACH_MEMBER (key, item, node) {
         if (!json_object_get(item, "key"))
             json_object_set_new(item, "key", json_string(key));
         if (!add_item(reader, item, error))

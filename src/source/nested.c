@@ -89,9 +89,7 @@ static const char *find_variants(Nesting *nesting, json_t *item, int level);
 
 static bool has_own_code(Nesting *nesting, json_t *variant, int level)
 {
-    const char *key;
-    json_t *member;
-    json_object_foreach (variant, key, member)
+    EACH_MEMBER (key, member, variant)
         if (role_of_key(nesting, key) == ROLE_SKU || role_of_key(nesting, key) == ROLE_BARCODE)
             return true;
     return find_variants(nesting, variant, level + 1);
@@ -138,9 +136,8 @@ static json_t *shared_part(Nesting *nesting, json_t *product, const char *list_k
     g_autoptr(json_t) variants_keys = json_object();
     for (size_t i = 0; i < count_of(list); i++)
         json_object_update(variants_keys, variant_at(list, i));
-    json_t *shared = json_object(), *value;
-    const char *key;
-    json_object_foreach (product, key, value) {
+    json_t *shared = json_object();
+    EACH_MEMBER (key, value, product) {
         if (g_str_equal(key, list_key))
             continue;
         FieldRole role = role_of_key(nesting, key);
@@ -156,11 +153,10 @@ static json_t *shared_part(Nesting *nesting, json_t *product, const char *list_k
 
 static json_t *combine(Nesting *nesting, json_t *shared, json_t *variant, const char *list_key)
 {
-    json_t *record = json_copy(shared), *value;
+    json_t *record = json_copy(shared);
     if (!json_is_object(variant))
         json_object_set(record, list_key, variant);
-    const char *key;
-    json_object_foreach (variant, key, value) {
+    EACH_MEMBER (key, value, variant) {
         bool is_taken = json_object_get(shared, key);
         /* A variant's title is "Red / M", which no one would list. */
         if (is_taken && role_of_key(nesting, key) == ROLE_TITLE)

@@ -285,9 +285,7 @@ static void set_json(Records *records, Record *row, GString *path, const json_t 
         return;
     }
     size_t length = path->len;
-    const char *key;
-    json_t *member;
-    json_object_foreach ((json_t *)json, key, member) {
+    EACH_MEMBER (key, member, json) {
         if (length)
             g_string_append_c(path, '.');
         g_string_append(path, key);

@@ -33,10 +33,9 @@ SourceSettings *source_settings(const json_t *given, const json_t *flags, GError
     const char *delimiter = json_get_text(stated, "delimiter", "");
     if (g_ascii_strcasecmp(delimiter, "tab") == 0 || g_str_equal(delimiter, "\\t"))
         delimiter = "\t";
-    if (strlen(delimiter) > 1 || (*delimiter && strchr("\"\r\n", *delimiter))) {
-        fail(error, FAIL_USAGE, "a delimiter is one character, such as ';', or \"tab\"");
-        return NULL;
-    }
+    if (strlen(delimiter) > 1 || (*delimiter && strchr("\"\r\n", *delimiter)))
+        return fail_null(error, FAIL_USAGE,
+                         "a delimiter is one character, such as ';', or \"tab\"");
     const char *decimal = json_get_text(stated, "decimal", NULL);
     int header_row = json_get_int(stated, "source_header_row", -1);
     SourceSettings settings = {

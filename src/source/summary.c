@@ -42,11 +42,11 @@ void summary_continue(json_t *answer, const char *part, int offset)
 json_t *summary_shorten(const json_t *json, size_t characters)
 {
     if (json_is_string(json))
-        return json_take_text(text_shorten(json_string_value(json), characters));
+        return json_short_text(json_string_value(json), characters);
     if (!json_is_array(json) && !json_is_object(json))
         return json_deep_copy(json);
     g_autofree char *text = json_compact(json);
-    return json_take_text(text_shorten(text, characters));
+    return json_short_text(text, characters);
 }
 
 bool summary_matches(const char *text, const char *folded_query)
@@ -59,7 +59,7 @@ bool summary_matches(const char *text, const char *folded_query)
 
 static json_t *shortened(Value value, size_t characters)
 {
-    return value.kind == VALUE_TEXT ? json_take_text(text_shorten(value.text, characters))
+    return value.kind == VALUE_TEXT ? json_short_text(value.text, characters)
                                     : json_from_value(value);
 }
 
@@ -241,7 +241,7 @@ static void add_notes(json_t *answer, const Records *records)
 {
     json_t *notes = json_array();
     for (guint i = 0; i < MIN(records->notes->len, MOST_NOTES); i++)
-        json_array_append_new(notes, json_take_text(text_shorten(records->notes->pdata[i], 240)));
+        json_array_append_new(notes, json_short_text(records->notes->pdata[i], 240));
     if (json_array_size(notes))
         json_object_set(answer, "notes", notes);
     json_decref(notes);
@@ -277,9 +277,8 @@ json_t *source_summary(Records *records, const SummaryRequest *request, GError *
     } else if (is_page) {
         page_summarize(answer, page, request);
     } else {
-        fail(error, FAIL_USAGE, "only a web page has the part '%s'; ask for fields or records",
-             part);
-        return NULL;
+        return fail_null(error, FAIL_USAGE,
+                         "only a web page has the part '%s'; ask for fields or records", part);
     }
     return g_steal_pointer(&answer);
 }

@@ -95,9 +95,7 @@ static void add_member(json_t **members, const char *name, json_t *value)
 
 static const char *member_with(json_t *members, const char *meaning)
 {
-    const char *key;
-    json_t *value;
-    json_object_foreach (members, key, value)
+    EACH_MEMBER (key, value, members)
         if (json_is_string(value) && vocabulary_is(vocabulary_of("catalogues"), key, meaning))
             return key;
     return NULL;
@@ -130,9 +128,7 @@ static bool add_parameter(json_t **holder, const char *element, json_t *members,
 static void add_value(json_t **holder, const char *name, json_t *attributes, const char *text)
 {
     add_member(holder, name, json_string(text));
-    const char *key;
-    json_t *value;
-    json_object_foreach (attributes, key, value) {
+    EACH_MEMBER (key, value, attributes) {
         g_autofree char *field = g_strconcat(name, ".", key, NULL);
         add_member(holder, field, json_incref(value));
     }

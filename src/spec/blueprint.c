@@ -20,8 +20,8 @@ void blueprint_note(Blueprint *blueprint, const char *format, ...)
     va_start(arguments, format);
     g_autoptr(json_t) note = json_take_text(g_strdup_vprintf(format, arguments));
     va_end(arguments);
-    for (size_t i = 0; i < json_array_size(blueprint->notes); i++)
-        if (json_equal(json_array_get(blueprint->notes, i), note))
+    EACH_JSON (item, blueprint->notes)
+        if (json_equal(item, note))
             return;
     json_array_append(blueprint->notes, note);
 }
@@ -224,8 +224,7 @@ static const char *sheet_name_for(Blueprint *blueprint, const char *wanted)
 static void add_figures(Blueprint *blueprint, SpecSheet *page, SpecTable *table, const json_t *list,
                         FigureKind kind)
 {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *spec = json_array_get(list, i);
+    EACH_JSON (spec, list) {
         Figure *figure = ARENA_NEW(&blueprint->arena, Figure, 1);
         *figure = (Figure){field_of(spec, json_get_text(spec, "label", "")), kind, page, table};
         g_ptr_array_add(blueprint->figures, figure);
@@ -249,15 +248,13 @@ SpecSheet *blueprint_add_page(Blueprint *blueprint, const json_t *spec, int inde
                         .effects = json_array()};
     g_ptr_array_insert(blueprint->pages, index, page);
 
-    size_t i;
-    json_t *item;
     if (spec_is_table(spec))
         blueprint_add_table(blueprint, page, spec);
-    json_array_foreach (json_object_get(spec, "tables"), i, item)
+    EACH_JSON (item, json_object_get(spec, "tables"))
         blueprint_add_table(blueprint, page, item);
-    json_array_foreach (json_object_get(spec, "charts"), i, item)
+    EACH_JSON (item, json_object_get(spec, "charts"))
         g_ptr_array_add(page->charts, item);
-    json_array_foreach (json_object_get(spec, "notes"), i, item)
+    EACH_JSON (item, json_object_get(spec, "notes"))
         g_ptr_array_add(page->notes, (char *)json_string_value(item));
     add_figures(blueprint, page, NULL, json_object_get(spec, "details"), FIGURE_DETAIL);
     add_figures(blueprint, page, NULL, json_object_get(spec, "assumptions"), FIGURE_ASSUMPTION);
@@ -272,9 +269,7 @@ SpecSheet *blueprint_add_page(Blueprint *blueprint, const json_t *spec, int inde
 
 static bool read_pages(Blueprint *blueprint, GError **error)
 {
-    size_t i;
-    const json_t *spec;
-    json_array_foreach (json_object_get(blueprint->spec, "sheets"), i, spec) {
+    EACH_JSON (spec, json_object_get(blueprint->spec, "sheets")) {
         const char *name = json_get_text(spec, "name", "");
         if (is_sheet_name_taken(blueprint, name))
             return fail(error, FAIL_USAGE,
@@ -297,10 +292,8 @@ static bool read_pages(Blueprint *blueprint, GError **error)
 static bool names_money(const json_t *spec)
 {
     g_autoptr(GPtrArray) tables = spec_tables(spec);
-    size_t i;
-    const json_t *column;
     EACH (json_t, table, tables)
-        json_array_foreach (json_object_get(table, "columns"), i, column)
+        EACH_JSON (column, json_object_get(table, "columns"))
             if (type_named(json_get_text(column, "type", "")) == TYPE_CURRENCY)
                 return true;
     return false;
@@ -309,8 +302,7 @@ static bool names_money(const json_t *spec)
 static bool read_tables(Blueprint *blueprint, bool summaries, GError **error)
 {
     /* Adopting a table lengthens the list. */
-    for (unsigned i = 0; i < blueprint->tables->len; i++) {
-        SpecTable *table = blueprint->tables->pdata[i];
+    EACH (SpecTable, table, blueprint->tables) {
         if (table->page && !table_width(table) &&
             summaries == (json_object_get(table->spec, "group_by") != NULL) &&
             !(summaries ? summary_read : data_read_table)(blueprint, table, error))

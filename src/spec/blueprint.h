@@ -135,12 +135,6 @@ typedef struct {
     Arena arena;
 } Blueprint;
 
-/* Over a GPtrArray of pointers to `type`. It must not grow on the way. */
-#define EACH(type, item, array)                                                                    \
-    for (__typeof__(type) **item##_at = (void *)(array)->pdata, *(item);                           \
-         item##_at && (void **)item##_at < (array)->pdata + (array)->len && ((item) = *item##_at); \
-         item##_at++)
-
 static inline SpecColumn *table_column(const SpecTable *table, int index)
 {
     return table->columns->pdata[index];
@@ -175,7 +169,7 @@ static inline const Value *column_results(const SpecColumn *column)
 
 static inline Address figure_cell(const Figure *figure)
 {
-    return (Address){figure->cells.top, figure->cells.left};
+    return range_corner(figure->cells);
 }
 
 /* Of any figure but a tile: up to two columns before its value. */

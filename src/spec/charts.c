@@ -58,9 +58,8 @@ static bool choose_columns(Choice *choice, GError **error)
     choice->x = x ? find(choice->table, x, error) : table_column(choice->table, 0);
     g_ptr_array_set_size(choice->y, 0);
     for (size_t list = 0; choice->x && list < G_N_ELEMENTS(lists); list++) {
-        const json_t *names = json_object_get(choice->spec, lists[list]);
-        for (size_t i = 0; i < json_array_size(names); i++) {
-            const char *name = json_string_value(json_array_get(names, i));
+        EACH_JSON (item, json_object_get(choice->spec, lists[list])) {
+            const char *name = json_string_value(item);
             if (add_slices(choice, name))
                 continue;
             SpecColumn *column = find(choice->table, name, error);
@@ -141,12 +140,11 @@ static void move_to_summary(Blueprint *blueprint, const Choice *choice, json_t *
     const char *name = choice->x->field.type == TYPE_DATE
                            ? "Over time"
                            : blueprint_text(blueprint, "By %s", choice->x->field.name);
-    for (size_t i = 0; i < json_array_size(tables); i++)
-        if (g_str_equal(json_get_text(json_array_get(tables, i), "name", ""), name))
+    EACH_JSON (table, tables)
+        if (g_str_equal(json_get_text(table, "name", ""), name))
             name = blueprint_text(blueprint, "%s (%zu)", name, json_array_size(tables) + 1);
-    json_t *summary = summary_of(choice, name), *column;
-    size_t i;
-    json_array_foreach (json_object_get(summary, "columns"), i, column)
+    json_t *summary = summary_of(choice, name);
+    EACH_JSON (column, json_object_get(summary, "columns"))
         json_array_append(y, json_object_get(column, "name"));
     json_array_append_new(tables, summary);
     json_object_update_new(chart, json_pack("{ssso}", "table", name, "y", y));
@@ -195,9 +193,8 @@ static json_t *reference(const SpecTable *table, Range cells)
 
 static bool is_listed(const Choice *choice, const char *list, const SpecColumn *column)
 {
-    const json_t *names = json_object_get(choice->spec, list);
-    for (size_t i = 0; i < json_array_size(names); i++)
-        if (find(choice->table, json_string_value(json_array_get(names, i)), NULL) == column)
+    EACH_JSON (name, json_object_get(choice->spec, list))
+        if (find(choice->table, json_string_value(name), NULL) == column)
             return true;
     return false;
 }
@@ -230,10 +227,9 @@ static json_t *series_by_columns(Blueprint *blueprint, const Choice *choice, GEr
 {
     g_autoptr(json_t) series = json_array();
     EACH (SpecColumn, column, choice->y) {
-        if (column->field.type == TYPE_TEXT) {
-            fail(error, FAIL_USAGE, "'%s' holds no numbers to chart", column->field.name);
-            return NULL;
-        }
+        if (column->field.type == TYPE_TEXT)
+            return fail_null(error, FAIL_USAGE, "'%s' holds no numbers to chart",
+                             column->field.name);
         bool is_line = is_listed(choice, "line", column),
              has_namesake = table_find(choice->table, column->field.name, NULL, NULL) != column;
         json_array_append_new(
@@ -254,11 +250,9 @@ static json_t *series_by_columns(Blueprint *blueprint, const Choice *choice, GEr
 static json_t *series_by_rows(const Blueprint *blueprint, const Choice *choice, GError **error)
 {
     const SpecTable *table = choice->table;
-    if (table->count > MOST_SERIES_BY_ROWS) {
-        fail(error, FAIL_USAGE, "by_rows would draw %d series; chart a summary instead",
-             table->count);
-        return NULL;
-    }
+    if (table->count > MOST_SERIES_BY_ROWS)
+        return fail_null(error, FAIL_USAGE, "by_rows would draw %d series; chart a summary instead",
+                         table->count);
     Range across = {0};
     EACH (SpecColumn, column, choice->y)
         across = range_union(across, range_of((Address){table->header_row, column->index}));

@@ -55,9 +55,8 @@ static bool convert_rows(Blueprint *blueprint, SpecTable *table, GError **error)
 
 static bool repeats_header(const SpecTable *table, const json_t *row)
 {
-    for (size_t i = 0; i < json_array_size(row); i++)
-        if (!json_is_string(json_array_get(row, i)) ||
-            !table_find(table, json_string_value(json_array_get(row, i)), NULL, NULL))
+    EACH_JSON (item, row)
+        if (!json_is_string(item) || !table_find(table, json_string_value(item), NULL, NULL))
             return false;
     return json_array_size(row) > 1;
 }
@@ -152,10 +151,8 @@ static const char *heading_for(Blueprint *blueprint, const char *field)
 /* A spec that lists only calculated columns, or none, wants all the fields before them. */
 static void add_fields(Blueprint *blueprint, SpecTable *table, const Records *records)
 {
-    const json_t *columns = json_object_get(table->spec, "columns");
-    for (size_t i = 0; i < json_array_size(columns); i++)
-        if (!json_object_get(json_array_get(columns, i), "formula") &&
-            !json_object_get(json_array_get(columns, i), "sparkline"))
+    EACH_JSON (column, json_object_get(table->spec, "columns"))
+        if (!json_object_get(column, "formula") && !json_object_get(column, "sparkline"))
             return;
     for (int i = 0; i < records_field_count(records); i++) {
         json_t *spec = json_pack("{so}", "field", json_text(records_field_name(records, i)));
@@ -183,8 +180,7 @@ static Records *open_source(Blueprint *blueprint, SpecTable *table, GError **err
         blueprint_note(blueprint, "%s: %s", records->name, note);
     if (records->count)
         return records;
-    fail(error, FAIL_INPUT, "%s has no rows", records->name);
-    return NULL;
+    return fail_null(error, FAIL_INPUT, "%s has no rows", records->name);
 }
 
 bool data_read_table(Blueprint *blueprint, SpecTable *table, GError **error)
@@ -195,9 +191,7 @@ bool data_read_table(Blueprint *blueprint, SpecTable *table, GError **error)
         return false;
     if (records)
         add_fields(blueprint, table, records);
-    size_t i;
-    const json_t *spec;
-    json_array_foreach (json_object_get(table->spec, "columns"), i, spec)
+    EACH_JSON (spec, json_object_get(table->spec, "columns"))
         blueprint_add_column(blueprint, table, spec, json_get_text(spec, "name", ""));
     if (!table_width(table) || table_width(table) > MAX_COLUMNS - 32)
         return fail(error, FAIL_USAGE, "it needs columns, and no more than a sheet has");
@@ -230,8 +224,7 @@ static void adopt_column(Blueprint *blueprint, SpecTable *table, Sheet *sheet, i
     int row = 0;
     while (row < table->count - 1 && value_is_blank(column->values[row]))
         row++;
-    const Style *style = book_style(
-        blueprint->book, sheet_style(sheet, (Address){table->header_row + 1 + row, index}));
+    const Style *style = sheet_style_at(sheet, (Address){table->header_row + 1 + row, index});
     bool is_money = g_regex_match_simple("\\p{Sc}|\"\\s*[A-Za-z]{3}\\s*\"", style->format, 0, 0);
     column->field.type =
         column->values[row].kind != VALUE_NUMBER                                      ? TYPE_TEXT

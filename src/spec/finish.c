@@ -99,9 +99,8 @@ static bool highlight_statuses(Blueprint *blueprint, SpecTable *table, const Spe
                                GError **error)
 {
     g_autoptr(json_t) statuses = json_object();
-    const json_t *choices = json_object_get(column->field.spec, "choices");
-    for (size_t i = 0; i < json_array_size(choices); i++)
-        json_object_set(statuses, json_string_value(json_array_get(choices, i)), json_true());
+    EACH_JSON (choice, json_object_get(column->field.spec, "choices"))
+        json_object_set(statuses, json_string_value(choice), json_true());
     g_auto(GStrv) pieces = g_strsplit(column->field.formula ? column->field.formula : "", "\"", -1);
     for (unsigned i = 1; i < g_strv_length(pieces); i += 2)
         json_object_set(statuses, pieces[i], json_true());
@@ -109,9 +108,7 @@ static bool highlight_statuses(Blueprint *blueprint, SpecTable *table, const Spe
          column->values && row < table->count && json_object_size(statuses) < MOST_BARS; row++)
         if (column->values[row].kind == VALUE_TEXT)
             json_object_set(statuses, column->values[row].text, json_true());
-    const char *status;
-    json_t *unused;
-    json_object_foreach (statuses, status, unused) {
+    EACH_MEMBER (status, unused, statuses) {
         const Tone *tone = status_tone(&blueprint->look, status);
         if (tone && !add_rule(blueprint, table->page, column_cells(table, column),
                               json_pack("{ss}", "value", status), tone_look(*tone, true), error))
@@ -226,9 +223,7 @@ static bool add_highlights(Blueprint *blueprint, SpecTable *table, GError **erro
 
 static bool add_rules(Blueprint *blueprint, SpecTable *table, GError **error)
 {
-    size_t i;
-    const json_t *rule;
-    json_array_foreach (json_object_get(table->spec, "rules"), i, rule) {
+    EACH_JSON_AT (i, rule, json_object_get(table->spec, "rules")) {
         const char *name = json_get_text(rule, "column", NULL),
                    *color = json_get_text(rule, "color", "red");
         const SpecColumn *column =
@@ -260,9 +255,8 @@ static bool add_sparklines(Blueprint *blueprint, SpecTable *table, const SpecCol
 {
     const json_t *ends = json_object_get(column->field.spec, "sparkline");
     Range data = {0};
-    for (size_t i = 0; i < json_array_size(ends); i++) {
-        const SpecColumn *end =
-            table_find(table, json_string_value(json_array_get(ends, i)), NULL, error);
+    EACH_JSON (item, ends) {
+        const SpecColumn *end = table_find(table, json_string_value(item), NULL, error);
         if (!end)
             return false;
         data = range_union(data, column_cells(table, end));
@@ -320,9 +314,8 @@ static bool set_up_printing(Blueprint *blueprint, SpecSheet *page, GError **erro
 {
     g_autoptr(GArray) drawings = drawings_read(page->sheet);
     Range area = {1, 1, page->last_row, page->column_count};
-    for (unsigned i = 0; i < drawings->len; i++)
-        area = range_union(
-            area, measure_anchor_cells(page->sheet, &g_array_index(drawings, Drawing, i).anchor));
+    EACH_ITEM (Drawing, drawing, drawings)
+        area = range_union(area, measure_anchor_cells(page->sheet, &drawing->anchor));
     double width = measure_range_box(page->sheet, (Range){1, 1, 1, area.right}).width;
     bool is_short = area.bottom <= ONE_PAGE_ROWS;
     bool landscape =

@@ -534,10 +534,8 @@ char *formula_from_spec(Blueprint *blueprint, const FormulaSite *place, const ch
     traits->is_product = root->kind == NODE_INFIX && root->token.symbol == '*' &&
                          mentioned_name(&compiler, root->first) &&
                          mentioned_name(&compiler, root->first->next);
-    if (!compile(&compiler, root, (Context){0})) {
-        fail_at(error, "%s", formula);
-        return NULL;
-    }
+    if (!compile(&compiler, root, (Context){0}))
+        return fail_at_null(error, "%s", formula);
     /* Each guard goes around the ones before, so the innermost divisor is tested first. */
     for (guint i = divisors->len; i-- > 0;) {
         const char *divisor = divisors->pdata[i];

@@ -71,11 +71,10 @@ json_t *spec_read_theme(Root *root, const char *name, GError **error)
     const char *builtin = embedded_file(path);
     if (builtin)
         return json_parse(builtin, strlen(builtin), error);
-    if (!root || !*file_extension(name)) {
-        fail(error, FAIL_USAGE,
-             "there is no theme '%s'; choose navy, slate, forest or a .json file", name);
-        return NULL;
-    }
+    if (!root || !*file_extension(name))
+        return fail_null(error, FAIL_USAGE,
+                         "there is no theme '%s'; choose navy, slate, forest or a .json file",
+                         name);
     g_autoptr(GBytes) file = root_read(root, name, error);
     json_t *theme =
         file ? json_parse(g_bytes_get_data(file, NULL), g_bytes_get_size(file), error) : NULL;
@@ -93,11 +92,9 @@ static json_t *whole_theme(Root *root, const json_t *given, GError **error)
     g_autoptr(json_t) own = name ? spec_read_theme(root, name, error) : json_deep_copy(given);
     if (!own || !params_check(theme_params, own, error))
         return NULL;
-    if (json_get_int(own, "version", THEME_VERSION) != THEME_VERSION) {
-        fail(error, FAIL_INPUT, "it has version %d, and this xlmason reads version %d",
-             json_get_int(own, "version", 0), THEME_VERSION);
-        return NULL;
-    }
+    if (json_get_int(own, "version", THEME_VERSION) != THEME_VERSION)
+        return fail_null(error, FAIL_INPUT, "it has version %d, and this xlmason reads version %d",
+                         json_get_int(own, "version", 0), THEME_VERSION);
     json_t *theme = spec_read_theme(NULL, json_get_text(own, "base", DEFAULT_THEME), error);
     json_object_update(theme, own);
     return theme;

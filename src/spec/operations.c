@@ -26,8 +26,7 @@ typedef struct {
 static int moved_row(const Mover *mover, const char *sheet, int row, bool ends_range)
 {
     int moved = row;
-    for (guint i = 0; i < mover->growths->len; i++) {
-        const Growth *growth = &g_array_index(mover->growths, Growth, i);
+    EACH_ITEM (const Growth, growth, mover->growths) {
         if (!names_alike(growth->sheet, sheet) || row < growth->then.top - 1)
             continue;
         bool is_past = row > growth->then.bottom || (ends_range && row == growth->then.bottom);
@@ -39,11 +38,9 @@ static int moved_row(const Mover *mover, const char *sheet, int row, bool ends_r
 
 static int moved_column(const Mover *mover, const char *sheet, int column)
 {
-    for (guint i = 0; i < mover->growths->len; i++) {
-        const Growth *growth = &g_array_index(mover->growths, Growth, i);
+    EACH_ITEM (const Growth, growth, mover->growths)
         if (growth->widens && names_alike(growth->sheet, sheet) && column >= growth->then.right)
             return CLAMP(column + growth->now.right - growth->then.right, 1, MAX_COLUMNS);
-    }
     return column;
 }
 
@@ -68,7 +65,7 @@ static bool move_reference(void *data, Token *token)
 /* A copy of an argument with its addresses moved. `key` is "" for an item of a list. */
 static json_t *moved(Mover *mover, const char *key, json_t *value, bool takes_rows)
 {
-    const char *text = json_string_value(value), *name;
+    const char *text = json_string_value(value);
     bool is_row = takes_rows && word_is_one_of(key, ROW_KEYS);
     int row = text && !text[strspn(text, "0123456789")] ? (int)g_ascii_strtoll(text, NULL, 10)
                                                         : (int)json_integer_value(value);
@@ -79,11 +76,10 @@ static json_t *moved(Mover *mover, const char *key, json_t *value, bool takes_ro
         char *rewritten = formula_rewrite(text, move_reference, mover);
         return rewritten ? json_take_text(rewritten) : json_incref(value);
     }
-    json_t *copy = json_copy(value), *item;
-    size_t i;
-    json_object_foreach (value, name, item)
+    json_t *copy = json_copy(value);
+    EACH_MEMBER (name, item, value)
         json_object_set_new(copy, name, moved(mover, name, item, takes_rows));
-    json_array_foreach (value, i, item)
+    EACH_JSON_AT (i, item, value)
         json_array_set_new(copy, i,
                            moved(mover, g_str_equal(key, "breaks") ? key : "", item, takes_rows));
     return copy;
@@ -103,8 +99,7 @@ static void follow_lines(Mover *mover, const json_t *written, const json_t *appl
         return;
     const json_t *versions[] = {written, applied};
     for (size_t version = 0; version < G_N_ELEMENTS(versions); version++) {
-        g_autofree char *rows =
-            value_to_string(json_to_value(json_object_get(versions[version], "row")));
+        g_autofree char *rows = json_scalar_text(json_object_get(versions[version], "row"));
         char *end;
         int first = (int)CLAMP(g_ascii_strtoll(rows, &end, 10), 0, MAX_ROWS);
         int count = *end == ':' ? (int)g_ascii_strtoll(end + 1, NULL, 10) - first + 1
@@ -121,9 +116,7 @@ static void follow_lines(Mover *mover, const json_t *written, const json_t *appl
 static bool apply_list(Blueprint *blueprint, GArray *growths, const SpecSheet *page,
                        const json_t *owner, GError **error)
 {
-    size_t i;
-    json_t *given;
-    json_array_foreach (json_object_get(owner, "operations"), i, given) {
+    EACH_JSON_AT (i, given, json_object_get(owner, "operations")) {
         const Operation *known = operation_find(json_get_text(given, "op", ""), error);
         if (!known)
             return fail_at(error, "operation %zu", i + 1);

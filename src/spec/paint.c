@@ -76,7 +76,7 @@ static bool label(Blueprint *blueprint, Sheet *sheet, Range range, const char *t
                   GError **error)
 {
     return paint(blueprint, sheet, range, style, error) &&
-           sheet_set(sheet, (Address){range.top, range.left}, value_text(text), error) &&
+           sheet_set(sheet, range_corner(range), value_text(text), error) &&
            cells_merge(sheet, range, error);
 }
 
@@ -156,12 +156,11 @@ static bool paint_line_of_formulas(Blueprint *blueprint, SpecTable *table, int r
     bool is_subtotal = !is_ratio;
     EACH (SpecColumn, column, table->columns)
         if (column->has_formula_cells)
-            is_subtotal &=
-                cell_formula(sheet, sheet_cell(sheet, (Address){at.row, column->index})) != NULL;
+            is_subtotal &= sheet_formula_at(sheet, (Address){at.row, column->index}) != NULL;
     EACH (SpecColumn, column, table->columns) {
         at.column = column->index;
         Style style = body_style(blueprint, table, column, row);
-        if (column->has_formula_cells && cell_formula(sheet, sheet_cell(sheet, at))) {
+        if (column->has_formula_cells && sheet_formula_at(sheet, at)) {
             style.font.color = COLOR_BLACK;
             Value value = sheet_value(sheet, at);
             bool fits = value.kind != VALUE_NUMBER || fabs(value.number) <= LARGEST_NAMED_SHARE;
@@ -194,7 +193,7 @@ static bool paint_body(Blueprint *blueprint, SpecTable *table, GError **error)
                 (*style = intern(blueprint, body_style(blueprint, table, column, row), error)) < 0)
                 return false;
             sheet_set_style(sheet, at, *style);
-            has_formulas |= column->has_formula_cells && cell_formula(sheet, sheet_cell(sheet, at));
+            has_formulas |= column->has_formula_cells && sheet_formula_at(sheet, at);
         }
         if (has_formulas && !paint_line_of_formulas(blueprint, table, row, error))
             return false;

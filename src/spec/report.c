@@ -34,7 +34,7 @@ static json_t *report_table(const SpecTable *table)
                                column->field.name);
         g_autofree char *text =
             measure_cell_text(sheet, (Address){table->header_row + 1, column->index});
-        json_array_append_new(first, json_take_text(text_shorten(text, 30)));
+        json_array_append_new(first, json_short_text(text, 30));
         Address total = {table_total_row(table), column->index};
         if (column->total)
             json_object_set_new(totals, address_name(total).text, shown(sheet, total));
@@ -132,15 +132,13 @@ static const char *table_expectation(Blueprint *blueprint, const SpecTable *tabl
 static bool is_volatile(Book *book)
 {
     g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        const Sheet *sheet = book_sheet_at(book, i);
+    EACH_SHEET (sheet, book)
         EACH_FORMULA_CELL (cell, at, sheet, WHOLE_SHEET) {
             const Formula *formula = cell_formula(sheet, cell);
             if (g_hash_table_add(met, (void *)formula) &&
                 formula_uses(formula->text, "RAND RANDBETWEEN _xlfn.RANDARRAY NOW TODAY"))
                 return true;
         }
-    }
     return false;
 }
 

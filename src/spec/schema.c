@@ -141,9 +141,7 @@ static char *right_word(const char *const *words, const char *given)
 static void mend_keys(json_t *object, const char *const *words)
 {
     g_autoptr(json_t) given = json_copy(object);
-    const char *key;
-    json_t *value;
-    json_object_foreach (given, key, value) {
+    EACH_MEMBER (key, value, given) {
         g_autofree char *right = right_word(words, key);
         /* Models fill in what they have no use for. */
         bool empty =
@@ -191,9 +189,8 @@ static void mend_type(json_t *item)
 
 static void mend_columns(json_t *table)
 {
-    json_t *columns = as_list(table, "columns"), *column;
-    size_t i;
-    json_array_foreach (columns, i, column) {
+    json_t *columns = as_list(table, "columns");
+    EACH_JSON_AT (i, column, columns) {
         if (!json_is_object(column))
             json_array_set_new(columns, i, column = json_pack("{sO}", "name", column));
         mend_keys(column, column_keys);
@@ -207,10 +204,9 @@ static void mend_columns(json_t *table)
 /* Also from {"Tax rate": 0.2} and from [["Tax rate", 0.2]]. */
 static void mend_figures(json_t *owner, const char *key)
 {
-    json_t *figures = as_list(owner, key), *figure;
+    json_t *figures = as_list(owner, key);
     g_autoptr(json_t) mended = json_array();
-    size_t i;
-    json_array_foreach (figures, i, figure) {
+    EACH_JSON (figure, figures) {
         if (json_is_array(figure)) {
             json_array_append_new(
                 mended, json_pack("{sO*sO*sO*}", "label", json_array_get(figure, 0), "value",
@@ -229,9 +225,7 @@ static void mend_figures(json_t *owner, const char *key)
             json_array_append(mended, figure);
             continue;
         }
-        const char *label;
-        json_t *value;
-        json_object_foreach (figure, label, value)
+        EACH_MEMBER (label, value, figure)
             json_array_append_new(mended, json_pack("{sssO}", "label", label, "value", value));
     }
     if (figures)
@@ -257,7 +251,7 @@ static size_t column_named(json_t *columns, const char *name)
 /* Rows that are objects become lists. A key that no column has makes one. */
 static void mend_rows(json_t *table)
 {
-    json_t *rows = as_list(table, "rows"), *row, *value;
+    json_t *rows = as_list(table, "rows");
     if (!json_object_get(table, "columns") && json_is_array(json_array_get(rows, 0))) {
         json_object_set(table, "columns", json_array_get(rows, 0));
         json_array_remove(rows, 0);
@@ -269,20 +263,18 @@ static void mend_rows(json_t *table)
         json_object_set_new(table, "columns", json_array());
     json_t *columns = json_object_get(table, "columns");
     g_autoptr(json_t) places = json_object();
-    size_t i;
-    const char *key;
-    json_array_foreach (rows, i, row)
-        json_object_foreach (row, key, value)
+    EACH_JSON (row, rows)
+        EACH_MEMBER (key, value, row)
             if (!json_object_get(places, key))
                 json_object_set_new(places, key,
                                     json_integer((json_int_t)column_named(columns, key)));
-    json_array_foreach (rows, i, row) {
+    EACH_JSON_AT (i, row, rows) {
         if (!json_is_object(row))
             continue;
         json_t *list = json_array();
         while (json_array_size(list) < json_array_size(columns))
             json_array_append(list, json_null());
-        json_object_foreach (row, key, value)
+        EACH_MEMBER (key, value, row)
             json_array_set(list, (size_t)json_get_int(places, key, 0), value);
         json_array_set_new(rows, i, list);
     }
@@ -297,7 +289,7 @@ static void mend_table(json_t *table)
     const json_t *by = json_object_get(table, "group_by");
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(by); i++) {
-        g_autofree char *name = value_to_string(json_to_value(json_array_get(by, i)));
+        g_autofree char *name = json_scalar_text(json_array_get(by, i));
         g_string_append_printf(names, i ? ", %s" : "%s", name);
     }
     if (names->len)
@@ -306,9 +298,8 @@ static void mend_table(json_t *table)
 
 static void mend_charts(json_t *sheet)
 {
-    json_t *charts = as_list(sheet, "charts"), *chart;
-    size_t i;
-    json_array_foreach (charts, i, chart) {
+    json_t *charts = as_list(sheet, "charts");
+    EACH_JSON_AT (i, chart, charts) {
         if (json_is_string(chart) || json_is_true(chart))
             json_array_set_new(charts, i,
                                chart = json_pack("{ss*}", "type", json_string_value(chart)));
@@ -330,9 +321,7 @@ static void move_members(json_t *to, json_t *from, const Param *params)
 
 static bool is_sheet_name(const json_t *sheets, const json_t *except, const char *name)
 {
-    size_t i;
-    const json_t *sheet;
-    json_array_foreach (sheets, i, sheet)
+    EACH_JSON (sheet, sheets)
         if (sheet != except && (text_equal_nocase(json_get_text(sheet, "name", ""), name) ||
                                 g_str_equal(json_get_text(sheet, "source", "/"), name)))
             return true;
@@ -346,7 +335,7 @@ static bool has_repeats(json_t *sheet, const char *name)
     size_t i, index = column_named(columns, name);
     const json_t *rows = json_object_get(sheet, "rows"), *row;
     json_array_foreach (rows, i, row) {
-        g_autofree char *key = value_to_string(json_to_value(json_array_get(row, index)));
+        g_autofree char *key = json_scalar_text(json_array_get(row, index));
         json_object_set(seen, key, json_true());
     }
     return json_object_size(seen) > 1 && json_object_size(seen) < json_array_size(rows);
@@ -397,19 +386,18 @@ void spec_mend(json_t *spec)
     mend_keys(spec, table_keys);
     if (!json_array_size(as_list(spec, "sheets")))
         json_object_set_new(spec, "sheets", json_pack("[{}]"));
-    json_t *sheets = json_object_get(spec, "sheets"), *sheet, *table;
+    json_t *sheets = json_object_get(spec, "sheets");
     g_autoptr(json_t) operations = json_incref(json_object_get(spec, "operations"));
     json_object_del(spec, "operations");
     move_members(json_array_get(sheets, 0), spec, SHEET_SPEC);
     if (operations)
         json_object_set(spec, "operations", operations);
 
-    size_t i, j;
-    json_array_foreach (sheets, i, sheet) {
+    EACH_JSON (sheet, sheets) {
         if (!json_is_object(sheet))
             continue;
         mend_table(sheet);
-        json_array_foreach (as_list(sheet, "tables"), j, table) {
+        EACH_JSON (table, as_list(sheet, "tables")) {
             if (!json_is_object(table))
                 continue;
             mend_table(table);
@@ -426,12 +414,10 @@ void spec_mend(json_t *spec)
 GPtrArray *spec_tables(const json_t *spec)
 {
     GPtrArray *tables = g_ptr_array_new();
-    size_t i, j;
-    json_t *sheet, *table;
-    json_array_foreach (json_object_get(spec, "sheets"), i, sheet) {
+    EACH_JSON (sheet, json_object_get(spec, "sheets")) {
         if (spec_is_table(sheet))
             g_ptr_array_add(tables, sheet);
-        json_array_foreach (json_object_get(sheet, "tables"), j, table)
+        EACH_JSON (table, json_object_get(sheet, "tables"))
             g_ptr_array_add(tables, table);
     }
     return tables;

@@ -80,11 +80,10 @@ static const char *usual_formula(Blueprint *blueprint, const SpecTable *table,
         return "=COUNT()";
     if (!source) {
         table_find(table->from, name, NULL, error);
-        fail_at(
+        return fail_at_null(
             error,
             "column '%s' needs a formula such as =SUM([Revenue]) or =COUNT(), or a name from '%s'",
             name, table->from->name);
-        return NULL;
     }
     /* A ratio of sums, and not a mean of ratios. */
     const Node *tree = source->field.formula
@@ -152,9 +151,8 @@ static bool move_product(Blueprint *blueprint, SpecTable *table, SpecColumn *col
 
 static void add_columns(Blueprint *blueprint, SpecTable *table, const char *by)
 {
-    const json_t *columns = json_object_get(table->spec, "columns"), *spec, *key_spec = NULL;
-    size_t i;
-    json_array_foreach (columns, i, spec) {
+    const json_t *columns = json_object_get(table->spec, "columns"), *key_spec = NULL;
+    EACH_JSON_AT (i, spec, columns) {
         const char *name = json_get_text(spec, "name", "");
         const SpecColumn *source = table_find(table->from, name, NULL, NULL);
         bool is_plain_first = i == 0 && !source && !json_object_get(spec, "formula") &&
@@ -165,7 +163,7 @@ static void add_columns(Blueprint *blueprint, SpecTable *table, const char *by)
     table->key =
         blueprint_add_column(blueprint, table, key_spec, json_get_text(key_spec, "name", by));
     table->key->field.formula = NULL;
-    json_array_foreach (columns, i, spec) {
+    EACH_JSON (spec, columns) {
         const char *name = json_get_text(spec, "name", "");
         const SpecColumn *source = table_find(table->from, name, NULL, NULL);
         if (spec == key_spec || (table->across && source == table->across->grouped) ||
@@ -202,12 +200,10 @@ static SpecColumn *find_grouped(SpecTable *table, const char *name, GError **err
     EACH (SpecColumn, column, table->from->columns) {
         if (column->field.type < TYPE_DATE)
             continue;
-        if (dates) {
-            fail(error, FAIL_USAGE,
-                 "both '%s' and '%s' are dates; group by one, with \"period\":\"%s\"",
-                 dates->field.name, column->field.name, period);
-            return NULL;
-        }
+        if (dates)
+            return fail_null(error, FAIL_USAGE,
+                             "both '%s' and '%s' are dates; group by one, with \"period\":\"%s\"",
+                             dates->field.name, column->field.name, period);
         dates = column;
     }
     table->period = period;

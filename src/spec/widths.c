@@ -64,9 +64,7 @@ static bool fit_column(SpecTable *table, SpecColumn *column, double *width, bool
     double data =
         measure_width_to_pixels(sheet->book, measure_fit_column(sheet, column->index, cells.top,
                                                                 cells.bottom + table->has_totals));
-    bool has_room =
-        book_style(sheet->book, sheet_style(sheet, (Address){table->header_row, column->index}))
-            ->indent > 1;
+    bool has_room = sheet_style_at(sheet, (Address){table->header_row, column->index})->indent > 1;
     int button = !table->is_filtered || has_room ? 0
                  : is_centred(column)            ? 2 * FILTER_BUTTON
                                                  : FILTER_BUTTON;

@@ -51,8 +51,7 @@ static bool write_column_formula(Blueprint *blueprint, SpecTable *table, SpecCol
     /* The first row has none before it. What cannot be worked out there, such as growth, stays
      * empty. */
     if (!column->traits.divides_by_nothing &&
-        !calc_set_formula(table->page->sheet, range_of((Address){cells.top, cells.left}), first,
-                          error))
+        !calc_set_formula(table->page->sheet, range_of(range_corner(cells)), first, error))
         return false;
     place.row = 1;
     cells.top++;
@@ -164,13 +163,11 @@ static void settle_types(Blueprint *blueprint)
             settle_type(blueprint,
                         &(FormulaSite){figure->page, .figure = figure, .traits = &figure->traits},
                         &figure->field, range_of(figure_cell(figure)), may_wait);
-        for (unsigned i = 0; i < blueprint->tables->len; i++) {
-            SpecTable *table = blueprint->tables->pdata[i];
+        EACH (SpecTable, table, blueprint->tables)
             EACH (SpecColumn, column, table->columns)
                 settle_type(blueprint,
                             &(FormulaSite){table->page, table, column, .traits = &column->traits},
                             &column->field, column_cells(table, column), may_wait);
-        }
     }
 }
 
@@ -230,9 +227,9 @@ static char *total_formula(Blueprint *blueprint, SpecTable *table, SpecColumn *c
     if (formula)
         return formula_from_spec(
             blueprint, &(FormulaSite){table->page, table, column, table->count}, formula, error);
-    fail(error, FAIL_USAGE,
-         "choose sum, average, min, max, count, last, none, or a formula that starts with =");
-    return NULL;
+    return fail_null(
+        error, FAIL_USAGE,
+        "choose sum, average, min, max, count, last, none, or a formula that starts with =");
 }
 
 static bool write_totals(Blueprint *blueprint, SpecTable *table, GError **error)

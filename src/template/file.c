@@ -130,10 +130,8 @@ static Book *open_text(GBytes *file, const char *name, char delimiter, GError **
     text->dialect.delimiter = delimiter;
     book_attach(book, text_key(), text, text_template_release);
     Sheet *sheet = book_add_sheet(book, TEXT_SHEET, error);
-    if (!sheet || !read_text(text, file, sheet, error)) {
-        fail_at(error, "%s", name);
-        return NULL;
-    }
+    if (!sheet || !read_text(text, file, sheet, error))
+        return fail_at_null(error, "%s", name);
     return g_steal_pointer(&book);
 }
 
@@ -145,10 +143,9 @@ Book *template_open_bytes(GBytes *file, const char *name, GError **error)
         open_text(file, name, file_has_extension(name, ".tsv") ? '\t' : 0, error);
     if (!book)
         return NULL;
-    if (range_is_empty(sheet_extent(book_sheet_at(book, 0)))) {
-        fail(error, FAIL_INPUT, "%s is empty; if it is a download, download it again", name);
-        return NULL;
-    }
+    if (range_is_empty(sheet_extent(book_sheet_at(book, 0))))
+        return fail_null(error, FAIL_INPUT, "%s is empty; if it is a download, download it again",
+                         name);
     /* Under a title, a lone header has no rows below it to confirm its delimiter. */
     Sheet *sheet = book_sheet_at(book, 0);
     Range extent = sheet_extent(sheet);

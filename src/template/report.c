@@ -52,9 +52,7 @@ void report_mapping(GPtrArray *lines, const Survey *survey, const json_t *proven
     g_ptr_array_add(
         lines, g_strdup_printf("  From %s, %d record(s):", json_get_text(provenance, "source", ""),
                                json_get_int(provenance, "records", 0)));
-    size_t i;
-    json_t *item;
-    json_array_foreach (json_object_get(provenance, "columns"), i, item) {
+    EACH_JSON (item, json_object_get(provenance, "columns")) {
         int column = survey_find_column(survey, json_get_text(item, "column", ""), NULL);
         GString *line = column_line(survey, column, json_get_text(item, "from", ""),
                                     json_to_value(json_object_get(item, "sample")));
@@ -65,7 +63,7 @@ void report_mapping(GPtrArray *lines, const Survey *survey, const json_t *proven
         add_line(lines, line);
     }
     report_unused(lines, json_object_get(provenance, "unused_fields"));
-    json_array_foreach (json_object_get(provenance, "notes"), i, item)
+    EACH_JSON (item, json_object_get(provenance, "notes"))
         g_ptr_array_add(lines, g_strconcat("  ", json_string_value(item), NULL));
 }
 

@@ -265,12 +265,10 @@ const Choices *rules_choices(Rules *rules, const Validation *validation, Address
     Outcome outcome = {0};
     if (!term_evaluate(&rule->terms[0], at, &outcome, error))
         return NULL;
-    if (!outcome.sheet && outcome.values[0].kind == VALUE_ERROR) {
-        fail(error, FAIL_INPUT,
-             "its list gives %s; it may depend on a column that is empty or wrong",
-             cell_error_name(outcome.values[0].error));
-        return NULL;
-    }
+    if (!outcome.sheet && outcome.values[0].kind == VALUE_ERROR)
+        return fail_null(error, FAIL_INPUT,
+                         "its list gives %s; it may depend on a column that is empty or wrong",
+                         cell_error_name(outcome.values[0].error));
     const Choices *choices = choices_of(rules, &outcome);
     if (is_plain_source(validation, rule)) {
         rule->fixed_list = choices;
@@ -283,15 +281,12 @@ const Choices *rules_choices(Rules *rules, const Validation *validation, Address
 char *rules_list_inputs(const Validation *validation, Address at)
 {
     const char *formula = validation->formulas[0];
-    g_autofree char *scratch = g_malloc(lexer_scratch_size(formula));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     GString *inputs = g_string_new(NULL);
-    Lexer lexer = lexer_start(formula, scratch);
-    for (Token token; lexer_next(&lexer, &token);) {
+    EACH_TOKEN (token, formula) {
         if (token.kind != TOKEN_REFERENCE || token.sheet)
             continue;
-        Range range = reference_moved(&token.reference, at.row - validation->origin.row,
-                                      at.column - validation->origin.column);
+        Range range = reference_seen_from(&token.reference, validation->origin, at);
         if (range.top == at.row && range.left != at.column &&
             g_hash_table_add(seen, GINT_TO_POINTER(range.left)))
             g_string_append_printf(inputs, "%s%s", inputs->len ? ", " : "",
@@ -413,8 +408,7 @@ static Value measure(Rules *rules, const Validation *validation, Address at, Val
     /* A template that asks for a number in a text-formatted cell can only get its digits. */
     Sheet *sheet = rules->sheet;
     double number;
-    if (value.kind == VALUE_TEXT &&
-        book_style(sheet->book, sheet_style(sheet, at))->format_kind == FORMAT_TEXT &&
+    if (value.kind == VALUE_TEXT && sheet_style_at(sheet, at)->format_kind == FORMAT_TEXT &&
         coerce_text_to_number(value.text, value.length, sheet->book->date1904, &number))
         return value_number(number);
     return value;

@@ -16,9 +16,7 @@ static bool write_given(const Survey *survey, json_t *given, int row, GError **e
     size_t count = json_object_size(given), i = 0;
     g_autofree int *columns = g_new0(int, count + 1);
     g_autofree Value *values = g_new0(Value, count + 1);
-    const char *name;
-    json_t *value;
-    json_object_foreach (given, name, value) {
+    EACH_MEMBER (name, value, given) {
         values[i] = json_to_value(value);
         if (!(columns[i++] = survey_find_column(survey, name, error)))
             return fail_at(error, "given");
@@ -64,11 +62,9 @@ static GArray *find_matches(const Choices *choices, const char *search)
     g_auto(GStrv) words = search_words(search);
     GArray *matches = g_array_new(false, false, sizeof(Value));
     g_autoptr(GArray) partial = g_array_new(false, false, sizeof(Value));
-    for (unsigned i = 0; i < choices->entries->len; i++) {
-        Value entry = g_array_index(choices->entries, Value, i);
-        if (has_words(entry, words))
-            g_array_append_val(has_whole_phrase(entry, search) ? matches : partial, entry);
-    }
+    EACH_ITEM (const Value, entry, choices->entries)
+        if (has_words(*entry, words))
+            g_array_append_val(has_whole_phrase(*entry, search) ? matches : partial, *entry);
     return g_array_append_vals(matches, partial->data, partial->len);
 }
 
@@ -80,7 +76,7 @@ static void list_page(json_t *result, const Choices *choices, const json_t *argu
     json_t *values = json_array();
     for (size_t used = 0; next < matches->len && used <= PAGE_CHARACTERS; next++) {
         g_autofree char *text = value_to_string(g_array_index(matches, Value, next));
-        json_t *shown = json_take_text(text_shorten(text, ENTRY_CHARACTERS));
+        json_t *shown = json_short_text(text, ENTRY_CHARACTERS);
         used += json_characters(shown) + 1;
         json_array_append_new(values, shown);
     }
@@ -107,7 +103,7 @@ static json_t *describe_cell(const Survey *survey, Address at, const json_t *arg
         g_autofree char *rule = validation
                                     ? validation_describe(validation, survey->sheet->book->date1904)
                                     : g_strdup("any value");
-        json_object_set_new(result, "rule", json_take_text(text_shorten(rule, RULE_CHARACTERS)));
+        json_object_set_new(result, "rule", json_short_text(rule, RULE_CHARACTERS));
         json_object_set_new(result, "note", json_string("This cell has no list."));
         return result;
     }

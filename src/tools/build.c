@@ -39,12 +39,10 @@ static bool seems_made_up(const GPtrArray *tables, const char *request)
     g_autoptr(GString) asked = g_string_new(request);
     g_string_replace(asked, ",", "", 0);
     int given = 0, invented = 0;
-    size_t r, c;
-    json_t *row, *item;
     for (unsigned i = 0; i < tables->len; i++)
-        json_array_foreach (json_object_get(tables->pdata[i], "rows"), r, row)
-            json_array_foreach (row, c, item) {
-                g_autofree char *text = value_to_string(json_to_value(item));
+        EACH_JSON (row, json_object_get(tables->pdata[i], "rows"))
+            EACH_JSON (item, row) {
+                g_autofree char *text = json_scalar_text(item);
                 g_autoptr(GString) number = g_string_new(text + strcspn(text, "0123456789"));
                 g_string_replace(number, ",", "", 0);
                 if (has_digit(text) && strspn(text, "0123456789.,-%$€£ ") == strlen(text))
@@ -84,8 +82,7 @@ static bool follow_job(const Job *job, json_t *spec, json_t *notes, GError **err
     g_autoptr(GPtrArray) tables = spec_tables(spec);
     unsigned sources = job->sources ? job->sources->len : 0;
     bool bound = false;
-    for (unsigned i = 0; i < tables->len; i++) {
-        json_t *table = tables->pdata[i];
+    EACH (json_t, table, tables) {
         bool has_rows = json_object_get(table, "rows") || json_object_get(table, "count") ||
                         json_object_get(table, "group_by");
         if (sources == 1 && !has_rows && !json_object_get(table, "source"))

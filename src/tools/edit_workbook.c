@@ -151,7 +151,7 @@ static json_t *refusal(const Operation *operation, json_t *call, size_t index, c
                             operation->name);
         else
             operation_describe(usage, operation);
-        json_object_set_new(answer, "usage", json_take_text(g_string_free(usage, false)));
+        json_object_set_new(answer, "usage", json_take_string(usage));
     }
     return answer;
 }

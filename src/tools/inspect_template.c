@@ -85,7 +85,7 @@ static json_t *text_list(const GPtrArray *texts, unsigned most)
 {
     json_t *list = json_array();
     for (unsigned i = 0; i < MIN(texts->len, most); i++)
-        json_array_append_new(list, json_take_text(text_shorten(texts->pdata[i], FULL_TEXT)));
+        json_array_append_new(list, json_short_text(texts->pdata[i], FULL_TEXT));
     return list;
 }
 
@@ -189,7 +189,7 @@ static json_t *later_labels(const Survey *survey, const GArray *columns, unsigne
         g_free(previous);
         previous = g_steal_pointer(&label);
     }
-    return json_take_text(text_shorten(titles->str, LATER_LABELS_CHARACTERS));
+    return json_short_text(titles->str, LATER_LABELS_CHARACTERS);
 }
 
 static bool add_column_page(json_t *result, const Survey *survey, Describer *describer,

@@ -76,7 +76,7 @@ static json_t *describe_cell(Sheet *sheet, const Cell *cell, Address at)
         g_string_append(out, " → ");
     }
     brief_append_value(out, sheet->book, cell_value(cell), cell ? cell->style : 0);
-    return json_take_text(g_string_free(out, false));
+    return json_take_string(out);
 }
 
 /* A range */
@@ -183,7 +183,7 @@ static json_t *show_range(Sheet *sheet, Range range, const json_t *arguments, GE
 {
     g_autoptr(GArray) cells = g_array_new(false, false, sizeof(Shown));
     g_array_set_clear_func(cells, shown_clear);
-    bool alone = range_height(range) == 1 && range_width(range) == 1;
+    bool alone = range_is_cell(range);
     CellListing page = {json_get_flag(arguments, "formulas", false),
                         alone ? LONE_CELL_CHARACTERS : CELL_CHARACTERS,
                         alone ? MAX(json_get_int(arguments, "offset", 0), 0) : 0, .cells = cells,
@@ -280,7 +280,7 @@ static json_t *list_areas(const GArray *areas, guint skip)
     guint end = MIN(areas->len, skip + MOST_TRACED);
     for (guint i = skip; i < end; i++) {
         const Area *area = &g_array_index(areas, Area, i);
-        Address at = {area->range.top, area->range.left};
+        Address at = range_corner(area->range);
         Value unused;
         if (range_equal(area->range, range_of(at)) && calc_get(area->sheet, at, &unused, NULL)) {
             json_array_append_new(list,
@@ -289,7 +289,7 @@ static json_t *list_areas(const GArray *areas, guint skip)
         }
         GString *place = g_string_new(NULL);
         brief_append_place(place, area->sheet->name, area->range);
-        json_array_append_new(list, json_take_text(g_string_free(place, false)));
+        json_array_append_new(list, json_take_string(place));
     }
     if (end < areas->len)
         json_array_append_new(list,
@@ -299,7 +299,7 @@ static json_t *list_areas(const GArray *areas, guint skip)
 
 static json_t *trace_cell(Sheet *sheet, Range range, const json_t *arguments, GError **error)
 {
-    Address at = {range.top, range.left};
+    Address at = range_corner(range);
     Value unused;
     g_autoptr(GArray) precedents =
         calc_get(sheet, at, &unused, error) ? calc_precedents(sheet, at, error) : NULL;

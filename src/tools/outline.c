@@ -135,7 +135,7 @@ static json_t *describe_column(Book *book, const Block *block, int number)
     append_runs(out, book, column, number, &separator);
     if (*separator == ':')
         g_string_append(out, ": empty");
-    return json_take_text(g_string_free(out, false));
+    return json_take_string(out);
 }
 
 /* Blocks */
@@ -213,7 +213,7 @@ static json_t *describe_alike(Book *book, const Block *block, int first, int las
                                header->style);
     }
     g_string_append_printf(out, ": as %s, filled right", column_name(first - 1).text);
-    return json_take_text(g_string_free(out, false));
+    return json_take_string(out);
 }
 
 static json_t *describe_columns(Book *book, const Block *block, Detail detail)
@@ -275,9 +275,8 @@ static json_t *describe_blocks(Book *book, const Blocks *found, Detail detail)
                         MIN(found->blocks->len, (guint)detail.blocks));
     g_array_sort(largest, from_the_top);
     json_t *list = json_array();
-    for (guint i = 0; i < largest->len; i++)
-        json_array_append_new(list,
-                              describe_block(book, &g_array_index(largest, Block, i), detail));
+    EACH_ITEM (Block, block, largest)
+        json_array_append_new(list, describe_block(book, block, detail));
     return list;
 }
 
@@ -330,9 +329,8 @@ static json_t *describe_book(Book *book, const GArray *surveys, const GArray *fe
                              Detail detail)
 {
     json_t *sheets = json_array(), *out = json_pack("{s:o}", "sheets", sheets);
-    for (guint i = 0; i < surveys->len; i++)
-        json_array_append_new(sheets,
-                              describe_sheet(&g_array_index(surveys, SheetOutline, i), detail));
+    EACH_ITEM (SheetOutline, survey, surveys)
+        json_array_append_new(sheets, describe_sheet(survey, detail));
     add_features(out, features, detail);
     if (package_related(book->package, book->part, "vbaProject"))
         json_object_set_new(out, "has_macros", json_true());
@@ -415,9 +413,7 @@ json_t *outline_book(Book *book, const char *only, int first_sheet, size_t chara
 
 static void append_lists(GString *out, json_t *object, const char *indent)
 {
-    const char *key;
-    json_t *list;
-    json_object_foreach (object, key, list) {
+    EACH_MEMBER (key, list, object) {
         if (!json_is_string(json_array_get(list, 0)))
             continue;
         g_autofree char *title = g_strdelimit(g_strdup(key), "_", ' ');
@@ -449,23 +445,21 @@ static void append_block(GString *out, const json_t *block)
         g_string_append_printf(out, ", totals in row %d", json_get_int(block, "totals_row", 0));
     if (json_get_text(block, "title", NULL))
         g_string_append_printf(out, "\n    %s", json_get_text(block, "title", ""));
-    for (size_t i = 0; i < json_array_size(columns); i++)
-        g_string_append_printf(out, "\n    %s", json_string_value(json_array_get(columns, i)));
+    EACH_JSON (column, columns)
+        g_string_append_printf(out, "\n    %s", json_string_value(column));
     g_string_append_c(out, '\n');
 }
 
 char *outline_to_text(const json_t *outline)
 {
     GString *out = g_string_new(NULL);
-    size_t i;
-    json_t *sheet;
-    json_array_foreach (json_object_get(outline, "sheets"), i, sheet) {
+    EACH_JSON_AT (i, sheet, json_object_get(outline, "sheets")) {
         const json_t *blocks = json_object_get(sheet, "blocks");
         g_string_append_printf(out, "%s%s: %s%s\n", i ? "\n" : "", json_get_text(sheet, "name", ""),
                                json_get_text(sheet, "range", blocks ? "empty" : "no cells"),
                                json_get_flag(sheet, "hidden", false) ? ", hidden" : "");
-        for (size_t k = 0; k < json_array_size(blocks); k++)
-            append_block(out, json_array_get(blocks, k));
+        EACH_JSON (block, blocks)
+            append_block(out, block);
         if (json_get_int(sheet, "more_blocks", 0))
             g_string_append_printf(out, "  and %d smaller blocks\n",
                                    json_get_int(sheet, "more_blocks", 0));

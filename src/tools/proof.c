@@ -43,10 +43,8 @@ static char *evaluate_quoted(Sheet *sheet, const char *formula, size_t length)
 /* For a comparison, what its two sides come to. */
 static char *describe_sides(Sheet *sheet, const char *formula)
 {
-    g_autofree char *scratch = g_malloc(lexer_scratch_size(formula));
-    Lexer lexer = lexer_start(formula, scratch);
     int depth = 0;
-    for (Token token; lexer_next(&lexer, &token);) {
+    EACH_TOKEN (token, formula) {
         if (token.kind != TOKEN_SYMBOL)
             continue;
         depth += (token.symbol == '(') - (token.symbol == ')');
@@ -101,9 +99,7 @@ static char *expectation_problem(Book *book, const char *formula)
 
 void proof_check_expectations(Book *book, const json_t *formulas, Findings *findings)
 {
-    size_t i;
-    json_t *formula;
-    json_array_foreach (formulas, i, formula) {
+    EACH_JSON (formula, formulas) {
         g_autofree char *problem = expectation_problem(book, json_string_value(formula));
         g_autofree char *shown = text_shorten(json_string_value(formula), FORMULA_CHARACTERS);
         if (problem)
@@ -114,8 +110,8 @@ void proof_check_expectations(Book *book, const json_t *formulas, Findings *find
 static Book *emptied(Book *draft, GError **error)
 {
     g_autoptr(Book) book = book_new();
-    for (int i = 0; i < book_sheet_count(draft); i++)
-        if (!book_add_sheet(book, book_sheet_at(draft, i)->name, error))
+    EACH_SHEET (sheet, draft)
+        if (!book_add_sheet(book, sheet->name, error))
             return NULL;
     return g_steal_pointer(&book);
 }

@@ -12,10 +12,9 @@ static char *local_path(ToolContext *context, const char *path, GError **error)
         return g_strdup(path);
     if (context->allow_urls)
         return source_fetch(context->root, path, false, error);
-    fail(error, FAIL_REFUSED, "only URLs that the user gave are fetched%s",
-         context->job ? ", and those are already files in the folder"
-                      : "; save the page, and give its file");
-    return NULL;
+    return fail_null(error, FAIL_REFUSED, "only URLs that the user gave are fetched%s",
+                     context->job ? ", and those are already files in the folder"
+                                  : "; save the page, and give its file");
 }
 
 static bool read_source(ToolContext *context, json_t *arguments, ToolAnswer *answer, GError **error)

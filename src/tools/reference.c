@@ -45,8 +45,7 @@ static void write_operations(GString *out)
         "Each is also a Lua method, of a sheet if it takes `sheet` and else of the workbook, "
         "with its other arguments in the order given here or by name in a last table.\n");
     const GPtrArray *operations = operations_all();
-    for (unsigned i = 0; i < operations->len; i++) {
-        const Operation *operation = operations->pdata[i];
+    EACH (const Operation, operation, operations) {
         g_string_append_printf(out, "\n## %s\n\n", operation->name);
         operation_describe(out, operation);
     }
@@ -57,8 +56,7 @@ void reference_list_operations(GString *out)
     g_string_append(out, "Ask for help with an operation's name to see its arguments and an "
                          "example. ? marks an optional one.\n");
     const GPtrArray *operations = operations_all();
-    for (unsigned i = 0; i < operations->len; i++) {
-        const Operation *operation = operations->pdata[i];
+    EACH (const Operation, operation, operations) {
         const char *separator = operation->on_sheet ? ", " : "";
         g_string_append_printf(out, "%s(%s", operation->name, operation->on_sheet ? "sheet" : "");
         for (const Param *param = operation->params; param && param->name;

@@ -37,13 +37,10 @@ static bool run_script(ToolContext *context, json_t *arguments, ToolAnswer *answ
                                      "script", &failure) ||
                      !lua_state_call(lua, 0, 0, &failure);
     answer->json = json_pack("{so s[]}", "output", json_take_text(lua_state_output(lua)), "saved");
-    const char *path;
-    json_t *unused;
-    json_object_foreach (saved, path, unused)
+    EACH_MEMBER (path, unused, saved)
         json_array_append_new(json_object_get(answer->json, "saved"), json_text(path));
     if (failure)
-        json_object_set_new(answer->json, "error",
-                            json_take_text(text_shorten(failure->message, 4000)));
+        json_object_set_new(answer->json, "error", json_short_text(failure->message, 4000));
     return true;
 }
 

@@ -10,12 +10,10 @@
 static size_t count_formulas(Book *book)
 {
     size_t count = 0;
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        const Sheet *sheet = book_sheet_at(book, i);
+    EACH_SHEET (sheet, book)
         if (sheet->loaded)
             EACH_FORMULA_CELL (cell, at, sheet, WHOLE_SHEET)
                 count++;
-    }
     return count;
 }
 
@@ -43,8 +41,7 @@ static void add_fill_lines(JobReport *report, const StoredResult *result)
     bool is_noted = result->notes && result->notes->declarations->len;
     if (is_noted)
         add_copies(report->lines, result->notes->report);
-    for (guint i = 0; i < result->review->sheets->len; i++) {
-        const ReviewedSheet *sheet = &g_array_index(result->review->sheets, ReviewedSheet, i);
+    EACH_ITEM (const ReviewedSheet, sheet, result->review->sheets) {
         judged += sheet->judged;
         cells += sheet->cells;
         if (!is_noted)
@@ -92,8 +89,7 @@ json_t *store_report_lines(const JobReport *report)
     size_t used = 0, left = report->lines->len;
     for (; left > 0 && used < ANSWER_CHARACTERS; left--) {
 
-        json_t *shown =
-            json_take_text(text_shorten(report->lines->pdata[left - 1], LINE_CHARACTERS));
+        json_t *shown = json_short_text(report->lines->pdata[left - 1], LINE_CHARACTERS);
         used += json_characters(shown) + 1;
         json_array_insert_new(lines, 0, shown);
     }

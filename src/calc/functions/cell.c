@@ -89,7 +89,7 @@ static Value describe_looks(Call *call, const char *what, Sheet *sheet, Address 
 {
     if (!engine_open(call->evaluation->engine, engine_state(call->evaluation->engine, sheet)))
         return value_error(ERR_REF);
-    const Style *style = book_style(sheet->book, sheet_style(sheet, at));
+    const Style *style = sheet_style_at(sheet, at);
     if (g_str_equal(what, "width"))
         return value_number(floor(sheet_column_width(sheet, at.column)));
     if (g_str_equal(what, "protect"))
@@ -123,7 +123,7 @@ static Value fn_cell(Call *call)
     if (call_given(call, 1) && operand->kind != OPERAND_AREA)
         return value_error(operand_failure(operand) ? operand_failure(operand) : ERR_VALUE);
     Area area = call_given(call, 1) ? operand->area : (Area){call->sheet, range_of(call->at)};
-    Address at = {area.range.top, area.range.left};
+    Address at = range_corner(area.range);
     g_autofree char *what = g_ascii_strdown(call_text(call, 0), -1);
     if (g_str_equal(what, "row") || g_str_equal(what, "col"))
         return value_number(*what == 'r' ? at.row : at.column);

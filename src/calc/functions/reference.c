@@ -152,7 +152,7 @@ static Operand fn_row(Call *call)
         return no_references(call, operand);
     if (call_given(call, 0) && operand->kind != OPERAND_AREA)
         return not_a_reference(operand);
-    const Formula *own = cell_formula(call->sheet, sheet_cell(call->sheet, call->at));
+    const Formula *own = sheet_formula_at(call->sheet, call->at);
     Range range = call_given(call, 0)                 ? operand->area.range
                   : own && own->kind == FORMULA_ARRAY ? formula_area(own, call->at)
                                                       : range_of(call->at);
@@ -241,8 +241,8 @@ static Operand fn_anchorarray(Call *call)
     if (operand->kind != OPERAND_AREA || operand_size(operand) != 1)
         return operand_failure(operand) ? *operand : operand_error(ERR_REF);
     Sheet *sheet = operand->area.sheet;
-    Address at = {operand->area.range.top, operand->area.range.left};
-    const Formula *formula = cell_formula(sheet, sheet_cell(sheet, at));
+    Address at = range_corner(operand->area.range);
+    const Formula *formula = sheet_formula_at(sheet, at);
     return formula ? operand_area(sheet, formula_area(formula, at)) : operand_error(ERR_REF);
 }
 

@@ -116,9 +116,9 @@ static Operand stack(Call *call, int count, bool sideways)
 {
     g_autoptr(GArray) grids = separate_grids(call, count);
     double length = 0, breadth = 0;
-    for (guint i = 0; i < grids->len; i++) {
-        length += operand_length(&g_array_index(grids, Operand, i), sideways);
-        breadth = MAX(breadth, operand_length(&g_array_index(grids, Operand, i), !sideways));
+    EACH_ITEM (Operand, grid, grids) {
+        length += operand_length(grid, sideways);
+        breadth = MAX(breadth, operand_length(grid, !sideways));
     }
     Array *array = padded_array(call, sideways ? breadth : length, sideways ? length : breadth,
                                 value_error(ERR_NA));

@@ -115,11 +115,10 @@ static GArray *split(const char *text, Span within, const Delimiters *delimiters
     GArray *spans = find_delimiters(text, within, delimiters);
     g_array_append_vals(spans, &(Span){within.end, within.end}, 1);
     guint count = 0;
-    for (guint i = 0; i < spans->len; i++) {
-        Span delimiter = g_array_index(spans, Span, i);
-        if (!skips_empty || delimiter.start > within.start)
-            g_array_index(spans, Span, count++) = (Span){within.start, delimiter.start};
-        within.start = delimiter.end;
+    EACH_ITEM (const Span, delimiter, spans) {
+        if (!skips_empty || delimiter->start > within.start)
+            g_array_index(spans, Span, count++) = (Span){within.start, delimiter->start};
+        within.start = delimiter->end;
     }
     return g_array_set_size(spans, count);
 }
@@ -155,9 +154,8 @@ static Operand fn_textsplit(Call *call)
     g_autoptr(GArray) lines = split(text.text, (Span){0, text.length}, &down, call_flag(call, 3));
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     guint columns = 0;
-    for (guint i = 0; i < lines->len; i++) {
-        GArray *cells =
-            split(text.text, g_array_index(lines, Span, i), &across, call_flag(call, 3));
+    EACH_ITEM (const Span, line, lines) {
+        GArray *cells = split(text.text, *line, &across, call_flag(call, 3));
         columns = MAX(columns, cells->len);
         g_ptr_array_add(rows, cells);
     }

@@ -304,9 +304,7 @@ static void append_format(GString *out, const SheetPair *pair, const Group *grou
             separator = ", ";
         }
     if (group->key & STYLE_FORMAT)
-        g_string_append_printf(
-            out, " %s",
-            book_style(pair->after->book, sheet_style(pair->after, group->formatted))->format);
+        g_string_append_printf(out, " %s", sheet_style_at(pair->after, group->formatted)->format);
     g_string_append(out, group->mixed ? "…" : "");
 }
 

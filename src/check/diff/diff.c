@@ -44,11 +44,9 @@ void diff_free(Diff *diff)
 
 static const SheetPair *pair_named(const Diff *diff, const char *old_name)
 {
-    for (guint i = 0; i < diff->pairs->len; i++) {
-        const SheetPair *pair = diff->pairs->pdata[i];
+    EACH (const SheetPair, pair, diff->pairs)
         if (pair->old_name && text_equal_nocase(pair->old_name, old_name))
             return pair;
-    }
     return NULL;
 }
 
@@ -104,23 +102,22 @@ char *diff_follow_formula(const Diff *diff, const SheetPair *home, const char *t
 
 static bool is_paired(const Diff *diff, const Sheet *before)
 {
-    for (guint i = 0; i < diff->pairs->len; i++)
-        if (((const SheetPair *)diff->pairs->pdata[i])->before == before)
+    EACH (const SheetPair, pair, diff->pairs)
+        if (pair->before == before)
             return true;
     return false;
 }
 
 static void pair_sheets(Diff *diff, Book *before, Book *after)
 {
-    for (int i = 0; i < book_sheet_count(after); i++) {
+    EACH_SHEET (sheet, after) {
         SheetPair *pair = g_new0(SheetPair, 1);
-        pair->after = book_sheet_at(after, i);
+        pair->after = sheet;
         pair->new_name = g_strdup(pair->after->name);
         pair->before = book_find_sheet(before, pair->new_name);
         g_ptr_array_add(diff->pairs, pair);
     }
-    for (guint i = 0; i < diff->pairs->len; i++) {
-        SheetPair *pair = diff->pairs->pdata[i];
+    EACH (SheetPair, pair, diff->pairs) {
         for (int k = 0; !pair->before && k < book_sheet_count(before); k++) {
             Sheet *old = book_sheet_at(before, k);
             if (xml_is(old->entry, "sheetId", xml_get(pair->after->entry, "sheetId", "")) &&
@@ -133,10 +130,9 @@ static void pair_sheets(Diff *diff, Book *before, Book *after)
 
 static void diff_sheet_list(Diff *diff, Book *before)
 {
-    for (int i = 0; i < book_sheet_count(before); i++)
-        if (!is_paired(diff, book_sheet_at(before, i)))
-            diff_add(diff, CHANGE_STRUCTURE, book_sheet_at(before, i)->name, (Range){0}, 0,
-                     "deleted the sheet");
+    EACH_SHEET (sheet, before)
+        if (!is_paired(diff, sheet))
+            diff_add(diff, CHANGE_STRUCTURE, sheet->name, (Range){0}, 0, "deleted the sheet");
     g_autoptr(GString) order = g_string_new(NULL);
     int last = -1;
     bool reordered = false;
@@ -246,8 +242,7 @@ static Diff *compare_books(Book *before, Book *after, bool align, GError **error
                    g_ptr_array_new_with_free_func(pair_free)};
     g_array_set_clear_func(diff->changes, change_clear);
     pair_sheets(diff, before, after);
-    for (guint i = 0; i < diff->pairs->len; i++) {
-        SheetPair *pair = diff->pairs->pdata[i];
+    EACH (SheetPair, pair, diff->pairs) {
         pair->same_cells = pair->before && sheet_is_unchanged(pair->before, pair->after);
         if (pair->same_cells)
             continue;
@@ -344,7 +339,7 @@ char *diff_to_text(const Diff *diff, size_t characters)
 {
     g_autoptr(json_t) lines = diff_to_lines(diff, characters);
     GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < json_array_size(lines); i++)
-        g_string_append_printf(text, "%s\n", json_string_value(json_array_get(lines, i)));
+    EACH_JSON (line, lines)
+        g_string_append_printf(text, "%s\n", json_string_value(line));
     return g_string_free(text, false);
 }

@@ -209,11 +209,8 @@ static void add_rules(GArray *features, Sheet *sheet)
 
 static void add_cell_attachments(GArray *features, Sheet *sheet)
 {
-    const GArray *merges = sheet_merges(sheet);
-    for (guint i = 0; i < merges->len; i++) {
-        Range merge = g_array_index(merges, Range, i);
-        add(features, "merge", merge, "", NULL, "%s", range_name(merge).text);
-    }
+    EACH_ITEM (const Range, merge, sheet_merges(sheet))
+        add(features, "merge", *merge, "", NULL, "%s", range_name(*merge).text);
     g_autoptr(GArray) comments = sheet_comments(sheet);
     EACH_ITEM (const Comment, comment, comments)
         add(features, "note", range_of(comment->at), "", NULL, "%s %s",

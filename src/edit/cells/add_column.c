@@ -50,7 +50,7 @@ static void note_operand(void *data, const Token *token)
 static const Style *style_in(const NewColumn *new, int column)
 {
     Sheet *sheet = new->listing.sheet;
-    return book_style(sheet->book, sheet_style(sheet, (Address){new->listing.rows.top, column}));
+    return sheet_style_at(sheet, (Address){new->listing.rows.top, column});
 }
 
 static ValueKind kind_in(const NewColumn *new, int column)
@@ -131,16 +131,15 @@ static bool dress_column(const NewColumn *new, const char *format, GError **erro
     change.to.format = format ? format : number_format(new, model, sample);
     if (new->formula &&new->operand_count &&
         style_in(new, new->column)->font.color != book_default_font(sheet->book)->color &&
-        !cell_formula(sheet, sheet_cell(sheet, (Address){rows.top, new->column - 1}))) {
+        !sheet_formula_at(sheet, (Address){rows.top, new->column - 1})) {
         /* A neighbour's colour may mark it as an input, which a formula is not. */
         change.properties |= STYLE_FONT_COLOR;
         change.to.font.color = style_in(new, rows.left)->font.color;
     }
     if (!range_is_empty(cells) && !cells_restyle(sheet, cells, &change, error))
         return false;
-    StyleChange aligned = {
-        STYLE_ALIGN,
-        *book_style(sheet->book, sheet_style(sheet, (Address){whole.top, MAX(model, 1)}))};
+    StyleChange aligned = {STYLE_ALIGN,
+                           *sheet_style_at(sheet, (Address){whole.top, MAX(model, 1)})};
     if (model && new->listing.header_row && !cells_restyle(sheet, header, &aligned, error))
         return false;
     double width = measure_fit_column(sheet, new->column, whole.top,
@@ -174,7 +173,7 @@ static void widen_titles(Sheet *sheet, Range whole, int last)
     for (int row = MAX(whole.top - TITLE_ROWS, 1); row < whole.top; row++) {
         Range merge = sheet_merge_at(sheet, (Address){row, last}),
               gained = {merge.top, last + 1, merge.bottom, last + 1};
-        const Style *style = book_style(sheet->book, sheet_style(sheet, (Address){row, last}));
+        const Style *style = sheet_style_at(sheet, (Address){row, last});
         bool merged = merge.left <= whole.left && merge.right == last && merge.top == row &&
                       range_width(merge) > 1;
         /* Beside the heading of a group of columns, the header's band stays closed. */
@@ -183,10 +182,8 @@ static void widen_titles(Sheet *sheet, Range whole, int last)
             range_is_vacant(sheet, range_of((Address){row, last + 1})))
             sheet_set_style(sheet, (Address){row, last + 1},
                             sheet_style(sheet, (Address){whole.top, last + 1}));
-        bool barred =
-            range_width(merge) == 1 && style->fill != COLOR_NONE &&
-            style->fill ==
-                book_style(sheet->book, sheet_style(sheet, (Address){row, whole.left}))->fill;
+        bool barred = range_width(merge) == 1 && style->fill != COLOR_NONE &&
+                      style->fill == sheet_style_at(sheet, (Address){row, whole.left})->fill;
         if ((!merged && !barred) || !range_is_vacant(sheet, gained))
             continue;
         cells_copy(sheet, gained, sheet, range_shifted(gained, 0, -1), COPY_FORMATS);
@@ -203,8 +200,8 @@ static const char *default_total(const NewColumn *new)
     Sheet *sheet = new->listing.sheet;
     bool has_operands = new->operand_count;
     for (int i = 0; i < new->operand_count; i++)
-        has_operands &= cell_formula(sheet, sheet_cell(sheet, (Address){new->listing.totals_row,
-                                                                        new->operands[i]})) != NULL;
+        has_operands &=
+            sheet_formula_at(sheet, (Address){new->listing.totals_row, new->operands[i]}) != NULL;
     if (new->divides)
         return has_operands ? "formula" : "none";
     FormatKind kind = style_in(new, new->column)->format_kind;
@@ -248,7 +245,7 @@ static bool has_subtotals(const Listing *listing)
 {
     for (Address at = {listing->totals_row, listing->rows.left}; at.column <= listing->rows.right;
          at.column++) {
-        const Formula *formula = cell_formula(listing->sheet, sheet_cell(listing->sheet, at));
+        const Formula *formula = sheet_formula_at(listing->sheet, at);
         if (formula && g_str_has_prefix(formula->text, "SUBTOTAL("))
             return true;
     }
@@ -285,8 +282,8 @@ static bool fill_column(const OperationCall *call, const NewColumn *new, GError 
     const json_t *values = json_object_get(call->arguments, "values");
     if (json_array_size(values)) {
         g_autoptr(json_t) rows = json_array();
-        for (size_t i = 0; i < json_array_size(values); i++)
-            json_array_append_new(rows, json_pack("[O]", json_array_get(values, i)));
+        EACH_JSON (value, values)
+            json_array_append_new(rows, json_pack("[O]", value));
         return listing_write(call, sheet, range_corner(cells), rows, error);
     }
     if (!new->formula || range_is_empty(cells))
@@ -304,8 +301,7 @@ static bool plan_column(const OperationCall *call, NewColumn *new, GError **erro
     const Listing *listing = &new->listing;
     const char *formula = json_get_text(call->arguments, "formula", NULL),
                *format = json_get_text(call->arguments, "format", NULL);
-    g_autofree char *after =
-        value_to_string(json_to_value(json_object_get(call->arguments, "after")));
+    g_autofree char *after = json_scalar_text(json_object_get(call->arguments, "after"));
     size_t count = json_array_size(json_object_get(call->arguments, "values"));
     new->column = listing->rows.right;
     if (*after && !listing_column(listing, after, &new->column, error))

@@ -18,9 +18,8 @@ bool range_is_vacant(Sheet *sheet, Range range)
     if (sheet_merge_overlapping(sheet, range) || sheet_table_overlapping(sheet, range))
         return false;
     g_autoptr(GArray) drawings = drawings_read(sheet);
-    for (guint i = 0; i < drawings->len; i++)
-        if (range_overlaps(measure_anchor_cells(sheet, &g_array_index(drawings, Drawing, i).anchor),
-                           range))
+    EACH_ITEM (Drawing, drawing, drawings)
+        if (range_overlaps(measure_anchor_cells(sheet, &drawing->anchor), range))
             return false;
     return true;
 }
@@ -96,23 +95,21 @@ static json_t *rows_as_lists(const Listing *listing, json_t *given, GError **err
         !json_is_array(json_array_get(given, 0)) && !json_is_object(json_array_get(given, 0));
     g_autoptr(json_t) rows = is_one_row ? json_pack("[O]", given) : json_copy(given);
     for (size_t i = 0; i < json_array_size(rows); i++) {
-        json_t *row = json_array_get(rows, i), *value;
+        json_t *row = json_array_get(rows, i);
         g_autoptr(json_t) list = json_is_array(row) ? json_incref(row) : json_array();
-        const char *header;
         int column;
-        json_object_foreach (row, header, value) {
+        EACH_MEMBER (header, value, row) {
             if (!listing_column(listing, header, &column, error))
                 return NULL;
             while ((int)json_array_size(list) <= column - listing->rows.left)
                 json_array_append_new(list, json_null());
             json_array_set(list, column - listing->rows.left, value);
         }
-        if (!json_array_size(list) || (int)json_array_size(list) > range_width(listing->rows)) {
-            fail(error, FAIL_USAGE,
-                 "row %zu must be a list of 1 to %d values, or an object of values by header",
-                 i + 1, range_width(listing->rows));
-            return NULL;
-        }
+        if (!json_array_size(list) || (int)json_array_size(list) > range_width(listing->rows))
+            return fail_null(
+                error, FAIL_USAGE,
+                "row %zu must be a list of 1 to %d values, or an object of values by header", i + 1,
+                range_width(listing->rows));
         json_array_set(rows, i, list);
     }
     return g_steal_pointer(&rows);
@@ -122,7 +119,7 @@ static json_t *rows_as_lists(const Listing *listing, json_t *given, GError **err
 static void continue_formulas(Sheet *sheet, Address model, int last_row)
 {
     for (Address at = {model.row + 1, model.column};
-         cell_formula(sheet, sheet_cell(sheet, model)) && at.row <= last_row; at.row++) {
+         sheet_formula_at(sheet, model) && at.row <= last_row; at.row++) {
         int first = at.row;
         while (at.row <= last_row && !cell_is_filled(sheet, sheet_cell(sheet, at)))
             at.row++;

@@ -148,8 +148,8 @@ GArray *listing_subtotals(Listing *listing)
     CellGrid grid = grid_of_sheet(listing->sheet, rows);
     g_autoptr(GArray) labelled = table_find_totals(&grid);
     g_autofree bool *is_total = g_new0(bool, range_height(rows));
-    for (guint i = 0; i < labelled->len; i++)
-        is_total[g_array_index(labelled, RowVerdict, i).row - rows.top] = true;
+    EACH_ITEM (const RowVerdict, verdict, labelled)
+        is_total[verdict->row - rows.top] = true;
     mark_summing_rows(listing->sheet, rows, is_total);
     if (!listing->totals_row && rows.bottom > rows.top && is_total[rows.bottom - rows.top])
         listing->totals_row = listing->rows.bottom--;

@@ -156,8 +156,7 @@ static bool start_from_like(const OperationCall *call, StyleChange *change, GErr
         return true;
     if (!area_parse(call->sheet, like, &model, error))
         return fail_at(error, "like");
-    Style style = *book_style(
-        call->book, sheet_style(model.sheet, (Address){model.range.top, model.range.left}));
+    Style style = *sheet_style_at(model.sheet, range_corner(model.range));
     style_apply(&style, change);
     *change = (StyleChange){STYLE_FORMULA_HIDDEN * 2 - 1, style};
     return true;

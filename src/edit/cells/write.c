@@ -24,7 +24,7 @@ static bool put_formula(Sheet *sheet, Range range, const char *typed, GError **e
 
 static bool shows_dates(Sheet *sheet, Address at)
 {
-    return format_kind_is_temporal(book_style(sheet->book, sheet_style(sheet, at))->format_kind);
+    return format_kind_is_temporal(sheet_style_at(sheet, at)->format_kind);
 }
 
 static bool put_date(Sheet *sheet, Address at, double serial, GError **error)
@@ -94,12 +94,10 @@ bool cells_write_rows(Sheet *sheet, Range range, const json_t *rows, WriteAs as,
 {
     if (!follow_overwrite(sheet, range, SPILLS_MAY_BE_BLOCKED, error))
         return false;
-    size_t r, c;
-    const json_t *row, *item;
-    json_array_foreach (rows, r, row) {
+    EACH_JSON_AT (r, row, rows) {
         if (!keep_going(error))
             return false;
-        json_array_foreach (row, c, item) {
+        EACH_JSON_AT (c, item, row) {
             Address at = {range.top + (int)r, range.left + (int)c};
             if (json_is_array(item) || json_is_object(item))
                 return fail(error, FAIL_USAGE, "%s: a cell takes text, a number or a boolean",

@@ -145,7 +145,7 @@ static bool stays_in_group(Shared *shared, Address from, Address to)
     Address origin = shared->original.origin;
     EACH_ITEM (SharedReference, each, shared->references) {
         Reference here = each->reference;
-        here.range = reference_moved(&here, from.row - origin.row, from.column - origin.column);
+        here.range = reference_seen_from(&here, origin, from);
         Range distance = distance_from(
             each->moves ? follow_reference(shared->rewriter, &here) : here.range, here.fixed, to);
         stays &= range_equal(distance, each->distance);
@@ -181,7 +181,7 @@ static void follow_shared(Rewriter *rewriter, Shared *shared, Cell *cell, Addres
                                               from.column - origin.column);
     g_autofree char *followed = rewrite_text(rewriter, text);
     Formula *formula = cell_formula(sheet, cell);
-    if (followed || !is_first || !range_equal(range_of(origin), range_of(to)))
+    if (followed || !is_first || !address_equal(origin, to))
         set_text(sheet, formula, followed ? followed : text, to);
     formula->area = range_of(to);
     formula_reshare(formula, to, in_order && is_first);
@@ -222,7 +222,7 @@ static void follow_single(Rewriter *rewriter, Formula *formula, Address to)
     bool moves = sheet == rewriter->target;
     g_autofree char *text =
         moves || strchr(formula->text, '!') ? rewrite_text(rewriter, formula->text) : NULL;
-    if (text || !range_equal(range_of(to), range_of(formula->origin)))
+    if (text || !address_equal(to, formula->origin))
         set_text(sheet, formula, text, to);
     if (moves && formula->kind >= FORMULA_ARRAY && !range_is_empty(formula->area))
         formula->area = range_shifted(formula->area, to.row - rewriter->at.row,
@@ -260,7 +260,7 @@ GPtrArray *area_formulas(const Sheet *sheet)
     for (unsigned i = 1; i < sheet->formula_count; i++) {
         Formula *formula = formula_record(sheet, i);
         if (formula->kind >= FORMULA_ARRAY && !range_is_empty(formula->area) &&
-            cell_formula(sheet, sheet_cell(sheet, range_corner(formula->area))) == formula)
+            sheet_formula_at(sheet, range_corner(formula->area)) == formula)
             g_ptr_array_add(formulas, formula);
     }
     return formulas;

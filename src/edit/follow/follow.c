@@ -52,12 +52,11 @@ static bool check_room(Sheet *sheet, const Move *move, GError **error)
 
 static bool check_merges(Sheet *sheet, const Move *move, GError **error)
 {
-    const GArray *merges = sheet_merges(sheet);
-    for (guint i = 0; i < merges->len; i++)
-        if (move_fate(move, g_array_index(merges, Range, i)) == FATE_TORN)
+    EACH_ITEM (const Range, merge, sheet_merges(sheet))
+        if (move_fate(move, *merge) == FATE_TORN)
             return fail(error, FAIL_REFUSED,
                         "this would tear the merged cells %s apart; unmerge them first",
-                        range_name(g_array_index(merges, Range, i)).text);
+                        range_name(*merge).text);
     return true;
 }
 
@@ -78,8 +77,7 @@ static bool fail_array(const Formula *formula, GError **error)
 static bool check_arrays(Sheet *sheet, const Move *move, GError **error)
 {
     g_autoptr(GPtrArray) formulas = area_formulas(sheet);
-    for (guint i = 0; i < formulas->len; i++) {
-        const Formula *formula = formulas->pdata[i];
+    EACH (const Formula, formula, formulas) {
         if (formula->kind != FORMULA_DYNAMIC && is_broken_up(move, formula->area))
             return fail_array(formula, error);
         Address at;
@@ -171,17 +169,16 @@ static bool check_sheet_spans(Sheet *sheet, const Move *move, GError **error)
     Rewriter rewriter = {find_spanning_reference, move, sheet};
     if (move->kind == MOVE_GROWTH || move->group.leaves)
         return true;
-    for (int i = 0; i < book_sheet_count(sheet->book); i++)
-        if (!check_spans_on(&rewriter, book_sheet_at(sheet->book, i), error))
+    EACH_SHEET (other, sheet->book)
+        if (!check_spans_on(&rewriter, other, error))
             return false;
-    const GArray *names = book_names(sheet->book);
-    for (guint i = 0; i < names->len; i++) {
-        g_free(rewrite_text(&rewriter, g_array_index(names, DefinedName, i).formula));
+    EACH_ITEM (const DefinedName, name, book_names(sheet->book)) {
+        g_free(rewrite_text(&rewriter, name->formula));
         if (rewriter.broken)
             return fail(error, FAIL_REFUSED,
                         "the name %s reads the same cells across several sheets, and cannot follow "
                         "a move on one of them; " SPAN_ADVICE,
-                        g_array_index(names, DefinedName, i).name);
+                        name->name);
     }
     return true;
 }
@@ -200,8 +197,8 @@ GArray *generated_areas(Sheet *sheet)
 {
     GArray *areas = g_array_new(false, false, sizeof(Range));
     g_autoptr(GPtrArray) formulas = area_formulas(sheet);
-    for (guint i = 0; i < formulas->len; i++) {
-        Range area = ((const Formula *)formulas->pdata[i])->area;
+    EACH (const Formula, formula, formulas) {
+        Range area = formula->area;
         if (range_height(area) > 1 || range_width(area) > 1)
             g_array_append_val(areas, area);
     }
@@ -231,8 +228,7 @@ bool follow_overwrite(Sheet *sheet, Range range, SpillRule spills, GError **erro
 {
     g_autoptr(GPtrArray) formulas = area_formulas(sheet);
     g_autoptr(GPtrArray) replaced = g_ptr_array_new();
-    for (guint i = 0; i < formulas->len; i++) {
-        Formula *formula = formulas->pdata[i];
+    EACH (Formula, formula, formulas) {
         if (!range_overlaps(formula->area, range) || range_covers(range, formula->area))
             continue;
         bool is_spill = formula->kind == FORMULA_DYNAMIC;
@@ -250,7 +246,7 @@ bool follow_overwrite(Sheet *sheet, Range range, SpillRule spills, GError **erro
 
 bool follow_overwrite_cell(Sheet *sheet, Address at, GError **error)
 {
-    Formula *formula = cell_formula(sheet, sheet_cell(sheet, at));
+    Formula *formula = sheet_formula_at(sheet, at);
     if (!formula)
         return calc_check_writable(sheet, at, error);
     if (formula->kind < FORMULA_ARRAY || range_is_cell(formula->area))
@@ -265,9 +261,9 @@ bool follow_overwrite_cell(Sheet *sheet, Address at, GError **error)
 static void take_back_spills(Sheet *sheet, const Move *move)
 {
     g_autoptr(GPtrArray) formulas = area_formulas(sheet);
-    for (guint i = 0; i < formulas->len; i++)
-        if (is_broken_up(move, ((Formula *)formulas->pdata[i])->area))
-            take_back_spill(sheet, formulas->pdata[i]);
+    EACH (Formula, formula, formulas)
+        if (is_broken_up(move, formula->area))
+            take_back_spill(sheet, formula);
 }
 
 static void note_lines(Sheet *sheet, const Move *move, int first, int last)
@@ -309,8 +305,7 @@ bool follow_move(Sheet *sheet, const Move *move, GString *effect, GError **error
     take_back_spills(sheet, move);
     Rewriter rewriter = {rewrite_by_move, move, sheet, .tabs = move->group.tabs};
     rewrite_fixed_sites(&rewriter, book);
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        Sheet *each = book_sheet_at(book, i);
+    EACH_SHEET (each, book) {
         if (!each->is_worksheet)
             continue;
         follow_cell_formulas(&rewriter, each);

@@ -70,9 +70,9 @@ static void follow_anchor(XmlNode *anchor, const Move *move)
 static void follow_anchors(XmlNode *top, const Move *move)
 {
     g_autoptr(GPtrArray) corners = nodes_below(top, "from");
-    for (guint i = 0; i < corners->len; i++)
-        if (xml_child(corners->pdata[i], "row"))
-            follow_anchor(((XmlNode *)corners->pdata[i])->parent, move);
+    EACH (XmlNode, corner, corners)
+        if (xml_child(corner, "row"))
+            follow_anchor(corner->parent, move);
 }
 
 /* The older drawing format lists column and row, from 0, each with its offset, for two corners. */

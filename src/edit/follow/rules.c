@@ -36,8 +36,7 @@ static Range keep_neighbours(const Rule *rule, const Reference *reference, Range
     Axis axis = rule->move->axis;
     bool first = is_neighbourly(rule, reference, false),
          last = is_neighbourly(rule, reference, true);
-    Range copied = reference_moved(reference, rule->after.row - rule->origin.row,
-                                   rule->after.column - rule->origin.column);
+    Range copied = reference_seen_from(reference, rule->origin, rule->after);
     if (first && last)
         return copied;
     if (range_is_empty(moved) || (!first && !last))
@@ -55,8 +54,7 @@ static bool follow_rule_token(void *data, Token *token)
     Reference old = token->reference;
     if (token->kind != TOKEN_REFERENCE || range_is_empty(old.range))
         return false;
-    Range range = reference_moved(&old, rule->before.row - rule->origin.row,
-                                  rule->before.column - rule->origin.column);
+    Range range = reference_seen_from(&old, rule->origin, rule->before);
     if (rewriter_targets(rule->rewriter, token)) {
         bool grows = old.shape != SHAPE_CELL && !is_relative(&old, rule->move->axis, true);
         if (rule->move->kind != MOVE_GROWTH || (grows && rule->move->axis == AXIS_ROWS))
@@ -106,23 +104,17 @@ static void find_cuts(void *data, const Token *token)
     }
 }
 
-static int compare_lines(const void *a, const void *b)
-{
-    return *(const int *)a - *(const int *)b;
-}
-
 static GArray *cut_at_lines(const GArray *ranges, Axis axis, GArray *cuts)
 {
     GArray *pieces = g_array_new(false, false, sizeof(Range));
-    g_array_sort(cuts, compare_lines);
-    for (guint i = 0; i < ranges->len; i++) {
-        Range range = g_array_index(ranges, Range, i);
-        Lines rest = range_span(range, axis);
+    g_array_sort(cuts, compare_ints);
+    EACH_ITEM (const Range, range, ranges) {
+        Lines rest = range_span(*range, axis);
         for (guint k = 0; k <= cuts->len; k++) {
             int cut = k < cuts->len ? g_array_index(cuts, int, k) : rest.last + 1;
             if (cut <= rest.first || cut > rest.last + 1)
                 continue;
-            Range piece = range_with_span(range, axis, (Lines){rest.first, cut - 1});
+            Range piece = range_with_span(*range, axis, (Lines){rest.first, cut - 1});
             g_array_append_val(pieces, piece);
             rest.first = cut;
         }
@@ -200,8 +192,7 @@ static GArray *group_pieces(Rule *rule, const GArray *pieces, const GPtrArray *f
 static void give_group(XmlNode *node, Group *group)
 {
     g_autoptr(GPtrArray) formulas = rule_formulas(node);
-    for (guint i = 0; i < formulas->len; i++) {
-        XmlNode *formula = formulas->pdata[i];
+    EACH (XmlNode, formula, formulas) {
         g_autofree char *text =
             follow_rule_text(&group->view, formula->text, ranges_origin(group->ranges));
         xml_set_text(formula, text);
@@ -214,8 +205,8 @@ static Rule start_rule(Rewriter *rewriter, const GArray *ranges)
     Rule rule = {rewriter, rewriter->data, rewriter->home == rewriter->target,
                  .origin = ranges_origin(ranges)};
     Range bounds = {0};
-    for (guint i = 0; i < ranges->len; i++)
-        bounds = range_union(bounds, g_array_index(ranges, Range, i));
+    EACH_ITEM (const Range, range, ranges)
+        bounds = range_union(bounds, *range);
     rule.span = range_span(bounds, rule.move->axis);
     rule.spreads = rule.span.last > address_line(rule.origin, rule.move->axis);
     return rule;
@@ -291,8 +282,7 @@ void follow_rules(Rewriter *rewriter, Sheet *sheet)
     rewriter->home = sheet;
     g_autoptr(GPtrArray) rules = rule_nodes(sheet);
     XmlNode *previous = NULL;
-    for (guint i = 0; i < rules->len; i++) {
-        XmlNode *rule = rules->pdata[i];
+    EACH (XmlNode, rule, rules) {
         bool may_rejoin = follow_rule(rewriter, rule) && !move->fresh.first;
         if (!may_rejoin || !previous || previous->next != rule || !rejoin(previous, rule))
             previous = may_rejoin ? rule : NULL;

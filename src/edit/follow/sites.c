@@ -156,8 +156,8 @@ static void rewrite_names(Rewriter *rewriter, Book *book, const Sheet *only_of)
 void rewrite_fixed_sites(Rewriter *rewriter, Book *book)
 {
     rewrite_names(rewriter, book, NULL);
-    for (int i = 0; i < book_sheet_count(book); i++)
-        rewrite_fixed_sheet_sites(rewriter, book_sheet_at(book, i));
+    EACH_SHEET (sheet, book)
+        rewrite_fixed_sheet_sites(rewriter, sheet);
 }
 
 static void rewrite_cells(Rewriter *rewriter, Sheet *sheet)
@@ -203,6 +203,6 @@ void rewrite_sheet(Rewriter *rewriter, Sheet *sheet)
 void rewrite_book(Rewriter *rewriter, Book *book)
 {
     rewrite_fixed_sites(rewriter, book);
-    for (int i = 0; i < book_sheet_count(book); i++)
-        rewrite_placed_sites(rewriter, book_sheet_at(book, i));
+    EACH_SHEET (sheet, book)
+        rewrite_placed_sites(rewriter, sheet);
 }

@@ -290,7 +290,7 @@ static bool name_columns(const Table *table, bool *renamed, GError **error)
     Value unused;
     for (Address at = range_corner(table->range);
          table->has_header && at.column <= table->range.right; at.column++)
-        if (cell_formula(sheet, sheet_cell(sheet, at)) && !calc_get(sheet, at, &unused, error))
+        if (sheet_formula_at(sheet, at) && !calc_get(sheet, at, &unused, error))
             return false;
     g_auto(GStrv) names = header_names(table);
     bool was_named = false;
@@ -331,8 +331,7 @@ static void follow_total(const Table *table, int index)
     Sheet *sheet = table->sheet;
     Address at = {table->range.bottom, table->range.left + index};
     Value value = sheet_value(sheet, at);
-    if (value.kind != VALUE_EMPTY && value.kind != VALUE_TEXT &&
-        !cell_formula(sheet, sheet_cell(sheet, at))) {
+    if (value.kind != VALUE_EMPTY && value.kind != VALUE_TEXT && !sheet_formula_at(sheet, at)) {
         g_autofree char *text = value_to_string(value);
         sheet_set_formula(sheet, at, &(Formula){.text = text});
     }

@@ -92,9 +92,8 @@ static bool check_rules(const Transfer *transfer, Sheet *sheet, GError **error)
         g_autoptr(GArray) pieces = node_ranges(rules->pdata[i]);
         ranges_cut(pieces, cut);
         Range staying = {0}, leaving = {0};
-        for (guint k = 0; k < pieces->len; k++) {
-            Range piece = g_array_index(pieces, Range, k),
-                  *side = range_overlaps(piece, cut) ? &leaving : &staying;
+        EACH_ITEM (const Range, range, pieces) {
+            Range piece = *range, *side = range_overlaps(piece, cut) ? &leaving : &staying;
             *side = range_union(*side, piece);
         }
         if (rule_would_split(transfer, sheet, rules->pdata[i], staying) ||
@@ -126,11 +125,9 @@ static const char *rooted_feature(Sheet *sheet, Range range)
         if (node_overlaps(sources->pdata[i], range))
             return "a pivot table's source";
     g_autoptr(GPtrArray) formulas = area_formulas(sheet);
-    for (guint i = 0; i < formulas->len; i++) {
-        const Formula *formula = formulas->pdata[i];
+    EACH (const Formula, formula, formulas)
         if (formula->kind == FORMULA_DATA_TABLE && range_overlaps(formula->area, range))
             return "a data table";
-    }
     g_autoptr(GArray) sparklines = sheet_sparklines(sheet);
     EACH_ITEM (const Sparkline, line, sparklines)
         if (range_contains(range, line->at))
@@ -153,9 +150,8 @@ static bool check_transfer(const Transfer *transfer, GError **error)
                     range_name(transfer->source).text, rooted);
     if (!follow_move_check(transfer->from, &away, error))
         return false;
-    for (int i = 0; i < book_sheet_count(book); i++)
-        if (book_sheet_at(book, i)->is_worksheet &&
-            !check_rules(transfer, book_sheet_at(book, i), error))
+    EACH_SHEET (sheet, book)
+        if (sheet->is_worksheet && !check_rules(transfer, sheet, error))
             return false;
     return true;
 }
@@ -188,7 +184,7 @@ static GArray *carry_formulas(const Transfer *transfer)
 static void put_formulas(Sheet *sheet, const GArray *formulas)
 {
     EACH_ITEM (const CarriedFormula, carried, formulas) {
-        Formula *formula = cell_formula(sheet, sheet_cell(sheet, carried->at));
+        Formula *formula = sheet_formula_at(sheet, carried->at);
         if (formula)
             formula->text = sheet_keep_text(sheet, carried->text);
     }
@@ -238,15 +234,13 @@ bool follow_transfer(const Transfer *transfer, bool (*copy_and_clear)(const Tran
     if (!copy_and_clear(transfer, error))
         return false;
     g_autoptr(GHashTable) rules = carry_rules(transfer);
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        Sheet *sheet = book_sheet_at(book, i);
+    EACH_SHEET (sheet, book)
         if (sheet == transfer->from || sheet == transfer->to || names_sheets(sheet))
             sheet_unshare_formulas(sheet);
-    }
     /* What was carried is right already, and stays out of the rewriting. */
     for (guint i = 0; i < formulas->len; i++) {
-        Formula *formula = cell_formula(
-            transfer->to, sheet_cell(transfer->to, g_array_index(formulas, CarriedFormula, i).at));
+        Formula *formula =
+            sheet_formula_at(transfer->to, g_array_index(formulas, CarriedFormula, i).at);
         if (formula)
             formula->text = "";
     }

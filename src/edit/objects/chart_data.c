@@ -167,7 +167,7 @@ static bool read_block(const OperationCall *call, ChartDesign *design, GError **
     if (given && !read_area(call->sheet, call->arguments, "data", &grid.area, error))
         return false;
     Range *range = &grid.area.range;
-    if (!given || (range_height(*range) == 1 && range_width(*range) == 1))
+    if (!given || (range_is_cell(*range)))
         *range = cells_table_within(grid.area.sheet, *range);
     else if (!design->categories.sheet)
         drop_totals(&grid.area);
@@ -205,9 +205,7 @@ static void find_header(SeriesDesign *series)
 
 static bool read_series(const OperationCall *call, ChartDesign *design, GError **error)
 {
-    size_t i;
-    const json_t *item;
-    json_array_foreach (json_object_get(call->arguments, "series"), i, item) {
+    EACH_JSON_AT (i, item, json_object_get(call->arguments, "series")) {
         SeriesDesign series = {.name = json_get_text(item, "name", NULL),
                                .kind = argument_plot_kind(item),
                                .secondary = json_get_flag(item, "secondary", false),

@@ -41,8 +41,7 @@ static inline bool plot_is_round(PlotKind kind)
 
 static inline const Style *area_style(Area area)
 {
-    return book_style(area.sheet->book,
-                      sheet_style(area.sheet, (Address){area.range.top, area.range.left}));
+    return sheet_style_at(area.sheet, range_corner(area.range));
 }
 
 /* Of an area that is one row or one column. */

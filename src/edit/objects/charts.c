@@ -77,8 +77,7 @@ static char *series_name(const SeriesDesign *series)
 {
     if (series->name || !series->header.sheet)
         return g_strdup(series->name ? series->name : "");
-    return measure_cell_text(series->header.sheet,
-                             (Address){series->header.range.top, series->header.range.left});
+    return measure_cell_text(series->header.sheet, range_corner(series->header.range));
 }
 
 /* "" when the categories have no header. */
@@ -123,10 +122,9 @@ static const char *text_or_none(const json_t *arguments, const char *key, const 
 
 static bool read_palette(const OperationCall *call, ChartDesign *design, GError **error)
 {
-    const json_t *colors = json_object_get(call->arguments, "colors");
-    for (size_t i = 0; i < json_array_size(colors); i++) {
+    EACH_JSON (item, json_object_get(call->arguments, "colors")) {
         Color color;
-        if (!color_parse(json_string_value(json_array_get(colors, i)), &color, error))
+        if (!color_parse(json_string_value(item), &color, error))
             return false;
         g_array_append_val(design->palette, color);
     }
@@ -211,9 +209,8 @@ static bool run_chart(OperationCall *call, GError **error)
 /* A series may be just its values, and data a list of columns. */
 static void mend_chart(json_t *arguments)
 {
-    json_t *series = json_object_get(arguments, "series"), *item;
-    size_t i;
-    json_array_foreach (series, i, item)
+    json_t *series = json_object_get(arguments, "series");
+    EACH_JSON_AT (i, item, series)
         if (json_is_string(item) && *json_string_value(item) != '{')
             json_array_set_new(series, i, json_pack("{sO}", "values", item));
     const json_t *data = json_object_get(arguments, "data");

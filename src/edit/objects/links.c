@@ -13,12 +13,10 @@ static char *place_of(Sheet *sheet, const char *text, GError **error)
 {
     text += *text == '#';
     Area area = {book_find_sheet(sheet->book, text), {1, 1, 1, 1}};
-    if (!area.sheet && !area_parse(sheet, text, &area, error)) {
-        fail_at(
+    if (!area.sheet && !area_parse(sheet, text, &area, error))
+        return fail_at_null(
             error,
             "a link goes to a sheet, a range or an address that starts with https:// or mailto:");
-        return NULL;
-    }
     g_autofree char *name = sheet_name_quote(area.sheet->name);
     return g_strconcat(name, "!", range_name(area.range).text, NULL);
 }
@@ -45,8 +43,8 @@ static char *url_of(const char *text, GError **error)
     if (uri && (!needs_host || (host && *host && !strchr(host, '%'))) &&
         g_utf8_strlen(url, -1) <= MAX_URL)
         return g_steal_pointer(&url);
-    fail(error, FAIL_USAGE, "'%s' is not a valid address of at most %d characters", text, MAX_URL);
-    return NULL;
+    return fail_null(error, FAIL_USAGE, "'%s' is not a valid address of at most %d characters",
+                     text, MAX_URL);
 }
 
 static bool show_link(const OperationCall *call, Address at, const char *target, GError **error)

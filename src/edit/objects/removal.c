@@ -61,8 +61,8 @@ static bool remove_comments(Target *target)
 {
     g_autoptr(GArray) comments = sheet_comments(target->sheet);
     bool found = false;
-    for (unsigned i = 0; i < comments->len; i++)
-        found |= range_contains(target->range, g_array_index(comments, Comment, i).at);
+    EACH_ITEM (const Comment, comment, comments)
+        found |= range_contains(target->range, comment->at);
     erase_notes(target->sheet, target->range);
     return found;
 }

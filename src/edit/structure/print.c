@@ -98,11 +98,6 @@ static void set_titles(Sheet *sheet, Range rows, Range columns)
         names_define(sheet->book, sheet, "_xlnm.Print_Titles", formula->str);
 }
 
-static int compare_ints(const void *a, const void *b)
-{
-    return *(const int *)a - *(const int *)b;
-}
-
 static bool set_breaks(Sheet *sheet, const json_t *list, GError **error)
 {
     int rows[MAX_PAGE_BREAKS], count = (int)json_array_size(list);

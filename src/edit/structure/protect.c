@@ -58,9 +58,8 @@ static bool run_protect(OperationCall *call, GError **error)
     XmlNode *node =
         sheet_insert(call->sheet, "<sheetProtection sheet=\"1\" objects=\"1\" scenarios=\"1\"/>");
     set_password(node, call->arguments, attributes);
-    const json_t *allowed = json_object_get(call->arguments, "allow");
-    for (size_t i = 0; i < json_array_size(allowed); i++)
-        xml_set_int(node, json_string_value(json_array_get(allowed, i)), 0);
+    EACH_JSON (item, json_object_get(call->arguments, "allow"))
+        xml_set_int(node, json_string_value(item), 0);
     g_string_append(call->effect, "protected the sheet");
     return true;
 }

@@ -31,21 +31,19 @@ static GPtrArray *read_headers(Sheet *sheet, Range range, GError **error)
 {
     g_autoptr(GPtrArray) headers = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (Address at = {range.top, range.left}; at.column <= range.right; at.column++) {
+    for (Address at = range_corner(range); at.column <= range.right; at.column++) {
         char *text = measure_cell_text(sheet, at);
         g_ptr_array_add(headers, text);
         const char *problem =
-            cell_formula(sheet, sheet_cell(sheet, at))                 ? "is a formula"
+            sheet_formula_at(sheet, at)                                ? "is a formula"
             : !*text                                                   ? "is empty"
             : text_utf16_length(text, strlen(text)) > MAX_TABLE_HEADER ? "is too long"
             : !g_hash_table_add(seen, g_utf8_casefold(text, -1))       ? "repeats another"
                                                                        : NULL;
-        if (problem) {
-            fail(error, FAIL_REFUSED,
-                 "the header in %s %s; a table needs distinct texts in its first row",
-                 address_name(at).text, problem);
-            return NULL;
-        }
+        if (problem)
+            return fail_null(error, FAIL_REFUSED,
+                             "the header in %s %s; a table needs distinct texts in its first row",
+                             address_name(at).text, problem);
     }
     return g_steal_pointer(&headers);
 }
@@ -59,8 +57,7 @@ static char *choose_name(const OperationCall *call, GError **error)
         return NULL;
     if (!names_is_taken(call->book, name))
         return g_strdup(name);
-    fail(error, FAIL_REFUSED, "a table or name is called '%s' already", name);
-    return NULL;
+    return fail_null(error, FAIL_REFUSED, "a table or name is called '%s' already", name);
 }
 
 static bool run_table(OperationCall *call, GError **error)
@@ -144,11 +141,10 @@ static bool check_unused(const Table *table, GError **error)
     if (table_feeds_others(table))
         return fail(error, FAIL_REFUSED, "a slicer, pivot table or query depends on table '%s'",
                     table->name);
-    const GArray *names = book_names(book);
-    for (unsigned i = 0; i < names->len; i++)
-        if (uses_table(table, g_array_index(names, DefinedName, i).formula, false))
+    EACH_ITEM (const DefinedName, name, book_names(book))
+        if (uses_table(table, name->formula, false))
             return fail(error, FAIL_REFUSED, "the name '%s' refers to table '%s'; change it first",
-                        g_array_index(names, DefinedName, i).name, table->name);
+                        name->name, table->name);
     bool unused = book_load_sheets(book, error);
     for (int i = 0; unused && i < book_sheet_count(book); i++)
         unused = check_unused_on(table, book_sheet_at(book, i), error);

@@ -25,8 +25,8 @@ static double *x_values(const Trace *trace)
 {
     const GArray *values = trace->categories.values;
     bool counted = values->len == 0;
-    for (guint i = 0; i < values->len; i++)
-        counted |= g_array_index(values, Value, i).kind == VALUE_TEXT;
+    EACH_ITEM (const Value, value, values)
+        counted |= value->kind == VALUE_TEXT;
     double *xs = numbers_of(values, trace->count);
     for (int i = 0; counted && i < trace->count; i++)
         xs[i] = i + 1;
@@ -90,8 +90,7 @@ static void stack_point(Trace *traces, guint count, int index)
 static void read_traces(ChartView *view)
 {
     int longest = 0;
-    for (guint p = 0; p < view->chart->plots->len; p++) {
-        const ChartPlot *plot = &g_array_index(view->chart->plots, ChartPlot, p);
+    EACH_ITEM (const ChartPlot, plot, view->chart->plots) {
         guint first = view->traces->len;
         for (guint s = 0; s < plot->series->len && view->traces->len < MOST_SERIES; s++) {
             Trace trace = read_trace(view, plot, (int)s);
@@ -182,8 +181,7 @@ static Point flow(GArray *entries, double most_width, double line_height)
 {
     Point size = {0, line_height};
     double x = 0;
-    for (guint i = 0; i < entries->len; i++) {
-        Entry *entry = &g_array_index(entries, Entry, i);
+    EACH_ITEM (Entry, entry, entries) {
         if (x > 0 && x + entry->width > most_width) {
             x = 0;
             size.y += line_height;
@@ -228,8 +226,8 @@ static void draw_legend(const ChartView *view, Box *room)
     Point corner = level ? box_point(slack, 0.5, !top) : box_point(slack, !left, 0.5);
     Box box = {corner.x, corner.y, size.x, size.y};
     canvas_clip(view->canvas, box_inset(box, -6, 0));
-    for (guint i = 0; i < entries->len; i++)
-        draw_entry(view, &g_array_index(entries, Entry, i), &font, box);
+    EACH_ITEM (Entry, entry, entries)
+        draw_entry(view, entry, &font, box);
     canvas_unclip(view->canvas);
     if (chart_flag(legend, "overlay", false))
         return;
@@ -264,8 +262,8 @@ bool draw_chart(Scene *scene, const char *part, Box box)
     g_autoptr(Chart) chart = chart_read(book, part, NULL);
     if (!chart || !chart->plots->len)
         return false;
-    for (guint i = 0; i < chart->plots->len; i++)
-        if (g_array_index(chart->plots, ChartPlot, i).kind == PLOT_OTHER)
+    EACH_ITEM (const ChartPlot, plot, chart->plots)
+        if (plot->kind == PLOT_OTHER)
             return false;
     g_autoptr(GArray) traces = g_array_new(false, false, sizeof(Trace));
     g_array_set_clear_func(traces, trace_clear);

@@ -65,8 +65,8 @@ static void widen_across_selection(TextJob *job)
 /* A colour from the number format or a condition outranks the colours of rich text too. */
 static void recolor(Typeset *set, Color color)
 {
-    for (guint i = 0; i < set->runs->len; i++)
-        g_array_index(set->runs, TextRun, i).font.color = color;
+    EACH_ITEM (TextRun, run, set->runs)
+        run->font.color = color;
 }
 
 static void set_value(TextJob *job, double room)
@@ -98,7 +98,7 @@ static void repeat(TextJob *job, const char *text, double room)
 static Box overflow(const TextJob *job, double excess)
 {
     Scene *scene = job->scene;
-    Address at = {job->cells.top, job->cells.left};
+    Address at = range_corner(job->cells);
     double towards_start = scene->right_to_left ? 1 - job->align : job->align;
     Range reach = job->cells;
     reach.left = measure_overflow(scene->sheet, at, -1, excess * towards_start);
@@ -107,9 +107,8 @@ static Box overflow(const TextJob *job, double excess)
     for (int column = shown.left; column < shown.right; column++) {
         bool plain = true;
         for (int side = 0; side < 2; side++)
-            plain &= book_style(scene->sheet->book,
-                                sheet_style(scene->sheet, (Address){at.row, column + side}))
-                         ->fill == COLOR_NONE;
+            plain &=
+                sheet_style_at(scene->sheet, (Address){at.row, column + side})->fill == COLOR_NONE;
         Box cell = box_inset(scene_box(scene, (Range){at.row, column, at.row, column}), 0, 1.5);
         double edge = !scene->right_to_left;
         if (plain && job->style.fill == COLOR_NONE)
@@ -149,7 +148,7 @@ static void draw_spread(TextJob *job, Box inner)
 
 void draw_cell_text(Scene *scene, Typeset *set, const CellLook *look, Range cells)
 {
-    const Cell *cell = sheet_cell(scene->sheet, (Address){cells.top, cells.left});
+    const Cell *cell = sheet_cell(scene->sheet, range_corner(cells));
 
     if (value_is_blank(cell_value(cell)) ||
         (cell->kind == VALUE_NUMBER && cell->number == 0 &&
@@ -179,8 +178,7 @@ void draw_cell_text(Scene *scene, Typeset *set, const CellLook *look, Range cell
     } else if (job.style.align == ALIGN_FILL) {
         g_autofree char *text = g_strdup(set->text->str);
         repeat(&job, text, inner.width);
-    } else if (level && !job.text.wraps && cell->kind == VALUE_TEXT &&
-               range_width(job.cells) == 1 && range_height(job.cells) == 1 &&
+    } else if (level && !job.text.wraps && cell->kind == VALUE_TEXT && range_is_cell(job.cells) &&
                set->width > inner.width) {
         clip = overflow(&job, set->width * 1.04 - inner.width);
     }

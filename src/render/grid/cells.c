@@ -13,8 +13,7 @@
 
 CellLook cell_look(Sheet *sheet, Conditions *conditions, Address at)
 {
-    CellLook look = {*book_style(sheet->book, sheet_style(sheet, at)),
-                     conditions_at(conditions, at)};
+    CellLook look = {*sheet_style_at(sheet, at), conditions_at(conditions, at)};
     table_style_apply(sheet, at, &look.style);
     for (int i = look.conditional.fired_count - 1; i >= 0; i--) {
         StyleChange change =
@@ -116,9 +115,9 @@ static void draw_borders(Scene *scene, const Tile *tile)
     Address at = tile->at;
     bool is_outer[SIDE_COUNT] = {at.column == tile->merge.left, at.column == tile->merge.right,
                                  at.row == tile->merge.top, at.row == tile->merge.bottom};
-    const Style *style = range_contains(range_of(at), (Address){tile->merge.top, tile->merge.left})
+    const Style *style = range_contains(range_of(at), range_corner(tile->merge))
                              ? &tile->look.style
-                             : book_style(scene->sheet->book, sheet_style(scene->sheet, at));
+                             : sheet_style_at(scene->sheet, at);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         bool mirrored = scene->right_to_left && side <= SIDE_RIGHT;
         if (is_outer[side] && style->borders[side].line != LINE_NONE)
@@ -197,7 +196,7 @@ static Tile tile_at(Scene *scene, Conditions *conditions, int row, int column)
     tile.leads = (row == 0 || rows[row - 1] < tile.merge.top) &&
                  (column == 0 || columns[column - 1] < tile.merge.left);
     if (tile.leads)
-        tile.look = cell_look(scene->sheet, conditions, (Address){tile.merge.top, tile.merge.left});
+        tile.look = cell_look(scene->sheet, conditions, range_corner(tile.merge));
     return tile;
 }
 

@@ -94,12 +94,11 @@ GumboNode *contained_parse(const char *text, size_t length, SharedTree **memory,
         shared_tree_free(tree);
         if (!keep_going(error))
             return NULL;
-        if (!is_full) {
-            fail(error, FAIL_INPUT,
-                 "its tags are so misnested that it cannot be read; open it in a browser, and "
-                 "save it from there as a complete page");
-            return NULL;
-        }
+        if (!is_full)
+            return fail_null(
+                error, FAIL_INPUT,
+                "its tags are so misnested that it cannot be read; open it in a browser, and "
+                "save it from there as a complete page");
     }
 }
 

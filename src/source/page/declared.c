@@ -51,12 +51,9 @@ static void find_products(json_t *node, json_t *products, json_t *by_id)
         json_array_append(products, node);
         products = NULL;
     }
-    size_t i;
-    const char *key;
-    json_t *member;
-    json_array_foreach (node, i, member)
+    EACH_JSON (member, node)
         find_products(member, products, by_id);
-    json_object_foreach (node, key, member) {
+    EACH_MEMBER (key, member, node) {
         bool is_mention = g_str_equal(key, "itemReviewed") || g_str_equal(key, "itemOffered");
         find_products(member, is_mention ? NULL : products, by_id);
     }
@@ -131,9 +128,7 @@ static bool is_about_something_else(const char *key)
 /* Lays a product's or an offer's properties over the record. */
 static void take_properties(json_t *record, json_t *node, const json_t *by_id)
 {
-    const char *key;
-    json_t *value;
-    json_object_foreach (node, key, value) {
+    EACH_MEMBER (key, value, node) {
         if (g_str_equal(key, "image")) {
             set_images(record, value, by_id);
         } else if (g_str_equal(key, "additionalProperty")) {
@@ -255,16 +250,15 @@ static json_t *records_of(json_t *documents)
     g_autoptr(json_t) by_id = json_object();
     g_autoptr(json_t) seen = json_object();
     find_products(documents, products, by_id);
-    json_t *records = json_array(), *product;
-    size_t i;
-    json_array_foreach (products, i, product) {
+    json_t *records = json_array();
+    EACH_JSON (product, products) {
         g_autoptr(json_t) variants = variants_of(product, products, by_id);
         add_group(records, seen, product, variants, by_id);
     }
     /* Beside a group, or beside a product with offers, another is a repeat or a review's subject.
      */
     for (int pass = 0; pass < 2 && !json_array_size(records); pass++) {
-        json_array_foreach (products, i, product) {
+        EACH_JSON (product, products) {
             if (is_stub(product) || (!pass && !json_object_get(product, "offers")))
                 continue;
             g_autoptr(json_t) base = json_object();

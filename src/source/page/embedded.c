@@ -69,15 +69,13 @@ static void find_arrays(json_t *arrays, json_t *node, GString *path)
         return;
     if (json_is_object(json_array_get(node, 0)))
         json_object_set(arrays, path->str, node);
-    size_t length = path->len, i;
-    const char *key;
-    json_t *member;
-    json_object_foreach (node, key, member) {
+    size_t length = path->len;
+    EACH_MEMBER (key, member, node) {
         g_string_append_printf(path, length ? ".%s" : "%s", key);
         find_arrays(arrays, member, path);
         g_string_truncate(path, length);
     }
-    json_array_foreach (node, i, member) {
+    EACH_JSON_AT (i, member, node) {
         g_string_append_printf(path, ".%zu", i + 1);
         find_arrays(arrays, member, path);
         g_string_truncate(path, length);

@@ -23,9 +23,6 @@ static const char *price_key(json_t *item)
 /* Files the item under each text in it, as {text: [item]}. */
 static void index_item(json_t *by_text, json_t *item, json_t *node, int depth)
 {
-    const char *key;
-    size_t i;
-    json_t *member;
     if (json_is_string(node)) {
         g_autofree char *text = g_utf8_casefold(json_string_value(node), -1);
         if (!json_object_get(by_text, text))
@@ -34,9 +31,9 @@ static void index_item(json_t *by_text, json_t *item, json_t *node, int depth)
         if (json_array_get(items, json_array_size(items) - 1) != item)
             json_array_append(items, item);
     } else if (depth < MOST_MEMBER_DEPTH) {
-        json_object_foreach (node, key, member)
+        EACH_MEMBER (key, member, node)
             index_item(by_text, item, member, depth + 1);
-        json_array_foreach (node, i, member)
+        EACH_JSON (member, node)
             index_item(by_text, item, member, depth + 1);
     }
 }
@@ -67,8 +64,8 @@ static double scale_of(const Page *page, const json_t *items, const char *key)
 {
     double amount;
     for (int scale = 1; scale <= CENTS; scale *= CENTS)
-        for (size_t i = 0; i < json_array_size(items); i++)
-            if (page_amount(json_object_get(json_array_get(items, i), key), &amount) &&
+        EACH_JSON (item, items)
+            if (page_amount(json_object_get(item, key), &amount) &&
                 page_find_price(page, amount / scale, NULL))
                 return scale;
     return 0;
@@ -102,17 +99,15 @@ static void price_options(Page *page, json_t *options, json_t *items, const json
 
 void page_price_options(Page *page)
 {
-    const char *path, *name;
-    json_t *items, *options;
-    json_object_foreach (page->arrays, path, items) {
+    EACH_MEMBER (path, items, page->arrays) {
         const char *key =
             json_object_size(page->options) ? price_key(json_array_get(items, 0)) : NULL;
         if (!key || !isnan(common_price(items, key)))
             continue;
         g_autoptr(json_t) by_text = json_object();
-        for (size_t i = 0; i < json_array_size(items); i++)
-            index_item(by_text, json_array_get(items, i), json_array_get(items, i), 0);
-        json_object_foreach (page->options, name, options)
+        EACH_JSON (item, items)
+            index_item(by_text, item, item, 0);
+        EACH_MEMBER (name, options, page->options)
             price_options(page, options, items, by_text, key);
     }
 }

@@ -201,9 +201,7 @@ static void read_swatches(Finder *finder, Html node)
 static char *labels_key(const json_t *options)
 {
     GString *key = g_string_new(NULL);
-    size_t i;
-    json_t *option;
-    json_array_foreach (options, i, option)
+    EACH_JSON (option, options)
         g_string_append_printf(key, "%s\n", json_get_text(option, "label", ""));
     return g_string_free(key, false);
 }
@@ -235,12 +233,10 @@ static json_t *distinct_lists(GArray *found)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     json_t *lists = json_object();
     g_array_sort(found, by_rank);
-    for (guint i = 0; i < found->len; i++) {
-        const Found *list = &g_array_index(found, Found, i);
+    EACH_ITEM (const Found, list, found)
         if (json_array_size(list->options) && json_object_size(lists) < MOST_LISTS &&
             !is_on_tiles(found, list) && g_hash_table_add(seen, labels_key(list->options)))
             page_add_named(lists, list->name, json_incref(list->options));
-    }
     return lists;
 }
 

@@ -34,9 +34,7 @@ json_t *page_list(const Page *page, const char *name)
 {
     json_t *list = json_object_get(page->options, name);
     list = list ? list : json_object_get(page->arrays, name);
-    const char *key;
-    json_t *options;
-    json_object_foreach (page->options, key, options)
+    EACH_MEMBER (key, options, page->options)
         if (!list && text_equal_nocase(key, name))
             list = options;
     return list;
@@ -55,9 +53,7 @@ void page_add_named(json_t *object, const char *name, json_t *value)
 
 void page_add_once(json_t *array, const char *text)
 {
-    size_t i;
-    json_t *item;
-    json_array_foreach (array, i, item)
+    EACH_JSON (item, array)
         if (g_strcmp0(json_string_value(item), text) == 0)
             return;
     if (text && *text && json_array_size(array) < MOST_IMAGES)
@@ -225,14 +221,12 @@ static char *read_text(const HtmlDocument *document, Html heading)
 /* The declared price where the page shows one of those declared; else the first that it shows. */
 static void add_shown_prices(Page *page)
 {
-    size_t i;
-    json_t *record;
     double amount;
     const ShownPrice *agreeing = NULL;
-    json_array_foreach (page->records, i, record)
+    EACH_JSON (record, page->records)
         if (!agreeing && page_amount(json_object_get(record, "price"), &amount))
             agreeing = page_find_price(page, amount, json_get_text(record, "currency", NULL));
-    json_array_foreach (page->records, i, record) {
+    EACH_JSON (record, page->records) {
         const ShownPrice *shown = agreeing ? agreeing : page_first_price(page);
         if (agreeing && page_amount(json_object_get(record, "price"), &amount))
             shown = page_find_price(page, amount, json_get_text(record, "currency", NULL));
@@ -260,14 +254,10 @@ static void read_document(Page *page, const HtmlDocument *document)
     Html heading = find_heading(document, json_get_text(first, "name", ""), page->title);
     g_autofree char *heading_text = html_line(heading, LONGEST_NAME);
     g_autoptr(json_t) details = read_details(document);
-    size_t i;
-    json_t *record;
-    json_array_foreach (page->records, i, record) {
+    EACH_JSON (record, page->records) {
         if (*heading_text)
             json_object_set_new(record, "heading", json_text(heading_text));
-        const char *name;
-        json_t *value;
-        json_object_foreach (details, name, value) {
+        EACH_MEMBER (name, value, details) {
             g_autofree char *field = g_strconcat("details.", name, NULL);
             json_object_set(record, field, value);
         }
@@ -286,11 +276,9 @@ static void read_document(Page *page, const HtmlDocument *document)
 
 Page *page_parse(GBytes *file, const char *given_encoding, GError **error)
 {
-    if (g_bytes_get_size(file) > MAX_PAGE_BYTES) {
-        fail(error, FAIL_LIMIT, "it is larger than %zu MiB, the limit for a page",
-             MAX_PAGE_BYTES >> 20);
-        return NULL;
-    }
+    if (g_bytes_get_size(file) > MAX_PAGE_BYTES)
+        return fail_null(error, FAIL_LIMIT, "it is larger than %zu MiB, the limit for a page",
+                         MAX_PAGE_BYTES >> 20);
     char encoding[ENCODING_NAME_SIZE];
     g_strlcpy(encoding, given_encoding, sizeof encoding);
     encoding_take_declared(file, "charset=", encoding);
@@ -305,6 +293,6 @@ Page *page_parse(GBytes *file, const char *given_encoding, GError **error)
     if (json_array_size(page->records) <= MAX_PAGE_VARIANTS)
         return page;
     page_unref(page);
-    fail(error, FAIL_LIMIT, "it declares more than the limit of %d variants", MAX_PAGE_VARIANTS);
-    return NULL;
+    return fail_null(error, FAIL_LIMIT, "it declares more than the limit of %d variants",
+                     MAX_PAGE_VARIANTS);
 }

@@ -16,20 +16,18 @@ static bool same_amount(double a, double b)
 
 const ShownPrice *page_find_price(const Page *page, double amount, const char *code)
 {
-    for (guint i = 0; i < page->prices->len; i++) {
-        const ShownPrice *price = &g_array_index(page->prices, ShownPrice, i);
+    EACH_ITEM (const ShownPrice, price, page->prices)
         if (!price->struck && same_amount(price->amount, amount) &&
             (!code || currency_can_mean(price->currency, code)))
             return price;
-    }
     return NULL;
 }
 
 const ShownPrice *page_first_price(const Page *page)
 {
-    for (guint i = 0; i < page->prices->len; i++)
-        if (!g_array_index(page->prices, ShownPrice, i).struck)
-            return &g_array_index(page->prices, ShownPrice, i);
+    EACH_ITEM (ShownPrice, price, page->prices)
+        if (!price->struck)
+            return price;
     return NULL;
 }
 
@@ -99,11 +97,9 @@ static bool is_disowned(const char *text, const char *end)
     g_autofree char *words = g_strndup(start, (size_t)(end - start));
     g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
     vocabulary_find(vocabulary_of("catalogues"), words, senses);
-    for (guint i = 0; i < senses->len; i++) {
-        const Sense *sense = &g_array_index(senses, Sense, i);
+    EACH_ITEM (const Sense, sense, senses)
         if (sense->closes && g_str_equal(sense->meaning, "not the price"))
             return true;
-    }
     return false;
 }
 
@@ -124,11 +120,9 @@ static bool opens_range(const char *after, const char *end)
 
 static bool is_known(const Page *page, const ShownPrice *price)
 {
-    for (guint i = 0; i < page->prices->len; i++) {
-        const ShownPrice *known = &g_array_index(page->prices, ShownPrice, i);
+    EACH_ITEM (const ShownPrice, known, page->prices)
         if (same_amount(known->amount, price->amount) && known->struck == price->struck)
             return true;
-    }
     return false;
 }
 

@@ -9,9 +9,8 @@ enum { MOST_MATCHES = 1000, MATCH_CHARACTERS = 160 };
 static void add_prices(json_t *answer, const Page *page)
 {
     json_t *prices = json_array();
-    for (guint i = 0; i < page->prices->len; i++)
-        json_array_append_new(prices,
-                              json_text(g_array_index(page->prices, ShownPrice, i).context));
+    EACH_ITEM (const ShownPrice, price, page->prices)
+        json_array_append_new(prices, json_text(price->context));
     json_object_set_new(answer, "visible_prices", prices);
 
     const json_t *first = json_array_get(page->records, 0);
@@ -49,10 +48,8 @@ static int likeness(const json_t *array)
                                         "avail", "varia", "option", "barcode"};
     int score = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(WORDS); i++) {
-        const char *key;
-        json_t *member;
         bool found = false;
-        json_object_foreach (json_array_get(array, 0), key, member)
+        EACH_MEMBER (key, member, json_array_get(array, 0))
             found |= strcasestr(key, WORDS[i]) != NULL;
         score += found;
     }
@@ -93,9 +90,7 @@ static json_t *describe_array(const Candidate *array, size_t room)
 static void add_lists(json_t *answer, const Page *page, int offset, bool brief, size_t room)
 {
     g_autoptr(GArray) arrays = g_array_new(false, false, sizeof(Candidate));
-    const char *name;
-    json_t *items;
-    json_object_foreach (page->arrays, name, items) {
+    EACH_MEMBER (name, items, page->arrays) {
         Candidate candidate = {name, items, likeness(items)};
         g_array_append_val(arrays, candidate);
     }
@@ -106,7 +101,7 @@ static void add_lists(json_t *answer, const Page *page, int offset, bool brief, 
     int index = 0, shown_options = 0;
     size_t option_room = brief ? room / 2 : room;
     room -= option_room;
-    json_object_foreach (page->options, name, items)
+    EACH_MEMBER (name, items, page->options)
         if (index++ == offset + shown_options)
             shown_options += summary_append(lists, describe_options(name, items, brief ? 24 : 100),
                                             &option_room);
@@ -156,7 +151,7 @@ void page_summarize(json_t *answer, const Page *page, const SummaryRequest *requ
 {
     const char *part = request->part;
     if (!part) {
-        json_object_set_new(answer, "title", json_take_text(text_shorten(page->title, 200)));
+        json_object_set_new(answer, "title", json_short_text(page->title, 200));
         add_prices(answer, page);
         add_lists(answer, page, 0, true, summary_room(answer, request) * 3 / 5);
         add_images(answer, page, 0, MIN(summary_room(answer, request) / 4, 400));
@@ -172,23 +167,20 @@ void page_summarize(json_t *answer, const Page *page, const SummaryRequest *requ
 
 static void search_json(json_t *matches, json_t *node, GString *path, bool named, const char *query)
 {
-    size_t length = path->len, i;
-    const char *key;
-    json_t *member;
-    json_object_foreach (node, key, member) {
+    size_t length = path->len;
+    EACH_MEMBER (key, member, node) {
         g_string_append_printf(path, length ? ".%s" : "%s", key);
         search_json(matches, member, path, summary_matches(key, query), query);
         g_string_truncate(path, length);
     }
-    json_array_foreach (node, i, member) {
+    EACH_JSON_AT (i, member, node) {
         g_string_append_printf(path, ".%zu", i + 1);
         search_json(matches, member, path, false, query);
         g_string_truncate(path, length);
     }
-    g_autofree char *text = value_to_string(json_to_value(node));
+    g_autofree char *text = json_scalar_text(node);
     if (json_array_size(matches) < MOST_MATCHES && (named || summary_matches(text, query)))
-        json_array_append_new(matches, json_pack("{soso}", "json",
-                                                 json_take_text(text_shorten(path->str, 300)),
+        json_array_append_new(matches, json_pack("{soso}", "json", json_short_text(path->str, 300),
                                                  "value", summary_shorten(node, MATCH_CHARACTERS)));
 }
 
@@ -198,11 +190,10 @@ void page_search(json_t *matches, const Page *page, const char *query)
     json_int_t offset = 0;
     for (char **line = lines; *line && json_array_size(matches) < MOST_MATCHES; line++) {
         if (summary_matches(*line, query))
-            json_array_append_new(
-                matches,
-                json_pack("{sosI}", "text",
-                          json_take_text(text_shorten(*line, (size_t)2 * MATCH_CHARACTERS)),
-                          "offset", offset));
+            json_array_append_new(matches,
+                                  json_pack("{sosI}", "text",
+                                            json_short_text(*line, (size_t)2 * MATCH_CHARACTERS),
+                                            "offset", offset));
         offset += g_utf8_strlen(*line, -1) + 1;
     }
     g_autoptr(GString) path = g_string_new(NULL);

@@ -141,15 +141,14 @@ static int row_at_line(const Records *records, int line)
 static void spread_merges(Records *records, const GArray *merges)
 {
     int given = 0;
-    for (guint i = 0; i < merges->len; i++) {
-        Range merge = g_array_index(merges, Range, i);
-        int top = row_at_line(records, merge.top), field = merge.left - 1;
-        if (top == records->count || records_row(records, top)->line != merge.top)
+    EACH_ITEM (const Range, merge, merges) {
+        int top = row_at_line(records, merge->top), field = merge->left - 1;
+        if (top == records->count || records_row(records, top)->line != merge->top)
             continue;
         Value value = records_value(records, top, field);
         for (int index = top + 1; value.kind != VALUE_EMPTY && index < records->count; index++) {
             Record *row = records_edit_row(records, index);
-            if (row->line > merge.bottom ||
+            if (row->line > merge->bottom ||
                 records_value(records, index, field).kind != VALUE_EMPTY)
                 break;
             records_set(records, row, field, value);

@@ -134,8 +134,8 @@ json_t *conflict_source_currencies(Records *records, const CellRule *rule, const
         if (stating < 0)
             continue;
         json_t *currencies = json_array();
-        for (guint i = 0; i < rows->len; i++) {
-            Value value = records_value(records, g_array_index(rows, int, i), stating);
+        EACH_ITEM (const int, row, rows) {
+            Value value = records_value(records, *row, stating);
             if (value.kind == VALUE_TEXT &&
                 currency_length(value.text, value.text + value.length) == (int)value.length)
                 page_add_once(currencies, value.text);

@@ -158,7 +158,7 @@ bool audit_is_written(const Audit *audit, Address at)
 
 static bool formulas_differ(const Audit *audit, Address at, const Formula *old, const Formula *now)
 {
-    if (old->origin.row == now->origin.row && old->origin.column == now->origin.column)
+    if (address_equal(old->origin, now->origin))
         return strcmp(old->text, now->text) != 0;
     g_autofree char *before = sheet_formula_text(audit->survey->sheet, at);
     g_autofree char *after = sheet_formula_text(audit->sheet, at);

@@ -23,8 +23,7 @@ void declaration_free(FillDeclaration *declaration)
 {
     if (!declaration)
         return;
-    for (unsigned i = 0; i < declaration->columns->len; i++) {
-        DeclaredColumn *declared = &g_array_index(declaration->columns, DeclaredColumn, i);
+    EACH_ITEM (DeclaredColumn, declared, declaration->columns) {
         g_free(declared->separator);
         g_clear_pointer(&declared->rules, g_ptr_array_unref);
     }
@@ -88,16 +87,13 @@ static FillDeclaration *declaration_from_json(const json_t *json)
     FillDeclaration *declaration =
         declaration_new(json_get_text(json, "sheet", ""), json_get_int(json, "header_row", 0));
     declaration->existing = existing_parse(json_get_text(json, "existing", NULL));
-    size_t n;
-    const char *letters;
-    json_t *item;
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
-        json_array_foreach (json_object_get(json, flags[i].key), n, item)
+        EACH_JSON (item, json_object_get(json, flags[i].key))
             G_STRUCT_MEMBER(bool, column_lettered(declaration, json_string_value(item)),
                             flags[i].offset) = true;
-    json_object_foreach (json_object_get(json, "rules"), letters, item)
+    EACH_MEMBER (letters, item, json_object_get(json, "rules"))
         declared_add_rules(column_lettered(declaration, letters), item);
-    json_object_foreach (json_object_get(json, "separators"), letters, item) {
+    EACH_MEMBER (letters, item, json_object_get(json, "separators")) {
         DeclaredColumn *declared = column_lettered(declaration, letters);
         if (json_string_length(item) && !declared->separator)
             declared->separator = g_strdup(json_string_value(item));
@@ -108,7 +104,7 @@ static FillDeclaration *declaration_from_json(const json_t *json)
 GPtrArray *declarations_from_json(const json_t *list)
 {
     GPtrArray *declarations = g_ptr_array_new_with_free_func((GDestroyNotify)declaration_free);
-    for (size_t i = 0; i < json_array_size(list); i++)
-        g_ptr_array_add(declarations, declaration_from_json(json_array_get(list, i)));
+    EACH_JSON (item, list)
+        g_ptr_array_add(declarations, declaration_from_json(item));
     return declarations;
 }

@@ -34,8 +34,7 @@ static bool keeps_limit(const Demand *demand, Address at, Value value)
 
 static void add_limits(GArray *demands, const GArray *limits, char decimal)
 {
-    for (unsigned i = 0; i < limits->len; i++) {
-        const StatedLimit *limit = &g_array_index(limits, StatedLimit, i);
+    EACH_ITEM (const StatedLimit, limit, limits) {
         g_autofree char *wanted = limit_describe(limit);
         Demand demand = {.allows = keeps_limit,
                          .code = CODE_BREAKS_LIMIT,
@@ -72,9 +71,7 @@ static bool is_true(const Demand *demand, Address at, Value value)
 /* A rule may be written for any row: it is the one that its first relative reference names. */
 static int row_meant(const char *formula)
 {
-    g_autofree char *scratch = g_malloc(lexer_scratch_size(formula));
-    Lexer lexer = lexer_start(formula, scratch);
-    for (Token token; lexer_next(&lexer, &token);)
+    EACH_TOKEN (token, formula)
         if (token.kind == TOKEN_REFERENCE && !token.sheet && !(token.reference.fixed & FIXED_TOP) &&
             !range_is_empty(token.reference.range))
             return token.reference.range.top;

@@ -98,10 +98,8 @@ static FlagPaint *paint_for(Watch *watch, const ConditionalRule *rule)
 /* Whether the formula, whose references are as seen from `origin`, may read the cell `at`. */
 static bool may_read(Sheet *sheet, const char *formula, Address origin, Address at, int depth)
 {
-    g_autofree char *scratch = g_malloc(lexer_scratch_size(formula));
-    Lexer lexer = lexer_start(formula, scratch);
     const char *function = "";
-    for (Token token; lexer_next(&lexer, &token);) {
+    EACH_TOKEN (token, formula) {
         if (token.kind == TOKEN_FUNCTION)
             function = token.name;
         bool only_its_place =
@@ -110,9 +108,7 @@ static bool may_read(Sheet *sheet, const char *formula, Address origin, Address 
             function = "";
         if (token.kind == TOKEN_REFERENCE && !only_its_place &&
             (!token.sheet || text_equal_nocase(token.sheet, sheet->name)) &&
-            range_contains(
-                reference_moved(&token.reference, at.row - origin.row, at.column - origin.column),
-                at))
+            range_contains(reference_seen_from(&token.reference, origin, at), at))
             return true;
         if (token.kind == TOKEN_TABLE || !g_ascii_strcasecmp(function, "INDIRECT") ||
             !g_ascii_strcasecmp(function, "OFFSET"))
@@ -161,13 +157,10 @@ static FlagLook fired_look(Watch *watch, Address at, const ConditionalRule **rul
 /* Whether some rule can mark the cell as missing. */
 static bool can_be_flagged(Watch *watch, Address at)
 {
-    const GArray *rules = conditions_rules(watch->conditions);
-    for (unsigned i = 0; i < rules->len; i++) {
-        const ConditionalRule *rule = &g_array_index(rules, ConditionalRule, i);
+    EACH_ITEM (const ConditionalRule, rule, conditions_rules(watch->conditions))
         if (conditional_rule_covers(rule, at) &&
             (paint_for(watch, rule)->red || paint_for(watch, rule)->asks))
             return true;
-    }
     return false;
 }
 

@@ -33,8 +33,7 @@ static bool gather_demands(Audit *audit, int column, char decimal, GArray **out,
 
 static void judge_cell(Audit *audit, GArray *demands, Address at, Value value)
 {
-    for (unsigned i = 0; i < demands->len; i++) {
-        Demand *demand = &g_array_index(demands, Demand, i);
+    EACH_ITEM (Demand, demand, demands) {
         if (demand->allows(demand, at, value))
             continue;
         if (demand->is_note) {

@@ -36,11 +36,9 @@ static void add_declaration(Audit *audit, const FillDeclaration *fill)
 static KnownRows known_rows(const Sheet *sheet, ReviewOptions options)
 {
     KnownRows known = {0};
-    for (unsigned i = 0; i < options.fills->len; i++) {
-        const FillDeclaration *fill = options.fills->pdata[i];
+    EACH (const FillDeclaration, fill, options.fills)
         if (is_about(fill->sheet, sheet))
             known.header_row = fill->header_row;
-    }
     if (is_about(options.user.sheet, sheet))
         known.data_start_row = options.user.data_start_row;
     return known;
@@ -139,11 +137,9 @@ static bool review_sheet(Review *review, Book *template, Sheet *sheet, ReviewOpt
         .result = &g_array_index(review->sheets, ReviewedSheet, review->sheets->len - 1),
         .review = review,
     };
-    for (unsigned i = 0; i < options.fills->len; i++) {
-        const FillDeclaration *fill = options.fills->pdata[i];
+    EACH (const FillDeclaration, fill, options.fills)
         if (is_about(fill->sheet, sheet))
             add_declaration(&audit, fill);
-    }
     audit.user_chose =
         audit.existing != EXISTING_OVERWRITE && audit.existing == options.user.existing;
     return run_audit(&audit, options.calculated, error);
@@ -163,8 +159,8 @@ static Review *review_declared(Book *template, Book *draft, ReviewOptions option
     review->findings = findings_new();
     review->reasons = g_string_chunk_new(1 << 10);
     review->sheets = g_array_new(false, false, sizeof(ReviewedSheet));
-    for (unsigned i = 0; i < options.fills->len; i++) {
-        const char *name = ((const FillDeclaration *)options.fills->pdata[i])->sheet;
+    EACH (const FillDeclaration, fill, options.fills) {
+        const char *name = fill->sheet;
         Sheet *sheet = book_find_sheet(draft, name), *before = book_find_sheet(template, name);
         if (!sheet || !before || find_reviewed(review, sheet))
             continue;
@@ -181,8 +177,8 @@ static Review *review_declared(Book *template, Book *draft, ReviewOptions option
 static Review *require_rows(Review *review)
 {
     int rows = 0;
-    for (unsigned i = 0; i < review->sheets->len; i++)
-        rows += g_array_index(review->sheets, ReviewedSheet, i).rows;
+    EACH_ITEM (const ReviewedSheet, sheet, review->sheets)
+        rows += sheet->rows;
     if (!rows && !findings_block(review->findings))
         findings_add(review->findings, CODE_NO_CHANGE, NULL, (Range){0}, "%s",
                      review->sheets->len
@@ -232,8 +228,7 @@ static void report_damage(Review *review, Book *draft, const Diff *diff)
 {
     unsigned found = 0;
     Finding *last = NULL;
-    for (unsigned i = 0; i < diff->changes->len; i++) {
-        const Change *change = &g_array_index(diff->changes, Change, i);
+    EACH_ITEM (const Change, change, diff->changes) {
         const Sheet *sheet = change->sheet ? book_find_sheet(draft, change->sheet) : NULL;
         if (change->kind == CHANGE_RESULT || is_part_of_fill(change, find_reviewed(review, sheet)))
             continue;
@@ -254,8 +249,7 @@ Review *review_draft(Book *template, Book *draft, ReviewOptions options, GError 
     g_autoptr(Diff) diff = review ? diff_books_in_place(template, draft, error) : NULL;
     if (!diff)
         return NULL;
-    for (unsigned i = 0; i < diff->changes->len; i++) {
-        const Change *change = &g_array_index(diff->changes, Change, i);
+    EACH_ITEM (const Change, change, diff->changes) {
         if (!changes_content(change) || !change->sheet)
             continue;
         Sheet *sheet = book_find_sheet(draft, change->sheet);
@@ -276,14 +270,12 @@ void review_temper(const Review *review, Findings *general)
         if (finding->code != CODE_NUMBER_AS_TEXT)
             continue;
         finding->severity = SEVERITY_NOTE;
-        for (unsigned s = 0; s < review->sheets->len; s++) {
-            const ReviewedSheet *reviewed = &g_array_index(review->sheets, ReviewedSheet, s);
+        EACH_ITEM (const ReviewedSheet, reviewed, review->sheets)
             if (!g_strcmp0(finding->sheet, reviewed->sheet->name) &&
                 finding->cells.bottom < reviewed->first_row) {
                 g_ptr_array_remove_index(general, i - 1);
                 break;
             }
-        }
     }
 }
 
@@ -292,8 +284,8 @@ void review_free(Review *review)
     if (!review)
         return;
     g_ptr_array_unref(review->findings);
-    for (unsigned i = 0; i < review->sheets->len; i++)
-        g_array_unref(g_array_index(review->sheets, ReviewedSheet, i).faults);
+    EACH_ITEM (const ReviewedSheet, sheet, review->sheets)
+        g_array_unref(sheet->faults);
     g_array_unref(review->sheets);
     g_string_chunk_free(review->reasons);
     g_free(review);

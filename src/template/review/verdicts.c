@@ -113,11 +113,10 @@ static void report_verdicts(Audit *audit, int column, const Tally *tally)
                                     "%s: the template's own formula objects to %zu row(s): %s",
                                     title, tally->count, samples);
     /* Each row has a message of its own. */
-    for (unsigned i = 0; i < tally->blamed->len; i++) {
-        Address at = g_array_index(tally->blamed, Address, i);
-        g_autofree char *said = value_quote(sheet_value(audit->sheet, at), QUOTED_CHARACTERS);
+    EACH_ITEM (const Address, at, tally->blamed) {
+        g_autofree char *said = value_quote(sheet_value(audit->sheet, *at), QUOTED_CHARACTERS);
         g_autofree char *reason = g_strdup_printf("%s says %s", title, said);
-        audit_blame_cell(audit, finding, at, reason);
+        audit_blame_cell(audit, finding, *at, reason);
     }
     finding->cause = "status";
 }

@@ -98,12 +98,9 @@ static bool reads_as_labels(const RowProfile *p)
 
 static bool has_wide_merge(Band *band, int number)
 {
-    const GArray *merges = sheet_merges(band->sheet);
-    for (unsigned i = 0; i < merges->len; i++) {
-        Range merge = g_array_index(merges, Range, i);
-        if (merge.top == number && range_width(merge) > 1)
+    EACH_ITEM (const Range, merge, sheet_merges(band->sheet))
+        if (merge->top == number && range_width(*merge) > 1)
             return true;
-    }
     return false;
 }
 
@@ -121,11 +118,9 @@ static int merged_down_to(Band *band, int number)
 {
     const GArray *merges = sheet_merges(band->sheet);
     int bottom = number, tall = 0;
-    for (unsigned i = 0; i < merges->len; i++) {
-        Range merge = g_array_index(merges, Range, i);
-        if (merge.top == number && merge.bottom > number && merge.bottom <= number + 2)
-            bottom = tall++ ? MIN(bottom, merge.bottom) : merge.bottom;
-    }
+    EACH_ITEM (const Range, merge, merges)
+        if (merge->top == number && merge->bottom > number && merge->bottom <= number + 2)
+            bottom = tall++ ? MIN(bottom, merge->bottom) : merge->bottom;
     return tall >= 2 ? bottom : number;
 }
 
@@ -374,8 +369,8 @@ static int conditions_start(Band *band)
 {
     Votes votes = {0};
     g_autoptr(GArray) rules = conditional_rules_read(band->sheet);
-    for (unsigned i = 0; i < rules->len; i++) {
-        Range range = g_array_index(g_array_index(rules, ConditionalRule, i).ranges, Range, 0);
+    EACH_ITEM (const ConditionalRule, rule, rules) {
+        Range range = g_array_index(rule->ranges, Range, 0);
         if (range_height(range) > BAND_DEPTH)
             vote(&votes, band, range.top, 1);
     }

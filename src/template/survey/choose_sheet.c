@@ -30,9 +30,7 @@ static void find_list_sheets(Sheet *sheet, GHashTable *found)
     const GArray *validations = sheet_validations(sheet);
     for (unsigned i = 0; i < MIN(validations->len, SAMPLED_RULES); i++) {
         const char *formula = g_array_index(validations, Validation, i).formulas[0];
-        g_autofree char *scratch = g_malloc(lexer_scratch_size(formula));
-        Lexer lexer = lexer_start(formula, scratch);
-        for (Token token; lexer_next(&lexer, &token);) {
+        EACH_TOKEN (token, formula) {
             Sheet *source = token.sheet ? book_find_sheet(sheet->book, token.sheet) : NULL;
             if (source && source != sheet)
                 g_hash_table_add(found, source);
@@ -75,11 +73,9 @@ static double score_sheet(Sheet *sheet, bool is_list, GString *why)
 Sheet *survey_suggest_sheet(Book *book, GString *why, GError **error)
 {
     g_autoptr(GPtrArray) visible = g_ptr_array_new();
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        Sheet *sheet = book_sheet_at(book, i);
+    EACH_SHEET (sheet, book)
         if (sheet->is_worksheet && sheet_visibility(sheet) == SHEET_VISIBLE)
             g_ptr_array_add(visible, sheet);
-    }
     if (visible->len < 2) {
         if (why)
             g_string_append(why, "the only visible sheet");
@@ -94,8 +90,7 @@ Sheet *survey_suggest_sheet(Book *book, GString *why, GError **error)
     Sheet *best = NULL;
     double best_score = 0;
     g_autoptr(GString) reasons = g_string_new(NULL);
-    for (unsigned i = 0; i < visible->len; i++) {
-        Sheet *sheet = visible->pdata[i];
+    EACH (Sheet, sheet, visible) {
         double score = score_sheet(sheet, g_hash_table_contains(lists, sheet), reasons);
         if (best && score <= best_score)
             continue;

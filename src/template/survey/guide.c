@@ -253,8 +253,7 @@ bool guide_read(Guide *guide, const Survey *survey, const char *const *groups, G
     Book *book = survey->sheet->book;
     *guide = guide_new(survey, NULL);
     int best = 0;
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        Sheet *sheet = book_sheet_at(book, i);
+    EACH_SHEET (sheet, book) {
         if (!guide_may_be(survey, sheet) || !runs_down(sheet))
             continue;
         g_auto(GuideReader) reader = {

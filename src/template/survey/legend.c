@@ -45,8 +45,7 @@ static Cues hue_of(Color color)
 
 static const Style *label_style(const Survey *survey, int column)
 {
-    return book_style(survey->sheet->book,
-                      sheet_style(survey->sheet, (Address){survey->header_row, column}));
+    return sheet_style_at(survey->sheet, (Address){survey->header_row, column});
 }
 
 static bool has_look(const Style *style, Cues look)

@@ -155,14 +155,14 @@ static bool calls_itself_example(const char *text)
     vocabulary_find(vocabulary_of("templates"), text, senses);
     bool is_code = g_str_is_ascii(text) && !strchr(text, ' ');
     bool is_filler = template_says(text, "goods") || template_says(text, "filler");
-    for (guint i = 0; i < senses->len; i++) {
-        Sense sense = g_array_index(senses, Sense, i);
-        bool is_example = g_str_equal(sense.meaning, "example");
-        if (!is_example && !g_str_equal(sense.meaning, "sample"))
+    EACH_ITEM (const Sense, sense, senses) {
+        bool is_example = g_str_equal(sense->meaning, "example");
+        if (!is_example && !g_str_equal(sense->meaning, "sample"))
             continue;
-        bool is_set_off = text[sense.end] == ':' || (sense.start && text[sense.start - 1] == '(');
-        bool is_alone = sense.opens && sense.closes;
-        if (is_code || is_filler || is_set_off || is_alone || (is_example && sense.opens))
+        bool is_set_off =
+            text[sense->end] == ':' || (sense->start && text[sense->start - 1] == '(');
+        bool is_alone = sense->opens && sense->closes;
+        if (is_code || is_filler || is_set_off || is_alone || (is_example && sense->opens))
             return true;
     }
     return false;

@@ -120,8 +120,7 @@ static void add_band_cell(Requirements *requirements, GArray *help, Address at)
 {
     Sheet *sheet = requirements->survey->sheet;
     Value value = sheet_value(sheet, at), caption = sheet_value(sheet, (Address){at.row, 1});
-    if (value_is_blank(value) ||
-        (at.row == requirements->swatch.row && at.column == requirements->swatch.column))
+    if (value_is_blank(value) || (address_equal(at, requirements->swatch)))
         return;
     g_autofree char *text = value_to_string(value);
     /* A bare 80 means what the first cell of its row says: "Max length". */
@@ -188,12 +187,9 @@ const GArray *requirements_help(Requirements *requirements, int column)
 bool requirements_help_says(Requirements *requirements, int column, const char *meaning)
 {
     const Vocabulary *words = vocabulary_of("limits");
-    const GArray *help = requirements_help(requirements, column);
-    for (unsigned i = 0; i < help->len; i++) {
-        const ColumnHelp *entry = &g_array_index(help, ColumnHelp, i);
+    EACH_ITEM (const ColumnHelp, entry, requirements_help(requirements, column))
         if (entry->source != HELP_HEADING && vocabulary_has(words, entry->text, meaning))
             return true;
-    }
     return vocabulary_has(words, demands_of(requirements, column)->label, meaning);
 }
 
@@ -230,8 +226,7 @@ static Need help_need(Requirements *requirements, int column, const char **why)
 {
     const GArray *help = requirements_help(requirements, column);
     Need result = NEED_UNSAID;
-    for (unsigned i = 0; i < help->len; i++) {
-        const ColumnHelp *entry = &g_array_index(help, ColumnHelp, i);
+    EACH_ITEM (const ColumnHelp, entry, help) {
         /* "* Required" explains the asterisks of other columns. */
         if (entry->source == HELP_HEADING ||
             (strchr(entry->text, '*') && entry->text[1] && column == 1))
@@ -262,7 +257,7 @@ static Need heading_need(Requirements *requirements, int column, const char **wh
         return NEED_UNSAID;
     for (int r = 1; r <= band_end(survey); r++) {
         Range merge = sheet_merge_at(survey->sheet, (Address){r, column});
-        Value value = sheet_value(survey->sheet, (Address){merge.top, merge.left});
+        Value value = sheet_value(survey->sheet, range_corner(merge));
         bool is_swatch =
             merge.top == requirements->swatch.row && merge.left == requirements->swatch.column;
         /* A title over all the columns is a legend, and no mark. */
@@ -271,7 +266,7 @@ static Need heading_need(Requirements *requirements, int column, const char **wh
             need_in_heading(value.text) != NEED_ALWAYS ||
             (is_title(survey, merge) && value.length > QUOTED_CHARACTERS))
             continue;
-        g_autofree char *text = cell_line(survey->sheet, (Address){merge.top, merge.left});
+        g_autofree char *text = cell_line(survey->sheet, range_corner(merge));
         g_autofree char *shown = text_shorten(text, QUOTED_CHARACTERS);
         *why = keep_text(requirements, "row %d says '%s'", r, shown);
         return NEED_ALWAYS;
@@ -469,12 +464,9 @@ const GArray *requirements_limits(Requirements *requirements, int column)
     LimitReader reader = requirements_reader(requirements, column, demands->limits);
     if (aside_of(demands->label))
         limits_read(&reader, aside_of(demands->label), "its label");
-    const GArray *help = requirements_help(requirements, column);
-    for (unsigned i = 0; i < help->len; i++) {
-        const ColumnHelp *entry = &g_array_index(help, ColumnHelp, i);
+    EACH_ITEM (const ColumnHelp, entry, requirements_help(requirements, column))
         if (entry->source != HELP_HEADING)
             limits_read(&reader, entry->text, entry->place);
-    }
     return demands->limits;
 }
 

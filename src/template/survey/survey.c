@@ -14,10 +14,8 @@
 Survey *survey_new(Book *book, const char *sheet_name, KnownRows known, GError **error)
 {
     if (known.header_row < 0 || known.header_row > MAX_ROWS || known.data_start_row < 0 ||
-        known.data_start_row > MAX_ROWS) {
-        fail(error, FAIL_USAGE, "rows count from 1 to %d", MAX_ROWS);
-        return NULL;
-    }
+        known.data_start_row > MAX_ROWS)
+        return fail_null(error, FAIL_USAGE, "rows count from 1 to %d", MAX_ROWS);
     Sheet *sheet = sheet_name ? book_choose_sheet(book, sheet_name, error)
                               : survey_suggest_sheet(book, NULL, error);
     if (!sheet || !sheet_load(sheet, error))
@@ -59,11 +57,6 @@ void survey_note(Survey *survey, const char *format, ...)
     va_end(arguments);
 }
 
-static int compare_ints(const void *a, const void *b)
-{
-    return *(const int *)a - *(const int *)b;
-}
-
 bool survey_is_occupied(const Survey *survey, int row)
 {
     return row < survey->append_row && survey->occupied->len &&
@@ -81,7 +74,7 @@ bool survey_is_default(const Survey *survey, int column, Value value)
 bool survey_is_locked(const Survey *survey, Address at)
 {
     Sheet *sheet = survey->sheet;
-    return survey->is_protected && book_style(sheet->book, sheet_style(sheet, at))->locked;
+    return survey->is_protected && sheet_style_at(sheet, at)->locked;
 }
 
 char *survey_label(const Survey *survey, int column)
