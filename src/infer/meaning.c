@@ -6,19 +6,11 @@
  */
 #include "infer/meaning.h"
 
-#include "infer/spelling.h"
 #include "infer/unit.h"
 #include "infer/words.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    LONGEST_NAME = 160, /* Bytes. More is help that shares the label's cell. */
-    LONGEST_HELP = 400,
-    LONGEST_PREFIX = 3,
-    SHORTEST_REMARK = 28, /* Bytes. Less is part of the name: "Price - Canada". */
-};
 
 /* In the order of their bits. */
 static const char *const QUALIFIERS[] = {
@@ -30,10 +22,6 @@ G_STATIC_ASSERT(1 << (G_N_ELEMENTS(QUALIFIERS) - 1) == QUALIFIER_PRODUCT);
 enum {
     OF_ANYTHING = QUALIFIER_PRODUCT | QUALIFIER_VARIANT | QUALIFIER_NAME | QUALIFIER_CODE |
                   QUALIFIER_UNIT | QUALIFIER_TYPE | QUALIFIER_MAIN,
-    OF_CODES = QUALIFIER_PARENT | QUALIFIER_SELLER | QUALIFIER_SUPPLIER | QUALIFIER_PLATFORM,
-    OF_PRICES = QUALIFIER_SALE | QUALIFIER_LIST | QUALIFIER_REGULAR | QUALIFIER_COST |
-                QUALIFIER_UNTAXED | QUALIFIER_TAXED | QUALIFIER_SELLER,
-    OF_MEASURES = QUALIFIER_NET | QUALIFIER_PACKAGE | QUALIFIER_CARTON,
     OF_TEXTS = QUALIFIER_SHORT | QUALIFIER_LONG | QUALIFIER_HTML | QUALIFIER_PLATFORM,
 };
 
@@ -50,14 +38,14 @@ static const Noun NOUNS[] = {
     {"video", MEANING_VIDEO},
     {"link", MEANING_LINK, QUALIFIER_SELLER},
     {"currency", MEANING_CURRENCY},
-    {"price", MEANING_PRICE, OF_PRICES},
-    {"weight", MEANING_WEIGHT, OF_MEASURES},
-    {"length", MEANING_LENGTH, OF_MEASURES},
-    {"width", MEANING_WIDTH, OF_MEASURES},
-    {"height", MEANING_HEIGHT, OF_MEASURES},
-    {"depth", MEANING_DEPTH, OF_MEASURES},
-    {"dimensions", MEANING_DIMENSIONS, OF_MEASURES},
-    {"volume", MEANING_VOLUME, OF_MEASURES},
+    {"price", MEANING_PRICE, QUALIFIERS_OF_PRICES},
+    {"weight", MEANING_WEIGHT, QUALIFIERS_OF_MEASURES},
+    {"length", MEANING_LENGTH, QUALIFIERS_OF_MEASURES},
+    {"width", MEANING_WIDTH, QUALIFIERS_OF_MEASURES},
+    {"height", MEANING_HEIGHT, QUALIFIERS_OF_MEASURES},
+    {"depth", MEANING_DEPTH, QUALIFIERS_OF_MEASURES},
+    {"dimensions", MEANING_DIMENSIONS, QUALIFIERS_OF_MEASURES},
+    {"volume", MEANING_VOLUME, QUALIFIERS_OF_MEASURES},
     {"barcode", MEANING_BARCODE, QUALIFIER_CARTON | QUALIFIER_PACKAGE | QUALIFIER_SUPPLIER},
     {"stock", MEANING_STOCK, QUALIFIER_SELLER},
     {"description", MEANING_DESCRIPTION, OF_TEXTS},
@@ -68,8 +56,8 @@ static const Noun NOUNS[] = {
     {"color", MEANING_COLOR},
     {"size", MEANING_SIZE},
     {"option", MEANING_OPTION, QUALIFIER_EXTRA},
-    {"sku", MEANING_SKU, OF_CODES},
-    {"identifier", MEANING_ID, OF_CODES},
+    {"sku", MEANING_SKU, QUALIFIERS_OF_CODES},
+    {"identifier", MEANING_ID, QUALIFIERS_OF_CODES},
 };
 
 typedef struct {
@@ -124,8 +112,12 @@ static const Compound COMPOUNDS[] = {
     {{"model", "number"}, {"model"}},
     {{"external", "product", "id"}, {"barcode"}},
     {{"vendor", "product", "name"}, {"title", "supplier"}},
+    {{"vendor", "mpn"}, {"sku", "supplier"}},
+    {{"style", "number"}, {"sku", "parent"}},
+    {{"sku", "option"}, {"sku", "variant"}},
     {{"vendor", "sku"}, {"sku", "supplier"}},
     {{"vendor", "code"}, {"code", "supplier"}},
+    {{"variant", "value", "name"}, {"option"}},
     {{"per", "variant"}, {"variant"}},
     {{"start", "date"}, {"start"}},
     {{"end", "date"}, {"end"}},
@@ -144,6 +136,9 @@ static const Compound IMPLIED[] = {
     {{"variant", "name"}, {"option", "name"}},
     {{"variant", "type"}, {"option", "type"}},
     {{"sale"}, {"price", "sale"}},
+    {{"selling"}, {"price"}},
+    {{"taxed"}, {"price", "taxed"}},
+    {{"untaxed"}, {"price", "untaxed"}},
     {{"id"}, {"identifier"}},
     {{"code"}, {"sku", "code"}},
     {{"number", "product"}, {"sku", "code"}},
@@ -187,9 +182,10 @@ static unsigned qualifier_of(const char *word)
 
 static bool has_noun(const WordSet *words)
 {
+    static const char *const TOO_WEAK[] = {"value", "quantity", "selling", NULL};
     for (int i = 0; i < words->count; i++) {
         const char *word = words->items[i];
-        if (!qualifier_of(word) && !g_str_equal(word, "value") && !g_str_equal(word, "quantity"))
+        if (!qualifier_of(word) && !g_strv_contains(TOO_WEAK, word))
             return true;
     }
     return false;
@@ -258,7 +254,7 @@ static void simplify_measure(WordSet *words)
     word_set_remove(words, "size");
 }
 
-static Meaning meaning_from(NameWords words)
+Meaning meaning_of_words(NameWords words)
 {
     WordSet *known = &words.known, rest = {0};
     Meaning meaning = {.ordinal = words.ordinal, .has_unknown_words = words.unknown.count > 0};
@@ -270,6 +266,8 @@ static Meaning meaning_from(NameWords words)
     }
     /* The other words of "Quantity in North Warehouse" are its name. */
     bool names_warehouse = word_set_has(known, "warehouse");
+    /* A bare "Product" yields to "Product name". */
+    meaning.is_loose = known->count == 1 && word_set_has(known, "product");
     apply_compounds(known);
     imply_noun(&words);
     apply_compounds(known);
@@ -319,275 +317,6 @@ static Meaning meaning_from(NameWords words)
         word_set_add(&rest, words.unknown.items[i]);
     meaning.detail = join_words(&rest);
     return meaning;
-}
-
-/* Reading a name */
-
-static char *start_of(const char *text, size_t bytes)
-{
-    char *start = g_strndup(text ? text : "", bytes);
-    const char *end;
-    g_utf8_validate(start, -1, &end);
-    start[end - start] = '\0';
-    return start;
-}
-
-/* Blanks the first currency sign or code that stands as a word, and gives it. */
-static const char *take_currency(char *text, bool in_any_case)
-{
-    const char *end = text + strlen(text);
-    g_autofree char *upper = g_ascii_strup(text, -1);
-    bool in_word = false;
-    for (char *at = text; at < end; at = g_utf8_next_char(at)) {
-        bool is_letter = g_unichar_isalpha(g_utf8_get_char(at));
-        const char *shown = at;
-        int length = in_word && is_letter ? 0 : currency_length(at, end);
-        if (!length && !in_word && in_any_case) {
-            shown = upper + (at - text);
-            length = currency_length(shown, upper + (end - text));
-        }
-        in_word = is_letter;
-        if (length && !g_unichar_isalpha(g_utf8_get_char(at + length))) {
-            g_autofree char *currency = g_strndup(shown, (size_t)length);
-            memset(at, ' ', (size_t)length);
-            return g_intern_string(currency);
-        }
-    }
-    return NULL;
-}
-
-/* Cuts the first bracketed part out of the text, and gives it; or NULL. */
-static char *take_aside(char *text)
-{
-    char *start = NULL, *at = text;
-    for (int depth = 0; *at && (!start || depth); at = g_utf8_next_char(at)) {
-        GUnicodeType type = g_unichar_type(g_utf8_get_char(at));
-        if (type == G_UNICODE_OPEN_PUNCTUATION && depth++ == 0)
-            start = at;
-        else if (type == G_UNICODE_CLOSE_PUNCTUATION && depth)
-            depth--;
-    }
-    if (!start)
-        return NULL;
-    char *aside = g_strndup(start, (size_t)(at - start));
-    memset(start, ' ', (size_t)(at - start));
-    return aside;
-}
-
-/*
- * An aside counts when all its words are known: "Price (wholesale)". Any other is a remark, which
- * gives at most a unit: "Weight (in kg, no commas)".
- */
-static Meaning read_with_asides(const char *name, const char *language)
-{
-    g_autofree char *text = g_strdup(name);
-    NameWords words = {0};
-    bool has_remark = false;
-    for (char *taken; (taken = take_aside(text));) {
-        g_autofree char *aside = taken;
-        NameWords alone = {0};
-        name_words_read(&alone, aside, language);
-        bool is_limit = alone.ordinal && alone.known.count;
-        if (alone.unknown.count == 0 && !is_limit)
-            name_words_read(&words, aside, language);
-        else if (alone.units.count == 1 && strlen(alone.units.items[0]) > 1)
-            word_set_add(&words.units, alone.units.items[0]);
-        has_remark |= alone.unknown.count > 0;
-    }
-    WordSet units_aside = words.units;
-    name_words_read(&words, text, language);
-    if (units_aside.count)
-        words.units = units_aside;
-    Meaning meaning = meaning_from(words);
-    meaning.is_loose |= has_remark;
-    return meaning;
-}
-
-/* "Shopping feed / Gender" and "attributes.color" mean what their last step means. */
-static Meaning read_path(const char *name, const char *language)
-{
-    Meaning whole = read_with_asides(name, language);
-    const char *last = NULL;
-    for (const char *at = name; *at && *at != '(' && *at != '['; at++)
-        if (*at == ':' || (*at == '/' && at[1] == ' ') || (*at == '.' && at[1] != ' '))
-            last = at + 1;
-    if (!last || !(whole.detail || whole.kind == MEANING_OPTION))
-        return whole;
-    g_autofree char *path = g_strndup(name, (size_t)(last - name));
-    Meaning before = read_with_asides(path, language), step = read_with_asides(last, language);
-    bool is_container = before.kind == MEANING_NONE || before.kind == MEANING_OPTION;
-    /* The name of something unknown is not the product's. */
-    bool is_generic = step.kind == MEANING_ID || step.kind == MEANING_OPTION ||
-                      step.qualifiers & (QUALIFIER_NAME | QUALIFIER_CODE);
-    if (!is_container || is_generic || (!step.noun && !step.detail))
-        return whole;
-    step.is_loose |= before.has_unknown_words;
-    return step;
-}
-
-/* "Title: give the brand and the model" is a label and its help in one cell. */
-static Meaning read_before_remark(const char *name, const char *language)
-{
-    Meaning whole = read_path(name, language);
-    const char *remark = NULL;
-    static const char *const MARKS[] = {": ", " - ", " – ", "：", "* ", ". "};
-    for (size_t i = 0; whole.has_unknown_words && i < G_N_ELEMENTS(MARKS); i++) {
-        const char *found = strstr(name, MARKS[i]);
-        remark = found && (!remark || found < remark) ? found : remark;
-    }
-    if (!remark || strlen(remark) < SHORTEST_REMARK)
-        return whole;
-    g_autofree char *label = g_strndup(name, (size_t)(remark - name));
-    Meaning head = read_path(label, language);
-    head.is_loose = true;
-    return head.kind > MEANING_OTHER && head.kind != MEANING_OPTION && !head.detail ? head : whole;
-}
-
-static Meaning read_name(const char *name, const char *language)
-{
-    g_autofree char *text = start_of(name, LONGEST_NAME), *bare = g_strdup(text);
-    const char *currency = take_currency(bare, true);
-    Meaning meaning = read_before_remark(bare, language);
-    if (currency && meaning.kind != MEANING_PRICE)
-        return read_before_remark(text, language);
-    if (currency)
-        meaning.currency = currency;
-    return meaning;
-}
-
-/* Putting a column's names together */
-
-static Meaning label_or_code(Meaning label, Meaning code)
-{
-    label.evidence = "label";
-    code.evidence = "code";
-    bool code_is_clear = code.kind > MEANING_OTHER && !code.detail;
-    if (!label.noun && (!label.detail || (code.noun && !code.detail))) {
-        code.qualifiers |= label.qualifiers & QUALIFIER_UNIT;
-        code.ordinal = label.ordinal ? label.ordinal : code.ordinal;
-        code.is_loose |= label.detail != NULL;
-        code.unit = label.unit ? label.unit : code.unit;
-        return code;
-    }
-    bool is_vague = label.kind == MEANING_ID && !label.detail;
-    if (code_is_clear && is_vague && (code.kind == MEANING_BARCODE || code.kind == MEANING_SKU))
-        return code;
-    /* "Attribute" says less than the code "bullet_point1". */
-    if (label.kind == MEANING_OPTION && code.kind == MEANING_OTHER && !code.detail)
-        return code;
-    if (label.noun != code.noun)
-        return label;
-    /* "Width", with the code "lens_width". A shorter word is a system's prefix. */
-    if (meaning_is_measure(label.kind) && !label.detail && code.detail && !code.has_known_detail &&
-        strlen(code.detail) > LONGEST_PREFIX && !(label.qualifiers & OF_MEASURES))
-        label.detail = code.detail;
-    else if (code_is_clear && label.detail && !label.has_known_detail) {
-        label.detail = NULL;
-        label.is_loose = true;
-    }
-    if (!code.has_known_detail && !(label.qualifiers & (OF_MEASURES | OF_PRICES | OF_CODES)))
-        label.qualifiers |= code.qualifiers & (OF_MEASURES | OF_PRICES | OF_CODES);
-    if (!label.ordinal && code_is_clear)
-        label.ordinal = code.ordinal;
-    label.unit = label.unit ? label.unit : code.unit;
-    return label;
-}
-
-static NameWords words_of(const char *text, size_t bytes, const char *language)
-{
-    g_autofree char *start = start_of(text, bytes);
-    NameWords words = {0};
-    name_words_read(&words, start, language);
-    return words;
-}
-
-static bool speaks_of_package(const WordSet *words)
-{
-    return word_set_has(words, "package") || word_set_has(words, "gross");
-}
-
-/* The one unit among these that suits the measure. The t of "don't" is none. */
-static const char *only_unit(const WordSet *units, MeaningKind kind)
-{
-    Dimension wanted = kind == MEANING_WEIGHT   ? DIMENSION_MASS
-                       : kind == MEANING_VOLUME ? DIMENSION_VOLUME
-                                                : DIMENSION_LENGTH;
-    const char *only = NULL;
-    for (int i = 0; i < units->count; i++) {
-        bool is_letter = g_str_equal(units->items[i], "t") || g_str_equal(units->items[i], "m");
-        if (unit_dimension(units->items[i]) != wanted || is_letter)
-            continue;
-        if (only)
-            return NULL;
-        only = units->items[i];
-    }
-    return only;
-}
-
-static void complete_measure(Meaning *meaning, ColumnWords words)
-{
-    NameWords group = words_of(words.group, LONGEST_NAME, words.language);
-    NameWords help = words_of(words.help, LONGEST_HELP, words.language);
-    bool is_open = !(meaning->qualifiers & (OF_MEASURES | QUALIFIER_PRODUCT));
-    if (is_open && word_set_has(&group.known, "carton"))
-        meaning->qualifiers |= QUALIFIER_CARTON;
-    else if (is_open && (speaks_of_package(&group.known) || word_set_has(&group.known, "shipping")))
-        meaning->qualifiers |= QUALIFIER_PACKAGE;
-    else if (is_open && word_set_has(&help.known, "net"))
-        meaning->qualifiers |= QUALIFIER_NET;
-    else if (is_open && speaks_of_package(&help.known))
-        meaning->qualifiers |= QUALIFIER_PACKAGE;
-    if (!meaning->unit)
-        meaning->unit = only_unit(&group.units, meaning->kind);
-    if (!meaning->unit)
-        meaning->unit = only_unit(&help.units, meaning->kind);
-}
-
-const char *meaning_currency(const char *text)
-{
-    g_autofree char *rest = start_of(text, LONGEST_HELP);
-    const char *only = NULL;
-    for (const char *shown; (shown = take_currency(rest, false));) {
-        const char *code = currency_code(shown);
-        if (only && only != shown && !(code && currency_can_mean(only, code)))
-            return NULL;
-        only = code ? g_intern_string(code) : shown;
-    }
-    return only ? only : meaning_from(words_of(text, LONGEST_HELP, NULL)).currency;
-}
-
-Meaning meaning_of(ColumnWords words)
-{
-    Meaning meaning = read_name(words.label, words.language);
-    meaning = label_or_code(meaning, words.code ? read_name(words.code, words.language)
-                                                : (Meaning){.kind = MEANING_NONE});
-    /* "1" and "2" under "Images"; "Value" and "Unit" under "Net weight". */
-    if (!meaning.noun && !meaning.detail && words.group && words.label && *words.label) {
-        Meaning own = meaning;
-        meaning = read_name(words.group, words.language);
-        meaning.ordinal = own.ordinal;
-        meaning.qualifiers |= own.qualifiers;
-        meaning.unit = own.unit ? own.unit : meaning.unit;
-        meaning.evidence = "heading";
-    }
-    if (meaning_is_measure(meaning.kind) && (words.group || words.help))
-        complete_measure(&meaning, words);
-    if (meaning.kind == MEANING_PRICE && !meaning.currency && words.help)
-        meaning.currency = meaning_currency(words.help);
-    if (meaning.kind == MEANING_ID && !meaning.detail && words.help) {
-        NameWords help = words_of(words.help, LONGEST_HELP, words.language);
-        if (word_set_has(&help.known, "barcode")) {
-            meaning.kind = MEANING_BARCODE;
-            meaning.noun = g_intern_static_string("barcode");
-            meaning.evidence = "help";
-        }
-    }
-    return meaning;
-}
-
-Meaning meaning_of_name(const char *name)
-{
-    return meaning_of((ColumnWords){.label = name});
 }
 
 unsigned meaning_aspect(const Meaning *meaning)

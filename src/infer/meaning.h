@@ -66,6 +66,14 @@ typedef enum {
     QUALIFIER_PRODUCT = 1 << 23,
 } Qualifier;
 
+enum {
+    QUALIFIERS_OF_CODES =
+        QUALIFIER_PARENT | QUALIFIER_SELLER | QUALIFIER_SUPPLIER | QUALIFIER_PLATFORM,
+    QUALIFIERS_OF_PRICES = QUALIFIER_SALE | QUALIFIER_LIST | QUALIFIER_REGULAR | QUALIFIER_COST |
+                           QUALIFIER_UNTAXED | QUALIFIER_TAXED | QUALIFIER_SELLER,
+    QUALIFIERS_OF_MEASURES = QUALIFIER_NET | QUALIFIER_PACKAGE | QUALIFIER_CARTON,
+};
+
 /* All that a sheet says about one column. Any of it may be NULL. */
 typedef struct {
     const char *label, *code;
@@ -125,3 +133,6 @@ bool barcode_is_valid(const char *text);
 bool url_is_well_formed(const char *text);
 /* Whether an address or file name ends as a picture's does, its query aside. */
 bool url_names_image(const char *text);
+
+/* Whether it holds an HTML tag or entity. "5 < 6 & 7" holds none. */
+bool text_has_markup(const char *text);

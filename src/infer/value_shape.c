@@ -70,3 +70,20 @@ bool url_names_image(const char *text)
     }
     return false;
 }
+
+bool text_has_markup(const char *text)
+{
+    for (const char *at = text; (at = strpbrk(at, "<&")); at++) {
+        const char *name = at + 1 + (at[1] == '/' || at[1] == '#');
+        size_t length = 0;
+        while (g_ascii_isalnum(name[length]))
+            length++;
+        if (*at == '&' && length >= 2 && name[length] == ';')
+            return true;
+        bool closes = at[1] == '/' || name[length] == '>' || name[length] == '/' ||
+                      (name[length] == ' ' && name[length + 1] == '/');
+        if (*at == '<' && g_ascii_isalpha(*name) && closes)
+            return true;
+    }
+    return false;
+}

@@ -1,6 +1,5 @@
 #include "infer/words.h"
 
-#include "infer/meaning.h"
 #include "infer/vocabulary.h"
 
 #include <stdlib.h>
@@ -158,9 +157,8 @@ static char *fold_name(const char *text)
     return vocabulary_fold(parted->str);
 }
 
-void name_words_read(NameWords *words, const char *text, const char *language)
+static void read_folded(NameWords *words, const char *folded, const char *language)
 {
-    g_autofree char *folded = fold_name(text);
     g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
     NameReading reading = {
         .text = folded, .size = (int)strlen(folded), .language = language, .senses = senses};
@@ -188,6 +186,31 @@ void name_words_read(NameWords *words, const char *text, const char *language)
             add_unexplained(words, word, previous && previous->end == at ? previous : NULL);
         at = MAX(end, at + 1);
     }
+}
+
+void name_words_add(NameWords *words, const NameWords *more)
+{
+    for (int i = 0; i < more->known.count; i++)
+        word_set_add(&words->known, more->known.items[i]);
+    for (int i = 0; i < more->unknown.count; i++)
+        word_set_add(&words->unknown, more->unknown.items[i]);
+    for (int i = 0; i < more->units.count; i++)
+        word_set_add(&words->units, more->units.items[i]);
+    words->ordinal = words->ordinal ? words->ordinal : more->ordinal;
+}
+
+void name_words_read(NameWords *words, const char *text, const char *language)
+{
+    g_autofree char *folded = fold_name(text);
+    NameWords parted = {0}, whole = {0};
+    read_folded(&parted, folded, language);
+    /* A capital inside a word does not always begin another: "MwSt". */
+    g_autofree char *lower = parted.unknown.count ? g_ascii_strdown(text, -1) : NULL;
+    g_autofree char *unparted = lower ? fold_name(lower) : NULL;
+    bool differs = unparted && !g_str_equal(unparted, folded);
+    if (differs)
+        read_folded(&whole, unparted, language);
+    name_words_add(words, differs && !whole.unknown.count ? &whole : &parted);
 }
 
 typedef struct {

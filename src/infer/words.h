@@ -1,7 +1,7 @@
-/* A name as the set of its words' meanings. Only meaning.c needs this. */
+/* A name as the set of its words' meanings. For meaning.c and naming.c. */
 #pragma once
 
-#include "base/error.h"
+#include "infer/meaning.h"
 
 /* A name with more is a sentence. */
 enum { MOST_WORDS = 24 };
@@ -26,3 +26,6 @@ typedef struct {
 
 /* Adds the text's words. Of the ways to read it, takes the one that explains most of it. */
 void name_words_read(NameWords *words, const char *text, const char *language);
+void name_words_add(NameWords *words, const NameWords *more);
+
+Meaning meaning_of_words(NameWords words);

@@ -308,3 +308,17 @@ def test_a_step_that_cannot_apply_is_refused(xlmason, rule):
     arguments = suggest(xlmason, ["Anything"], ["tags", "n"], ["a|b", 1])["arguments"]
     arguments["mapping"] = {"A": rule}
     assert "error" in xlmason.tool("fill_xlsx_template", **arguments, output_path="draft.xlsx")
+
+
+def test_pictures_come_from_a_list_of_objects(xlmason):
+    suggest(xlmason, ["Titel", "Bild 1", "Bild 2"], ["unused", "too"], [1, 2])
+    images = [{"id": 7, "src": PHOTO(1)}, {"id": 8, "src": PHOTO(2)}]
+    (xlmason.folder / "p.json").write_text(json.dumps([{"title": "Mug", "images": images}]))
+    answer = xlmason.tool("suggest_mapping", template_path="t.xlsx", source="p.json")
+    assert written(xlmason, answer) == [["Mug", PHOTO(1), PHOTO(2)]]
+
+
+def test_a_sources_language_can_put_its_currency_in_doubt(xlmason):
+    answer = suggest(xlmason, ["Title", "Price (EUR)"], ["Nazwa towaru", "Cena"], ["Kubek", 39])
+    assert sure(answer) == {"Title": "Nazwa towaru"}
+    assert "suggests PLN" in column(answer, "Price (EUR)")["why"]

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/value/coerce.h"
 #include "base/value/number.h"
+#include "infer/meaning.h"
 #include "infer/spelling.h"
 #include "infer/unit.h"
 #include "source/page/html.h"
@@ -456,7 +457,7 @@ static bool expression_value(CellRule *rule, int row, Value *out, GError **error
 
 static Value finished_text(CellRule *rule, Value value)
 {
-    if (value.kind == VALUE_TEXT && rule->strips_markup && strpbrk(value.text, "<&")) {
+    if (value.kind == VALUE_TEXT && rule->strips_markup && text_has_markup(value.text)) {
         g_autofree char *plain = html_to_plain(value.text);
         value = kept(rule, value_text(plain));
     }

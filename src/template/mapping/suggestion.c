@@ -221,6 +221,7 @@ static void field_study_clear(void *data)
     FieldStudy *study = data;
     g_ptr_array_unref(study->values.texts);
     g_clear_pointer(&study->uses, g_array_unref);
+    g_clear_pointer(&study->distinct, g_ptr_array_unref);
 }
 
 static void column_study_clear(void *data)

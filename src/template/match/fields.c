@@ -7,7 +7,10 @@
 
 enum {
     SAMPLE_ROWS = 120,
-    RARE_VALUES = 8, /* Enough of a field that the sampled rows all lack. */
+    SAMPLE_CELLS = 30000,    /* So a source with very many fields gives fewer rows, */
+    FEWEST_SAMPLE_ROWS = 20, /* but at least these. */
+    FLAG_SPELLINGS = 4,      /* A field with more values is not one of yes and no. */
+    RARE_VALUES = 8,         /* Enough of a field that the sampled rows all lack. */
     LONGEST_FLAG = 12,
     LONGEST_TITLE = 110, /* On average. Descriptions run longer. */
     /* One wrong code in ten has a right check digit, so five in a row are no accident. */
@@ -20,23 +23,6 @@ const char *name_key(const char *name)
 {
     g_autofree char *key = text_match_key(name);
     return *key ? g_intern_string(key) : NULL;
-}
-
-static bool has_markup(const char *text)
-{
-    for (const char *at = text; (at = strpbrk(at, "<&")); at++) {
-        const char *name = at + 1 + (at[1] == '/' || at[1] == '#');
-        size_t length = 0;
-        while (g_ascii_isalnum(name[length]))
-            length++;
-        if (*at == '&' && length >= 2 && name[length] == ';')
-            return true;
-        bool closes = at[1] == '/' || name[length] == '>' || name[length] == '/' ||
-                      (name[length] == ' ' && name[length + 1] == '/');
-        if (*at == '<' && g_ascii_isalpha(*name) && closes)
-            return true;
-    }
-    return false;
 }
 
 static const char *intern_part(Substring part)
@@ -86,20 +72,35 @@ static void weigh_text(ValueSample *sample, const char *text)
         sample->urls++;
     if (url_names_image(first) || url_names_image(text))
         sample->images++;
-    if (!is_url && has_markup(text))
+    if (!is_url && text_has_markup(text))
         sample->markup++;
     if (strchr(text, ',') != strrchr(text, ','))
         sample->lists++;
-    if (is_flag(text))
+    if (sample->texts->len <= FLAG_SPELLINGS && is_flag(text))
         sample->flags++;
 }
 
-static char *first_text(const Records *records, int field, Value value)
+/* In a list of objects such as {"id": 7, "src": "https://…"}: the key of the address, or NULL. */
+static const char *address_member(const json_t *item)
+{
+    const char *key;
+    json_t *member;
+    json_object_foreach ((json_t *)item, key, member)
+        if (json_is_string(member) && url_is_well_formed(json_string_value(member)))
+            return key;
+    return NULL;
+}
+
+static char *first_text(ValueSample *sample, const Records *records, int field, Value value)
 {
     if (!records_is_list(records, field))
         return value_to_string(value);
     g_autoptr(json_t) items = records_items(records, field, value, NULL);
     json_t *first = json_array_get(items, 0);
+    if (!sample->member)
+        sample->member = g_intern_string(address_member(first));
+    if (sample->member && json_object_get(first, sample->member))
+        first = json_object_get(first, sample->member);
     return json_is_object(first) ? json_compact(first) : value_to_string(json_to_value(first));
 }
 
@@ -110,7 +111,7 @@ ValueSample sample_values(Matcher *matcher, const GArray *values, int field)
     size_t characters = 0;
     for (guint i = 0; i < values->len; i++) {
         g_autofree char *text =
-            first_text(matcher->records, field, g_array_index(values, Value, i));
+            first_text(&sample, matcher->records, field, g_array_index(values, Value, i));
         if (!*text)
             continue;
         sample.filled++;
@@ -132,7 +133,8 @@ static GPtrArray *gather_values(const Records *records, double *filled_shares)
 {
     GPtrArray *gathered = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GArray) lacking = g_array_new(false, false, sizeof(int));
-    int rows = MIN(records->count, SAMPLE_ROWS);
+    int affordable = SAMPLE_CELLS / MAX(records_field_count(records), 1);
+    int rows = MIN(records->count, CLAMP(affordable, FEWEST_SAMPLE_ROWS, SAMPLE_ROWS));
     for (int field = 0; field < records_field_count(records); field++) {
         GArray *values = g_array_new(false, false, sizeof(Value));
         for (int i = 0; i < rows; i++) {

@@ -160,8 +160,6 @@ static GPtrArray *shortlist_for(ListIndex *list, const char *text, bool by_spell
 static void open_value_free(void *data)
 {
     OpenValue *open = data;
-    if (!open)
-        return;
     g_free(open->value);
     g_clear_pointer(&open->shortlist, g_ptr_array_unref);
     g_free(open);
@@ -205,8 +203,10 @@ static int by_count(const void *a, const void *b)
     return (*(OpenValue *const *)b)->count - (*(OpenValue *const *)a)->count;
 }
 
-static GPtrArray *distinct_values(const Records *records, const FieldStudy *field)
+const GPtrArray *field_distinct_values(const Records *records, FieldStudy *field)
 {
+    if (field->distinct)
+        return field->distinct;
     g_autoptr(GHashTable) by_text = g_hash_table_new(text_hash_string, g_str_equal);
     DistinctValues distinct = {.values = g_ptr_array_new_with_free_func(open_value_free),
                                .by_text = by_text};
@@ -221,22 +221,22 @@ static GPtrArray *distinct_values(const Records *records, const FieldStudy *fiel
             count_value(&distinct, value);
     }
     g_ptr_array_sort(distinct.values, by_count);
-    return distinct.values;
+    field->distinct = distinct.values;
+    return field->distinct;
 }
 
-void propose_table(Matcher *matcher, ColumnStudy *column, const FieldStudy *field,
-                   Proposal *proposal)
+void propose_table(Matcher *matcher, ColumnStudy *column, FieldStudy *field, Proposal *proposal)
 {
     ListIndex *list = column_list(matcher, column);
     if (!list)
         return;
-    g_autoptr(GPtrArray) values = distinct_values(matcher->records, field);
+    const GPtrArray *values = field_distinct_values(matcher->records, field);
     json_t *known = json_object_get(proposal->rule, "table");
     g_autoptr(json_t) table = known ? json_incref(known) : json_object();
     g_ptr_array_set_free_func(proposal->open_values, open_value_free);
     size_t comparisons = 0;
     for (guint i = 0; i < values->len; i++) {
-        OpenValue *open = values->pdata[i];
+        const OpenValue *open = values->pdata[i];
         if (choices_find(list->choices, value_text(open->value)) ||
             json_object_get(table, open->value))
             continue;
@@ -245,9 +245,12 @@ void propose_table(Matcher *matcher, ColumnStudy *column, const FieldStudy *fiel
             json_object_set_new(table, open->value, json_from_value(*entry));
             continue;
         }
-        open->shortlist = shortlist_for(list, open->value, comparisons < MOST_COMPARISONS);
+        OpenValue kept = {.value = g_strdup(open->value),
+                          .count = open->count,
+                          .shortlist =
+                              shortlist_for(list, open->value, comparisons < MOST_COMPARISONS)};
         comparisons += list->choices->entries->len;
-        g_ptr_array_add(proposal->open_values, g_steal_pointer(&values->pdata[i]));
+        g_ptr_array_add(proposal->open_values, g_memdup2(&kept, sizeof kept));
     }
     if (json_object_size(table))
         json_object_set(proposal->rule, "table", table);

@@ -20,7 +20,8 @@ typedef struct {
     int mean_characters;
     double mean_number;
     const char *unit, *currency; /* The first that a number carries. */
-    GPtrArray *texts;            /* The distinct ones. */
+    const char *member; /* Of a list's objects: the one that holds a web address, or NULL. */
+    GPtrArray *texts;   /* The distinct ones. */
 } ValueSample;
 
 /* A name that an option has in some records, and the fields that hold it and its value. */
@@ -41,7 +42,8 @@ typedef struct {
         is_paired; /* It holds the names of options, or their values, and another field the rest. */
     /* OptionUse. With these, it is no field of its own but one option, such as "Color". */
     GArray *uses;
-    int items; /* The most in one record; 0 until field_item_count is asked. */
+    int items;           /* The most in one record; 0 until field_item_count is asked. */
+    GPtrArray *distinct; /* NULL until field_distinct_values is asked. */
 } FieldStudy;
 
 typedef struct {
@@ -92,7 +94,7 @@ static inline bool mostly(const ValueSample *values, int count)
 
 enum {
     PRICE_ROLES = QUALIFIER_SALE | QUALIFIER_LIST | QUALIFIER_REGULAR | QUALIFIER_COST,
-    MEASURE_LEVELS = QUALIFIER_NET | QUALIFIER_PACKAGE | QUALIFIER_CARTON,
+    MEASURE_LEVELS = QUALIFIERS_OF_MEASURES,
 };
 
 /* Orders pictures: the main one, then the others by number, then the additional ones. */
@@ -143,12 +145,13 @@ Affinity affinity_of(Matcher *matcher, ColumnStudy *column, FieldStudy *field);
 
 /* NULL when the column has no list that is the same in every row. */
 struct ListIndex *column_list(Matcher *matcher, ColumnStudy *column);
+/* OpenValue without shortlists, the most frequent first: those of all records, up to a limit. */
+const GPtrArray *field_distinct_values(const Records *records, FieldStudy *field);
 void list_index_free(struct ListIndex *list);
 /* The one entry that certainly means the text, or NULL. */
 const Value *list_translate(struct ListIndex *list, const char *text);
 /* Gives the proposal's rule its "table", and the proposal its open values. */
-void propose_table(Matcher *matcher, ColumnStudy *column, const FieldStudy *field,
-                   Proposal *proposal);
+void propose_table(Matcher *matcher, ColumnStudy *column, FieldStudy *field, Proposal *proposal);
 
 /* whole_rule.c */
 
@@ -158,9 +161,12 @@ Proposal *propose_rule(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
 Proposal *propose_plainly(Matcher *matcher, int column, FieldStudy *field);
 /* For a column that names the unit of a measure that `measure` feeds; NULL if that is unknown. */
 Proposal *propose_unit(Matcher *matcher, ColumnStudy *column, FieldStudy *measure);
-/* Whether the field's numbers are too likely in another unit than the column silently expects. */
-bool unit_is_unusual(const Matcher *matcher, const ColumnStudy *column, const FieldStudy *field);
+
+/* measure_rule.c */
+
 /* Whether `unit` means the unit of `measure`. */
 bool is_unit_of(const Meaning *unit, const Meaning *measure);
 /* The nearest column that names the unit of this column's measure, or NULL. */
 ColumnStudy *unit_column_of(const Matcher *matcher, const ColumnStudy *measure);
+/* Whether the field's numbers are too likely in another unit than the column silently expects. */
+bool unit_is_unusual(const Matcher *matcher, const ColumnStudy *column, const FieldStudy *field);

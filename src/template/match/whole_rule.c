@@ -1,26 +1,16 @@
 /* Turns "this field feeds that column" into a rule that gives the values as the column wants them.
  */
 #include "base/text.h"
-#include "infer/spelling.h"
-#include "infer/unit.h"
 #include "infer/vocabulary.h"
 #include "template/mapping/cell_rule.h"
-#include "template/match/match.h"
+#include "template/match/rule_draft.h"
 
 enum {
     SAMPLE_CHARACTERS = 60,
     SAMPLE_ROWS = 200, /* In search of a first value. */
 };
 
-typedef struct {
-    Matcher *matcher;
-    ColumnStudy *column;
-    FieldStudy *field;
-    Proposal *proposal;
-    GString *why;
-} RuleDraft;
-
-static void G_GNUC_PRINTF(2, 3) explain(RuleDraft *draft, const char *format, ...)
+void rule_draft_explain(RuleDraft *draft, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -29,7 +19,7 @@ static void G_GNUC_PRINTF(2, 3) explain(RuleDraft *draft, const char *format, ..
     va_end(arguments);
 }
 
-static void set_text(RuleDraft *draft, const char *key, const char *text)
+void rule_draft_set(RuleDraft *draft, const char *key, const char *text)
 {
     json_object_set_new(draft->proposal->rule, key, json_text(text));
 }
@@ -58,7 +48,8 @@ static void read_option(RuleDraft *draft)
     const Records *records = draft->matcher->records;
     const GArray *uses = draft->field->uses;
     const OptionUse *first = &g_array_index(uses, OptionUse, 0);
-    explain(draft, "where %s is '%s'", records_field_name(records, first->name_field), first->name);
+    rule_draft_explain(draft, "where %s is '%s'", records_field_name(records, first->name_field),
+                       first->name);
     if (uses->len == 1 && first->is_only_name)
         return;
     g_autoptr(GString) code = g_string_new(NULL);
@@ -72,7 +63,7 @@ static void read_option(RuleDraft *draft)
         g_string_append(code, " or ");
     }
     json_object_del(draft->proposal->rule, "field");
-    set_text(draft, "lua", g_string_append(code, "nil")->str);
+    rule_draft_set(draft, "lua", g_string_append(code, "nil")->str);
 }
 
 /* A shop gives a product without variants one option that says nothing, such as "Default". */
@@ -89,7 +80,7 @@ static void drop_placeholder(RuleDraft *draft)
         const char *text =
             use->name_field == draft->field->field ? use->name : option->values.texts->pdata[0];
         json_object_set_new(draft->proposal->rule, "table", json_pack("{ss}", text, ""));
-        explain(draft, "'%s' is left out", text);
+        rule_draft_explain(draft, "'%s' is left out", text);
         return;
     }
 }
@@ -117,7 +108,7 @@ static bool is_last_image_column(const RuleDraft *draft)
 static void take_item(RuleDraft *draft, int item)
 {
     json_object_set_new(draft->proposal->rule, "item", json_integer(item));
-    explain(draft, "item %d of its list", item);
+    rule_draft_explain(draft, "item %d of its list", item);
 }
 
 static void pick_image(RuleDraft *draft)
@@ -138,10 +129,10 @@ static void pick_image(RuleDraft *draft)
         take_item(draft, item);
         return;
     }
-    set_text(draft, "separator", separator);
+    rule_draft_set(draft, "separator", separator);
     if (item > 1)
         json_object_set_new(draft->proposal->rule, "skip", json_integer(item - 1));
-    explain(draft, "its list from item %d on", item);
+    rule_draft_explain(draft, "its list from item %d on", item);
 }
 
 static void pick_items(RuleDraft *draft)
@@ -157,211 +148,7 @@ static void pick_items(RuleDraft *draft)
     if (is_series || (!separator && meaning->kind == MEANING_BARCODE))
         take_item(draft, MAX(meaning->ordinal, 1));
     else if (separator)
-        set_text(draft, "separator", separator);
-}
-
-/* Units */
-
-bool is_unit_of(const Meaning *unit, const Meaning *measure)
-{
-    if (meaning_aspect(unit) != QUALIFIER_UNIT || meaning_aspect(measure) ||
-        unit->detail != measure->detail)
-        return false;
-    bool is_side = measure->kind >= MEANING_LENGTH && measure->kind <= MEANING_DEPTH;
-    bool is_for_sides = unit->kind == MEANING_DIMENSIONS || unit->kind == MEANING_LENGTH ||
-                        unit->kind == MEANING_SIZE;
-    unsigned level = unit->qualifiers & MEASURE_LEVELS;
-    return meaning_is_measure(measure->kind) &&
-           (unit->kind == measure->kind || (is_side && is_for_sides)) &&
-           (!level || level == (measure->qualifiers & MEASURE_LEVELS));
-}
-
-static FieldStudy *unit_field_of(const Matcher *matcher, const FieldStudy *measure)
-{
-    FieldStudy *best = NULL;
-    for (guint i = 0; i < matcher->fields->len; i++) {
-        FieldStudy *study = matcher_field(matcher, i);
-        if (!study->values.filled || !is_unit_of(&study->meaning, &measure->meaning) ||
-            !unit_symbol(study->values.texts->pdata[0]))
-            continue;
-        if (!best || study->field == measure->field + 1)
-            best = study;
-    }
-    return best;
-}
-
-/* The unit that a field's numbers are all in, or are brought to; NULL if that is unknown. */
-static const char *own_unit(const FieldStudy *field)
-{
-    return field->meaning.unit ? field->meaning.unit : field->values.unit;
-}
-
-ColumnStudy *unit_column_of(const Matcher *matcher, const ColumnStudy *measure)
-{
-    int count = meaning_is_measure(measure->meaning.kind) ? matcher->survey->column_count : 0;
-    /* A unit usually follows its number. */
-    for (int distance = 1; distance < count; distance++)
-        for (int other = measure->column + distance; other >= measure->column - distance;
-             other -= 2 * distance)
-            if (other >= 1 && other <= count &&
-                is_unit_of(&matcher_column(matcher, other)->meaning, &measure->meaning))
-                return matcher_column(matcher, other);
-    return NULL;
-}
-
-bool unit_is_unusual(const Matcher *matcher, const ColumnStudy *column, const FieldStudy *field)
-{
-    static const char *const SMALL[] = {"mg", "g", "oz", "mm", NULL};
-    return field->meaning.unit && g_strv_contains(SMALL, field->meaning.unit) &&
-           !column->meaning.unit && !unit_column_of(matcher, column);
-}
-
-/* The field's own unit, or else one of the same kind that the unit column's list has. */
-static const char *unit_to_name(Matcher *matcher, ColumnStudy *unit_column, const FieldStudy *field)
-{
-    static const char *const USUAL[] = {"kg", "g", "lb", "oz", "cm", "mm", "in", "m", "l", "ml"};
-    const char *own = own_unit(field);
-    struct ListIndex *list = column_list(matcher, unit_column);
-    if (!own || !list || list_translate(list, own))
-        return own;
-    for (size_t i = 0; i < G_N_ELEMENTS(USUAL); i++)
-        if (unit_dimension(USUAL[i]) == unit_dimension(own) && list_translate(list, USUAL[i]))
-            return g_intern_static_string(USUAL[i]);
-    return own;
-}
-
-static void convert_unit(RuleDraft *draft)
-{
-    const FieldStudy *field = draft->field;
-    const char *to = draft->column->meaning.unit, *from = field->meaning.unit;
-    ColumnStudy *unit_column = to ? NULL : unit_column_of(draft->matcher, draft->column);
-    if (unit_column)
-        to = unit_to_name(draft->matcher, unit_column, field);
-    if (!to && from)
-        explain(draft, "it is in %s, and the column names no unit", from);
-    if (!to || !mostly(&field->values, field->values.numbers))
-        return;
-    if (from == to && !field->values.with_unit)
-        return;
-    const FieldStudy *units = own_unit(field) ? NULL : unit_field_of(draft->matcher, field);
-    g_autofree char *per_record = units ? g_strdup_printf("{%s}", units->name) : NULL;
-    const char *known = units ? unit_symbol(units->values.texts->pdata[0]) : own_unit(field);
-    if (known && unit_dimension(known) == unit_dimension(to)) {
-        if (from || per_record)
-            set_text(draft, "from", from ? from : per_record);
-        explain(draft, "%s to %s", from ? from : units ? units->name : "its own unit", to);
-    } else {
-        draft->proposal->doubt = ASK_UNIT;
-        draft->proposal->column_unit = to;
-        explain(draft, "the column is in %s, and the field's unit is not known", to);
-    }
-    set_text(draft, "to", to);
-}
-
-/* Currencies */
-
-static bool can_be_same_currency(const char *a, const char *b)
-{
-    const char *code = currency_code(a), *other = currency_code(b);
-    return g_str_equal(a, b) || (code && currency_can_mean(b, code)) ||
-           (other && currency_can_mean(a, other));
-}
-
-/* A currency of the field's prices that is not the wanted one, or NULL. */
-static const char *other_currency(const RuleDraft *draft, const char *wanted, bool *is_stated)
-{
-    const FieldStudy *field = draft->field;
-    const char *own = field->values.currency ? field->values.currency : field->meaning.currency;
-    const FieldStudy *currencies = field_meaning(draft->matcher, MEANING_CURRENCY, 0);
-    *is_stated = own || currencies;
-    if (own && !can_be_same_currency(own, wanted))
-        return own;
-    for (guint i = 0;
-         currencies && !(own && currency_code(own)) && i < currencies->values.texts->len; i++) {
-        const char *text = currencies->values.texts->pdata[i], *named = meaning_currency(text);
-        if (!can_be_same_currency(named ? named : text, wanted))
-            return g_intern_string(named ? named : text);
-    }
-    return NULL;
-}
-
-/* The likeliest currency of a source in this language, unless the wanted one is used with it too.
- */
-static const char *currency_by_language(const char *language, const char *wanted)
-{
-    static const struct {
-        const char *language, *codes[6];
-    } HOMES[] = {
-        {"de", {"EUR", "CHF"}},
-        {"fr", {"EUR", "CHF", "CAD", "MAD"}},
-        {"es", {"EUR", "MXN", "CLP", "COP", "ARS", "PEN"}},
-        {"pt", {"BRL", "EUR"}},
-        {"it", {"EUR", "CHF"}},
-        {"nl", {"EUR"}},
-        {"pl", {"PLN"}},
-        {"tr", {"TRY"}},
-        {"ru", {"RUB"}},
-        {"id", {"IDR", "MYR"}},
-        {"vi", {"VND"}},
-        {"th", {"THB"}},
-        {"zh", {"CNY", "TWD", "HKD", "SGD"}},
-        {"ja", {"JPY"}},
-        {"ko", {"KRW"}},
-        {"ar", {"SAR", "AED", "EGP", "KWD", "QAR", "MAD"}},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(HOMES); i++) {
-        if (!g_str_equal(HOMES[i].language, language))
-            continue;
-        for (size_t c = 0; c < G_N_ELEMENTS(HOMES[i].codes) && HOMES[i].codes[c]; c++)
-            if (currency_can_mean(wanted, HOMES[i].codes[c]))
-                return NULL;
-        return HOMES[i].codes[0];
-    }
-    return NULL;
-}
-
-static void compare_currencies(RuleDraft *draft)
-{
-    const char *wanted = draft->column->meaning.currency;
-    if (!wanted)
-        return;
-    bool is_stated;
-    const char *other = other_currency(draft, wanted, &is_stated);
-    if (!is_stated) {
-        explain(draft, "the column is in %s, and the source names no currency", wanted);
-        other = currency_by_language(draft->matcher->source_language, wanted);
-    }
-    if (!other)
-        return;
-    draft->proposal->doubt = ASK_CURRENCY;
-    draft->proposal->source_currency = other;
-    draft->proposal->column_currency = wanted;
-    if (is_stated)
-        explain(draft, "the prices are in %s, but the column is in %s", other, wanted);
-    else
-        explain(draft, "its language suggests %s", other);
-}
-
-/* Exports write 0 for a price that is not set, which a marketplace would take at its word. */
-static void drop_zero_prices(RuleDraft *draft)
-{
-    const ValueSample *values = &draft->field->values;
-    if (!values->zeros || !(draft->column->meaning.qualifiers & (QUALIFIER_SALE | QUALIFIER_LIST)))
-        return;
-    json_t *table = json_pack("{ss}", "0", "");
-    for (guint i = 0; i < values->texts->len; i++) {
-        const char *text = values->texts->pdata[i];
-        SpelledNumber spelled;
-        char plain[SPELLED_NUMBER_SIZE];
-        if (spelled_number(text, strlen(text), &spelled) &&
-            spelled_number_value(&spelled, '.') == 0) {
-            spelled_number_write(plain, &spelled, spelled.decimal ? spelled.decimal : '.');
-            json_object_set_new(table, plain, json_string(""));
-            json_object_set_new(table, text, json_string(""));
-        }
-    }
-    json_object_set_new(draft->proposal->rule, "table", table);
-    explain(draft, "0 is left out");
+        rule_draft_set(draft, "separator", separator);
 }
 
 /* The whole */
@@ -404,8 +191,8 @@ static Proposal *draft_finish(RuleDraft *draft)
     /* The short form reads braces as fields. */
     if (json_object_size(proposal->rule) == 1 && json_object_get(proposal->rule, "field") &&
         !strchr(proposal->field, '{')) {
-        json_decref(proposal->rule);
-        proposal->rule = json_text(proposal->field);
+        g_autoptr(json_t) whole = proposal->rule;
+        proposal->rule = json_incref(json_object_get(whole, "field"));
     }
     proposal->sample = first_value(draft->matcher, proposal->rule);
     if (!*proposal->sample && proposal->doubt && draft->field->values.filled) {
@@ -416,6 +203,19 @@ static Proposal *draft_finish(RuleDraft *draft)
     return proposal;
 }
 
+/* One description in a thousand may have it, so there the sample does not do. */
+static bool holds_markup(const Records *records, const FieldStudy *field)
+{
+    if (field->values.markup)
+        return !field->uses;
+    for (int row = 0; field->meaning.kind == MEANING_DESCRIPTION && row < records->count; row++) {
+        Value value = records_value(records, row, field->field);
+        if (value.kind == VALUE_TEXT && text_has_markup(value.text))
+            return true;
+    }
+    return false;
+}
+
 static void translate_values(RuleDraft *draft)
 {
     Proposal *proposal = draft->proposal;
@@ -423,9 +223,9 @@ static void translate_values(RuleDraft *draft)
     propose_table(draft->matcher, draft->column, draft->field, proposal);
     size_t translated = json_object_size(json_object_get(proposal->rule, "table")) - before;
     if (translated)
-        explain(draft, "%zu value(s) put as the list has them", translated);
+        rule_draft_explain(draft, "%zu value(s) put as the list has them", translated);
     if (proposal->open_values->len)
-        explain(draft, "%u value(s) are not in the list", proposal->open_values->len);
+        rule_draft_explain(draft, "%u value(s) are not in the list", proposal->open_values->len);
 }
 
 Proposal *propose_rule(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
@@ -433,7 +233,9 @@ Proposal *propose_rule(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
     RuleDraft draft = draft_begin(matcher, column, field);
     const Meaning *wanted = &column->meaning;
     draft.proposal->field = g_strdup(field->name);
-    set_text(&draft, "field", field->name);
+    const char *member = field->values.member;
+    g_autofree char *path = g_strconcat(field->name, member ? "." : NULL, member, NULL);
+    rule_draft_set(&draft, "field", path);
     if (field->uses)
         read_option(&draft);
     else if (meaning_is(wanted, MEANING_IMAGE))
@@ -450,11 +252,10 @@ Proposal *propose_rule(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
         convert_unit(&draft);
     }
 
-    bool takes_html =
-        wanted->qualifiers & QUALIFIER_HTML || column_help_says(matcher, column->column, "html");
-    if (field->values.markup && !takes_html && !field->uses) {
+    if (holds_markup(matcher->records, field) && !(wanted->qualifiers & QUALIFIER_HTML) &&
+        !column_help_says(matcher, column->column, "html")) {
         json_object_set_new(draft.proposal->rule, "text", json_true());
-        explain(&draft, "HTML to text");
+        rule_draft_explain(&draft, "HTML to text");
     }
     if (!json_object_get(draft.proposal->rule, "to"))
         translate_values(&draft);
@@ -477,8 +278,8 @@ Proposal *propose_unit(Matcher *matcher, ColumnStudy *column, FieldStudy *measur
     append_lua_field(code, matcher->records, measure->field);
     g_string_append(code, " and ");
     append_lua_text(code, text);
-    set_text(&draft, "lua", code->str);
-    explain(&draft, "%s is written in %s", measure->name, unit);
+    rule_draft_set(&draft, "lua", code->str);
+    rule_draft_explain(&draft, "%s is written in %s", measure->name, unit);
     return draft_finish(&draft);
 }
 
@@ -487,6 +288,6 @@ Proposal *propose_plainly(Matcher *matcher, int column, FieldStudy *field)
     RuleDraft draft = draft_begin(matcher, &(ColumnStudy){.column = column}, field);
     draft.proposal->field = g_strdup(field->name);
     draft.proposal->sure = true;
-    set_text(&draft, "field", field->name);
+    rule_draft_set(&draft, "field", field->name);
     return draft_finish(&draft);
 }
