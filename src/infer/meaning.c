@@ -149,6 +149,7 @@ static const Compound IMPLIED[] = {
     {{"parent"}, {"sku", "parent"}},
 
     {{"short"}, {"description", "short"}},
+    {{"product", "variant"}, {"option"}},
     {{"product"}, {"title", "product"}},
 };
 

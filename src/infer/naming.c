@@ -230,19 +230,25 @@ static const char *only_unit(const WordSet *units, MeaningKind kind)
     return only;
 }
 
+/* What is measured, by the heading or else by the help. */
+static unsigned level_of(const WordSet *group, const WordSet *help)
+{
+    if (word_set_has(group, "carton"))
+        return QUALIFIER_CARTON;
+    if (speaks_of_package(group) || word_set_has(group, "shipping"))
+        return QUALIFIER_PACKAGE;
+    if (word_set_has(help, "net"))
+        return QUALIFIER_NET;
+    return speaks_of_package(help) ? QUALIFIER_PACKAGE : 0;
+}
+
 static void complete_measure(Meaning *meaning, ColumnWords words)
 {
     NameWords group = words_of(words.group, LONGEST_NAME, words.language);
     NameWords help = words_of(words.help, LONGEST_HELP, words.language);
     bool is_open = !(meaning->qualifiers & (QUALIFIERS_OF_MEASURES | QUALIFIER_PRODUCT));
-    if (is_open && word_set_has(&group.known, "carton"))
-        meaning->qualifiers |= QUALIFIER_CARTON;
-    else if (is_open && (speaks_of_package(&group.known) || word_set_has(&group.known, "shipping")))
-        meaning->qualifiers |= QUALIFIER_PACKAGE;
-    else if (is_open && word_set_has(&help.known, "net"))
-        meaning->qualifiers |= QUALIFIER_NET;
-    else if (is_open && speaks_of_package(&help.known))
-        meaning->qualifiers |= QUALIFIER_PACKAGE;
+    if (is_open)
+        meaning->qualifiers |= level_of(&group.known, &help.known);
     if (!meaning->unit)
         meaning->unit = only_unit(&group.units, meaning->kind);
     if (!meaning->unit)

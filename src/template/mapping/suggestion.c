@@ -137,6 +137,32 @@ static void settle_rivals(const Matcher *matcher, Pick *picks)
     }
 }
 
+/* Every guess is a question to someone, and an optional column is worth fewer of them. */
+static bool is_idle_guess(const ColumnStudy *column, const Pick *pick, bool field_is_placed)
+{
+    bool is_remote = pick->best.affinity.score < SCORE_PLAUSIBLE && !pick->best.affinity.reason;
+    /* "Number of wheels" has only a word in common with the stock. */
+    bool is_other_thing = is_remote && column->meaning.detail;
+    if (column->is_required)
+        return is_other_thing && field_is_placed;
+    return field_is_placed || is_other_thing || (is_remote && column->is_hidden);
+}
+
+static void drop_idle_guesses(const Matcher *matcher, Pick *picks)
+{
+    g_autoptr(GHashTable) placed = g_hash_table_new(NULL, NULL);
+    int count = matcher->survey->column_count;
+    for (int column = 1; column <= count; column++)
+        if (picks[column].best.field && !picks[column].objection)
+            g_hash_table_add(placed, picks[column].best.field);
+    for (int column = 1; column <= count; column++) {
+        Pick *pick = &picks[column];
+        if (pick->objection && is_idle_guess(matcher_column(matcher, column), pick,
+                                             g_hash_table_contains(placed, pick->best.field)))
+            pick->best.field = NULL;
+    }
+}
+
 static bool is_namesake(const ColumnStudy *column, const FieldStudy *field)
 {
     return !field->uses && field->key &&
@@ -263,6 +289,7 @@ Suggestion *suggestion_new(const Survey *survey, Records *records, GError **erro
     for (int column = 1; column <= count; column++)
         picks[column] = pick_field(matcher, matcher_column(matcher, column));
     settle_rivals(matcher, picks);
+    drop_idle_guesses(matcher, picks);
 
     Suggestion *suggestion = g_new(Suggestion, 1);
     suggestion->matcher = matcher;

@@ -200,6 +200,13 @@ static bool is_same_place(const Matcher *matcher, const ColumnStudy *column,
            field_item_count(matcher, (FieldStudy *)field) >= wanted;
 }
 
+/* Colours and sizes are the usual options, in that order. */
+static int option_score(const Meaning *column, const Meaning *field)
+{
+    int place = MAX(column->ordinal, 1), usual_place = field->kind == MEANING_COLOR ? 1 : 2;
+    return place == usual_place ? DOUBTFUL : place == 1 ? RELATED : 0;
+}
+
 static int name_score(const Matcher *matcher, const ColumnStudy *column, const FieldStudy *field)
 {
     const Meaning *wanted = &column->meaning, *given = &field->meaning;
@@ -209,7 +216,7 @@ static int name_score(const Matcher *matcher, const ColumnStudy *column, const F
     if (meaning_aspect(wanted) != meaning_aspect(given))
         return wanted->kind == MEANING_CATEGORY ? VETOED : 0;
     if (wanted->kind == MEANING_OPTION && given->kind != MEANING_OPTION)
-        return (given->kind == MEANING_COLOR) == (wanted->ordinal <= 1) ? score : RELATED;
+        return option_score(wanted, given);
     /* "Number of items" is how many a pack holds. */
     if (is_noun(wanted, "count") && has(wanted, QUALIFIER_PRODUCT) && wanted->noun != given->noun)
         return 0;

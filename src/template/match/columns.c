@@ -28,6 +28,9 @@ static ColumnStudy study_column(const Matcher *matcher, int column)
         .is_hidden = sheet_column_format(survey->sheet, column).hidden,
         .is_required = requirements_why_required(matcher->requirements, column) != NULL,
     };
+    /* A guide speaks of all markets and categories; the sheet hides those that are not in use. */
+    if (study.is_hidden && requirements_only_guide_requires(matcher->requirements, column))
+        study.is_required = false;
     MeaningKind kind = study.meaning.kind;
     bool is_code = kind == MEANING_SKU || kind == MEANING_ID;
     study.is_closed = formula || survey->numbered[column] || kind == MEANING_RESULT ||

@@ -131,6 +131,7 @@ bool column_help_says(const Matcher *matcher, int column, const char *meaning);
 
 enum {
     SCORE_OFFERED = 35, /* Less is not worth a glance. */
+    SCORE_PLAUSIBLE = 50,
     SCORE_SURE = 75,
 };
 
