@@ -88,6 +88,14 @@ static void append_choices(GString *task, const Job *job)
     if (choices->existing)
         g_string_append_printf(task, "Rows already in the template, as the user chose: \"%s\"\n",
                                existing_name(choices->existing));
+    EACH_ITEM (const FillAnswer, answer, job->answers)
+        if (answer_chooses_origin(answer))
+            g_string_append_printf(
+                task,
+                "The user chose, and the fill tool sees to it: column %s gets the %s \"%s\"\n",
+                answer->column, answer->kind == ANSWER_FIELD ? "field" : "value", answer->text);
+    if (job->key)
+        g_string_append_printf(task, "Update the earlier rows by the key \"%s\".\n", job->key);
     if (job->locale)
         g_string_append_printf(task, "Locale, as the user chose: \"%s\"\n", job->locale);
 }

@@ -4,8 +4,9 @@
 #include "agent/workspace.h"
 #include "host/sandbox.h"
 #include "model/download.h"
-#include "tools/fill_direct.h"
+#include "tools/fill_mapping.h"
 #include "tools/make_direct.h"
+#include "tools/replay.h"
 
 #include <stdio.h>
 
@@ -84,7 +85,7 @@ static bool run_with_model(Run *run, ToolContext *context, GError **error)
     /* Mistakes show before a server starts; what the model can see is known only after. */
     context->can_see = true;
     g_autoptr(Briefing) trial = briefing_new(context, error);
-    if (!trial || !open_transcript(run, error))
+    if (!trial || !fill_mapping_check_answers(context, error) || !open_transcript(run, error))
         return false;
     run->began = true;
     for (unsigned i = 0; i < run->settings->notices->len; i++)
@@ -104,13 +105,17 @@ static bool run_with_model(Run *run, ToolContext *context, GError **error)
 static bool run_without_model(Run *run, ToolContext *context, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    const char *spec = run->job.kind == IN_MAKE ? run->job.replay : NULL;
-    workspace_keep_output_unused(&run->job);
-    if (spec ? make_from_spec(context, spec, &cause) : fill_without_model(context, &cause))
+    Job *job = &run->job;
+    workspace_keep_output_unused(job);
+    job->mapped_by_user = !job->replay;
+    if (job->kind == IN_MAKE ? make_from_spec(context, job->replay, &cause)
+        : job->replay        ? replay_plan(context, &cause)
+                             : interview_run(context, &run->order->answerer, &cause))
         return true;
     if (!cause)
         fail(&cause, FAIL_REFUSED, "the workbook was not stored");
-    run->began = cause->code == FAIL_REFUSED;
+    /* An interview has said all that its drafts could show. */
+    run->began = cause->code == FAIL_REFUSED && job->replay;
     g_propagate_error(error, g_steal_pointer(&cause));
     return false;
 }
@@ -120,7 +125,9 @@ static bool prepare_and_run(Run *run, GError **error)
     Job *job = &run->job;
     if (!workspace_choose_output(job, error))
         return false;
-    if (!run->order->no_model && !(run->settings = settings_load(&run->order->model, error)))
+    ModelUse use = run->order->model_use;
+    bool has_model = use == MODEL_ALWAYS || (use == MODEL_IF_SET_UP && settings_name_a_model());
+    if (has_model && !(run->settings = settings_load(&run->order->model, error)))
         return false;
     run->folder = workspace_create(workspace_job_name(job), error);
     g_autofree char *work = run->folder ? g_build_filename(run->folder, "work", NULL) : NULL;
@@ -153,7 +160,9 @@ static char *tidy_up(const Run *run, bool stored)
 static json_t *report_to_json(const Job *job)
 {
     const JobReport *report = &job->report;
-    return json_pack("{so sI si si sI sI so}", "path", json_text(job->output), "bytes",
+    return json_pack("{so so* so* sI si si sI sI so}", "path", json_text(job->output), "todo_path",
+                     job->todo_path ? json_text(job->todo_path) : NULL, "held_rows",
+                     job->todo_path ? json_integer(job->held_rows) : NULL, "bytes",
                      (json_int_t)report->bytes, "sheets", report->sheets, "charts", report->charts,
                      "formulas", (json_int_t)report->formulas, "checks", (json_int_t)report->checks,
                      "lines", json_texts(report->lines));
@@ -182,6 +191,8 @@ static void run_clear(Run *run)
     g_free(run->folder);
     settings_free(run->settings);
     g_ptr_array_unref(run->job.sources);
+    g_ptr_array_unref(run->job.remarks);
+    g_free(run->job.todo_path);
     g_free((char *)run->job.output);
     g_clear_pointer(&run->job.report.lines, g_ptr_array_unref);
 }
@@ -193,6 +204,7 @@ bool job_run(const JobOrder *order, GError **error)
                .listener = {record, &run},
                .start = g_get_monotonic_time()};
     run.job.sources = g_ptr_array_new_with_free_func(g_free);
+    run.job.remarks = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) cause = NULL;
     bool stored = prepare_and_run(&run, &cause);
     g_autofree char *kept = tidy_up(&run, stored);

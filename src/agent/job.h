@@ -3,15 +3,18 @@
 
 #include "model/reply.h"
 #include "model/settings.h"
-#include "tools/tool.h"
+#include "tools/interview/interview.h"
+
+typedef enum { MODEL_ALWAYS, MODEL_IF_SET_UP, MODEL_NEVER } ModelUse;
 
 typedef struct {
     Job job;
-    bool no_model;
+    ModelUse model_use;
     ModelChoices model;
     Listener listener;
     /* NULL when nobody is there. Gets the listener's data, and returns NULL for no answer. */
     char *(*ask)(void *data, const char *question);
+    Answerer answerer; /* For a fill without a model. */
 } JobOrder;
 
 /* True when the result was stored. Either way, the last event is "done". */

@@ -94,10 +94,16 @@ static bool store_option(json_t *options, const Option *option, const char *text
     if (!value)
         return false;
     g_autofree char *key = g_strdelimit(g_strdup(option->name), "-", '_');
-    if (!takes_several(option))
+    json_t *earlier = json_object_get(options, key);
+    bool is_list = takes_several(option) || option->repeats;
+    if (!is_list && earlier && !json_equal(earlier, value)) {
+        json_decref(value);
+        return fail(error, FAIL_USAGE, "--%s is given twice; give it once", option->name);
+    }
+    if (!is_list)
         json_object_set_new(options, key, value);
-    else if (json_object_get(options, key))
-        json_array_append_new(json_object_get(options, key), value);
+    else if (earlier)
+        json_array_append_new(earlier, value);
     else
         json_object_set_new(options, key, json_pack("[o]", value));
     return true;

@@ -62,6 +62,10 @@ void print_card(const json_t *done)
     append_inked(card, STDOUT_FILENO, INK_GOOD, "✓ Stored ");
     append_inked(card, STDOUT_FILENO, INK_BOLD, json_get_text(report, "path", ""));
     g_string_append_c(card, '\n');
+    if (json_object_get(report, "todo_path"))
+        append_row(card, "to do",
+                   g_strdup_printf("%d row(s), in %s", json_get_int(report, "held_rows", 0),
+                                   json_get_text(report, "todo_path", "")));
     append_row(card, "size", g_format_size((guint64)json_get_number(report, "bytes", 0)));
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         if (json_object_get(report, counts[i]))

@@ -13,6 +13,7 @@ typedef struct {
                           NULL makes a flag. */
     const char *help;
     char letter;
+    bool repeats;    /* It may be given again, each time with one value. */
     bool takes_zero; /* For "N". */
 } Option;
 

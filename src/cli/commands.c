@@ -17,6 +17,7 @@
     X(command_inspect) \
     X(command_read) \
     X(command_diff) \
+    X(command_matches) \
     X(command_doctor) \
     /* End of the commands. */
 // clang-format on

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/value/number.h"
 #include "cli/command.h"
+#include "cli/screen.h"
 #include "source/csv.h"
 
 #include <stdio.h>
@@ -93,16 +94,6 @@ void grid_add_row(Grid *grid, const Value *cells, int count)
     }
 }
 
-static int display_width(const char *text)
-{
-    int width = 0;
-    for (; *text; text = g_utf8_next_char(text)) {
-        gunichar c = g_utf8_get_char(text);
-        width += g_unichar_iszerowidth(c) ? 0 : g_unichar_iswide(c) ? 2 : 1;
-    }
-    return width;
-}
-
 static GArray *column_widths(const GPtrArray *table)
 {
     GArray *widths = g_array_new(false, true, sizeof(int));
@@ -111,7 +102,7 @@ static GArray *column_widths(const GPtrArray *table)
         g_array_set_size(widths, MAX(widths->len, row->len));
         for (guint c = 0; c < row->len; c++) {
             int *width = &g_array_index(widths, int, c);
-            *width = MAX(*width, display_width(row->pdata[c]));
+            *width = MAX(*width, screen_text_cells(row->pdata[c]));
         }
     }
     return widths;
@@ -138,7 +129,7 @@ static void print_table(Grid *grid)
         for (guint c = 0; c < MIN(row->len, shown); c++) {
             const char *text = row->pdata[c];
             double number;
-            int spare = g_array_index(widths, int, c) - display_width(text);
+            int spare = g_array_index(widths, int, c) - screen_text_cells(text);
             int before = number_parse(text, strlen(text), &number) ? spare : 0;
             owed += before;
             if (*text) {

@@ -1,7 +1,10 @@
 /* The commands fill, make and edit. */
 #include "agent/job.h"
+#include "cli/answer_flags.h"
+#include "cli/arguments.h"
 #include "cli/interrupt.h"
 #include "cli/model_options.h"
+#include "cli/questions.h"
 #include "cli/source_options.h"
 #include "cli/view.h"
 #include "source/settings.h"
@@ -30,13 +33,59 @@ ModelChoices model_choices(const json_t *options)
     };
 }
 
+static void print_questions_event(void *data, const Interview *interview, const GPtrArray *open)
+{
+    g_autoptr(json_t) event = json_pack("{ss}", "event", "questions");
+    json_object_update_new(event, interview_to_json(interview, open));
+    print_event(data, event);
+}
+
+/* The first of these options that was given, as its flag; or NULL. */
+static char *first_given(const json_t *options, const char *const *names)
+{
+    while (*names && !json_object_get(options, *names))
+        names++;
+    return *names ? g_strdup(spell_as_flag(*names, NULL).text) : NULL;
+}
+
+static const char *const for_a_model[] = {
+    "note",      "provider",        "model",          "base_url", "effort", "context_tokens",
+    "max_turns", "max_turn_tokens", "max_job_tokens", "prompt",   "tools",  NULL};
+static const char *const without_a_model[] = {"plan", "spec", "no_model", "yes", NULL};
+
+static bool check_options_apply(const json_t *options, const SourceSettings *reading,
+                                GError **error)
+{
+    g_autofree char *unread = first_given(options, for_a_model);
+    g_autofree char *modelless = first_given(options, without_a_model);
+    if (unread && modelless)
+        return fail(error, FAIL_USAGE, "%s is for a model, and %s uses none; leave one out", unread,
+                    modelless);
+    const char *about_sources = json_object_iter_key(json_object_iter(reading->stated));
+    if (about_sources && !json_object_get(options, "from"))
+        return fail(error, FAIL_USAGE, "%s is about a source; add --from, or leave it out",
+                    spell_as_flag(about_sources, NULL).text);
+    if (json_object_get(options, "json") && json_object_get(options, "quiet"))
+        return fail(error, FAIL_USAGE, "--quiet is for the live view, which --json replaces");
+    return true;
+}
+
+static ModelUse model_use(const json_t *options, unsigned kind)
+{
+    g_autofree char *wanted = first_given(options, for_a_model);
+    g_autofree char *refused = first_given(options, without_a_model);
+    if (refused)
+        return MODEL_NEVER;
+    return kind == IN_FILL && !wanted ? MODEL_IF_SET_UP : MODEL_ALWAYS;
+}
+
 /* Adds the options that the jobs share to the command's own. */
 static ExitStatus run_job(const Invocation *invocation, Job job, GError **error)
 {
     const json_t *options = invocation->options;
     g_auto(GStrv) from = job.from = invocation_list(invocation, "from");
     g_autoptr(SourceSettings) reading = source_settings(NULL, options, error);
-    if (!reading)
+    if (!reading || !check_options_apply(options, reading, error))
         return EXIT_USAGE;
     job.source_options = reading->stated;
     job.named_output = json_get_text(options, "output", NULL);
@@ -49,14 +98,24 @@ static ExitStatus run_job(const Invocation *invocation, Job job, GError **error)
     bool as_json = json_get_flag(options, "json", false);
     g_autoptr(View) view = as_json ? NULL : view_new(json_get_flag(options, "quiet", false));
     bool can_ask = view && view_can_ask() && !json_get_flag(options, "no_questions", false);
+    Questioner questioner = {.view = view, .invocation = invocation};
     JobOrder order = {
         .job = job,
-        .no_model = job.replay || json_get_flag(options, "no_model", false),
+        .model_use = model_use(options, job.kind),
         .model = model_choices(options),
         .listener = {as_json ? print_event : view_take_event, view},
         .ask = can_ask ? view_ask : NULL,
+        .answerer = {.answer = can_ask ? questions_ask : NULL,
+                     .leave = as_json ? print_questions_event : questions_leave,
+                     .data = &questioner},
     };
-    return job_run(&order, error) ? EXIT_DONE : EXIT_FINDINGS;
+    if (!job_run(&order, error))
+        return EXIT_FINDINGS;
+    if (questioner.has_asked) {
+        g_autofree char *command = fill_command_line(invocation, job.original, job.answers);
+        print_notice("\nTo do the same without questions:\n  %s", command);
+    }
+    return EXIT_DONE;
 }
 
 static ExitStatus refuse_usage(GError **error, const char *message)
@@ -82,16 +141,22 @@ static ExitStatus run_fill(const Invocation *invocation, GError **error)
         return refuse_usage(error, "fill needs the data to fill in: add --from SOURCE");
     if (json_object_get(options, "plan") && json_object_get(options, "no_model"))
         return refuse_usage(error, "--plan needs no model already; leave out --no-model");
-    if (json_object_get(options, "note") &&
-        (json_object_get(options, "plan") || json_object_get(options, "no_model")))
-        return refuse_usage(error, "only a model reads --note; leave it out, or use a model");
+    if (json_object_get(options, "plan") && json_object_get(options, "yes"))
+        return refuse_usage(error, "a plan has no proposals to confirm; leave out --yes");
+    if (json_object_get(options, "key") && json_object_get(options, "existing"))
+        return refuse_usage(error, "--key updates the rows that are there; leave out --existing");
+    if (json_object_get(options, "key") && json_object_get(options, "ready_only"))
+        return refuse_usage(error, "--ready-only is for new products, and --key for an update");
+    g_autoptr(GArray) answers = answers_from_flags(options, error);
+    if (!answers)
+        return EXIT_USAGE;
     g_autofree char *template = invocation->count ? g_strdup(invocation->arguments[0])
                                 : view_can_ask()  ? ask_for_template()
                                                   : NULL;
     if (!template)
         return refuse_usage(error, "fill needs the upload template that the marketplace provides, "
                                    "before --from: xlmason fill TEMPLATE --from SOURCE");
-    g_auto(GStrv) accept = invocation_list(invocation, "accept");
+
     Job job = {
         .kind = IN_FILL,
         .request = json_get_text(options, "note", NULL),
@@ -101,7 +166,9 @@ static ExitStatus run_fill(const Invocation *invocation, GError **error)
         .choices = {.sheet = json_get_text(options, "sheet", NULL),
                     .data_start_row = json_get_int(options, "data_start_row", 0),
                     .existing = existing_parse(json_get_text(options, "existing", NULL))},
-        .accept = accept,
+        .key = json_get_text(options, "key", NULL),
+        .answers = answers,
+        .by_names = json_get_flag(options, "no_model", false),
     };
     return run_job(invocation, job, error);
 }
@@ -162,24 +229,27 @@ const Command command_fill = {
     .arguments = "TEMPLATE",
     .most = 1,
     .summary = "Fill an upload template from your data",
-    .details =
-        "A model decides which field goes in which column; the rows never pass through it. "
-        "The result is stored only once it passes the template's own rules, and the template "
-        "itself is never changed.",
-    .examples = "xlmason fill template.xlsx --from products.csv --save-plan shop.json\n"
-                "xlmason fill template.xlsx --from new-products.csv --plan shop.json\n"
-                "xlmason fill template.xlsx --from products.csv --no-model",
+    .details = "It proposes which field goes in which column, and on a terminal asks only what is "
+               "open. If a model is set up, the model answers in your place. A column is named by "
+               "its letters, its label or its code. The result is stored only once it passes the "
+               "template's own rules, and the template itself is never changed.",
+    .examples = "xlmason fill template.xlsx --from products.csv\n"
+                "xlmason fill template.xlsx --from shop.csv --yes --set Condition=New --save-plan "
+                "shop.json\n"
+                "xlmason fill template.xlsx --from new-products.csv --plan shop.json --ready-only",
     .options =
         (const Option[]){
             {"from", "SOURCE...", "CSV, JSON, workbooks, saved pages, folders or URLs"},
+            ANSWER_OPTIONS,
             {"note", "TEXT", "What the model should know, such as a brand or a price rule"},
             {"save-plan", "FILE", "Keep the mapping, to fill again without a model"},
             {"plan", "FILE", "Fill by a saved plan, without a model"},
-            {"no-model", NULL, "Map the columns whose names match, without a model"},
-            {"accept", "CODE...", "Without a model: let the warnings with these codes through"},
+            {"no-model", NULL, "Use no model; off a terminal, go on without unconfirmed proposals"},
+
             {"sheet", "NAME", "The sheet to fill (default: the one that the template suggests)"},
             {"data-start-row", "N", "The first row below the header band"},
             {"existing", "keep|replace", "What becomes of rows that are already in the template"},
+            {"key", "COLUMN", "Update the rows that are there, finding each by this column"},
             {0},
         },
     .shared_options = job_options,

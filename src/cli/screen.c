@@ -53,13 +53,53 @@ static int row_cells(int descriptor)
     return size.ws_col > 2 ? size.ws_col - 1 : 79;
 }
 
+int screen_row_cells(void)
+{
+    return row_cells(STDERR_FILENO);
+}
+
+static int character_cells(const char *at)
+{
+    gunichar character = g_utf8_get_char(at);
+    return g_unichar_iszerowidth(character) ? 0 : g_unichar_iswide(character) ? 2 : 1;
+}
+
+int screen_text_cells(const char *text)
+{
+    int cells = 0;
+    for (; *text; text = g_utf8_find_next_char(text, NULL))
+        cells += character_cells(text);
+    return cells;
+}
+
 /* The bytes of `text` that fit in so many cells. */
 static size_t length_within(const char *text, int cells)
 {
     const char *at = text;
-    while (*at && (cells -= g_unichar_iswide(g_utf8_get_char(at)) ? 2 : 1) >= 0)
+    while (*at && (cells -= character_cells(at)) >= 0)
         at = g_utf8_next_char(at);
     return at - text;
+}
+
+char *screen_cut(const char *text, int cells)
+{
+    g_autofree char *valid = g_strdelimit(g_utf8_make_valid(text, -1), "\r\n\t", ' ');
+    if (screen_text_cells(valid) <= cells)
+        return g_steal_pointer(&valid);
+    return g_strdup_printf("%.*s%s", (int)length_within(valid, cells - 1), valid,
+                           cells > 0 ? "…" : "");
+}
+
+void screen_append_cell(GString *line, Ink ink, const char *text, int cells)
+{
+    g_autofree char *cut = screen_cut(text, cells);
+    append_inked(line, STDERR_FILENO, ink, cut);
+    g_string_append_printf(line, "%*s", MAX(cells - screen_text_cells(cut), 0), "");
+}
+
+void screen_print(const GString *line)
+{
+    fprintf(stderr, "%s\n", line->str);
 }
 
 static size_t row_length(const char *text)
@@ -93,6 +133,28 @@ char *wrapped_for(int descriptor, const char *text, int indent)
         g_string_append_printf(out, "\n%*s%.*s", indent, "", (int)length, at);
     }
     return g_string_free(out, false);
+}
+
+/* A long line goes on below its text, past a leading "  a) ". */
+static char *wrapped_line(const char *line)
+{
+    int margin = (int)strspn(line, " ");
+    if (strchr(line, '\n') && margin)
+        return g_strdup(line);
+    bool is_lettered = margin && line[margin] && line[margin + 1] == ')';
+    return wrapped_for(STDERR_FILENO, line, is_lettered ? margin + 3 : margin);
+}
+
+void screen_say(Ink ink, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *wrapped = wrapped_line(text);
+    g_autoptr(GString) line = g_string_new(NULL);
+    append_inked(line, STDERR_FILENO, ink, wrapped);
+    screen_print(line);
 }
 
 static char *heartbeat(const Screen *screen)

@@ -27,3 +27,16 @@ void screen_set_status(Screen *screen, const char *status);
 char *wrapped_for(int descriptor, const char *text, int indent);
 /* Appends harmless text, coloured if the descriptor is a terminal and NO_COLOR is not set. */
 void append_inked(GString *out, int descriptor, Ink ink, const char *text);
+
+/* For when no heartbeat shows: lines that go straight to standard error. */
+
+void screen_say(Ink ink, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Appends harmless text on one line, cut or padded to so many cells. */
+void screen_append_cell(GString *line, Ink ink, const char *text, int cells);
+/* A line that is made of such cells. */
+void screen_print(const GString *line);
+
+int screen_row_cells(void);
+int screen_text_cells(const char *text);
+/* It ends in "…" when it was cut. */
+char *screen_cut(const char *text, int cells);

@@ -50,7 +50,7 @@ static void list_commands(GString *out, const char *heading, bool jobs)
 void usage_overview(GString *out)
 {
     g_string_append(out, "xlmason: " TAGLINE "\n\nUsage: xlmason COMMAND [ARGUMENT...]\n");
-    list_commands(out, "Jobs (a model decides, the tools do the work):", true);
+    list_commands(out, "Jobs (you or a model decide, the tools do the work):", true);
     list_commands(out, "Tools (no model):", false);
     g_string_append(out, "\nExamples:\n");
     for (const Command *const *command = commands_all(); *command; command++)

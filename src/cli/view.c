@@ -258,19 +258,35 @@ bool view_can_ask(void)
     return isatty(STDIN_FILENO) && isatty(STDERR_FILENO) && tcgetpgrp(STDIN_FILENO) == getpgrp();
 }
 
-char *view_ask(void *data, const char *question)
+void view_pause(View *view)
 {
-    View *view = data;
     screen_set_status(view->screen, NULL);
-    screen_line(view->screen, INK_BOLD, "%s", question);
+}
+
+void view_resume(View *view, const char *activity)
+{
+    screen_set_status(view->screen, view->quiet ? NULL : activity);
+}
+
+char *view_read_line(void)
+{
     fputs("> ", stderr);
     struct pollfd input = {STDIN_FILENO, POLLIN};
     while (!cancel_requested() && poll(&input, 1, 100) <= 0)
         continue;
     char line[4096]; /* A terminal gives one line at a time, and none longer. */
     ssize_t length = cancel_requested() ? 0 : read(STDIN_FILENO, line, sizeof line);
-    if (length <= 0)
-        fputs("\n", stderr);
-    g_autofree char *answer = g_strstrip(g_utf8_make_valid(line, MAX(length, 0)));
-    return *answer ? g_steal_pointer(&answer) : NULL;
+    if (length > 0)
+        return g_strstrip(g_utf8_make_valid(line, length));
+    fputs("\n", stderr);
+    return NULL;
+}
+
+char *view_ask(void *data, const char *question)
+{
+    View *view = data;
+    view_pause(view);
+    screen_line(view->screen, INK_BOLD, "%s", question);
+    g_autofree char *answer = view_read_line();
+    return answer && *answer ? g_steal_pointer(&answer) : NULL;
 }

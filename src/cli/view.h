@@ -14,5 +14,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_free)
 void view_take_event(void *data, const json_t *event);
 char *view_ask(void *data, const char *question);
 
+/* Hides the heartbeat, to leave the terminal to a question; and shows it again. */
+void view_pause(View *view);
+void view_resume(View *view, const char *activity);
+/* Prompts, and gives the line without outer spaces; NULL at the end of input, or on Ctrl-C. */
+char *view_read_line(void);
+
 /* Whether there is a person to answer. */
 bool view_can_ask(void);

@@ -111,8 +111,7 @@ static bool infer_provider(Settings *settings, const Places *places, GError **er
                     "  OLLAMA_MODEL=NAME       a model that Ollama serves\n"
                     "  OPENAI_API_KEY=KEY      OpenAI; add OPENAI_BASE_URL for another server\n"
                     "  ANTHROPIC_API_KEY=KEY   Anthropic\n"
-                    "`fill` with %s or %s, and `make` with %s, need none",
-                    option_name("no_model", NULL).text, option_name("plan", NULL).text,
+                    "`fill` works without one, and so does `make` with %s",
                     option_name("spec", NULL).text);
     if (rival)
         return fail(error, FAIL_USAGE,
@@ -253,6 +252,19 @@ static bool read_manner(Settings *settings, const Places *places, GError **error
     settings->anthropic_version =
         g_strcanon(g_strdup(version ? version : "2026-10-21"), G_CSET_DIGITS "-", '-');
     return true;
+}
+
+bool settings_name_a_model(void)
+{
+    g_autoptr(GHashTable) file = dotenv_read(".env", NULL);
+    const Places places = {.chosen = &(ModelChoices){0}, .file = file};
+    if (!file || find(&places, NULL, "PROVIDER").text)
+        return true;
+    int weight;
+    for (Provider provider = 0; provider < G_N_ELEMENTS(providers); provider++)
+        if (best_evidence(&places, provider, &weight))
+            return true;
+    return false;
 }
 
 Settings *settings_load(const ModelChoices *chosen, GError **error)

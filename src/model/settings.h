@@ -37,6 +37,9 @@ typedef struct {
     int max_turns, turn_tokens, job_tokens, context_tokens;
 } ModelChoices;
 
+/* Whether the environment or .env says anything about a model, be it right or wrong. */
+bool settings_name_a_model(void);
+
 Settings *settings_load(const ModelChoices *chosen, GError **error);
 void settings_free(Settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)

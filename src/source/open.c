@@ -10,6 +10,7 @@
 #include "source/page/page.h"
 #include "source/shape/shape.h"
 #include "source/sheet_values.h"
+#include "source/todo.h"
 
 enum { KEPT_SOURCES = 3 };
 
@@ -257,7 +258,10 @@ Records *records_parse(GBytes *file, const char *name, const SourceSettings *set
     if (kind == SOURCE_WORKBOOK && !(book = book_open_bytes(file, name, error)))
         return NULL;
     g_autoptr(Records) records = records_new(name, KIND_NAMES[kind], settings);
-    bool read = book                  ? read_workbook(records, book, error)
+    bool is_todo =
+        book && !records->settings->sheet && !records->settings->header_row && todo_is_marked(book);
+    bool read = is_todo               ? todo_read(records, book, error)
+                : book                ? read_workbook(records, book, error)
                 : kind == SOURCE_PAGE ? read_page(records, file, error)
                 : kind == SOURCE_CSV  ? read_csv(records, file, error)
                                       : read_tree(records, kind, file, error);
@@ -267,7 +271,7 @@ Records *records_parse(GBytes *file, const char *name, const SourceSettings *set
         fail_at(error, "%s", name);
         return NULL;
     }
-    if (kind != SOURCE_PAGE && !records->settings->as_is) {
+    if (kind != SOURCE_PAGE && !is_todo && !records->settings->as_is) {
         shape_remove_guards(records);
         shape_find_families(records);
     }

@@ -38,6 +38,12 @@ typedef struct {
 Records *records_open(Root *root, const char *path, const SourceSettings *settings, GError **error);
 Records *records_parse(GBytes *file, const char *name, const SourceSettings *settings,
                        GError **error);
+/* One more owner, who frees them too. */
+static inline Records *records_share(Records *records)
+{
+    records->other_owners++;
+    return records;
+}
 void records_free(Records *records);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Records, records_free)
 

@@ -1,6 +1,7 @@
 #include "template/fill.h"
 
 #include "base/cancel.h"
+#include "base/text.h"
 #include "base/value/date.h"
 #include "base/value/number.h"
 #include "book/style.h"
@@ -30,7 +31,11 @@ struct Fill {
     Written *written;
     GArray *rows; /* The numbers of those written. */
     int next_row;
-    int key_place;    /* Of the key among a row's values. */
+    int last_row;
+    bool last_was_update;
+    bool *usual;             /* By column: every earlier product has a value there. */
+    GHashTable *folded_keys; /* Their keys, with case, spacing and punctuation aside. */
+    int key_place;           /* Of the key among a row's values. */
     GHashTable *keys; /* The key of each earlier product, to its row; -1 when several have it. */
     GString *scratch;
     FillTotals totals;
@@ -62,6 +67,21 @@ static char *key_of(Value value)
     return g_strstrip(value_to_string(value));
 }
 
+static void find_usual_columns(Fill *fill)
+{
+    const Survey *survey = fill->survey;
+    fill->usual = g_new0(bool, MAX_COLUMNS + 1);
+    for (int column = 1; column <= survey->column_count; column++) {
+        bool *usual = &fill->usual[column];
+        *usual = survey->occupied->len && !survey->numbered[column];
+        for (unsigned i = 0; *usual && i < survey->occupied->len; i++) {
+            Address at = {g_array_index(survey->occupied, int, i), column};
+            Value value = cell_constant(fill->sheet, sheet_cell(fill->sheet, at));
+            *usual = value.kind != VALUE_EMPTY && !survey_is_default(survey, column, value);
+        }
+    }
+}
+
 static bool index_keys(Fill *fill, GError **error)
 {
     const FillRequest *request = &fill->request;
@@ -71,9 +91,12 @@ static bool index_keys(Fill *fill, GError **error)
     if (fill->key_place == request->column_count)
         return fail(error, FAIL_USAGE, "updating needs a key that is one of the written columns");
     fill->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    fill->folded_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    find_usual_columns(fill);
     for (unsigned i = 0; i < fill->survey->occupied->len; i++) {
         int row = g_array_index(fill->survey->occupied, int, i);
         char *key = key_of(sheet_value(fill->sheet, (Address){row, request->key_column}));
+        g_hash_table_add(fill->folded_keys, text_match_key(key));
         g_hash_table_insert(fill->keys, key,
                             GINT_TO_POINTER(g_hash_table_contains(fill->keys, key) ? -1 : row));
     }
@@ -127,6 +150,8 @@ void fill_free(Fill *fill)
     g_free(fill->written);
     g_array_unref(fill->rows);
     g_clear_pointer(&fill->keys, g_hash_table_unref);
+    g_clear_pointer(&fill->folded_keys, g_hash_table_unref);
+    g_free(fill->usual);
     g_string_free(fill->scratch, true);
     g_free(fill);
 }
@@ -281,13 +306,42 @@ static bool find_keyed_row(Fill *fill, const Value *values, int *row, GError **e
     return true;
 }
 
+/* Not when it lacks what every earlier product has, or its key is an earlier one misspelt. */
+static bool is_new_product(const Fill *fill, const Value *values)
+{
+    g_autofree char *key = key_of(values[fill->key_place]), *folded = text_match_key(key);
+    if (!*key || g_hash_table_contains(fill->folded_keys, folded))
+        return false;
+    int lacking = 0;
+    for (int column = 1; column <= fill->survey->column_count; column++)
+        if (fill->usual[column])
+            lacking++;
+    for (int i = 0; i < fill->request.column_count; i++)
+        if (fill->usual[fill->request.columns[i]] && !value_is_blank(values[i]))
+            lacking--;
+    return lacking == 0;
+}
+
+int fill_last_row(const Fill *fill)
+{
+    return fill->last_row;
+}
+
+bool fill_last_was_update(const Fill *fill)
+{
+    return fill->last_was_update;
+}
+
 bool fill_row(Fill *fill, const Value *values, GError **error)
 {
     int row = 0;
     if (!keep_going(error) || (fill->keys && !find_keyed_row(fill, values, &row, error)))
         return false;
-    bool updating = row != 0;
-    row = updating ? row : fill->next_row++;
+    bool updating = fill->last_was_update = row != 0;
+    fill->last_row = 0;
+    if (fill->keys && !updating && !is_new_product(fill, values))
+        return true;
+    row = fill->last_row = updating ? row : fill->next_row++;
     if (row > MAX_ROWS)
         return fail(error, FAIL_LIMIT, "a sheet ends at row %d; split the source", MAX_ROWS);
     for (int i = 0; i < fill->request.column_count; i++) {

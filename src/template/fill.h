@@ -10,7 +10,7 @@ typedef enum {
     EXISTING_OVERWRITE, /* Write from the first row down, whatever is there. */
     EXISTING_KEEP,      /* Write after the examples or earlier products. */
     EXISTING_REPLACE,   /* Clear them first. */
-    EXISTING_UPDATE,    /* Write into the row with the same key; append the rows that have none. */
+    EXISTING_UPDATE,    /* Write into the row with the same key; append only whole new products. */
 } Existing;
 
 /* "keep", "replace" or "update". EXISTING_OVERWRITE is what holds unsaid, and has no name. */
@@ -43,6 +43,10 @@ Fill *fill_begin(const Survey *survey, FillRequest request, GError **error);
  * 8601: it becomes a number or a date only where that is wanted and loses nothing.
  */
 bool fill_row(Fill *fill, const Value *values, GError **error);
+/* The row that the last call wrote; 0 when its key matched nothing and it was left out. */
+int fill_last_row(const Fill *fill);
+/* Whether that was an earlier product's row. */
+bool fill_last_was_update(const Fill *fill);
 bool fill_finish(Fill *fill, FillTotals *totals, GError **error);
 void fill_free(Fill *fill);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fill, fill_free)

@@ -20,6 +20,7 @@ DraftNotes *draft_notes_new(void)
         .calls = json_array(),
         .report = json_to_texts(NULL),
         .findings = findings_new(),
+        .placed = g_array_new(false, false, sizeof(PlacedRow)),
     };
     return notes;
 }
@@ -35,6 +36,7 @@ void draft_notes_free(DraftNotes *notes)
     json_decref(notes->calls);
     g_ptr_array_unref(notes->report);
     g_ptr_array_unref(notes->findings);
+    g_array_unref(notes->placed);
     g_free(notes);
 }
 
@@ -48,6 +50,8 @@ static void add_kept_finding(Findings *findings, const json_t *kept)
             cells = (Range){0};
         Finding *finding = findings_add(findings, code, json_get_text(kept, "sheet", NULL), cells,
                                         "%s", json_get_text(kept, "message", ""));
+        finding->cause = g_intern_string(json_get_text(kept, "cause", NULL));
+        finding->column = column_parse(json_get_text(kept, "column", ""));
         if (strcmp(json_get_text(kept, "severity", ""), severity_name(SEVERITY_NOTE)) == 0)
             finding->severity = SEVERITY_NOTE;
     }

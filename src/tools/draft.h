@@ -4,6 +4,12 @@
 #include "template/review/review.h"
 #include "tools/tool.h"
 
+typedef struct {
+    int fill; /* Its place among the draft's fills. */
+    int row;
+    int family; /* Within its fill, the variants of a product share it. 0 for none. */
+} PlacedRow;
+
 /* They are kept in a file beside the draft, for a later process. */
 typedef struct {
     char *template_path; /* NULL for a draft that no fill wrote, like the next. */
@@ -13,6 +19,7 @@ typedef struct {
     json_t *calls;           /* its arguments, without paths or rows. */
     GPtrArray *report;       /* Lines for the user. */
     Findings *findings;      /* About the sources. */
+    GArray *placed;          /* A PlacedRow for each mapped row. Only this process knows them. */
 } DraftNotes;
 
 DraftNotes *draft_notes_new(void);

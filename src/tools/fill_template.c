@@ -6,17 +6,21 @@
 #include "template/file.h"
 #include "template/mapping/conflict.h"
 #include "template/mapping/mapping.h"
+#include "template/mapping/plan.h"
 #include "template/notation.h"
+
 #include "template/report.h"
 #include "tools/draft.h"
+#include "tools/fill_mapping.h"
 
 #define WARNING_CHARACTERS 11000
+enum { KEYS_NAMED = 20, KEY_CHARACTERS = 40 };
 
 typedef struct {
     ToolContext *context;
     json_t *arguments;
     const char *input, *output; /* The input is the template, or an earlier draft of it. */
-    Records *opened;
+    FillExtras extras;
     DraftNotes *notes; /* Those of `fresh`. */
     FreshDraft *fresh;
     bool is_pure; /* All that the draft has over the template was written here. */
@@ -26,11 +30,16 @@ typedef struct {
     const char **separators;
     FillRequest request;
     FillTotals totals;
+    json_t *counts;                  /* What became of the records, for the answer. */
+    GPtrArray *left_keys, *new_keys; /* In an update: those that matched no earlier row. */
 } FillCall;
 
 static void call_clear(FillCall *call)
 {
-    records_free(call->opened);
+    records_free(call->extras.opened);
+    json_decref(call->counts);
+    g_ptr_array_unref(call->left_keys);
+    g_ptr_array_unref(call->new_keys);
     survey_free(call->survey);
     fresh_draft_free(call->fresh);
     g_clear_pointer(&call->mapped, mapped_free);
@@ -71,7 +80,12 @@ static bool open_books(FillCall *call, GError **error)
         again ? root_read(context->root, template_path, error) : g_bytes_ref(input);
     if (!fresh->template_file || !check_output(call, template_path, error))
         return false;
-    call->is_pure = !again || fresh_draft_find(context, fresh->template_file, input);
+    const FreshDraft *before =
+        again ? fresh_draft_find(context, fresh->template_file, input) : NULL;
+    call->is_pure = !again || before;
+    if (before)
+        g_array_append_vals(call->notes->placed, before->notes->placed->data,
+                            before->notes->placed->len);
     fresh_draft_keep(context, NULL);
 
     fresh->template = tool_open_template(context, template_path, error);
@@ -98,28 +112,84 @@ static bool add_column(FillCall *call, const char *name, GError **error)
     return column != 0;
 }
 
+/* The user's answers are about the first sheet that is filled. */
+static const GArray *answers_for(const FillCall *call)
+{
+    const GPtrArray *earlier = call->notes->declarations;
+    if (!call->context->job || call->extras.wanted)
+        return NULL;
+    bool is_other_sheet =
+        earlier->len &&
+        !g_str_equal(((FillDeclaration *)earlier->pdata[0])->sheet, call->survey->sheet->name);
+    return is_other_sheet ? NULL : call->context->job->answers;
+}
+
+static bool is_given(const json_t *arguments, const char *key)
+{
+    const json_t *value = json_object_get(arguments, key);
+    return json_is_true(value) || json_string_length(value) || json_array_size(value) ||
+           json_object_size(value);
+}
+
+static bool check_form(const FillCall *call, bool by_rows, GError **error)
+{
+    static const char *const of_mappings[] = {"source", "where", "expand",
+                                              "join",   "group", "source_options"};
+    const json_t *arguments = call->arguments;
+    bool by_mapping = is_given(arguments, "mapping") || is_given(arguments, "proposal");
+    if (by_rows == by_mapping || by_rows != is_given(arguments, "columns"))
+        return fail(error, FAIL_USAGE, "give either source and mapping, or columns and rows");
+    for (size_t i = 0; by_rows && i < G_N_ELEMENTS(of_mappings); i++)
+        if (is_given(arguments, of_mappings[i]))
+            return fail(error, FAIL_USAGE, "%s applies to a mapping, and not to rows; leave it out",
+                        of_mappings[i]);
+    if (by_rows && answers_shape_mapping(answers_for(call)))
+        return fail(error, FAIL_USAGE,
+                    "the user chose what some columns get, so give source and mapping");
+    return true;
+}
+
+static bool map_records(FillCall *call, GError **error)
+{
+    const Job *job = call->context->job;
+    call->mapped =
+        mapping_gather(call->context->root, call->arguments, job ? job->source_options : NULL,
+                       g_steal_pointer(&call->extras.opened), error);
+    const GArray *answers = call->extras.has_answers ? NULL : answers_for(call);
+    if (!call->mapped ||
+        !fill_mapping_settle(call->context, call->survey, call->mapped->records, answers,
+                             call->arguments, error) ||
+        !mapping_apply(call->mapped, call->arguments, error))
+        return false;
+    if (call->extras.wanted && call->extras.wanted_count != (size_t)call->mapped->row_count)
+        return fail(error, FAIL_REFUSED, "the source has changed since the draft; fill again");
+    return true;
+}
+
 static bool read_columns(FillCall *call, GError **error)
 {
-    const json_t *arguments = call->arguments, *names = json_object_get(arguments, "columns");
-    bool by_rows = json_array_size(json_object_get(arguments, "rows")) > 0;
-    bool by_mapping = json_object_size(json_object_get(arguments, "mapping")) > 0;
-    if (by_rows == by_mapping || (by_rows && !json_array_size(names)))
-        return fail(error, FAIL_USAGE, "give either source and mapping, or columns and rows");
+    const json_t *names = json_object_get(call->arguments, "columns");
+    bool by_rows = is_given(call->arguments, "rows");
+    if (!check_form(call, by_rows, error))
+        return false;
+    fill_mapping_add_rules(answers_for(call), call->arguments);
+    if (answers_for(call) && call->context->job->key) {
+        json_object_set_new(call->arguments, "key", json_text(call->context->job->key));
+        json_object_del(call->arguments, "existing");
+    }
     call->columns = g_array_new(false, false, sizeof(int));
     for (size_t i = 0; by_rows && i < json_array_size(names); i++)
         if (!add_column(call, json_string_value(json_array_get(names, i)), error))
             return false;
     if (by_rows)
         return true;
-    const Job *job = call->context->job;
-
-    call->mapped = mapping_apply(call->context->root, arguments, job ? job->source_options : NULL,
-                                 g_steal_pointer(&call->opened), error);
-    for (unsigned i = 0; call->mapped && i < call->mapped->columns->len; i++)
+    if (!map_records(call, error))
+        return false;
+    for (unsigned i = 0; i < call->mapped->columns->len; i++)
         if (!add_column(call, call->mapped->columns->pdata[i], error))
             return fail_at(error, "a mapping's keys are the template's columns");
-    return call->mapped && notation_apply(call->mapped, call->survey,
-                                          (const int *)(void *)call->columns->data, error);
+    return notation_apply(call->mapped, call->survey, (const int *)(void *)call->columns->data,
+                          error);
 }
 
 static bool declare_columns(FillCall *call, FillDeclaration *declaration, GError **error)
@@ -175,10 +245,18 @@ static bool declare_separators(FillCall *call, FillDeclaration *declaration, GEr
 
 static bool read_request(FillCall *call, GError **error)
 {
-    Existing chosen = tool_user_choices(call->context).existing;
-    const char *key = json_get_text(call->arguments, "key", NULL);
+    Existing chosen =
+        call->extras.wanted ? EXISTING_OVERWRITE : tool_user_choices(call->context).existing;
+    const char *key =
+        is_given(call->arguments, "key") ? json_get_text(call->arguments, "key", "") : NULL;
     Existing existing =
         existing_parse(json_get_text(call->arguments, "existing", key ? "update" : NULL));
+    if (key && existing != EXISTING_UPDATE)
+        return fail(error, FAIL_USAGE,
+                    "key applies only to existing \"update\"; leave one of them out");
+    if (key && chosen != EXISTING_OVERWRITE && !call->notes->declarations->len)
+        return fail(error, FAIL_USAGE, "the user chose to %s the earlier rows, so give no key",
+                    existing_name(chosen));
     /* The user's choice is about the template's own rows, not about those of an earlier fill. */
     bool is_first = !call->notes->declarations->len;
     if (is_first && !key && chosen != EXISTING_OVERWRITE)
@@ -222,6 +300,20 @@ static bool declare(FillCall *call, GError **error)
     return true;
 }
 
+static bool write_row(FillCall *call, Fill *fill, const Value *values, GError **error)
+{
+    if (!fill_row(fill, values, error))
+        return false;
+    if (call->request.existing != EXISTING_UPDATE || fill_last_was_update(fill))
+        return true;
+    int place = 0;
+    while (call->request.columns[place] != call->request.key_column)
+        place++;
+    g_ptr_array_add(fill_last_row(fill) ? call->new_keys : call->left_keys,
+                    value_quote(values[place], KEY_CHARACTERS));
+    return true;
+}
+
 static bool write_given_rows(FillCall *call, Fill *fill, GError **error)
 {
     size_t width = call->columns->len, r;
@@ -234,7 +326,7 @@ static bool write_given_rows(FillCall *call, Fill *fill, GError **error)
                         r + 1, json_array_size(row), width);
         for (size_t i = 0; i < width; i++)
             values[i] = json_to_value(json_array_get(row, i));
-        if (!fill_row(fill, values, error))
+        if (!write_row(call, fill, values, error))
             return false;
     }
     return true;
@@ -245,9 +337,16 @@ static bool write_rows(FillCall *call, GError **error)
     g_autoptr(Fill) fill = fill_begin(call->survey, call->request, error);
     if (!fill || (!call->mapped && !write_given_rows(call, fill, error)))
         return false;
-    for (int r = 0; call->mapped && r < call->mapped->row_count; r++)
-        if (!fill_row(fill, mapped_row(call->mapped, r), error))
+    for (int r = 0; call->mapped && r < call->mapped->row_count; r++) {
+        if (call->extras.wanted && !call->extras.wanted[r])
+            continue;
+        if (!write_row(call, fill, mapped_row(call->mapped, r), error))
             return false;
+        PlacedRow placed = {.fill = (int)call->notes->declarations->len - 1,
+                            .row = fill_last_row(fill),
+                            .family = g_array_index(call->mapped->families, int, r)};
+        g_array_append_val(call->notes->placed, placed);
+    }
     return fill_finish(fill, &call->totals, error);
 }
 
@@ -279,21 +378,93 @@ static void keep_source_findings(FillCall *call)
         const char *name = json_get_text(finding->details, "column", NULL);
         int column = name ? survey_find_column(call->survey, name, NULL) : 0;
         Range cells = {call->totals.first_row, column, call->totals.last_row, column};
-        findings_add(call->notes->findings, finding->code, call->survey->sheet->name,
-                     column ? cells : (Range){0}, "%s", finding->message)
-            ->severity = finding->severity;
+        Finding *kept =
+            findings_add(call->notes->findings, finding->code, call->survey->sheet->name,
+                         column ? cells : (Range){0}, "%s", finding->message);
+        kept->severity = finding->severity;
+        kept->cause = finding->cause;
+        kept->column = column;
     }
+}
+
+static Finding *name_keys(FillCall *call, const GPtrArray *keys, const char *fate)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < MIN(keys->len, KEYS_NAMED); i++)
+        g_string_append_printf(names, "%s%s", i ? ", " : "", (char *)keys->pdata[i]);
+    Finding *finding =
+        findings_add(call->notes->findings, CODE_SOURCE_GAP, call->survey->sheet->name, (Range){0},
+                     "%u key(s) match no earlier row, and %s: %s%s", keys->len, fate, names->str,
+                     keys->len > KEYS_NAMED ? " and more" : "");
+    finding->column = call->request.key_column;
+    return finding;
+}
+
+static void keep_unmatched_keys(FillCall *call)
+{
+    if (call->new_keys->len)
+        name_keys(call, call->new_keys, "are added as new products")->severity = SEVERITY_NOTE;
+    if (call->left_keys->len)
+        name_keys(call, call->left_keys, "are left out, since they are no whole new products")
+            ->cause = "unknown_key";
+}
+
+static void count(json_t *counts, const char *key, int more)
+{
+    if (more)
+        json_object_set_new(counts, key, json_integer(json_get_int(counts, key, 0) + more));
+}
+
+static void count_records(FillCall *call)
+{
+    const Mapped *mapped = call->mapped;
+    count(call->counts, "records_read",
+          mapped->records_dropped ? json_get_int(mapped->provenance, "records", 0) : 0);
+    count(call->counts, "records_dropped_by_where", mapped->records_dropped);
+    for (guint i = 0; i < mapped->joins->len; i++) {
+        const Join *join = &g_array_index(mapped->joins, Join, i);
+        count(call->counts, "records_without_a_join", join->unmatched);
+        count(call->counts, "records_dropped_by_join", join->unused);
+    }
+}
+
+/* What the user gave is not the model's. */
+static void credit_user(FillCall *call)
+{
+    const Job *job = call->context->job;
+    size_t i;
+    json_t *entry;
+    json_array_foreach (json_object_get(call->mapped->provenance, "columns"), i, entry) {
+        int column = survey_find_column(call->survey, json_get_text(entry, "column", ""), NULL);
+        bool is_users = job->mapped_by_user;
+        EACH_ITEM (const FillAnswer, answer, job->answers)
+            is_users |= answer->kind == ANSWER_CONSTANT &&
+                        survey_find_column(call->survey, answer->column, NULL) == column;
+        if (is_users)
+            json_object_del(entry, "written_by_model");
+    }
+    g_autoptr(json_t) calls = json_pack("[O]", call->arguments);
+    const char *foreign = plan_foreign_source(calls, job->sources);
+    if (foreign)
+        json_array_append_new(
+            json_object_get(call->mapped->provenance, "notes"),
+            json_sprintf("%s is none of your sources: its values were written by the model",
+                         foreign));
 }
 
 static void keep_report(FillCall *call)
 {
     GPtrArray *lines = call->notes->report;
     report_totals(lines, call->survey, &call->totals);
+    keep_unmatched_keys(call);
     if (!call->mapped) {
         report_given_rows(lines, call->survey, &call->request,
                           json_object_get(call->arguments, "rows"));
         return;
     }
+    count_records(call);
+    if (call->context->job)
+        credit_user(call);
     report_mapping(lines, call->survey, call->mapped->provenance);
     keep_source_findings(call);
     g_clear_pointer(&call->mapped, mapped_free);
@@ -334,6 +505,8 @@ static json_t *describe_result(const FillCall *call)
         json_pack("{si so si si so}", "rows_written", totals->rows_written, "sheet_name",
                   json_text(call->survey->sheet->name), "first_row", totals->first_row, "last_row",
                   totals->last_row, "warnings", findings_to_json(findings, WARNING_CHARACTERS));
+    json_object_update(result, call->counts);
+    count(result, "keys_left_out", (int)call->left_keys->len);
     if (totals->rows_updated)
         json_object_set_new(result, "rows_updated", json_integer(totals->rows_updated));
     if (totals->rows_cleared)
@@ -353,12 +526,16 @@ static json_t *describe_result(const FillCall *call)
     return result;
 }
 
-json_t *fill_template(ToolContext *context, json_t *arguments, Records *opened, GError **error)
+static json_t *fill_template(ToolContext *context, json_t *arguments, FillExtras extras,
+                             GError **error)
 {
     g_auto(FillCall) call = {
         .context = context,
         .arguments = arguments,
-        .opened = opened,
+        .extras = extras,
+        .counts = json_object(),
+        .left_keys = g_ptr_array_new_with_free_func(g_free),
+        .new_keys = g_ptr_array_new_with_free_func(g_free),
         .input = json_get_text(arguments, "template_path", ""),
         .output = json_get_text(arguments, "output_path", ""),
     };
@@ -376,36 +553,56 @@ json_t *fill_template(ToolContext *context, json_t *arguments, Records *opened, 
 
 static bool run(ToolContext *context, json_t *arguments, ToolAnswer *answer, GError **error)
 {
-    answer->json = fill_template(context, arguments, NULL, error);
+    answer->json = fill_template(context, arguments, (FillExtras){0}, error);
     return answer->json != NULL;
 }
 
 const Tool fill_template_tool = {
     .name = "fill_xlsx_template",
     .title = "Fill a template",
-    .description = "Write rows into a copy of a template (xlsx, xlsm, csv) and check them. Give "
+    .description = "Fill and check a copy of a template (xlsx, xlsm, csv). Give "
                    "source and mapping, or columns and rows. Columns are letters, codes or labels.",
     .params =
         (const Param[]){
-            {"template_path", PARAM_TEXT, "The template; or a draft, to add another sheet", true},
-            {"output_path", PARAM_TEXT, "The draft, with the template's extension", true},
+            {"template_path", PARAM_TEXT, "The template, or a draft to add to", true},
+            {"output_path", PARAM_TEXT, "The draft", true},
             {"sheet_name", PARAM_TEXT},
             {"header_row", PARAM_INTEGER},
             {"data_start_row", PARAM_INTEGER, "First row to write"},
             MAPPING_PARAMS,
             {"columns", PARAM_TEXT, .list_depth = 1},
             {"rows", PARAM_SCALAR, .list_depth = 2},
-            {"required", PARAM_TEXT, "Columns that every row must have", .list_depth = 1},
-            {"unique", PARAM_TEXT, "Columns without repeats", .list_depth = 1},
+            {"required", PARAM_TEXT, "Columns", .list_depth = 1},
+            {"unique", PARAM_TEXT, "Columns", .list_depth = 1},
             {"rules", PARAM_OBJECT,
              "Your own: {\"B\": \"max 80 characters\", \"C\": \"/regex/\", \"E\": \"=E2<D2\"}"},
-            {"existing", PARAM_TEXT, "What to do with rows already there",
-             .choices = "keep|replace|update"},
-            {"key", PARAM_TEXT, "The column that update matches on"},
-            {"separators", PARAM_OBJECT, "For several list values in a cell: {\"F\": \";\"}"},
+            {"existing", PARAM_TEXT, "Rows already there", .choices = "keep|replace|update"},
+            {"key", PARAM_TEXT, "Column to update by"},
+            {"separators", PARAM_OBJECT, "Between list values: {\"F\": \";\"}"},
             OVERWRITE_PARAM,
             {0},
         },
     .offered = IN_FILL | OVER_MCP,
     .run = run,
 };
+
+bool fill_next_draft(ToolContext *context, char **draft, json_t *arguments, FillExtras extras,
+                     GError **error)
+{
+    g_autofree char *template = g_filename_display_basename(context->job->original);
+    g_autofree char *name = NULL;
+    for (int number = 1; !name || root_exists(context->root, name); number++) {
+        g_free(name);
+        name = g_strdup_printf("draft-%d%s", number, file_extension(template));
+    }
+    json_object_set_new(arguments, "template_path", json_text(*draft ? *draft : template));
+    json_object_set_new(arguments, "output_path", json_text(name));
+    if (!params_check(fill_template_tool.params, arguments, error)) {
+        records_free(extras.opened);
+        return false;
+    }
+    g_autoptr(json_t) answer = fill_template(context, arguments, extras, error);
+    g_free(*draft);
+    *draft = g_steal_pointer(&name);
+    return answer != NULL;
+}

@@ -1,11 +1,21 @@
-/* fill_xlsx_template, for a job that needs no model. */
+/* fill_xlsx_template, for the jobs that need no model. */
 #pragma once
 
 #include "source/records.h"
 #include "tools/tool.h"
 
-extern const Tool fill_template_tool;
+/* What a caller in the program can say beside the tool's arguments. Zeroed, it says nothing. */
+typedef struct {
+    Records *opened;  /* The source, if it has been read already. It is taken. */
+    bool has_answers; /* The mapping follows the job's answers already. */
+    /* For an earlier call that is made again as it was: which of its rows to write. */
+    const bool *wanted;
+    size_t wanted_count;
+} FillExtras;
 
-/* Gives the tool's answer for checked arguments. It takes `opened`: the source, if the caller has
- * read it; else NULL. */
-json_t *fill_template(ToolContext *context, json_t *arguments, Records *opened, GError **error);
+/*
+ * Fills *draft, or the job's template while that is NULL, and puts the new draft's name in its
+ * place. The arguments need no paths.
+ */
+bool fill_next_draft(ToolContext *context, char **draft, json_t *arguments, FillExtras extras,
+                     GError **error);

@@ -1,6 +1,7 @@
 /* What the user asked for, and what they are told at the end. */
 #pragma once
 
+#include "template/mapping/answer.h"
 #include "template/review/declaration.h"
 
 enum { IN_FILL = 1, IN_MAKE = 2, IN_EDIT = 4, IN_ANY_JOB = 7 };
@@ -23,14 +24,19 @@ typedef struct {
     const char *named_output;
     const char *replay, *save_as; /* A plan or spec to follow, and one to write. */
     UserChoices choices;
-    char **accept; /* Warnings that a fill without a model lets through. */
+    const char *key; /* The column by which a fill updates earlier rows. */
+    GArray *answers; /* FillAnswer: what the user has decided about a fill so far. */
+    bool by_names;   /* With nobody to confirm proposals, it goes on without them. */
     const char *theme, *locale;
     const char *prompt, *tools; /* They replace what a model is usually told and offered. */
 
     /* Set as the job runs. */
-    GPtrArray *sources; /* The names of `from` in the root. */
-    const char *output; /* Where store_workbook puts the result. */
-    GPtrArray *remarks; /* Lines for the report, or NULL. */
+    GPtrArray *sources;  /* The names of `from` in the root. */
+    const char *output;  /* Where store_workbook puts the result. */
+    GPtrArray *remarks;  /* Lines for the report. */
+    bool mapped_by_user; /* No model had a hand in the mapping. */
     bool stored;
     JobReport report;
+    char *todo_path; /* The workbook with the rows that were held back, or NULL. */
+    int held_rows;
 } Job;

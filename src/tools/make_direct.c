@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/option.h"
 #include "spec/spec.h"
+#include "template/acceptance.h"
 #include "tools/build.h"
 
 /* The distinct files that the spec names, in its order. */
@@ -115,7 +116,7 @@ bool make_from_spec(ToolContext *context, const char *spec_path, GError **error)
     return store(context, json_object_get(built.json, "store"), accepted, error);
 }
 
-bool make_save_spec(ToolContext *context, const char *draft_path, const json_t *accepted,
+bool make_save_spec(ToolContext *context, const char *draft_path, const GArray *accepted,
                     const char *destination, GError **error)
 {
     g_autoptr(GBytes) draft = root_read(context->root, draft_path, error);
@@ -128,8 +129,18 @@ bool make_save_spec(ToolContext *context, const char *draft_path, const json_t *
                     "build_workbook left "
                     "it; build it in one call, with any further steps in \"operations\"",
                     draft_path);
-    if (json_array_size(accepted))
-        json_object_set_new(spec, "accept", json_deep_copy(accepted));
+    g_autoptr(json_t) by_code = json_object();
+    for (guint i = 0; i < accepted->len; i++) {
+        const Acceptance *one = &g_array_index(accepted, Acceptance, i);
+        const char *code = finding_code_info(one->code)->name;
+        if (json_object_get(by_code, code))
+            continue;
+        if (i == 0)
+            json_object_set_new(spec, "accept", json_array());
+        json_object_set_new(by_code, code, json_true());
+        json_array_append_new(json_object_get(spec, "accept"),
+                              json_pack("{ss so}", "code", code, "reason", json_text(one->reason)));
+    }
     g_autofree char *text = json_pretty(spec);
     g_autoptr(GBytes) content = g_string_free_to_bytes(g_string_append_c(g_string_new(text), '\n'));
     return file_write(destination, content, error);

@@ -13,5 +13,5 @@ bool make_from_spec(ToolContext *context, const char *spec_path, GError **error)
  * Writes the spec that built the draft, with the `accepted` warnings, to the user's `destination`.
  * Call it before the draft is stored: it refuses a draft that no spec would build again.
  */
-bool make_save_spec(ToolContext *context, const char *draft_path, const json_t *accepted,
+bool make_save_spec(ToolContext *context, const char *draft_path, const GArray *accepted,
                     const char *destination, GError **error);

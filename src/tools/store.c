@@ -1,14 +1,19 @@
 /* store_workbook: the only way from a draft to a result. */
+#include "tools/store.h"
+
 #include "base/file.h"
+#include "base/option.h"
 #include "calc/calc.h"
 #include "check/diff/diff.h"
 #include "template/file.h"
 #include "template/mapping/plan.h"
-#include "tools/acceptance.h"
 #include "tools/check_workbook.h"
 #include "tools/draft.h"
+#include "tools/fill_mapping.h"
 #include "tools/make_direct.h"
 #include "tools/proof.h"
+#include "tools/ready.h"
+#include "tools/ruling.h"
 #include "tools/store_report.h"
 
 #define BLOCKER_CHARACTERS 12000
@@ -34,7 +39,7 @@ static void gate_clear(Gate *gate)
     g_clear_pointer(&gate->file, g_bytes_unref);
     g_clear_pointer(&gate->diff, diff_free);
     fresh_draft_free(gate->own);
-    g_ptr_array_unref(gate->findings);
+    g_clear_pointer(&gate->findings, g_ptr_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Gate, gate_clear)
 
@@ -272,13 +277,17 @@ static bool save_recipe(Gate *gate, const Ruling *ruling, GError **error)
             .flags = job->source_options,
             .sources = job->sources,
             .accepted = ruling->accepted,
-            .findings = gate->findings,
         };
-        if (plan_is_possible(parts.calls))
+        const char *foreign = plan_foreign_source(parts.calls, job->sources);
+        if (plan_is_possible(parts.calls) && !foreign)
             return plan_save(&parts, job->save_as, error);
-        char *remark = g_strdup_printf("No plan was saved as %s: not all rows came from "
-                                       "a mapping, so a replay could not repeat them.",
-                                       job->save_as);
+        char *remark =
+            foreign ? g_strdup_printf(
+                          "No plan was saved as %s: a replay would lack %s, which the model wrote.",
+                          job->save_as, foreign)
+                    : g_strdup_printf("No plan was saved as %s: not all rows came from "
+                                      "a mapping, so a replay could not repeat them.",
+                                      job->save_as);
         g_ptr_array_add(ruling->lines, remark);
         if (gate->context->progress)
             gate->context->progress(gate->context->callback_data, remark);
@@ -318,36 +327,218 @@ static bool store(Gate *gate, const Ruling *ruling, ToolAnswer *answer, GError *
     return true;
 }
 
+/* As many entries of a bare code as it has warnings stand for those warnings, in their order. */
+static void pair_with_warnings(GArray *acceptances, const Findings *findings)
+{
+    for (FindingCode code = 0; code < CODE_COUNT; code++) {
+        g_autoptr(GPtrArray) bare = g_ptr_array_new();
+        g_autoptr(GPtrArray) warnings = g_ptr_array_new();
+        EACH_ITEM (Acceptance, entry, acceptances)
+            if (entry->code == code && entry->column == ANY_COLUMN && !entry->cause &&
+                !entry->is_wide)
+                g_ptr_array_add(bare, entry);
+        for (guint i = 0; i < findings->len; i++) {
+            Finding *finding = findings->pdata[i];
+            if (finding->code == code && finding->severity == SEVERITY_WARNING)
+                g_ptr_array_add(warnings, finding);
+        }
+        for (guint i = 0; bare->len >= warnings->len && i < warnings->len; i++) {
+            Acceptance exact = acceptance_of(warnings->pdata[i], NULL), *entry = bare->pdata[i];
+            entry->column = exact.column;
+            entry->cause = g_strdup(exact.cause);
+        }
+    }
+}
+
+/* A model's entries. Outside a fill, one covers all that was shown of its code. */
+static bool add_called_acceptances(const Gate *gate, GArray *acceptances, GError **error)
+{
+    size_t i;
+    json_t *entry;
+    json_array_foreach (json_object_get(gate->arguments, "accept"), i, entry) {
+        const char *letters = json_get_text(entry, "column", ""),
+                   *cause = json_get_text(entry, "cause", "");
+        Acceptance acceptance = {
+            .column = *letters ? column_parse(letters) : ANY_COLUMN,
+            .cause = *cause ? cause : NULL,
+            .reason = json_get_text(entry, "reason", ""),
+            .is_wide = gate->kind != IN_FILL,
+            .once_shown = true,
+        };
+        if (!acceptance.column)
+            return fail(error, FAIL_USAGE,
+                        "accept: give a column's letters, as the warning has them, not '%s'",
+                        letters);
+        bool has_reason = acceptance.reason[strspn(acceptance.reason, " \t\r\n")];
+        if (has_reason && acceptance_code(json_get_text(entry, "code", ""), &acceptance.code, NULL))
+            acceptances_add(acceptances, acceptance);
+    }
+    pair_with_warnings(acceptances, gate->findings);
+    return true;
+}
+
+/* A column's name is looked for in the first sheet that was filled. */
+static bool add_users_acceptances(const Gate *gate, GArray *acceptances, GError **error)
+{
+    g_autoptr(Survey) survey = NULL;
+    EACH_ITEM (const FillAnswer, answer, gate->context->job->answers) {
+        if (answer->kind != ANSWER_ACCEPT)
+            continue;
+        Acceptance acceptance = {
+            .column = ANY_COLUMN, .cause = answer->subject, .reason = "the user accepted it"};
+        if (answer->column && !survey)
+            survey = tool_survey(gate->context, gate->work->template,
+                                 json_array_get(fill_notes(gate)->calls, 0), error);
+        if (answer->column &&
+            !(survey && (acceptance.column = survey_find_column(survey, answer->column, error))))
+            return false;
+        if (!acceptance_code(answer->text, &acceptance.code, error))
+            return false;
+        acceptances_add(acceptances, acceptance);
+    }
+    return true;
+}
+
+/* `granted` holds Acceptances from elsewhere, or is NULL. */
+static bool judge(Gate *gate, const GArray *granted, Ruling *ruling, GError **error)
+{
+    ToolContext *context = gate->context;
+    gate->findings = findings_new();
+    gate->notes = draft_notes_read(context, gate->path);
+    /* The validator runs first, so that what is checked and stored is what it left. */
+    if (!settle_paths(gate, error) || !run_validator(gate, error) || !open_books(gate, error))
+        return false;
+    if (context->job && gate->work == gate->own && fill_answers_bind(context->job))
+        return fail(error, FAIL_REFUSED,
+                    "the user chose what some columns get, so store the last draft of "
+                    "fill_xlsx_template, as that left it");
+    g_autoptr(GArray) acceptances = acceptances_new();
+    if (!check_draft(gate, error) || !add_called_acceptances(gate, acceptances, error) ||
+        (context->job && !add_users_acceptances(gate, acceptances, error)))
+        return false;
+    for (guint i = 0; granted && i < granted->len; i++)
+        acceptances_add(acceptances, g_array_index(granted, Acceptance, i));
+    *ruling = ruling_make(gate->findings, acceptances,
+                          context->job ? context->shown_warnings : gate->notes->shown);
+    return true;
+}
+
+static void refuse(const Ruling *ruling, const char *more, ToolAnswer *answer)
+{
+    answer->refused = true;
+    answer->json = json_pack("{sb so so}", "stored", false, "blockers",
+                             findings_to_json(ruling->blockers, BLOCKER_CHARACTERS), "next",
+                             json_take_text(g_strconcat(ruling->next, more, NULL)));
+}
+
+static bool may_hold_back(const Gate *gate, const Findings *blockers)
+{
+    const Job *job = gate->context->job;
+    if (!job || !answers_have(job->answers, ANSWER_READY_ONLY) || gate->work == gate->own)
+        return false;
+    for (guint i = 0; i < blockers->len; i++)
+        if (!ready_can_hold_back(gate->work, blockers->pdata[i]))
+            return false;
+    return true;
+}
+
+/* The to-do workbook is written first, so that no product is in neither file. */
+static bool store_ready_products(ToolContext *context, const Ruling *whole, ToolAnswer *answer,
+                                 GError **error)
+{
+    g_auto(ReadySplit) split = {0};
+    if (!ready_split(context, whole->blockers, &split, error))
+        return false;
+    g_autofree char *advice =
+        g_strdup_printf("Mend the marked cells there, then fill the same template with %s %s.",
+                        option_name("from", NULL).text, split.todo_path);
+    if (!split.draft)
+        return file_write(split.todo_path, split.todo, error) &&
+               fail(error, FAIL_REFUSED,
+                    "no product passes, so nothing was stored. All %d row(s) are in %s. %s",
+                    split.held_rows, split.todo_path, advice);
+    g_auto(Gate) gate = {.context = context, .path = split.draft};
+    g_auto(Ruling) ruling = {0};
+    if (!judge(&gate, whole->accepted, &ruling, error))
+        return false;
+    if (ruling.blockers->len) {
+        refuse(&ruling, "", answer);
+        return true;
+    }
+    g_ptr_array_add(ruling.lines,
+                    g_strdup_printf("Held back: %d of %d row(s), which are in %s. %s",
+                                    split.held_rows, split.held_rows + split.ready_rows,
+                                    split.todo_path, advice));
+    if (!file_write(split.todo_path, split.todo, error))
+        return false;
+    context->job->todo_path = g_steal_pointer(&split.todo_path);
+    context->job->held_rows = split.held_rows;
+    return store(&gate, &ruling, answer, error);
+}
+
 static bool run(ToolContext *context, json_t *arguments, ToolAnswer *answer, GError **error)
 {
     g_auto(Gate) gate = {
-        .context = context,
-        .arguments = arguments,
-        .path = json_get_text(arguments, "path", ""),
-        .findings = findings_new(),
-    };
-    gate.notes = draft_notes_read(context, gate.path);
-    /* The validator runs first, so that what is checked and stored is what it left. */
-    if (!settle_paths(&gate, error) || !run_validator(&gate, error) || !open_books(&gate, error) ||
-        !check_draft(&gate, error))
+        .context = context, .arguments = arguments, .path = json_get_text(arguments, "path", "")};
+    g_auto(Ruling) ruling = {0};
+    if (!judge(&gate, context->planned_acceptances, &ruling, error))
         return false;
-    GPtrArray *shown = context->job ? context->shown_warnings : gate.notes->shown;
-    g_auto(Ruling) ruling =
-        acceptance_rule(gate.findings, json_object_get(arguments, "accept"), shown);
     if (!ruling.blockers->len)
         return store(&gate, &ruling, answer, error);
-    if (!context->job && !draft_notes_write(context, gate.path, gate.notes, error))
-        return false;
-    answer->refused = true;
-    answer->json =
-        json_pack("{sb so ss}", "stored", false, "blockers",
-                  findings_to_json(ruling.blockers, BLOCKER_CHARACTERS), "next", ruling.next);
-    return true;
+    bool holds_back = may_hold_back(&gate, ruling.blockers);
+    if (holds_back && ruling.all_were_shown)
+        return store_ready_products(context, &ruling, answer, error);
+    refuse(&ruling,
+           holds_back ? " For what you cannot fix, repeat the call: as the user asked, those "
+                        "products then go to a to-do workbook."
+                      : "",
+           answer);
+    return context->job || draft_notes_write(context, gate.path, gate.notes, error);
+}
+
+Findings *store_blockers(ToolContext *context, const char *path, GError **error)
+{
+    g_auto(Gate) gate = {.context = context, .path = path};
+    g_auto(Ruling) ruling = {0};
+    return judge(&gate, context->planned_acceptances, &ruling, error)
+               ? g_steal_pointer(&ruling.blockers)
+               : NULL;
+}
+
+bool store_or_refuse(ToolContext *context, const char *path, GError **error)
+{
+    g_autoptr(json_t) arguments = json_pack("{so}", "path", json_text(path));
+    g_auto(ToolAnswer) answer = {0};
+    /* Products are held back only for what a refusal has shown. */
+    int attempts = answers_have(context->job->answers, ANSWER_READY_ONLY) ? 2 : 1;
+    for (; attempts > 0 && !context->job->stored; attempts--) {
+        tool_answer_clear(&answer);
+        if (!run(context, arguments, &answer, error))
+            return false;
+    }
+    if (context->job->stored)
+        return true;
+    g_autoptr(GString) lines = g_string_new(NULL);
+    size_t i;
+    json_t *blocker;
+    json_array_foreach (json_object_get(answer.json, "blockers"), i, blocker) {
+        const char *column = json_get_text(blocker, "column", ""),
+                   *cause = json_get_text(blocker, "cause", "");
+        g_string_append_printf(lines, "\n  %s%s%s%s%s  %s", json_get_text(blocker, "code", ""),
+                               *column || *cause ? ":" : "", column, *cause ? ":" : "", cause,
+                               json_get_text(blocker, "message", ""));
+    }
+    return fail(error, FAIL_REFUSED,
+                "nothing was stored. Mend these, let a warning through with %s and its name below, "
+                "or store the other products with %s:%s",
+                option_name("accept", NULL).text, option_name("ready_only", NULL).text, lines->str);
 }
 
 static const Param acceptance[] = {
     {"code", PARAM_TEXT, .required = true},
     {"reason", PARAM_TEXT, .required = true},
+    {"column", PARAM_TEXT, "In a fill, as the warning has it", .unlisted = true},
+    {"cause", PARAM_TEXT, "Likewise", .unlisted = true},
     {0},
 };
 
@@ -361,9 +552,9 @@ const Tool store_tool = {
             {"template_path", PARAM_TEXT},
             {"output_path", PARAM_TEXT, "Outside a job"},
             {"expect", PARAM_TEXT, "Formulas that must be TRUE", .list_depth = 1},
-            {"validator", PARAM_TEXT, "A command that must print OK"},
-            {"accept", PARAM_OBJECT, "Warnings that a refusal showed, and why they are right",
-             .list_depth = 1, .fields = acceptance},
+            {"validator", PARAM_TEXT, "Command that prints OK"},
+            {"accept", PARAM_OBJECT, "Shown warnings that are right", .list_depth = 1,
+             .fields = acceptance},
             {"original_path", PARAM_TEXT,
              "Outside a job: the workbook that the draft is an edit of", .unlisted = true},
             {"data_start_row", PARAM_INTEGER,

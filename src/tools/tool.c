@@ -5,6 +5,7 @@
 #include "base/option.h"
 #include "calc/calc.h"
 #include "package/deflate.h"
+#include "template/acceptance.h"
 #include "tools/draft.h"
 
 enum { CACHED_BOOKS = 4 };
@@ -40,6 +41,7 @@ ToolContext *tool_context_new(Root *root)
     context->files = g_new0(FileMemory, 1);
     context->files->written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     context->built_specs = json_object();
+    context->planned_acceptances = acceptances_new();
     context->shown_warnings = g_ptr_array_new_with_free_func(g_free);
     return context;
 }
@@ -51,6 +53,7 @@ void tool_context_free(ToolContext *context)
     fresh_draft_free(context->fresh_draft);
     memory_free(context->files);
     json_decref(context->built_specs);
+    g_array_unref(context->planned_acceptances);
     g_ptr_array_unref(context->shown_warnings);
     root_close(context->root);
     g_free(context);

@@ -25,6 +25,7 @@ typedef struct ToolContext {
     json_t *built_specs;            /* By the checksum of the workbook that each built. */
     /* A model can write a draft's notes, so in a job the gate trusts only these. */
     GPtrArray *shown_warnings;
+    GArray *planned_acceptances; /* Acceptance: what the plan being replayed lets through. */
     bool asked_for_start;
 } ToolContext;
 

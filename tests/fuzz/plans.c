@@ -6,8 +6,8 @@
 #include "calc/calc.h"
 #include "check/check.h"
 #include "edit/operation.h"
-#include "tools/fill_direct.h"
 #include "tools/make_direct.h"
+#include "tools/replay.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -25,7 +25,7 @@ static void run_job(bool filling)
     unlink(job.output); /* Replacing a file waits for the disk. */
     g_autoptr(GError) error = NULL;
     if (filling)
-        fill_without_model(context, &error);
+        replay_plan(context, &error);
     else
         make_from_spec(context, "input.json", &error);
     g_clear_pointer(&job.report.lines, g_ptr_array_unref);

@@ -11,6 +11,7 @@ CHECKS = [
     "agent",
     "calc",
     "faults --only doors.",
+    "faults --only plans.",
     "faults --only shops.",
     "faults --only sources.",
     "faults --only specs.",

@@ -62,3 +62,14 @@ def test_a_features_xml_is_known_to_its_own_file(owner):
     name = re.compile(rf'["</](?:{FEATURES[owner]})(?:["/>]| \w+=)')
     naming = {path for path in FILES if name.search(code_of(path))}
     assert naming == set((SOURCE / "book").glob(owner))
+
+
+def test_only_the_command_line_spells_flags():
+    """Other programs' flags are not ours, and our own all have an entry in a table of options."""
+    tables = "".join(path.read_text() for path in FILES if path.parent.name == "cli")
+    ours = set(re.findall(r'\{"([a-z-]+)",\s+(?:NULL|")', tables)) - {"port", "host"}
+    assert {"decimal", "existing", "map"} <= ours
+    for path in FILES:
+        texts = re.findall(r'"(?:[^"\\\n]|\\.)*"', code_of(path))
+        spelled = set(re.findall(r"--([a-z][a-z-]+)", "".join(texts)))
+        assert path.parent.name == "cli" or not spelled & ours, path

@@ -221,7 +221,7 @@ def test_a_plan_follows_columns_and_names_those_that_are_gone(xlmason):
     write(xlmason, "p.csv", "sku,price,stock\nA,1.234,5\n")
     job(xlmason, "t.xlsx", "p.csv", "--no-model", "--decimal", "comma", "--save-plan", "plan.json")
     plan = json.loads((xlmason.folder / "plan.json").read_text())
-    assert plan["version"] == 1 and plan["sheets"][0]["headers"]["B"] == {"label": "Price"}
+    assert plan["version"] == 2 and plan["sheets"][0]["headers"]["B"] == {"label": "Price"}
 
     write(xlmason, "new.csv", "stock,sku,price\n6,B,2.500\n")
     template(xlmason, ["Spring upload"], ["Stock", "New", "price*", "SKU"], name="moved.xlsx")
@@ -231,8 +231,8 @@ def test_a_plan_follows_columns_and_names_those_that_are_gone(xlmason):
     template(xlmason, ["SKU", "Cost", "Count"], name="less.xlsx")
     refusal = job(xlmason, "less.xlsx", "new.csv", "--plan", "plan.json", status=1).stderr
     assert "'Price', 'Stock'" in refusal
-    write(xlmason, "plan.json", json.dumps({**plan, "version": 2}))
-    assert "version 2" in job(xlmason, "t.xlsx", "p.csv", "--plan", "plan.json", status=2).stderr
+    write(xlmason, "plan.json", json.dumps({**plan, "version": 3}))
+    assert "version 3" in job(xlmason, "t.xlsx", "p.csv", "--plan", "plan.json", status=2).stderr
 
 
 def test_a_plan_accepts_only_what_was_accepted(xlmason):

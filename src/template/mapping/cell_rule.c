@@ -22,6 +22,8 @@ static const Param RULE[] = {
     {"as", PARAM_TEXT, .choices = "text|number|date"},
     {"table", PARAM_OBJECT},
     {"default", PARAM_SCALAR},
+    {"if_empty", PARAM_SCALAR},
+    {"times", PARAM_NUMBER},
     {"from", PARAM_TEXT},
     {"to", PARAM_TEXT},
     {"round", PARAM_INTEGER},
@@ -45,7 +47,8 @@ struct CellRule {
     json_t *json; /* In its long form. */
     GArray *terms;
     bool is_field, is_plain; /* One term, which is a field; and nothing is done to it. */
-    Value constant, fallback;
+    Value constant, fallback, if_empty;
+    double times;
     RecordExpression expression;
     int item, skip, places;
     bool rounds, strips_markup;
@@ -244,7 +247,9 @@ static bool read_steps(CellRule *rule, GError **error)
     rule->separator = json_get_text(json, "separator", NULL);
     rule->from = json_get_text(json, "from", NULL);
     rule->to = json_get_text(json, "to", NULL);
-    rule->rounds = rule->to || json_object_get(json, "round");
+    rule->times = json_get_number(json, "times", 1);
+    rule->if_empty = json_to_value(json_object_get(json, "if_empty"));
+    rule->rounds = rule->to || rule->times != 1 || json_object_get(json, "round");
     rule->places = CLAMP(json_get_int(json, "round", CONVERTED_DECIMALS), -15, 15);
     rule->fallback = json_to_value(json_object_get(json, "default"));
     read_table(rule);
@@ -496,9 +501,9 @@ bool cell_rule_value(CellRule *rule, int row, Value *out, GError **error)
     if (rule->rounds && !as_number(rule, row, &value, error))
         return false;
     if (rule->rounds && value.kind == VALUE_NUMBER)
-        value = value_number(coerce_round(value.number, rule->places, ROUND_NEAREST));
+        value = value_number(coerce_round(value.number * rule->times, rule->places, ROUND_NEAREST));
     if (value_is_blank(value))
-        value = kept(rule, rule->fallback);
+        value = kept(rule, rule->if_empty.kind == VALUE_EMPTY ? rule->fallback : rule->if_empty);
     *out = rule->format ? formatted(rule, value) : value_is_blank(value) ? value_empty() : value;
     return true;
 }
@@ -544,7 +549,7 @@ static char *describe_origin(const CellRule *rule)
         g_string_append(text, ", without its HTML");
     if (rule->table)
         g_string_append(text, ", through a table");
-    if (rule->fallback.kind != VALUE_EMPTY)
+    if (rule->fallback.kind != VALUE_EMPTY || rule->if_empty.kind != VALUE_EMPTY)
         g_string_append(text, ", with a default");
     return g_string_free(text, false);
 }
@@ -557,6 +562,8 @@ void cell_rule_describe(const CellRule *rule, json_t *entry)
         json_object_set_new(
             entry, "conversion",
             json_sprintf("%s to %s", rule->from ? rule->from : "its own unit", rule->to));
+    else if (rule->times != 1)
+        json_object_set_new(entry, "conversion", json_sprintf("times %g", rule->times));
     else if (rule->cut_count)
         json_object_set_new(
             entry, "conversion",
@@ -565,6 +572,7 @@ void cell_rule_describe(const CellRule *rule, json_t *entry)
         json_object_update_new(entry,
                                json_pack("{so so}", "currency", json_text(currency), "conversion",
                                          json_sprintf("without its sign, %s", currency)));
-    if (!rule->is_field || rule->table || rule->fallback.kind != VALUE_EMPTY)
+    if (!rule->is_field || rule->table || rule->fallback.kind != VALUE_EMPTY ||
+        rule->if_empty.kind != VALUE_EMPTY)
         json_object_set_new(entry, "written_by_model", json_true());
 }

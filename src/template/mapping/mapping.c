@@ -9,7 +9,9 @@ const Param MAPPING_JOIN[] = {
     {"source", PARAM_TEXT, "The other source", true},
     {"key", PARAM_TEXT, "The field that identifies a record", true},
     {"other_key", PARAM_TEXT, "Its name in the other source, if that differs"},
-    {"source_options", PARAM_OBJECT, "How to read it", .fields = SOURCE_SETTINGS, .opaque = true},
+    {"prefix", PARAM_TEXT, "Goes before a field's name that is taken (default: the file's name)",
+     .unlisted = true},
+    {"source_options", PARAM_OBJECT, "How to read it", .fields = SOURCE_SETTINGS, .unlisted = true},
     {0},
 };
 
@@ -22,6 +24,8 @@ const Param MAPPING_GROUP[] = {
     {"continuation", PARAM_OBJECT, "The mapping of those rows, below the group"},
     {0},
 };
+
+enum { SHOWN_CHARACTERS = 40, VALUES_NAMED = 8 };
 
 typedef enum { ROW_RECORD, ROW_PARENT, ROW_CONTINUATION, ROW_KINDS } RowKind;
 
@@ -41,6 +45,7 @@ typedef struct {
     GArray *bindings[ROW_KINDS];
     GArray *order; /* The records to write, by number. */
     int each_field;
+    int family; /* Of the group being written; 0 to take each record's own. */
     GArray *values;
 } Mapper;
 
@@ -61,6 +66,10 @@ void mapped_free(Mapped *mapped)
     g_ptr_array_unref(mapped->columns);
     g_free(mapped->keep_text);
     g_free(mapped->values);
+    g_array_unref(mapped->families);
+    for (guint i = 0; i < mapped->joins->len; i++)
+        g_free(g_array_index(mapped->joins, Join, i).matched);
+    g_array_unref(mapped->joins);
     g_ptr_array_unref(mapped->findings);
     json_decref(mapped->provenance);
     arena_clear(&mapped->text);
@@ -107,15 +116,17 @@ static bool gather_records(Mapper *mapper, Records *opened, GError **error)
             records = own(mapper, records_expand(records, json_string_value(item), error));
     json_array_foreach (json_object_get(mapper->arguments, "join"), i, item) {
         Records *other = records ? open_source(mapper, item, error) : NULL;
-        const char *key = json_get_text(item, "key", "");
-        records = own(mapper, other ? records_join(records, key, other,
-                                                   json_get_text(item, "other_key", key),
-                                                   mapper->mapped->findings, error)
-                                    : NULL);
+        Join join = {.source = json_get_text(item, "source", ""),
+                     .key = json_get_text(item, "key", "")};
+        JoinKeys keys = {.ours = join.key,
+                         .theirs = json_get_text(item, "other_key", join.key),
+                         .prefix = json_get_text(item, "prefix", NULL)};
+        records = own(mapper,
+                      other ? records_join(records, other, keys, &join.matched, &join.unused, error)
+                            : NULL);
+        g_array_append_val(mapper->mapped->joins, join);
     }
-    mapper->records = records;
-    if (records)
-        rule_scope_init(&mapper->scope, records, &mapper->mapped->text);
+    mapper->mapped->records = records;
     return records != NULL;
 }
 
@@ -140,9 +151,10 @@ static bool choose_records(Mapper *mapper, GError **error)
         if (met.kind == VALUE_BOOLEAN ? met.boolean : met.kind != VALUE_EMPTY)
             g_array_append_val(mapper->order, row);
     }
+    mapper->mapped->records_dropped = records->count - (int)mapper->order->len;
     if (*where)
-        records_note(records, "%u of %d record(s) meet the condition %s", mapper->order->len,
-                     records->count, where);
+        records_note(records, "%u of %d record(s) meet the condition %s; the other %d are left out",
+                     mapper->order->len, records->count, where, mapper->mapped->records_dropped);
     return mapper->order->len ||
            fail(error, FAIL_REFUSED, "%s has no records%s", records->name,
                 records->count ? " that meet the condition" : ", only field names");
@@ -214,6 +226,8 @@ static bool read_mappings(Mapper *mapper, GError **error)
         return fail(error, FAIL_USAGE,
                     "group.each names a list field, and group.continuation maps the row for each "
                     "of its items; give both");
+    if (!each && json_get_int(mapper->group, "skip", 0))
+        return fail(error, FAIL_USAGE, "group.skip counts the items of group.each; give that too");
     mapper->each_field = each ? records_require(mapper->records, each, error) : -1;
     if (each && mapper->each_field < 0)
         return fail_at(error, "group.each");
@@ -243,6 +257,8 @@ static bool add_row(Mapper *mapper, RowKind kind, int record, bool is_first, GEr
     g_array_set_size(mapper->values, start + mapped->columns->len);
     Value *row = &g_array_index(mapper->values, Value, start);
     mapped->row_count++;
+    int family = mapper->family ? mapper->family : records_row(mapper->records, record)->family;
+    g_array_append_val(mapped->families, family);
     mapper->scope.each_field = kind == ROW_CONTINUATION ? mapper->each_field : -1;
     for (guint i = 0; i < bindings->len; i++) {
         Binding *binding = &g_array_index(bindings, Binding, i);
@@ -315,9 +331,11 @@ static bool make_rows(Mapper *mapper, GError **error)
     if (by)
         mapper->scope.used[field] = true;
     g_autoptr(GPtrArray) groups = make_groups(mapper, field);
-    for (guint i = 0; i < groups->len; i++)
+    for (guint i = 0; i < groups->len; i++) {
+        mapper->family = (int)i + 1;
         if (!add_group(mapper, groups->pdata[i], error))
             return false;
+    }
     return true;
 }
 
@@ -327,6 +345,66 @@ static void add_finding(Mapped *mapped, FindingCode code, const char *key, const
 {
     findings_add(mapped->findings, code, NULL, (Range){0}, "%s", message)->details =
         json_pack("{ss}", "column", key);
+}
+
+/* The cause grows with the gap, so that accepting a small one does not cover a large one. */
+static void account_for_join(Mapper *mapper, Join *join)
+{
+    int first = 0, written = (int)mapper->order->len;
+    for (int i = written; i-- > 0;) {
+        int row = g_array_index(mapper->order, int, i);
+        if (!join->matched[row]) {
+            join->unmatched++;
+            first = row;
+        }
+    }
+    Records *records = mapper->records;
+    if (join->unused)
+        records_note(records, "%d record(s) of %s match nothing, and are left out", join->unused,
+                     join->source);
+    if (!join->unmatched)
+        return;
+    int key = records_find(records, join->key);
+    g_autofree char *shown =
+        value_quote(key < 0 ? value_empty() : records_value(records, first, key), SHOWN_CHARACTERS);
+    Finding *finding =
+        findings_add(mapper->mapped->findings, CODE_SOURCE_GAP, NULL, (Range){0},
+                     "%d of %d record(s) have no match in %s, such as %s %s; check the key, or "
+                     "accept that their joined fields are empty",
+                     join->unmatched, written, join->source, join->key, shown);
+    finding->cause = join->unmatched == written      ? "none_joined"
+                     : join->unmatched * 2 > written ? "few_joined"
+                                                     : "most_joined";
+}
+
+/* A table that was made for other data lets a new value pass as it is, or take the default. */
+static void note_untranslated(Mapper *mapper, const char *key, const json_t *rule, json_t *notes)
+{
+    json_t *table = json_object_get(rule, "table"), *entry;
+    int field = records_find(mapper->records, json_get_text(rule, "field", ""));
+    if (!json_object_size(table) || field < 0 || records_is_list(mapper->records, field) ||
+        json_object_get(rule, "split") || json_object_get(rule, "item"))
+        return;
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const char *value;
+    json_object_foreach (table, value, entry)
+        g_hash_table_add(known, g_strstrip(g_utf8_casefold(value, -1)));
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0, found = 0; i < mapper->order->len && found <= VALUES_NAMED; i++) {
+        Value given = records_value(mapper->records, g_array_index(mapper->order, int, i), field);
+        g_autofree char *text = value_to_string(given);
+        if (!*text || !g_hash_table_add(known, g_utf8_casefold(text, -1)))
+            continue;
+        g_autofree char *shown =
+            found < VALUES_NAMED ? value_quote(given, SHOWN_CHARACTERS) : g_strdup("and more");
+        g_string_append_printf(names, "%s%s", found++ ? ", " : "", shown);
+    }
+    if (names->len)
+        json_array_append_new(notes,
+                              json_sprintf("not in the table of column %s, and so %s: %s", key,
+                                           json_object_get(rule, "default") ? "given its default"
+                                                                            : "written as they are",
+                                           names->str));
 }
 
 static json_t *account_for(Mapper *mapper, RowKind kind, const Binding *binding)
@@ -391,6 +469,12 @@ static void account(Mapper *mapper)
     for (int field = 0; field < records_field_count(records); field++)
         if (!mapper->scope.used[field] && has_values(records, field))
             json_array_append_new(unused, json_text(records_field_name(records, field)));
+    for (guint i = 0; i < mapped->joins->len; i++)
+        account_for_join(mapper, &g_array_index(mapped->joins, Join, i));
+    const char *key;
+    json_t *rule;
+    json_object_foreach (json_object_get(mapper->arguments, "mapping"), key, rule)
+        note_untranslated(mapper, key, rule, notes);
     for (guint i = 0; i < mapped->sources->len; i++) {
         const Records *source = mapped->sources->pdata[i];
         for (guint note = 0; note < source->notes->len; note++)
@@ -401,20 +485,32 @@ static void account(Mapper *mapper)
                   "columns", columns, "unused_fields", unused, "notes", notes);
 }
 
-Mapped *mapping_apply(Root *root, const json_t *arguments, const json_t *flags, Records *opened,
-                      GError **error)
+Mapped *mapping_gather(Root *root, const json_t *arguments, const json_t *flags, Records *opened,
+                       GError **error)
 {
     g_autoptr(Mapped) mapped = g_new0(Mapped, 1);
     mapped->columns = g_ptr_array_new_with_free_func(g_free);
     mapped->findings = findings_new();
     mapped->sources = g_ptr_array_new_with_free_func((GDestroyNotify)records_free);
-    g_auto(Mapper) mapper = {root, arguments, flags, json_object_get(arguments, "group"), mapped};
-    if (!gather_records(&mapper, opened, error) || !read_mappings(&mapper, error) ||
-        !choose_records(&mapper, error) || !make_rows(&mapper, error))
-        return NULL;
+    mapped->families = g_array_new(false, false, sizeof(int));
+    mapped->joins = g_array_new(false, false, sizeof(Join));
+    Mapper mapper = {.root = root, .arguments = arguments, .flags = flags, .mapped = mapped};
+    return gather_records(&mapper, opened, error) ? g_steal_pointer(&mapped) : NULL;
+}
+
+bool mapping_apply(Mapped *mapped, const json_t *arguments, GError **error)
+{
+    g_auto(Mapper) mapper = {.arguments = arguments,
+                             .group = json_object_get(arguments, "group"),
+                             .mapped = mapped,
+                             .records = mapped->records};
+    rule_scope_init(&mapper.scope, mapped->records, &mapped->text);
+    if (!read_mappings(&mapper, error) || !choose_records(&mapper, error) ||
+        !make_rows(&mapper, error))
+        return false;
     account(&mapper);
     mapped->values = (Value *)(void *)g_array_free(g_steal_pointer(&mapper.values), false);
     for (guint i = 0; i < mapped->sources->len; i++)
         records_drop_rows(mapped->sources->pdata[i]);
-    return g_steal_pointer(&mapped);
+    return true;
 }

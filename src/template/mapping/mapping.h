@@ -12,14 +12,22 @@ extern const Param MAPPING_JOIN[], MAPPING_GROUP[];
 /* The arguments that mapping_apply reads, for use inside a tool's list of Params. */
 // clang-format off
 #define MAPPING_PARAMS \
-    {"source", PARAM_TEXT, "File or folder to take the rows from"}, \
-    {"mapping", PARAM_OBJECT, "Template column to source field: {\"A\": \"title\", \"B\": {\"value\": \"New\"}}. More: help mappings"}, \
-    {"expand", PARAM_TEXT, "A list that read_source shows: one row per item", .list_depth = 1}, \
-    {"where", PARAM_TEXT, "A Lua condition that a record must meet", .unlisted = true}, \
-    {"join", PARAM_OBJECT, "Add the fields of another source, by key", .list_depth = 1, .fields = MAPPING_JOIN, .unlisted = true}, \
-    {"group", PARAM_OBJECT, "Parent and continuation rows", .fields = MAPPING_GROUP, .unlisted = true}, \
+    {"source", PARAM_TEXT, "File or folder"}, \
+    {"mapping", PARAM_OBJECT, "Column to field: {\"A\": \"title\"}. More: help mappings"}, \
+    {"proposal", PARAM_FLAG, "Sure proposals, changed by mapping; null drops"}, \
+    {"expand", PARAM_TEXT, "A list, such as Size: a row per item, which is then that field", .list_depth = 1}, \
+    {"where", PARAM_TEXT, "Lua filter: stock > 0"}, \
+    {"join", PARAM_OBJECT, "Adds fields: [{source, key, other_key}]", .list_depth = 1, .fields = MAPPING_JOIN, .opaque = true}, \
+    {"group", PARAM_OBJECT, "Parent rows: {by: FIELD, parent: MAPPING}", .fields = MAPPING_GROUP, .opaque = true}, \
     {"source_options", PARAM_OBJECT, "How to read the source", .fields = SOURCE_SETTINGS, .unlisted = true}
 // clang-format on
+
+typedef struct {
+    const char *source, *key;
+    bool *matched; /* For each record. */
+    int unmatched; /* Among the records that are written: their joined fields stay empty. */
+    int unused;    /* The other source's records that no record asked for. */
+} Join;
 
 /*
  * Text is spelled as in a clean file ("1234.50", "2026-12-31"), and whether it becomes a number or
@@ -30,7 +38,11 @@ typedef struct {
     GPtrArray *columns; /* The template columns as the mapping names them. */
     bool *keep_text;    /* For each column: the mapping asks that its text stay text. */
     int row_count;
-    Value *values; /* Row by row. */
+    Value *values;       /* Row by row. */
+    GArray *families;    /* For each row, an int that one product's rows share; 0 for none. */
+    Records *records;    /* After any expand and join. Their rows last until mapping_apply. */
+    int records_dropped; /* By `where`. */
+    GArray *joins;       /* Join */
     /* Without sheet or cells. One about a column has that column's key as details["column"]. */
     Findings *findings;
     /*
@@ -46,8 +58,10 @@ typedef struct {
 
 /* `arguments` holds checked MAPPING_PARAMS, among others. `flags` is job->source_options, or NULL.
  * It takes `opened`, which is the source if the caller has read it already, else NULL. */
-Mapped *mapping_apply(Root *root, const json_t *arguments, const json_t *flags, Records *opened,
-                      GError **error);
+Mapped *mapping_gather(Root *root, const json_t *arguments, const json_t *flags, Records *opened,
+                       GError **error);
+/* Makes the rows from those records. */
+bool mapping_apply(Mapped *mapped, const json_t *arguments, GError **error);
 void mapped_free(Mapped *mapped);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mapped, mapped_free)
 

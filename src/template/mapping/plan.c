@@ -9,7 +9,7 @@
 #include "template/file.h"
 
 #define PLAN_FORMAT "xlmason-plan"
-enum { PLAN_VERSION = 1 };
+enum { PLAN_VERSION = 2 };
 
 /* Gives a column's letters, or 0 with the error. */
 typedef int (*ColumnFinder)(void *data, const char *name, GError **error);
@@ -54,7 +54,8 @@ static bool rename_member(const Renamer *renamer, json_t *holder, const char *ke
 
 static bool rename_columns(const Renamer *renamer, json_t *step, GError **error)
 {
-    static const char *const OWN[] = {"mapping", "required", "unique", "separators", "key"};
+    static const char *const OWN[] = {"mapping",    "required", "unique",
+                                      "separators", "rules",    "key"};
     static const char *const OF_GROUP[] = {"parent", "first_only", "continuation"};
     for (size_t i = 0; i < G_N_ELEMENTS(OWN); i++)
         if (!rename_member(renamer, step, OWN[i], error))
@@ -142,27 +143,18 @@ static int find_and_record(void *data, const char *name, GError **error)
 /* An acceptance holds for the columns that it was given for, not for any that later data breaks. */
 static json_t *accepted_here(const PlanParts *parts, Columns *columns)
 {
-    json_t *kept = json_array(), *entry;
-    size_t i;
-    json_array_foreach (parts->accepted, i, entry) {
-        const char *code = json_get_text(entry, "code", "");
-        g_autoptr(json_t) letters = json_array();
-        bool met = false;
-        for (guint f = 0; f < parts->findings->len; f++) {
-            const Finding *finding = parts->findings->pdata[f];
-            if (!g_str_equal(finding_code_info(finding->code)->name, code) ||
-                (finding->sheet && !g_str_equal(finding->sheet, columns->survey->sheet->name)))
-                continue;
-            met = true;
-            if (!range_is_empty(finding->cells) && range_width(finding->cells) == 1) {
-                record_header(columns, finding->cells.left);
-                json_array_append_new(letters, json_string(column_name(finding->cells.left).text));
-            }
-        }
-        if (met)
-            json_array_append_new(kept, json_pack("{sssssO}", "code", code, "reason",
-                                                  json_get_text(entry, "reason", ""), "columns",
-                                                  letters));
+    json_t *kept = json_array();
+    for (guint i = 0; i < parts->accepted->len; i++) {
+        const Acceptance *accepted = &g_array_index(parts->accepted, Acceptance, i);
+        if (accepted->sheet && !g_str_equal(accepted->sheet, columns->survey->sheet->name))
+            continue;
+        if (accepted->column)
+            record_header(columns, accepted->column);
+        json_array_append_new(
+            kept, json_pack("{ss so s[s*] ss}", "code", finding_code_info(accepted->code)->name,
+                            "reason", json_text(accepted->reason), "columns",
+                            accepted->column ? column_name(accepted->column).text : NULL, "cause",
+                            accepted->cause));
     }
     return kept;
 }
@@ -210,6 +202,32 @@ bool plan_is_possible(const json_t *calls)
     return json_array_size(calls) > 0;
 }
 
+static bool is_given(const json_t *holder, const GPtrArray *sources)
+{
+    g_autofree char *path = g_canonicalize_filename(json_get_text(holder, "source", ""), "/");
+    for (guint i = 0; i < sources->len; i++) {
+        g_autofree char *given = g_canonicalize_filename(sources->pdata[i], "/");
+        size_t length = strlen(given);
+        if (g_str_has_prefix(path, given) && (!path[length] || path[length] == '/'))
+            return true;
+    }
+    return !json_object_get(holder, "source");
+}
+
+const char *plan_foreign_source(const json_t *calls, const GPtrArray *sources)
+{
+    size_t i, j;
+    json_t *call, *join;
+    json_array_foreach (calls, i, call) {
+        if (!is_given(call, sources))
+            return json_get_text(call, "source", "");
+        json_array_foreach (json_object_get(call, "join"), j, join)
+            if (!is_given(join, sources))
+                return json_get_text(join, "source", "");
+    }
+    return NULL;
+}
+
 bool plan_save(const PlanParts *parts, const char *path, GError **error)
 {
     json_t *sources = json_array(), *steps = json_array(), *call;
@@ -235,15 +253,38 @@ static bool check_plan(const json_t *plan, GError **error)
         return fail(error, FAIL_INPUT, "it is not a plan: make one with %s",
                     option_name("save_plan", NULL).text);
     int version = json_get_int(plan, "version", 0);
-    if (version != PLAN_VERSION)
+    if (version < 1 || version > PLAN_VERSION)
         return fail(error, FAIL_INPUT,
-                    "it has format version %d, but this xlmason reads version %d", version,
+                    "it has format version %d, but this xlmason reads up to version %d", version,
                     PLAN_VERSION);
     const json_t *steps = json_object_get(plan, "sheets");
     for (size_t i = 0; i < MAX(json_array_size(steps), 1); i++)
         if (!json_is_object(json_object_get(json_array_get(steps, i), "mapping")))
             return fail(error, FAIL_INPUT, "entry %zu of \"sheets\" has no \"mapping\"", i + 1);
     return true;
+}
+
+static void read_as_it_is(json_t *holder)
+{
+    if (!json_is_object(json_object_get(holder, "source_options")))
+        json_object_set_new(holder, "source_options", json_object());
+    json_t *options = json_object_get(holder, "source_options");
+    if (!json_object_get(options, "as_is"))
+        json_object_set_new(options, "as_is", json_true());
+}
+
+/* Version 1 saw a source's rows as they are, before variants inherited and image rows merged. */
+static void migrate(json_t *plan)
+{
+    size_t i, j;
+    json_t *step, *join;
+    if (json_get_int(plan, "version", 0) > 1)
+        return;
+    json_array_foreach (json_object_get(plan, "sheets"), i, step) {
+        read_as_it_is(step);
+        json_array_foreach (json_object_get(step, "join"), j, join)
+            read_as_it_is(join);
+    }
 }
 
 json_t *plan_load(const char *path, GError **error)
@@ -256,8 +297,10 @@ json_t *plan_load(const char *path, GError **error)
     g_autoptr(GBytes) text = encoding_decode(file, encoding, &bom, error);
     g_autoptr(json_t) plan =
         text ? json_parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text), error) : NULL;
-    if (plan && check_plan(plan, error))
+    if (plan && check_plan(plan, error)) {
+        migrate(plan);
         return g_steal_pointer(&plan);
+    }
     fail_at(error, "%s", path);
     return NULL;
 }
@@ -293,8 +336,28 @@ static int find_moved(void *data, const char *name, GError **error G_GNUC_UNUSED
     return column ? column : MAX_COLUMNS;
 }
 
+/* An entry without a cause is from before causes were told apart, and covers them all. */
+static void read_acceptance(const json_t *entry, const char *sheet, GArray *accepted)
+{
+    Acceptance acceptance = {.sheet = sheet,
+                             .cause = json_get_text(entry, "cause", NULL),
+                             .reason = json_get_text(entry, "reason", ""),
+                             .is_wide = true};
+    if (!acceptance_code(json_get_text(entry, "code", ""), &acceptance.code, NULL))
+        return;
+    const json_t *columns = json_object_get(entry, "columns");
+    acceptance.column = columns ? 0 : ANY_COLUMN;
+    if (!json_array_size(columns) || !acceptance.cause)
+        acceptances_add(accepted, acceptance);
+    for (size_t i = 0; i < json_array_size(columns); i++) {
+        const char *letters = json_string_value(json_array_get(columns, i));
+        acceptance.column = letters ? column_parse(letters) : 0;
+        acceptances_add(accepted, acceptance);
+    }
+}
+
 static json_t *follow_at(const json_t *step, Book *template, const char *sheet, int header_row,
-                         json_t *accepted, GError **error)
+                         GArray *accepted, GError **error)
 {
     g_auto(Columns) columns = {0};
     g_autoptr(json_t) call = json_deep_copy(step);
@@ -318,8 +381,7 @@ static json_t *follow_at(const json_t *step, Book *template, const char *sheet, 
     json_t *entry;
     json_array_foreach (json_object_get(call, "accept"), i, entry) {
         rename_member(&renamer, entry, "columns", NULL);
-        json_object_set_new(entry, "sheet", json_text(survey->sheet->name));
-        json_array_append(accepted, entry);
+        read_acceptance(entry, survey->sheet->name, accepted);
     }
     json_object_del(call, "accept");
     json_object_del(call, "headers");
@@ -333,7 +395,7 @@ static json_t *follow_at(const json_t *step, Book *template, const char *sheet, 
     return g_steal_pointer(&call);
 }
 
-json_t *plan_follow(const json_t *step, Book *template, const char *sheet_name, json_t *accepted,
+json_t *plan_follow(const json_t *step, Book *template, const char *sheet_name, GArray *accepted,
                     GError **error)
 {
     const char *sheet = sheet_name ? sheet_name : json_get_text(step, "sheet_name", NULL);

@@ -1,7 +1,7 @@
 /* A job's fills as a file that can be replayed without a model. docs/mappings.md has the format. */
 #pragma once
 
-#include "check/finding.h"
+#include "template/acceptance.h"
 #include "template/survey/survey.h"
 
 typedef struct {
@@ -9,12 +9,13 @@ typedef struct {
     const json_t *calls;      /* The arguments of each fill. */
     const json_t *flags;      /* The user's, which settle how sources are read. */
     const GPtrArray *sources; /* The job's, by name. */
-    const json_t *accepted;   /* {code, reason} for each accepted warning, which are among */
-    const Findings *findings; /* these. */
+    const GArray *accepted;   /* An exact Acceptance for each warning that was let through. */
 } PlanParts;
 
 /* Whether mappings alone made the draft. Rows given by hand would be wrong for the next source. */
 bool plan_is_possible(const json_t *calls);
+/* The first file that the calls read and the job was not given: a model wrote it. Or NULL. */
+const char *plan_foreign_source(const json_t *calls, const GPtrArray *sources);
 bool plan_save(const PlanParts *parts, const char *path, GError **error);
 
 /* Checks its format and version. */
@@ -22,8 +23,8 @@ json_t *plan_load(const char *path, GError **error);
 
 /*
  * One entry of a plan's "sheets" as arguments for fill_xlsx_template, without paths, and with each
- * column where this template has it. Its accepted warnings are added to `accepted`, as {code,
- * reason, sheet, columns}. Refuses, naming them, when columns are gone.
+ * column where this template has it. Its accepted warnings are added to `accepted`, as Acceptances.
+ * Refuses, naming them, when columns are gone.
  */
-json_t *plan_follow(const json_t *step, Book *template, const char *sheet_name, json_t *accepted,
+json_t *plan_follow(const json_t *step, Book *template, const char *sheet_name, GArray *accepted,
                     GError **error);

@@ -289,7 +289,7 @@ static GHashTable *index_by_key(const Records *records, int field, GError **erro
 }
 
 /* A name that is taken gets the source's own before it: "stock.price". */
-static void add_joined_fields(Records *joined, Records *other, int key)
+static void add_joined_fields(Records *joined, Records *other, int key, const char *prefix)
 {
     g_autofree char *stem = g_path_get_basename(other->name);
     stem[strlen(stem) - strlen(file_extension(stem))] = '\0';
@@ -297,7 +297,7 @@ static void add_joined_fields(Records *joined, Records *other, int key)
         if (field == key)
             continue;
         const char *name = records_field_name(other, field);
-        g_autofree char *prefixed = g_strconcat(stem, ".", name, NULL);
+        g_autofree char *prefixed = g_strconcat(prefix ? prefix : stem, ".", name, NULL);
         bool taken = records_find(joined, name) >= 0;
         int added = records_add_field(joined, taken ? prefixed : name);
         if (taken)
@@ -318,25 +318,31 @@ static int key_field(Records *records, const char *name, GError **error)
     return field;
 }
 
-Records *records_join(Records *records, const char *key, Records *other, const char *other_key,
-                      Findings *findings, GError **error)
+Records *records_join(Records *records, Records *other, JoinKeys keys, bool **matched, int *unused,
+                      GError **error)
 {
-    int ours = key_field(records, key, error);
-    int theirs = ours < 0 ? -1 : key_field(other, other_key, error);
+    int ours = key_field(records, keys.ours, error);
+    int theirs = ours < 0 ? -1 : key_field(other, keys.theirs, error);
     g_autoptr(GHashTable) rows = theirs < 0 ? NULL : index_by_key(other, theirs, error);
     if (ours >= 0 && theirs < 0)
         fail_at(error, "give other_key, if the key has another name there");
     if (!rows)
         return NULL;
     g_autoptr(Records) joined = derive(records);
-    add_joined_fields(joined, other, theirs);
-    int own_fields = records_field_count(records), missing = 0, first_missing = 0;
+    add_joined_fields(joined, other, theirs, keys.prefix);
+    int own_fields = records_field_count(records);
+    *matched = g_new0(bool, records->count + 1);
+    *unused = other->count;
+    g_autofree bool *used = g_new0(bool, other->count + 1);
     for (int index = 0; index < records->count; index++) {
         Record *row = copy_row(joined, records_row(records, index), own_fields);
         g_autofree char *wanted = key_of(records, index, ours);
         int match = GPOINTER_TO_INT(g_hash_table_lookup(rows, wanted)) - 1;
-        if (match < 0 && !missing++)
-            first_missing = index;
+        (*matched)[index] = match >= 0;
+        if (match >= 0 && !used[match]) {
+            used[match] = true;
+            --*unused;
+        }
         for (int field = 0, to = own_fields; match >= 0 && field < records_field_count(other);
              field++)
             if (field != theirs)
@@ -344,13 +350,6 @@ Records *records_join(Records *records, const char *key, Records *other, const c
         if (!records_within_limits(joined, error))
             return NULL;
     }
-    if (missing) {
-        g_autofree char *text = value_to_string(records_value(records, first_missing, ours));
-        g_autofree char *shown = text_shorten(text, 40);
-        findings_add(findings, CODE_SOURCE_GAP, NULL, (Range){0},
-                     "%d of %d record(s) have no match in %s, such as %s '%s'; check the key, or "
-                     "accept that their joined fields are empty",
-                     missing, records->count, other->name, key, shown);
-    }
+
     return g_steal_pointer(&joined);
 }

@@ -238,6 +238,7 @@ static Proposal *propose_for_column(Matcher *matcher, int column, const Pick *pi
     g_autofree char *rest = proposal->why;
     proposal->why = g_strdup_printf("the unit of column %s%s%s", column_name(measure).text,
                                     *rest ? "; " : "", rest);
+    proposal->follows = measure;
     proposal->sure = true;
     return proposal;
 }

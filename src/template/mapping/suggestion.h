@@ -33,6 +33,7 @@ typedef struct {
     char *why;
     char *sample;           /* The first value that the rule gives, on one line; "" for none. */
     GPtrArray *open_values; /* OpenValue, the most frequent first. */
+    int follows;            /* For a unit: the column of its measure. Else 0. */
     ProposalDoubt doubt;
     const char *source_currency, *column_currency, *column_unit;
 } Proposal;

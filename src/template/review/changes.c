@@ -124,8 +124,8 @@ static void report_overwrites(Changes *changes, OldContent kind)
                                  "formula", "default"};
     const char *const owners[] = {"the header", occupants[survey->occupants],
                                   "the template's formulas", "the template's repeated defaults"};
-    bool asked = kind == OLD_OCCUPANT &&
-                 (audit->by_hand || (audit->user_chose && audit->existing != EXISTING_KEEP));
+    bool asked = kind == OLD_OCCUPANT && (audit->by_hand || audit->existing == EXISTING_UPDATE ||
+                                          (audit->user_chose && audit->existing != EXISTING_KEEP));
     g_autofree char *samples = tally_samples(tally);
     g_autofree char *fix =
         kind == OLD_DEFAULT || asked ? g_strdup("")

@@ -1,4 +1,4 @@
-/* A fill job that needs no model: it replays a saved plan, or matches names. */
+/* A fill job that follows a saved plan. */
 #pragma once
 
 #include "tools/tool.h"
@@ -7,4 +7,4 @@
  * Fills and stores through the same tools that a model calls. When the gate stays shut, it fails
  * with FAIL_REFUSED and the blockers.
  */
-bool fill_without_model(ToolContext *context, GError **error);
+bool replay_plan(ToolContext *context, GError **error);

@@ -1,0 +1,170 @@
+#include "cli/answer_flags.h"
+
+#include "base/array.h"
+#include "template/acceptance.h"
+
+static const struct {
+    const char *name; /* As Invocation.options has it. */
+    bool is_shared;   /* Other code reads the flag, so here it is only written. */
+} flags[] = {
+    [ANSWER_FIELD] = {"map"},
+    [ANSWER_CONSTANT] = {"set"},
+    [ANSWER_DEFAULT] = {"default"},
+    [ANSWER_ENTRY] = {"translate"},
+    [ANSWER_RATE] = {"rate"},
+    [ANSWER_UNIT] = {"unit"},
+    [ANSWER_SHORTEN] = {"shorten"},
+    [ANSWER_CONFIRM] = {"yes"},
+    [ANSWER_EXISTING] = {"existing", true},
+    [ANSWER_DECIMAL] = {"decimal", true},
+    [ANSWER_DATE_ORDER] = {"date_order", true},
+    [ANSWER_RULE] = {"rule"},
+    [ANSWER_ACCEPT] = {"accept"},
+    [ANSWER_READY_ONLY] = {"ready_only"},
+};
+
+/* The text up to the mark, which it steps over; *rest is NULL without one. "\=" is no mark. */
+static char *take_until(const char **rest, char mark)
+{
+    GString *part = g_string_new(NULL);
+    const char *at = *rest;
+    for (; *at && *at != mark; at++) {
+        if (*at == '\\' && at[1] && strchr("\\=:", at[1]))
+            at++;
+        g_string_append_c(part, *at);
+    }
+    *rest = *at ? at + 1 : NULL;
+    return g_string_free(part, false);
+}
+
+static bool add_acceptance(GArray *answers, const char *given, GError **error)
+{
+    g_autofree char *name = take_until(&given, ':');
+    g_autofree char *column = given ? take_until(&given, ':') : NULL;
+    FindingCode code;
+    if (!acceptance_code(name, &code, error))
+        return fail_at(error, "--accept");
+    if (finding_code_info(code)->severity == SEVERITY_ERROR && code != CODE_TEMPLATE_DAMAGED)
+        return fail(error, FAIL_USAGE, "--accept: %s is an error, which must be mended", name);
+    answers_add(answers, (FillAnswer){.kind = ANSWER_ACCEPT,
+                                      .column = column && *column ? column : NULL,
+                                      .subject = given,
+                                      .text = name});
+    return true;
+}
+
+static bool add_column_answer(GArray *answers, AnswerKind kind, const char *given, GError **error)
+{
+    const char *rest = given;
+    g_autofree char *column = take_until(&rest, kind == ANSWER_ENTRY ? ':' : '=');
+    g_autofree char *subject = kind == ANSWER_ENTRY && rest ? take_until(&rest, '=') : NULL;
+    if (!rest || !*column)
+        return fail(error, FAIL_USAGE, "--%s takes %s, not '%s'", flags[kind].name,
+                    kind == ANSWER_ENTRY ? "COLUMN:OLD=NEW" : "a column, \"=\" and a value", given);
+    answers_add(answers,
+                (FillAnswer){.kind = kind, .column = column, .subject = subject, .text = rest});
+    return true;
+}
+
+GArray *answers_from_flags(const json_t *options, GError **error)
+{
+    g_autoptr(GArray) answers = answers_new();
+    for (AnswerKind kind = 0; kind < G_N_ELEMENTS(flags); kind++) {
+        json_t *given = flags[kind].is_shared ? NULL : json_object_get(options, flags[kind].name),
+               *item;
+        if (json_is_true(given))
+            answers_add(answers, (FillAnswer){.kind = kind});
+        size_t i;
+        json_array_foreach (given, i, item) {
+            const char *text = json_string_value(item);
+            if (!(kind == ANSWER_ACCEPT ? add_acceptance(answers, text, error)
+                                        : add_column_answer(answers, kind, text, error)))
+                return NULL;
+        }
+    }
+    return g_steal_pointer(&answers);
+}
+
+static void append_word(GString *line, const char *word)
+{
+    bool is_plain = *word && *word != '=' &&
+                    !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-./:=,+@")];
+    g_autofree char *quoted = is_plain ? g_strdup(word) : g_shell_quote(word);
+    g_string_append_printf(line, "%s%s", line->len ? " " : "", quoted);
+}
+
+static void append_flag(GString *line, const char *name)
+{
+    g_autofree char *flag = g_strdelimit(g_strconcat("--", name, NULL), "_", '-');
+    append_word(line, g_str_equal(name, "output") ? "-o" : flag);
+}
+
+static void append_escaped(GString *out, const char *text, const char *marks)
+{
+    for (; *text; text++) {
+        if (*text == '\\' || strchr(marks, *text))
+            g_string_append_c(out, '\\');
+        g_string_append_c(out, *text);
+    }
+}
+
+static void append_answer(GString *line, const FillAnswer *answer)
+{
+    append_flag(line, flags[answer->kind].name);
+    if (!answer->text)
+        return;
+    g_autoptr(GString) value = g_string_new(NULL);
+    if (answer->kind == ANSWER_ACCEPT) {
+        g_string_append(value, answer->text);
+        if (answer->column || answer->subject)
+            append_escaped(g_string_append_c(value, ':'), answer->column ? answer->column : "",
+                           ":");
+        if (answer->subject)
+            g_string_append_printf(value, ":%s", answer->subject);
+    } else {
+        if (answer->column)
+            append_escaped(value, answer->column, "=:");
+        if (answer->subject)
+            append_escaped(g_string_append_c(value, ':'), answer->subject, "=");
+        g_string_append_printf(value, "%s%s", answer->column ? "=" : "", answer->text);
+    }
+    append_word(line, value->str);
+}
+
+char *answer_as_flag(const FillAnswer *answer)
+{
+    GString *line = g_string_new(NULL);
+    append_answer(line, answer);
+    return g_string_free(line, false);
+}
+
+static bool is_replaced(const char *name, const GArray *answers)
+{
+    for (AnswerKind kind = 0; kind < G_N_ELEMENTS(flags); kind++)
+        if (g_str_equal(flags[kind].name, name))
+            return !flags[kind].is_shared || answers_have(answers, kind);
+    return false;
+}
+
+char *fill_command_line(const Invocation *invocation, const char *template, const GArray *answers)
+{
+    GString *line = g_string_new("xlmason fill");
+    append_word(line, template);
+    const char *name;
+    json_t *value, *item;
+    json_object_foreach (invocation->options, name, value) {
+        if (is_replaced(name, answers))
+            continue;
+        append_flag(line, name);
+        if (json_is_integer(value))
+            g_string_append_printf(line, " %d", (int)json_integer_value(value));
+        if (json_is_string(value))
+            append_word(line, json_string_value(value));
+        size_t i;
+        json_array_foreach (value, i, item)
+            append_word(line, json_string_value(item));
+    }
+    EACH_ITEM (const FillAnswer, answer, answers)
+        append_answer(line, answer);
+    return g_string_free(line, false);
+}

@@ -1,0 +1,35 @@
+/* Leave for a warning to stand. It covers one column and one cause, and no other. */
+#pragma once
+
+#include "check/finding.h"
+
+enum { ANY_COLUMN = -1 };
+
+/*
+ * What it leaves open must be plain from the warnings: one that names only a code covers nothing
+ * when that code was met in two columns.
+ */
+typedef struct {
+    FindingCode code;
+    const char *sheet; /* NULL leaves it open, like the cause. */
+    int column;        /* 0 for a warning that is about no one column; or ANY_COLUMN. */
+    const char *cause;
+    const char *reason;
+    bool is_wide; /* It covers all that it fits. Outside a fill, and from a plan without causes. */
+    bool once_shown; /* A model's: it holds only for what a refusal has shown. */
+} Acceptance;
+
+/* A GArray of Acceptance that owns their texts. */
+GArray *acceptances_new(void);
+void acceptances_add(GArray *acceptances, Acceptance acceptance);
+
+/* The one that covers just this warning. It borrows the texts. */
+Acceptance acceptance_of(const Finding *finding, const char *reason);
+bool acceptance_fits(const Acceptance *acceptance, const Finding *finding);
+/* Whether the two have the same code, sheet, column and cause. */
+bool finding_is_like(const Finding *a, const Finding *b);
+/* Whether the warnings that it fits have more than one column or cause. */
+bool acceptance_is_ambiguous(const Acceptance *acceptance, const Findings *findings);
+
+/* The code of this name. */
+bool acceptance_code(const char *name, FindingCode *code, GError **error);

@@ -1,0 +1,114 @@
+#include "template/mapping/answer.h"
+
+#include "base/value/number.h"
+#include "infer/unit.h"
+
+enum { MONEY_DECIMALS = 2 };
+
+static void answer_clear(void *data)
+{
+    FillAnswer *answer = data;
+    g_free((char *)answer->column);
+    g_free((char *)answer->subject);
+    g_free((char *)answer->text);
+}
+
+GArray *answers_new(void)
+{
+    GArray *answers = g_array_new(false, false, sizeof(FillAnswer));
+    g_array_set_clear_func(answers, answer_clear);
+    return answers;
+}
+
+static char *valid_copy(const char *text)
+{
+    return text ? g_utf8_make_valid(text, -1) : NULL;
+}
+
+void answers_add(GArray *answers, FillAnswer answer)
+{
+    answer.column = valid_copy(answer.column);
+    answer.subject = valid_copy(answer.subject);
+    answer.text = valid_copy(answer.text);
+    g_array_append_val(answers, answer);
+}
+
+bool answers_have(const GArray *answers, AnswerKind kind)
+{
+    EACH_ITEM (const FillAnswer, answer, answers)
+        if (answer->kind == kind)
+            return true;
+    return false;
+}
+
+json_t *rule_long_form(const json_t *rule, const Records *records)
+{
+    if (json_is_object(rule))
+        return json_deep_copy(rule);
+    const char *text = json_string_value(rule);
+    const char *origin = !text || !*text                                          ? "value"
+                         : !strchr(text, '{') || records_find(records, text) >= 0 ? "field"
+                                                                                  : "text";
+    return json_pack("{so}", origin, json_deep_copy(rule));
+}
+
+/* A rate has no thousands, so either mark parts decimals. */
+static bool read_rate(const char *text, double *rate, GError **error)
+{
+    g_autofree char *plain = g_strdelimit(g_strdup(text), ",", '.');
+    if (number_parse(plain, strlen(plain), rate) && *rate > 0)
+        return true;
+    return fail(error, FAIL_USAGE, "a rate is a number above 0, such as 0.92, not '%s'", text);
+}
+
+static bool amend(json_t *rule, const FillAnswer *answer, GError **error)
+{
+    const char *text = answer->text, *unit = json_get_text(rule, "to", NULL);
+    double number;
+    gint64 length;
+    switch (answer->kind) {
+    case ANSWER_DEFAULT:
+        json_object_set_new(rule, "if_empty", json_text(text));
+        return true;
+    case ANSWER_ENTRY:
+        if (!json_is_object(json_object_get(rule, "table")))
+            json_object_set_new(rule, "table", json_object());
+        /* Of keys that differ only in case the last one holds, so this one goes to the end. */
+        json_object_del(json_object_get(rule, "table"), answer->subject);
+        json_object_set_new(json_object_get(rule, "table"), answer->subject, json_text(text));
+        return true;
+    case ANSWER_RATE:
+        if (!read_rate(text, &number, error))
+            return false;
+
+        json_object_set_new(rule, "times", json_real(number));
+        if (number != 1 && !json_object_get(rule, "round"))
+            json_object_set_new(rule, "round", json_integer(MONEY_DECIMALS));
+        return true;
+    case ANSWER_UNIT:
+        if (!unit)
+            return fail(error, FAIL_USAGE, "the column names no unit to convert to");
+        json_object_set_new(rule, "from", json_text(text));
+        return units_factor(text, unit, &number, error);
+    case ANSWER_SHORTEN:
+        if (!g_ascii_string_to_signed(text, 10, 1, G_MAXINT, &length, NULL))
+            return fail(error, FAIL_USAGE, "a length is a whole number from 1, not '%s'", text);
+        json_object_set_new(rule, "max_length", json_integer(length));
+        return true;
+    default:
+        g_assert_not_reached();
+    }
+}
+
+json_t *answer_amend_rule(const FillAnswer *answer, const json_t *rule, const Records *records,
+                          GError **error)
+{
+    if (!rule && answer->kind == ANSWER_DEFAULT)
+        return json_pack("{so}", "value", json_text(answer->text));
+    g_autoptr(json_t) amended = rule ? rule_long_form(rule, records) : NULL;
+    if (!amended || json_object_get(amended, "value")) {
+        fail(error, FAIL_USAGE, "no field feeds this column yet; choose one first");
+        return NULL;
+    }
+    return amend(amended, answer, error) ? g_steal_pointer(&amended) : NULL;
+}

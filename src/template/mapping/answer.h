@@ -1,0 +1,59 @@
+/* What someone decides about a fill. A flag, a terminal and a model all say it in this form. */
+#pragma once
+
+#include "base/array.h"
+#include "source/records.h"
+
+typedef enum {
+    /* About a column. */
+    ANSWER_FIELD,    /* `text` is the field that feeds it, or "" for none. */
+    ANSWER_CONSTANT, /* `text` goes into every row. */
+    ANSWER_DEFAULT,  /* `text` goes where the field is empty. */
+    ANSWER_ENTRY,    /* `text` is written for the source's value `subject`; "" writes nothing. */
+    ANSWER_RATE,     /* The field is multiplied by the number in `text`. */
+    ANSWER_UNIT,     /* `text` is the field's unit. */
+    ANSWER_SHORTEN,  /* Text is cut, at a word, to the number of characters in `text`. */
+    /* About the whole fill. */
+    ANSWER_CONFIRM,    /* The sure proposals are right. */
+    ANSWER_EXISTING,   /* `text` is "keep" or "replace". */
+    ANSWER_DECIMAL,    /* `text` is "point" or "comma". */
+    ANSWER_DATE_ORDER, /* `text` is "dmy" or "mdy". */
+    ANSWER_RULE,       /* `text` is a further rule that `column` must keep. */
+    ANSWER_ACCEPT,     /* The warning with the code `text`, in `column`, for the cause `subject`. */
+    ANSWER_READY_ONLY, /* Products with a fault go to a to-do workbook. */
+} AnswerKind;
+
+/* Texts that its kind does not use are NULL. */
+typedef struct {
+    AnswerKind kind;
+    const char *column; /* Letters, a code or a label. */
+    const char *subject;
+    const char *text;
+} FillAnswer;
+
+static inline bool answer_is_about_column(const FillAnswer *answer)
+{
+    return answer->kind < ANSWER_CONFIRM;
+}
+
+/* Such an answer comes before those that amend the column's rule. */
+static inline bool answer_chooses_origin(const FillAnswer *answer)
+{
+    return answer->kind == ANSWER_FIELD || answer->kind == ANSWER_CONSTANT;
+}
+
+/* A GArray of FillAnswer that owns their texts. */
+GArray *answers_new(void);
+void answers_add(GArray *answers, FillAnswer answer);
+/* `answers` may be NULL. */
+bool answers_have(const GArray *answers, AnswerKind kind);
+
+/* A copy of a mapping's entry as an object: "title" gives {"field": "title"}. */
+json_t *rule_long_form(const json_t *rule, const Records *records);
+
+/*
+ * A column's entry in a mapping, after a default, an entry, a rate, a unit or a length. `rule` is
+ * left as it is, and may be NULL for a column that nothing feeds: only a default suits that.
+ */
+json_t *answer_amend_rule(const FillAnswer *answer, const json_t *rule, const Records *records,
+                          GError **error);

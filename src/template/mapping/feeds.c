@@ -1,0 +1,425 @@
+#include "template/mapping/feeds.h"
+
+#include "base/text.h"
+#include "template/mapping/cell_rule.h"
+#include "template/mapping/namesakes.h"
+
+enum {
+    SAMPLES_SHOWN = 3,
+    SAMPLE_CHARACTERS = 60,
+    SAMPLE_ROWS = 200, /* Past the first value, the search for other values is only a courtesy. */
+};
+
+static char *one_line(Value value)
+{
+    g_autofree char *text = value_to_string(value);
+    return text_shorten(g_strstrip(g_strdelimit(text, "\r\n\t", ' ')), SAMPLE_CHARACTERS);
+}
+
+/* A list is shown by its items, and not as the JSON that holds them. */
+static char *shown_value(const Records *records, int field, Value value)
+{
+    if (!records_is_list(records, field))
+        return one_line(value);
+    g_autoptr(json_t) items = records_items(records, field, value, NULL);
+    Value first = json_to_value(json_array_get(items, 0));
+    g_autofree char *text = one_line(value_is_blank(first) ? value : first);
+    size_t count = json_array_size(items);
+    return count > 1 ? g_strdup_printf("%s and %zu more", text, count - 1) : g_strdup(text);
+}
+
+/* NULL when the field has no values. */
+static char *field_samples(const Records *records, int field)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
+    for (int row = 0; row < records->count && found->len < SAMPLES_SHOWN; row++) {
+        if (found->len && row > SAMPLE_ROWS)
+            break;
+        Value value = records_value(records, row, field);
+        g_autofree char *text = value_is_blank(value) ? NULL : shown_value(records, field, value);
+        if (text && !g_ptr_array_find_with_equal_func(found, text, g_str_equal, NULL))
+            g_ptr_array_add(found, g_steal_pointer(&text));
+    }
+    g_ptr_array_add(found, NULL);
+    return found->len > 1 ? g_strjoinv(SAMPLE_SEPARATOR, (char **)found->pdata) : NULL;
+}
+
+const char *feeds_samples(const Feeds *feeds, const char *field)
+{
+    guint place;
+    bool found = g_ptr_array_find_with_equal_func(feeds->fields, field, g_str_equal, &place);
+    return found ? feeds->samples->pdata[place] : "";
+}
+
+const Proposal *feeds_proposed(const Feeds *feeds, int column)
+{
+    for (guint i = 0; i < feeds->proposed->len; i++)
+        if (((Proposal *)feeds->proposed->pdata[i])->column == column)
+            return feeds->proposed->pdata[i];
+    return NULL;
+}
+
+/* Tries the rule on the first records. An ambiguous field is no fault of the rule. */
+static char *sample_of(Records *records, json_t *json, GError **error)
+{
+    Arena text = {0};
+    RuleScope scope;
+    rule_scope_init(&scope, records, &text);
+    g_autoptr(GError) cause = NULL;
+    CellRule *rule = cell_rule_new(&scope, json, &cause);
+    Value value = value_empty();
+    for (int row = 0; rule && row < MIN(records->count, SAMPLE_ROWS) && value_is_blank(value);
+         row++)
+        if (!cell_rule_value(rule, row, &value, NULL))
+            value = value_empty();
+    char *sample = cause && cause->code == FAIL_USAGE ? NULL : one_line(value);
+    if (!sample)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    cell_rule_free(rule);
+    rule_scope_clear(&scope);
+    arena_clear(&text);
+    return sample;
+}
+
+/* Takes the rule. */
+static Proposal *proposal_of_rule(Feeds *feeds, int column, const char *field, json_t *rule)
+{
+    Proposal *proposal = g_new(Proposal, 1);
+    *proposal = (Proposal){
+        .column = column,
+        .field = g_strdup(field),
+        .rule = rule,
+        .sure = true,
+        .others = g_ptr_array_new(),
+        .why = g_strdup(""),
+        .sample = sample_of(feeds->records, rule, NULL),
+        .open_values = g_ptr_array_new(),
+    };
+    g_ptr_array_add(feeds->own, proposal);
+    return proposal;
+}
+
+static Proposal *proposal_for(Feeds *feeds, int column, int field)
+{
+    Proposal *proposal = suggestion_at(feeds->suggestion, column);
+    if (proposal && !g_strcmp0(proposal->field, records_field_name(feeds->records, field)))
+        return proposal;
+    proposal = suggestion_for_field(feeds->suggestion, column, field);
+    g_ptr_array_add(feeds->own, proposal);
+    return proposal;
+}
+
+static void take_namesake(Feeds *feeds, int column, int field, bool as_it_is)
+{
+    Feed *feed = &feeds->columns[column];
+    const char *name = records_field_name(feeds->records, field);
+    feed->basis = FEED_SAME_NAME;
+    feed->plain = json_text(name);
+    feed->proposal = as_it_is ? NULL : proposal_for(feeds, column, field);
+    /* The same name says that the unit is the same too. */
+    if (!feed->proposal || feed->proposal->doubt == ASK_UNIT)
+        feed->proposal = proposal_of_rule(feeds, column, name, json_text(name));
+}
+
+static void recall_entries(Feeds *feeds, Feed *feed, const RememberedMatch *match)
+{
+    const GPtrArray *open = feed->proposal->open_values;
+    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < open->len; i++)
+        g_ptr_array_add(values, g_strdup(((OpenValue *)open->pdata[i])->value));
+    for (guint i = 0; i < values->len; i++) {
+        const char *entry = json_get_text(match->entries, values->pdata[i], NULL);
+        if (entry)
+            proposal_settle_value(feed->proposal, values->pdata[i], entry);
+    }
+    char *sample = sample_of(feeds->records, feed->proposal->rule, NULL);
+    if (sample) {
+        g_free(feed->proposal->sample);
+        feed->proposal->sample = sample;
+    }
+}
+
+/* Later matches overrule earlier ones. */
+static void recall(Feeds *feeds, const Remembered *remembered)
+{
+    g_autoptr(GHashTable) columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (int column = 1; column <= feeds->survey->column_count; column++)
+        if (*feeds->columns[column].header)
+            g_hash_table_insert(columns, text_match_key(feeds->columns[column].header),
+                                GINT_TO_POINTER(column));
+    for (guint i = 0; i < remembered->len; i++) {
+        const RememberedMatch *match = remembered->pdata[i];
+        g_autofree char *key = text_match_key(match->header);
+        int column = GPOINTER_TO_INT(g_hash_table_lookup(columns, key));
+        int field = column ? records_find(feeds->records, match->field) : -1;
+        if (field < 0)
+            continue;
+        Feed *feed = &feeds->columns[column];
+        const char *name = records_field_name(feeds->records, field);
+        bool is_proposed = feed->proposal && !g_strcmp0(feed->proposal->field, name);
+        if (match->refused && is_proposed && !feed->plain) {
+            feed->basis = FEED_NONE;
+            feed->proposal = NULL;
+        } else if (!match->refused) {
+            if (!is_proposed)
+                feed->proposal = proposal_for(feeds, column, field);
+            if (!is_proposed || feed->basis != FEED_SAME_NAME)
+                feed->basis = FEED_REMEMBERED;
+            recall_entries(feeds, feed, match);
+        }
+    }
+}
+
+/* The unit that was proposed for one field says nothing about another. */
+static void drop_followers(Feeds *feeds, int measure)
+{
+    for (int column = 1; column <= feeds->survey->column_count; column++) {
+        Feed *feed = &feeds->columns[column];
+        if (feed->basis == FEED_SURE && feed->proposal->follows == measure) {
+            feed->basis = FEED_NONE;
+            feed->proposal = NULL;
+        }
+    }
+}
+
+static void name_columns(Feeds *feeds)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (int column = 1; column <= feeds->survey->column_count; column++) {
+        g_autofree char *label = survey_label(feeds->survey, column);
+        g_autofree char *name = *label ? g_strdup(label) : survey_code(feeds->survey, column);
+        char *key = text_match_key(name);
+        int nth = GPOINTER_TO_INT(g_hash_table_lookup(seen, key)) + 1;
+        g_hash_table_insert(seen, key, GINT_TO_POINTER(nth));
+        feeds->columns[column].header =
+            nth > 1 && *name ? g_strdup_printf("%s (%d)", name, nth) : g_strdup(name);
+    }
+}
+
+Feeds *feeds_new(const Survey *survey, Records *records, const Remembered *remembered,
+                 GError **error)
+{
+    Suggestion *suggestion = suggestion_new(survey, records, error);
+    if (!suggestion)
+        return NULL;
+    Feeds *feeds = g_new(Feeds, 1);
+    *feeds = (Feeds){
+        .survey = survey,
+        .columns = g_new0(Feed, survey->column_count + 1),
+        .fields = g_ptr_array_new_with_free_func(g_free),
+        .samples = g_ptr_array_new_with_free_func(g_free),
+        .records = records,
+        .suggestion = suggestion,
+        .record_count = records->count,
+        .notes = g_ptr_array_new_with_free_func(g_free),
+        .own = g_ptr_array_new_with_free_func((GDestroyNotify)proposal_free),
+    };
+    feeds->proposed = g_ptr_array_ref(feeds->suggestion->proposals);
+    for (int field = 0; field < records_field_count(records); field++) {
+        char *samples = field_samples(records, field);
+        if (!samples)
+            continue;
+        g_ptr_array_add(feeds->fields, g_strdup(records_field_name(records, field)));
+        g_ptr_array_add(feeds->samples, samples);
+    }
+    for (guint i = 0; i < records->notes->len; i++)
+        g_ptr_array_add(feeds->notes, g_strdup(records->notes->pdata[i]));
+    name_columns(feeds);
+    g_autofree int *returned = namesakes_in_todo(survey, records);
+    g_autofree int *named = returned ? NULL : namesakes_find(survey, records);
+    for (int column = 1; column <= survey->column_count; column++) {
+        Feed *feed = &feeds->columns[column];
+        int field = returned ? returned[column] : named[column];
+        if (field >= 0)
+            take_namesake(feeds, column, field, returned != NULL);
+        else if (!returned && (feed->proposal = suggestion_at(feeds->suggestion, column)))
+            feed->basis = feed->proposal->sure ? FEED_SURE : FEED_UNSURE;
+    }
+    if (remembered && !returned)
+        recall(feeds, remembered);
+    for (int column = 1; column <= survey->column_count; column++)
+        if (feeds->columns[column].proposal != feeds_proposed(feeds, column))
+            drop_followers(feeds, column);
+    return feeds;
+}
+
+void feeds_forget_records(Feeds *feeds)
+{
+    g_clear_pointer(&feeds->suggestion, suggestion_free);
+    feeds->records = NULL;
+}
+
+void feeds_free(Feeds *feeds)
+{
+    if (!feeds)
+        return;
+    for (int column = 1; column <= feeds->survey->column_count; column++) {
+        Feed *feed = &feeds->columns[column];
+        g_free(feed->header);
+        g_free(feed->refused);
+        json_decref(feed->plain);
+        json_decref(feed->answered_entries);
+    }
+    feeds_forget_records(feeds);
+    g_ptr_array_unref(feeds->own);
+    g_ptr_array_unref(feeds->notes);
+    g_ptr_array_unref(feeds->proposed);
+    g_ptr_array_unref(feeds->fields);
+    g_ptr_array_unref(feeds->samples);
+    g_free(feeds->columns);
+    g_free(feeds);
+}
+
+/* Answers */
+
+static bool choose(Feeds *feeds, int column, const FillAnswer *answer, GError **error)
+{
+    Feed *feed = &feeds->columns[column];
+    Proposal *chosen = NULL;
+    if (answer->kind == ANSWER_CONSTANT) {
+        chosen = proposal_of_rule(feeds, column, NULL,
+                                  json_pack("{so}", "value", json_text(answer->text)));
+    } else if (*answer->text) {
+        int field = records_require(feeds->records, answer->text, error);
+        if (field < 0)
+            return false;
+        chosen = proposal_for(feeds, column, field);
+    } else if (feed->proposal && feed->proposal->field && feed->basis != FEED_ANSWERED) {
+        feed->refused = g_strdup(feed->proposal->field);
+    }
+    if (chosen != feeds_proposed(feeds, column))
+        drop_followers(feeds, column);
+    feed->basis = FEED_ANSWERED;
+    feed->proposal = chosen;
+    g_clear_pointer(&feed->plain, json_decref);
+    return true;
+}
+
+static bool settles_doubt(const FillAnswer *answer, const Proposal *proposal)
+{
+    return (answer->kind == ANSWER_RATE && proposal->doubt == ASK_CURRENCY) ||
+           (answer->kind == ANSWER_UNIT && proposal->doubt == ASK_UNIT);
+}
+
+static bool amend(Feeds *feeds, int column, const FillAnswer *answer, GError **error)
+{
+    Feed *feed = &feeds->columns[column];
+    Proposal *proposal = feed->proposal;
+    if (feed->basis == FEED_UNSURE && !proposal->doubt)
+        proposal = NULL;
+    if (!proposal && answer->kind == ANSWER_DEFAULT)
+        return choose(feeds, column, &(FillAnswer){.kind = ANSWER_CONSTANT, .text = answer->text},
+                      error);
+    g_autoptr(json_t) rule =
+        answer_amend_rule(answer, proposal ? proposal->rule : NULL, feeds->records, error);
+    char *sample = rule ? sample_of(feeds->records, rule, error) : NULL;
+    if (!sample)
+        return false;
+    g_assert(proposal);
+    json_decref(proposal->rule);
+    proposal->rule = g_steal_pointer(&rule);
+    g_free(proposal->sample);
+    proposal->sample = sample;
+    if (settles_doubt(answer, proposal)) {
+        proposal->doubt = ASK_NOTHING;
+        feed->basis = MAX(feed->basis, FEED_SURE);
+    }
+    g_autoptr(json_t) plain = g_steal_pointer(&feed->plain);
+    if (plain)
+        feed->plain = answer_amend_rule(answer, plain, feeds->records, NULL);
+    feed->is_amended = true;
+    if (answer->kind != ANSWER_ENTRY)
+        return true;
+    if (!feed->answered_entries)
+        feed->answered_entries = json_object();
+    json_object_set_new(feed->answered_entries, answer->subject, json_text(answer->text));
+    return true;
+}
+
+bool feeds_answer(Feeds *feeds, int column, const FillAnswer *answer, GError **error)
+{
+    g_assert(feeds->records && answer_is_about_column(answer));
+    if (column > feeds->survey->column_count)
+        return fail(error, FAIL_USAGE, "the template's columns end at %s",
+                    column_name(feeds->survey->column_count).text);
+    return (answer_chooses_origin(answer) ? choose : amend)(feeds, column, answer, error);
+}
+
+/* What is written */
+
+json_t *feeds_rule(const Feeds *feeds, int column, bool with_proposals)
+{
+    const Feed *feed = &feeds->columns[column];
+    if (!feed->proposal || feed->proposal->doubt || feed->basis == FEED_UNSURE)
+        return NULL;
+    return feed->basis == FEED_ANSWERED || with_proposals ? feed->proposal->rule : feed->plain;
+}
+
+json_t *feeds_mapping(const Feeds *feeds, bool with_proposals)
+{
+    json_t *mapping = json_object();
+    for (int column = 1; column <= feeds->survey->column_count; column++) {
+        const json_t *rule = feeds_rule(feeds, column, with_proposals);
+        if (rule)
+            json_object_set_new(mapping, column_name(column).text, json_deep_copy(rule));
+    }
+    return mapping;
+}
+
+bool feeds_await_confirming(const Feeds *feeds, int column)
+{
+    json_t *proposed = feeds_rule(feeds, column, true);
+    return !feeds->confirmed && proposed && !json_equal(proposed, feeds_rule(feeds, column, false));
+}
+
+char *feeds_describe_rule(const json_t *rule)
+{
+    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(g_free);
+    if (json_object_get(rule, "item"))
+        g_ptr_array_add(steps, g_strdup_printf("item %d", json_get_int(rule, "item", 0)));
+    if (json_object_get(rule, "skip"))
+        g_ptr_array_add(steps,
+                        g_strdup_printf("from item %d on", json_get_int(rule, "skip", 0) + 1));
+    else if (json_object_get(rule, "separator"))
+        g_ptr_array_add(steps, g_strdup("all items"));
+    if (json_object_get(rule, "to"))
+        g_ptr_array_add(steps, g_strdup_printf("%s%sto %s", json_get_text(rule, "from", ""),
+                                               json_object_get(rule, "from") ? " " : "",
+                                               json_get_text(rule, "to", "")));
+    if (json_object_get(rule, "times"))
+        g_ptr_array_add(steps, g_strdup_printf("× %g", json_get_number(rule, "times", 1)));
+    if (json_is_true(json_object_get(rule, "text")))
+        g_ptr_array_add(steps, g_strdup("without HTML"));
+
+    if (json_object_get(rule, "max_length"))
+        g_ptr_array_add(steps, g_strdup_printf("cut to %d", json_get_int(rule, "max_length", 0)));
+    if (json_object_get(rule, "lua"))
+        g_ptr_array_add(steps, g_strdup("calculated"));
+    if (json_object_get(rule, "if_empty"))
+        g_ptr_array_add(steps, g_strdup_printf("else %s", json_get_text(rule, "if_empty", "")));
+    g_ptr_array_add(steps, NULL);
+    return g_strjoinv(", ", (char **)steps->pdata);
+}
+
+bool feeds_remember(const Feeds *feeds, bool proposals_seen, Remembered *remembered)
+{
+    bool changed = false;
+    for (int column = 1; column <= feeds->survey->column_count; column++) {
+        const Feed *feed = &feeds->columns[column];
+        if (!*feed->header)
+            continue;
+        if (feed->refused) {
+            remembered_add(remembered, feed->header, feed->refused)->refused = true;
+            changed = true;
+        }
+        bool was_seen = proposals_seen && feed->basis != FEED_SAME_NAME;
+        bool was_answered = feed->basis == FEED_ANSWERED || feed->answered_entries;
+        if (!feeds_rule(feeds, column, feeds->confirmed) || !feed->proposal->field ||
+            !(was_seen || was_answered))
+            continue;
+        RememberedMatch *match = remembered_add(remembered, feed->header, feed->proposal->field);
+        json_object_update(match->entries, feed->answered_entries);
+        changed = true;
+    }
+    return changed;
+}

@@ -1,0 +1,379 @@
+/* The questions that a draft's blockers raise. */
+#include "base/array.h"
+#include "base/text.h"
+#include "template/acceptance.h"
+#include "template/rules.h"
+#include "tools/interview/state.h"
+#include "tools/ready.h"
+
+enum {
+    ENTRIES_OFFERED = 8,
+    NEAREST_OFFERED = 5,
+    SAMPLES_SHOWN = 3,
+    SAMPLE_CHARACTERS = 60,
+    MOST_VALUES_ASKED = 50, /* Of one column at a time. The rest follow once these are settled. */
+};
+
+typedef struct {
+    const Interview *interview;
+    const FreshDraft *fresh;
+    const ReviewedSheet *reviewed;
+    Rules *rules; /* Of the draft, where a dependent list has its inputs. */
+    GPtrArray *open;
+    char *held_detail; /* What holding back would do; NULL when that is no way out. */
+} Asker;
+
+/* The cells of one blocker. */
+typedef struct {
+    const Finding *finding;
+    int column;
+    GArray *cells; /* Address */
+    guint empty;
+} Blocked;
+
+static Value value_at(const Asker *asker, Address at)
+{
+    return sheet_value(asker->reviewed->sheet, at);
+}
+
+static Blocked find_cells(const Asker *asker, const Finding *finding)
+{
+    Blocked blocked = {.finding = finding,
+                       .column = acceptance_of(finding, NULL).column,
+                       .cells = g_array_new(false, false, sizeof(Address))};
+    EACH_ITEM (const CellFault, fault, asker->reviewed ? asker->reviewed->faults : NULL) {
+        if (!finding_is_like(finding, fault->finding))
+            continue;
+        g_array_append_val(blocked.cells, fault->at);
+        if (value_is_blank(value_at(asker, fault->at)))
+            blocked.empty++;
+    }
+    return blocked;
+}
+
+static const Choices *list_at(const Asker *asker, Address at)
+{
+    const Validation *validation = rules_at(asker->rules, at);
+    return validation && validation->kind == VALIDATE_LIST
+               ? rules_choices(asker->rules, validation, at, NULL)
+               : NULL;
+}
+
+static void add_entries(const Asker *asker, FillQuestion *question, Address at)
+{
+    const Choices *list = list_at(asker, at);
+    EACH_ITEM (const Value, entry, list ? list->entries : NULL)
+        g_ptr_array_add(question->entries, value_to_string(*entry));
+}
+
+/* Each entry becomes the text of the question's own kind of answer. */
+static void offer_entries(FillQuestion *question, const GPtrArray *entries)
+{
+    for (guint i = 0; i < MIN(entries->len, ENTRIES_OFFERED); i++) {
+        FillAnswer answer = question->typed;
+        answer.text = entries->pdata[i];
+        question_offer(question, answer.text, NULL, answer);
+    }
+}
+
+static void offer_short_list(FillQuestion *question)
+{
+    if (question->entries->len <= ENTRIES_OFFERED)
+        offer_entries(question, question->entries);
+}
+
+/* Then it is the column that lacks an answer, and not some products. */
+static bool wants_feeding(const Asker *asker, const Blocked *blocked)
+{
+    int rows = asker->reviewed ? asker->reviewed->rows : 0;
+    bool is_fed = interview_feeds_column(asker->interview, blocked->column);
+    return blocked->column && blocked->empty &&
+           ((int)blocked->empty == rows || (!is_fed && (int)blocked->empty * 2 > rows));
+}
+
+static void offer_ways_out(const Asker *asker, FillQuestion *question, const Blocked *blocked,
+                           const char *accepting)
+{
+    const Finding *finding = blocked->finding;
+
+    if (asker->held_detail && blocked->cells->len && !wants_feeding(asker, blocked))
+        question_offer(question, "Set aside every product that still has a fault",
+                       asker->held_detail, (FillAnswer){.kind = ANSWER_READY_ONLY});
+    if (finding->severity == SEVERITY_WARNING)
+        question_offer(question, accepting, "the marketplace may refuse it",
+                       (FillAnswer){.kind = ANSWER_ACCEPT,
+                                    .subject = finding->cause,
+                                    .text = finding_code_info(finding->code)->name});
+}
+
+static void add_product_samples(const Asker *asker, FillQuestion *question, const Blocked *blocked)
+{
+    int key = asker->reviewed->key_column;
+    for (guint i = 0; key && i < MIN(blocked->cells->len, SAMPLES_SHOWN); i++) {
+        Value value =
+            value_at(asker, (Address){g_array_index(blocked->cells, Address, i).row, key});
+        if (!value_is_blank(value))
+            g_ptr_array_add(question->samples, value_quote(value, SAMPLE_CHARACTERS));
+    }
+}
+
+static void ask_for_required(const Asker *asker, const Blocked *blocked)
+{
+    const Interview *interview = asker->interview;
+    bool is_fed = interview_feeds_column(interview, blocked->column);
+    int rows = asker->reviewed->rows;
+    FillQuestion *question =
+        is_fed || !wants_feeding(asker, blocked)
+            ? question_add(asker->open, interview, QUESTION_REQUIRED, blocked->column,
+                           "It is required, but empty in %u of %d row(s). What goes there?",
+                           blocked->empty, rows)
+            : question_add(asker->open, interview, QUESTION_REQUIRED, blocked->column,
+                           "It is required, and nothing feeds it. What goes there?");
+    question_take_text(question, (FillAnswer){.kind = is_fed ? ANSWER_DEFAULT : ANSWER_CONSTANT});
+    if (!wants_feeding(asker, blocked))
+        add_product_samples(asker, question, blocked);
+    if (!is_fed)
+        question_offer_fields(question, interview_source_feeds(interview, 0),
+                              list_at(asker, g_array_index(blocked->cells, Address, 0)));
+    add_entries(asker, question, g_array_index(blocked->cells, Address, 0));
+    offer_short_list(question);
+    offer_ways_out(asker, question, blocked, "Leave it empty");
+}
+
+static const Feed *field_feed(const Interview *interview, int column)
+{
+    EACH_ITEM (const InterviewSource, source, interview->sources)
+        if (column <= interview->survey->column_count && feeds_rule(source->feeds, column, true) &&
+            source->feeds->columns[column].proposal->field)
+            return &source->feeds->columns[column];
+    return NULL;
+}
+
+static void ask_for_entry(const Asker *asker, const Blocked *blocked, const char *value, int count,
+                          Address at, const GPtrArray *shortlist)
+{
+    g_autofree char *shown = value_quote(value_text(value), SAMPLE_CHARACTERS);
+    FillQuestion *question =
+        question_add(asker->open, asker->interview, QUESTION_VALUE, blocked->column,
+                     "%s is not in its list (%d row(s)). What should stand for it?", shown, count);
+    question_take_text(question, (FillAnswer){.kind = ANSWER_ENTRY, .subject = value});
+    add_entries(asker, question, at);
+    g_autoptr(GPtrArray) nearest = question_search(question->entries, value, NEAREST_OFFERED);
+    if (question->entries->len <= ENTRIES_OFFERED)
+        offer_short_list(question);
+    else
+        offer_entries(question, shortlist && shortlist->len ? shortlist : nearest);
+    question_offer(question, "Leave those cells empty", NULL,
+                   (FillAnswer){.kind = ANSWER_ENTRY, .subject = value, .text = ""});
+    offer_ways_out(asker, question, blocked, "Keep all of this column's values as they are");
+}
+
+static bool is_answered(const Feed *feed, const char *value)
+{
+    return json_object_get(feed->answered_entries, value) != NULL;
+}
+
+/* The matcher knows the source's own spelling, also of several values in one cell. */
+static bool ask_for_open_values(const Asker *asker, const Blocked *blocked, const Feed *feed)
+{
+    const GPtrArray *values = feed->proposal->open_values;
+    int asked = 0;
+    for (guint i = 0; i < values->len && asked < MOST_VALUES_ASKED; i++) {
+        const OpenValue *open = values->pdata[i];
+        if (is_answered(feed, open->value))
+            continue;
+        ask_for_entry(asker, blocked, open->value, open->count,
+                      g_array_index(blocked->cells, Address, 0), open->shortlist);
+        asked++;
+    }
+    return asked > 0;
+}
+
+typedef struct {
+    char *text;
+    Address first;
+    int count;
+} CellValue;
+
+/* For a list that depends on the row. A table can only replace what a field gave as it is. */
+static bool ask_for_cell_values(const Asker *asker, const Blocked *blocked, const Feed *feed)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GArray) values = g_array_new(false, false, sizeof(CellValue));
+    const char *key;
+    json_t *entry;
+    json_object_foreach (feed->answered_entries, key, entry) {
+        g_hash_table_insert(places, g_utf8_casefold(key, -1), NULL);
+        g_hash_table_insert(places, g_utf8_casefold(json_string_value(entry), -1), NULL);
+    }
+    g_hash_table_insert(
+        places, g_utf8_casefold(json_get_text(feed->proposal->rule, "if_empty", ""), -1), NULL);
+    EACH_ITEM (const Address, at, blocked->cells) {
+        g_autofree char *text = value_to_string(value_at(asker, *at)),
+                        *folded = g_utf8_casefold(text, -1);
+        void *place;
+        if (g_hash_table_lookup_extended(places, folded, NULL, &place)) {
+            if (place)
+                g_array_index(values, CellValue, GPOINTER_TO_UINT(place) - 1).count++;
+        } else if (values->len < MOST_VALUES_ASKED) {
+            CellValue value = {.text = g_steal_pointer(&text), .first = *at, .count = 1};
+            g_array_append_val(values, value);
+            g_hash_table_insert(places, g_steal_pointer(&folded), GUINT_TO_POINTER(values->len));
+        }
+    }
+    EACH_ITEM (const CellValue, value, values) {
+        ask_for_entry(asker, blocked, value->text, value->count, value->first, NULL);
+        g_free(value->text);
+    }
+    return values->len > 0;
+}
+
+static void ask_about_finding(const Asker *asker, const Blocked *blocked)
+{
+    const Finding *finding = blocked->finding;
+    FillQuestion *question = question_add(asker->open, asker->interview, QUESTION_FINDING,
+                                          blocked->column, "%s", finding->message);
+    const Feed *feed = blocked->column ? field_feed(asker->interview, blocked->column) : NULL;
+    int longest = json_get_int(finding->details, "max_length", 0);
+    if (longest && feed) {
+        g_autofree char *label = g_strdup_printf("Shorten them to %d characters", longest);
+        g_autofree char *length = g_strdup_printf("%d", longest);
+        question_offer(question, label, "at the end of a word",
+                       (FillAnswer){.kind = ANSWER_SHORTEN, .text = length});
+    }
+    if (!feed && blocked->column && blocked->cells->len) {
+        question_take_text(question, (FillAnswer){.kind = ANSWER_CONSTANT});
+        add_entries(asker, question, g_array_index(blocked->cells, Address, 0));
+        offer_short_list(question);
+    }
+    bool may_go = blocked->column && interview_feeds_column(asker->interview, blocked->column) &&
+                  !interview_requires(asker->interview, blocked->column);
+    offer_ways_out(asker, question, blocked, "Store it as it is");
+    if (may_go)
+        question_offer(question, "Leave the whole column empty", NULL,
+                       (FillAnswer){.kind = ANSWER_FIELD, .text = ""});
+}
+
+static void ask_about_blocker(const Asker *asker, const Finding *finding)
+{
+    Blocked blocked = find_cells(asker, finding);
+    g_autoptr(GArray) cells = blocked.cells;
+    const Interview *interview = asker->interview;
+    bool has_cells = blocked.column && cells->len;
+    bool is_gap = has_cells && blocked.empty == cells->len;
+
+    if (answers_have(interview->job->answers, ANSWER_READY_ONLY) &&
+        !wants_feeding(asker, &blocked) && ready_can_hold_back(asker->fresh, finding))
+        return;
+    const Feed *feed = has_cells && finding->code == CODE_NOT_IN_LIST
+                           ? field_feed(interview, blocked.column)
+                           : NULL;
+    if (is_gap)
+        ask_for_required(asker, &blocked);
+    else if (!feed || !(ask_for_open_values(asker, &blocked, feed) ||
+                        ask_for_cell_values(asker, &blocked, feed)))
+        ask_about_finding(asker, &blocked);
+}
+
+/* From left to right, since a list may depend on a column before it; then the other findings. */
+static int in_asking_order(const void *a, const void *b)
+{
+    const FillQuestion *first = *(FillQuestion *const *)a, *second = *(FillQuestion *const *)b;
+    bool first_is_late = first->kind == QUESTION_FINDING && !first->takes_text;
+    bool second_is_late = second->kind == QUESTION_FINDING && !second->takes_text;
+    if (first_is_late != second_is_late)
+        return first_is_late ? 1 : -1;
+    return first->column - second->column;
+}
+
+static char *describe_holding_back(const FreshDraft *fresh, const Findings *blockers)
+{
+    g_autoptr(GPtrArray) in_products = g_ptr_array_new();
+    for (guint i = 0; i < blockers->len; i++)
+        if (ready_can_hold_back(fresh, blockers->pdata[i]))
+            g_ptr_array_add(in_products, blockers->pdata[i]);
+    if (!in_products->len)
+        return NULL;
+    int ready, held;
+    ready_count(fresh, in_products, &ready, &held);
+    return ready
+               ? g_strdup_printf("%d row(s) are stored, and %d go to a to-do workbook", ready, held)
+               : g_strdup("they go to a to-do workbook");
+}
+
+static bool is_asked(const GPtrArray *open, int column)
+{
+    for (guint i = 0; column && i < open->len; i++) {
+        const FillQuestion *question = open->pdata[i];
+        if (question->column == column &&
+            (question->kind == QUESTION_CURRENCY || question->kind == QUESTION_UNIT))
+            return true;
+    }
+    return false;
+}
+
+void ask_about_blockers(const Interview *interview, GPtrArray *open)
+{
+    const FreshDraft *fresh = interview->context->fresh_draft;
+    const GArray *sheets = fresh->review->sheets;
+    const ReviewedSheet *reviewed = sheets->len ? &g_array_index(sheets, ReviewedSheet, 0) : NULL;
+    g_autoptr(Rules) rules = reviewed && interview->blockers->len
+                                 ? rules_new(reviewed->sheet, reviewed->data_start_row)
+                                 : NULL;
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    g_autofree char *held_detail = describe_holding_back(fresh, interview->blockers);
+    Asker asker = {.interview = interview,
+                   .fresh = fresh,
+                   .reviewed = reviewed,
+                   .rules = rules,
+                   .open = found,
+                   .held_detail = held_detail};
+    for (guint i = 0; i < interview->blockers->len; i++) {
+        const Finding *finding = interview->blockers->pdata[i];
+        if (!is_asked(open, acceptance_of(finding, NULL).column))
+            ask_about_blocker(&asker, finding);
+    }
+    g_ptr_array_sort(found, in_asking_order);
+    g_ptr_array_extend(open, found, NULL, NULL);
+}
+
+/* Searching */
+
+typedef struct {
+    char *text;
+    size_t length;
+} Hit;
+
+static int shortest_first(const void *a, const void *b)
+{
+    size_t first = ((const Hit *)a)->length, second = ((const Hit *)b)->length;
+    return first < second ? -1 : first > second;
+}
+
+GPtrArray *question_search(const GPtrArray *texts, const char *terms, guint most)
+{
+    g_auto(GStrv) words = g_strsplit_set(terms, " ,/>", -1);
+    for (char **word = words; *word; word++) {
+        g_autofree char *given = *word;
+        *word = text_match_key(given);
+    }
+    g_autoptr(GArray) hits = g_array_new(false, false, sizeof(Hit));
+    for (guint i = 0; i < texts->len; i++) {
+        g_autofree char *key = text_match_key(texts->pdata[i]);
+        bool has_all = true;
+        for (char **word = words; *word && has_all; word++)
+            has_all = strstr(key, *word) != NULL;
+        Hit hit = {.text = texts->pdata[i], .length = strlen(key)};
+        if (has_all)
+            g_array_append_val(hits, hit);
+    }
+    g_array_sort(hits, shortest_first);
+    GPtrArray *found = g_ptr_array_new();
+    for (guint i = 0; i < MIN(hits->len, most); i++)
+        g_ptr_array_add(found, g_array_index(hits, Hit, i).text);
+    const char *nearest =
+        found->len ? NULL : text_nearest(terms, (const char *const *)texts->pdata, texts->len);
+    if (nearest)
+        g_ptr_array_add(found, (char *)nearest);
+    return found;
+}

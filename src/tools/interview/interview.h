@@ -1,0 +1,95 @@
+/*
+ * A fill as questions and answers. The engine proposes a mapping, writes a draft and checks it;
+ * what it cannot settle is a FillQuestion. Whoever answers, a person or a model, gives a
+ * FillAnswer:
+ *
+ *     while ((open = interview_questions(interview, QUESTIONS_NEXT, error)) && open->len)
+ *         interview_answer(interview, my_answer(open->pdata[0]), error);
+ *     interview_store(interview, error);
+ */
+#pragma once
+
+#include "template/mapping/feeds.h"
+#include "tools/tool.h"
+
+/* In the order in which they are asked, with the answers that settle each. */
+typedef enum {
+    QUESTION_EXISTING,  /* The sheet already has rows: ANSWER_EXISTING. */
+    QUESTION_PROPOSALS, /* Are interview_feeds right? ANSWER_CONFIRM, after any corrections. */
+    QUESTION_FIELD,     /* An unsure column: ANSWER_FIELD or ANSWER_CONSTANT. */
+    QUESTION_CURRENCY,  /* ANSWER_RATE, or ANSWER_FIELD. */
+    QUESTION_UNIT,      /* ANSWER_UNIT, or ANSWER_FIELD. */
+    QUESTION_READING,   /* An ambiguous number or date: ANSWER_DECIMAL or ANSWER_DATE_ORDER. */
+    QUESTION_REQUIRED,  /* It has empty cells: a constant, a field, a default or ANSWER_ACCEPT. */
+    QUESTION_VALUE,     /* One distinct value is not in the list: ANSWER_ENTRY. */
+    QUESTION_FINDING,   /* Anything else that blocks: one of its choices, or a correction. */
+} QuestionKind;
+
+typedef struct {
+    const char *label;
+    const char *detail; /* A field's sample values, or what the choice does; may be NULL. */
+    FillAnswer answer;  /* Ready for interview_answer. */
+} QuestionChoice;
+
+typedef struct {
+    QuestionKind kind;
+    char *text; /* The question, as a sentence or two. */
+    int source; /* Its place among the job's sources. */
+
+    int column;         /* 0 for none; and then these are NULL. */
+    char *column_key;   /* For an answer's `column`: its label if that is handy, else letters. */
+    char *title, *help; /* "D (Price)", and what the template says of it, or "". */
+    GPtrArray *samples; /* The values that it is about, as text. */
+    GPtrArray *entries; /* The column's whole list as text, for searching; empty without one. */
+
+    GArray *choices; /* QuestionChoice, the likeliest first. */
+    int usual;       /* The place of the choice that is safe to assume, or -1. */
+    bool takes_text; /* An answer of one's own is `typed`, with that text. */
+    FillAnswer typed;
+    bool is_optional;    /* The result can be stored without an answer. */
+    GStringChunk *texts; /* Private. */
+} FillQuestion;
+
+typedef struct Interview Interview;
+
+/* For the context's fill job, with the answers that the job already has. */
+Interview *interview_new(ToolContext *context, GError **error);
+void interview_free(Interview *interview);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Interview, interview_free)
+
+typedef enum {
+    QUESTIONS_NEXT, /* At least the first. It spares a draft while the mapping itself is open. */
+    QUESTIONS_ALL,  /* All that can be known, supposing that the sure proposals are confirmed. */
+} QuestionExtent;
+
+/* The open FillQuestions, which the array owns. With none, the draft is ready to store. */
+GPtrArray *interview_questions(Interview *interview, QuestionExtent extent, GError **error);
+/* Takes any answer at any time. One that fails changes nothing. */
+bool interview_answer(Interview *interview, FillAnswer answer, GError **error);
+/* Takes back the last answer. */
+bool interview_go_back(Interview *interview, GError **error);
+/* Stores the result through the gate, and then remembers the confirmed matches. */
+bool interview_store(Interview *interview, GError **error);
+
+/* What feeds each column so far, from one of the job's sources; NULL past the last. */
+const Feeds *interview_feeds(const Interview *interview, int source);
+/* Its `answers` are all that were given, by flags or here. */
+const Job *interview_job(const Interview *interview);
+/* As a question's `column_key`. */
+char *interview_column_key(const Interview *interview, int column);
+/* The shortest texts that have all the words, else the nearest one. It borrows them. */
+GPtrArray *question_search(const GPtrArray *texts, const char *terms, guint most);
+/* {"columns": the feeds, "questions"}, for a model or a program. Lists are cut to shortlists. */
+json_t *interview_to_json(const Interview *interview, const GPtrArray *questions);
+
+/* Who a job puts its questions to. */
+typedef struct {
+    /* Answers the first of the open questions, or returns false to stop. NULL for nobody. */
+    bool (*answer)(void *data, Interview *interview, const GPtrArray *open);
+    /* Is told what is still open when the job ends without a result. May be NULL. */
+    void (*leave)(void *data, const Interview *interview, const GPtrArray *open);
+    void *data;
+} Answerer;
+
+/* The whole job: asks until nothing is open, and stores. Else it fails with FAIL_REFUSED. */
+bool interview_run(ToolContext *context, const Answerer *answerer, GError **error);

@@ -1,0 +1,233 @@
+#include "tools/ready.h"
+
+#include "base/file.h"
+#include "calc/calc.h"
+#include "template/acceptance.h"
+#include "template/file.h"
+#include "template/mapping/plan.h"
+#include "template/todo.h"
+#include "tools/fill_template.h"
+
+/* The fills are made again for each part, so they must be mappings that add rows to one sheet. */
+static const ReviewedSheet *splittable_sheet(const FreshDraft *fresh)
+{
+    if (!fresh || fresh->review->sheets->len != 1 || !plan_is_possible(fresh->notes->calls))
+        return NULL;
+    for (guint i = 0; i < fresh->notes->declarations->len; i++)
+        if (((FillDeclaration *)fresh->notes->declarations->pdata[i])->existing == EXISTING_UPDATE)
+            return NULL;
+    return &g_array_index(fresh->review->sheets, ReviewedSheet, 0);
+}
+
+static bool is_among(const CellFault *fault, const Findings *blockers)
+{
+    for (guint i = 0; i < blockers->len; i++)
+        if (finding_is_like(blockers->pdata[i], fault->finding))
+            return true;
+    return false;
+}
+
+bool ready_can_hold_back(const FreshDraft *fresh, const Finding *blocker)
+{
+    const ReviewedSheet *sheet = splittable_sheet(fresh);
+    for (guint i = 0; sheet && i < sheet->faults->len; i++)
+        if (finding_is_like(blocker, g_array_index(sheet->faults, CellFault, i).finding))
+            return true;
+    return false;
+}
+
+/* Rows that belong together, as a union-find over the places in DraftNotes.placed. */
+static guint family_head(guint *heads, guint place)
+{
+    while (heads[place] != place)
+        place = heads[place] = heads[heads[place]];
+    return place;
+}
+
+/* Takes the key. */
+static void join_by_key(guint *heads, GHashTable *firsts, char *key, guint place)
+{
+    void *first;
+    if (g_hash_table_lookup_extended(firsts, key, NULL, &first)) {
+        heads[family_head(heads, place)] = family_head(heads, GPOINTER_TO_UINT(first));
+        g_free(key);
+    } else {
+        g_hash_table_insert(firsts, key, GUINT_TO_POINTER(place));
+    }
+}
+
+/* The source knows some families, and the template's parent column others. */
+static guint *find_families(const GArray *placed, const ReviewedSheet *sheet)
+{
+    guint *heads = g_new(guint, placed->len + 1);
+    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < placed->len; i++) {
+        heads[i] = i;
+        const PlacedRow *row = &g_array_index(placed, PlacedRow, i);
+        if (row->family)
+            join_by_key(heads, firsts, g_strdup_printf("%d/%d", row->fill, row->family), i);
+        /* A parent row has as its own key what its variants have as their parent's. */
+        int columns[] = {sheet->family_column, sheet->family_column ? sheet->key_column : 0};
+        for (size_t c = 0; c < G_N_ELEMENTS(columns); c++) {
+            Value value = columns[c] ? sheet_value(sheet->sheet, (Address){row->row, columns[c]})
+                                     : value_empty();
+            g_autofree char *text = value_to_string(value);
+            if (*text)
+                join_by_key(heads, firsts, g_strconcat("=", text, NULL), i);
+        }
+    }
+    for (guint i = 0; i < placed->len; i++)
+        heads[i] = family_head(heads, i);
+    return heads;
+}
+
+/* By place in DraftNotes.placed. */
+static bool *find_held(const FreshDraft *fresh, const Findings *blockers, const guint *heads)
+{
+    const ReviewedSheet *sheet = splittable_sheet(fresh);
+    const GArray *placed = fresh->notes->placed;
+    g_autoptr(GHashTable) at_fault = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < sheet->faults->len; i++) {
+        const CellFault *fault = &g_array_index(sheet->faults, CellFault, i);
+        if (is_among(fault, blockers))
+            g_hash_table_add(at_fault, GINT_TO_POINTER(fault->at.row));
+    }
+    bool *held = g_new0(bool, placed->len + 1);
+    for (guint i = 0; i < placed->len; i++)
+        if (g_hash_table_contains(at_fault,
+                                  GINT_TO_POINTER(g_array_index(placed, PlacedRow, i).row)))
+            held[heads[i]] = true;
+    for (guint i = 0; i < placed->len; i++)
+        held[i] = held[heads[i]];
+    return held;
+}
+
+static int count_true(const bool *flags, guint count)
+{
+    int found = 0;
+    for (guint i = 0; i < count; i++)
+        if (flags[i])
+            found++;
+    return found;
+}
+
+void ready_count(const FreshDraft *fresh, const Findings *blockers, int *ready, int *held)
+{
+    const GArray *placed = fresh->notes->placed;
+    g_autofree guint *heads = find_families(placed, splittable_sheet(fresh));
+    g_autofree bool *is_held = find_held(fresh, blockers, heads);
+    *held = count_true(is_held, placed->len);
+    *ready = (int)placed->len - *held;
+}
+
+/* Makes the fills again with only the wanted rows, and gives the draft's name. */
+static char *fill_again(ToolContext *context, const DraftNotes *notes, const bool *wanted,
+                        Existing first, GError **error)
+{
+    g_autofree char *draft = NULL;
+    for (guint fill = 0, start = 0, end = 0; fill < json_array_size(notes->calls);
+         fill++, start = end) {
+        while (end < notes->placed->len &&
+               g_array_index(notes->placed, PlacedRow, end).fill == (int)fill)
+            end++;
+        if (!count_true(wanted + start, end - start))
+            continue;
+        g_autoptr(json_t) call = json_deep_copy(json_array_get(notes->calls, fill));
+        Existing existing = draft ? EXISTING_KEEP : first;
+        json_object_del(call, "existing");
+        if (existing)
+            json_object_set_new(call, "existing", json_string(existing_name(existing)));
+        if (fill > 0 || first == EXISTING_REPLACE)
+            json_object_del(call, "data_start_row");
+        FillExtras extras = {.wanted = wanted + start, .wanted_count = end - start};
+        if (!fill_next_draft(context, &draft, call, extras, error))
+            return NULL;
+    }
+    return g_steal_pointer(&draft);
+}
+
+static void todo_row_clear(void *row)
+{
+    g_array_unref(((TodoRow *)row)->faults);
+}
+
+/* `moved` has the held rows where the to-do workbook has them. */
+static GArray *list_todo_rows(const FreshDraft *whole, const Findings *blockers, const bool *held,
+                              const guint *heads, const GArray *moved)
+{
+    const GArray *placed = whole->notes->placed, *faults = splittable_sheet(whole)->faults;
+    GArray *rows = g_array_new(false, false, sizeof(TodoRow));
+    g_array_set_clear_func(rows, todo_row_clear);
+    g_autoptr(GHashTable) by_old_row = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < placed->len; i++) {
+        if (!held[i])
+            continue;
+        TodoRow row = {
+            .row = g_array_index(moved, PlacedRow, rows->len).row,
+            .family = (int)heads[i] + 1,
+            .faults = g_array_new(false, false, sizeof(TodoFault)),
+        };
+        g_hash_table_insert(by_old_row, GINT_TO_POINTER(g_array_index(placed, PlacedRow, i).row),
+                            row.faults);
+        g_array_append_val(rows, row);
+    }
+    for (guint i = 0; i < faults->len; i++) {
+        const CellFault *fault = &g_array_index(faults, CellFault, i);
+        GArray *own = g_hash_table_lookup(by_old_row, GINT_TO_POINTER(fault->at.row));
+        TodoFault entry = {.column = fault->at.column, .reason = fault->reason};
+        if (own && is_among(fault, blockers))
+            g_array_append_val(own, entry);
+    }
+    return rows;
+}
+
+static bool make_todo(ToolContext *context, const FreshDraft *whole, const Findings *blockers,
+                      const bool *held, const guint *heads, ReadySplit *split, GError **error)
+{
+    g_autofree char *name = fill_again(context, whole->notes, held, EXISTING_REPLACE, error);
+    if (!name)
+        return false;
+    g_autoptr(FreshDraft) todo = g_steal_pointer(&context->fresh_draft);
+    g_autoptr(GArray) rows = list_todo_rows(whole, blockers, held, heads, todo->notes->placed);
+    g_autoptr(Survey) survey =
+        tool_survey(context, todo->template, json_array_get(todo->notes->calls, 0), error);
+    if (!survey || !todo_mark(survey, g_array_index(todo->review->sheets, ReviewedSheet, 0).sheet,
+                              rows, error))
+        return false;
+    const char *output = context->job->output;
+    g_autofree char *stem =
+        g_strdup_printf("%.*s-todo", (int)(file_extension(output) - output), output);
+    split->todo_path = file_unused_name(stem, book_extension(todo->draft));
+    split->todo = calc_to_bytes(todo->draft, split->todo_path, error);
+    return split->todo != NULL;
+}
+
+bool ready_split(ToolContext *context, const Findings *blockers, ReadySplit *split, GError **error)
+{
+    g_autoptr(FreshDraft) whole = g_steal_pointer(&context->fresh_draft);
+    const DraftNotes *notes = whole->notes;
+    guint count = notes->placed->len;
+    g_autofree guint *heads = find_families(notes->placed, splittable_sheet(whole));
+    g_autofree bool *held = find_held(whole, blockers, heads);
+    split->held_rows = count_true(held, count);
+    split->ready_rows = (int)count - split->held_rows;
+    if (!split->held_rows)
+        return fail(error, FAIL_REFUSED, "the faults lie in rows that the template already had");
+    if (!make_todo(context, whole, blockers, held, heads, split, error))
+        return false;
+    if (!split->ready_rows)
+        return true;
+    g_autofree bool *ready = g_new(bool, count);
+    for (guint i = 0; i < count; i++)
+        ready[i] = !held[i];
+    const FillDeclaration *first = notes->declarations->pdata[0];
+    split->draft = fill_again(context, notes, ready, first->existing, error);
+    return split->draft != NULL;
+}
+
+void ready_split_clear(ReadySplit *split)
+{
+    g_free(split->draft);
+    g_free(split->todo_path);
+    g_clear_pointer(&split->todo, g_bytes_unref);
+}

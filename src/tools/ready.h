@@ -1,0 +1,23 @@
+/* Parts a fill into the products that pass and a to-do workbook with the others. */
+#pragma once
+
+#include "tools/draft.h"
+
+/* Whether the blocker lies in some products, and would go if they did. */
+bool ready_can_hold_back(const FreshDraft *fresh, const Finding *blocker);
+
+/* Counts the rows that pass if those with these blockers are held back, with their families. */
+void ready_count(const FreshDraft *fresh, const Findings *blockers, int *ready, int *held);
+
+typedef struct {
+    char *draft; /* In the root: the products that pass. NULL when none does. */
+    GBytes *todo;
+    char *todo_path; /* An unused name beside the job's result. */
+    int ready_rows, held_rows;
+} ReadySplit;
+
+void ready_split_clear(ReadySplit *split);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReadySplit, ready_split_clear)
+
+/* Splits the context's fresh draft, whose place the new one takes. Every blocker must suit it. */
+bool ready_split(ToolContext *context, const Findings *blockers, ReadySplit *split, GError **error);

@@ -1,0 +1,125 @@
+#include "tools/ruling.h"
+
+#define FINGERPRINT_LENGTH 16
+#define NOTES_SHOWN 12
+
+void ruling_clear(Ruling *ruling)
+{
+    g_clear_pointer(&ruling->blockers, g_ptr_array_unref);
+    g_clear_pointer(&ruling->lines, g_ptr_array_unref);
+    g_clear_pointer(&ruling->accepted, g_array_unref);
+}
+
+static char *fingerprint_of(const Finding *finding)
+{
+    g_autoptr(json_t) json = finding_to_json(finding);
+    g_autofree char *text =
+        g_strconcat(json_get_text(json, "code", ""), json_get_text(json, "sheet", ""),
+                    json_get_text(json, "cell", ""), finding->message, NULL);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    return g_strndup(digest, FINGERPRINT_LENGTH);
+}
+
+static void add_line(Ruling *ruling, const char *verb, const Finding *finding, const char *reason)
+{
+    GString *line = g_string_new(NULL);
+    g_string_printf(line, "%s %s", verb, finding_code_info(finding->code)->name);
+    if (finding->sheet)
+        g_string_append_printf(line, " at %s", finding->sheet);
+    if (!range_is_empty(finding->cells))
+        g_string_append_printf(line, "!%s", range_name(finding->cells).text);
+    g_string_append_printf(line, ": %s", finding->message);
+    if (reason)
+        g_string_append_printf(line, ". Reason: %s", reason);
+    g_ptr_array_add(ruling->lines, g_string_free(line, false));
+}
+
+static void add_notes(Ruling *ruling, const Findings *findings)
+{
+    unsigned notes = 0;
+    for (unsigned i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        /* Long text in a template's narrow columns is no news. */
+        if (finding->severity == SEVERITY_NOTE && finding->code != CODE_CLIPPED &&
+            notes++ < NOTES_SHOWN)
+            add_line(ruling, "Note", finding, NULL);
+    }
+    if (notes > NOTES_SHOWN)
+        g_ptr_array_add(ruling->lines, g_strdup_printf("%u more notes", notes - NOTES_SHOWN));
+}
+
+/* Why an acceptance that fits a warning did not let it through. */
+typedef enum { MISS_NONE, MISS_UNSHOWN, MISS_AMBIGUOUS } Miss;
+
+static const Acceptance *find_acceptance(const GArray *acceptances, const Findings *findings,
+                                         const Finding *finding, bool was_shown, Miss *miss)
+{
+    for (guint i = 0; i < acceptances->len; i++) {
+        const Acceptance *acceptance = &g_array_index(acceptances, Acceptance, i);
+        if (!acceptance_fits(acceptance, finding))
+            continue;
+        if (acceptance->once_shown && !was_shown)
+            *miss = MAX(*miss, MISS_UNSHOWN);
+        else if (acceptance_is_ambiguous(acceptance, findings))
+            *miss = MISS_AMBIGUOUS;
+        else
+            return acceptance;
+    }
+    return NULL;
+}
+
+static const char *advice(bool has_error, Miss miss)
+{
+    if (has_error)
+        return "Nothing is stored. An error cannot be accepted: fix the draft, then store it "
+               "again.";
+    if (miss == MISS_AMBIGUOUS)
+        return "Nothing is stored: an acceptance covers one column and cause. Give one for each "
+               "warning that is right as it is, with that warning's \"column\" and \"cause\".";
+    if (miss == MISS_UNSHOWN)
+        return "Nothing is stored: a warning can be accepted only after a refusal has shown it. "
+               "Read these; if they are right as they are, repeat the call.";
+    return "Nothing is stored. Fix the draft and store it again; or, only for a warning that is "
+           "right as it is, add accept: [{\"code\", \"reason\"}], with its \"column\" and "
+           "\"cause\" if it has them.";
+}
+
+Ruling ruling_make(const Findings *findings, const GArray *acceptances, GPtrArray *shown)
+{
+    Ruling ruling = {.blockers = findings_new(),
+                     .all_were_shown = true,
+                     .lines = g_ptr_array_new_with_free_func(g_free),
+                     .accepted = acceptances_new()};
+    g_autoptr(GPtrArray) blocking = g_ptr_array_new();
+    guint shown_before = shown->len, place;
+    bool has_error = false;
+    Miss worst = MISS_NONE;
+    for (unsigned i = 0; i < findings->len; i++) {
+        Finding *finding = findings->pdata[i];
+        if (finding->severity == SEVERITY_NOTE)
+            continue;
+        g_autofree char *fingerprint = fingerprint_of(finding);
+        bool is_known = g_ptr_array_find_with_equal_func(shown, fingerprint, g_str_equal, &place);
+        bool was_shown = is_known && place < shown_before;
+        if (!is_known)
+            g_ptr_array_add(shown, g_steal_pointer(&fingerprint));
+        Miss miss = MISS_NONE;
+        const Acceptance *acceptance =
+            finding->severity == SEVERITY_WARNING
+                ? find_acceptance(acceptances, findings, finding, was_shown, &miss)
+                : NULL;
+        if (acceptance) {
+            add_line(&ruling, "Accepted", finding, acceptance->reason);
+            acceptances_add(ruling.accepted, acceptance_of(finding, acceptance->reason));
+            continue;
+        }
+        g_ptr_array_add(blocking, finding);
+        has_error |= finding->severity == SEVERITY_ERROR;
+        ruling.all_were_shown &= was_shown;
+        worst = MAX(worst, miss);
+    }
+    findings_add_copies(ruling.blockers, blocking);
+    add_notes(&ruling, findings);
+    ruling.next = advice(has_error, worst);
+    return ruling;
+}

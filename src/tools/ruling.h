@@ -1,0 +1,21 @@
+/* Which findings keep the store shut: all errors, and warnings until they are accepted. */
+#pragma once
+
+#include "template/acceptance.h"
+
+typedef struct {
+    Findings *blockers;
+    bool all_were_shown; /* An earlier refusal showed each of them. */
+    GPtrArray *lines;    /* For the user: each accepted warning with its reason, and the notes. */
+    GArray *accepted;    /* An exact Acceptance for each warning that was let through. */
+    const char *next;    /* What a model can do about the blockers. */
+} Ruling;
+
+void ruling_clear(Ruling *ruling);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ruling, ruling_clear)
+
+/*
+ * `shown` lists the fingerprints of the findings that earlier refusals showed, and gains those of
+ * this one. A finding that has changed since is a new one.
+ */
+Ruling ruling_make(const Findings *findings, const GArray *acceptances, GPtrArray *shown);

@@ -1,0 +1,336 @@
+"""A fill without a model: its questions on a terminal, their flags, and what is remembered."""
+
+import json
+import os
+import pty
+import shlex
+import subprocess
+
+import pytest
+from conftest import BINARY, PROJECT
+from model_server import call, play
+from openpyxl import Workbook, load_workbook
+from openpyxl.worksheet.datavalidation import DataValidation
+
+FILL = ("fill", "t.xlsx", "--from", "p.csv", "-o", "out.xlsx")
+
+
+def given(xlmason, rows, products, lists=None, longest=None):
+    book = Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.active.freeze_panes = f"A{len(rows) + 1}"
+    rules = [("list", None, f'"{entries}"', column) for column, entries in (lists or {}).items()]
+    rules += [("textLength", "lessThanOrEqual", str(n), c) for c, n in (longest or {}).items()]
+    for kind, operator, formula, column in rules:
+        cells = f"{column}{len(rows) + 1}:{column}99"
+        rule = DataValidation(kind, formula, operator=operator, sqref=cells, showErrorMessage=True)
+        book.active.add_data_validation(rule)
+    book.save(xlmason.folder / "t.xlsx")
+    (xlmason.folder / "p.csv").write_text(products)
+
+
+def stored(xlmason, name="out.xlsx", top=2):
+    sheet = load_workbook(xlmason.folder / name).active
+    return [list(row) for row in sheet.iter_rows(min_row=top, values_only=True) if any(row)]
+
+
+def converse(xlmason, *lines, command=FILL, status=0):
+    """Types the lines and then the end of input, so that one question too many stops the job."""
+    ours, theirs = pty.openpty()
+    kept = {k: v for k, v in os.environ.items() if k.endswith("SAN_OPTIONS")}
+    env = {**kept, "HOME": str(xlmason.folder), "TERM": "dumb", "LANG": "C.UTF-8"}
+    process = subprocess.Popen(
+        [BINARY, *command], cwd=xlmason.folder, env=env, preexec_fn=lambda: os.login_tty(theirs)
+    )
+    os.close(theirs)
+    os.write(ours, "".join(f"{line}\n" for line in lines).encode() + b"\x04")
+    shown = b""
+    with pytest.raises(OSError), open(ours, "rb", buffering=0) as terminal:
+        while data := terminal.read(4096):
+            shown += data
+        raise OSError
+    assert process.wait() == status, shown.decode()
+    return shown.decode().replace("\r\n", "\n")
+
+
+def printed_command(said):
+    [line] = [line for line in said.splitlines() if line.startswith("  xlmason fill")]
+    return shlex.split(line)[1:]
+
+
+def assert_flags_do_the_same(xlmason, said, top=2):
+    expected = stored(xlmason, top=top)
+    (xlmason.folder / "out.xlsx").unlink()
+    xlmason("matches", "--forget-all")
+    xlmason(*printed_command(said))
+    assert stored(xlmason, top=top) == expected
+
+
+@pytest.fixture
+def shop(xlmason):
+    products = "Artikelnummer,Bezeichnung,Lagerbestand,xq\nA1,Tasse,4,Kiln\n"
+    given(xlmason, [["Seller SKU", "Product name", "Stock", "Brand"]], products)
+
+
+def test_off_a_terminal_a_guess_is_shown_and_not_stored(xlmason, shop):
+    said = xlmason(*FILL, status=1).stderr
+    assert "Bezeichnung" in said and "Tasse" in said
+    assert not (xlmason.folder / "out.xlsx").exists()
+    xlmason(*printed_command(said))
+    assert stored(xlmason) == [["A1", "Tasse", 4, None]]
+
+
+def test_a_program_gets_the_questions_as_an_event(xlmason, shop):
+    events = [json.loads(line) for line in xlmason(*FILL, "--json", status=1).stdout.splitlines()]
+    assert [question["kind"] for question in events[0]["questions"]] == ["proposals"]
+    assert events[0]["columns"][1]["rule"] == "Bezeichnung" and not events[-1]["stored"]
+
+
+def test_going_by_names_leaves_the_proposals_out_and_says_so(xlmason, shop):
+    said = xlmason(*FILL, "--no-model", "--map", "A=Artikelnummer", "--set", "Brand=a=b").stdout
+    assert stored(xlmason) == [["A1", None, None, "a=b"]] and "B ← Bezeichnung" in said
+
+
+def test_corrections_and_going_back(xlmason, shop):
+    said = converse(xlmason, "d=nope", "Stock=", "/back", "Brand=xq", 'B="It\'s: a=b"', "")
+    assert "no source field named 'nope'" in said
+    assert stored(xlmason) == [["A1", "It's: a=b", 4, "Kiln"]]
+    assert_flags_do_the_same(xlmason, said)
+
+
+def test_matches_are_remembered_only_after_a_stored_result(xlmason, shop):
+    said = converse(xlmason, "Brand=xq", status=1)
+    assert "Brand=xq" in printed_command(said) and xlmason("matches").stdout == ""
+    converse(xlmason, "Brand=xq", "Stock=", "")
+    assert {"Brand ← xq", "Stock ← not Lagerbestand"} < {*xlmason("matches").stdout.splitlines()}
+    assert "xq (remembered)" in xlmason(*FILL, status=1).stderr
+    xlmason(*FILL, "--yes")
+    assert stored(xlmason) == [["A1", "Tasse", None, "Kiln"]]
+    xlmason("matches", "--forget", "brand", "stock")
+    xlmason(*FILL, "--yes")
+    assert stored(xlmason) == [["A1", "Tasse", 4, None]]
+
+
+def test_a_required_column_is_searched_and_each_value_is_asked_once(xlmason):
+    shelves = ",".join([*(f"Shelf {n}" for n in range(12)), "Kitchen mugs"])
+    lists = {"B": shelves, "C": "Matt,Gloss"}
+    products = "SKU,Finish\nA1,x=y\nA2,x=y\nA3,shiny\nA4,Matt\n"
+    given(
+        xlmason, [["SKU", "Aisle", "Finish"], ["Optional", "Required", "Optional"]], products, lists
+    )
+    said = converse(xlmason, "mug", "a", "a", "gloss")
+    assert said.count("is not in its list") == 2
+    assert [row[1:] for row in stored(xlmason, top=3)] == [
+        ["Kitchen mugs", finish] for finish in ("Matt", "Matt", "Gloss", "Matt")
+    ]
+    assert "shiny → Gloss" in xlmason("matches").stdout
+    assert_flags_do_the_same(xlmason, said, top=3)
+
+
+def test_a_price_in_another_currency_is_never_passed_on_unasked(xlmason):
+    given(xlmason, [["SKU", "Price (EUR)"]], "SKU,Price (USD)\nA1,10.50\n")
+    assert "--rate" in xlmason(*FILL, "--yes", status=1).stderr
+    said = converse(xlmason, "lots", "0,9", "")
+    assert stored(xlmason) == [["A1", 9.45]]
+    assert_flags_do_the_same(xlmason, said)
+
+
+def test_a_unit_a_decimal_mark_and_a_default_are_asked_for(xlmason):
+    rows = [["SKU", "Weight (g)", "Brand"], ["Optional", "Required", "Required"]]
+    given(xlmason, rows, "SKU;Gewicht;Brand\nA1;1,250;Kiln\nA2;2;\n")
+    said = converse(xlmason, "kg", "", "b", "Own make")
+    assert stored(xlmason, top=3) == [["A1", 1250, "Kiln"], ["A2", 2000, "Own make"]]
+    assert_flags_do_the_same(xlmason, said, top=3)
+
+
+def test_long_text_is_shortened_when_asked(xlmason):
+    rows = [["SKU", "Title"], ["Your own code for this product.", "At most 12 characters."]]
+    given(xlmason, rows, "SKU,Title\nA1,A large blue mug\n")
+    assert "--shorten Title=12" in xlmason(*FILL, status=1).stderr
+    converse(xlmason, "a")
+    assert stored(xlmason, top=3) == [["A1", "A large blue"]]
+
+
+def test_the_example_export_needs_three_answers(xlmason):
+    files = [PROJECT / "examples" / name for name in ("template.xlsx", "shop-export.csv")]
+    converse(
+        xlmason, "", "a", "a", command=("fill", files[0], "--from", files[1], "-o", "out.xlsx")
+    )
+    rows = stored(xlmason, top=7)
+    assert len(rows) == 9 and rows[6][:5] == [
+        "AC-KN-207", "Fellside wool jumper", "Aldercroft", "Clothing", "Knitwear"
+    ]  # fmt: skip
+    assert rows[6][6:12] == ["Grey", "M", "New", 74, 19, 460]
+
+
+def test_a_second_languages_labels_count_as_names(xlmason):
+    rows = [["Code", "Zork", "Quux"], ["Código", "Zorco", "Cuux"], ["Required"] + ["Optional"] * 2]
+    given(xlmason, rows, "Código,Cuux\nA1,b\n")
+    xlmason(*FILL)
+    assert stored(xlmason, top=4) == [["A1", None, "b"]]
+
+
+def test_an_acceptance_covers_one_column(xlmason):
+    lists = dict.fromkeys("BC", "Matt,Gloss")
+    given(xlmason, [["SKU", "Top", "Base"]], "SKU,Top,Base\nA1,odd,odder\n", lists)
+    xlmason(*FILL, "--accept", "not_in_list", status=1)
+    assert "odder" in xlmason(*FILL, "--accept", "not_in_list:Top", status=1).stderr
+    xlmason(*FILL, "--accept", "not_in_list:Top", "not_in_list:C")
+
+    xlmason.tool(
+        "fill_xlsx_template",
+        template_path="t.xlsx",
+        output_path="d.xlsx",
+        source="p.csv",
+        proposal=True,
+    )
+    accept = {"code": "not_in_list", "reason": "It is new."}
+
+    def blocked(*entries):
+        answer = xlmason.tool("store_workbook", path="d.xlsx", accept=entries)
+        return [blocker["column"] for blocker in answer["blockers"]]
+
+    assert blocked() == blocked(accept) == ["B", "C"]
+    assert blocked({**accept, "column": "B"}) == ["C"]
+    assert blocked(accept, accept) == []
+
+
+@pytest.fixture
+def families(xlmason):
+    products = (
+        "Parent SKU,SKU,Title,Finish\nP,P-1,Mug,Matt\nQ,007,Jug,Matt\nP,P-2,Mug,odd\nR,R-1,,Gloss\n"
+    )
+    rows = [["SKU", "Title", "Finish"], ["Required", "Required", "Optional"]]
+    given(xlmason, rows, products, {"C": "Matt,Gloss"})
+
+
+def test_ready_only_holds_back_whole_families_and_takes_them_back(xlmason, families):
+    assert "out-todo.xlsx" in xlmason(*FILL, "--ready-only").stdout
+    assert stored(xlmason, top=3) == [["007", "Jug", "Matt"]]
+    book = load_workbook(xlmason.folder / "out-todo.xlsx")
+    sheet = book.active
+    assert [cell.value for cell in sheet["A"][2:]] == ["P-1", "P-2", "R-1"]
+    marked = [c for row in sheet["A3:C5"] for c in row if c.fill.fgColor.rgb.endswith("FFC7CE")]
+    assert [cell.coordinate for cell in marked] == ["C4", "B5"] and all(c.comment for c in marked)
+    assert "Finish" in sheet["D4"].value and "variant" in sheet["D3"].value
+    assert sheet.data_validations.dataValidation[0].formula1 == '"Matt,Gloss"'
+
+    again = ("fill", "t.xlsx", "--from", "out-todo.xlsx", "-o", "rest.xlsx")
+    sheet["B5"] = "Bowl"
+    book.save(xlmason.folder / "out-todo.xlsx")
+    xlmason(*again, "--ready-only")
+    assert stored(xlmason, "rest.xlsx", top=3) == [["R-1", "Bowl", "Gloss"]]
+    sheet["C4"] = "Gloss"
+    book.save(xlmason.folder / "out-todo.xlsx")
+    xlmason(*again)
+    assert stored(xlmason, "rest.xlsx", top=3) == [
+        ["P-1", "Mug", "Matt"], ["P-2", "Mug", "Gloss"], ["R-1", "Bowl", "Gloss"]
+    ]  # fmt: skip
+
+
+def test_holding_back_is_offered_on_a_terminal(xlmason, families):
+    said = converse(xlmason, "a")
+    assert "1 row(s) are stored, and 3 go to a to-do workbook" in said
+    assert "--ready-only" in printed_command(said) and len(stored(xlmason, top=3)) == 1
+
+
+def test_a_text_template_gets_a_to_do_workbook_too(xlmason):
+    (xlmason.folder / "t.csv").write_text("SKU,Price\n")
+    (xlmason.folder / "p.csv").write_text("SKU,Price\nA1,9.50\nA2,ask\nA3,4\n")
+    xlmason("fill", "t.csv", "--from", "p.csv", "--ready-only", "-o", "out.csv")
+    assert (xlmason.folder / "out.csv").read_text() == "SKU,Price\nA1,9.50\nA3,4\n"
+    xlmason("fill", "t.csv", "--from", "out-todo.xlsx", "--translate", "Price:ask=7", "-o", "b.csv")
+    assert (xlmason.folder / "b.csv").read_text() == "SKU,Price\nA2,7\n"
+
+
+def test_the_users_word_holds_against_a_model(xlmason, families):
+    mapping = {"A": "SKU", "Title": {"value": "Made up"}, "C": "Finish"}
+    paths = {"template_path": "t.xlsx", "output_path": "d.xlsx"}
+    by_hand = call("fill_xlsx_template", **paths, columns=["A"], rows=[["x"]])
+    mapped = call("fill_xlsx_template", **paths, source="p.csv", mapping=mapping)
+    store = call("store_workbook", path="d.xlsx")
+    command = (*FILL, "--map", "B=Title", "--set", "Finish=Gloss", "--ready-only")
+    played = play(xlmason, by_hand, mapped, store, store, command=command, status=0)
+    assert "the user chose" in played.named("result")[0]["text"]
+    assert [row[1:] for row in stored(xlmason, top=3)] == [
+        [t, "Gloss"] for t in ("Mug", "Jug", "Mug")
+    ]
+
+
+def test_a_call_gives_only_its_differences_from_the_proposal(xlmason, shop):
+    mapping = {"Stock": None, "D": "xq", "B": {"table": {"Tasse": "Mug"}}}
+    paths = {"template_path": "t.xlsx", "output_path": "d.xlsx", "source": "p.csv"}
+    xlmason.tool("fill_xlsx_template", **paths, proposal=True, mapping=mapping)
+    assert stored(xlmason, "d.xlsx") == [["A1", "Mug", None, "Kiln"]]
+
+
+def test_dropped_records_are_counted(xlmason):
+    given(xlmason, [["SKU", "Stock"]], "sku,live\nA1,1\nA2,0\nA3,1\n")
+    (xlmason.folder / "s.csv").write_text("sku,qty\nA1,5\nZ9,1\n")
+    answer = xlmason.tool(
+        "fill_xlsx_template",
+        template_path="t.xlsx",
+        output_path="d.xlsx",
+        source="p.csv",
+        mapping={"A": "sku", "B": "qty"},
+        where="live == 1",
+        join=[{"source": "s.csv", "key": "sku"}],
+    )
+    counts = ("records_dropped_by_where", "records_without_a_join", "records_dropped_by_join")
+    assert [answer[name] for name in ("records_read", *counts)] == [3, 1, 1, 1]
+
+
+def test_an_update_adds_only_whole_products(xlmason):
+    (xlmason.folder / "t.csv").write_text("SKU,Title,Price\nP1,Lamp,10\nP2,Shade,20\n")
+    (xlmason.folder / "p.csv").write_text(
+        "SKU,Title,Price\nP1,,11\np2,Shade,21\nP8,Bulb,2\nP9,,5\n"
+    )
+    update = ("fill", "t.csv", "--from", "p.csv", "--key", "SKU", "-o", "out.csv")
+    assert "'p2', 'P9'" in xlmason(*update, status=1).stderr
+    assert "'P8'" in xlmason(*update, "--accept", "source_gap").stdout
+    rows = (xlmason.folder / "out.csv").read_text().split()
+    assert rows[1:] == ["P1,Lamp,11", "P2,Shade,20", "P8,Bulb,2"]
+
+
+def test_a_first_version_plan_sees_the_rows_as_they_are(xlmason):
+    products = "Handle,Title,SKU,Image\nmug,Mug,A1,a.jpg\nmug,,A2,b.jpg\nmug,,,c.jpg\n"
+    given(xlmason, [["First", "Second"]], products)
+    sheets = [{"source": "p.csv", "mapping": {"A": "Title", "B": "Image"}}]
+    for version, count in ((1, 3), (2, 2)):
+        plan = {"format": "xlmason-plan", "version": version, "sheets": sheets}
+        (xlmason.folder / "plan.json").write_text(json.dumps(plan))
+        xlmason(*FILL, "--plan", "plan.json")
+        assert len(stored(xlmason)) == count
+
+
+@pytest.mark.parametrize(
+    ("flags", "named"),
+    [
+        ("--yes --max-turns 3", "--max-turns"),
+        ("--note Hello", "no model is set up"),
+        ("--map Nowhere=xq", "Nowhere"),
+        ("--map Brand=xq --set D=x", "twice"),
+        ("--translate Brand:a=b", "no field feeds"),
+        ("--unit Stock=kg", "no unit"),
+        ("--accept nonsense", "nonsense"),
+        ("--sheet Sheet --sheet Other", "twice"),
+        ("--key A --existing keep", "--existing"),
+    ],
+)
+def test_an_option_is_never_ignored(xlmason, shop, flags, named):
+    assert named in xlmason(*FILL, *flags.split(), status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"columns": ["A"], "rows": [["x"]], "where": "true"},
+        {"source": "p.csv", "mapping": {"A": "xq"}, "columns": ["B"]},
+        {"source": "p.csv", "mapping": {"A": "xq"}, "key": "A", "existing": "keep"},
+        {"source": "p.csv", "mapping": {"A": "xq"}, "group": {"skip": 1}},
+    ],
+)
+def test_an_argument_is_never_ignored(xlmason, shop, arguments):
+    paths = {"template_path": "t.xlsx", "output_path": "d.xlsx"}
+    assert list(arguments)[-1] in xlmason.tool("fill_xlsx_template", **paths, **arguments)["error"]
