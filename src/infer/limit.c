@@ -138,16 +138,18 @@ static const char *next_url(const char *text)
 
 static bool are_urls(const char *text)
 {
-    const char *next;
-    for (; (next = next_url(text)); text = next) {
-        size_t length = (size_t)(next - text);
+    if (!next_url(text) && url_is_well_formed(text))
+        return true;
+    for (const char *next; text; text = next) {
+        next = next_url(text);
+        size_t length = next ? (size_t)(next - text) : strlen(text);
         while (length && strchr(ITEM_SEPARATORS " \r", text[length - 1]))
             length--;
         g_autofree char *url = g_strndup(text, length);
-        if (!url_is_well_formed(url))
+        if (length && !url_is_well_formed(url))
             return false;
     }
-    return url_is_well_formed(text);
+    return true;
 }
 
 static int count_items(const char *text)
@@ -234,14 +236,14 @@ bool limit_allows(const StatedLimit *limit, Value value, char decimal)
     double number;
     switch (limit->kind) {
     case LIMIT_NUMBER:
-        return limit_number_of(value, decimal, &number);
+        return limit_number_of(value, limit->takes_comma ? ',' : decimal, &number);
     case LIMIT_WHOLE:
         return limit_number_of(value, decimal, &number) && number == floor(number);
     case LIMIT_MONEY:
         return limit_money_of(value, decimal, &number);
     case LIMIT_VALUE:
     case LIMIT_DECIMALS:
-        if (!limit_number_of(value, decimal, &number) && !limit_money_of(value, decimal, &number))
+        if (!limit_number_of(value, ',', &number) && !limit_money_of(value, ',', &number))
             return true;
         return limit->kind == LIMIT_VALUE ? is_within(limit, number)
                                           : has_few_decimals(limit, number);

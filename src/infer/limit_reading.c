@@ -204,6 +204,8 @@ static LimitKind implied_kind(const SentenceReading *reading, const NumberRun *r
         sentence_cues_in(sentence, 0, run->first) & NUMBER_TYPES && !(sentence->cues & CUE(TEXT));
     if (is_followed_by_noun(reading, run) && !(is_typed && sentence->cues & CUE(WHOLE)))
         return LIMIT_KINDS;
+    if (reading->found[LIMIT_VALUE].quote && !is_followed_by_noun(reading, run))
+        return LIMIT_VALUE;
     if (reading->last_unit != LIMIT_KINDS && !is_typed)
         return reading->last_unit;
     bool is_bare = !(sentence->cues & (CUE(OTHER) | UNITS));
@@ -310,6 +312,12 @@ static double step_inside(LimitKind kind, double bound, double toward)
     return toward > 0 ? bound + 1 : bound - 1;
 }
 
+static void imply_number(SentenceReading *reading, int index)
+{
+    if (!reading->found[LIMIT_NUMBER].quote)
+        state(reading, LIMIT_NUMBER, index)->takes_comma = true;
+}
+
 static void read_number(SentenceReading *reading, const NumberRun *run)
 {
     int edge;
@@ -344,7 +352,7 @@ static void read_number(SentenceReading *reading, const NumberRun *run)
     widen(limit, least, most);
     limit->per_item |= kind != LIMIT_COUNT && reading->sentence->cues & CUE(EACH);
     if (kind == LIMIT_VALUE && is_range && !(cues_at(reading, edge + 1) & CUE(OTHER)))
-        state(reading, LIMIT_NUMBER, run->first);
+        imply_number(reading, run->first);
 }
 
 /* Types */

@@ -51,18 +51,27 @@ static void widen_to_word(Sense *sense, const char *text)
     sense->end = (int)(end - text);
 }
 
+typedef struct {
+    int bytes, end;
+} Coverage;
+
 /* The language whose terms cover most of the text. */
 static const char *language_of(const GArray *senses)
 {
-    g_autoptr(GHashTable) covered = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) covered = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     const char *best = g_intern_string("en");
-    size_t most = 0;
+    int most = 0;
     EACH_ITEM (const Sense, sense, senses) {
-        size_t bytes = GPOINTER_TO_SIZE(g_hash_table_lookup(covered, sense->language));
-        bytes += strlen(sense->term);
-        g_hash_table_insert(covered, (void *)sense->language, GSIZE_TO_POINTER(bytes));
-        if (bytes > most) {
-            most = bytes;
+        Coverage *coverage = g_hash_table_lookup(covered, sense->language);
+        if (!coverage) {
+            coverage = g_new0(Coverage, 1);
+            g_hash_table_insert(covered, (void *)sense->language, coverage);
+        }
+        /* Terms overlap, and each byte counts once. */
+        coverage->bytes += MAX(sense->end - MAX(sense->start, coverage->end), 0);
+        coverage->end = MAX(coverage->end, sense->end);
+        if (coverage->bytes > most) {
+            most = coverage->bytes;
             best = sense->language;
         }
     }
@@ -88,6 +97,7 @@ static bool may_be_meant(const ProseReader *reader, const Sense *sense)
         if (strchr("\n,;:()|", reader->text[i]))
             return false;
     return sense->language == reader->language || g_str_equal(sense->language, "en") ||
+           cue_named(sense->meaning) & (CUE(REQUIRED) | CUE(YEAR) | CUE(MONTH) | CUE(DAY)) ||
            strlen(sense->term) >= TELLING_BYTES;
 }
 
@@ -96,8 +106,8 @@ static void find_senses(ProseReader *reader)
     GArray *senses = reader->senses;
     vocabulary_find(vocabulary_of("limits"), reader->text, senses);
     unsigned own = senses->len, kept = 0;
-    vocabulary_find(vocabulary_of("templates"), reader->text, senses);
     reader->language = language_of(senses);
+    vocabulary_find(vocabulary_of("templates"), reader->text, senses);
     for (unsigned i = 0; i < senses->len; i++) {
         Sense sense = g_array_index(senses, Sense, i);
         Cues wanted = i < own ? ~(Cues)0 : CUE(REQUIRED) | CUE(EXAMPLE);
@@ -277,7 +287,8 @@ static bool point_ends_sentence(const ProseReader *reader, const char *at)
         return false;
     bool is_short =
         g_utf8_strlen(reader->text + last->start, last->end - last->start) <= ABBREVIATION;
-    if (last->cues & CUE(EXAMPLE))
+    if (last->cues & CUE(EXAMPLE) ||
+        (next == at + 1 && last->cues & (CUE(YEAR) | CUE(MONTH) | CUE(DAY))))
         return false;
     /* "Max. Länge 80" goes on, and "80 characters max. Avoid capitals" does not. */
     bool closes_limit = last > (Lexeme *)(void *)reader->lexemes->data &&

@@ -1,6 +1,7 @@
 #include "template/notation.h"
 
 #include "infer/spelling.h"
+#include "template/file.h"
 #include "template/survey/requirements.h"
 
 static Value *value_at(Mapped *mapped, int row, unsigned place)
@@ -91,7 +92,8 @@ static bool holds_amounts(Requirements *requirements, const Survey *survey, int 
 
 bool notation_apply(Mapped *mapped, const Survey *survey, const int *columns, GError **error)
 {
-    bool has_commas = requirements_decimal_mark(survey) == ',';
+    bool has_commas =
+        template_is_text(survey->sheet->book) && requirements_decimal_mark(survey) == ',';
     g_autoptr(Requirements) requirements = NULL;
     for (unsigned place = 0; place < mapped->columns->len; place++) {
         const char *code = source_currency(mapped, place);

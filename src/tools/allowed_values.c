@@ -9,6 +9,7 @@
 #define ENTRY_CHARACTERS 2000
 #define RULE_CHARACTERS 300
 #define NEAREST_SHOWN 5
+#define TERM_SEPARATORS ",|"
 
 /* Writes the row's other values as a fill would, into our own copy of the book. */
 static bool write_given(const Survey *survey, json_t *given, int row, GError **error)
@@ -27,10 +28,8 @@ static bool write_given(const Survey *survey, json_t *given, int row, GError **e
     return fill && fill_row(fill, values, error) && fill_finish(fill, &totals, error);
 }
 
-static bool has_words(Value entry, char *const *words)
+static bool has_words(const char *key, char *const *words)
 {
-    g_autofree char *text = value_to_string(entry);
-    g_autofree char *key = text_match_key(text);
     for (; *words; words++)
         if (!strstr(key, *words))
             return false;
@@ -54,24 +53,76 @@ static bool has_whole_phrase(Value entry, const char *phrase)
            !g_ascii_isalnum(at[strlen(phrase)]);
 }
 
-/* The entries that have all the words; "Acme" comes before "Acmeology". */
-static GArray *find_matches(const Choices *choices, const char *search)
+/* The places of the entries that have all the words; "Acme" comes before "Acmeology". */
+static GArray *find_term(const Choices *choices, const GPtrArray *keys, const char *term)
 {
-    if (!*search)
-        return g_array_ref(choices->entries);
-    g_auto(GStrv) words = search_words(search);
-    GArray *matches = g_array_new(false, false, sizeof(Value));
-    g_autoptr(GArray) partial = g_array_new(false, false, sizeof(Value));
-    EACH_ITEM (const Value, entry, choices->entries)
-        if (has_words(*entry, words))
-            g_array_append_val(has_whole_phrase(*entry, search) ? matches : partial, *entry);
+    g_auto(GStrv) words = search_words(term);
+    GArray *matches = g_array_new(false, false, sizeof(unsigned));
+    g_autoptr(GArray) partial = g_array_new(false, false, sizeof(unsigned));
+    for (unsigned i = 0; i < keys->len; i++)
+        if (has_words(keys->pdata[i], words))
+            g_array_append_val(has_whole_phrase(g_array_index(choices->entries, Value, i), term)
+                                   ? matches
+                                   : partial,
+                               i);
     return g_array_append_vals(matches, partial->data, partial->len);
+}
+
+/* The terms take turns, so that the first page has the best matches of each. */
+static GArray *take_turns(const Choices *choices, const GPtrArray *lists)
+{
+    GArray *matches = g_array_new(false, false, sizeof(Value));
+    g_autofree bool *taken = g_new0(bool, choices->entries->len + 1);
+    for (unsigned turn = 0, left = lists->len; left; turn++) {
+        left = 0;
+        for (unsigned i = 0; i < lists->len; i++) {
+            const GArray *list = lists->pdata[i];
+            if (turn >= list->len)
+                continue;
+            left++;
+            unsigned place = g_array_index(list, unsigned, turn);
+            if (!taken[place])
+                g_array_append_val(matches, g_array_index(choices->entries, Value, place));
+            taken[place] = true;
+        }
+    }
+    return matches;
+}
+
+/* `nearest` gets, for each term that finds nothing, the entries that resemble it. */
+static GArray *find_matches(const Choices *choices, const char *search, GString *nearest)
+{
+    if (!search[strspn(search, TERM_SEPARATORS " ")])
+        return g_array_ref(choices->entries);
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < choices->entries->len; i++) {
+        g_autofree char *text = value_to_string(g_array_index(choices->entries, Value, i));
+        g_ptr_array_add(keys, text_match_key(text));
+    }
+    /* An entry may hold a comma itself. */
+    bool is_entry = choices_find(choices, value_text(search)) != NULL;
+    g_auto(GStrv) terms = g_strsplit_set(search, TERM_SEPARATORS, is_entry ? 1 : -1);
+    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (char **term = terms; *term; term++) {
+        if (!*g_strstrip(*term))
+            continue;
+        GArray *list = find_term(choices, keys, *term);
+        g_ptr_array_add(lists, list);
+        if (list->len || !keys->len || nearest->len > PAGE_CHARACTERS)
+            continue;
+        g_autofree char *entries = choices_nearest(choices, *term, NEAREST_SHOWN);
+        if (terms[1])
+            g_string_append_printf(nearest, "%sfor '%s': ", nearest->len ? "; " : "", *term);
+        g_string_append(nearest, entries);
+    }
+    return take_turns(choices, lists);
 }
 
 static void list_page(json_t *result, const Choices *choices, const json_t *arguments)
 {
     const char *search = json_get_text(arguments, "search", "");
-    g_autoptr(GArray) matches = find_matches(choices, search);
+    g_autoptr(GString) nearest = g_string_new(NULL);
+    g_autoptr(GArray) matches = find_matches(choices, search, nearest);
     unsigned next = (unsigned)MAX(json_get_int(arguments, "offset", 0), 0);
     json_t *values = json_array();
     for (size_t used = 0; next < matches->len && used <= PAGE_CHARACTERS; next++) {
@@ -88,9 +139,8 @@ static void list_page(json_t *result, const Choices *choices, const json_t *argu
         json_object_set_new(
             result, "more",
             json_sprintf("%u more: give offset %u, or search", matches->len - next, next));
-    if (!matches->len && choices->entries->len)
-        json_object_set_new(result, "nearest",
-                            json_take_text(choices_nearest(choices, search, NEAREST_SHOWN)));
+    if (nearest->len)
+        json_object_set_new(result, "nearest", json_text(nearest->str));
 }
 
 static json_t *describe_cell(const Survey *survey, Address at, const json_t *arguments)
@@ -150,7 +200,7 @@ const Tool allowed_values_tool = {
             {"sheet_name", PARAM_TEXT},
             {"given", PARAM_OBJECT,
              "The row's values that the list depends on: {\"A\": \"Shoes\"}"},
-            {"search", PARAM_TEXT},
+            {"search", PARAM_TEXT, "One or more terms: \"navy, light blue\""},
             {"offset", PARAM_INTEGER},
             {"row", PARAM_INTEGER, "The row to ask about; the first free one by default",
              .unlisted = true},

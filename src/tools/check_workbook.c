@@ -2,7 +2,8 @@
 #include "tools/check_workbook.h"
 
 #include "render/picture.h"
-#include "tools/tool.h"
+#include "template/review/upload.h"
+#include "tools/draft.h"
 
 #define FINDINGS_CHARACTERS 6000
 
@@ -14,22 +15,40 @@ CheckOptions check_options_for(unsigned kind, Book *original)
                           .in_form = kind == IN_FILL};
 }
 
-static bool run_check(ToolContext *context, json_t *arguments, ToolAnswer *answer, GError **error)
+static Findings *check_against_either(ToolContext *context, const char *path, const char *against,
+                                      GError **error)
 {
-    const char *against = json_get_text(arguments, "against", NULL);
+    g_autoptr(Book) book = tool_open_template(context, path, error);
+    g_autoptr(Book) other = book ? tool_open_template(context, against, error) : NULL;
+    Against role = AGAINST_EITHER;
+    return other ? upload_check_against(book, other, &role, error) : NULL;
+}
+
+static Findings *check_as_result(ToolContext *context, const char *path, const char *against,
+                                 GError **error)
+{
     const Job *job = context->job;
-    g_autoptr(Book) book = tool_open_book(context, json_get_text(arguments, "path", ""), error);
+    g_autoptr(Book) book = tool_open_book(context, path, error);
     g_autoptr(Book) original = NULL;
     if (!book)
-        return false;
+        return NULL;
     if (against || (job && job->original)) {
         original =
             against ? tool_open_book(context, against, error) : tool_open_original(context, error);
         if (!original)
-            return false;
+            return NULL;
     }
-    g_autoptr(Findings) findings =
-        check_book(book, check_options_for(job ? job->kind : 0, original), error);
+    return check_book(book, check_options_for(job ? job->kind : 0, original), error);
+}
+
+static bool run_check(ToolContext *context, json_t *arguments, ToolAnswer *answer, GError **error)
+{
+    const char *against = json_get_text(arguments, "against", NULL);
+    const Job *job = context->job;
+    const char *path = json_get_text(arguments, "path", "");
+    g_autoptr(Findings) findings = against && !job
+                                       ? check_against_either(context, path, against, error)
+                                       : check_as_result(context, path, against, error);
     if (!findings)
         return false;
     answer->refused = findings_block(findings);
@@ -45,7 +64,7 @@ const Tool check_workbook_tool = {
     "each with its cell and fix.",
     (const Param[]){
         {"path", PARAM_TEXT, "The workbook", .required = true},
-        {"against", PARAM_TEXT, "An original: only new findings count"},
+        {"against", PARAM_TEXT, "An original, so only new findings count; or its upload template"},
         {0},
     },
     .offered = IN_EDIT | OVER_MCP,

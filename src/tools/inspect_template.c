@@ -122,6 +122,19 @@ static void add_rows(json_t *result, const Survey *survey)
                          occupants[survey->occupants]));
 }
 
+/* Makes the entry stand for the columns up to `last` too. Gives the characters that this adds. */
+static size_t extend_series(json_t *entry, const json_t *last)
+{
+    size_t before = json_characters(entry);
+    const char *label = json_get_text(last, "label", "");
+    const char *name = g_str_equal(label, json_get_text(entry, "label", ""))
+                           ? json_get_text(last, "code", label)
+                           : label;
+    json_object_set_new(entry, "series_to",
+                        json_sprintf("%s (%s)", json_get_text(last, "column", ""), name));
+    return MAX(json_characters(entry), before) - before;
+}
+
 /* Lists the columns that fit, and returns how many did. */
 static unsigned add_columns(json_t *result, Describer *describer, const GArray *columns,
                             size_t characters, size_t reserved)
@@ -130,23 +143,39 @@ static unsigned add_columns(json_t *result, Describer *describer, const GArray *
     json_object_set_new(result, "columns", list);
     size_t used =
         MIN(json_characters(result) + reserved, ANSWER_CHARACTERS - FEWEST_COLUMN_CHARACTERS);
+    g_autoptr(json_t) previous = NULL;
     for (unsigned i = 0; i < columns->len; i++) {
         g_autoptr(json_t) column =
             describe_column(describer, g_array_index(columns, int, i), characters);
-        used += json_characters(column) + 1;
-        if (used > ANSWER_CHARACTERS && i > 0)
-            return i;
-        json_array_append(list, column);
+        if (previous && describe_continues(previous, column)) {
+            used += extend_series(json_array_get(list, json_array_size(list) - 1), column);
+        } else {
+            used += json_characters(column) + 1;
+            if (used > ANSWER_CHARACTERS && i > 0)
+                return i;
+            json_array_append_new(list, json_copy(column));
+        }
+        json_decref(previous);
+        previous = g_steal_pointer(&column);
     }
     return columns->len;
 }
 
-static bool column_matches(Describer *describer, int column, const char *search, bool names_only)
+/* What a search looks at: the column's names, or all that is shown of it. */
+static char *searched_text(const Survey *survey, Describer *describer, int column, bool names_only)
 {
-    g_autoptr(json_t) details = describe_column(describer, column, WHOLE_TEXT);
-    g_autofree char *text = names_only ? g_strconcat(json_get_text(details, "label", ""), " ",
-                                                     json_get_text(details, "code", ""), NULL)
-                                       : json_compact(details);
+    if (!names_only) {
+        g_autoptr(json_t) details = describe_column(describer, column, WHOLE_TEXT);
+        return json_compact(details);
+    }
+    g_autofree char *label = survey_label(survey, column), *code = survey_code(survey, column);
+    return g_strconcat(label, " ", code, NULL);
+}
+
+static bool column_matches(const Survey *survey, Describer *describer, int column,
+                           const char *search, bool names_only)
+{
+    g_autofree char *text = searched_text(survey, describer, column, names_only);
     g_autofree char *key = text_match_key(text);
     g_auto(GStrv) terms = g_strsplit_set(search, ",|", -1);
     for (char **term = terms; *term; term++) {
@@ -163,14 +192,19 @@ static GArray *choose_columns(const Survey *survey, Describer *describer, const 
 {
     const char *search = json_get_text(arguments, "search", "");
     const char *from = json_get_text(arguments, "from_column", "");
-    int first = *from ? survey_find_column(survey, from, error) : 1;
-    if (!first)
+    int first = *from ? survey_find_column(survey, from, error) : 0;
+    if (*from && !first)
         return NULL;
+    g_autoptr(GArray) order = describe_order(describer);
+    unsigned start = 0;
+    while (first && start < order->len && g_array_index(order, int, start) != first)
+        start++;
     GArray *columns = g_array_new(false, false, sizeof(int));
     for (int pass = 0; pass < 2 && !columns->len; pass++)
-        for (int column = first; column <= survey->column_count; column++)
-            if (!*search || column_matches(describer, column, search, pass == 0))
-                g_array_append_val(columns, column);
+        for (unsigned i = start; i < order->len; i++)
+            if (!*search ||
+                column_matches(survey, describer, g_array_index(order, int, i), search, pass == 0))
+                g_array_append_val(columns, g_array_index(order, int, i));
     return columns;
 }
 
@@ -183,7 +217,7 @@ static json_t *later_labels(const Survey *survey, const GArray *columns, unsigne
         int column = g_array_index(columns, int, i);
         g_autofree char *label = survey_label(survey, column),
                         *title = survey_column_title(survey, column);
-        if (*label && g_strcmp0(label, previous) != 0 &&
+        if (*label && !(previous && describe_counts_on(previous, label)) &&
             !sheet_column_format(survey->sheet, column).hidden)
             g_string_append_printf(titles, "%s%s", titles->len ? ", " : "", title);
         g_free(previous);

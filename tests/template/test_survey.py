@@ -244,14 +244,14 @@ def test_comments_styles_locks_and_definitions(xlmason):
     fields = book.create_sheet("Definitions")
     for label, text, marker in zip(LABELS, HELP, MARKERS, strict=True):
         fields.append([label, text, marker])
-    a, b, c, d = inspect(xlmason, book)["columns"]
+    a, b, c, d = sorted(inspect(xlmason, book)["columns"], key=lambda column: column["column"])
     assert a["comment"] == "Yours, not ours" and a["locked"] and HELP[0] in a["help"]
     assert "thick border #FF0000" in b["header"] and b["seems_required"]
     assert (c["formula"], c["hidden"], d["default"]) == ("1+1", True, "Select")
 
 
 def test_a_wide_template_pages_and_is_searched(xlmason):
-    labels = [f"Größe {i}" for i in range(600)]
+    labels = [f"Größe {i}" for i in range(599, 3599, 5)]
     seen = inspect(xlmason, workbook([labels, [HELP[0] * 9] * 600]))
     assert seen["later_columns"].startswith(seen["more"].split('"')[1] + " (Größe")
     found = []

@@ -216,6 +216,12 @@ static bool takes_other_codes(const Audit *audit, int column)
             requirements_meaning(audit->requirements, other)->qualifiers & QUALIFIER_TYPE &&
             requirements_meaning(audit->requirements, other)->kind == MEANING_BARCODE)
             return true;
+    /* Or the help shows a code with letters, or calls the column text. */
+    const GArray *help = requirements_help(audit->requirements, column);
+    for (unsigned i = 0; i < help->len; i++)
+        if (g_regex_match_simple("(?<![\\w/=-])[A-Z]{1,4}\\d{5,}\\b",
+                                 g_array_index(help, ColumnHelp, i).text, 0, 0))
+            return true;
     return requirements_help_says(audit->requirements, column, "text");
 }
 

@@ -143,11 +143,12 @@ void audit_required(Audit *audit)
 /* Repeats */
 
 /*
- * Blames the first column of each written row that agrees with another row in all the columns.
+ * The written rows, as ints, that agree with another row in all the columns.
  * Rows that lack the first or the last are left out.
  */
-static void tally_repeats(Audit *audit, const int *columns, unsigned count, Tally *repeats)
+static GArray *find_repeats(const Audit *audit, const int *columns, unsigned count)
 {
+    GArray *rows = g_array_new(false, false, sizeof(int));
     g_autoptr(GHashTable) seen = g_hash_table_new(text_hash_string, g_str_equal);
     g_autoptr(GStringChunk) keys = g_string_chunk_new(1 << 16);
     g_autoptr(GString) key = g_string_new(NULL);
@@ -164,8 +165,17 @@ static void tally_repeats(Audit *audit, const int *columns, unsigned count, Tall
                     append_cell(g_string_append_c(key, '\x1f'), audit, (Address){r, columns[i]});
             if (has_last && !g_hash_table_add(seen, g_string_chunk_insert(keys, key->str)) &&
                 pass == 1)
-                tally_blame(audit, repeats, at, sheet_value(audit->sheet, at));
+                g_array_append_val(rows, r);
         }
+    return rows;
+}
+
+static void blame_rows(Audit *audit, Tally *tally, const GArray *rows, int column)
+{
+    for (unsigned i = 0; i < rows->len; i++) {
+        Address at = {g_array_index(rows, int, i), column};
+        tally_blame(audit, tally, at, sheet_value(audit->sheet, at));
+    }
 }
 
 static bool is_unique(const Audit *audit, int column)
@@ -182,7 +192,8 @@ static bool is_unique(const Audit *audit, int column)
 static void check_unique(Audit *audit, int column)
 {
     g_auto(Tally) repeats = {0};
-    tally_repeats(audit, &column, 1, &repeats);
+    g_autoptr(GArray) rows = find_repeats(audit, &column, 1);
+    blame_rows(audit, &repeats, rows, column);
     if (!repeats.count)
         return;
     g_autofree char *title = survey_column_title(audit->survey, column);
@@ -201,37 +212,48 @@ static bool may_vary(const Meaning *meaning)
            meaning_is_measure(meaning->kind);
 }
 
-/* The option columns; where there are none, colour and size with all else that may vary. */
-static GArray *varying_columns(const Audit *audit)
+static bool is_option(const Meaning *meaning)
 {
-    GArray *columns = g_array_new(false, false, sizeof(int));
-    int last = audit->survey->column_count;
-    for (int column = 1; column <= last; column++) {
-        const Meaning *meaning = audit_meaning(audit, column);
-        if (meaning && meaning_is(meaning, MEANING_OPTION) &&
-            !(meaning->qualifiers & QUALIFIER_NAME))
+    return meaning_is(meaning, MEANING_OPTION) && !(meaning->qualifiers & QUALIFIER_NAME);
+}
+
+static bool is_color_or_size(const Meaning *meaning)
+{
+    return meaning->kind == MEANING_COLOR || meaning->kind == MEANING_SIZE;
+}
+
+static void add_columns(const Audit *audit, GArray *columns, bool (*fits)(const Meaning *meaning))
+{
+    for (int column = 1; column <= audit->survey->column_count; column++)
+        if (audit_meaning(audit, column) && fits(audit_meaning(audit, column)))
             g_array_append_val(columns, column);
-    }
-    bool has_options = columns->len > 0;
-    for (int column = 1; column <= last; column++) {
-        const Meaning *meaning = audit_meaning(audit, column);
-        if (meaning && (meaning->kind == MEANING_COLOR || meaning->kind == MEANING_SIZE))
-            g_array_append_val(columns, column);
-    }
-    for (int column = 1; column <= last && columns->len && !has_options; column++)
-        if (audit_meaning(audit, column) && may_vary(audit_meaning(audit, column)))
-            g_array_append_val(columns, column);
-    return columns;
+}
+
+static GArray *find_repeated_variants(Audit *audit, GArray *columns)
+{
+    g_array_append_val(columns, audit->result->family_column);
+    GArray *rows = find_repeats(audit, &g_array_index(columns, int, 0), columns->len);
+    g_array_set_size(columns, columns->len - 1);
+    return rows;
 }
 
 static void check_combinations(Audit *audit)
 {
-    g_autoptr(GArray) columns = varying_columns(audit);
+    g_autoptr(GArray) columns = g_array_new(false, false, sizeof(int));
+    add_columns(audit, columns, is_option);
+    bool has_options = columns->len > 0;
+    add_columns(audit, columns, is_color_or_size);
     if (!columns->len)
         return;
-    g_array_append_val(columns, audit->result->family_column);
+    g_autoptr(GArray) rows = find_repeated_variants(audit, columns);
+    /* Without option columns, two of one colour and size may still differ in their material. */
+    if (rows->len && !has_options) {
+        add_columns(audit, columns, may_vary);
+        g_array_unref(rows);
+        rows = find_repeated_variants(audit, columns);
+    }
     g_auto(Tally) repeats = {0};
-    tally_repeats(audit, &g_array_index(columns, int, 0), columns->len, &repeats);
+    blame_rows(audit, &repeats, rows, g_array_index(columns, int, 0));
     g_autofree char *family = survey_column_title(audit->survey, audit->result->family_column);
     g_autofree char *reason =
         g_strdup_printf("variants with the same %s must differ in their options", family);

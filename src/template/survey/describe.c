@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "book/layout.h"
 #include "book/style.h"
+#include "infer/sentence.h"
 #include "template/rules.h"
 #include "template/survey/profile.h"
 #include "template/survey/requirements.h"
@@ -11,6 +12,10 @@
 #define NAMED_REQUIRED 40
 #define MOST_REASONS 8
 #define LIMITS_CHARACTERS 400
+#define MOST_RULE_SENTENCES 3
+#define RULE_CHARACTERS 160
+#define RULES_ROOM ((size_t)MOST_RULE_SENTENCES * (RULE_CHARACTERS + 2))
+#define DIGITS "0123456789"
 
 struct Describer {
     const Survey *survey;
@@ -91,10 +96,46 @@ static void put(json_t *object, const char *key, char *text, size_t characters)
         json_object_set_new(object, key, json_take_text(text_shorten(owned, characters)));
 }
 
+static bool states_rule(const Sentence *sentence)
+{
+    Cues bounds = CUE(MOST) | CUE(LEAST) | CUE(BELOW) | CUE(ABOVE) | CUE(EXACTLY) | CUE(FROM);
+    if (sentence->cues & (CUE(FOREIGN) | CUE(ADVICE)))
+        return false;
+    return sentence->cues &
+               (CUE(MUST) | CUE(REQUIRED) | CUE(CHOICES) | CUE(YEAR) | CUE(CURRENCY)) ||
+           (sentence->cues & CUE(NUMERAL) && sentence->cues & (bounds | CUE(CHARACTERS)));
+}
+
+/* The start of the text, and then the sentences beyond that which state a rule. */
+static char *shorten_help(const char *text, size_t characters)
+{
+    g_autofree char *start = text_shorten(text, characters);
+    if (g_str_equal(start, text))
+        return g_steal_pointer(&start);
+    GString *shown = g_string_new(start);
+    int cut = (int)(shown->len - strlen("…")), rules = 0;
+    g_auto(Prose) prose = prose_read(text);
+    for (unsigned i = 0; i < prose.sentences->len && rules < MOST_RULE_SENTENCES; i++) {
+        const Sentence *sentence = &g_array_index(prose.sentences, Sentence, i);
+        int first = sentence->lexemes[0].start, end = sentence->lexemes[sentence->count - 1].end;
+        if (end <= cut || !states_rule(sentence))
+            continue;
+        if (first < cut)
+            g_string_truncate(shown, (size_t)first);
+        else
+            g_string_append_c(shown, ' ');
+        g_autofree char *whole = g_strndup(text + first, (size_t)(end - first));
+        g_autofree char *rule = text_shorten(whole, RULE_CHARACTERS);
+        g_string_append_printf(shown, "%s.", rule);
+        rules++;
+    }
+    return g_string_free(shown, false);
+}
+
 /* Adds one of several texts, each cut by itself so that a long one hides no other. */
 static void add_part(GString *parts, const char *text, size_t characters)
 {
-    g_autofree char *shown = text_shorten(text, characters);
+    g_autofree char *shown = shorten_help(text, characters);
     if (*shown && !strstr(parts->str, shown))
         g_string_append_printf(parts, "%s%s", parts->len ? " | " : "", shown);
 }
@@ -126,9 +167,9 @@ static void put_help(const Describer *describer, json_t *object, int column, siz
     }
     if (marker && !help->len)
         add_part(help, marker, characters);
-    put(object, "help", g_string_free(help, false), 3 * characters);
-    put(object, "comment", g_string_free(comments, false), 2 * characters);
-    put(object, "prompt", g_string_free(prompts, false), characters);
+    put(object, "help", g_string_free(help, false), 3 * characters + RULES_ROOM);
+    put(object, "comment", g_string_free(comments, false), 2 * characters + RULES_ROOM);
+    put(object, "prompt", g_string_free(prompts, false), characters + RULES_ROOM);
 }
 
 /* Help is cut, so what it demands is given whole beside it. */
@@ -213,6 +254,60 @@ json_t *describe_column(Describer *describer, int column, size_t characters)
     if (strcmp(look, describer->usual_header) != 0)
         json_object_set_new(object, "header", json_string(look));
     return object;
+}
+
+GArray *describe_order(Describer *describer)
+{
+    enum { REQUIRED, VISIBLE, HIDDEN, RANKS };
+    const Survey *survey = describer->survey;
+    GArray *columns = g_array_new(false, false, sizeof(int));
+    for (int wanted = REQUIRED; wanted < RANKS; wanted++)
+        for (int column = 1; column <= survey->column_count; column++) {
+            int rank = sheet_column_format(survey->sheet, column).hidden ? HIDDEN : VISIBLE;
+            if (requirements_why_required(describer->requirements, column))
+                rank = REQUIRED;
+            if (rank == wanted)
+                g_array_append_val(columns, column);
+        }
+    return columns;
+}
+
+bool describe_counts_on(const char *first, const char *second)
+{
+    while (*first && *second) {
+        if (!g_ascii_isdigit(*first) || !g_ascii_isdigit(*second)) {
+            if (*first++ != *second++)
+                return false;
+            continue;
+        }
+        if (g_ascii_strtoull(second, NULL, 10) - g_ascii_strtoull(first, NULL, 10) > 1)
+            return false;
+        first += strspn(first, DIGITS);
+        second += strspn(second, DIGITS);
+    }
+    return *first == *second;
+}
+
+bool describe_continues(const json_t *previous, const json_t *next)
+{
+    if (json_object_size(previous) != json_object_size(next) ||
+        column_parse(json_get_text(next, "column", "")) !=
+            column_parse(json_get_text(previous, "column", "")) + 1)
+        return false;
+    bool is_numbered = false;
+    const char *key;
+    json_t *value;
+    json_object_foreach ((json_t *)next, key, value) {
+        const json_t *before = json_object_get(previous, key);
+        if (g_str_equal(key, "column") || json_equal(before, value))
+            continue;
+        bool is_name = g_str_equal(key, "label") || g_str_equal(key, "code");
+        if (!(is_name || g_str_equal(key, "help")) || !json_is_string(before) ||
+            !describe_counts_on(json_string_value(before), json_string_value(value)))
+            return false;
+        is_numbered |= is_name;
+    }
+    return is_numbered;
 }
 
 json_t *describe_required(const Describer *describer)

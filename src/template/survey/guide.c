@@ -11,6 +11,8 @@ enum {
     NAMING_CELLS = 3, /* A row names its column early: after a group and a code at most. */
     HEADING_COLUMNS = 32,
     FEWEST_DEFINITIONS = 3,
+    /* A sheet that has named no column by this row is most likely a long list of something else. */
+    PATIENT_ROWS = 40,
 };
 
 typedef enum { HEADING_PLAIN, HEADING_REQUIRED, HEADING_EXAMPLE } HeadingKind;
@@ -18,6 +20,7 @@ typedef enum { HEADING_PLAIN, HEADING_REQUIRED, HEADING_EXAMPLE } HeadingKind;
 typedef struct {
     const Survey *survey;
     const char *const *groups;
+    GHashTable *exact_names; /* The labels and codes as they are written. */
     Guide guide;
     char *headings[HEADING_COLUMNS + 1]; /* Of the last row before the first definition. */
     HeadingKind kinds[HEADING_COLUMNS + 1];
@@ -203,10 +206,21 @@ static bool is_heading_row(const GuideReader *reader, const Row *row)
     return texts > 1 && (has_caption || !labels);
 }
 
+static bool has_exact_name(const GuideReader *reader, const Row *row)
+{
+    for (int i = 0; i < MIN(row->count, 2 * NAMING_CELLS); i++)
+        if (row->cells[i].kind == VALUE_TEXT &&
+            g_hash_table_contains(reader->exact_names, cell_value(&row->cells[i]).text))
+            return true;
+    return false;
+}
+
 static bool read_row(void *data, Sheet *sheet, int number, const Row *row, GError **error)
 {
-    (void)sheet, (void)number, (void)error;
+    (void)sheet, (void)error;
     GuideReader *reader = data;
+    if (number > PATIENT_ROWS && !reader->last_column && !has_exact_name(reader, row))
+        return true;
     /* The guide's own headings, "Name" or "Description", may be labels of the form as well. */
     bool is_heading = !reader->has_headings && !reader->last_column && is_heading_row(reader, row);
     int texts = 0;
@@ -252,12 +266,19 @@ bool guide_read(Guide *guide, const Survey *survey, const char *const *groups, G
 {
     Book *book = survey->sheet->book;
     *guide = guide_new(survey, NULL);
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (int column = 1; column <= survey->column_count; column++) {
+        g_hash_table_add(names, survey_label(survey, column));
+        g_hash_table_add(names, survey_code(survey, column));
+    }
     int best = 0;
     EACH_SHEET (sheet, book) {
         if (!guide_may_be(survey, sheet) || !runs_down(sheet))
             continue;
-        g_auto(GuideReader) reader = {
-            .survey = survey, .groups = groups, .guide = guide_new(survey, sheet->name)};
+        g_auto(GuideReader) reader = {.survey = survey,
+                                      .groups = groups,
+                                      .exact_names = names,
+                                      .guide = guide_new(survey, sheet->name)};
         if (!sheet_scan(sheet, read_row, &reader, error))
             return false;
         int score = 2 * reader.marked + reader.explained;

@@ -7,7 +7,6 @@
 #include "book/walk.h"
 #include "infer/spelling.h"
 #include "infer/vocabulary.h"
-#include "template/file.h"
 #include "template/survey/guide.h"
 #include "template/survey/legend.h"
 #include "template/survey/profile.h"
@@ -33,6 +32,7 @@ struct Requirements {
     ColumnDemands *columns; /* From 1, like the next. */
     const char **groups;
     GArray *comments;
+    GHashTable *heading_needs; /* A heading to its Need. */
     Guide guide;
     Address swatch;       /* A legend's cell in the band, which is about no column. */
     const char *language; /* Of the labels; NULL until needed. */
@@ -247,6 +247,17 @@ static Need help_need(Requirements *requirements, int column, const char **why)
     return result;
 }
 
+/* One heading is asked about for each column under it. */
+static bool heading_requires(Requirements *requirements, const char *text)
+{
+    void *known;
+    if (!g_hash_table_lookup_extended(requirements->heading_needs, text, NULL, &known)) {
+        known = GINT_TO_POINTER(need_in_heading(text));
+        g_hash_table_insert(requirements->heading_needs, (char *)text, known);
+    }
+    return GPOINTER_TO_INT(known) == NEED_ALWAYS;
+}
+
 static Need heading_need(Requirements *requirements, int column, const char **why)
 {
     const Survey *survey = requirements->survey;
@@ -263,7 +274,7 @@ static Need heading_need(Requirements *requirements, int column, const char **wh
         /* A title over all the columns is a legend, and no mark. */
         if (range_width(merge) == 1 || is_swatch || !is_help_row(survey, r) ||
             value.kind != VALUE_TEXT || range_width(merge) >= survey->column_count ||
-            need_in_heading(value.text) != NEED_ALWAYS ||
+            !heading_requires(requirements, value.text) ||
             (is_title(survey, merge) && value.length > QUOTED_CHARACTERS))
             continue;
         g_autofree char *text = cell_line(survey->sheet, range_corner(merge));
@@ -337,6 +348,7 @@ Requirements *requirements_new(const Survey *survey, GError **error)
     requirements->columns = g_new0(ColumnDemands, survey->column_count + 1);
     requirements->groups = g_new0(const char *, survey->column_count + 1);
     requirements->column_count = survey->column_count;
+    requirements->heading_needs = g_hash_table_new(NULL, NULL);
     requirements->comments = sheet_comments(survey->sheet);
     for (int column = 1; column <= survey->column_count; column++) {
         g_autofree char *label = survey_label(survey, column);
@@ -360,6 +372,7 @@ void requirements_free(Requirements *requirements)
     g_free(requirements->columns);
     g_free(requirements->groups);
     g_array_unref(requirements->comments);
+    g_hash_table_unref(requirements->heading_needs);
     guide_clear(&requirements->guide);
     arena_clear(&requirements->arena);
     g_free(requirements);
@@ -449,10 +462,12 @@ LimitReader requirements_reader(Requirements *requirements, int column, GArray *
 }
 
 /* A label states a limit only as an aside: "Title (max 80)". "Min. 2 batteries" is a name. */
-static const char *aside_of(const char *label)
+static char *aside_of(const char *label)
 {
     const char *aside = strpbrk(label, "([,:");
-    return aside ? aside : strstr(label, "（");
+    if (!aside)
+        aside = strstr(label, "（");
+    return aside ? g_strndup(aside, strcspn(aside, ")]")) : NULL;
 }
 
 const GArray *requirements_limits(Requirements *requirements, int column)
@@ -462,8 +477,9 @@ const GArray *requirements_limits(Requirements *requirements, int column)
         return demands->limits;
     demands->limits = g_array_new(false, false, sizeof(StatedLimit));
     LimitReader reader = requirements_reader(requirements, column, demands->limits);
-    if (aside_of(demands->label))
-        limits_read(&reader, aside_of(demands->label), "its label");
+    g_autofree char *aside = aside_of(demands->label);
+    if (aside)
+        limits_read(&reader, aside, "its label");
     EACH_ITEM (const ColumnHelp, entry, requirements_help(requirements, column))
         if (entry->source != HELP_HEADING)
             limits_read(&reader, entry->text, entry->place);
@@ -482,8 +498,6 @@ static char mark_in(Value value)
 
 char requirements_decimal_mark(const Survey *survey)
 {
-    if (!template_is_text(survey->sheet->book))
-        return '.';
     int commas = 0, points = 0;
     Range examples = {survey->header_row + 1, 1,
                       MIN(survey->append_row - 1, survey->data_start_row + MOST_EXAMPLE_ROWS),

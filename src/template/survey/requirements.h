@@ -48,5 +48,5 @@ const Meaning *requirements_meaning(Requirements *requirements, int column);
 /* A reader for further rules about the column, with no limits yet. */
 LimitReader requirements_reader(Requirements *requirements, int column, GArray *limits);
 
-/* ',' for a text template whose own numbers have a decimal comma; else '.'. */
+/* ',' when the numbers that the template itself keeps as text have a decimal comma; else '.'. */
 char requirements_decimal_mark(const Survey *survey);
