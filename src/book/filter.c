@@ -141,6 +141,8 @@ void sheet_filters_follow(Sheet *sheet, const Move *move)
         if (!node_range(filters->pdata[i], "ref", &before))
             continue;
         Range after = move_range(move, before);
+        if (move->kind == MOVE_GROWTH && sheet_table_overlapping(sheet, after))
+            continue;
         if (range_is_empty(after))
             xml_remove(filters->pdata[i]);
         else

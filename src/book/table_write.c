@@ -282,6 +282,7 @@ bool table_formula_is_stale(const Table *table, int index)
 
 void table_declare_formula(const Table *table, int index)
 {
+    g_assert(index >= 0 && index < table->column_count);
     TableColumn *column = &table->columns[index];
     Range data = table_data(table);
     g_autofree char *first = column_formula_in(table, index, data.top);

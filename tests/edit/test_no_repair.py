@@ -73,6 +73,8 @@ def test_a_table_declares_what_its_totals_row_holds(xlmason, book, operation, in
     [
         ('s:set("D2:D4", "=B2*3")', "B2*3"),
         ('for _, r in ipairs{4, 2, 3} do s:set(r, 4, "=B" .. r .. "*3") end', "B2*3"),
+        ('s:set("D2:D4", "=B2*3"); s:insert_rows(2)', "B2*3"),
+        ('s:set("D3:D4", "=B3*3"); s:delete_rows(2)', "B2*3"),
         ('s:set("D2", 0)', WORTH),
         ('s:set("D2:D4", 0)', None),
     ],
@@ -82,6 +84,23 @@ def test_a_calculated_column_follows_its_cells(xlmason, book, tmp_path, script, 
     xlmason.lua(f'{opened}\n{script}\nb:save("out.xlsx")')
     formula = table_columns(tmp_path / "out.xlsx")[3].calculatedColumnFormula
     assert (formula and formula.attr_text) == declared
+
+
+def test_a_range_that_reaches_past_a_table_leaves_it_sound(xlmason, book):
+    beside = on_parts("set", range="E1:F9", value=1)
+    wide = {"range": "A1:F9", "has_header": True}
+    assert "totals row" in attempt(xlmason, book, beside, on_parts("sort", by="B", **wide))["error"]
+    out = edit(xlmason, book, beside, on_parts("add_column", header="G", formula="=1+$F$2", **wide))
+    assert [column.name for column in table_columns(out)] == ["Part", "Count", "Cost", "Worth"]
+
+
+def test_a_shared_formula_keeps_its_first_cell(xlmason, tmp_path):
+    path = plain(tmp_path / "in.xlsx", [], [], [None, "=1+2"], ["=3+4"])
+    text = part(path).replace("<f>1+2</f>", '<f t="shared" ref="A3:B4" si="0">1+2</f>')
+    patch(path, {FIRST: text.replace("<f>3+4</f>", '<f t="shared" si="0"/>')})
+    out = edit(xlmason, path, op("delete_cells", range="A1:A2"))
+    assert findings(xlmason, out, "corrupt") == []
+    assert openpyxl.load_workbook(out).active["A2"].value == "=1+2"
 
 
 def test_a_fill_continues_a_calculated_column(xlmason, tmp_path):

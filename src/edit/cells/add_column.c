@@ -33,6 +33,14 @@ static const Table *table_of(const Listing *listing)
     return sheet_table_at(listing->sheet, range_corner(listing->rows));
 }
 
+/* The table that took the new column in. One that ends short of it did not. */
+static const Table *table_holding(const NewColumn *new)
+{
+    const Table *table =
+        sheet_table_at(new->listing.sheet, (Address){new->listing.rows.top, new->column});
+    return table && new->column - table->range.left < table->column_count ? table : NULL;
+}
+
 static void note_operand(void *data, const Token *token)
 {
     NewColumn *new = data;
@@ -258,7 +266,7 @@ static bool add_total(const NewColumn *new, const char *total, GError **error)
     Range rows = listing_cells(listing, new->column);
     Range cell = range_of((Address){listing->totals_row, new->column});
     bool sums = g_str_equal(total, "sum");
-    const Table *table = table_of(listing);
+    const Table *table = table_holding(new);
     if (g_str_equal(total, "formula") && new->formula)
         return add_formula_total(new, error);
     if (!sums && !g_str_equal(total, "average"))
@@ -290,7 +298,7 @@ static bool fill_column(const OperationCall *call, const NewColumn *new, GError 
         return true;
     if (!calc_set_formula(sheet, cells, new->formula, error))
         return false;
-    const Table *table = table_of(&new->listing);
+    const Table *table = table_holding(new);
     if (table)
         table_declare_formula(table, new->column - table->range.left);
     return true;

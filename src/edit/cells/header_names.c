@@ -57,7 +57,8 @@ static bool point_at_row(void *data, Token *token)
 static char *in_table(HeaderUse *use, const char *typed)
 {
     g_auto(Arena) arena = {0};
-    g_autoptr(GHashTable) whole = use->whole = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) whole = g_hash_table_new(NULL, NULL);
+    use->whole = whole;
     const Node *tree = formula_parse(typed, &arena, NULL);
     if (tree)
         find_whole_columns(use, tree, false);

@@ -317,6 +317,14 @@ static bool check_sortable(Sheet *sheet, Range rows, GError **error)
 {
     if (!cells_check_plain(sheet, rows, error))
         return false;
+    EACH_TABLE (table, sheet) {
+        Range totals = range_with_span(table->range, AXIS_ROWS,
+                                       (Lines){table->range.bottom, table->range.bottom});
+        if (table->has_totals && range_overlaps(totals, rows))
+            return fail(error, FAIL_REFUSED,
+                        "%s takes in the totals row of table %s; end the range above row %d",
+                        range_name(rows).text, table->name, totals.top);
+    }
     const GArray *merges = sheet_merges(sheet);
     g_autofree int *counts = g_new0(int, range_width(rows));
     for (int pass = 0; pass < 2; pass++)
@@ -359,7 +367,7 @@ static bool run_sort(OperationCall *call, GError **error)
     g_string_append_printf(call->effect, "sorted %s by column %s, %s",
                            range_name(listing.rows).text, column_name(first.column).text,
                            first.descending ? "descending" : "ascending");
-    return follow_table_headers(listing.sheet, error);
+    return follow_written(listing.sheet, listing.rows, error);
 }
 
 /* Deleting rows */

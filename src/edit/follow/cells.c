@@ -168,7 +168,10 @@ static void follow_shared(Rewriter *rewriter, Shared *shared, Cell *cell, Addres
     Address from = rewriter->at, origin = shared->original.origin;
     if (!shared->any_moves && sheet != rewriter->target)
         return;
-    bool in_order = ((const Move *)rewriter->data)->kind == MOVE_LINES || sheet != rewriter->target;
+    const Move *move = rewriter->data;
+    /* When only some columns shift, a later cell of the formula can overtake its first. */
+    bool in_order =
+        sheet != rewriter->target || (move->kind == MOVE_LINES && move_takes_whole_lines(move));
     if (stays_in_group(shared, from, to)) {
         cell->detail = shared->group;
         formula_reshare(cell_formula(sheet, cell), to, in_order);

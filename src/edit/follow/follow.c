@@ -322,6 +322,7 @@ bool follow_move(Sheet *sheet, const Move *move, GString *effect, GError **error
     rewriter_report(&rewriter, effect);
     if (!follow_table_headers(sheet, error))
         return false;
+    follow_calculated_columns(sheet);
     return move->kind != MOVE_BLOCK ||
            (follow_written(sheet, move->area, error) &&
             follow_written(sheet, range_shifted(move->area, move->rows, move->columns), error));

@@ -59,6 +59,9 @@ bool table_feeds_others(const Table *table);
 /* Renames the columns of the sheet's tables, in formulas too, to match their header cells. */
 bool follow_table_headers(Sheet *sheet, GError **error);
 
+/* After rows came or went: a calculated column takes the formula that its cells now agree on. */
+void follow_calculated_columns(Sheet *sheet);
+
 /* Call these before the sheet is renamed, or removed. They load every sheet. */
 bool follow_sheet_rename(Sheet *sheet, const char *name, GError **error);
 bool follow_sheet_removal(Sheet *sheet, GString *effect, GError **error);

@@ -207,6 +207,10 @@ static void follow_table(Rewriter *rewriter, const Table *table)
         remove_table(rewriter, table);
         return;
     }
+    /* Rows that are added below a totals row stay outside the table. */
+    if (move->kind == MOVE_GROWTH && move->axis == AXIS_ROWS && table->has_totals &&
+        table->range.bottom <= move->area.bottom)
+        return;
     Range after = move_range(move, table->range), filtered = after;
     bool loses_totals = fate == FATE_CHANGED && move->runs && move->axis == AXIS_ROWS &&
                         !move_line(move, table->range.bottom);
@@ -336,6 +340,14 @@ static void follow_total(const Table *table, int index)
         sheet_set_formula(sheet, at, &(Formula){.text = text});
     }
     table_declare_total(table, index);
+}
+
+void follow_calculated_columns(Sheet *sheet)
+{
+    EACH_TABLE (table, sheet)
+        for (int i = 0; i < table->column_count; i++)
+            if (table->columns[i].formula && table_formula_is_stale(table, i))
+                table_declare_formula(table, i);
 }
 
 bool follow_written(Sheet *sheet, Range range, GError **error)

@@ -118,6 +118,7 @@ void rows_continue_calculated_columns(Sheet *sheet, Range fresh)
                 cells_copy(sheet, cells, sheet, range_of(model), COPY_FORMULAS);
         }
     }
+    follow_calculated_columns(sheet);
 }
 
 bool lines_insert(Sheet *sheet, Axis axis, Range band, Lines fresh, int like, SheetGroup group,
