@@ -11,6 +11,7 @@ CHECKS = [
     "agent",
     "calc",
     "faults --only doors.",
+    "faults --only edits.",
     "faults --only plans.",
     "faults --only shops.",
     "faults --only sources.",

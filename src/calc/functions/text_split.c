@@ -116,9 +116,11 @@ static GArray *split(const char *text, Span within, const Delimiters *delimiters
     g_array_append_vals(spans, &(Span){within.end, within.end}, 1);
     guint count = 0;
     EACH_ITEM (const Span, delimiter, spans) {
-        if (!skips_empty || delimiter->start > within.start)
-            g_array_index(spans, Span, count++) = (Span){within.start, delimiter->start};
+        Span piece = {within.start, delimiter->start};
         within.start = delimiter->end;
+        /* This may overwrite the delimiter. */
+        if (!skips_empty || piece.end > piece.start)
+            g_array_index(spans, Span, count++) = piece;
     }
     return g_array_set_size(spans, count);
 }
