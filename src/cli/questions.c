@@ -12,6 +12,7 @@ enum {
     ENTRIES_FOUND = 10,
     FIELDS_FOUND = 5,
     VALUES_LISTED = 5, /* For each column, off a terminal. */
+    COLUMNS_LISTED = 20,
     HELP_ROWS = 3,
     SKIP_OFFERED_FROM = 3,
 };
@@ -22,7 +23,8 @@ typedef struct {
     const FillQuestion *question;
     GArray *choices; /* QuestionChoice: the question's own, or what a search found. */
     GStringChunk *texts;
-    int optional_count; /* Of the open questions. */
+    int optional_count; /* Of the open questions, like the next. */
+    int values_in_column;
 } Prompt;
 
 static void print_heading(const FillQuestion *question)
@@ -80,7 +82,8 @@ static void print_hint(const FillQuestion *question)
                                : kind == ANSWER_UNIT ? "a unit"
                                : kind == ANSWER_CONSTANT
                                    ? "a field's name, or a value for every row"
-                                   : "a value");
+                               : kind == ANSWER_DEFAULT ? "a value for those rows"
+                                                        : "a value");
     else if (!question->choices->len)
         g_string_append(hint, "Type COLUMN=FIELD to change a column, or COLUMN= to empty it");
     if (question->usual >= 0)
@@ -110,6 +113,12 @@ static void show(const Prompt *prompt)
         print_heading(question);
         print_choices(prompt->choices);
         print_hint(question);
+        if (prompt->values_in_column > SKIP_OFFERED_FROM)
+            screen_say(INK_FAINT,
+                       "At least %d more values follow. To settle them at once, type %s=\"text\" "
+                       "or %s= for nothing.",
+                       prompt->values_in_column - 1, column_name(question->column).text,
+                       column_name(question->column).text);
         if (question->is_optional && prompt->optional_count >= SKIP_OFFERED_FROM)
             screen_say(INK_FAINT, "/skip leaves this and the other %d unsure columns empty.",
                        prompt->optional_count - 1);
@@ -344,9 +353,13 @@ bool questions_ask(void *data, Interview *interview, const GPtrArray *open)
                      .question = question,
                      .choices = choices,
                      .texts = texts};
-    for (guint i = 0; i < open->len; i++)
-        if (((const FillQuestion *)open->pdata[i])->is_optional)
+    for (guint i = 0; i < open->len; i++) {
+        const FillQuestion *other = open->pdata[i];
+        if (other->is_optional)
             prompt.optional_count++;
+        if (other->kind == QUESTION_VALUE && other->column == question->column)
+            prompt.values_in_column++;
+    }
     reset_choices(&prompt);
     view_pause(questioner->view);
     questioner->has_asked = true;
@@ -374,15 +387,21 @@ static void print_as_flag(const FillAnswer *answer, const char *meaning)
     screen_print(line);
 }
 
-static void list_question(const FillQuestion *question)
+/* One that `goes_on` about the same column repeats neither its heading nor the ways out. */
+static void list_question(const FillQuestion *question, bool goes_on)
 {
-    print_heading(question);
+    if (goes_on)
+        screen_say(INK_PLAIN, "%s", question->text);
+    else
+        print_heading(question);
     EACH_ITEM (const QuestionChoice, choice, question->choices) {
+        if (goes_on && !answer_is_about_column(&choice->answer))
+            continue;
         bool says_itself = !g_strcmp0(choice->label, choice->answer.text);
-        if (!question->is_optional || says_itself)
-            print_as_flag(&choice->answer, says_itself ? choice->detail : choice->label);
+
+        print_as_flag(&choice->answer, says_itself ? choice->detail : choice->label);
     }
-    if (!question->takes_text || question->is_optional ||
+    if (!question->takes_text ||
         (question->entries->len && question->entries->len <= question->choices->len))
         return;
     AnswerKind kind = question->typed.kind;
@@ -401,7 +420,7 @@ static void list_question(const FillQuestion *question)
 /* Adds the answers that are safe to assume, and counts the questions that have none. */
 static int list_questions(const GPtrArray *open, GArray *answers)
 {
-    int needed = 0, in_column = 0;
+    int needed = 0, in_column = 0, listed = 0;
     const FillQuestion *previous = NULL;
     for (guint i = 0; i < open->len; i++) {
         const FillQuestion *question = open->pdata[i];
@@ -416,11 +435,16 @@ static int list_questions(const GPtrArray *open, GArray *answers)
                         g_array_index(question->choices, QuestionChoice, question->usual).answer);
         else
             needed++;
-        if (question->kind != QUESTION_PROPOSALS && in_column < VALUES_LISTED)
-            list_question(question);
-        else if (in_column == VALUES_LISTED)
-            screen_say(INK_FAINT, "\n%s has more such values.", question->title);
+        if (question->kind == QUESTION_PROPOSALS || (!goes_on && ++listed > COLUMNS_LISTED))
+            continue;
+        if (listed <= COLUMNS_LISTED && in_column < VALUES_LISTED)
+            list_question(question, goes_on);
+        else if (listed <= COLUMNS_LISTED && in_column == VALUES_LISTED)
+            screen_say(INK_FAINT, "More of its values are not in the list.");
     }
+    if (listed > COLUMNS_LISTED)
+        screen_say(INK_PLAIN, "\n%d more are open. Some may go once these are answered.",
+                   listed - COLUMNS_LISTED);
     return needed;
 }
 
@@ -435,9 +459,12 @@ static void list_unsure(const GPtrArray *open)
             screen_say(INK_PLAIN, "\nThese are unsure, and stay empty unless you add their flags:");
         is_first = false;
         const QuestionChoice *likeliest = &g_array_index(question->choices, QuestionChoice, 0);
-        FillAnswer unit = with_text(question->typed, "UNIT");
-        print_as_flag(question->kind == QUESTION_UNIT ? &unit : &likeliest->answer,
-                      question->kind == QUESTION_UNIT ? question->text : likeliest->detail);
+        FillAnswer own =
+            with_text(question->typed, question->kind == QUESTION_UNIT ? "UNIT" : "RATE");
+        if (question->kind == QUESTION_FIELD)
+            print_as_flag(&likeliest->answer, likeliest->detail);
+        else
+            print_as_flag(&own, question->text);
     }
 }
 
@@ -456,10 +483,9 @@ void questions_leave(void *data, const Interview *interview, const GPtrArray *op
         list_unsure(open);
         int needed = list_questions(open, answers);
         if (needed)
-            screen_say(INK_PLAIN,
-                       "\nTo finish, run this on a terminal, or add a flag for each of the %d "
-                       "question(s) above:",
-                       needed);
+            screen_say(
+                INK_PLAIN,
+                "\nTo finish, run this on a terminal, or add a flag for each open question:");
         else
             screen_say(INK_PLAIN, "\nIf this is right, finish with:");
     }

@@ -117,10 +117,19 @@ static void add_product_samples(const Asker *asker, FillQuestion *question, cons
     }
 }
 
+static const Feed *field_feed(const Interview *interview, int column)
+{
+    EACH_ITEM (const InterviewSource, source, interview->sources)
+        if (column <= interview->survey->column_count && feeds_rule(source->feeds, column, true) &&
+            source->feeds->columns[column].proposal->field)
+            return &source->feeds->columns[column];
+    return NULL;
+}
+
 static void ask_for_required(const Asker *asker, const Blocked *blocked)
 {
     const Interview *interview = asker->interview;
-    bool is_fed = interview_feeds_column(interview, blocked->column);
+    bool is_fed = field_feed(interview, blocked->column) != NULL;
     int rows = asker->reviewed->rows;
     FillQuestion *question =
         is_fed || !wants_feeding(asker, blocked)
@@ -140,15 +149,6 @@ static void ask_for_required(const Asker *asker, const Blocked *blocked)
     offer_ways_out(asker, question, blocked, "Leave it empty");
 }
 
-static const Feed *field_feed(const Interview *interview, int column)
-{
-    EACH_ITEM (const InterviewSource, source, interview->sources)
-        if (column <= interview->survey->column_count && feeds_rule(source->feeds, column, true) &&
-            source->feeds->columns[column].proposal->field)
-            return &source->feeds->columns[column];
-    return NULL;
-}
-
 static void ask_for_entry(const Asker *asker, const Blocked *blocked, const char *value, int count,
                           Address at, const GPtrArray *shortlist)
 {
@@ -157,12 +157,26 @@ static void ask_for_entry(const Asker *asker, const Blocked *blocked, const char
         question_add(asker->open, asker->interview, QUESTION_VALUE, blocked->column,
                      "%s is not in its list (%d row(s)). What should stand for it?", shown, count);
     question_take_text(question, (FillAnswer){.kind = ANSWER_ENTRY, .subject = value});
-    add_entries(asker, question, at);
-    g_autoptr(GPtrArray) nearest = question_search(question->entries, value, NEAREST_OFFERED);
-    if (question->entries->len <= ENTRIES_OFFERED)
-        offer_short_list(question);
-    else
-        offer_entries(question, shortlist && shortlist->len ? shortlist : nearest);
+    /* A list may have 100,000 entries, so the questions of one column share theirs. */
+    const GPtrArray *open = asker->open;
+    const FillQuestion *previous = open->len > 1 ? open->pdata[open->len - 2] : NULL;
+    const Validation *validation = rules_at(asker->rules, at);
+    if (previous && previous->kind == QUESTION_VALUE && previous->column == at.column &&
+        validation && rules_list_is_fixed(asker->rules, validation)) {
+        g_ptr_array_unref(question->entries);
+        question->entries = g_ptr_array_ref(previous->entries);
+    } else {
+        add_entries(asker, question, at);
+    }
+    bool is_short = question->entries->len <= ENTRIES_OFFERED;
+    /* Searching a long list takes a moment, so it is done only for the value that is asked next. */
+    bool is_next = !previous || previous->column != at.column;
+    bool searches = !is_short && is_next && !(shortlist && shortlist->len);
+    g_autoptr(GPtrArray) nearest =
+        searches ? question_search(question->entries, value, NEAREST_OFFERED) : NULL;
+    const GPtrArray *offered = is_short ? question->entries : searches ? nearest : shortlist;
+    if (offered)
+        offer_entries(question, offered);
     question_offer(question, "Leave those cells empty", NULL,
                    (FillAnswer){.kind = ANSWER_ENTRY, .subject = value, .text = ""});
     offer_ways_out(asker, question, blocked, "Keep all of this column's values as they are");
@@ -195,7 +209,18 @@ typedef struct {
     int count;
 } CellValue;
 
-/* For a list that depends on the row. A table can only replace what a field gave as it is. */
+/* The source's value that the rule's table turned into this one; else this one. */
+static const char *before_table(const Feed *feed, const char *text)
+{
+    const char *key;
+    json_t *entry;
+    json_object_foreach (json_object_get(feed->proposal->rule, "table"), key, entry)
+        if (!is_answered(feed, key) && !g_strcmp0(json_string_value(entry), text))
+            return key;
+    return text;
+}
+
+/* For a list that depends on the row, or an entry that was remembered from another list. */
 static bool ask_for_cell_values(const Asker *asker, const Blocked *blocked, const Feed *feed)
 {
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -222,7 +247,8 @@ static bool ask_for_cell_values(const Asker *asker, const Blocked *blocked, cons
         }
     }
     EACH_ITEM (const CellValue, value, values) {
-        ask_for_entry(asker, blocked, value->text, value->count, value->first, NULL);
+        ask_for_entry(asker, blocked, before_table(feed, value->text), value->count, value->first,
+                      NULL);
         g_free(value->text);
     }
     return values->len > 0;
@@ -254,6 +280,25 @@ static void ask_about_finding(const Asker *asker, const Blocked *blocked)
                        (FillAnswer){.kind = ANSWER_FIELD, .text = ""});
 }
 
+/* It may be a sound default, or a prompt such as "Choose one". */
+static void ask_about_default(const Asker *asker, const Blocked *blocked)
+{
+    const Finding *finding = blocked->finding;
+    Address at = {finding->cells.top, blocked->column};
+    g_autofree char *shown = value_quote(value_at(asker, at), SAMPLE_CHARACTERS);
+    FillQuestion *question =
+        question_add(asker->open, asker->interview, QUESTION_DEFAULT, blocked->column,
+                     "The template has %s here. What goes there for your products?", shown);
+    question_take_text(question, (FillAnswer){.kind = ANSWER_CONSTANT});
+    question_offer(question, "Keep that", NULL,
+                   (FillAnswer){.kind = ANSWER_ACCEPT,
+                                .subject = finding->cause,
+                                .text = finding_code_info(finding->code)->name});
+    question_offer(question, "Clear it", NULL, (FillAnswer){.kind = ANSWER_CONSTANT, .text = ""});
+    add_entries(asker, question, at);
+    offer_short_list(question);
+}
+
 static void ask_about_blocker(const Asker *asker, const Finding *finding)
 {
     Blocked blocked = find_cells(asker, finding);
@@ -270,6 +315,8 @@ static void ask_about_blocker(const Asker *asker, const Finding *finding)
                            : NULL;
     if (is_gap)
         ask_for_required(asker, &blocked);
+    else if (finding->code == CODE_DEFAULT_LEFT && blocked.column)
+        ask_about_default(asker, &blocked);
     else if (!feed || !(ask_for_open_values(asker, &blocked, feed) ||
                         ask_for_cell_values(asker, &blocked, feed)))
         ask_about_finding(asker, &blocked);
@@ -335,45 +382,4 @@ void ask_about_blockers(const Interview *interview, GPtrArray *open)
     }
     g_ptr_array_sort(found, in_asking_order);
     g_ptr_array_extend(open, found, NULL, NULL);
-}
-
-/* Searching */
-
-typedef struct {
-    char *text;
-    size_t length;
-} Hit;
-
-static int shortest_first(const void *a, const void *b)
-{
-    size_t first = ((const Hit *)a)->length, second = ((const Hit *)b)->length;
-    return first < second ? -1 : first > second;
-}
-
-GPtrArray *question_search(const GPtrArray *texts, const char *terms, guint most)
-{
-    g_auto(GStrv) words = g_strsplit_set(terms, " ,/>", -1);
-    for (char **word = words; *word; word++) {
-        g_autofree char *given = *word;
-        *word = text_match_key(given);
-    }
-    g_autoptr(GArray) hits = g_array_new(false, false, sizeof(Hit));
-    for (guint i = 0; i < texts->len; i++) {
-        g_autofree char *key = text_match_key(texts->pdata[i]);
-        bool has_all = true;
-        for (char **word = words; *word && has_all; word++)
-            has_all = strstr(key, *word) != NULL;
-        Hit hit = {.text = texts->pdata[i], .length = strlen(key)};
-        if (has_all)
-            g_array_append_val(hits, hit);
-    }
-    g_array_sort(hits, shortest_first);
-    GPtrArray *found = g_ptr_array_new();
-    for (guint i = 0; i < MIN(hits->len, most); i++)
-        g_ptr_array_add(found, g_array_index(hits, Hit, i).text);
-    const char *nearest =
-        found->len ? NULL : text_nearest(terms, (const char *const *)texts->pdata, texts->len);
-    if (nearest)
-        g_ptr_array_add(found, (char *)nearest);
-    return found;
 }

@@ -22,6 +22,7 @@ typedef enum {
     QUESTION_READING,   /* An ambiguous number or date: ANSWER_DECIMAL or ANSWER_DATE_ORDER. */
     QUESTION_REQUIRED,  /* It has empty cells: a constant, a field, a default or ANSWER_ACCEPT. */
     QUESTION_VALUE,     /* One distinct value is not in the list: ANSWER_ENTRY. */
+    QUESTION_DEFAULT,   /* The template's own default stands: ANSWER_CONSTANT or ANSWER_ACCEPT. */
     QUESTION_FINDING,   /* Anything else that blocks: one of its choices, or a correction. */
 } QuestionKind;
 
@@ -77,7 +78,7 @@ const Feeds *interview_feeds(const Interview *interview, int source);
 const Job *interview_job(const Interview *interview);
 /* As a question's `column_key`. */
 char *interview_column_key(const Interview *interview, int column);
-/* The shortest texts that have all the words, else the nearest one. It borrows them. */
+/* The shortest texts that have the most of the words, else the nearest one. It borrows them. */
 GPtrArray *question_search(const GPtrArray *texts, const char *terms, guint most);
 /* {"columns": the feeds, "questions"}, for a model or a program. Lists are cut to shortlists. */
 json_t *interview_to_json(const Interview *interview, const GPtrArray *questions);

@@ -9,6 +9,7 @@
 enum {
     LONGEST_KEY = 32, /* A longer label is no pleasure to type. */
     HELP_CHARACTERS = 400,
+    REPEAT_BYTES = 30,
     FIELDS_OFFERED = 4,
     ROWS_SHOWN = 3,
     CELLS_SHOWN = 4,
@@ -32,10 +33,14 @@ char *interview_column_key(const Interview *interview, int column)
 static char *help_for(const Interview *interview, int column)
 {
     g_autoptr(GString) help = g_string_new(NULL);
-    if (column <= interview->survey->column_count)
-        EACH_ITEM (const ColumnHelp, said, requirements_help(interview->requirements, column))
-            if (!strstr(help->str, said->text))
-                g_string_append_printf(help, "%s%s", help->len ? " · " : "", said->text);
+    if (column > interview->survey->column_count)
+        return g_strdup("");
+    EACH_ITEM (const ColumnHelp, said, requirements_help(interview->requirements, column)) {
+        /* Comments and prompts often say again what the header band says. */
+        g_autofree char *start = g_strndup(said->text, REPEAT_BYTES);
+        if (!strstr(help->str, start))
+            g_string_append_printf(help, "%s%s", help->len ? " · " : "", said->text);
+    }
     return text_shorten(g_strdelimit(help->str, "\r\n\t", ' '), HELP_CHARACTERS);
 }
 
@@ -193,6 +198,28 @@ static void ask_about_proposals(const Interview *interview, GPtrArray *open)
     question->usual = 0;
 }
 
+/* The rate that another column got between the same two currencies, or 0. */
+static double earlier_rate(const Feeds *feeds, const Proposal *proposal)
+{
+    for (int column = 1; column <= feeds->survey->column_count; column++) {
+        const Proposal *other = feeds->columns[column].proposal;
+        if (other && !other->doubt &&
+            !g_strcmp0(other->source_currency, proposal->source_currency) &&
+            !g_strcmp0(other->column_currency, proposal->column_currency))
+            return json_get_number(other->rule, "times", 0);
+    }
+    return 0;
+}
+
+static bool is_written_elsewhere(const Feeds *feeds, const char *field)
+{
+    for (int column = 1; column <= feeds->survey->column_count; column++)
+        if (feeds_rule(feeds, column, true) &&
+            !g_strcmp0(feeds->columns[column].proposal->field, field))
+            return true;
+    return false;
+}
+
 static void ask_about_currency(const Interview *interview, const Feeds *feeds,
                                const Proposal *proposal, GPtrArray *open)
 {
@@ -202,10 +229,21 @@ static void ask_about_currency(const Interview *interview, const Feeds *feeds,
                      proposal->field, proposal->source_currency, proposal->column_currency,
                      proposal->column_currency, proposal->source_currency);
     g_ptr_array_add(question->samples, g_strdup(feeds_samples(feeds, proposal->field)));
+    double rate = earlier_rate(feeds, proposal);
+    g_autofree char *spelled = value_to_string(value_number(rate));
+    if (rate > 0 && rate != 1)
+        question_offer(question, spelled, "as before",
+                       (FillAnswer){.kind = ANSWER_RATE, .text = spelled});
     question_offer(question, "Write the amounts unchanged", NULL,
                    (FillAnswer){.kind = ANSWER_RATE, .text = "1"});
     offer_to_leave_empty(question);
     question_take_text(question, (FillAnswer){.kind = ANSWER_RATE});
+    /* A template for several countries has a price for each. */
+    question->is_optional = feeds->columns[proposal->column].basis == FEED_UNSURE &&
+                            !interview_requires(interview, proposal->column) &&
+                            is_written_elsewhere(feeds, proposal->field);
+    if (question->is_optional)
+        question->usual = (int)question->choices->len - 1;
 }
 
 static void ask_about_unit(const Interview *interview, const Feeds *feeds, const Feed *feed,
@@ -375,7 +413,7 @@ static json_t *question_to_json(const FillQuestion *question)
         [QUESTION_FIELD] = "field",       [QUESTION_CURRENCY] = "currency",
         [QUESTION_UNIT] = "unit",         [QUESTION_READING] = "reading",
         [QUESTION_REQUIRED] = "required", [QUESTION_VALUE] = "value",
-        [QUESTION_FINDING] = "finding",
+        [QUESTION_DEFAULT] = "default",   [QUESTION_FINDING] = "finding",
     };
     json_t *choices = json_array();
     EACH_ITEM (const QuestionChoice, choice, question->choices) {
