@@ -37,10 +37,18 @@ Acceptance acceptance_of(const Finding *finding, const char *reason)
     };
 }
 
+bool finding_is_gap(const Finding *finding)
+{
+    return !g_strcmp0(finding->cause, "empty");
+}
+
 bool acceptance_fits(const Acceptance *acceptance, const Finding *finding)
 {
     Acceptance exact = acceptance_of(finding, NULL);
-    return acceptance->code == exact.code &&
+    /* A template may demand a cell by a marker in some rows, and by turning it red in others. */
+    bool both_about_gaps = finding_is_gap(finding) && (acceptance->code == CODE_MISSING_REQUIRED ||
+                                                       acceptance->code == CODE_FLAGGED_CELL);
+    return (acceptance->code == exact.code || both_about_gaps) &&
            (!acceptance->sheet || !exact.sheet || g_str_equal(acceptance->sheet, exact.sheet)) &&
            (acceptance->column == ANY_COLUMN || acceptance->column == exact.column) &&
            (!acceptance->cause || g_str_equal(acceptance->cause, exact.cause));

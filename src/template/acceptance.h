@@ -26,7 +26,9 @@ void acceptances_add(GArray *acceptances, Acceptance acceptance);
 /* The one that covers just this warning. It borrows the texts. */
 Acceptance acceptance_of(const Finding *finding, const char *reason);
 bool acceptance_fits(const Acceptance *acceptance, const Finding *finding);
-/* Whether the two have the same code, sheet, column and cause. */
+/* Whether it is about required cells that are empty. */
+bool finding_is_gap(const Finding *finding);
+/* Whether the two are covered by the same acceptance. */
 bool finding_is_like(const Finding *a, const Finding *b);
 /* Whether the warnings that it fits have more than one column or cause. */
 bool acceptance_is_ambiguous(const Acceptance *acceptance, const Findings *findings);

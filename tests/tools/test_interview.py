@@ -334,3 +334,17 @@ def test_an_option_is_never_ignored(xlmason, shop, flags, named):
 def test_an_argument_is_never_ignored(xlmason, shop, arguments):
     paths = {"template_path": "t.xlsx", "output_path": "d.xlsx"}
     assert list(arguments)[-1] in xlmason.tool("fill_xlsx_template", **paths, **arguments)["error"]
+
+
+def test_a_default_that_is_only_a_prompt_is_an_empty_cell(xlmason):
+    lists = dict.fromkeys("BCD", "Matt,Gloss")
+    given(xlmason, [["SKU", "Top*", "Base", "Rim"]], "SKU\nA1\n", lists)
+    book = load_workbook(xlmason.folder / "t.xlsx")
+    for _ in range(30):
+        book.active.append([None, "Bitte wählen", "Bitte wählen", "Matt"])
+    book.save(xlmason.folder / "t.xlsx")
+    events = xlmason(*FILL, "--json", status=1).stdout.splitlines()
+    asked = [(q["kind"], q["column"]) for q in json.loads(events[0])["questions"]]
+    assert asked == [("required", "B"), ("default", "D")]
+    converse(xlmason, "gloss", "a")
+    assert stored(xlmason)[0] == ["A1", "Gloss", "Bitte wählen", "Matt"]

@@ -90,8 +90,9 @@ static bool belongs_to_variants(const Audit *audit, int column)
 static bool is_empty(const Audit *audit, Address at)
 {
     const Cell *cell = sheet_cell(audit->sheet, at);
-    return value_is_blank(cell_formula(audit->sheet, cell) ? cell_value(cell)
-                                                           : cell_constant(audit->sheet, cell));
+    Value value =
+        cell_formula(audit->sheet, cell) ? cell_value(cell) : cell_constant(audit->sheet, cell);
+    return value_is_blank(value) || audit_is_prompt(audit, at.column, value);
 }
 
 /* `why` is NULL where only the fill says so. */

@@ -129,10 +129,13 @@ static void add_band_cell(Requirements *requirements, GArray *help, Address at)
     /* Help below a label may spread over a neighbour that counts its characters. */
     int width = range_width(sheet_merge_at(sheet, at));
     bool is_heading = width > (at.row > requirements->survey->header_row ? 2 : 1);
+    guint before = help->len;
     add_help(help, is_heading ? HELP_HEADING : HELP_BAND,
              keep_text(requirements, "%s%s%s", has_caption ? caption.text : "",
                        has_caption ? ": " : "", text),
              keep_text(requirements, "row %d", at.row));
+    if (help->len > before)
+        g_array_index(help, ColumnHelp, before).is_hidden = sheet_row_format(sheet, at.row).hidden;
 }
 
 static void add_comment(Requirements *requirements, GArray *help, Address at)

@@ -35,6 +35,7 @@ typedef enum {
 typedef struct {
     HelpSource source;
     const char *text;
+    bool is_hidden;    /* It stands in a hidden row, which is for machines. */
     const char *place; /* "row 3", "the comment on B1", "sheet 'Guide'". */
 } ColumnHelp;
 

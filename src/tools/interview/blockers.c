@@ -9,6 +9,7 @@
 enum {
     ENTRIES_OFFERED = 8,
     NEAREST_OFFERED = 5,
+    LONG_LIST = 200, /* In one, many entries are spelled somewhat like any value. */
     SAMPLES_SHOWN = 3,
     SAMPLE_CHARACTERS = 60,
     MOST_VALUES_ASKED = 50, /* Of one column at a time. The rest follow once these are settled. */
@@ -45,7 +46,7 @@ static Blocked find_cells(const Asker *asker, const Finding *finding)
         if (!finding_is_like(finding, fault->finding))
             continue;
         g_array_append_val(blocked.cells, fault->at);
-        if (value_is_blank(value_at(asker, fault->at)))
+        if (finding_is_gap(finding) || value_is_blank(value_at(asker, fault->at)))
             blocked.empty++;
     }
     return blocked;
@@ -171,12 +172,15 @@ static void ask_for_entry(const Asker *asker, const Blocked *blocked, const char
     bool is_short = question->entries->len <= ENTRIES_OFFERED;
     /* Searching a long list takes a moment, so it is done only for the value that is asked next. */
     bool is_next = !previous || previous->column != at.column;
-    bool searches = !is_short && is_next && !(shortlist && shortlist->len);
-    g_autoptr(GPtrArray) nearest =
-        searches ? question_search(question->entries, value, NEAREST_OFFERED) : NULL;
-    const GPtrArray *offered = is_short ? question->entries : searches ? nearest : shortlist;
-    if (offered)
-        offer_entries(question, offered);
+    g_autoptr(GPtrArray) offered = !is_short && is_next
+                                       ? question_search(question->entries, value, NEAREST_OFFERED)
+                                       : g_ptr_array_new();
+    bool words_suffice = offered->len && question->entries->len > LONG_LIST;
+    const GPtrArray *more = is_short ? question->entries : words_suffice ? NULL : shortlist;
+    for (guint i = 0; more && i < more->len; i++)
+        if (!g_ptr_array_find_with_equal_func(offered, more->pdata[i], g_str_equal, NULL))
+            g_ptr_array_add(offered, more->pdata[i]);
+    offer_entries(question, offered);
     question_offer(question, "Leave those cells empty", NULL,
                    (FillAnswer){.kind = ANSWER_ENTRY, .subject = value, .text = ""});
     offer_ways_out(asker, question, blocked, "Keep all of this column's values as they are");
@@ -280,7 +284,6 @@ static void ask_about_finding(const Asker *asker, const Blocked *blocked)
                        (FillAnswer){.kind = ANSWER_FIELD, .text = ""});
 }
 
-/* It may be a sound default, or a prompt such as "Choose one". */
 static void ask_about_default(const Asker *asker, const Blocked *blocked)
 {
     const Finding *finding = blocked->finding;
@@ -377,7 +380,10 @@ void ask_about_blockers(const Interview *interview, GPtrArray *open)
                    .held_detail = held_detail};
     for (guint i = 0; i < interview->blockers->len; i++) {
         const Finding *finding = interview->blockers->pdata[i];
-        if (!is_asked(open, acceptance_of(finding, NULL).column))
+        bool is_repeat = false;
+        for (guint earlier = 0; earlier < i && finding_is_gap(finding); earlier++)
+            is_repeat |= finding_is_like(finding, interview->blockers->pdata[earlier]);
+        if (!is_repeat && !is_asked(open, acceptance_of(finding, NULL).column))
             ask_about_blocker(&asker, finding);
     }
     g_ptr_array_sort(found, in_asking_order);

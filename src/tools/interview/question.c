@@ -38,7 +38,9 @@ static char *help_for(const Interview *interview, int column)
     EACH_ITEM (const ColumnHelp, said, requirements_help(interview->requirements, column)) {
         /* Comments and prompts often say again what the header band says. */
         g_autofree char *start = g_strndup(said->text, REPEAT_BYTES);
-        if (!strstr(help->str, start))
+        bool is_setting = strchr(said->text, '=') && !strchr(said->text, ' ');
+        bool is_for_people = !said->is_hidden && !is_setting && said->source != HELP_HEADING;
+        if (is_for_people && !strstr(help->str, start))
             g_string_append_printf(help, "%s%s", help->len ? " · " : "", said->text);
     }
     return text_shorten(g_strdelimit(help->str, "\r\n\t", ' '), HELP_CHARACTERS);
