@@ -240,7 +240,7 @@ bool limit_allows(const StatedLimit *limit, Value value, char decimal)
     case LIMIT_WHOLE:
         return limit_number_of(value, decimal, &number) && number == floor(number);
     case LIMIT_MONEY:
-        return limit_money_of(value, decimal, &number);
+        return limit_money_of(value, limit->takes_comma ? ',' : decimal, &number);
     case LIMIT_VALUE:
     case LIMIT_DECIMALS:
         if (!limit_number_of(value, ',', &number) && !limit_money_of(value, ',', &number))

@@ -31,7 +31,7 @@ typedef struct {
     LimitKind kind;
     double least, most; /* Both allowed. Infinite when not stated. */
     bool per_item;      /* It holds for each of several values in the cell. */
-    bool takes_comma;   /* Only a range implies this number, so "0,5" may well be one. */
+    bool takes_comma;   /* "0,5" will do: the help shows a comma, or only implies a number. */
     const char *pattern;
     const char *quote; /* The sentence that states it. */
     const char *place; /* Where that stands: "row 3". */

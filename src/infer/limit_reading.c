@@ -2,36 +2,18 @@
  * Reads limits from sentences. Each number looks around itself for a unit ("characters") and a
  * bound ("at most"), on either side, since languages differ in their order.
  */
+#include "infer/limit_reading.h"
 #include "base/array.h"
-#include "infer/limit.h"
-#include "infer/sentence.h"
+
+#include "infer/spelling.h"
 #include "infer/vocabulary.h"
 
 #include <math.h>
 
-#define BOUNDS (CUE(MOST) | CUE(LEAST) | CUE(BELOW) | CUE(ABOVE) | CUE(EXACTLY))
-#define UNITS (CUE(CHARACTERS) | CUE(DIGITS) | CUE(DECIMALS) | CUE(WORDS) | CUE(ITEMS))
-#define NUMBER_TYPES (CUE(NUMBER) | CUE(WHOLE))
-#define SIGNS (CUE(POSITIVE) | CUE(NONNEGATIVE))
-#define ORDERS (CUE(MUST) | CUE(ENTER) | CUE(ONLY))
-#define DOUBTS (CUE(ADVICE) | CUE(CONDITION) | CUE(EXAMPLE))
-#define MARKS (CUE(PAUSE) | CUE(COLON))
-
 enum {
-    REACH = 4,    /* Words between a number and its bound: "maximum allowed limit is 50". */
-    NEGATION = 3, /* And between "not" and what it denies: "must not be longer than". */
-    LONGEST_CHOICE = 40,
+    REACH = 4,        /* Words between a number and its bound: "maximum allowed limit is 50". */
+    MOST_DIGITS = 40, /* "Digits from 0 to 1000" is about the value. */
 };
-
-typedef struct {
-    LimitReader *reader;
-    Sentence *sentence;
-    const char *place;
-    bool denies_bounds;
-    LimitKind last_unit; /* "min 5 characters, max 100" says it once. */
-    /* What this sentence states, so that its two bounds are one limit. No quote means none. */
-    StatedLimit found[LIMIT_KINDS];
-} SentenceReading;
 
 /* A number, or a run of them: "5", "5 to 255", "8, 12 or 13". */
 typedef struct {
@@ -40,12 +22,7 @@ typedef struct {
     bool is_list;
 } NumberRun;
 
-static Cues cues_at(const SentenceReading *reading, int index)
-{
-    return sentence_cues(reading->sentence, index);
-}
-
-static StatedLimit *state(SentenceReading *reading, LimitKind kind, int index)
+StatedLimit *reading_state(SentenceReading *reading, LimitKind kind, int index)
 {
     StatedLimit *limit = &reading->found[kind];
     if (limit->quote)
@@ -59,8 +36,7 @@ static StatedLimit *state(SentenceReading *reading, LimitKind kind, int index)
     return limit;
 }
 
-/* Where both have a bound, the wider holds. */
-static void widen(StatedLimit *limit, double least, double most)
+void limit_widen(StatedLimit *limit, double least, double most)
 {
     if (isfinite(least))
         limit->least = isfinite(limit->least) ? MIN(limit->least, least) : least;
@@ -68,8 +44,7 @@ static void widen(StatedLimit *limit, double least, double most)
         limit->most = isfinite(limit->most) ? MAX(limit->most, most) : most;
 }
 
-/* Whether it is only advice, an example, or true under some condition. */
-static bool is_doubtful(const SentenceReading *reading, int index)
+bool reading_doubts(const SentenceReading *reading, int index)
 {
     const Sentence *sentence = reading->sentence;
     if (sentence->is_example || sentence_cues_in(sentence, 0, index) & DOUBTS)
@@ -81,7 +56,7 @@ static bool is_doubtful(const SentenceReading *reading, int index)
     return false;
 }
 
-static bool is_denied(const SentenceReading *reading, int index, int step)
+bool reading_denies(const SentenceReading *reading, int index, int step)
 {
     for (int i = 1; i <= NEGATION && !(cues_at(reading, index + i * step) & CUE(PAUSE)); i++)
         if (cues_at(reading, index + i * step) & CUE(NOT))
@@ -180,6 +155,9 @@ static bool is_followed_by_noun(const SentenceReading *reading, const NumberRun 
     const Lexeme *next = &reading->sentence->lexemes[run->last + 1];
     g_autofree char *word =
         g_strndup(reading->sentence->text + next->start, (size_t)(next->end - next->start));
+    if (reading->reader->holds == HOLDS_PRICE &&
+        currency_length(word, word + strlen(word)) == (int)strlen(word))
+        return false;
     g_autofree char *unit = vocabulary_fold(word),
                     *label = vocabulary_fold(reading->reader->label +
                                              strcspn(reading->reader->label, "([,"));
@@ -193,11 +171,22 @@ static bool holds_numbers(const LimitReader *reader)
            reader->holds == HOLDS_STOCK || reader->holds == HOLDS_PRICE;
 }
 
+/* As a database has it: "varchar(80)". */
+static bool is_sized_type(const SentenceReading *reading, const NumberRun *run)
+{
+    const Lexeme *number = &reading->sentence->lexemes[run->first];
+    return cues_at(reading, run->first - 2) & CUE(TEXT) &&
+           reading->sentence->text[number->start - 1] == '(' &&
+           reading->sentence->text[number->end] == ')';
+}
+
 /* What a number without a unit is about; LIMIT_KINDS when that is unclear. */
 static LimitKind implied_kind(const SentenceReading *reading, const NumberRun *run)
 {
     const Sentence *sentence = reading->sentence;
     Holding holds = reading->reader->holds;
+    if (is_sized_type(reading, run))
+        return LIMIT_LENGTH;
     if (sentence->cues & (CUE(FOREIGN) | CUE(CONDITION)) || run->is_list)
         return LIMIT_KINDS;
     bool is_typed =
@@ -228,7 +217,9 @@ static LimitKind implied_kind(const SentenceReading *reading, const NumberRun *r
                     !(sentence_cues_in(sentence, run->last, sentence->count) & CUE(OTHER));
     if (holds == HOLDS_TEXT || holds == HOLDS_CODE)
         return is_aside && near & BOUNDS ? LIMIT_LENGTH : LIMIT_KINDS;
-    return is_ordered || (is_aside && holds_numbers(reading->reader)) ? LIMIT_VALUE : LIMIT_KINDS;
+    return is_ordered || (is_aside && (holds_numbers(reading->reader) || run->last > run->first))
+               ? LIMIT_VALUE
+               : LIMIT_KINDS;
 }
 
 /* `edge` becomes the last lexeme of the number and its unit. */
@@ -249,6 +240,8 @@ static LimitKind find_kind(SentenceReading *reading, const NumberRun *run, int *
     bool may_be_measure =
         reading->reader->holds == HOLDS_DISTANCE || reading->sentence->cues & CUE(FOREIGN);
     unit = look_for(reading, run->first, -1, UNITS | (may_be_measure ? 0 : CUE(LENGTH)));
+    if (cues_at(reading, unit) & CUE(DIGITS) && run->most > MOST_DIGITS)
+        return LIMIT_VALUE;
     bool is_another_noun =
         is_followed_by_noun(reading, run) && !(cues_at(reading, unit) & CUE(CHARACTERS));
     if (unit >= 0 && !is_another_noun &&
@@ -276,9 +269,9 @@ static Cues find_bound(SentenceReading *reading, const NumberRun *run, int edge)
         return bound;
     /* One denial serves both in "not under 1 or over 400". */
     reading->denies_bounds = (reading->denies_bounds && cues_at(reading, index - 1) & CUE(OR)) ||
-                             is_denied(reading, index, -1) ||
-                             is_denied(reading, MAX(index, edge), 1) ||
-                             is_denied(reading, MIN(index, run->first), -1);
+                             reading_denies(reading, index, -1) ||
+                             reading_denies(reading, MAX(index, edge), 1) ||
+                             reading_denies(reading, MIN(index, run->first), -1);
     if (reading->denies_bounds)
         return bound & CUE(ABOVE) ? CUE(MOST) : CUE(LEAST);
     /* "Titles of more than 80 characters are cut" forbids them, or does not. It demands none. */
@@ -294,6 +287,10 @@ static Cues implied_bound(const SentenceReading *reading, const NumberRun *run, 
     Cues before =
         cues_at(reading, sentence_next(sentence, run->first, -1, CUE(FILLER) | CUE(TEXT)));
     if (kind == LIMIT_DECIMALS)
+        return CUE(MOST);
+    if (before & CUE(TO) && sentence->cues & ORDERS && kind == LIMIT_LENGTH)
+        return CUE(MOST);
+    if (kind == LIMIT_LENGTH && is_sized_type(reading, run))
         return CUE(MOST);
     bool stands_alone = !(sentence->cues & CUE(OTHER));
     if (kind == LIMIT_DIGITS)
@@ -314,8 +311,11 @@ static double step_inside(LimitKind kind, double bound, double toward)
 
 static void imply_number(SentenceReading *reading, int index)
 {
-    if (!reading->found[LIMIT_NUMBER].quote)
-        state(reading, LIMIT_NUMBER, index)->takes_comma = true;
+    /* "Age group (3-6)" may be filled in words. */
+    Cues cues = reading->sentence->cues;
+    bool is_firm = holds_numbers(reading->reader) || cues & ORDERS || !(cues & CUE(OTHER));
+    if (is_firm && !reading->found[LIMIT_NUMBER].quote)
+        reading_state(reading, LIMIT_NUMBER, index)->takes_comma = true;
 }
 
 static void read_number(SentenceReading *reading, const NumberRun *run)
@@ -324,7 +324,7 @@ static void read_number(SentenceReading *reading, const NumberRun *run)
     LimitKind kind = find_kind(reading, run, &edge);
     bool is_range = run->last > run->first;
     Cues bound = is_range ? CUE(EXACTLY) : find_bound(reading, run, edge);
-    if (kind == LIMIT_KINDS || is_doubtful(reading, run->first) ||
+    if (kind == LIMIT_KINDS || reading_doubts(reading, run->first) ||
         (kind != LIMIT_VALUE && run->least < 0))
         return;
     if (kind != LIMIT_VALUE)
@@ -332,7 +332,7 @@ static void read_number(SentenceReading *reading, const NumberRun *run)
     if (!bound)
         bound = implied_bound(reading, run, kind);
     /* "A JAN has 8 or 13 digits" only informs. */
-    if (run->is_list && kind == LIMIT_DIGITS && !implied_bound(reading, run, kind))
+    if (run->is_list && kind != LIMIT_LENGTH && !implied_bound(reading, run, kind))
         return;
     double least = -INFINITY, most = INFINITY;
     if (bound & (CUE(MOST) | CUE(EXACTLY)))
@@ -348,168 +348,11 @@ static void read_number(SentenceReading *reading, const NumberRun *run)
         least = -INFINITY;
     if (!isfinite(least) && !isfinite(most))
         return;
-    StatedLimit *limit = state(reading, kind, run->first);
-    widen(limit, least, most);
+    StatedLimit *limit = reading_state(reading, kind, run->first);
+    limit_widen(limit, least, most);
     limit->per_item |= kind != LIMIT_COUNT && reading->sentence->cues & CUE(EACH);
     if (kind == LIMIT_VALUE && is_range && !(cues_at(reading, edge + 1) & CUE(OTHER)))
         imply_number(reading, run->first);
-}
-
-/* Types */
-
-/* "Number" and "link" are everyday words, which name a type only where they stand by themselves. */
-static bool names_type(const SentenceReading *reading, int index)
-{
-    const Sentence *sentence = reading->sentence;
-    int previous = sentence_next(sentence, index, -1, CUE(FILLER) | CUE(COLON) | CUE(REQUIRED));
-    Cues before = cues_at(reading, previous);
-    Cues after =
-        cues_at(reading, sentence_next(sentence, index, 1, CUE(FILLER) | CUE(VALUE) | CUE(MUST)));
-    if (after & (CUE(OTHER) | UNITS | CUE(AND)) || after == CUE(TO) ||
-        cues_at(reading, index) & CUE(OTHER))
-        return false;
-    /* In "dashes, numbers, dots" it is one of several. */
-    if (before & CUE(PAUSE) && sentence->text[sentence->lexemes[previous].start] == ',')
-        return !(sentence_cues_in(sentence, 0, index) & CUE(OTHER)) || after & CUE(ONLY);
-    return !before || before & (ORDERS | SIGNS | CUE(PAUSE) | NUMBER_TYPES) ||
-           (after & CUE(ONLY) && !(before & CUE(AND)));
-}
-
-static void read_sign(SentenceReading *reading, int index)
-{
-    Cues near = sentence_cues_in(reading->sentence, index - 2, index + 3);
-    if (!(near & SIGNS))
-        return;
-    /* Nothing in stock is a stock, whatever the help calls it. */
-    bool allows_zero = near & CUE(NONNEGATIVE) || reading->reader->holds == HOLDS_STOCK ||
-                       reading->sentence->cues & CUE(OR);
-    widen(state(reading, LIMIT_VALUE, index), allows_zero ? 0 : nextafter(0, 1), INFINITY);
-}
-
-static void read_type(SentenceReading *reading, int index)
-{
-    const Sentence *sentence = reading->sentence;
-    Cues cues = cues_at(reading, index);
-    if (sentence->cues & (CUE(TEXT) | CUE(CONDITION)) || is_doubtful(reading, index) ||
-        is_denied(reading, index, -1))
-        return;
-    /* With "or", the other choice may be anything: "a URL or the chart's ID". */
-    Cues types = cues & CUE(URL) ? CUE(URL) : NUMBER_TYPES | SIGNS | CUE(NUMERAL);
-    bool has_choice = false;
-    for (int step = -1; step <= 1; step += 2) {
-        int next = sentence_next(sentence, index, step, CUE(FILLER) | SIGNS);
-        if (!(cues_at(reading, next) & CUE(OR)))
-            continue;
-        Cues other = cues_at(reading, sentence_next(sentence, next, step, CUE(FILLER)));
-        if (!(other & types))
-            return;
-        has_choice |= (other & CUE(NUMBER)) != 0;
-    }
-    if (!(cues & CUE(WHOLE)) && !names_type(reading, index))
-        return;
-    if (cues & CUE(URL)) {
-        state(reading, LIMIT_URL, index);
-        return;
-    }
-    state(reading, cues & CUE(WHOLE) && !has_choice ? LIMIT_WHOLE : LIMIT_NUMBER, index);
-    read_sign(reading, index);
-}
-
-/* Formats */
-
-static void read_date(SentenceReading *reading, int index)
-{
-    const Sentence *sentence = reading->sentence;
-    const Lexeme *lexemes = sentence->lexemes;
-    g_autoptr(GString) pattern = g_string_new(NULL);
-    Cues parts = 0;
-    int i = index;
-    for (int part = 0; part < 3; part++) {
-        /* Letters are shared: "AA" is a month in Turkish, and "MM" also a unit. */
-        Cues cues = cues_at(reading, i) & (CUE(YEAR) | CUE(MONTH) | CUE(DAY)) & ~parts;
-        if (!cues)
-            return;
-        parts |= cues;
-        g_string_append(pattern, cues & CUE(YEAR) ? "yyyy" : cues & CUE(MONTH) ? "mm" : "dd");
-        char separator = sentence->text[lexemes[i].end];
-        if (part < 2 && !(separator && strchr("-/.", separator)))
-            return;
-        if (part < 2)
-            g_string_append_c(pattern, separator);
-        i += separator == '/' ? 2 : 1;
-    }
-    StatedLimit *limit = state(reading, LIMIT_DATE, index);
-    limit->pattern = arena_strdup(reading->reader->arena, pattern->str);
-}
-
-/* "Supported values: new; used" */
-static void read_choices(SentenceReading *reading, int index)
-{
-    const Sentence *sentence = reading->sentence;
-    if (!(cues_at(reading, index + 1) & CUE(COLON)) || is_doubtful(reading, index))
-        return;
-    const char *start = sentence->text + sentence->lexemes[index + 1].end,
-               *stop = strstr(start, ". ");
-    size_t length = strcspn(start, "\r\n");
-    g_autofree char *list = g_strndup(start, stop ? MIN(length, (size_t)(stop - start)) : length);
-    if (g_str_has_suffix(g_strstrip(list), "."))
-        list[strlen(list) - 1] = '\0';
-    g_auto(Prose) prose = prose_read(list);
-    Cues cues = 0;
-    for (unsigned i = 0; i < prose.sentences->len; i++)
-        cues |= g_array_index(prose.sentences, Sentence, i).cues;
-    g_auto(GStrv) choices = g_strsplit_set(list, strpbrk(list, ";|") ? ";|" : ",", -1);
-    /* Anything but a plain list is prose about the values. */
-    if (cues & (CUE(EXAMPLE) | CUE(OR) | CUE(AND) | CUE(TO) | CUE(COLON) | BOUNDS | NUMBER_TYPES |
-                CUE(TEXT)) ||
-        strpbrk(list, "(.") || strstr(list, "…") || g_strv_length(choices) < 2)
-        return;
-    for (char **choice = choices; *choice; choice++)
-        if (!*g_strstrip(g_strdelimit(*choice, "\"'", ' ')) || strlen(*choice) > LONGEST_CHOICE)
-            return;
-    g_autofree char *lines = g_strjoinv("\n", choices);
-    StatedLimit *limit = state(reading, LIMIT_CHOICE, index);
-    limit->pattern = arena_strdup(reading->reader->arena, lines);
-    limit->per_item = true;
-    g_autofree char *quote =
-        g_strdup_printf("%.*s %s", (int)(start - sentence->text) - sentence->lexemes[index].start,
-                        sentence->text + sentence->lexemes[index].start, list);
-    limit->quote = arena_strdup(reading->reader->arena, quote);
-}
-
-/* Whether the lexeme begins an amount such as "9.00 USD". */
-static bool shows_money(const SentenceReading *reading, int index)
-{
-    const Lexeme *number = &reading->sentence->lexemes[index];
-    const char *text = reading->sentence->text, *code = text + number->end;
-    if (number->end - number->start < 4 || text[number->end - 3] != '.' || *code++ != ' ' ||
-        strspn(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != 3)
-        return false;
-    /* In "at least 0.99 USD" it is only the unit of a bound. */
-    Cues before = sentence_cues_in(reading->sentence, 0, index);
-    return before & CUE(EXAMPLE) && !(before & (BOUNDS | CUE(NOT) | CUE(FROM)));
-}
-
-static void read_format(SentenceReading *reading, int index)
-{
-    Cues cues = cues_at(reading, index);
-    Holding holds = reading->reader->holds;
-    bool asks_for_code = cues & CUE(CURRENCY) &&
-                         reading->sentence->cues & (CUE(VALUE) | CUE(NUMBER) | CUE(ENTER)) &&
-                         !(sentence_cues_in(reading->sentence, 0, index + NEGATION) &
-                           (CUE(NOT) | CUE(ADVICE) | CUE(CONDITION)));
-    bool is_declared = reading->reader->is_declared;
-    if ((holds == HOLDS_PRICE || is_declared) &&
-        (asks_for_code || (cues & CUE(NUMERAL) && shows_money(reading, index))))
-        state(reading, LIMIT_MONEY, index);
-    if (cues & CUE(SPACES) && (holds == HOLDS_CODE || is_declared) &&
-        !is_doubtful(reading, index) &&
-        (is_denied(reading, index, -1) || is_denied(reading, index, 1)) &&
-        !(reading->sentence->cues & CUE(CHARACTERS)))
-        state(reading, LIMIT_NO_SPACES, index);
-    if (cues & CUE(CHOICES))
-        read_choices(reading, index);
-    read_date(reading, index);
 }
 
 /* Keeping */
@@ -532,8 +375,9 @@ static void keep(LimitReader *reader, const StatedLimit *limit)
         return;
     }
     StatedLimit before = *kept;
-    widen(kept, limit->least, limit->most);
+    limit_widen(kept, limit->least, limit->most);
     kept->per_item |= limit->per_item;
+    kept->takes_comma |= limit->takes_comma && limit->kind == LIMIT_MONEY;
     if (limit->pattern && !strstr(kept->pattern, limit->pattern)) {
         g_autofree char *both = g_strconcat(kept->pattern, "\n", limit->pattern, NULL);
         kept->pattern = arena_strdup(reader->arena, both);
@@ -572,9 +416,9 @@ static void reconcile(GArray *limits)
 static void read_sentence(SentenceReading *reading)
 {
     for (int i = 0; i < reading->sentence->count; i++) {
-        read_format(reading, i);
+        reading_format(reading, i);
         if (cues_at(reading, i) & (NUMBER_TYPES | CUE(URL)))
-            read_type(reading, i);
+            reading_type(reading, i);
         if (!is_number(reading, i))
             continue;
         NumberRun run = read_run(reading, i);

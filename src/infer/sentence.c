@@ -205,7 +205,8 @@ static bool is_compound(const ProseReader *reader, int start, int end)
     const Lexeme *last = last_lexeme(reader);
     if (!last || !(last->cues & CUE(OTHER)) || !g_ascii_isalnum(reader->text[last->end - 1]))
         return false;
-    return last->end == start || (last->end == start - 1 && reader->text[last->end] != ' ');
+    return last->end == start ||
+           (last->end == start - 1 && strchr("-_/:.", reader->text[last->end]));
 }
 
 static Lexeme read_numeral(const ProseReader *reader, int start)

@@ -273,8 +273,11 @@ static void imply_price(GArray *demands, const Audit *audit, int column, char de
     Demand *number =
         imply(demands, "number", "a price is a number, without words or a currency sign",
               LIMIT_NUMBER, decimal);
-    if (limits_find(stated, LIMIT_MONEY) || shows_money(audit->survey, column, decimal))
+    const StatedLimit *money = limits_find(stated, LIMIT_MONEY);
+    if (money || shows_money(audit->survey, column, decimal))
         number->allows = is_amount;
+    if (money && money->takes_comma)
+        number->decimal = ',';
     /* Shops write 0 for a former price or a cost that they lack, and a template may allow it. */
     const StatedLimit *range = limits_find(stated, LIMIT_VALUE);
     bool may_be_zero =

@@ -1,0 +1,172 @@
+/* Reads the limits that have no number of their own: types, formats and choices. */
+#include "infer/limit_reading.h"
+
+#include <math.h>
+
+enum { LONGEST_CHOICE = 40 }; /* Bytes. A longer entry is a sentence. */
+
+/* Types */
+
+/* "Number" and "link" are everyday words, which name a type only where they stand by themselves. */
+static bool names_type(const SentenceReading *reading, int index)
+{
+    const Sentence *sentence = reading->sentence;
+    int previous = sentence_next(sentence, index, -1, CUE(FILLER) | CUE(COLON) | CUE(REQUIRED));
+    Cues before = cues_at(reading, previous);
+    Cues after =
+        cues_at(reading, sentence_next(sentence, index, 1, CUE(FILLER) | CUE(VALUE) | CUE(MUST)));
+    if (after & (CUE(OTHER) | UNITS | CUE(AND)) || after == CUE(TO) ||
+        cues_at(reading, index) & CUE(OTHER))
+        return false;
+    /* In "dashes, numbers, dots" it is one of several. */
+    if (before & CUE(PAUSE) && sentence->text[sentence->lexemes[previous].start] == ',')
+        return !(sentence_cues_in(sentence, 0, index) & CUE(OTHER)) || after & CUE(ONLY);
+    return !before || before & (ORDERS | SIGNS | CUE(PAUSE) | NUMBER_TYPES) ||
+           (after & CUE(ONLY) && !(before & CUE(AND)));
+}
+
+static void read_sign(SentenceReading *reading, int index)
+{
+    Cues near = sentence_cues_in(reading->sentence, index - 2, index + 3);
+    if (!(near & SIGNS))
+        return;
+    /* Nothing in stock is a stock, whatever the help calls it. */
+    bool allows_zero = near & CUE(NONNEGATIVE) || reading->reader->holds == HOLDS_STOCK ||
+                       reading->sentence->cues & CUE(OR);
+    limit_widen(reading_state(reading, LIMIT_VALUE, index), allows_zero ? 0 : nextafter(0, 1),
+                INFINITY);
+}
+
+void reading_type(SentenceReading *reading, int index)
+{
+    const Sentence *sentence = reading->sentence;
+    Cues cues = cues_at(reading, index);
+    if (sentence->cues & (CUE(TEXT) | CUE(CONDITION)) || reading_doubts(reading, index) ||
+        reading_denies(reading, index, -1))
+        return;
+    /* With "or", the other choice may be anything: "a URL or the chart's ID". */
+    Cues types = cues & CUE(URL) ? CUE(URL) : NUMBER_TYPES | SIGNS | CUE(NUMERAL);
+    bool has_choice = false;
+    for (int step = -1; step <= 1; step += 2) {
+        int next = sentence_next(sentence, index, step, CUE(FILLER) | SIGNS);
+        if (!(cues_at(reading, next) & CUE(OR)))
+            continue;
+        Cues other = cues_at(reading, sentence_next(sentence, next, step, CUE(FILLER)));
+        if (!(other & types))
+            return;
+        has_choice |= (other & CUE(NUMBER)) != 0;
+    }
+    if (!(cues & CUE(WHOLE)) && !names_type(reading, index))
+        return;
+    if (cues & CUE(URL)) {
+        reading_state(reading, LIMIT_URL, index);
+        return;
+    }
+    reading_state(reading, cues & CUE(WHOLE) && !has_choice ? LIMIT_WHOLE : LIMIT_NUMBER, index);
+    read_sign(reading, index);
+}
+
+/* Formats */
+
+static void read_date(SentenceReading *reading, int index)
+{
+    const Sentence *sentence = reading->sentence;
+    const Lexeme *lexemes = sentence->lexemes;
+    g_autoptr(GString) pattern = g_string_new(NULL);
+    Cues parts = 0;
+    int i = index;
+    for (int part = 0; part < 3; part++) {
+        /* Letters are shared: "AA" is a month in Turkish, and "MM" also a unit. */
+        Cues cues = cues_at(reading, i) & (CUE(YEAR) | CUE(MONTH) | CUE(DAY)) & ~parts;
+        if (!cues)
+            return;
+        parts |= cues;
+        g_string_append(pattern, cues & CUE(YEAR) ? "yyyy" : cues & CUE(MONTH) ? "mm" : "dd");
+        char separator = sentence->text[lexemes[i].end];
+        if (part < 2 && !(separator && strchr("-/.", separator)))
+            return;
+        if (part < 2)
+            g_string_append_c(pattern, separator);
+        i += separator == '/' ? 2 : 1;
+    }
+    StatedLimit *limit = reading_state(reading, LIMIT_DATE, index);
+    if (limit->pattern)
+        g_string_prepend(g_string_prepend_c(pattern, '\n'), limit->pattern);
+    limit->pattern = arena_strdup(reading->reader->arena, pattern->str);
+}
+
+/* "Supported values: new; used" */
+static void read_choices(SentenceReading *reading, int index)
+{
+    const Sentence *sentence = reading->sentence;
+    if (!(cues_at(reading, index + 1) & CUE(COLON)) || reading_doubts(reading, index))
+        return;
+    const char *start = sentence->text + sentence->lexemes[index + 1].end,
+               *stop = strstr(start, ". ");
+    size_t length = strcspn(start, "\r\n");
+    g_autofree char *list = g_strndup(start, stop ? MIN(length, (size_t)(stop - start)) : length);
+    if (g_str_has_suffix(g_strstrip(list), "."))
+        list[strlen(list) - 1] = '\0';
+    g_auto(Prose) prose = prose_read(list);
+    Cues cues = 0;
+    for (unsigned i = 0; i < prose.sentences->len; i++)
+        cues |= g_array_index(prose.sentences, Sentence, i).cues;
+    g_auto(GStrv) choices = g_strsplit_set(list, strpbrk(list, ";|") ? ";|" : ",", -1);
+    /* Anything but a plain list is prose about the values. */
+    if (cues & (CUE(EXAMPLE) | CUE(OR) | CUE(AND) | CUE(TO) | CUE(COLON) | BOUNDS | NUMBER_TYPES |
+                CUE(TEXT)) ||
+        strpbrk(list, "(.") || strstr(list, "…") || g_strv_length(choices) < 2)
+        return;
+    for (char **choice = choices; *choice; choice++)
+        if (!*g_strstrip(g_strdelimit(*choice, "\"'", ' ')) || strlen(*choice) > LONGEST_CHOICE)
+            return;
+    g_autofree char *lines = g_strjoinv("\n", choices);
+    StatedLimit *limit = reading_state(reading, LIMIT_CHOICE, index);
+    limit->pattern = arena_strdup(reading->reader->arena, lines);
+    limit->per_item = true;
+    g_autofree char *quote =
+        g_strdup_printf("%.*s %s", (int)(start - sentence->text) - sentence->lexemes[index].start,
+                        sentence->text + sentence->lexemes[index].start, list);
+    limit->quote = arena_strdup(reading->reader->arena, quote);
+}
+
+/* Whether the lexeme begins an amount such as "9.00 USD" that is shown as a model. */
+static bool shows_money(const SentenceReading *reading, int index)
+{
+    const Lexeme *number = &reading->sentence->lexemes[index];
+    const char *code = reading->sentence->text + number->end;
+    bool has_cents =
+        number->end - number->start >= (int)strlen("9.00") && strchr(".,", *(code - strlen(".00")));
+    if (!has_cents || *code++ != ' ' || strspn(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != strlen("USD"))
+        return false;
+    /* In "at least 0.99 USD" it is only the unit of a bound. */
+    Cues before = sentence_cues_in(reading->sentence, 0, index);
+    if (before & (CUE(NOT) | CUE(FROM) | CUE(TO)) || reading->sentence->cues & BOUNDS)
+        return false;
+    return before & CUE(EXAMPLE) || !(before & CUE(OTHER)) ||
+           cues_at(reading, index - 1) & CUE(COLON);
+}
+
+void reading_format(SentenceReading *reading, int index)
+{
+    Cues cues = cues_at(reading, index);
+    Holding holds = reading->reader->holds;
+    bool asks_for_code = cues & CUE(CURRENCY) &&
+                         reading->sentence->cues & (CUE(VALUE) | CUE(NUMBER) | CUE(ENTER)) &&
+                         !(sentence_cues_in(reading->sentence, 0, index + NEGATION) &
+                           (CUE(NOT) | CUE(ADVICE) | CUE(CONDITION)));
+    bool is_declared = reading->reader->is_declared;
+    if ((holds == HOLDS_PRICE || is_declared) &&
+        (asks_for_code || (cues & CUE(NUMERAL) && shows_money(reading, index))))
+        reading_state(reading, LIMIT_MONEY, index)->takes_comma |=
+            cues & CUE(NUMERAL) &&
+            reading->sentence->text[reading->sentence->lexemes[index].end - strlen(",00")] == ',';
+    if (cues & CUE(SPACES) && (holds == HOLDS_CODE || is_declared) &&
+        !reading_doubts(reading, index) &&
+        (reading_denies(reading, index, -1) || reading_denies(reading, index, 1)) &&
+        !(reading->sentence->cues & CUE(CHARACTERS)))
+        reading_state(reading, LIMIT_NO_SPACES, index);
+    if (cues & CUE(CHOICES))
+        read_choices(reading, index);
+    read_date(reading, index);
+}
