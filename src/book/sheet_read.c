@@ -149,8 +149,7 @@ static const char *read_formula(Reader *reader, const char *at, Tag *tag, Formul
             memcpy(area.text, attribute.value.start,
                    MIN(attribute.value.length, sizeof area.text - 1));
             range_parse(area.text, &formula->area, NULL);
-            formula->doubled = strchr(area.text, ':') && range_height(formula->area) == 1 &&
-                               range_width(formula->area) == 1;
+            formula->doubled = strchr(area.text, ':') && range_is_cell(formula->area);
         } else {
             markup_append_attribute(reader->formula_markup, &attribute);
         }
@@ -435,10 +434,8 @@ static const char *read_window(void *data, const char *at, const char *end, GErr
         bool row_read = false;
         const char *next = reader->stage == IN_CELLS ? read_among_rows(reader, at, &row_read)
                                                      : read_before_cells(reader, at);
-        if (reader->items.problem) {
-            fail(error, FAIL_LIMIT, "%s", reader->items.problem);
-            return NULL;
-        }
+        if (reader->items.problem)
+            return fail_null(error, FAIL_LIMIT, "%s", reader->items.problem);
         if (!next)
             return at;
         if (row_read && !deliver_row(reader, error))
@@ -448,9 +445,8 @@ static const char *read_window(void *data, const char *at, const char *end, GErr
     g_string_append_len(reader->frame, at, end - at);
     if (reader->frame->len <= MAX_WHOLE_PART_BYTES)
         return end;
-    fail(error, FAIL_LIMIT, "the XML after its cells is over the limit of %zu MiB",
-         MAX_WHOLE_PART_BYTES >> 20);
-    return NULL;
+    return fail_null(error, FAIL_LIMIT, "the XML after its cells is over the limit of %zu MiB",
+                     MAX_WHOLE_PART_BYTES >> 20);
 }
 
 static void note_oddities(Sheet *sheet)

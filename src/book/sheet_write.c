@@ -41,7 +41,7 @@ static bool stays_shared(const Sheet *sheet, const Formula *formula)
 {
     if (formula->kind != FORMULA_SHARED || formula->shared_index < 0)
         return false;
-    const Formula *first = cell_formula(sheet, sheet_cell(sheet, formula->origin));
+    const Formula *first = sheet_formula_at(sheet, formula->origin);
     return first && first->kind == FORMULA_SHARED && first->text == formula->text &&
            first->shared_index == formula->shared_index;
 }
@@ -49,7 +49,7 @@ static bool stays_shared(const Sheet *sheet, const Formula *formula)
 static void write_formula(Writer *writer, const Formula *formula, Address at)
 {
     GString *out = writer->out;
-    bool at_origin = at.row == formula->origin.row && at.column == formula->origin.column;
+    bool at_origin = address_equal(at, formula->origin);
     bool shared = stays_shared(writer->sheet, formula);
 
     char *end = PUT(open_room(out), "<f");

@@ -210,9 +210,7 @@ static char *trace_error(Sheet **sheet, Address *at, CellError error)
     g_autofree char *text = sheet_formula_text(*sheet, *at);
     if (!text)
         return g_strdup("that error was typed or pasted there; replace it");
-    g_autofree char *scratch = g_malloc(lexer_scratch_size(text));
-    Lexer lexer = lexer_start(text, scratch);
-    for (Token token; lexer_next(&lexer, &token);) {
+    EACH_TOKEN (token, text) {
         if (token.kind == TOKEN_FUNCTION && error == ERR_NAME && !function_find(token.name) &&
             !book_find_name(book, *sheet, token.name) && !g_str_has_prefix(token.name, "_xlpm."))
             return unknown_function_advice(name_without_prefix(token.name));
@@ -264,8 +262,8 @@ static bool array_has_error(Sheet *sheet, Range area, Address *found)
 /* A formula without any of these characters need not be read. */
 static const char *telling_marks(const Book *book)
 {
-    for (int i = 0; i < book_sheet_count(book); i++)
-        if (sheet_name_starts_like_r1c1(book_sheet_at(book, i)->name))
+    EACH_SHEET (sheet, book)
+        if (sheet_name_starts_like_r1c1(sheet->name))
             return "(|[\"'!";
     return "(|[\"'";
 }
@@ -306,9 +304,7 @@ static char *explain_circle(const Fault *fault)
 
 void check_calculation_problems(Checker *checker, const Book *stored, const bool *chosen)
 {
-    const GArray *problems = calc_problems(checker->book);
-    for (guint i = 0; i < problems->len; i++) {
-        const CalcProblem *problem = &g_array_index(problems, CalcProblem, i);
+    EACH_ITEM (const CalcProblem, problem, calc_problems(checker->book)) {
         Sheet *sheet = problem->sheet;
         if (!chosen[sheet_index(sheet)] && problem->kind != PROBLEM_CIRCULAR)
             continue;

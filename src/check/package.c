@@ -31,8 +31,7 @@ void check_links(Checker *checker, Sheet *sheet, const char *from)
     Package *package = checker->book->package;
     g_autoptr(GArray) links = package_links(package, from);
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < links->len; i++) {
-        const Link *link = &g_array_index(links, Link, i);
+    EACH_ITEM (const Link, link, links) {
         if (!g_hash_table_add(ids, (char *)link->id))
             fault_add(checker, CODE_CORRUPT, sheet, (Range){0},
                       "two links of %s have the id %s; give each its own", from, link->id);
@@ -119,8 +118,7 @@ static void check_table_names(Checker *checker)
     const GArray *tables = book_tables(checker->book);
     g_autoptr(GHashTable) names = name_set_new();
     g_autoptr(GHashTable) ids = name_set_new();
-    for (guint i = 0; i < tables->len; i++) {
-        const Table *table = &g_array_index(tables, Table, i);
+    EACH_ITEM (const Table, table, tables) {
         if (!name_is_valid(table->name))
             fault_add(
                 checker, CODE_CORRUPT, table->sheet, table->range,
@@ -199,9 +197,9 @@ void check_link_id(Checker *checker, Sheet *sheet, const char *from, const XmlNo
 
 static Sheet *sheet_numbered(Book *book, int id)
 {
-    for (int i = 0; i < book_sheet_count(book); i++)
-        if (xml_get_int(book_sheet_at(book, i)->entry, "sheetId", 0) == id)
-            return book_sheet_at(book, i);
+    EACH_SHEET (sheet, book)
+        if (xml_get_int(sheet->entry, "sheetId", 0) == id)
+            return sheet;
     return NULL;
 }
 
@@ -212,7 +210,7 @@ static bool is_stale(const Sheet *sheet, const XmlNode *entry)
     if (!sheet->loaded || xml_get_flag(entry, "a", false) ||
         !address_parse(xml_get(entry, "r", ""), &at, NULL))
         return false;
-    if (cell_formula(sheet, sheet_cell(sheet, at)))
+    if (sheet_formula_at(sheet, at))
         return false;
     for (unsigned i = 1; i < sheet->formula_count; i++) {
         const Formula *formula = formula_record(sheet, i);
@@ -281,8 +279,8 @@ void check_characters(Checker *checker, Sheet *sheet, const char *part)
 
 static bool has_changed(Book *book, Book *original)
 {
-    for (int i = 0; i < book_sheet_count(book); i++)
-        if (book_sheet_at(book, i)->cells_changed)
+    EACH_SHEET (sheet, book)
+        if (sheet->cells_changed)
             return true;
     g_autoptr(GPtrArray) parts = package_parts(book->package);
     for (guint i = 0; i < parts->len; i++)

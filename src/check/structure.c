@@ -30,8 +30,8 @@ static void check_merges(Checker *checker, Sheet *sheet)
         return;
     g_array_sort(merges, by_top);
     g_autofree const Range **lowest = g_new0(const Range *, MAX_COLUMNS + 1);
-    for (guint i = 0; i < merges->len; i++) {
-        const Range *merge = &g_array_index(merges, Range, i), *other = NULL;
+    EACH_ITEM (Range, range, merges) {
+        const Range *merge = range, *other = NULL;
         for (int column = merge->left; column <= merge->right; column++) {
             if (lowest[column] && lowest[column]->bottom >= merge->top)
                 other = lowest[column];
@@ -134,10 +134,9 @@ static void check_table(Checker *checker, const Table *table)
         fault_add(checker, CODE_CORRUPT, sheet, filter,
                   "the sheet's filter overlaps the table %s, which has its own; remove the filter",
                   table->name);
-    const GArray *merges = sheet_merges(sheet);
-    for (guint i = 0; i < merges->len; i++)
-        if (range_overlaps(g_array_index(merges, Range, i), table->range))
-            fault_add(checker, CODE_CORRUPT, sheet, g_array_index(merges, Range, i),
+    EACH_ITEM (const Range, merge, sheet_merges(sheet))
+        if (range_overlaps(*merge, table->range))
+            fault_add(checker, CODE_CORRUPT, sheet, *merge,
                       "the table %s cannot hold merged cells; unmerge them", table->name);
 }
 
@@ -193,9 +192,8 @@ static void check_validation(Checker *checker, Sheet *sheet, const Validation *v
 
 static void check_rules(Checker *checker, Sheet *sheet)
 {
-    const GArray *validations = sheet_validations(sheet);
-    for (guint i = 0; i < validations->len; i++)
-        check_validation(checker, sheet, &g_array_index(validations, Validation, i));
+    EACH_ITEM (Validation, validation, sheet_validations(sheet))
+        check_validation(checker, sheet, validation);
     g_autoptr(GArray) rules = conditional_rules_read(sheet);
     EACH_ITEM (const ConditionalRule, rule, rules) {
         Range cells = g_array_index(rule->ranges, Range, 0);

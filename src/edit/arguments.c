@@ -157,7 +157,7 @@ char *argument_operand(Sheet *sheet, Address origin, const json_t *value, GError
     const char *text = json_string_value(value);
     double number;
     if (!text)
-        return value_to_string(json_to_value(value));
+        return json_scalar_text(value);
     if (*text == '=')
         return rule_file_form(sheet, origin, text, error);
     if (number_parse(text, strlen(text), &number) ||

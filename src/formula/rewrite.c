@@ -7,9 +7,7 @@
 
 void formula_visit(const char *text, TokenVisitor visit, void *data)
 {
-    g_autofree char *scratch = g_malloc(lexer_scratch_size(text));
-    Lexer lexer = lexer_start(text, scratch);
-    for (Token token; lexer_next(&lexer, &token);)
+    EACH_TOKEN (token, text)
         visit(data, &token);
 }
 
@@ -193,11 +191,9 @@ static bool same_qualifier(const Token *a, const Token *b)
 
 char *formula_rewrite(const char *text, TokenRewriter rewrite, void *data)
 {
-    g_autofree char *scratch = g_malloc(lexer_scratch_size(text));
-    Lexer lexer = lexer_start(text, scratch);
     GString *out = NULL;
     int copied = 0;
-    for (Token token; lexer_next(&lexer, &token);) {
+    EACH_TOKEN (token, text) {
         if (token.kind > TOKEN_FUNCTION)
             continue;
         Token changed = token;
@@ -283,10 +279,8 @@ static void append_r1c1(GString *out, const Reference *reference, Address at)
 
 void formula_append_pattern(GString *out, const char *text, Address at)
 {
-    g_autofree char *scratch = g_malloc(lexer_scratch_size(text));
-    Lexer lexer = lexer_start(text, scratch);
     bool after_operand = false;
-    for (Token token; lexer_next(&lexer, &token);) {
+    EACH_TOKEN (token, text) {
         bool is_symbol = token.kind == TOKEN_SYMBOL;
         if (token.after_space && after_operand && (!is_symbol || token.symbol == '('))
             g_string_append_c(out, ' ');
@@ -382,10 +376,8 @@ char *formula_typed_form(const char *text)
 
 uint64_t formula_shape(const char *text)
 {
-    g_autofree char *scratch = g_malloc(lexer_scratch_size(text));
-    Lexer lexer = lexer_start(text, scratch);
     uint64_t hash = 1;
-    for (Token token; lexer_next(&lexer, &token);) {
+    EACH_TOKEN (token, text) {
         hash = hash_mix(hash, token.kind);
         if (token.book || token.kind == TOKEN_INVALID)
             hash = hash_mix(hash, text_hash(text + token.start, (size_t)token.length));

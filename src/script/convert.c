@@ -43,9 +43,7 @@ void script_push_json(lua_State *lua, const json_t *json)
         script_push_json(lua, json_array_get(json, i));
         lua_rawseti(lua, -2, (lua_Integer)i + 1);
     }
-    const char *key;
-    json_t *member;
-    json_object_foreach ((json_t *)json, key, member) {
+    EACH_MEMBER (key, member, json) {
         script_push_json(lua, member);
         lua_setfield(lua, -2, key);
     }
@@ -116,10 +114,9 @@ static json_t *convert(Converter *converter, int index)
     int type = lua_type(lua, index);
     converter->items += 1 + (type == LUA_TSTRING ? lua_rawlen(lua, index) / 32 : 0);
     if (converter->items > MOST_ITEMS || converter->depth > DEEPEST_TABLE ||
-        !lua_checkstack(lua, 4)) {
-        fail(converter->error, FAIL_LIMIT, "a table is too large, too deep, or holds itself");
-        return NULL;
-    }
+        !lua_checkstack(lua, 4))
+        return fail_null(converter->error, FAIL_LIMIT,
+                         "a table is too large, too deep, or holds itself");
     if (type == LUA_TNIL || type == LUA_TNONE)
         return json_null();
     if (type == LUA_TBOOLEAN)
@@ -129,11 +126,9 @@ static json_t *convert(Converter *converter, int index)
             g_utf8_make_valid(lua_tostring(lua, index), (gssize)lua_rawlen(lua, index)));
     if (type == LUA_TNUMBER && isfinite(lua_tonumber(lua, index)))
         return json_from_value(value_number(lua_tonumber(lua, index)));
-    if (type != LUA_TTABLE) {
-        fail(converter->error, FAIL_USAGE, "this %s cannot be an argument",
-             lua_typename(lua, type));
-        return NULL;
-    }
+    if (type != LUA_TTABLE)
+        return fail_null(converter->error, FAIL_USAGE, "this %s cannot be an argument",
+                         lua_typename(lua, type));
     converter->depth++;
     json_t *json = convert_table(converter, index);
     converter->depth--;

@@ -77,7 +77,7 @@ static Address check_cell(lua_State *lua, int *index)
     Range range = check_range(lua, index);
     if (!range_is_cell(range))
         luaL_error(lua, "this takes one cell; sheet:values(range) reads several");
-    return (Address){range.top, range.left};
+    return range_corner(range);
 }
 
 static Value calculated(lua_State *lua, Sheet *sheet, Address at)
@@ -144,7 +144,7 @@ static int get_values(lua_State *lua)
 {
     Sheet *sheet = script_sheet(lua);
     Range range = lua_isnoneornil(lua, 2) ? WHOLE_SHEET : check_range(lua, &(int){2});
-    calculated(lua, sheet, (Address){range.top, range.left});
+    calculated(lua, sheet, range_corner(range));
     Range extent = sheet_extent(sheet);
     range.bottom = range.bottom == MAX_ROWS ? extent.bottom : range.bottom;
     range.right = MIN(range.right, extent.right);
@@ -203,7 +203,7 @@ static int set_value(lua_State *lua)
     int index = 2;
     Range range = check_range(lua, &index);
     if (range_is_cell(range) && !lua_istable(lua, index) && lua_gettop(lua) <= index) {
-        put(lua, sheet, (Address){range.top, range.left}, check_value(lua, index), WRITE_AS_TYPED);
+        put(lua, sheet, range_corner(range), check_value(lua, index), WRITE_AS_TYPED);
         return 0;
     }
     if (index == 4) {

@@ -26,10 +26,9 @@ static void add_page(json_t *result, const json_t *columns, size_t offset)
 /* The sure proposals first, so that paging never hides one behind a guess. */
 static json_t *sure_first(const json_t *columns)
 {
-    json_t *ordered = json_array(), *column;
-    size_t i;
+    json_t *ordered = json_array();
     for (int round = 0; round < 2; round++)
-        json_array_foreach (columns, i, column)
+        EACH_JSON (column, columns)
             if (json_get_flag(column, "sure", false) == (round == 0))
                 json_array_append(ordered, column);
     return ordered;

@@ -98,7 +98,7 @@ static Address anchor_of(Call *call, Sheet *sheet, Address at)
 static Value has_formula(Call *call, Sheet *sheet, Address at)
 {
     Address anchor = anchor_of(call, sheet, at);
-    const Formula *formula = cell_formula(sheet, sheet_cell(sheet, anchor));
+    const Formula *formula = sheet_formula_at(sheet, anchor);
     bool spilled = formula && formula->kind == FORMULA_DYNAMIC &&
                    (anchor.row != at.row || anchor.column != at.column);
     return value_boolean(formula && !spilled);
@@ -109,7 +109,7 @@ static Value formula_text(Call *call, Sheet *sheet, Address at)
     if (!has_formula(call, sheet, at).boolean)
         return value_error(ERR_NA);
     at = anchor_of(call, sheet, at);
-    FormulaKind kind = cell_formula(sheet, sheet_cell(sheet, at))->kind;
+    FormulaKind kind = sheet_formula_at(sheet, at)->kind;
     g_autofree char *text = calc_typed_formula(sheet, at);
     return call_take_text(
         call, g_strdup_printf(kind == FORMULA_ARRAY || kind == FORMULA_DATA_TABLE ? "{=%s}" : "=%s",
@@ -123,9 +123,8 @@ static Operand for_each_cell(Call *call, Value (*describe)(Call *, Sheet *, Addr
         return operand_value(not_a_reference(operand, ERR_VALUE));
     Area area = operand->area;
     if (operand_size(operand) == 1 || !call->evaluation->arrays)
-        return operand_value(
-            describe(call, area.sheet, (Address){area.range.top, area.range.left}));
-    anchor_of(call, area.sheet, (Address){area.range.top, area.range.left});
+        return operand_value(describe(call, area.sheet, range_corner(area.range)));
+    anchor_of(call, area.sheet, range_corner(area.range));
     Extent extent = SINGLE_EXTENT;
     extent_include(&extent, operand);
     Array *array = evaluation_array(call->evaluation, extent);

@@ -152,13 +152,12 @@ static void find_anchors(Matcher *matcher, Lines before, Lines after, int depth)
         return;
     g_autoptr(GArray) anchors = equal_lines(matcher, before, after, true);
     keep_ordered(anchors);
-    for (guint i = 0; i < anchors->len; i++) {
-        Pair anchor = g_array_index(anchors, Pair, i);
-        find_anchors(matcher, (Lines){before.first, anchor.before - 1},
-                     (Lines){after.first, anchor.after - 1}, depth - 1);
-        pair_up(matcher, anchor.before, anchor.after);
-        before.first = anchor.before + 1;
-        after.first = anchor.after + 1;
+    EACH_ITEM (const Pair, anchor, anchors) {
+        find_anchors(matcher, (Lines){before.first, anchor->before - 1},
+                     (Lines){after.first, anchor->after - 1}, depth - 1);
+        pair_up(matcher, anchor->before, anchor->after);
+        before.first = anchor->before + 1;
+        after.first = anchor->after + 1;
     }
     if (anchors->len)
         find_anchors(matcher, before, after, depth - 1);
@@ -208,11 +207,10 @@ static void pair_edited_after_sort(Matcher *matcher, double least_alike)
     for (guint i = 0; i < old->len; i++) {
         int before = g_array_index(old, int, i), best = 0;
         double most = 0;
-        for (guint k = 0; k < new->len; k++) {
-            int after = g_array_index(new, int, k);
+        EACH_ITEM (const int, after, new) {
             double alike =
-                matcher->partners[1][after] ? 0 : matcher->likeness(matcher, before, after);
-            best = alike > most ? after : best;
+                matcher->partners[1][*after] ? 0 : matcher->likeness(matcher, before, *after);
+            best = alike > most ? *after : best;
             most = MAX(most, alike);
         }
         if (most >= least_alike)

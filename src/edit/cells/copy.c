@@ -48,8 +48,7 @@ static void paste_formula(const Copier *copier, CopyModel *model, const Formula 
         sheet_share_formula(copier->to, model->shared_from, at);
         return;
     }
-    g_autofree char *text = formula_translate(formula->text, at.row - formula->origin.row,
-                                              at.column - formula->origin.column);
+    g_autofree char *text = formula_text_at(formula, at);
     Formula copy = {text, formula->attributes,
                     .kind = formula->kind == FORMULA_SHARED ? FORMULA_PLAIN : formula->kind};
     if (copy.kind != FORMULA_PLAIN)
@@ -112,8 +111,8 @@ static GArray *repeated_merges(Sheet *from, Range source, Range target)
 {
     const GArray *merges = sheet_merges(from);
     GArray *repeats = g_array_new(false, false, sizeof(Range));
-    for (guint i = 0; i < merges->len; i++)
-        ranges_add_repeats(repeats, g_array_index(merges, Range, i), source, target);
+    EACH_ITEM (const Range, merge, merges)
+        ranges_add_repeats(repeats, *merge, source, target);
     return repeats;
 }
 
@@ -259,15 +258,14 @@ static bool copy_shown(OperationCall *call, Area to, Area from, const GArray *st
     CopyPart part = argument_part(call);
     Axis axis = transposed ? AXIS_COLUMNS : AXIS_ROWS;
     int first = range_span(to.range, axis).first, count = 0;
-    for (guint i = 0; i < stretches->len; i++) {
-        Range source = g_array_index(stretches, Range, i);
+    EACH_ITEM (const Range, source, stretches) {
         Range target = range_with_span(
-            to.range, axis, (Lines){first + count, first + count + range_height(source) - 1});
-        count += range_height(source);
-        bool done = transposed ? copy_transposed(to.sheet, target, from.sheet, source, part, error)
-                               : copy_whole(to.sheet, target, from.sheet, source, part, error) &&
+            to.range, axis, (Lines){first + count, first + count + range_height(*source) - 1});
+        count += range_height(*source);
+        bool done = transposed ? copy_transposed(to.sheet, target, from.sheet, *source, part, error)
+                               : copy_whole(to.sheet, target, from.sheet, *source, part, error) &&
                                      (part != COPY_ALL ||
-                                      copy_floating(to.sheet, target, from.sheet, source, error));
+                                      copy_floating(to.sheet, target, from.sheet, *source, error));
         if (!done)
             return false;
     }

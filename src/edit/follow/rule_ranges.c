@@ -177,8 +177,8 @@ void copy_rules(Sheet *to, Range target, Sheet *from, Range source)
     for (guint i = 0; i < rules->len; i++) {
         g_autoptr(GArray) ranges = node_ranges(rules->pdata[i]);
         g_autoptr(GArray) gained = g_array_new(false, false, sizeof(Range));
-        for (guint k = 0; k < ranges->len; k++) {
-            Range part = range_intersection(g_array_index(ranges, Range, k), source);
+        EACH_ITEM (const Range, range, ranges) {
+            Range part = range_intersection(*range, source);
             if (!range_is_empty(part))
                 add_repeats(gained, part, source, target);
         }

@@ -52,8 +52,8 @@ bool follow_sheet_rename(Sheet *sheet, const char *name, GError **error)
     g_autoptr(GPtrArray) sources = sheet_pivot_sources(sheet);
     for (guint i = 0; i < sources->len; i++)
         xml_set(sources->pdata[i], "sheet", name);
-    for (int i = 0; i < book_sheet_count(book); i++)
-        rename_in_pivot_charts(book_sheet_at(book, i), sheet, name);
+    EACH_SHEET (other, book)
+        rename_in_pivot_charts(other, sheet, name);
     return true;
 }
 
@@ -110,14 +110,14 @@ static bool check_removal(Sheet *sheet, GError **error)
             error, FAIL_REFUSED,
             "slicers or timelines are tied to sheet '%s'; hide it instead, or delete it in Excel",
             sheet->name);
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        g_autoptr(GArray) pivots = sheet_pivots(book_sheet_at(book, i));
+    EACH_SHEET (other, book) {
+        g_autoptr(GArray) pivots = sheet_pivots(other);
         EACH_ITEM (const PivotTable, pivot, pivots)
-            if (book_sheet_at(book, i) != sheet && pivot_reads_sheet(pivot, sheet))
+            if (other != sheet && pivot_reads_sheet(pivot, sheet))
                 return fail(error, FAIL_REFUSED,
                             "sheet '%s' is the source of a pivot table; hide it instead, or first "
                             "delete sheet '%s'",
-                            sheet->name, book_sheet_at(book, i)->name);
+                            sheet->name, other->name);
     }
     return true;
 }
@@ -133,7 +133,7 @@ bool follow_sheet_removal(Sheet *sheet, GString *effect, GError **error)
     rewriter_report(&rewriter, effect);
     EACH_TABLE (table, sheet)
         break_table_references(&rewriter, table);
-    for (int i = 0; i < book_sheet_count(book); i++)
-        rename_in_pivot_charts(book_sheet_at(book, i), sheet, NULL);
+    EACH_SHEET (other, book)
+        rename_in_pivot_charts(other, sheet, NULL);
     return true;
 }

@@ -16,7 +16,7 @@ typedef struct {
 
 static Address origin_of(const Rule *rule)
 {
-    return (Address){rule->range.top, rule->range.left};
+    return range_corner(rule->range);
 }
 
 /* From the argument "at", or else the default: a type and, unless it is min or max, a value. */

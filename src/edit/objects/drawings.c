@@ -17,9 +17,8 @@
 static Range occupied_cells(Sheet *sheet)
 {
     Range used = sheet_extent(sheet);
-    const GArray *merges = sheet_merges(sheet);
-    for (unsigned i = 0; i < merges->len; i++)
-        used = range_union(used, g_array_index(merges, Range, i));
+    EACH_ITEM (const Range, merge, sheet_merges(sheet))
+        used = range_union(used, *merge);
     return used;
 }
 
@@ -69,8 +68,7 @@ bool drawings_place(const OperationCall *call, double width, double height, Anch
     width = json_get_number(arguments, "width", width);
     height = json_get_number(arguments, "height", height);
     double offset = json_get_number(arguments, "offset", 0);
-    Address corner =
-        at.top ? (Address){at.top, at.left} : free_corner(call->sheet, offset + width, height);
+    Address corner = at.top ? range_corner(at) : free_corner(call->sheet, offset + width, height);
     *out = measure_anchor_at(call->sheet, corner, offset + width, height);
     if (offset > 0) {
         Marker start = measure_anchor_at(call->sheet, corner, offset, 0).to;

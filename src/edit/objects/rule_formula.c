@@ -47,6 +47,5 @@ char *rule_file_form(Sheet *sheet, Address origin, const char *typed, GError **e
     const char *problem = rule_formula_problem(sheet->book, plain ? plain : text);
     if (!problem)
         return g_strdup(plain ? plain : text);
-    fail(error, FAIL_REFUSED, "Excel does not let a rule hold %s", problem);
-    return NULL;
+    return fail_null(error, FAIL_REFUSED, "Excel does not let a rule hold %s", problem);
 }

@@ -28,22 +28,21 @@ char *validation_list_formula(const json_t *choices, GError **error)
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(choices); i++) {
         const char *choice = json_string_value(json_array_get(choices, i));
-        if (strchr(choice, ',')) {
-            fail(error, FAIL_REFUSED,
-                 "the choice '%s' has a comma; put the choices in cells, and give their range as "
-                 "source",
-                 choice);
-            return NULL;
-        }
+        if (strchr(choice, ','))
+            return fail_null(
+                error, FAIL_REFUSED,
+                "the choice '%s' has a comma; put the choices in cells, and give their range as "
+                "source",
+                choice);
         g_string_append_printf(list, i ? ",%s" : "%s", choice);
     }
     if (text_utf16_length(list->str, list->len) <= MAX_INLINE_LIST)
         return formula_quote_text(list->str);
-    fail(error, FAIL_LIMIT,
-         "the choices take more than %d characters; put them in cells, and give their range as "
-         "source",
-         MAX_INLINE_LIST);
-    return NULL;
+    return fail_null(
+        error, FAIL_LIMIT,
+        "the choices take more than %d characters; put them in cells, and give their range as "
+        "source",
+        MAX_INLINE_LIST);
 }
 
 static char *source_formula(Sheet *sheet, Address origin, const char *source, GError **error)
@@ -51,10 +50,8 @@ static char *source_formula(Sheet *sheet, Address origin, const char *source, GE
     Area area;
     if (!area_parse(sheet, source, &area, NULL))
         return rule_file_form(sheet, origin, source, error);
-    if (range_height(area.range) > 1 && range_width(area.range) > 1) {
-        fail(error, FAIL_USAGE, "a list's source must be one row or one column");
-        return NULL;
-    }
+    if (range_height(area.range) > 1 && range_width(area.range) > 1)
+        return fail_null(error, FAIL_USAGE, "a list's source must be one row or one column");
     return area.sheet == sheet ? g_strdup(range_name_absolute(area.range).text)
                                : area_reference(area);
 }
@@ -111,7 +108,7 @@ static bool run_validation(OperationCall *call, GError **error)
         !argument_fits(arguments, "title", MAX_RULE_TITLE, error) ||
         !argument_fits(arguments, "prompt", MAX_RULE_MESSAGE, error) ||
         !argument_fits(arguments, "error", MAX_RULE_MESSAGE, error) ||
-        !read_rule(call, (Address){range.top, range.left}, &rule, error))
+        !read_rule(call, range_corner(range), &rule, error))
         return false;
 
     if (coverage_overlaps(coverage_of(call->sheet), COVERED_BY_VALIDATIONS, range))

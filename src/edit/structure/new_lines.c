@@ -57,8 +57,8 @@ static void repeat_merges(Sheet *sheet, Range fresh, int like)
     const GArray *merges = sheet_merges(sheet);
     int beyond = like < fresh.top ? like - 1 : like + 1;
     g_autoptr(GArray) repeated = g_array_new(false, false, sizeof(Range));
-    for (guint i = 0; i < merges->len; i++) {
-        Range merge = g_array_index(merges, Range, i),
+    EACH_ITEM (const Range, range, merges) {
+        Range merge = *range,
               target = range_with_span(merge, AXIS_ROWS, range_span(fresh, AXIS_ROWS));
         if (merge.top != like || merge.bottom != like || !range_covers(fresh, target) || beyond < 1)
             continue;
@@ -113,7 +113,7 @@ void rows_continue_calculated_columns(Sheet *sheet, Range fresh)
         for (int k = 0; range_overlaps(data, fresh) && k < table->column_count; k++) {
             Address model = {model_row, data.left + k};
             Range cells = range_with_span(fresh, AXIS_COLUMNS, (Lines){model.column, model.column});
-            if (table->columns[k].formula && cell_formula(sheet, sheet_cell(sheet, model)) &&
+            if (table->columns[k].formula && sheet_formula_at(sheet, model) &&
                 !cells_first_filled(sheet, cells).row)
                 cells_copy(sheet, cells, sheet, range_of(model), COPY_FORMULAS);
         }

@@ -55,14 +55,11 @@ static void push_item(lua_State *lua, json_t *json)
         return;
     }
     lua_newtable(lua);
-    size_t i;
-    const char *key;
-    json_t *member;
-    json_array_foreach (json, i, member) {
+    EACH_JSON_AT (i, member, json) {
         push_item(lua, member);
         lua_rawseti(lua, -2, (lua_Integer)i + 1);
     }
-    json_object_foreach (json, key, member) {
+    EACH_MEMBER (key, member, json) {
         push_item(lua, member);
         lua_setfield(lua, -2, key);
     }

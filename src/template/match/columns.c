@@ -5,10 +5,8 @@
 
 bool column_help_says(const Matcher *matcher, int column, const char *meaning)
 {
-    const GArray *helps = requirements_help(matcher->requirements, column);
-    for (guint i = 0; i < helps->len; i++)
-        if (vocabulary_has(vocabulary_of("help"), g_array_index(helps, ColumnHelp, i).text,
-                           meaning))
+    EACH_ITEM (const ColumnHelp, help, requirements_help(matcher->requirements, column))
+        if (vocabulary_has(vocabulary_of("help"), help->text, meaning))
             return true;
     g_autofree char *label = survey_label(matcher->survey, column);
     return vocabulary_has(vocabulary_of("help"), label, meaning);

@@ -93,8 +93,7 @@ void study_options(Matcher *matcher)
         names->is_paired = matcher_field(matcher, (guint)value_field)->is_paired = true;
         read_pair(records, (OptionUse){.name_field = field, .value_field = value_field}, found);
     }
-    for (guint i = 0; i < found->len; i++) {
-        FoundOption *option = &g_array_index(found, FoundOption, i);
+    EACH_ITEM (FoundOption, option, found) {
         FieldStudy study = option->study;
         study.name = records_field_name(records, study.field);
         study.values = sample_values(matcher, option->values, study.field);
