@@ -7,7 +7,7 @@
 
 typedef struct {
     char *tool, *arguments, *answer;
-} Step;
+} HistoryStep;
 
 struct History {
     GArray *steps;
@@ -18,7 +18,7 @@ struct History {
 
 static void step_clear(void *data)
 {
-    Step *step = data;
+    HistoryStep *step = data;
     g_free(step->tool);
     g_free(step->arguments);
     g_free(step->answer);
@@ -27,7 +27,7 @@ static void step_clear(void *data)
 History *history_new(void)
 {
     History *history = g_new(History, 1);
-    *history = (History){g_array_new(false, false, sizeof(Step)),
+    *history = (History){g_array_new(false, false, sizeof(HistoryStep)),
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_array_set_clear_func(history->steps, step_clear);
@@ -60,7 +60,7 @@ static char *checksum(const char *tool, const char *arguments, const char *answe
 int history_add_call(History *history, const char *tool, const char *arguments, const char *answer,
                      bool changed)
 {
-    Step step = {g_strdup(tool), g_strdup(arguments), g_utf8_make_valid(answer, -1)};
+    HistoryStep step = {g_strdup(tool), g_strdup(arguments), g_utf8_make_valid(answer, -1)};
     g_array_append_val(history->steps, step);
     if (g_hash_table_add(history->calls, checksum(tool, arguments, "")) && changed)
         g_hash_table_remove_all(history->counts);
@@ -78,7 +78,7 @@ static char *within_tokens(const char *text, int tokens)
     return text_shorten(text, MAX((int64_t)g_utf8_strlen(text, -1) * tokens / whole, 2));
 }
 
-static char *describe(const Step *step, int tokens)
+static char *describe(const HistoryStep *step, int tokens)
 {
     int for_answer = MIN(estimate_tokens(step->answer), tokens * 2 / 3);
     g_autofree char *arguments = within_tokens(step->arguments, tokens - for_answer);
@@ -94,7 +94,7 @@ char *history_summary(const History *history, int tokens)
     unsigned left = history->steps->len;
     while (left > 0 && (tokens >= SHORTEST_STEP_TOKENS || !summary->len)) {
         int share = summary->len ? tokens / 2 : tokens * 3 / 4;
-        g_autofree char *step = describe(&g_array_index(history->steps, Step, --left),
+        g_autofree char *step = describe(&g_array_index(history->steps, HistoryStep, --left),
                                          MAX(share, SHORTEST_STEP_TOKENS));
         g_string_prepend(summary, step);
         tokens -= estimate_tokens(step);

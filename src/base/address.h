@@ -88,6 +88,12 @@ static inline int range_width(Range range)
     return range.right - range.left + 1;
 }
 
+/* Its cells. */
+static inline size_t range_size(Range range)
+{
+    return (size_t)range_height(range) * (size_t)range_width(range);
+}
+
 static inline bool range_contains(Range range, Address at)
 {
     return at.row >= range.top && at.row <= range.bottom && at.column >= range.left &&

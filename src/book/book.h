@@ -32,6 +32,7 @@ typedef struct Book {
     unsigned structure_revision;
     GPtrArray *tolerated; /* Sentences about what was wrong in the file, and read all the same. */
     Strings *strings;
+    struct StyleTable *styles; /* Private to book/. */
     GData *attachments;
     struct BookPrivate *private;
 } Book;

@@ -247,6 +247,8 @@ void sheet_share_formula(Sheet *sheet, Address from, Address at)
 
 char *formula_text_at(const Formula *formula, Address at)
 {
+    if (address_equal(formula->origin, at))
+        return g_strdup(formula->text);
     return formula_translate(formula->text, at.row - formula->origin.row,
                              at.column - formula->origin.column);
 }
@@ -254,10 +256,7 @@ char *formula_text_at(const Formula *formula, Address at)
 char *sheet_formula_text(const Sheet *sheet, Address at)
 {
     const Formula *formula = cell_formula(sheet, sheet_cell(sheet, at));
-    if (!formula)
-        return NULL;
-    return range_contains(range_of(formula->origin), at) ? g_strdup(formula->text)
-                                                         : formula_text_at(formula, at);
+    return formula ? formula_text_at(formula, at) : NULL;
 }
 
 void sheet_unshare_formulas(Sheet *sheet)

@@ -17,6 +17,11 @@ typedef enum {
     PLOT_OTHER, /* Stock and surface charts. */
 } PlotKind;
 
+static inline bool plot_is_round(PlotKind kind)
+{
+    return kind == PLOT_PIE || kind == PLOT_DOUGHNUT;
+}
+
 typedef enum { STACKING_NONE, STACKING_VALUES, STACKING_PERCENT } Stacking;
 
 /* Where a series takes its name, categories or values from. All NULL when it has none. */

@@ -45,8 +45,7 @@ static GHashTable *read_threads(Sheet *sheet)
 
 static int compare_comments(const void *a, const void *b)
 {
-    Address x = ((const Comment *)a)->at, y = ((const Comment *)b)->at;
-    return x.row != y.row ? x.row - y.row : x.column - y.column;
+    return address_compare(((const Comment *)a)->at, ((const Comment *)b)->at);
 }
 
 GArray *sheet_comments(Sheet *sheet)

@@ -1,6 +1,7 @@
 #include "book/conditional.h"
 
 #include "book/nodes.h"
+#include "book/style_table.h"
 
 #define FORMATS_URI "{78C0D931-6437-407d-A8EE-F0AAD7539E65}"
 #define RULE_ID_URI "{B025F937-C7B1-47D3-B67F-A62EFF666E3E}"
@@ -23,8 +24,7 @@ static const struct {
 typedef struct {
     Book *book;
     GArray *rules;
-    GPtrArray *formats; /* The <dxf> elements, read when a rule first needs one. */
-    GHashTable *bars;   /* A data bar's id, to its place in `rules` plus one. */
+    GHashTable *bars; /* A data bar's id, to its place in `rules` plus one. */
 } Reader;
 
 static ConditionKind kind_of(const char *type)
@@ -33,21 +33,6 @@ static ConditionKind kind_of(const char *type)
         if (g_str_equal(kinds[i].type, type))
             return kinds[i].kind;
     return CONDITION_UNKNOWN;
-}
-
-static XmlNode *format_at(Reader *reader, int index)
-{
-    if (index < 0)
-        return NULL;
-    if (!reader->formats) {
-        Package *package = reader->book->package;
-        const char *part = package_related(package, reader->book->part, "styles");
-        const XmlNode *styles = part ? package_xml(package, part, NULL) : NULL;
-        reader->formats = g_ptr_array_new();
-        XML_EACH (format, xml_child(styles, "dxfs"), NULL)
-            g_ptr_array_add(reader->formats, format);
-    }
-    return (guint)index < reader->formats->len ? reader->formats->pdata[index] : NULL;
 }
 
 static void add_rule(Reader *reader, XmlNode *node, GArray *ranges, Address origin)
@@ -69,8 +54,9 @@ static void add_rule(Reader *reader, XmlNode *node, GArray *ranges, Address orig
         .format = xml_child(node, "dxf"),
     };
     rule.kind = kind_of(rule.type);
-    if (!rule.format)
-        rule.format = format_at(reader, rule.format_index);
+    if (!rule.format && rule.format_index >= 0)
+        rule.format =
+            style_table_entry(style_table(reader->book), LIST_DIFFERENTIALS, rule.format_index);
     int count = 0;
     XML_EACH (child, node, NULL)
         if (count < 2 && (g_str_equal(child->name, "formula") || g_str_equal(child->name, "f")))
@@ -112,7 +98,6 @@ GArray *conditional_rules_read(Sheet *sheet)
     XML_EACH (extension, xml_child(root, "extLst"), "ext")
         XML_EACH (group, xml_child(extension, "conditionalFormattings"), "conditionalFormatting")
             read_group(&reader, group);
-    g_clear_pointer(&reader.formats, g_ptr_array_unref);
     g_array_sort(reader.rules, by_priority);
     return reader.rules;
 }

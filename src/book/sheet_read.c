@@ -255,7 +255,8 @@ static void place_cell(Sheet *sheet, Row *row, Cell cell)
     if (index < row->count)
         book_tolerate(sheet->book, "cells are out of order, or repeated" NEEDS_REPAIR);
     bool repeated = index < row->count && row->cells[index].column_index == cell.column_index;
-    *(repeated ? &row->cells[index] : row_insert(row, index)) = cell;
+    Cell *place = repeated ? &row->cells[index] : row_insert(row, index);
+    *place = cell;
 }
 
 /* A row without a number of its own takes its first cell's. */

@@ -4,7 +4,6 @@
 #include "base/watch.h"
 #include "book/book_private.h"
 #include "book/metadata.h"
-#include "formula/rewrite.h"
 #include "package/deflate.h"
 
 /* More than any run of fixed markup and numbers that is written without a check for room. */

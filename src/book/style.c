@@ -117,14 +117,13 @@ static StyleTable *read_table(Book *book)
 
 StyleTable *style_table(Book *book)
 {
-    /* This is asked for every cell, and finding a quark takes a lock. */
-    BOOK_KEY(key, "styles");
-    StyleTable *table = book_attachment(book, key);
-    if (!table) {
-        table = read_table(book);
-        book_attach(book, key, table, table_free);
+    /* This is asked for every cell, and finding an attachment takes a lock. */
+    if (!book->styles) {
+        BOOK_KEY(key, "styles");
+        book->styles = read_table(book);
+        book_attach(book, key, book->styles, table_free);
     }
-    return table;
+    return book->styles;
 }
 
 XmlNode *style_table_entry(const StyleTable *table, StyleList list, int index)

@@ -15,7 +15,7 @@ typedef enum {
 
 extern const char *const style_list_names[LIST_COUNT];
 
-typedef struct {
+typedef struct StyleTable {
     XmlNode *xml;                    /* <styleSheet>, or NULL. */
     GPtrArray *entries[LIST_COUNT];  /* XmlNode */
     GHashTable *indexes[LIST_COUNT]; /* An entry's markup to its index; made for writing. */

@@ -4,6 +4,7 @@
 #include "base/value/date.h"
 #include "base/value/number.h"
 #include "book/nodes.h"
+#include "book/style.h"
 
 static const char *const kind_names[] = {"none", "whole",      "decimal", "list", "date",
                                          "time", "textLength", "custom",  NULL};
@@ -28,14 +29,6 @@ static void sheet_rules_free(void *data)
     g_free(rules);
 }
 
-static int name_index(const char *const *names, const char *name)
-{
-    for (int i = 0; names[i]; i++)
-        if (strcmp(names[i], name) == 0)
-            return i;
-    return 0;
-}
-
 static const char *read_formula(const XmlNode *node, const char *name)
 {
     const XmlNode *formula = xml_child(node, name), *inner = xml_child(formula, "f");
@@ -53,8 +46,8 @@ static void read_validation(SheetRules *rules, XmlNode *node)
     Range *kept = ARENA_NEW(&rules->arena, Range, ranges->len);
     memcpy(kept, ranges->data, ranges->len * sizeof *kept);
     Validation validation = {
-        .kind = name_index(kind_names, xml_get(node, "type", "")),
-        .bound = name_index(bound_names, xml_get(node, "operator", "")),
+        .kind = style_word_index(kind_names, xml_get(node, "type", "")),
+        .bound = style_word_index(bound_names, xml_get(node, "operator", "")),
         .ranges = kept,
         .range_count = (int)ranges->len,
         .origin = ranges_origin(ranges),

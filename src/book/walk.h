@@ -81,3 +81,12 @@ static inline void address_walk_next(Range range, Address *at)
     if (at->column++ == range.right)
         *at = (Address){at->row < range.bottom ? at->row + 1 : 0, range.left};
 }
+
+/* Whether any cell of the range has a value or a formula. */
+static inline bool sheet_has_content(const Sheet *sheet, Range range)
+{
+    EACH_CELL_IN (cell, at, sheet, range)
+        if (cell_is_filled(sheet, cell))
+            return true;
+    return false;
+}

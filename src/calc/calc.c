@@ -34,12 +34,6 @@ bool calc_update(Book *book, GError **error)
     return finish_all(engine, error);
 }
 
-static void mark_dirty(void *state, Cell *cell, Formula *formula G_GNUC_UNUSED, Address at)
-{
-    if (cell->mark != MARK_DIRTY)
-        engine_mark_dirty(((SheetState *)state)->engine, state, cell, at);
-}
-
 bool calc_all(Book *book, GError **error)
 {
     Engine *engine = engine_of(book);
@@ -49,17 +43,12 @@ bool calc_all(Book *book, GError **error)
         return engine_report(engine, error);
     for (int i = 0; i < book_sheet_count(book); i++) {
         Sheet *sheet = book_sheet_at(book, i);
-        each_formula(sheet, WHOLE_SHEET, mark_dirty, engine_state(engine, sheet));
+        SheetState *state = engine_state(engine, sheet);
+        EACH_FORMULA_CELL (cell, at, sheet, WHOLE_SHEET)
+            if (cell->mark != MARK_DIRTY)
+                engine_mark_dirty(engine, state, cell, at);
     }
     return finish_all(engine, error);
-}
-
-static void find_unmarked(void *unmarked, Cell *cell G_GNUC_UNUSED, Formula *formula,
-                          Address at G_GNUC_UNUSED)
-{
-    if (formula->kind == FORMULA_DYNAMIC &&
-        !(formula->cell_markup && strstr(formula->cell_markup, "cm=")))
-        g_ptr_array_add(unmarked, formula);
 }
 
 /* A dynamic formula is stored as an array formula that points into the metadata. */
@@ -67,18 +56,23 @@ static bool mark_dynamic_formulas(Book *book, GError **error)
 {
     for (int i = 0; i < book_sheet_count(book); i++) {
         Sheet *sheet = book_sheet_at(book, i);
-        g_autoptr(GPtrArray) unmarked = g_ptr_array_new();
-        if (sheet->cells_changed && engine_state(engine_of(book), sheet)->arrays.entries)
-            each_formula(sheet, WHOLE_SHEET, find_unmarked, unmarked);
-        if (!unmarked->len)
+        if (!sheet->cells_changed || !engine_state(engine_of(book), sheet)->arrays.entries)
             continue;
-        int link = metadata_dynamic_link(book, error);
-        if (!link)
-            return false;
-        g_autofree char *markup = g_strdup_printf(" cm=\"%d\"", link);
-        const char *kept = sheet_keep_text(sheet, markup);
-        for (guint k = 0; k < unmarked->len; k++)
-            ((Formula *)unmarked->pdata[k])->cell_markup = kept;
+        const char *kept = NULL;
+        EACH_FORMULA_CELL (cell, at, sheet, WHOLE_SHEET) {
+            Formula *formula = cell_formula(sheet, cell);
+            if (formula->kind != FORMULA_DYNAMIC ||
+                (formula->cell_markup && strstr(formula->cell_markup, "cm=")))
+                continue;
+            if (!kept) {
+                int link = metadata_dynamic_link(book, error);
+                if (!link)
+                    return false;
+                g_autofree char *markup = g_strdup_printf(" cm=\"%d\"", link);
+                kept = sheet_keep_text(sheet, markup);
+            }
+            formula->cell_markup = kept;
+        }
     }
     return true;
 }
@@ -107,18 +101,6 @@ bool calc_get(Sheet *sheet, Address at, Value *out, GError **error)
     return engine_report(engine, error);
 }
 
-bool calc_row_is_due(const Sheet *sheet, int number, const Row *row, Range wanted)
-{
-    for (int i = 0; sheet->formula_count && i < row->count; i++) {
-        const Cell *cell = &row->cells[i];
-        const Formula *formula = cell_formula(sheet, cell);
-        if (formula && calc_is_due(sheet, cell) &&
-            range_overlaps(formula_area(formula, (Address){number, cell_column(cell)}), wanted))
-            return true;
-    }
-    return false;
-}
-
 bool calc_check_writable(Sheet *sheet, Address at, GError **error)
 {
     const Cell *cell = sheet->formula_count ? sheet_cell(sheet, at) : NULL;
@@ -141,8 +123,7 @@ static int compare_problems(const void *a, const void *b)
     const CalcProblem *first = a, *second = b;
     if (first->sheet != second->sheet)
         return sheet_index(first->sheet) - sheet_index(second->sheet);
-    return first->at.row != second->at.row ? first->at.row - second->at.row
-                                           : first->at.column - second->at.column;
+    return address_compare(first->at, second->at);
 }
 
 static void list_problem(void *problem, void *value G_GNUC_UNUSED, void *list)

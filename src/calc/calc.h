@@ -17,8 +17,11 @@ static inline bool calc_is_due(const Sheet *sheet, const Cell *cell)
            (sheet->book->values_are_stale && cell->mark == MARK_STORED);
 }
 
-/* For scans of stored values: whether such a formula in this row fills any of the wanted cells. */
-bool calc_row_is_due(const Sheet *sheet, int number, const Row *row, Range wanted);
+/*
+ * As sheet_scan, for the part of each row that lies in the range. Stored values are streamed; from
+ * the first formula that lacks one, the sheet is loaded and calculated.
+ */
+bool calc_scan(Sheet *sheet, Range range, RowVisitor visit, void *data, GError **error);
 
 /* The cell's current value. Loads the sheet, and calculates what that takes. */
 bool calc_get(Sheet *sheet, Address at, Value *out, GError **error);
@@ -79,3 +82,6 @@ typedef struct {
 bool expression_evaluate(Expression *expression, Address at, Outcome *out, GError **error);
 /* The top left value of that. */
 bool expression_value(Expression *expression, Address at, Value *out, GError **error);
+
+/* The number or boolean that a formula gives, asked once; anything else is empty. */
+Value calc_figure(Sheet *sheet, Address at, const char *text);

@@ -130,9 +130,8 @@ static double read_threshold(Sheet *sheet, const State *state, const XmlNode *no
         return xml_is(node, "type", "min") ? least : MIN(least, 0);
     if (xml_is(node, "type", "max") || xml_is(node, "type", "autoMax"))
         return xml_is(node, "type", "max") ? most : MAX(most, 0);
-    g_autoptr(Expression) formula = expression_new(
-        sheet, state->rule->origin, xml_get(node, "val", xml_text(xml_child(node, "f"))), NULL);
-    Value value = evaluate(formula, state->rule->origin);
+    Value value = calc_figure(sheet, state->rule->origin,
+                              xml_get(node, "val", xml_text(xml_child(node, "f"))));
     double number = value.kind == VALUE_NUMBER ? value.number : 0;
     if (xml_is(node, "type", "percent"))
         return least + (most - least) * number / 100;
@@ -162,9 +161,7 @@ static void prepare(Sheet *sheet, State *state)
 
 static bool formula_holds(const State *state, Address at)
 {
-    Value result = evaluate(state->formulas[0], at);
-    return (result.kind == VALUE_BOOLEAN && result.boolean) ||
-           (result.kind == VALUE_NUMBER && result.number != 0);
+    return value_is_true(evaluate(state->formulas[0], at));
 }
 
 static bool comparison_holds(const State *state, Address at, Value value)

@@ -15,8 +15,7 @@ static guint hash_problem(const void *data)
 
 static gboolean same_problem_place(const void *a, const void *b)
 {
-    return range_equal(range_of(((const CalcProblem *)a)->at),
-                       range_of(((const CalcProblem *)b)->at));
+    return address_equal(((const CalcProblem *)a)->at, ((const CalcProblem *)b)->at);
 }
 
 /* Drops all that follows from where cells are, and from what names mean. */
@@ -139,12 +138,6 @@ void engine_touch(Engine *engine, SheetState *state, Range range)
         state->column_times[column] = state->time;
 }
 
-void each_formula(Sheet *sheet, Range range, FormulaVisitor visit, void *data)
-{
-    EACH_FORMULA_CELL (cell, at, sheet, range)
-        visit(data, cell, cell_formula(sheet, cell), at);
-}
-
 typedef struct {
     const Sheet *sheet;
     Address member, anchor;
@@ -171,7 +164,7 @@ void engine_mark_dirty(Engine *engine, SheetState *state, Cell *cell, Address at
 {
     const Formula *formula = cell_formula(state->sheet, cell);
     WatchedRange place = {state, formula_area(formula, at)};
-    if ((size_t)range_height(place.range) * (size_t)range_width(place.range) > MAX_ARRAY_CELLS)
+    if (range_size(place.range) > MAX_ARRAY_CELLS)
         place.range = range_of(at);
     cell->mark = MARK_DIRTY;
     for (int column = place.range.left; column <= place.range.right; column++) {
@@ -190,17 +183,15 @@ typedef struct {
     GArray *orphans; /* WatchedRange of each spill whose formula is gone. */
 } Intake;
 
-static void index_formula(void *data, Cell *cell, Formula *formula, Address at)
+static void index_formula(Engine *engine, SheetState *state, Cell *cell, Address at)
 {
-    const Intake *intake = data;
-    if (calc_is_due(intake->state->sheet, cell) || cell->mark == MARK_DIRTY ||
-        cell->mark == MARK_TROUBLED)
-        engine_mark_dirty(intake->engine, intake->state, cell, at);
+    Formula *formula = cell_formula(state->sheet, cell);
+    if (calc_is_due(state->sheet, cell) || cell->mark == MARK_DIRTY || cell->mark == MARK_TROUBLED)
+        engine_mark_dirty(engine, state, cell, at);
     /* A file does not say what is in the way of a spill, and some store #SPILL! as #VALUE!. */
     if (formula->kind == FORMULA_DYNAMIC && cell->kind == VALUE_ERROR &&
         (cell->error == ERR_SPILL || cell->error == ERR_VALUE))
-        range_index_add(&intake->state->arrays, (Range){at.row, at.column, MAX_ROWS, MAX_COLUMNS},
-                        formula);
+        range_index_add(&state->arrays, (Range){at.row, at.column, MAX_ROWS, MAX_COLUMNS}, formula);
 }
 
 bool engine_open(Engine *engine, SheetState *state)
@@ -216,7 +207,8 @@ bool engine_open(Engine *engine, SheetState *state)
         if (formula_fills_area(formula) && !range_is_empty(formula->area))
             range_index_add(&state->arrays, formula->area, formula);
     }
-    each_formula(state->sheet, WHOLE_SHEET, index_formula, &(Intake){engine, state});
+    EACH_FORMULA_CELL (cell, at, state->sheet, WHOLE_SHEET)
+        index_formula(engine, state, cell, at);
     return true;
 }
 
@@ -284,18 +276,16 @@ static void make_dirty(const Intake *intake, Cell *cell, const Formula *formula,
     g_array_append_val(intake->changed, place);
 }
 
-static void dirty_if_structural(void *data, Cell *cell, Formula *formula, Address at)
+static void dirty_if_structural(const Intake *intake, Cell *cell, Formula *formula, Address at)
 {
-    const Intake *intake = data;
     unsigned traits = program_of(intake->engine, intake->state->sheet, formula)->traits;
     if (traits & (TRAIT_STRUCTURAL | FUNCTION_LAYOUT | FUNCTION_PLACED | FUNCTION_OFFSETS |
                   FUNCTION_ANYWHERE))
         make_dirty(intake, cell, formula, at);
 }
 
-static void take_formula(void *data, Cell *cell, Formula *formula, Address at)
+static void take_formula(const Intake *intake, Cell *cell, Formula *formula, Address at)
 {
-    const Intake *intake = data;
     engine_mark_dirty(intake->engine, intake->state, cell, at);
     if (formula_fills_area(formula)) {
         make_dirty(intake, cell, formula, at);
@@ -310,8 +300,7 @@ static gboolean problem_within(void *problem, void *value G_GNUC_UNUSED, void *r
 
 static void drop_problems(SheetState *state, Range range)
 {
-    if ((size_t)range_height(range) * (size_t)range_width(range) >
-        g_hash_table_size(state->problems)) {
+    if (range_size(range) > g_hash_table_size(state->problems)) {
         g_hash_table_foreach_remove(state->problems, problem_within, &range);
         return;
     }
@@ -339,7 +328,8 @@ static void take_change(const Intake *intake, Range range)
     cell_set_remove_range(&state->unknown, range);
     drop_problems(state, range);
     range_index_visit(&state->arrays, range, find_orphan, (void *)intake);
-    each_formula(state->sheet, range, take_formula, (void *)intake);
+    EACH_FORMULA_CELL (cell, at, state->sheet, range)
+        take_formula(intake, cell, cell_formula(state->sheet, cell), at);
     if (intake->engine->has_graph)
         graph_add_formulas(intake->engine, state, range);
     WatchedRange place = {state, range};
@@ -392,7 +382,8 @@ static void take_changes(Engine *engine, bool restructured)
         engine_open(engine, intake.state);
         take_sheet_changes(&intake, matters);
         if (restructured)
-            each_formula(sheet, WHOLE_SHEET, dirty_if_structural, &intake);
+            EACH_FORMULA_CELL (cell, at, sheet, WHOLE_SHEET)
+                dirty_if_structural(&intake, cell, cell_formula(sheet, cell), at);
     }
     EACH_ITEM (const WatchedRange, orphan, orphans)
         result_take_back(engine, *orphan);

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "book/walk.h"
 #include "calc/cell_set.h"
 #include "calc/program.h"
 #include "calc/range_index.h"
@@ -126,10 +127,6 @@ static inline bool has_stored_result(const Book *book, const Cell *cell)
     bool is_placeholder = book->values_are_stale && cell->kind == VALUE_NUMBER && cell->number == 0;
     return cell->kind != VALUE_EMPTY && !is_placeholder;
 }
-
-/* Gets the cells of the range that have a formula. It must not add cells. */
-typedef void (*FormulaVisitor)(void *data, Cell *cell, Formula *formula, Address at);
-void each_formula(Sheet *sheet, Range range, FormulaVisitor visit, void *data);
 
 /* graph.c */
 

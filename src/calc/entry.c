@@ -375,7 +375,7 @@ static void set_plain_formulas(Sheet *sheet, Range range, const char *text)
 
 bool calc_set_formula(Sheet *sheet, Range range, const char *typed, GError **error)
 {
-    if ((size_t)range_height(range) * (size_t)range_width(range) > MAX_ARRAY_CELLS)
+    if (range_size(range) > MAX_ARRAY_CELLS)
         return fail(error, FAIL_LIMIT, "a formula fills at most %zu cells, and %s has more",
                     MAX_ARRAY_CELLS, range_name(range).text);
     bool braced = formula_is_braced(typed);

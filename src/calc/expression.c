@@ -92,3 +92,12 @@ bool expression_value(Expression *expression, Address at, Value *out, GError **e
         outcome.sheet ? sheet_value(outcome.sheet, range_corner(outcome.range)) : outcome.values[0];
     return true;
 }
+
+Value calc_figure(Sheet *sheet, Address at, const char *text)
+{
+    g_autoptr(Expression) expression = expression_new(sheet, at, text, NULL);
+    Value value;
+    bool is_known = expression && expression_value(expression, at, &value, NULL);
+    return is_known && (value.kind == VALUE_NUMBER || value.kind == VALUE_BOOLEAN) ? value
+                                                                                   : value_empty();
+}

@@ -14,13 +14,6 @@ typedef struct {
     bool top_moves, bottom_moves; /* Whether the range that it reads slides down with it. */
 } RangeListener;
 
-typedef struct {
-    Engine *engine;
-    SheetState *state;
-    RangeListener *runs; /* The one still growing in each column, from `left`. */
-    int left;
-} Builder;
-
 static RangeListener *keep_listener(Engine *engine, const RangeListener *run)
 {
     engine->listener_count++;
@@ -57,26 +50,23 @@ static void finish_run(Engine *engine, const RangeListener *run)
         g_ptr_array_add(engine->anywhere, keep_listener(engine, run));
 }
 
-static void add_formula(void *data, Cell *cell G_GNUC_UNUSED, Formula *formula, Address at)
-{
-    const Builder *builder = data;
-    const Program *program = program_of(builder->engine, builder->state->sheet, formula);
-    RangeListener *run = &builder->runs[at.column - builder->left];
-    if (run->program == program && run->bottom == at.row - 1) {
-        run->bottom++;
-        return;
-    }
-    finish_run(builder->engine, run);
-    *run = (RangeListener){builder->state, program, at.column, at.row, at.row};
-}
-
 void graph_add_formulas(Engine *engine, SheetState *state, Range range)
 {
     range.right = MIN(range.right, state->sheet->column_count);
     if (!state->sheet->formula_count || range_is_empty(range))
         return;
+    /* The one still growing in each column. */
     g_autofree RangeListener *runs = g_new0(RangeListener, (size_t)range_width(range));
-    each_formula(state->sheet, range, add_formula, &(Builder){engine, state, runs, range.left});
+    EACH_FORMULA_CELL (cell, at, state->sheet, range) {
+        const Program *program = program_of(engine, state->sheet, cell_formula(state->sheet, cell));
+        RangeListener *run = &runs[at.column - range.left];
+        if (run->program != program || run->bottom != at.row - 1) {
+            finish_run(engine, run);
+            *run = (RangeListener){
+                .state = state, .program = program, .column = at.column, .top = at.row};
+        }
+        run->bottom = at.row;
+    }
     for (int i = 0; i < range_width(range); i++)
         finish_run(engine, &runs[i]);
 }

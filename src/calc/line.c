@@ -11,21 +11,21 @@ typedef struct {
     guint hash;
     int count;
     int *places; /* Its capacity is the next power of two. */
-} Group;
+} KeyPlaces;
 
 /* An open-addressed hash table. */
 typedef struct {
-    Group **slots;
+    KeyPlaces **slots;
     guint capacity, count;
     int length; /* How many of the line's values it has taken in. */
-} Grouping;
+} KeyIndex;
 
 struct Line {
     Value *values;
     int filled, capacity;
     int length; /* As last asked for. */
     int steady; /* How often in a row it was that. */
-    Grouping groupings[2];
+    KeyIndex groupings[2];
     int *sorted;
     int sorted_count, sorted_length;
     bool ascends;
@@ -120,22 +120,22 @@ const Value *line_values(const Line *line)
     return line->values;
 }
 
-static Group **find_slot(const Grouping *grouping, Value key, guint hash)
+static KeyPlaces **find_slot(const KeyIndex *grouping, Value key, guint hash)
 {
     for (guint i = hash;; i++) {
-        Group **slot = &grouping->slots[i & (grouping->capacity - 1)];
+        KeyPlaces **slot = &grouping->slots[i & (grouping->capacity - 1)];
         if (!*slot || ((*slot)->hash == hash && value_same_key((*slot)->key, key)))
             return slot;
     }
 }
 
-static void make_room(Grouping *grouping)
+static void make_room(KeyIndex *grouping)
 {
     if (2 * grouping->count < grouping->capacity)
         return;
-    Grouping old = *grouping;
+    KeyIndex old = *grouping;
     grouping->capacity = MAX(4 * old.capacity, 64);
-    grouping->slots = g_new0(Group *, grouping->capacity);
+    grouping->slots = g_new0(KeyPlaces *, grouping->capacity);
     for (guint i = 0; i < old.capacity; i++) {
         if (old.slots[i])
             *find_slot(grouping, old.slots[i]->key, old.slots[i]->hash) = old.slots[i];
@@ -143,14 +143,14 @@ static void make_room(Grouping *grouping)
     g_free(old.slots);
 }
 
-static void add_place(Line *line, Grouping *grouping, Value key, int place)
+static void add_place(Line *line, KeyIndex *grouping, Value key, int place)
 {
     make_room(grouping);
     guint hash = value_key_hash(key);
-    Group **slot = find_slot(grouping, key, hash), *group = *slot;
+    KeyPlaces **slot = find_slot(grouping, key, hash), *group = *slot;
     if (!group) {
         group = *slot = arena_alloc(&line->arena, sizeof *group + 2 * sizeof(int));
-        *group = (Group){key, hash, 0, (int *)(group + 1)};
+        *group = (KeyPlaces){key, hash, 0, (int *)(group + 1)};
         grouping->count++;
     } else if (group->count >= 2 && !(group->count & (group->count - 1))) {
         size_t size = (size_t)group->count * sizeof(int);
@@ -174,13 +174,13 @@ int places_seek(Places places, int place)
 
 Places line_find(Call *call, Line *line, Value key, bool loose)
 {
-    Grouping *grouping = &line->groupings[loose];
+    KeyIndex *grouping = &line->groupings[loose];
     for (; grouping->length < line->length; grouping->length++) {
         Value value = line->values[grouping->length];
         Value number = loose && value.kind == VALUE_TEXT ? call_to_number(call, value) : value;
         add_place(line, grouping, number.kind == VALUE_NUMBER ? number : value, grouping->length);
     }
-    const Group *group = *find_slot(grouping, key, value_key_hash(key));
+    const KeyPlaces *group = *find_slot(grouping, key, value_key_hash(key));
     Places found = group ? (Places){group->places, group->count} : (Places){&line->length, 0};
     if (grouping->length > line->length)
         found.count = places_seek(found, line->length);

@@ -58,24 +58,19 @@ static void *insert_by_hash(GHashTable *table, uint64_t hash, void *value)
     return value;
 }
 
-typedef struct {
-    Original *original;
-    SheetState *state;
-} Filing;
-
-static void file_formula(void *data, Cell *cell, Formula *formula, Address at)
+static void file_formula(Original *original, SheetState *state, const Cell *cell, Address at)
 {
-    const Filing *filing = data;
-    filing->original->lacks_results |= cell->kind == VALUE_EMPTY;
-    if (formula_fills_area(formula) || !has_stored_result(filing->original->book, cell))
+    const Formula *formula = cell_formula(state->sheet, cell);
+    original->lacks_results |= cell->kind == VALUE_EMPTY;
+    if (formula_fills_area(formula) || !has_stored_result(original->book, cell))
         return;
     uint64_t shape = formula_shape(formula->text);
-    Kin *kin = g_hash_table_lookup(filing->original->kins, &shape);
+    Kin *kin = g_hash_table_lookup(original->kins, &shape);
     if (!kin) {
-        kin = insert_by_hash(filing->original->kins, shape, g_new0(Kin, 1));
+        kin = insert_by_hash(original->kins, shape, g_new0(Kin, 1));
         kin->cells = g_array_new(false, false, sizeof(FormulaCell));
     }
-    g_array_append_vals(kin->cells, &(FormulaCell){filing->state, at}, 1);
+    g_array_append_vals(kin->cells, &(FormulaCell){state, at}, 1);
 }
 
 static Original *original_read(Book *book)
@@ -95,8 +90,9 @@ static Original *original_read(Book *book)
     engine_open_formula_sheets(engine);
     original->book->values_are_stale = was_stale;
     for (int i = 0; i < book_sheet_count(original->book) && !engine->error; i++) {
-        Filing filing = {original, engine_state(engine, book_sheet_at(original->book, i))};
-        each_formula(filing.state->sheet, WHOLE_SHEET, file_formula, &filing);
+        SheetState *state = engine_state(engine, book_sheet_at(original->book, i));
+        EACH_FORMULA_CELL (cell, at, state->sheet, WHOLE_SHEET)
+            file_formula(original, state, cell, at);
     }
     g_clear_error(&engine->error);
     /*
@@ -180,7 +176,7 @@ static uint64_t hash_range(Original *original, Engine *engine, Sheet *sheet, Ran
     SheetState *state = engine_state(engine, sheet);
     if (state)
         engine_open(engine, state);
-    if (!state || (size_t)range_height(range) * (size_t)range_width(range) <= FEW_CELLS)
+    if (!state || range_size(range) <= FEW_CELLS)
         return hash_values(sheet, range);
     const uint64_t parts[] = {(uintptr_t)sheet,     state->time,          engine->generation,
                               (uint64_t)range.top,  (uint64_t)range.left, (uint64_t)range.bottom,

@@ -78,11 +78,8 @@ static void fill(Engine *engine, SheetState *state, Range area, const Operand *r
 /* Empties what was spilled in `old`; unless `claimed_too`, not what an array still covers. */
 static void vacate(Engine *engine, SheetState *state, Range old, bool claimed_too)
 {
-    Operand area = operand_area(state->sheet, old);
-    for (Cursor cursor = cursor_start(&area); cursor_next(&cursor);) {
-        Address at = {old.top + cursor.row, old.left + cursor.column};
-        Cell *cell = (Cell *)cursor.cell;
-        if (is_spilled(state->sheet, cell) &&
+    EACH_CELL_IN (cell, at, state->sheet, old) {
+        if (cell->kind != VALUE_EMPTY && is_spilled(state->sheet, cell) &&
             (claimed_too || range_contains(range_of(engine_anchor(state, at)), at))) {
             store(engine, state, cell, at, value_empty());
             cell->mark = MARK_STORED;
@@ -90,25 +87,15 @@ static void vacate(Engine *engine, SheetState *state, Range old, bool claimed_to
     }
 }
 
-static void count_formula(void *data, Cell *cell G_GNUC_UNUSED, Formula *formula G_GNUC_UNUSED,
-                          Address at G_GNUC_UNUSED)
-{
-    ++*(int *)data;
-}
-
 static bool is_blocked(Sheet *sheet, Range old, Range wanted)
 {
-    Operand area = operand_area(sheet, wanted);
-    for (Cursor cursor = cursor_start(&area); cursor_next(&cursor);) {
-        Address at = {wanted.top + cursor.row, wanted.left + cursor.column};
-        if ((cursor.row || cursor.column) &&
-            !(range_contains(old, at) && is_spilled(sheet, cursor.cell)))
+    EACH_CELL_IN (cell, at, sheet, wanted) {
+        bool is_own = address_equal(at, range_corner(wanted)) ||
+                      (range_contains(old, at) && is_spilled(sheet, cell));
+        if (!is_own && cell_is_filled(sheet, cell))
             return true;
     }
-    int formulas = 0;
-    each_formula(sheet, wanted, count_formula, &formulas);
-    return formulas > 1 || sheet_merge_overlapping(sheet, wanted) ||
-           sheet_table_overlapping(sheet, wanted);
+    return sheet_merge_overlapping(sheet, wanted) || sheet_table_overlapping(sheet, wanted);
 }
 
 static bool keeps_resizing(Engine *engine, Formula *formula)

@@ -60,8 +60,7 @@ static int compare_cells(const void *a, const void *b)
     const Area *first = a, *second = b;
     if (first->sheet != second->sheet)
         return sheet_index(first->sheet) - sheet_index(second->sheet);
-    return first->range.top != second->range.top ? first->range.top - second->range.top
-                                                 : first->range.left - second->range.left;
+    return address_compare(range_corner(first->range), range_corner(second->range));
 }
 
 GArray *calc_dependents(Sheet *sheet, Range range, GError **error)

@@ -1,6 +1,7 @@
 /* Cells that cannot be read: cut off, or too like their fill. */
 #include "check/fault.h"
 
+#include "base/value/date.h"
 #include "book/conditional.h"
 #include "book/layout.h"
 #include "book/table.h"
@@ -10,6 +11,7 @@
 /* Programs and screens differ by a few percent, and a doubtful finding is worse than none. */
 #define TOLERANCE 0.96
 #define NUMBER_PADDING 2
+#define REMEMBERED_DAYS 2048
 /* In a filled template clipping is only a note, which is not worth measuring every row for. */
 #define MOST_NOTES_PER_COLUMN 50
 
@@ -29,6 +31,7 @@ typedef struct {
     Sheet *sheet;
     Column *columns;
     Typeset set;
+    const Cell *fitting_days[REMEMBERED_DAYS]; /* By serial number: a list repeats its dates. */
 } Clipping;
 
 static char *width_advice(const Fault *fault)
@@ -112,9 +115,16 @@ static void check_number(Clipping *clipping, const Cell *cell, Address at, const
     bool is_number = cell->kind == VALUE_NUMBER;
     if (is_number && kind <= FORMAT_TEXT && room > 7 * style->metrics.digit)
         return;
+    bool is_day = is_number && kind == FORMAT_DATE && date_is_valid(cell->number, false);
+    const Cell **day = is_day ? &clipping->fitting_days[(int)cell->number % REMEMBERED_DAYS] : NULL;
+    if (day && *day && cell_column(*day) == at.column && (*day)->style == cell->style &&
+        (*day)->number == cell->number)
+        return;
     typeset_cell(set, clipping->sheet->book, style, cell, room);
     typeset_break(set, false, INFINITY);
     if (!set->unshowable && set->width <= room) {
+        if (day)
+            *day = cell;
         if (is_number && (kind == FORMAT_NUMERIC || kind == FORMAT_PERCENT)) {
             bool same = column->style == cell->style;
             column->least = fmin(same ? column->least : 0, cell->number);

@@ -2,8 +2,6 @@
 #include "check/fault.h"
 
 #include "base/format/format.h"
-#include "base/text.h"
-#include "book/name.h"
 #include "book/pivot.h"
 #include "book/table.h"
 #include "formula/parse.h"

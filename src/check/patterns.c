@@ -6,6 +6,7 @@
 #include "book/table.h"
 #include "formula/rewrite.h"
 #include "infer/label.h"
+#include "infer/table.h"
 
 /* How far to look for others like the odd cell, which would make it part of the design. */
 #define REPEAT_DISTANCE 40
@@ -369,16 +370,12 @@ static void check_lookup(Patterns *patterns, const Cell *cell, Address at)
 
 /* Totals */
 
-static bool is_year(const Cell *cell)
-{
-    return cell->number >= 1900 && cell->number <= 2100 && cell->number == (int)cell->number;
-}
-
 /* Whether a number beside the range is more of the same data, not a heading or a subtotal. */
 static bool continues_block(Sheet *sheet, Address at, const Cell *edge, Direction direction)
 {
     const Cell *cell = cell_at(sheet, at);
-    if (!is_number(cell) || (is_year(cell) && !is_year(edge)) || is_subtotal(sheet, at, direction))
+    if (!is_number(cell) || (figure_is_year(cell->number) && !figure_is_year(edge->number)) ||
+        is_subtotal(sheet, at, direction))
         return false;
     const Style *style = book_style(sheet->book, (int)cell->style);
     const Style *usual = book_style(sheet->book, (int)edge->style);

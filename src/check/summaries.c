@@ -78,17 +78,6 @@ static char *formula_of_all(const char *text)
     return g_strdup_printf("%s(%s%s)", kept->len ? "SUMIFS" : "SUM", range->str + 1, kept->str);
 }
 
-static bool evaluate(Sheet *sheet, Address at, const char *text, double *out)
-{
-    g_autoptr(Expression) expression = expression_new(sheet, at, text, NULL);
-    Value value;
-    if (!expression || !expression_value(expression, at, &value, NULL) ||
-        value.kind != VALUE_NUMBER)
-        return false;
-    *out = value.number;
-    return true;
-}
-
 bool summary_differs(Sheet *sheet, Range cells, Reconciliation *out)
 {
     Address top = range_corner(cells);
@@ -97,8 +86,10 @@ bool summary_differs(Sheet *sheet, Range cells, Reconciliation *out)
         return false;
     g_autofree char *text = formula_text_at(formula, top);
     g_autofree char *all = formula_of_all(text);
-    if (!all || !evaluate(sheet, top, all, &out->data))
+    Value whole = all ? calc_figure(sheet, top, all) : value_empty();
+    if (whole.kind != VALUE_NUMBER)
         return false;
+    out->data = whole.number;
     double size = fabs(out->data);
     out->groups = 0;
     EACH_ADDRESS (at, cells) {

@@ -52,11 +52,8 @@ static Listing listing_of_table(const Table *table)
 
 bool listing_row_is_filled(const Listing *listing, int row)
 {
-    EACH_CELL_IN (cell, at, listing->sheet,
-                  ((Range){row, listing->rows.left, row, listing->rows.right}))
-        if (cell_is_filled(listing->sheet, cell))
-            return true;
-    return false;
+    return sheet_has_content(listing->sheet,
+                             (Range){row, listing->rows.left, row, listing->rows.right});
 }
 
 /* A filter holds its rows together over empty rows and columns, and takes in what touches it. */
@@ -155,7 +152,7 @@ static bool find_in_blocks(Sheet *sheet, const Range *wanted, Listing *out, GErr
     bool is_cell = wanted && range_equal(*wanted, range_of(range_corner(*wanted)));
     *out = listing_of_block(sheet, block, is_cell ? range_corner(*wanted) : (Address){0});
     if (!wanted && rival && range_height(rival->range) > 2 &&
-        block_size(rival) * 2 > block_size(block) &&
+        range_size(rival->range) * 2 > range_size(block->range) &&
         !(out->is_stated && range_overlaps(rival->range, listing_range(out))))
         return fail(error, FAIL_USAGE,
                     "sheet '%s' has several blocks of data; give range, such as %s or %s, or %s if "
@@ -244,12 +241,7 @@ static char *header_at(const Listing *listing, int column)
 
 static ColumnNames *headers_of(const Listing *listing)
 {
-    ColumnNames *names = column_names_new();
-    for (int column = listing->rows.left; column <= listing->rows.right; column++) {
-        g_autofree char *text = header_at(listing, column);
-        column_names_add(names, column, text, false);
-    }
-    return names;
+    return column_names_in_row(listing->sheet, listing->header_row, listing->rows);
 }
 
 int listing_header_column(const Listing *listing, const char *header)
@@ -363,10 +355,7 @@ char *listing_formula(const Listing *listing, const char *typed, bool structured
 bool listing_stands_alone(const Listing *listing, Lines rows)
 {
     const Sheet *sheet = listing->sheet;
-    EACH_CELL_IN (cell, at, sheet, ((Range){rows.first, 1, rows.last, MAX_COLUMNS})) {
-        bool is_beside = at.column < listing->rows.left || at.column > listing->rows.right;
-        if (is_beside && cell_is_filled(sheet, cell))
-            return false;
-    }
-    return true;
+    return !sheet_has_content(sheet, (Range){rows.first, 1, rows.last, listing->rows.left - 1}) &&
+           !sheet_has_content(sheet,
+                              (Range){rows.first, listing->rows.right + 1, rows.last, MAX_COLUMNS});
 }

@@ -29,8 +29,6 @@ typedef struct {
     GArray *tallies;          /* By column, from 0. */
     GArray *open, *following; /* Range, from left to right. */
     GString *pattern;
-    const Style **styles; /* By index, once met; the last serves every index that the file lacks. */
-    int style_count;
 } Finder;
 
 static Tally *tally_of(const Finder *finder, int column)
@@ -82,11 +80,6 @@ const Block *blocks_nth(const Blocks *blocks, guint index)
     return index < blocks->blocks->len ? &g_array_index(blocks->blocks, Block, index) : NULL;
 }
 
-double block_size(const Block *block)
-{
-    return (double)range_height(block->range) * range_width(block->range);
-}
-
 Range block_data(const Block *block)
 {
     Range data = block->range;
@@ -105,21 +98,14 @@ const HeadCell *block_head_cell(const BlockColumn *column, int row)
 
 /* Tallying */
 
-static inline bool shows_dates(const Finder *finder, int index)
-{
-    const Style **known = &finder->styles[MIN(index, finder->style_count)];
-    if (!*known)
-        *known = book_style(finder->sheet->book, index);
-    return format_kind_is_temporal((*known)->format_kind);
-}
-
 static inline void count_constant(const Finder *finder, BlockColumn *column, ValueKind kind,
                                   double number, int style)
 {
     column->counts[kind]++;
     if (kind != VALUE_NUMBER)
         return;
-    NumberSpread *spread = shows_dates(finder, style) ? &column->dates : &column->amounts;
+    FormatKind format = book_style(finder->sheet->book, style)->format_kind;
+    NumberSpread *spread = format_kind_is_temporal(format) ? &column->dates : &column->amounts;
     if (!spread->count || number < spread->lowest)
         spread->lowest = number;
     if (!spread->count || number > spread->highest) {
@@ -261,10 +247,9 @@ static void find_edges(const Finder *finder, Block *block)
 /* Larger ones first, and of equal ones the upper or left. */
 static bool comes_before(const Block *a, const Block *b)
 {
-    if (block_size(a) != block_size(b))
-        return block_size(a) > block_size(b);
-    return a->range.top != b->range.top ? a->range.top < b->range.top
-                                        : a->range.left < b->range.left;
+    if (range_size(a->range) != range_size(b->range))
+        return range_size(a->range) > range_size(b->range);
+    return address_compare(range_corner(a->range), range_corner(b->range)) < 0;
 }
 
 static void keep_block(Finder *finder, Range range)
@@ -377,17 +362,13 @@ Blocks *blocks_find(Sheet *sheet, Range interest, GError **error)
     g_autoptr(GArray) open = g_array_new(false, false, sizeof(Range));
     g_autoptr(GArray) following = g_array_new(false, false, sizeof(Range));
     g_autoptr(GString) pattern = g_string_new(NULL);
-    int style_count = book_style_count(sheet->book);
-    g_autofree const Style **styles = g_new0(const Style *, style_count + 1);
     Finder finder = {.sheet = sheet,
                      .interest = interest,
                      .found = found,
                      .tallies = tallies,
                      .open = open,
                      .following = following,
-                     .pattern = pattern,
-                     .styles = styles,
-                     .style_count = style_count};
+                     .pattern = pattern};
     bool done = sheet_scan(sheet, visit_row, &finder, error);
     close_blocks_above(&finder, MAX_ROWS + 2);
     return done ? g_steal_pointer(&found) : NULL;

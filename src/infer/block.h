@@ -59,7 +59,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Blocks, blocks_free)
 
 /* The nth largest, from 0; NULL when there are fewer. */
 const Block *blocks_nth(const Blocks *blocks, guint index);
-double block_size(const Block *block);
 /* The rows between the header and the totals; empty when there are none. */
 Range block_data(const Block *block);
 /* NULL when the head has no cell in that row. */

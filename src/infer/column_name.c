@@ -41,6 +41,16 @@ void column_names_add(ColumnNames *names, int column, const char *name, bool pre
         (KnownName){.column = column, .preferred = preferred, .name = g_strdup(name)};
 }
 
+ColumnNames *column_names_in_row(const Sheet *sheet, int row, Range cells)
+{
+    ColumnNames *names = column_names_new();
+    for (int column = cells.left; column <= cells.right; column++) {
+        g_autofree char *text = value_to_string(sheet_value(sheet, (Address){row, column}));
+        column_names_add(names, column, g_strstrip(text), false);
+    }
+    return names;
+}
+
 static bool fits(KnownName *known, const char *wanted, Closeness closeness)
 {
     if (closeness == SPELLED_SAME)

@@ -6,10 +6,13 @@
 #pragma once
 
 #include "base/error.h"
+#include "book/sheet.h"
 
 typedef struct ColumnNames ColumnNames;
 
 ColumnNames *column_names_new(void);
+/* The headers that a row of the sheet has above these cells. */
+ColumnNames *column_names_in_row(const Sheet *sheet, int row, Range cells);
 void column_names_free(ColumnNames *names);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ColumnNames, column_names_free)
 

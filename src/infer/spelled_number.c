@@ -93,7 +93,7 @@ static bool is_plain_word(const char *text, const char *end)
 
 int currency_length(const char *text, const char *end)
 {
-    if (text >= end || is_plain_word(text, end))
+    if (text >= end || (g_ascii_ispunct(*text) && *text != '$') || is_plain_word(text, end))
         return 0;
     int length = 0;
     if (end - text >= 3 && g_ascii_isupper(text[0]) && g_ascii_isupper(text[1]) &&

@@ -31,7 +31,7 @@ static bool is_date(GridCell cell)
            format_kind_is_temporal(cell.style->format_kind);
 }
 
-static bool is_year(double number)
+bool figure_is_year(double number)
 {
     return number >= FIRST_YEAR && number <= LAST_YEAR && number == floor(number);
 }
@@ -49,7 +49,8 @@ static bool holds_periods(const CellGrid *grid, int row)
         double number = value_figure(cell.value);
         count++;
         dates += is_date(cell);
-        years += is_year(number) && !is_year(value_figure(grid_cell(grid, row + 1, column).value));
+        years += figure_is_year(number) &&
+                 !figure_is_year(value_figure(grid_cell(grid, row + 1, column).value));
         in_step = in_step && (count < 3 || number - previous == step);
         step = number - previous;
         previous = number;

@@ -22,3 +22,5 @@ GArray *table_find_totals(const CellGrid *grid);
 const char *table_total_reason(const CellGrid *grid, const double *sums);
 /* The cells of its own column that a formula takes as one range; empty when it takes none. */
 Range formula_totalled_cells(const char *text, int column);
+
+bool figure_is_year(double number);

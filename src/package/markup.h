@@ -41,6 +41,11 @@ extern const unsigned char markup_classes[256];
 /* From "<!" or "<?" past a comment, CDATA or an instruction. A DTD gives NULL. */
 const char *markup_skip_aside(const char *at);
 
+static inline bool markup_is_letter(char character)
+{
+    return (unsigned char)(character - 'a') < 26;
+}
+
 static inline bool markup_is_space(char character)
 {
     return (unsigned char)(character - 1) < ' ';
@@ -49,6 +54,15 @@ static inline bool markup_is_space(char character)
 /* Skips to the next tag and reads its name. A closing tag is read to its end. */
 static inline const char *markup_tag(const char *at, Tag *tag)
 {
+    /* Nearly all of a sheet is <c>, <v> and <f>, with attributes of one letter. */
+    if (at[0] == '<' && markup_is_letter(at[1]) && (at[2] == ' ' || at[2] == '>')) {
+        *tag = (Tag){.start = at, .name = {at + 1, 1}};
+        return at + 2;
+    }
+    if (at[0] == '<' && at[1] == '/' && markup_is_letter(at[2]) && at[3] == '>') {
+        *tag = (Tag){.start = at, .name = {at + 2, 1}, .closing = true};
+        return at + 4;
+    }
     for (;;) {
         if (*at != '<' && !(at = strchr(at, '<')))
             return NULL;

@@ -188,14 +188,26 @@ void xml_set_text(XmlNode *node, const char *text)
     mark_changed(node);
 }
 
+/* Makes them neighbours. NULL stands for either end of the parent's list. */
+static void join_siblings(XmlNode *parent, XmlNode *left, XmlNode *right)
+{
+    if (left)
+        left->next = right;
+    else
+        parent->first = right;
+    if (right)
+        right->previous = left;
+    else
+        parent->last = left;
+}
+
 /* The node keeps its `next`, so that a loop over its siblings can go on. */
 void xml_remove(XmlNode *node)
 {
     XmlNode *parent = node ? node->parent : NULL;
     if (!parent || (node->previous ? node->previous->next : parent->first) != node)
         return;
-    *(node->previous ? &node->previous->next : &parent->first) = node->next;
-    *(node->next ? &node->next->previous : &parent->last) = node->previous;
+    join_siblings(parent, node->previous, node->next);
     node->previous = NULL;
     mark_changed(parent);
 }
@@ -203,10 +215,8 @@ void xml_remove(XmlNode *node)
 void xml_link(XmlNode *parent, XmlNode *before, XmlNode *node)
 {
     node->parent = parent;
-    node->next = before;
-    node->previous = before ? before->previous : parent->last;
-    *(node->previous ? &node->previous->next : &parent->first) = node;
-    *(before ? &before->previous : &parent->last) = node;
+    join_siblings(parent, before ? before->previous : parent->last, node);
+    join_siblings(parent, node, before);
     parent->text = "";
 }
 

@@ -12,17 +12,13 @@ typedef struct {
     bool padded_codes;
     CsvVisitor visit;
     void *data;
-    bool calculated, needs_calculation;
     Value *values;
-    const Style **styles; /* By index, once met; the last serves every index that the file lacks. */
-    int style_count;
     Arena text;
 } Scan;
 
 static Value shown_number(Scan *scan, Book *book, const Cell *cell)
 {
-    const Style **known = &scan->styles[MIN((int)cell->style, scan->style_count)];
-    const Style *style = *known ? *known : (*known = book_style(book, cell->style));
+    const Style *style = book_style(book, cell->style);
     char text[DATE_ISO_SIZE];
     if (format_kind_is_temporal(style->format_kind) &&
         format_write_iso(text, cell->number, style->format_kind, book->date1904))
@@ -51,19 +47,10 @@ static Value shown_value(Scan *scan, const Sheet *sheet, const Cell *cell)
 static bool visit_row(void *data, Sheet *sheet, int number, const Row *row, GError **error)
 {
     Scan *scan = data;
-    if (!scan->calculated && calc_row_is_due(sheet, number, row, scan->range)) {
-        scan->needs_calculation = true;
-        scan->range.top = MAX(scan->range.top, number);
-        return false;
-    }
-    if (number < scan->range.top || number > scan->range.bottom)
-        return number < scan->range.top;
     int count = 0;
     arena_reset(&scan->text);
-    for (int i = row_seek(row, scan->range.left); i < row->count; i++) {
+    for (int i = 0; i < row->count; i++) {
         const Cell *cell = &row->cells[i];
-        if (cell_column(cell) > scan->range.right)
-            break;
         if (cell->kind == VALUE_EMPTY)
             continue;
         while (count < cell_column(cell) - scan->range.left)
@@ -77,16 +64,12 @@ bool sheet_scan_values(Sheet *sheet, Range range, bool padded_codes, CsvVisitor 
                        GError **error)
 {
     g_autofree Value *values = g_new(Value, range_width(range));
-    int style_count = book_style_count(sheet->book);
-    g_autofree const Style **styles = g_new0(const Style *, style_count + 1);
-    Scan scan = {range, padded_codes, visit, data, .values = values, styles, style_count};
-    bool done = sheet_scan(sheet, visit_row, &scan, error);
-    if (done && scan.needs_calculation) {
-        scan.calculated = true;
-        memset(styles, 0, sizeof *styles * ((size_t)style_count + 1));
-        done = book_load_sheets(sheet->book, error) && calc_update(sheet->book, error) &&
-               sheet_scan(sheet, visit_row, &scan, error);
-    }
+    Scan scan = {.range = range,
+                 .padded_codes = padded_codes,
+                 .visit = visit,
+                 .data = data,
+                 .values = values};
+    bool done = calc_scan(sheet, range, visit_row, &scan, error);
     arena_clear(&scan.text);
     return done;
 }

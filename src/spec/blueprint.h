@@ -156,6 +156,12 @@ static inline Range column_cells(const SpecTable *table, const SpecColumn *colum
                    column->index};
 }
 
+/* As its sheet has it. `row` counts from 0. */
+static inline Value column_value(const SpecTable *table, const SpecColumn *column, int row)
+{
+    return sheet_value(table->page->sheet, (Address){table->header_row + 1 + row, column->index});
+}
+
 static inline Range table_cells(const SpecTable *table)
 {
     return (Range){table->header_row + 1, 1, table->header_row + table->count, table_width(table)};

@@ -161,11 +161,9 @@ SpecColumn *table_main_measure(const SpecTable *table)
             continue;
         double sum = 0;
         for (int row = 0; row < table->count; row++) {
-            Value value = table->page && table->page->sheet
-                              ? sheet_value(table->page->sheet,
-                                            (Address){table->header_row + 1 + row, column->index})
-                          : column->values ? column->values[row]
-                                           : value_number(G_MAXFLOAT);
+            Value value = table->page && table->page->sheet ? column_value(table, column, row)
+                          : column->values                  ? column->values[row]
+                                                            : value_number(G_MAXFLOAT);
             sum += value.kind == VALUE_NUMBER ? fabs(value.number) : 0;
         }
         if (sum >= largest) {
@@ -178,11 +176,8 @@ SpecColumn *table_main_measure(const SpecTable *table)
 
 static bool is_constant(const SpecTable *table, const SpecColumn *column)
 {
-    Sheet *sheet = table->page->sheet;
-    Range cells = column_cells(table, column);
-    for (int row = cells.top; row < cells.bottom; row++)
-        if (!value_identical(sheet_value(sheet, (Address){row, cells.left}),
-                             sheet_value(sheet, (Address){row + 1, cells.left})))
+    for (int row = 1; row < table->count; row++)
+        if (!value_identical(column_value(table, column, 0), column_value(table, column, row)))
             return false;
     return true;
 }

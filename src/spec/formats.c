@@ -36,8 +36,7 @@ static bool is_estimate(const Blueprint *blueprint, const SpecTable *table)
     EACH (SpecColumn, column, table->columns) {
         if (column->field.type != TYPE_CURRENCY)
             continue;
-        Value last = sheet_value(table->page->sheet,
-                                 (Address){table->header_row + table->count, column->index});
+        Value last = column_value(table, column, table->count - 1);
         if (last.kind != VALUE_NUMBER || fabs(last.number) < ESTIMATE_CENTS_BELOW ||
             (column->field.formula
                  ? formula_uses(column->field.formula, "PMT IPMT PPMT ROUND MROUND")

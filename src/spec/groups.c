@@ -258,7 +258,7 @@ bool groups_sort(Blueprint *blueprint, SpecTable *table, GError **error)
     int count = table->count - table->has_blank_key, top = table->header_row + 1;
     g_autoptr(GArray) ranks = g_array_new(false, false, sizeof(Ranked));
     for (int i = 0; i < count; i++) {
-        Ranked rank = {sheet_value(sheet, (Address){top + i, by->index}), table->key->values[i]};
+        Ranked rank = {column_value(table, by, i), table->key->values[i]};
         /* A group without a result, such as a ratio of nothing, comes last. */
         if (by != table->key && by->field.type != TYPE_TEXT && rank.measure.kind != VALUE_NUMBER)
             rank.measure = value_number(ascends ? G_MAXDOUBLE : -G_MAXDOUBLE);

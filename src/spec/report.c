@@ -2,6 +2,7 @@
 #include "spec/blueprint.h"
 
 #include "base/text.h"
+#include "base/value/coerce.h"
 #include "book/walk.h"
 #include "calc/calc.h"
 #include "formula/rewrite.h"
@@ -89,15 +90,6 @@ json_t *report_page(const SpecSheet *page)
 
 /* Expectations */
 
-static Value evaluate(Book *book, const char *formula)
-{
-    Sheet *sheet = book_sheet_at(book, 0);
-    g_autoptr(Expression) expression = expression_new(sheet, (Address){1, 1}, formula, NULL);
-    Value value;
-    bool is_known = expression && expression_value(expression, (Address){1, 1}, &value, NULL);
-    return is_known && value.kind != VALUE_TEXT ? value : value_empty();
-}
-
 static const char *applied(Blueprint *blueprint, const char *function, const char *sheet,
                            Range cells)
 {
@@ -147,12 +139,13 @@ static const char *sheet_expectation(Blueprint *blueprint, const Sheet *sheet)
 {
     const char *sum = applied(blueprint, "SUM", sheet->name,
                               (Range){1, 1, MAX(sheet->row_count, 1), MAX(sheet->column_count, 1)});
-    Value value = evaluate(blueprint->book, sum);
+    Value value = calc_figure(book_sheet_at(blueprint->book, 0), (Address){1, 1}, sum);
     if (value.kind != VALUE_NUMBER || value.number == 0)
         return NULL;
     int decimals = MIN(PINNED_DIGITS - 1 - (int)log10(fabs(value.number)), PINNED_DECIMALS);
     const char *rounded = blueprint_text(blueprint, "ROUND(%s,%d)", sum, decimals);
-    g_autofree char *number = value_to_string(evaluate(blueprint->book, rounded));
+    g_autofree char *number =
+        value_to_string(value_number(coerce_round(value.number, decimals, ROUND_NEAREST)));
     return blueprint_text(blueprint, "%s=%s", rounded, number);
 }
 
@@ -170,8 +163,7 @@ json_t *report_expectations(Blueprint *blueprint)
                                   ? table_expectation(blueprint, table)
                                   : NULL;
         /* Operations may have moved or changed the table on purpose. */
-        Value holds = formula ? evaluate(book, formula) : value_empty();
-        if (holds.kind == VALUE_BOOLEAN && holds.boolean)
+        if (formula && value_is_true(calc_figure(book_sheet_at(book, 0), (Address){1, 1}, formula)))
             json_array_append_new(list, json_string(formula));
     }
     if (!json_array_size(list))

@@ -68,11 +68,8 @@ static bool guard_divisions(Blueprint *blueprint, SpecTable *table, GError **err
             formula_uses(formula, "IF IFS SWITCH CHOOSE LET LAMBDA SUMPRODUCT"))
             continue;
         int by_zero = 0;
-        for (int row = 1; row <= table->count; row++) {
-            Value value =
-                sheet_value(table->page->sheet, (Address){table->header_row + row, column->index});
-            by_zero += value.kind == VALUE_ERROR && value.error == ERR_DIV0;
-        }
+        for (int row = 0; row < table->count; row++)
+            by_zero += value_identical(column_value(table, column, row), value_error(ERR_DIV0));
         if (!by_zero || !column->traits.divisor)
             continue;
         blueprint_note(blueprint, "'%s' divides by zero in %d row(s), which are left empty",

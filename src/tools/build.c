@@ -45,8 +45,12 @@ static bool seems_made_up(const GPtrArray *tables, const char *request)
                 g_autofree char *text = json_scalar_text(item);
                 g_autoptr(GString) number = g_string_new(text + strcspn(text, "0123456789"));
                 g_string_replace(number, ",", "", 0);
-                if (has_digit(text) && strspn(text, "0123456789.,-%$€£ ") == strlen(text))
-                    *(strstr(asked->str, number->str) ? &given : &invented) += 1;
+                if (!has_digit(text) || strspn(text, "0123456789.,-%$€£ ") != strlen(text))
+                    continue;
+                if (strstr(asked->str, number->str))
+                    given++;
+                else
+                    invented++;
             }
     return invented > given;
 }

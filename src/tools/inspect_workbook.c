@@ -19,49 +19,10 @@
 #define MOST_MATCHES 40
 #define MOST_TRACED 30
 
-/* Stored values are streamed. A formula without one stops the scan, which starts again calculated.
- */
-typedef struct {
-    RowVisitor visit;
-    void *data;
-    Range range;
-    bool calculated, lacks_value;
-} Scan;
-
-static bool visit_in_range(void *data, Sheet *sheet, int number, const Row *row, GError **error)
-{
-    Scan *scan = data;
-    if (!scan->calculated && calc_row_is_due(sheet, number, row, scan->range)) {
-        scan->lacks_value = true;
-        scan->range.top = MAX(scan->range.top, number);
-        return false;
-    }
-    if (number < scan->range.top || number > scan->range.bottom)
-        return number < scan->range.top;
-    int first = row_seek(row, scan->range.left);
-    Row part = {row->count ? row->cells + first : NULL,
-                .count = row_seek(row, scan->range.right + 1) - first};
-    return keep_going(error) && scan->visit(scan->data, sheet, number, &part, error);
-}
-
-static bool scan_values(Sheet *sheet, Range range, RowVisitor visit, void *data, GError **error)
-{
-    Scan scan = {visit, data, range};
-    if (!sheet_scan(sheet, visit_in_range, &scan, error))
-        return false;
-    if (!scan.lacks_value)
-        return true;
-    scan = (Scan){visit, data, scan.range, .calculated = true};
-    return sheet_load(sheet, error) && calc_update(sheet->book, error) &&
-           sheet_scan(sheet, visit_in_range, &scan, error);
-}
-
 static char *formula_in(const Sheet *sheet, const Cell *cell, int row)
 {
     const Formula *formula = cell_formula(sheet, cell);
-    return formula ? formula_translate(formula->text, row - formula->origin.row,
-                                       cell_column(cell) - formula->origin.column)
-                   : NULL;
+    return formula ? formula_text_at(formula, (Address){row, cell_column(cell)}) : NULL;
 }
 
 /* "Data!B4 =A4*2 → 12" */
@@ -188,7 +149,7 @@ static json_t *show_range(Sheet *sheet, Range range, const json_t *arguments, GE
                         alone ? LONE_CELL_CHARACTERS : CELL_CHARACTERS,
                         alone ? MAX(json_get_int(arguments, "offset", 0), 0) : 0, .cells = cells,
                         .first_column = range.left};
-    if (!scan_values(sheet, range, add_row, &page, error))
+    if (!calc_scan(sheet, range, add_row, &page, error))
         return NULL;
     json_t *answer = json_pack("{s:o, s:o}", "sheet", json_text(sheet->name), "cells",
                                json_take_text(lay_out(&page)));
@@ -261,7 +222,7 @@ static json_t *search_book(Book *book, Sheet *only, Range range, const json_t *a
     for (int i = 0; regex && i < book_sheet_count(book); i++) {
         Sheet *sheet = book_sheet_at(book, i);
         if (sheet->is_worksheet && (!only || sheet == only) &&
-            !scan_values(sheet, range, search_row, &search, error))
+            !calc_scan(sheet, range, search_row, &search, error))
             return NULL;
     }
     json_t *answer =

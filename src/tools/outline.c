@@ -265,7 +265,7 @@ static json_t *describe_block(Book *book, const Block *block, Detail detail)
 static int from_the_top(const void *first, const void *second)
 {
     Range a = ((const Block *)first)->range, b = ((const Block *)second)->range;
-    return a.top != b.top ? a.top - b.top : a.left - b.left;
+    return address_compare(range_corner(a), range_corner(b));
 }
 
 static json_t *describe_blocks(Book *book, const Blocks *found, Detail detail)

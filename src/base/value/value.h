@@ -86,6 +86,13 @@ static inline bool value_is_blank(Value value)
     return value.kind == VALUE_EMPTY || (value.kind == VALUE_TEXT && value.length == 0);
 }
 
+/* As a condition takes it: TRUE, or any number but 0. */
+static inline bool value_is_true(Value value)
+{
+    return value.kind == VALUE_BOOLEAN ? value.boolean
+                                       : value.kind == VALUE_NUMBER && value.number != 0;
+}
+
 /* The same kind and the same content, letter case included. */
 bool value_identical(Value a, Value b);
 

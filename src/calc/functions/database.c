@@ -97,12 +97,10 @@ static bool formula_holds(Evaluation *evaluation, const Test *test, int record)
     evaluation->state = engine_state(evaluation->engine, test->sheet);
     evaluation->at = (Address){MIN(test->place.row + record - 1, MAX_ROWS), test->place.column};
     Value value = evaluation_first(evaluation, evaluate(evaluation, test->formula->root));
-    bool holds = value.kind == VALUE_BOOLEAN ? value.boolean
-                                             : value.kind == VALUE_NUMBER && value.number != 0;
     evaluation_keep(evaluation, mark, operand_value(value_empty()));
     evaluation->state = state;
     evaluation->at = at;
-    return holds;
+    return value_is_true(value);
 }
 
 static bool passes_test(const Query *query, const Test *test, int record)

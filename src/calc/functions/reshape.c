@@ -172,9 +172,11 @@ static Operand fn_wraprows(Call *call)
     bool sideways = is_sideways(call);
     Array *array = padded_array(call, sideways ? breadth : length, sideways ? length : breadth,
                                 padding(call, 2));
-    for (int i = 0; array && i < size; i++)
-        *(sideways ? array_at(array, i % breadth, i / breadth)
-                   : array_at(array, i / breadth, i % breadth)) = operand_item(vector, (size_t)i);
+    for (int i = 0; array && i < size; i++) {
+        int line = i / breadth, place = i % breadth;
+        *array_at(array, sideways ? place : line, sideways ? line : place) =
+            operand_item(vector, (size_t)i);
+    }
     return operand_array(array);
 }
 

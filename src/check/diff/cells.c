@@ -342,9 +342,9 @@ static void report_group(Diff *diff, const SheetPair *pair, const Group *group)
 static int by_kind_and_place(const void *first, const void *second)
 {
     const Group *a = first, *b = second;
-    int orders[] = {(int)a->kind - (int)b->kind, a->cells.top - b->cells.top,
-                    a->cells.left - b->cells.left};
-    return orders[0] ? orders[0] : orders[1] ? orders[1] : orders[2];
+    if (a->kind != b->kind)
+        return (int)a->kind - (int)b->kind;
+    return address_compare(range_corner(a->cells), range_corner(b->cells));
 }
 
 static void absorb(Group *group, const Group *other)

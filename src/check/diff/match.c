@@ -394,9 +394,9 @@ static uint64_t row_key(const Sheet *sheet, const Row *row, const uint64_t *seed
     uint64_t constants = 0, results = 0;
     for (int i = 0; i < row->count; i++) {
         const Cell *cell = &row->cells[i];
+        uint64_t *sum = cell_formula(sheet, cell) ? &results : &constants;
         if (cell->kind != VALUE_EMPTY && seeds[cell_column(cell)])
-            *(cell_formula(sheet, cell) ? &results : &constants) +=
-                mix(hash_cell(cell) * seeds[cell_column(cell)]);
+            *sum += mix(hash_cell(cell) * seeds[cell_column(cell)]);
     }
     return constants ? constants : results;
 }

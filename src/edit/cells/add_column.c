@@ -11,6 +11,7 @@
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
 #include "edit/structure/grid.h"
+#include "infer/quantity.h"
 #include "render/measure/measure.h"
 
 #include <math.h>
@@ -101,8 +102,7 @@ static int model_column(const NewColumn *new, ValueKind kind, double sample)
 static bool reads_as_share(const NewColumn *new, double sample)
 {
     return fabs(sample) < 10 &&
-           g_regex_match_simple("%|percent|pct|margin|share|growth|markup|change", new->header,
-                                G_REGEX_CASELESS, 0);
+           (quantity_may_be_share(new->header) || quantity_has(new->header, "relative"));
 }
 
 static const char *number_format(const NewColumn *new, int model, Value sample)

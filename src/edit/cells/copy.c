@@ -5,7 +5,6 @@
 #include "book/filter.h"
 #include "book/hyperlink.h"
 #include "book/layout.h"
-#include "book/nodes.h"
 #include "book/walk.h"
 #include "calc/calc.h"
 #include "edit/arguments.h"

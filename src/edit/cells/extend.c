@@ -12,10 +12,8 @@
 
 bool range_is_vacant(Sheet *sheet, Range range)
 {
-    EACH_CELL_IN (cell, at, sheet, range)
-        if (cell_is_filled(sheet, cell))
-            return false;
-    if (sheet_merge_overlapping(sheet, range) || sheet_table_overlapping(sheet, range))
+    if (sheet_has_content(sheet, range) || sheet_merge_overlapping(sheet, range) ||
+        sheet_table_overlapping(sheet, range))
         return false;
     g_autoptr(GArray) drawings = drawings_read(sheet);
     EACH_ITEM (Drawing, drawing, drawings)

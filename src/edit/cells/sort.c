@@ -457,9 +457,7 @@ static bool run_delete_where(OperationCall *call, GError **error)
                         "the formula must give TRUE or FALSE, but gives '%s' in row %d", text,
                         at.row);
         }
-        doomed[at.row - listing.rows.top] = value.kind == VALUE_BOOLEAN
-                                                ? value.boolean
-                                                : value.kind == VALUE_NUMBER && value.number != 0;
+        doomed[at.row - listing.rows.top] = value_is_true(value);
     }
     return delete_marked(call, &listing, doomed, error);
 }

@@ -92,7 +92,8 @@ static bool remove_from_token(Rewriter *rewriter, Token *token)
     /* Jan:Dec becomes Feb:Dec. */
     int index = sheet_index(rewriter->target);
     const Sheet *next = book_sheet_at(book, index + (sheet_index(other) > index ? 1 : -1));
-    *(first ? &token->sheet : &token->last_sheet) = next->name;
+    const char **end = first ? &token->sheet : &token->last_sheet;
+    *end = next->name;
     token->last_sheet = next == other ? NULL : token->last_sheet;
     return true;
 }

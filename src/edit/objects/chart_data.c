@@ -185,22 +185,34 @@ static bool read_block(const OperationCall *call, ChartDesign *design, GError **
 
 /* Series that are spelled out */
 
+Area area_heading(Area area)
+{
+    bool down = range_width(area.range) == 1;
+    Address before = {area.range.top - down, area.range.left - !down};
+    bool is_text = area.sheet && before.row > 0 && before.column > 0 &&
+                   sheet_value(area.sheet, before).kind == VALUE_TEXT;
+    return is_text ? (Area){area.sheet, range_of(before)} : (Area){0};
+}
+
+static void drop_first(Range *line)
+{
+    if (range_width(*line) == 1)
+        line->top++;
+    else
+        line->left++;
+}
+
+/* These cells were stated, so none is guessed away: a first number is a value, even 2024. */
 static void find_header(SeriesDesign *series)
 {
-    Range *values = &series->values.range,
-          header = {values->top, values->left, values->top, values->left};
-    bool down = range_width(*values) == 1;
-    if (area_value(series->values, 0).kind == VALUE_TEXT && area_value(series->values, 0).length &&
-        area_length(series->values) > 1) {
-        *(down ? &values->top : &values->left) += 1;
-        series->header = (Area){series->values.sheet, header};
-        return;
+    Value first = area_value(series->values, 0);
+    Range corner = range_of(range_corner(series->values.range));
+    if (first.kind == VALUE_TEXT && first.length && area_length(series->values) > 1) {
+        series->header = (Area){series->values.sheet, corner};
+        drop_first(&series->values.range);
+    } else {
+        series->header = area_heading(series->values);
     }
-    header.top = header.bottom -= down;
-    header.left = header.right -= !down;
-    if (header.top && header.left &&
-        area_value((Area){series->values.sheet, header}, 0).kind == VALUE_TEXT)
-        series->header = (Area){series->values.sheet, header};
 }
 
 static bool read_series(const OperationCall *call, ChartDesign *design, GError **error)
@@ -296,8 +308,7 @@ static bool fit_categories(ChartDesign *design, GError **error)
         range_width(*labels) == 1 && labels->top <= values.top && labels->bottom >= values.bottom)
         *labels = range_with_span(*labels, AXIS_ROWS, range_span(values, AXIS_ROWS));
     if (categories->sheet && area_length(*categories) == points + 1) /* Given with its header. */
-        *(range_width(categories->range) == 1 ? &categories->range.top : &categories->range.left) +=
-            1;
+        drop_first(labels);
     return !categories->sheet || area_length(*categories) == points ||
            fail(error, FAIL_USAGE, "there are %d categories for %d values",
                 area_length(*categories), points);

@@ -34,11 +34,6 @@ static inline SeriesDesign *design_series(const ChartDesign *design, unsigned in
     return &g_array_index(design->series, SeriesDesign, index);
 }
 
-static inline bool plot_is_round(PlotKind kind)
-{
-    return kind == PLOT_PIE || kind == PLOT_DOUGHNUT;
-}
-
 static inline const Style *area_style(Area area)
 {
     return sheet_style_at(area.sheet, range_corner(area.range));
@@ -48,6 +43,8 @@ static inline const Style *area_style(Area area)
 int area_length(Area area);
 Value area_value(Area area, int index);
 bool area_is_numeric(Area area);
+/* The cell of text just before it; without one, its sheet is NULL. */
+Area area_heading(Area area);
 
 /* Of the argument "type"; PLOT_OTHER when that is not given. */
 PlotKind argument_plot_kind(const json_t *arguments);

@@ -83,13 +83,9 @@ static char *series_name(const SeriesDesign *series)
 /* "" when the categories have no header. */
 static char *categories_name(const ChartDesign *design)
 {
-    const Range *range = &design->categories.range;
-    bool down = range_width(*range) == 1;
-    Address before = {range->top - down, range->left - !down};
-    if (!design->categories.sheet || !before.row || !before.column ||
-        sheet_value(design->categories.sheet, before).kind != VALUE_TEXT)
-        return g_strdup("");
-    return measure_cell_text(design->categories.sheet, before);
+    Area heading = area_heading(design->categories);
+    return heading.sheet ? measure_cell_text(heading.sheet, range_corner(heading.range))
+                         : g_strdup("");
 }
 
 /* "Units and Revenue by Region" */

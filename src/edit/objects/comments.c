@@ -1,6 +1,5 @@
 /* The comment operation. A note is its text in one part, and its box in a VML drawing. */
 #include "book/comment.h"
-#include "book/nodes.h"
 #include "edit/arguments.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"

@@ -1,6 +1,5 @@
 /* Inserting rows and columns in the look of their neighbours. */
 #include "book/layout.h"
-#include "book/nodes.h"
 #include "edit/cells/cells.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"

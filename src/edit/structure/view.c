@@ -1,6 +1,5 @@
 /* The operations freeze, filter and view. */
 #include "book/view.h"
-#include "base/text.h"
 #include "book/filter.h"
 #include "book/table.h"
 #include "calc/calc.h"
@@ -8,6 +7,7 @@
 #include "edit/cells/cells.h"
 #include "edit/edit.h"
 #include "edit/elements.h"
+#include "infer/column_name.h"
 #include "render/measure/measure.h"
 
 /* freeze */
@@ -26,15 +26,14 @@ static bool run_freeze(OperationCall *call, GError **error)
 
 /* filter */
 
-/* By its header or its letter; 0 when there is none. */
-static int filtered_column(Sheet *sheet, Range range, const char *name)
+/* By its header or its letter; 0 when there is none, and -1 with an error for a tie. */
+static int filtered_column(Sheet *sheet, Range range, const char *name, GError **error)
 {
-    for (int column = range.left; column <= range.right; column++) {
-        Value header = sheet_value(sheet, (Address){range.top, column});
-        if (header.kind == VALUE_TEXT && text_equal_nocase(header.text, name))
-            return column;
-    }
-    int column = column_parse(name);
+    g_autoptr(ColumnNames) headers = column_names_in_row(sheet, range.top, range);
+    int column = column_names_choose(headers, name, error);
+    if (column)
+        return column;
+    column = column_parse(name);
     return column >= range.left && column <= range.right ? column : 0;
 }
 
@@ -66,7 +65,9 @@ static bool run_filter(OperationCall *call, GError **error)
                     range_name(range).text, table->name);
     const char *name = json_get_text(call->arguments, "column", NULL);
     const json_t *values = json_object_get(call->arguments, "show");
-    int column = name ? filtered_column(sheet, range, name) : 0;
+    int column = name ? filtered_column(sheet, range, name, error) : 0;
+    if (column < 0)
+        return false;
     if ((name || values) && (!column || !json_array_size(values)))
         return fail(error, FAIL_USAGE, "give show, and as column a header or letter within %s",
                     range_name(range).text);

@@ -57,7 +57,7 @@ static void gather(const ChartView *view, DrawnAxis *axes)
     for (guint i = 0; i < view->traces->len; i++) {
         const Trace *trace = view_trace(view, i);
         const ChartPlot *plot = trace->plot;
-        if (plot_is_round(plot) || plot->kind == PLOT_RADAR)
+        if (plot_is_round(plot->kind) || plot->kind == PLOT_RADAR)
             continue;
         DrawnAxis *categories = &axes[plot->secondary ? SECOND_CATEGORIES : CATEGORIES],
                   *values = categories + 1;

@@ -161,7 +161,7 @@ static GArray *legend_entries(const ChartView *view, const XmlNode *legend, cons
     g_array_set_clear_func(entries, entry_clear);
     const Trace *first = view_trace(view, 0);
     bool by_point =
-        plot_is_round(first->plot) || (view->traces->len == 1 && trace_varies_colors(first));
+        plot_is_round(first->plot->kind) || (view->traces->len == 1 && trace_varies_colors(first));
     int count = by_point ? first->count : (int)view->traces->len;
     for (int i = 0; i < MIN(count, MOST_LEGEND_ENTRIES); i++) {
         if (is_deleted(legend, i))
@@ -246,7 +246,7 @@ static void draw_content(ChartView *view, Box whole)
     const ChartPlot *plot = view_trace(view, 0)->plot;
     if (room.width < 20 || room.height < 20)
         return;
-    if (plot_is_round(plot)) {
+    if (plot_is_round(plot->kind)) {
         chart_fixed_plot(view, whole, &room);
         draw_pie_chart(view, room);
     } else if (plot->kind == PLOT_RADAR) {

@@ -57,7 +57,7 @@ Color chart_automatic_color(Book *book, int index)
 bool trace_varies_colors(const Trace *trace)
 {
     const ChartPlot *plot = trace->plot;
-    if (plot_is_round(plot))
+    if (plot_is_round(plot->kind))
         return chart_flag(plot->node, "varyColors", true);
     return plot->kind <= PLOT_BAR && plot->series->len == 1 &&
            chart_flag(plot->node, "varyColors", false) && !xml_path(trace->node, "spPr/solidFill");
@@ -132,7 +132,7 @@ bool data_label_read(const ChartView *view, const Trace *trace, int index, doubl
     if (!options || chart_flag(options, "delete", false) || isnan(trace->values[index]) ||
         (!own && trace->count > MOST_LABELLED_POINTS))
         return false;
-    bool round = plot_is_round(trace->plot),
+    bool round = plot_is_round(trace->plot->kind),
          percent = round && chart_flag(options, "showPercent", false);
     const XmlNode *between = xml_child(options, "separator");
     const XmlNode *formatted = xml_child(options, "numFmt") ? options : all;

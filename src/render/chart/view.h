@@ -36,11 +36,6 @@ static inline Trace *view_trace(const ChartView *view, guint index)
     return &g_array_index(view->traces, Trace, index);
 }
 
-static inline bool plot_is_round(const ChartPlot *plot)
-{
-    return plot->kind == PLOT_PIE || plot->kind == PLOT_DOUGHNUT;
-}
-
 static inline bool plot_has_x(const ChartPlot *plot)
 {
     return plot->kind == PLOT_SCATTER || plot->kind == PLOT_BUBBLE;

@@ -164,9 +164,9 @@ typedef struct {
     const char *text;
     const TextRun *run;
     size_t at;
-} Cursor;
+} TextCursor;
 
-static inline gunichar step(Cursor *cursor, double *advance)
+static inline gunichar step(TextCursor *cursor, double *advance)
 {
     while (cursor->run->end <= cursor->at)
         cursor->run++;
@@ -177,9 +177,9 @@ static inline gunichar step(Cursor *cursor, double *advance)
     return character;
 }
 
-static Cursor first_character(const Typeset *set)
+static TextCursor first_character(const Typeset *set)
 {
-    return (Cursor){set->text->str, &g_array_index(set->runs, TextRun, 0)};
+    return (TextCursor){set->text->str, &g_array_index(set->runs, TextRun, 0)};
 }
 
 static bool may_break_after(gunichar character)
@@ -189,13 +189,13 @@ static bool may_break_after(gunichar character)
 }
 
 /* Reads one line, and leaves the cursor at the start of the next. */
-static TextLine next_line(Cursor *cursor, size_t length, bool wrap, double room)
+static TextLine next_line(TextCursor *cursor, size_t length, bool wrap, double room)
 {
     TextLine line = {cursor->at, cursor->at}, at_break = line;
-    Cursor after_break = *cursor;
+    TextCursor after_break = *cursor;
     double pen = 0, advance;
     while (cursor->at < length) {
-        Cursor before = *cursor;
+        TextCursor before = *cursor;
         gunichar character = step(cursor, &advance);
         if (wrap && character == '\n')
             break;
@@ -220,7 +220,7 @@ static TextLine next_line(Cursor *cursor, size_t length, bool wrap, double room)
 
 void typeset_break(Typeset *set, bool wrap, double room)
 {
-    Cursor cursor = first_character(set);
+    TextCursor cursor = first_character(set);
     g_array_set_size(set->lines, 0);
     set->width = set->height = 0;
     do {
@@ -248,7 +248,7 @@ void typeset_fit(Typeset *set, const TextStyle *style, double cell_width, double
 
 double typeset_longest_word(const Typeset *set)
 {
-    Cursor cursor = first_character(set);
+    TextCursor cursor = first_character(set);
     double longest = 0, word = 0, advance;
     while (cursor.at < set->text->len) {
         gunichar character = step(&cursor, &advance);

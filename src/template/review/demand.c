@@ -63,9 +63,7 @@ static bool matches(const Demand *demand, Address at, Value value)
 
 static bool is_true(const Demand *demand, Address at, Value value)
 {
-    return expression_value(demand->expression, at, &value, NULL) &&
-           ((value.kind == VALUE_BOOLEAN && value.boolean) ||
-            (value.kind == VALUE_NUMBER && value.number != 0));
+    return expression_value(demand->expression, at, &value, NULL) && value_is_true(value);
 }
 
 /* A rule may be written for any row: it is the one that its first relative reference names. */

@@ -1,7 +1,6 @@
 /* Where the written rows lie, and what is left standing in and around them. */
 #include "template/review/audit.h"
 
-#include "book/layout.h"
 #include "infer/row.h"
 #include "template/survey/profile.h"
 
