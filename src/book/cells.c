@@ -247,8 +247,6 @@ void sheet_share_formula(Sheet *sheet, Address from, Address at)
 
 char *formula_text_at(const Formula *formula, Address at)
 {
-    if (address_equal(formula->origin, at))
-        return g_strdup(formula->text);
     return formula_translate(formula->text, at.row - formula->origin.row,
                              at.column - formula->origin.column);
 }

@@ -1,7 +1,6 @@
 /* Cells that cannot be read: cut off, or too like their fill. */
 #include "check/fault.h"
 
-#include "base/value/date.h"
 #include "book/conditional.h"
 #include "book/layout.h"
 #include "book/table.h"
@@ -11,19 +10,22 @@
 /* Programs and screens differ by a few percent, and a doubtful finding is worse than none. */
 #define TOLERANCE 0.96
 #define NUMBER_PADDING 2
-#define REMEMBERED_DAYS 2048
 /* In a filled template clipping is only a note, which is not worth measuring every row for. */
 #define MOST_NOTES_PER_COLUMN 50
 
 #define LEAST_CONTRAST 2.0
 #define LEAST_DESIGNED_CONTRAST 2.5
 
+/* In this style, numbers from `least` to `most` are known to fit. */
+typedef struct {
+    unsigned style;
+    double least, most;
+} KnownFit;
+
 typedef struct {
     double pixels;
     int faults;
-    /* In this style, numbers from `least` to `most` are known to fit. */
-    unsigned style;
-    double least, most;
+    KnownFit fits[2]; /* Of even and odd rows, whose styles differ in a banded table. */
 } Column;
 
 typedef struct {
@@ -31,7 +33,6 @@ typedef struct {
     Sheet *sheet;
     Column *columns;
     Typeset set;
-    const Cell *fitting_days[REMEMBERED_DAYS]; /* By serial number: a list repeats its dates. */
 } Clipping;
 
 static char *width_advice(const Fault *fault)
@@ -115,21 +116,15 @@ static void check_number(Clipping *clipping, const Cell *cell, Address at, const
     bool is_number = cell->kind == VALUE_NUMBER;
     if (is_number && kind <= FORMAT_TEXT && room > 7 * style->metrics.digit)
         return;
-    bool is_day = is_number && kind == FORMAT_DATE && date_is_valid(cell->number, false);
-    const Cell **day = is_day ? &clipping->fitting_days[(int)cell->number % REMEMBERED_DAYS] : NULL;
-    if (day && *day && cell_column(*day) == at.column && (*day)->style == cell->style &&
-        (*day)->number == cell->number)
-        return;
     typeset_cell(set, clipping->sheet->book, style, cell, room);
     typeset_break(set, false, INFINITY);
     if (!set->unshowable && set->width <= room) {
-        if (day)
-            *day = cell;
         if (is_number && (kind == FORMAT_NUMERIC || kind == FORMAT_PERCENT)) {
-            bool same = column->style == cell->style;
-            column->least = fmin(same ? column->least : 0, cell->number);
-            column->most = fmax(same ? column->most : 0, cell->number);
-            column->style = cell->style;
+            KnownFit *fit = &column->fits[at.row % 2];
+            if (fit->style != cell->style)
+                *fit = (KnownFit){.style = cell->style};
+            fit->least = fmin(fit->least, cell->number);
+            fit->most = fmax(fit->most, cell->number);
         }
         return;
     }
@@ -229,10 +224,11 @@ static void check_row(Clipping *clipping, int number)
         const Cell *cell = &row->cells[i];
         Address at = {number, cell_column(cell)};
         const Column *column = &clipping->columns[at.column];
+        const KnownFit *fit = &column->fits[number % 2];
         if (cell->kind == VALUE_EMPTY || column->pixels < 4 ||
             column->faults >= MOST_NOTES_PER_COLUMN ||
-            (cell->kind == VALUE_NUMBER && column->style == cell->style &&
-             cell->number >= column->least && cell->number <= column->most))
+            (cell->kind == VALUE_NUMBER && fit->style == cell->style &&
+             cell->number >= fit->least && cell->number <= fit->most))
             continue;
         if (!style || style_index != cell->style) {
             style_index = cell->style;

@@ -238,7 +238,8 @@ static bool translate_token(void *data, Token *token)
 
 char *formula_translate(const char *text, int rows, int columns)
 {
-    char *moved = formula_rewrite(text, translate_token, &(Address){rows, columns});
+    Address distance = {rows, columns};
+    char *moved = rows || columns ? formula_rewrite(text, translate_token, &distance) : NULL;
     return moved ? moved : g_strdup(text);
 }
 

@@ -138,16 +138,23 @@ static bool resolve(const SpelledDate *spelled, char order, Date *date)
            date->day >= 1 && date->day <= date_days_in_month(date->year, date->month);
 }
 
+static const char *next_digit(const char *at, const char *end)
+{
+    while (at < end && !g_ascii_isdigit(*at))
+        at++;
+    return at;
+}
+
 bool spelled_date(const char *text, size_t length, SpelledDate *out)
 {
     const char *end = text + length;
     if (length < 6 || length > LONGEST_DATE)
         return false;
     /* Most text is turned away here: a date has at least a day and a year in digits. */
-    int runs = 0;
-    for (const char *at = text; at < end; at++)
-        runs += g_ascii_isdigit(*at) && (at == text || !g_ascii_isdigit(at[-1]));
-    if (runs < 2)
+    const char *at = next_digit(text, end);
+    while (at < end && g_ascii_isdigit(*at))
+        at++;
+    if (next_digit(at, end) == end)
         return false;
     Parts parts = {0};
     const char *rest = take_parts(text, end, &parts);

@@ -51,18 +51,8 @@ static inline bool markup_is_space(char character)
     return (unsigned char)(character - 1) < ' ';
 }
 
-/* Skips to the next tag and reads its name. A closing tag is read to its end. */
-static inline const char *markup_tag(const char *at, Tag *tag)
+static inline const char *markup_any_tag(const char *at, Tag *tag)
 {
-    /* Nearly all of a sheet is <c>, <v> and <f>, with attributes of one letter. */
-    if (at[0] == '<' && markup_is_letter(at[1]) && (at[2] == ' ' || at[2] == '>')) {
-        *tag = (Tag){.start = at, .name = {at + 1, 1}};
-        return at + 2;
-    }
-    if (at[0] == '<' && at[1] == '/' && markup_is_letter(at[2]) && at[3] == '>') {
-        *tag = (Tag){.start = at, .name = {at + 2, 1}, .closing = true};
-        return at + 4;
-    }
     for (;;) {
         if (*at != '<' && !(at = strchr(at, '<')))
             return NULL;
@@ -87,6 +77,21 @@ static inline const char *markup_tag(const char *at, Tag *tag)
     while (markup_is_space(*at))
         at++;
     return *at == '>' ? at + 1 : NULL;
+}
+
+/* Skips to the next tag and reads its name. A closing tag is read to its end. */
+__attribute__((always_inline)) static inline const char *markup_tag(const char *at, Tag *tag)
+{
+    /* Nearly all of a sheet is <c>, <v> and <f>. */
+    if (at[0] == '<' && markup_is_letter(at[1]) && (at[2] == ' ' || at[2] == '>')) {
+        *tag = (Tag){.start = at, .name = {at + 1, 1}};
+        return at + 2;
+    }
+    if (at[0] == '<' && at[1] == '/' && markup_is_letter(at[2]) && at[3] == '>') {
+        *tag = (Tag){.start = at, .name = {at + 2, 1}, .closing = true};
+        return at + 4;
+    }
+    return markup_any_tag(at, tag);
 }
 
 /* Reads the tag's next attribute, or its end. */
