@@ -16,6 +16,7 @@ CHECKS = [
     "faults --only shops.",
     "faults --only sources.",
     "faults --only specs.",
+    "faults --only uploads.",
     "calc --need 0.995",  # RATE finds two rates at which Excel gives up.
     "faults --only formulas.",
     "findings",
