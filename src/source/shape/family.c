@@ -5,7 +5,10 @@
 #include "infer/meaning.h"
 #include "infer/vocabulary.h"
 
-enum { LEADING_FIELDS = 3 }; /* A key without a known name is looked for among these. */
+enum {
+    LEADING_FIELDS = 3, /* A key without a known name is looked for among these. */
+    MANY_PRODUCTS = 10, /* So many would hardly each have a shelf or a supplier of their own. */
+};
 
 static bool is_filled(const Families *families, int row, int field)
 {
@@ -31,6 +34,41 @@ bool families_row_is(const Families *families, int row, const char *meaning)
     return false;
 }
 
+bool families_row_is_detail(const Families *families, int row)
+{
+    Value title = families->title < 0 ? value_empty()
+                                      : records_value(families->records, row, families->title);
+    bool has_title =
+        title.kind != VALUE_EMPTY && !(title.kind == VALUE_TEXT && strchr(title.text, '='));
+    return !has_title && families_row_is(families, row, "detail row");
+}
+
+static bool is_count(Value value)
+{
+    return value.kind == VALUE_NUMBER ||
+           (value.kind == VALUE_TEXT && strspn(value.text, "0123456789") == value.length);
+}
+
+/* Beside the image it has at most what links it, what describes the image, and one position. */
+bool families_only_adds_image(const Families *families, int row, int key)
+{
+    bool has_image = families_filled(families, row, ROLE_IMAGE) >= 0;
+    if (!has_image || (families_row_is(families, row, "image row") &&
+                       families_filled(families, row, ROLE_SKU) < 0))
+        return has_image;
+    int positions = 0;
+    for (int field = 0; field < families->field_count; field++) {
+        FieldRole role = families->roles[field];
+        Value value = records_value(families->records, row, field);
+        if (value.kind == VALUE_EMPTY || field == key || role == ROLE_KEY ||
+            role == ROLE_ROW_TYPE || role == ROLE_IMAGE || role == ROLE_IMAGE_DETAIL)
+            continue;
+        if (role != ROLE_UNKNOWN || !is_count(value) || positions++)
+            return false;
+    }
+    return true;
+}
+
 static int field_with(const Families *families, FieldRole role)
 {
     for (int field = 0; field < families->field_count; field++)
@@ -41,13 +79,36 @@ static int field_with(const Families *families, FieldRole role)
 
 /* Rows by their codes */
 
+/* Without what retyping adds: full-width letters, or the ".0" of a data frame. */
+static const char *plain_code(Records *records, Value code)
+{
+    const int full_width_lead = 0xEF;
+    if (memchr(code.text, full_width_lead, code.length)) {
+        g_autofree char *narrow = g_utf8_normalize(code.text, code.length, G_NORMALIZE_NFKC);
+        code = value_text(arena_strdup(&records->text, narrow));
+    }
+    size_t length = code.length, digits = strspn(code.text, "0123456789");
+    if (digits && g_str_equal(code.text + digits, ".0"))
+        length = digits;
+    return length == code.length ? code.text : arena_strndup(&records->text, code.text, length);
+}
+
 static const char *code_at(Records *records, int row, int field)
 {
     Value value = records_value(records, row, field);
     if (value.kind == VALUE_TEXT || value.kind == VALUE_EMPTY)
-        return value.kind == VALUE_TEXT ? value.text : NULL;
+        return value.kind == VALUE_TEXT ? plain_code(records, value) : NULL;
     g_autofree char *text = value_to_string(value);
     return arena_strdup(&records->text, text);
+}
+
+/* A family's name also loses a last period, which in an SKU may mean something. */
+static const char *key_at(const Families *families, int row, int field)
+{
+    const char *code = code_at(families->records, row, field);
+    if (!code || families->roles[field] == ROLE_SKU || !g_str_has_suffix(code, "."))
+        return code;
+    return arena_strndup(&families->records->text, code, strlen(code) - 1);
 }
 
 /* The first row, plus one, with each value of the field; with `also`, of those that fill that. */
@@ -56,7 +117,7 @@ static GHashTable *index_rows(const Families *families, int field, int also)
     GHashTable *rows = g_hash_table_new(text_hash_string, g_str_equal);
     for (int row = families->records->count - 1; field >= 0 && row >= 0; row--)
         if (is_filled(families, row, field) && (also < 0 || is_filled(families, row, also)))
-            g_hash_table_insert(rows, (char *)code_at(families->records, row, field),
+            g_hash_table_insert(rows, (char *)key_at(families, row, field),
                                 GINT_TO_POINTER(row + 1));
     return rows;
 }
@@ -74,10 +135,17 @@ static void link_by_parent_code(Families *families, int key)
     if (families->roles[key] != ROLE_KEY)
         return;
     g_autoptr(GHashTable) by_sku = index_rows(families, field_with(families, ROLE_SKU), -1);
-    g_autoptr(GHashTable) by_id = index_rows(families, field_with(families, ROLE_ID), -1);
+    int id = field_with(families, ROLE_ID);
+    /* A system's own ID, under whatever name, comes first. */
+    if (id < 0 && families->roles[0] == ROLE_UNKNOWN)
+        id = 0;
+    g_autoptr(GHashTable) by_id = index_rows(families, id, -1);
     for (int row = 0; row < families->records->count; row++) {
         const char *code = code_at(families->records, row, key);
         int head = find_row(by_sku, code);
+        code = key_at(families, row, key);
+        if (head < 0)
+            head = find_row(by_sku, code);
         if (code && head < 0)
             head = find_row(by_id, code + (g_ascii_strncasecmp(code, "id:", 3) ? 0 : 3));
         /* A row of another group only happens to have this group's number. */
@@ -115,14 +183,54 @@ static void link_by_row_type(Families *families, int key)
         return;
     for (int row = 0, head = -1; row < families->records->count; row++) {
         if (families_row_is(families, row, "variant row") ||
-            families_row_is(families, row, "image row"))
-            families->heads[row] = head;
-        else
-            head = families_row_is(families, row, "product row") ||
-                           families_row_is(families, row, "parent row")
-                       ? row
-                       : -1;
+            families_row_is(families, row, "image row") || families_row_is_detail(families, row)) {
+            /* Below a row of no type, only the lack of a title shows that the type is a link. */
+            if (head >= 0 &&
+                (is_filled(families, head, key) || !is_filled(families, row, families->title)))
+                families->heads[row] = head;
+            continue;
+        }
+        bool is_head =
+            families_row_is(families, row, "product row") ||
+            families_row_is(families, row, "parent row") ||
+            (!is_filled(families, row, key) && is_filled(families, row, families->title));
+        head = is_head ? row : -1;
     }
+}
+
+/* A row has nothing but an image. Rows at the end alone may be products that are yet to be typed.
+ */
+static void link_by_bare_image(Families *families, int key)
+{
+    if (families->roles[key] != ROLE_IMAGE)
+        return;
+    bool is_between = false;
+    for (int row = 0, head = -1, bare = 0; row < families->records->count; row++) {
+        bool has_title = is_filled(families, row, families->title);
+        if (!has_title && families_only_adds_image(families, row, key)) {
+            families->heads[row] = head;
+            bare += head >= 0;
+        } else {
+            head = has_title && is_filled(families, row, key) ? row : -1;
+            is_between |= bare && has_title;
+        }
+    }
+    if (!is_between)
+        memset(families->heads, -1, sizeof(int) * (size_t)families->records->count);
+}
+
+/* As "blue-mug" is for "Blue mug". */
+static bool is_made_from_title(const Families *families, int key)
+{
+    for (int row = 0; row < families->records->count; row++) {
+        if (!is_filled(families, row, key) || !is_filled(families, row, families->title))
+            continue;
+        g_autofree char *code = vocabulary_fold(code_at(families->records, row, key));
+        g_autofree char *title = vocabulary_fold(code_at(families->records, row, families->title));
+        if (g_str_equal(code, title))
+            return true;
+    }
+    return false;
 }
 
 static bool is_key_by_shape(const Families *families, int key)
@@ -138,7 +246,10 @@ static bool is_key_by_shape(const Families *families, int key)
         return false;
     /* Each product has a key of its own; a category or a supplier would repeat. */
     g_autoptr(GHashTable) products = index_rows(families, key, families->title);
-    return (int)g_hash_table_size(products) == titled;
+    if ((int)g_hash_table_size(products) != titled)
+        return false;
+    return role != ROLE_UNKNOWN || titled >= MANY_PRODUCTS ||
+           field_with(families, ROLE_OPTION) >= 0 || is_made_from_title(families, key);
 }
 
 /* Whether an untitled row belongs to the product above: by its key in any letter case, or by none.
@@ -146,9 +257,9 @@ static bool is_key_by_shape(const Families *families, int key)
 static bool continues(const Families *families, int row, int above, int key)
 {
     FieldRole role = families->roles[key];
-    const char *code = code_at(families->records, row, key);
+    const char *code = key_at(families, row, key);
     if (code)
-        return text_equal_nocase(code, code_at(families->records, above, key));
+        return text_equal_nocase(code, key_at(families, above, key));
     return (role == ROLE_KEY || role == ROLE_ID) &&
            families_filled(families, row, ROLE_OPTION) >= 0;
 }
@@ -165,7 +276,7 @@ static void link_by_first_row(Families *families, int key)
         bool has_title = is_filled(families, row, families->title);
         int head = -1;
         if (!has_title || families_row_is(families, row, "variant row"))
-            head = find_row(products, code_at(records, row, key));
+            head = find_row(products, key_at(families, row, key));
         if (head < 0 && !has_title && families->title >= 0 && above >= 0 &&
             continues(families, row, above, key))
             head = above;
@@ -196,7 +307,8 @@ static bool link_rows(Families *families)
     } WAYS[] = {{link_by_parent_code, true},
                 {link_by_listed_codes, true},
                 {link_by_row_type, false},
-                {link_by_first_row, false}};
+                {link_by_first_row, false},
+                {link_by_bare_image, false}};
     size_t bytes = sizeof(int) * (size_t)families->records->count;
     g_autofree int *tried = g_malloc(bytes);
     Families trial = *families;
@@ -233,7 +345,7 @@ static void join_by_key(const Families *families, int key)
 {
     g_autoptr(GHashTable) firsts = index_rows(families, key, -1);
     for (int row = 0; row < families->records->count; row++) {
-        const char *code = code_at(families->records, row, key);
+        const char *code = key_at(families, row, key);
         int first = find_row(firsts, code);
         /* Exports write 0 or a dash for "no parent". */
         if (first >= 0 && first != row && code[strspn(code, "0-")] &&

@@ -43,6 +43,10 @@ typedef struct {
 int families_filled(const Families *families, int row, FieldRole role);
 /* Whether its type is such a word of the vocabulary: "parent row". */
 bool families_row_is(const Families *families, int row, const char *meaning);
+/* Whether it only states an option or a rule of the product above. */
+bool families_row_is_detail(const Families *families, int row);
+/* `key` is the field that links it. */
+bool families_only_adds_image(const Families *families, int row, int key);
 
 /* Completes the followers from their heads, and removes the rows that are no variants. */
 void families_inherit(Families *families);

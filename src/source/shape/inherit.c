@@ -3,18 +3,26 @@
 
 #include "base/option.h"
 #include "base/text.h"
+#include "infer/meaning.h"
 #include "infer/spelling.h"
+#include "infer/vocabulary.h"
 
-enum { LONGEST_OPTION_NAME = 30, MOST_OPTION_FIELDS = 100, LISTED_CHARACTERS = 120 };
+enum {
+    LONGEST_OPTION_NAME = 30,
+    LONGEST_OPTION = 60,
+    MOST_OPTION_FIELDS = 100,
+    LISTED_CHARACTERS = 120
+};
 
-typedef enum { KIN_VARIANT, KIN_PARENT, KIN_IMAGE } Kinship;
+typedef enum { KIN_VARIANT, KIN_PARENT, KIN_IMAGE, KIN_DETAIL } Kinship;
 
 typedef struct {
     const Families *families;
     Records *records;
     Kinship *kinds;  /* By row. */
     bool *inherited; /* By field. */
-    int parents, images, completed;
+    bool *withheld;  /* By field: only first variants have it, and it could be an option. */
+    int parents, images, details, completed;
 } Inheritance;
 
 static bool has(const Families *families, int row, FieldRole role)
@@ -29,36 +37,12 @@ static void set(Records *records, int row, int field, Value value)
 
 /* Rows that are no variants */
 
-static bool is_count(Value value)
-{
-    return value.kind == VALUE_NUMBER ||
-           (value.kind == VALUE_TEXT && strspn(value.text, "0123456789") == value.length);
-}
-
-/* Beside the image it has at most what links it, what describes the image, and one position. */
-static bool only_adds_image(const Families *families, int row)
-{
-    if (families_row_is(families, row, "image row") && !has(families, row, ROLE_SKU))
-        return has(families, row, ROLE_IMAGE);
-    int positions = 0;
-    for (int field = 0; field < families->field_count; field++) {
-        FieldRole role = families->roles[field];
-        Value value = records_value(families->records, row, field);
-        if (value.kind == VALUE_EMPTY || field == families->key || role == ROLE_KEY ||
-            role == ROLE_ROW_TYPE || role == ROLE_IMAGE || role == ROLE_IMAGE_DETAIL)
-            continue;
-        if (role != ROLE_UNKNOWN || !is_count(value) || positions++)
-            return false;
-    }
-    return has(families, row, ROLE_IMAGE);
-}
-
 /* The parts of a title such as "Colour:Red;Size:M", as name, value, name, value; or NULL. */
 static GStrv options_in(Value title)
 {
     if (title.kind != VALUE_TEXT || !strpbrk(title.text, ":="))
         return NULL;
-    const char *mark = strchr(title.text, ':') ? ":" : "=";
+    const char *mark = *strpbrk(title.text, ":=") == ':' ? ":" : "=";
     g_auto(GStrv) pairs = g_strsplit(title.text, *mark == ':' ? ";" : ",", -1);
     g_autoptr(GStrvBuilder) parts = g_strv_builder_new();
     for (char **pair = pairs; *pair; pair++) {
@@ -86,6 +70,26 @@ static GStrv options_in_title(const Families *families, int row)
     return names_product ? NULL : options_in(title);
 }
 
+/* Whether its title adds only its options to the head's, as "Tee - M" does to "Tee". */
+static bool extends_title(const Families *families, int row)
+{
+    if (families->title < 0)
+        return false;
+    Value title = records_value(families->records, row, families->title);
+    Value product = records_value(families->records, families->heads[row], families->title);
+    if (title.kind != VALUE_TEXT || product.kind != VALUE_TEXT ||
+        !g_str_has_prefix(title.text, product.text))
+        return false;
+    g_autoptr(GString) options = g_string_new(NULL);
+    for (int field = 0; field < families->field_count; field++)
+        if (families->roles[field] == ROLE_OPTION)
+            value_append(g_string_append_c(options, ' '),
+                         records_value(families->records, row, field));
+    g_autofree char *own = vocabulary_fold(options->str);
+    g_autofree char *added = vocabulary_fold(title.text + product.length);
+    return strstr(own, added);
+}
+
 /* Whether this variant shows that its head is not for sale. In doubt the head stays a record. */
 static bool shows_parent(const Families *families, int row)
 {
@@ -100,11 +104,13 @@ static bool shows_parent(const Families *families, int row)
     bool lacks_sku = !has(families, head, ROLE_SKU) && has(families, row, ROLE_SKU);
     bool lacks_option = !has(families, head, ROLE_OPTION) && has(families, row, ROLE_OPTION);
     if (!families->by_code)
-        return (lacks_sku && (lacks_price || lacks_option)) || (lacks_price && lacks_option);
+        return (lacks_sku && (lacks_price || lacks_option)) ||
+               (lacks_price && (lacks_option || families_row_is(families, row, "variant row")));
     g_auto(GStrv) options = options_in_title(families, row);
     bool is_untitled = families->title >= 0 &&
                        records_value(families->records, row, families->title).kind == VALUE_EMPTY;
-    return options || (lacks_option && (is_untitled || lacks_price)) ||
+    return options ||
+           (lacks_option && (is_untitled || lacks_price || extends_title(families, row))) ||
            (lacks_price && families_filled(families, head, ROLE_KEY) < 0);
 }
 
@@ -115,7 +121,10 @@ static void sort_rows(Inheritance *work)
         int head = families->heads[row];
         if (head < 0)
             continue;
-        if (only_adds_image(families, row)) {
+        if (families_row_is_detail(families, row)) {
+            work->kinds[row] = KIN_DETAIL;
+            work->details++;
+        } else if (families_only_adds_image(families, row, families->key)) {
             work->kinds[row] = KIN_IMAGE;
             work->images++;
         } else if (work->kinds[head] != KIN_PARENT && shows_parent(families, row)) {
@@ -214,6 +223,24 @@ static bool passes_on(FieldRole role, Value value, bool from_parent, bool varies
     return from_parent || !varies || role == ROLE_TITLE;
 }
 
+/* Whether the file has fields such as "Option 1 name", so that no other field is an option. */
+static bool names_its_options(const Families *families)
+{
+    for (int field = 0; field < families->field_count; field++) {
+        if (families->roles[field] != ROLE_SHARED)
+            continue;
+        if (meaning_of_name(records_field_name(families->records, field)).kind == MEANING_OPTION)
+            return true;
+    }
+    return false;
+}
+
+/* "Red" under a name that is not known looks just like a brand. Prose does not. */
+static bool could_be_option(Value value)
+{
+    return value.kind != VALUE_TEXT || g_utf8_strlen(value.text, -1) <= LONGEST_OPTION;
+}
+
 static void take_options_from_title(Inheritance *work, int row)
 {
     Records *records = work->records;
@@ -257,6 +284,7 @@ static void complete_variants(Inheritance *work)
     const Families *families = work->families;
     Records *records = work->records;
     g_autofree bool *varies = filled_by(work, KIN_VARIANT);
+    bool knows_options = names_its_options(families);
     for (int row = 0; row < records->count; row++) {
         int head = families->heads[row];
         if (head < 0 || work->kinds[row] != KIN_VARIANT)
@@ -278,8 +306,12 @@ static void complete_variants(Inheritance *work)
                              : field == families->key && families->roles[field] == ROLE_ID
                                  ? ROLE_KEY
                                  : families->roles[field];
-            if (records_value(records, row, field).kind == VALUE_EMPTY &&
-                passes_on(role, value, from_parent, varies[field])) {
+            if (records_value(records, row, field).kind != VALUE_EMPTY ||
+                !passes_on(role, value, from_parent, varies[field]))
+                continue;
+            if (role == ROLE_UNKNOWN && !from_parent && !knows_options && could_be_option(value)) {
+                work->withheld[field] = true;
+            } else {
                 set(records, row, field, value);
                 work->inherited[field] = completed = true;
             }
@@ -288,14 +320,87 @@ static void complete_variants(Inheritance *work)
     }
 }
 
-static void tell(const Inheritance *work)
+/* Whoever knows that such a field is the product's finds it in every row, under another name. */
+static void offer_withheld(Inheritance *work)
+{
+    Records *records = work->records;
+    const int *heads = work->families->heads;
+    for (int field = 0; field < work->families->field_count; field++) {
+        if (!work->withheld[field])
+            continue;
+        g_autofree char *name = g_strconcat("parent.", records_field_name(records, field), NULL);
+        int offered = records_ensure_field(records, name);
+        for (int row = 0; row < records->count; row++)
+            set(records, row, offered,
+                records_value(records, heads[row] < 0 ? row : heads[row], field));
+    }
+}
+
+/* No rule is applied to a variant, so one with a price or an SKU of its own stays in sight. */
+static void keep_own_details(Inheritance *work)
+{
+    const Families *families = work->families;
+    Records *records = work->records;
+    for (int row = 0; row < records->count; row++) {
+        if (work->kinds[row] != KIN_DETAIL)
+            continue;
+        int sku = families_filled(families, row, ROLE_SKU);
+        bool has_own_sku =
+            sku >= 0 && !value_identical(records_value(records, row, sku),
+                                         records_value(records, families->heads[row], sku));
+        if (!has_own_sku && !has(families, row, ROLE_PRICE))
+            continue;
+        work->kinds[row] = KIN_VARIANT;
+        work->details--;
+        records_note(records, "a row that states a rule or an option stays a record where it has a "
+                              "price or an SKU of its own; it is not applied to any variant");
+    }
+}
+
+/* A key that was retyped is spelled as in the first row again, and one that links nothing is named.
+ */
+static void settle_keys(Inheritance *work)
+{
+    const Families *families = work->families;
+    Records *records = work->records;
+    int key = families->key, respelled = 0, strays = 0, first_stray = 0;
+    if (families->by_code || families->roles[key] != ROLE_KEY || families->title < 0)
+        return;
+    for (int row = 0; row < records->count; row++) {
+        int head = families->heads[row];
+        Value code = records_value(records, row, key);
+        if (code.kind == VALUE_EMPTY)
+            continue;
+        if (head >= 0 && !value_identical(code, records_value(records, head, key))) {
+            set(records, row, key, records_value(records, head, key));
+            respelled++;
+        } else if (head < 0 && records_value(records, row, families->title).kind == VALUE_EMPTY) {
+            first_stray = strays++ ? first_stray : records_row(records, row)->line;
+        }
+    }
+    if (respelled)
+        records_note(records, "field '%s': %d value(s) are spelled as in their product's first row",
+                     records_field_name(records, key), respelled);
+    if (strays)
+        records_note(records,
+                     "%d row(s), the first in row %d, have no title, and no product has their '%s'",
+                     strays, first_stray, records_field_name(records, key));
+}
+
+static char *list_fields(const Inheritance *work, const bool *is_listed)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     for (int field = 0; field < work->families->field_count; field++)
-        if (work->inherited[field])
+        if (is_listed[field])
             g_string_append_printf(names, "%s%s", names->len ? ", " : "",
                                    records_field_name(work->records, field));
-    g_autofree char *shown = text_shorten(names->str, LISTED_CHARACTERS);
+    return text_shorten(names->str, LISTED_CHARACTERS);
+}
+
+static void tell(const Inheritance *work)
+{
+    g_autofree char *shown = list_fields(work, work->inherited);
+    g_autofree char *withheld = list_fields(work, work->withheld);
     if (work->completed)
         records_note(work->records,
                      "%d variant(s) get what they leave out from their product's %s row (%s); %s "
@@ -307,6 +412,16 @@ static void tell(const Inheritance *work)
             work->records,
             "%d parent row(s) are left out, as their variants stand for them; %s keeps them",
             work->parents, SOURCE_OPTION("as_is", NULL));
+    if (*withheld)
+        records_note(
+            work->records,
+            "variants do not get what could be an option of their product's first row (%s); "
+            "the fields parent.NAME have it in every row",
+            withheld);
+    if (work->details)
+        records_note(work->records,
+                     "%d row(s) that only state an option or a rule are left out; %s keeps them",
+                     work->details, SOURCE_OPTION("as_is", NULL));
 }
 
 void families_inherit(Families *families)
@@ -314,12 +429,19 @@ void families_inherit(Families *families)
     Records *records = families->records;
     g_autofree Kinship *kinds = g_new0(Kinship, records->count);
     g_autofree bool *inherited = g_new0(bool, families->field_count);
-    Inheritance work = {
-        .families = families, .records = records, .kinds = kinds, .inherited = inherited};
+    g_autofree bool *withheld = g_new0(bool, families->field_count);
+    Inheritance work = {.families = families,
+                        .records = records,
+                        .kinds = kinds,
+                        .inherited = inherited,
+                        .withheld = withheld};
     sort_rows(&work);
     if (work.images)
         make_galleries(&work);
+    settle_keys(&work);
     complete_variants(&work);
+    offer_withheld(&work);
+    keep_own_details(&work);
     tell(&work);
     g_autofree bool *goes = g_new(bool, records->count);
     for (int row = 0; row < records->count; row++)

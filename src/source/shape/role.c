@@ -19,9 +19,11 @@ static FieldRole role_of_other(const Meaning *meaning)
     static const char *const OWN[] = {"available", "mpn",      "isbn",   "warehouse",
                                       "quantity",  "discount", "sale",   "note",
                                       "expiry",    "cost",     "swatch", NULL};
-    static const char *const SHARED[] = {"status", "tag",    "keyword",  "manufacturer",
-                                         "tax",    "tariff", "material", "warranty",
-                                         "bullet", "seo",    "vendor",   NULL};
+    static const char *const SHARED[] = {
+        "status",   "tag",        "keyword",     "manufacturer", "tax",    "tariff", "material",
+        "warranty", "bullet",     "seo",         "vendor",       "gender", "age",    "adult",
+        "season",   "collection", "subcategory", "subtitle",     "care",   "author", "publisher",
+        NULL};
     return has_any(meaning->noun, OWN)      ? ROLE_OWN
            : has_any(meaning->noun, SHARED) ? ROLE_SHARED
                                             : ROLE_UNKNOWN;
@@ -83,7 +85,14 @@ FieldRole field_role(const char *name, const char *language)
     if (vocabulary_is(words, name, "row type"))
         return ROLE_ROW_TYPE;
     Meaning meaning = meaning_of((ColumnWords){.label = name, .language = language});
+    /* A remark in brackets, as in "Product ID [do not edit]", leaves the field what it is. */
+    const char *remark = strchr(name, '[');
+    if (remark && remark > name && meaning.has_unknown_words) {
+        g_autofree char *stem = g_strndup(name, (size_t)(remark - name));
+        meaning = meaning_of((ColumnWords){.label = stem, .language = language});
+    }
     FieldRole role = role_of_meaning(&meaning);
     bool is_of_variant = meaning.qualifiers & QUALIFIER_VARIANT && meaning.kind != MEANING_OPTION;
+    is_of_variant |= role == ROLE_UNKNOWN && vocabulary_has(words, name, "variant row");
     return is_of_variant && !field_role_is_own(role) ? ROLE_OWN : role;
 }
