@@ -14,15 +14,28 @@
 /* After this much other text only the last "n/a" is known again, as each look-up takes time. */
 #define LOOKED_UP_TEXTS 64
 
+enum { ARABIC_DECIMAL_MARK = 0x66B, ARABIC_THOUSANDS_MARK = 0x66C };
+
 /* Weighing */
 
-/* Full-width digits, as Chinese and Japanese keyboards type them, become plain ones. */
+/* Full-width digits, and those of Arabic, Thai and other scripts, become plain ones. */
 static Value narrowed(Value value, Arena *arena)
 {
-    if (value.length > SPELLED_NUMBER_SIZE || (unsigned char)value.text[0] != 0xEF)
+    unsigned char lead = (unsigned char)value.text[0];
+    if (value.length > SPELLED_NUMBER_SIZE || lead < 0x80 ||
+        (lead != 0xEF && !g_unichar_isdigit(g_utf8_get_char(value.text))))
         return value;
     g_autofree char *narrow = g_utf8_normalize(value.text, value.length, G_NORMALIZE_NFKC);
-    return value_text(arena_strdup(arena, narrow));
+    g_autoptr(GString) plain = g_string_new(NULL);
+    for (const char *at = narrow; *at; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        if (g_unichar_isdigit(c))
+            c = '0' + (gunichar)g_unichar_digit_value(c);
+        else if (c == ARABIC_DECIMAL_MARK || c == ARABIC_THOUSANDS_MARK)
+            c = c == ARABIC_DECIMAL_MARK ? '.' : ',';
+        g_string_append_unichar(plain, c);
+    }
+    return value_text(arena_strdup(arena, plain->str));
 }
 
 static bool is_percent(const SpelledNumber *number)
@@ -84,6 +97,11 @@ static bool is_doubtful(const SpelledNumber *number)
     Substring sign = number->currency;
     if (number->doubt == '.')
         return !is_percent(number) || number->unit.start[-1] == ' ';
+    /* No one who writes these signs has a decimal comma. */
+    static const char *const ASIAN[] = {"¥", "円", "元", "₩", "원", "₹", "฿"};
+    for (size_t i = 0; sign.length && i < G_N_ELEMENTS(ASIAN); i++)
+        if (g_str_has_prefix(sign.start, ASIAN[i]))
+            return false;
     bool is_anglo = (sign.length == 1 && *sign.start == '$') ||
                     (sign.length && g_str_has_prefix(sign.start, "£"));
     return number->doubt && !(is_anglo && sign.start < number->digits.start);
@@ -169,7 +187,8 @@ static void weigh_number(ColumnEvidence *evidence, const SpelledNumber *number, 
     evidence->code_like += code_like;
     note_first(&evidence->first_code_like, row, code_like);
     note_first(&evidence->first_second_currency, row,
-               is_another(&evidence->currency, number->currency));
+               is_another(&evidence->currency, number->currency) &&
+                   !currency_signs_agree(evidence->currency, number->currency));
 }
 
 static void weigh_date(ColumnEvidence *evidence, const SpelledDate *date, int row)

@@ -126,6 +126,19 @@ const char *currency_code(const char *shown)
     return strlen(codes) == 3 ? codes : NULL;
 }
 
+bool currency_signs_agree(Substring one, Substring other)
+{
+    g_autofree char *first = g_strndup(one.start, (size_t)one.length);
+    g_autofree char *second = g_strndup(other.start, (size_t)other.length);
+    const char *codes = codes_of(first), *other_codes = codes_of(second);
+    if (g_str_equal(codes, other_codes))
+        return true;
+    /* Whoever writes "DKK" beside "kr", or "A$" beside "$", does so to tell them apart. */
+    if (codes == first || other_codes == second || g_str_has_suffix(first, "$"))
+        return false;
+    return strstr(codes, other_codes) || strstr(other_codes, codes);
+}
+
 /* The bytes of the space, of any width, at this place. */
 static int space_length(const char *at, const char *end)
 {

@@ -1,6 +1,7 @@
 #include "source/field.h"
 
 #include "base/option.h"
+#include "infer/meaning.h"
 #include "infer/quantity.h"
 #include "source/shape/family.h"
 
@@ -131,6 +132,40 @@ static bool only_looks_numeric(Records *records, int field)
     return true;
 }
 
+/* Whether some value is such as 38,39. Half sizes have one digit after the comma. */
+static bool lists_sizes(const Records *records, int field)
+{
+    for (int row = 0; row < records->count; row++) {
+        Value value = records_value(records, row, field);
+        const char *comma = value.kind == VALUE_TEXT ? strchr(value.text, ',') : NULL;
+        if (comma && comma - value.text > 1 && strlen(comma + 1) > 1)
+            return true;
+    }
+    return false;
+}
+
+/* The marks in the SKU 1.001, the categories 2,10 and the sizes 38,39 are part of the value. */
+static bool marks_are_text(Records *records, int field)
+{
+    static const char *const CODES[] = {"mpn", "tariff", "tag", NULL};
+    const ColumnEvidence *evidence = field_evidence(records, field);
+    const char *name = records_field_name(records, field);
+    bool has_marks = evidence->points || evidence->commas || evidence->first_doubtful_number;
+    if (!has_marks || !evidence->numbers || evidence->floated == evidence->numbers ||
+        evidence->first_damaged || evidence->currency.length || evidence->percentages ||
+        quantity_is_money(name) || strchr(name, '%') || meaning_of_name(name).unit)
+        return false;
+    g_autofree char *stem = g_strndup(name, strcspn(name, "(["));
+    Meaning meaning = meaning_of_name(stem);
+    if (meaning_is(&meaning, MEANING_SKU) || meaning_is(&meaning, MEANING_ID) ||
+        meaning_is(&meaning, MEANING_BARCODE) ||
+        (meaning.kind == MEANING_CATEGORY && !meaning.detail && !meaning.has_unknown_words &&
+         !quantity_is_amount(name)) ||
+        (meaning_is(&meaning, MEANING_OTHER) && g_strv_contains(CODES, meaning.noun)))
+        return true;
+    return field_role(name, NULL) == ROLE_OPTION && lists_sizes(records, field);
+}
+
 bool field_read(Records *records, int field, FieldType wanted, FieldReading *out, GError **error)
 {
     const FieldTraits *traits = records_traits(records, field);
@@ -149,7 +184,7 @@ bool field_read(Records *records, int field, FieldType wanted, FieldReading *out
 
     const ColumnEvidence *evidence = field_evidence(records, field);
     if (wanted == FIELD_AUTO && evidence->numbers >= evidence->others &&
-        only_looks_numeric(records, field))
+        (only_looks_numeric(records, field) || marks_are_text(records, field)))
         return true;
     char decimal = traits->machine_written ? '.' : records->settings->decimal;
     char order = records->settings->date_order;

@@ -4,6 +4,7 @@
 #include "base/value/number.h"
 #include "infer/vocabulary.h"
 
+#include <float.h>
 #include <math.h>
 
 #define DIGITS "0123456789"
@@ -49,6 +50,16 @@ static bool is_wrapped(Value value)
            strchr(value.text + 2, '"') == value.text + value.length - 1;
 }
 
+/* The short number that single precision turned into this one: 19.99 for 19.989999771118164. */
+static double before_single_precision(double number)
+{
+    char text[NUMBER_TEXT_SIZE];
+    if (fabs(number) > FLT_MAX || (double)(float)number != number)
+        return number;
+    double brief = g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.6g", number), NULL);
+    return (double)(float)brief == number ? brief : number;
+}
+
 /* 21.989999999999995, with either decimal mark, as 21.99. */
 static bool round_text(Records *records, Value *value)
 {
@@ -65,7 +76,7 @@ static bool round_text(Records *records, Value *value)
     char text[NUMBER_TEXT_SIZE];
     g_strlcpy(text, value->text, sizeof text);
     double number = g_ascii_strtod(g_strdelimit(text, ",", '.'), NULL);
-    g_ascii_formatd(text, sizeof text, "%.15g", number);
+    g_ascii_formatd(text, sizeof text, "%.15g", before_single_precision(number));
     /* 1.234 would lose its proof of being a fraction. */
     const char *point = strchr(text, '.');
     if (point && strlen(point + 1) == 3 && fabs(number) >= 1)
@@ -78,6 +89,15 @@ static bool round_text(Records *records, Value *value)
 
 static bool round_number(Value *value)
 {
+    /* Halves, 64ths and the like are exact, and mean what they say. */
+    const double exact_parts = 1 << 16;
+    double parts = value->number * exact_parts, brief = value->number;
+    if (parts != floor(parts))
+        brief = before_single_precision(value->number);
+    if (brief != value->number) {
+        value->number = brief;
+        return true;
+    }
     const double millionths = 1e6, last_digits = 2e-15;
     double near = nearbyint(value->number * millionths) / millionths;
     bool is_noisy = near != value->number && fabs(near) < millionths * 100 &&
@@ -112,7 +132,7 @@ static void clean(Records *records, Value *value, bool is_exact, GuardCount *cou
     if (value->kind != VALUE_TEXT)
         return;
     if (is_marked(*value)) {
-        count->marked++;
+        count->marked += is_plain_guard(*value) || !strchr(value->text, ' ');
         if (is_plain_guard(*value)) {
             *value = without_mark(records, *value);
             count->guards++;
@@ -169,8 +189,7 @@ void shape_remove_guards(Records *records)
                          "spreadsheets",
                          name, count->guards);
         if (count->noisy)
-            records_note(records,
-                         "field '%s': %d number(s) are rounded to a spreadsheet's 15 digits", name,
-                         count->noisy);
+            records_note(records, "field '%s': %d number(s) lose the noise in their last digits",
+                         name, count->noisy);
     }
 }

@@ -349,9 +349,18 @@ static bool is_itemized(const CellRule *rule, const Term *term)
 static Value join_items(const CellRule *rule, const Term *term, const json_t *items, int only)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = (size_t)rule->skip; i < json_array_size(items); i++)
-        if (!only || (size_t)only == i + 1)
-            append_item(rule, text, term, json_array_get(items, i));
+    for (size_t i = (size_t)rule->skip; i < json_array_size(items); i++) {
+        const json_t *item = json_array_get(items, i);
+        if (only && (size_t)only != i + 1)
+            continue;
+        /* "a.jpg, #N/A" would pass for a list. */
+        if (json_is_string(item) && !rule->table) {
+            CellError met = source_error_of(json_to_value(item));
+            if (met != ERR_NONE)
+                return value_text(cell_error_name(met));
+        }
+        append_item(rule, text, term, item);
+    }
     return keep_text(rule, text);
 }
 
@@ -359,7 +368,7 @@ static Value term_value(const CellRule *rule, const Term *term, int row)
 {
     const RuleScope *scope = rule->scope;
     Value value = records_value(scope->records, row, term->field);
-    if (!is_itemized(rule, term) || value.kind == VALUE_ERROR)
+    if (!is_itemized(rule, term) || source_error_of(value) != ERR_NONE)
         return field_clean(&term->reading, value, scope->text);
     g_autoptr(json_t) items = records_items(scope->records, term->field, value, rule->split);
     int only = term->field == scope->each_field ? scope->each_item + 1 : rule->item;
