@@ -152,22 +152,45 @@ static const char *find_stray_quote(Span text, const char *at, const CsvDialect 
     return NULL;
 }
 
-/* Between tabs, a cell with a stray quote ends at the next tab, so it can be quoted properly. */
-static GString *quote_stray_cells(Span text, const char *stray, const CsvDialect *dialect)
+/* Whether the quotes of `"Lux" soap` are its own, in a file that quotes no cell or each. */
+static bool quotes_a_word(Span cell, const char *text_end, bool quotes_all)
 {
-    GString *mended = g_string_new(NULL);
+    const char *second = memchr(cell.start + 1, '"', (size_t)(cell.end - cell.start - 1));
+    if (!second || second + 1 == cell.end || second[1] == '"' || second[-1] == '\\')
+        return false;
+    if (quotes_all)
+        return cell.end[-1] == '"';
+    /* In `"TV 55" OLED, black"` the second is an inch mark, and a third closes the cell. */
+    const char *third = memchr(second + 1, '"', (size_t)(text_end - second - 1));
+    if (!third || line_end(second, third) < third)
+        return true;
+    return third[-1] == ' ' || (third > cell.end && third[-1] == *cell.end);
+}
+
+/*
+ * Quotes properly each cell with a stray quote that surely ends at the next delimiter, as all do
+ * between tabs. Gives NULL at one that may not, and leaves `*stray` there.
+ */
+static GString *quote_stray_cells(Span text, const char **stray, const CsvDialect *dialect)
+{
+    g_autoptr(GString) mended = g_string_new(NULL);
     bool quotes_all = *text.start == '"';
     const char *copied = text.start;
-    for (; stray; stray = find_stray_quote(text, copied, dialect)) {
-        g_string_append_len(mended, copied, stray - copied);
-        for (copied = stray; copied < text.end && !is_cell_edge(*copied, '\t');)
+    for (; *stray; *stray = find_stray_quote(text, copied, dialect)) {
+        const char *start = *stray;
+        g_string_append_len(mended, copied, start - copied);
+        for (copied = start; copied < text.end && !is_cell_edge(*copied, dialect->delimiter);)
             copied++;
-        int enclosed = quotes_all && copied - stray > 1 && copied[-1] == '"';
+        if (dialect->delimiter != '\t' &&
+            !quotes_a_word((Span){start, copied}, text.end, quotes_all))
+            return NULL;
+        int enclosed = quotes_all && copied - start > 1 && copied[-1] == '"';
         g_autofree char *cell =
-            g_strndup(stray + enclosed, (size_t)(copied - stray - enclosed - enclosed));
-        csv_append_cell(mended, value_text(cell), '\t');
+            g_strndup(start + enclosed, (size_t)(copied - start - enclosed - enclosed));
+        csv_append_cell(mended, value_text(cell), dialect->delimiter);
     }
-    return g_string_append_len(mended, copied, text.end - copied);
+    g_string_append_len(mended, copied, text.end - copied);
+    return g_steal_pointer(&mended);
 }
 
 static int line_of(Span text, const char *place)
@@ -277,14 +300,13 @@ bool csv_scan(GBytes *file, CsvDialect *dialect, CsvVisitor visit, void *data, G
     const char *first_end = line_end(text.start, text.end);
     dialect->crlf = text.end - first_end >= 2 && first_end[0] == '\r' && first_end[1] == '\n';
 
-    /* Tab-separated files often use no quoting at all. */
     const char *stray = find_stray_quote(text, text.start, dialect);
-    if (stray && dialect->delimiter != '\t')
+    g_autoptr(GString) mended = stray ? quote_stray_cells(text, &stray, dialect) : NULL;
+    if (stray)
         return fail(error, FAIL_INPUT,
                     "line %d: a cell opens with a quote that does not close at its end; put the "
                     "whole cell in quotes, and double those within it",
                     line_of(whole, stray));
-    g_autoptr(GString) mended = stray ? quote_stray_cells(text, stray, dialect) : NULL;
     if (mended)
         text = (Span){mended->str, mended->str + mended->len};
 

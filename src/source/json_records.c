@@ -74,6 +74,11 @@ static bool add_item(Reader *reader, json_t *item, GError **error)
         return fail(error, FAIL_INPUT, "item %d is no array, unlike the first", reader->items);
     if (reader->is_grid)
         return add_grid_row(reader, item, error);
+    /* GraphQL wraps each item, at most with its cursor. */
+    json_t *node = json_object_get(item, "node");
+    size_t wrapping = json_object_get(item, "cursor") ? 2 : 1;
+    if (json_is_object(node) && json_object_size(item) == wrapping && !reader->nesting.path)
+        item = node;
     return json_is_null(item) || nesting_add(&reader->nesting, item, reader->items, error);
 }
 
@@ -100,10 +105,10 @@ typedef struct {
     size_t weight;
 } RecordsHolder;
 
-/* Whether it is a product's list of images or the like, rather than the document's records. */
-static bool is_attachment(json_t *holder, const char *list_key)
+/* Whether it is a product's list of this meaning, rather than the document's records. */
+static bool is_products_list(json_t *holder, const char *list_key, const char *meaning)
 {
-    if (!vocabulary_is(vocabulary_of("catalogues"), list_key, "attachments"))
+    if (!vocabulary_is(vocabulary_of("catalogues"), list_key, meaning))
         return false;
     EACH_MEMBER (key, member, holder) {
         FieldRole role = field_role(key, NULL);
@@ -120,7 +125,7 @@ static void find_heaviest_array(json_t *object, const char *path, int depth, Rec
         const json_t *first = json_array_get(member, 0);
         size_t weight =
             json_array_size(member) * (json_object_size(first) + json_array_size(first));
-        if (weight > best->weight && !is_attachment(object, key)) {
+        if (weight > best->weight && !is_products_list(object, key, "attachments")) {
             g_free(best->path);
             *best = (RecordsHolder){object, g_steal_pointer(&below), key, weight};
         } else if (depth > 0) {
@@ -187,6 +192,73 @@ static bool add_all(Reader *reader, json_t *node, GError **error)
     return true;
 }
 
+/* Products that are sorted into groups */
+
+static bool is_priced_list(json_t *list)
+{
+    const char *key;
+    json_t *member;
+    json_object_foreach (json_array_get(list, 0), key, member)
+        if (field_role(key, NULL) == ROLE_PRICE)
+            return true;
+    return false;
+}
+
+/* Moves a group's products into `all`, each with the group's name as its "section". */
+static void take_group(json_t *all, json_t *list, const char *name)
+{
+    size_t i;
+    json_t *item;
+    json_array_foreach (list, i, item)
+        if (name && !json_object_get(item, "section"))
+            json_object_set_new(item, "section", json_string(name));
+    json_array_extend(all, list);
+}
+
+/* {"categories": [{"name": "Mugs", "products": [...]}]} with those below it. */
+static void take_categories(json_t *all, json_t *categories)
+{
+    size_t i;
+    const char *key;
+    json_t *category, *member;
+    json_array_foreach (categories, i, category) {
+        const char *name = NULL;
+        json_object_foreach (category, key, member)
+            if (!name && field_role(key, NULL) == ROLE_TITLE)
+                name = json_string_value(member);
+        json_object_foreach (category, key, member)
+            if (is_priced_list(member))
+                take_group(all, member, name);
+            else
+                take_categories(all, member);
+    }
+}
+
+/* {"mugs": [...], "jugs": [...]} as one array, unless one list is called the products; or NULL. */
+static json_t *products_of_members(json_t *holder)
+{
+    const char *key;
+    json_t *member;
+    json_object_foreach (holder, key, member)
+        if (!is_priced_list(member) || vocabulary_is(vocabulary_of("catalogues"), key, "records"))
+            return NULL;
+    if (json_object_size(holder) < 2)
+        return NULL;
+    json_t *all = json_array();
+    json_object_foreach (holder, key, member)
+        take_group(all, member, key);
+    return all;
+}
+
+static json_t *grouped_products(const RecordsHolder *place)
+{
+    if (!vocabulary_is(vocabulary_of("catalogues"), place->key, "groups"))
+        return products_of_members(place->holder);
+    g_autoptr(json_t) all = json_array();
+    take_categories(all, json_object_get(place->holder, place->key));
+    return json_array_size(all) ? g_steal_pointer(&all) : NULL;
+}
+
 static bool read_document(Reader *reader, json_t *document, GError **error)
 {
     const char *path = reader->records->settings->records_path;
@@ -199,6 +271,18 @@ static bool read_document(Reader *reader, json_t *document, GError **error)
     g_autofree char *found = place.path;
     if (!place.holder)
         return add_all(reader, document, error);
+    const SourceSettings *settings = reader->records->settings;
+    if (found && !settings->as_is && !settings->expanded &&
+        is_products_list(place.holder, place.key, "variants"))
+        return add_item(reader, place.holder, error);
+    g_autoptr(json_t) grouped = found && !settings->as_is ? grouped_products(&place) : NULL;
+    if (grouped) {
+        records_note(reader->records,
+                     "the products of all groups are the records, each with its group as "
+                     "'section'; %s names one array",
+                     SOURCE_OPTION("records", NULL));
+        return add_all(reader, grouped, error);
+    }
     if (found && (place.holder != document || json_object_size(document) > 1))
         records_note(reader->records,
                      "the records are the items of '%s'; %s names another array, or \".\" "

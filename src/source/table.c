@@ -132,6 +132,18 @@ static bool is_code_fence(const Record *row)
            shape_of(row).filled == 1;
 }
 
+/* The line that a report or a Markdown table draws below its header. */
+static bool is_ruled_line(const Record *row)
+{
+    for (int i = 0; i < row->count; i++) {
+        Value value = row->values[i];
+        if (value.kind != VALUE_EMPTY &&
+            (value.kind != VALUE_TEXT || value.length < 3 || value.text[strspn(value.text, "-=:")]))
+            return false;
+    }
+    return true;
+}
+
 static void drop_rows_that_are_no_data(Records *records, const Record *header)
 {
     int kept = 0;
@@ -145,6 +157,8 @@ static void drop_rows_that_are_no_data(Records *records, const Record *header)
     records->count = kept;
     if (records->count && is_code_fence(records_row(records, records->count - 1)))
         drop_row(records, records->count - 1, "a code fence");
+    if (records->count && is_ruled_line(records_row(records, 0)))
+        drop_row(records, 0, "a ruled line");
     records_drop_totals(records);
     if (records->count > 1 && is_units_row(records_row(records, 0), records_row(records, 1)))
         drop_row(records, 0, "a row of units");

@@ -366,20 +366,33 @@ static bool ends_with_path(const ElementKind *kind, const char *path)
     return true;
 }
 
+static bool is_called(const ElementKind *kind, const char *meaning)
+{
+    return vocabulary_is(vocabulary_of("catalogues"), without_prefix(kind->name), meaning);
+}
+
 /* The heaviest that repeats or is named as a product; so <offer> wins inside a repeated <shop>. */
 static ElementKind *choose_record(const Feed *feed, const char *path)
 {
     ElementKind *best = NULL;
     size_t best_score = 0;
+    bool has_products = false;
+    for (guint i = 1; i < feed->kinds->len; i++) {
+        const ElementKind *kind = feed->kinds->pdata[i];
+        bool has_fields = g_hash_table_size(kind->children) > 1;
+        has_products |= (kind->repeats || has_fields) && is_called(kind, "record");
+    }
     for (guint i = 1; i < feed->kinds->len; i++) {
         ElementKind *kind = feed->kinds->pdata[i];
-        bool is_named =
-            vocabulary_is(vocabulary_of("catalogues"), without_prefix(kind->name), "record");
+        bool is_named = is_called(kind, "record");
         bool has_fields = g_hash_table_size(kind->children) > 1;
         size_t score = path            ? (ends_with_path(kind, path) ? kind->weight + 1 : 0)
                        : is_named      ? kind->weight * (kind->repeats || has_fields ? 2 : 1)
                        : kind->repeats ? kind->weight
                                        : 0;
+        /* A small shop's feed may list more categories than offers. */
+        if (!path && has_products && is_called(kind, "lookup"))
+            continue;
         if (score > best_score) {
             best = kind;
             best_score = score;

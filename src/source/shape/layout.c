@@ -4,6 +4,7 @@
 #include "base/address.h"
 #include "base/option.h"
 #include "base/text.h"
+#include "infer/row.h"
 
 enum {
     SAMPLED_ROWS = 200,
@@ -159,6 +160,69 @@ static void spread_merges(Records *records, const GArray *merges)
     if (given)
         records_note(records, "%d cell(s) get the value of the merged cell that covers them",
                      given);
+}
+
+/* A header of two rows */
+
+/* Its filled cells; none when one is a figure. */
+static int count_names(const Record *row)
+{
+    int names = 0;
+    for (int i = 0; i < row->count; i++) {
+        if (row->values[i].kind != VALUE_EMPTY && value_is_figure(row->values[i]))
+            return 0;
+        names += row->values[i].kind != VALUE_EMPTY;
+    }
+    return names;
+}
+
+/* Some name is merged over both rows, and another over columns that the lower row names. */
+static bool heads_two_rows(const Records *records, int upper, const GArray *merges)
+{
+    int line = records_row(records, upper)->line;
+    bool spans_rows = false, spans_columns = false;
+    for (guint i = 0; i < merges->len; i++) {
+        Range merge = g_array_index(merges, Range, i);
+        if (merge.top != line)
+            continue;
+        spans_rows |= merge.bottom == line + 1;
+        spans_columns |= merge.bottom == line &&
+                         records_value(records, upper + 1, merge.right - 1).kind != VALUE_EMPTY;
+    }
+    return spans_rows && spans_columns && records_row(records, upper + 1)->line == line + 1 &&
+           count_names(records_row(records, upper + 1));
+}
+
+void shape_join_header_rows(Records *records, const GArray *merges)
+{
+    int upper = 0;
+    while (upper < records->count && lone_text(records_row(records, upper)) >= 0)
+        upper++;
+    if (upper + 2 >= records->count || !count_names(records_row(records, upper)) ||
+        !heads_two_rows(records, upper, merges))
+        return;
+    Record *header = records_edit_row(records, upper);
+    const Record *lower = records_row(records, upper + 1);
+    g_autofree Value *groups = g_new(Value, lower->count);
+    for (int i = 0; i < lower->count; i++)
+        groups[i] = records_value(records, upper, i);
+    for (guint i = 0; i < merges->len; i++) {
+        Range merge = g_array_index(merges, Range, i);
+        for (int column = merge.left;
+             merge.top == header->line && column < MIN(merge.right, lower->count); column++)
+            groups[column] = groups[merge.left - 1];
+    }
+    for (int i = lower->count - 1; i >= 0; i--) {
+        if (lower->values[i].kind == VALUE_EMPTY)
+            continue;
+        g_autoptr(GString) name = g_string_new(NULL);
+        value_append(name, groups[i]);
+        value_append(g_string_append_c(name, ' '), lower->values[i]);
+        records_set(records, header, i, records_keep(records, value_text(name->str)));
+    }
+    records_note(records, "rows %d and %d name the fields together", header->line, lower->line);
+    g_array_remove_index(records->rows, (guint)upper + 1);
+    records->count--;
 }
 
 /* Section headings */

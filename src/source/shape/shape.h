@@ -12,6 +12,8 @@ void shape_remove_guards(Records *records);
 
 /* `merges` is a GArray of Range, or NULL. This one comes before the header is looked for. */
 void shape_drop_footnotes(Records *records, const GArray *merges);
+/* So does this one: "Price" merged above "net" and "gross" gives "Price net" and "Price gross". */
+void shape_join_header_rows(Records *records, const GArray *merges);
 /* Gives each row the value of its merged cells, and turns headings into the field "section". */
 void shape_spread_layout(Records *records, const GArray *merges);
 
