@@ -16,10 +16,16 @@ static bool same_amount(double a, double b)
 
 const ShownPrice *page_find_price(const Page *page, double amount, const char *code)
 {
-    EACH_ITEM (const ShownPrice, price, page->prices)
+    bool was_struck = false;
+    EACH_ITEM (const ShownPrice, price, page->prices) {
+        /* It was replaced by this one, so where it comes again it is another product's. */
+        if (was_struck && !price->struck && !same_amount(price->amount, amount))
+            return NULL;
+        was_struck |= price->struck && same_amount(price->amount, amount);
         if (!price->struck && same_amount(price->amount, amount) &&
             (!code || currency_can_mean(price->currency, code)))
             return price;
+    }
     return NULL;
 }
 
@@ -103,6 +109,42 @@ static bool is_disowned(const char *text, const char *end)
     return false;
 }
 
+/* Whether the words that start at `start` say so of what came before: "$5 off". */
+static bool is_disowned_after(const char *start)
+{
+    const char *end = start;
+    for (int taken = 0; continues_context(*end, taken); taken++)
+        end = g_utf8_next_char(end);
+    g_autofree char *words = g_strndup(start, (size_t)(end - start));
+    g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
+    vocabulary_find(vocabulary_of("catalogues"), words, senses);
+    for (guint i = 0; i < senses->len; i++) {
+        const Sense *sense = &g_array_index(senses, Sense, i);
+        /* In "$24 Off-white" the word opens what follows. */
+        bool belongs = sense->start <= 1 && (sense->closes || g_ascii_islower(words[sense->start]));
+        if (belongs && g_str_equal(sense->meaning, "no price before"))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the words between two amounts make the second the price: "$30 Now $24", "$8/kg $2". */
+static bool overrules(const char *start, const char *end)
+{
+    if (end <= start || end - start > 3 * CONTEXT_CHARACTERS)
+        return false;
+    g_autofree char *words = g_strndup(start, (size_t)(end - start));
+    return vocabulary_is(vocabulary_of("catalogues"), words, "overrules");
+}
+
+/* The two digits of "29€99", where the sign stands for the mark; or NULL. */
+static const char *cents_after_sign(const char *start, const char *end)
+{
+    const char *cents = g_str_has_prefix(end, "€") ? end + strlen("€") : NULL;
+    bool has_cents = end - start > 3 && !g_ascii_isdigit(end[-3]);
+    return cents && !has_cents && amount_end(cents) == cents + 2 ? cents : NULL;
+}
+
 /* "$5 – $9" */
 static bool opens_range(const char *after, const char *end)
 {
@@ -136,6 +178,7 @@ void page_find_prices(Page *page)
     page->prices = g_array_new(false, false, sizeof(ShownPrice));
     g_array_set_clear_func(page->prices, clear_price);
     const char *text = page->text, *end = text + strlen(text);
+    const char *last_end = NULL; /* Of the latest price that was kept. */
     bool struck = false;
     for (const char *at = text; at < end && page->prices->len < MOST_PRICES;) {
         if (!g_ascii_isdigit(*at)) {
@@ -147,6 +190,9 @@ void page_find_prices(Page *page)
         const char *start = at;
         at = amount_end(at);
         Substring sign = currency_before(text, start), after = currency_after(at, end);
+        const char *cents = cents_after_sign(start, at);
+        if (cents)
+            sign = (Substring){at, (int)(cents - at)};
         /* In "$20 AUD" the code says more than the sign. */
         if (!sign.length ||
             (after.length == 3 && g_ascii_isupper(*after.start) && *sign.start == '$'))
@@ -154,12 +200,20 @@ void page_find_prices(Page *page)
         SpelledNumber number;
         if (!sign.length || !spelled_number(start, (size_t)(at - start), &number))
             continue;
-        ShownPrice price = {.struck = struck || is_disowned(text, MIN(start, sign.start))};
+        at = cents ? cents + 2 : at;
+        const char *first = MIN(start, sign.start), *last = MAX(at, sign.start + sign.length);
+        ShownPrice price = {.struck =
+                                struck || is_disowned(text, first) || is_disowned_after(last)};
         g_strlcpy(price.currency, sign.start, MIN((size_t)sign.length + 1, sizeof price.currency));
         price.amount = read_amount(page, &number, price.currency);
+        if (cents)
+            price.amount += (double)g_ascii_strtoll(cents, NULL, 10) / 100;
         if (price.amount > 0 && !is_known(page, &price)) {
+            if (!price.struck && last_end && overrules(last_end, first))
+                g_array_index(page->prices, ShownPrice, page->prices->len - 1).struck = true;
+            last_end = last;
             if (!price.struck && !page_first_price(page))
-                page->prices_vary |= opens_range(MAX(at, sign.start + sign.length), end);
+                page->prices_vary |= opens_range(last, end);
             price.context = words_around(text, start, at);
             g_array_append_val(page->prices, price);
         }
