@@ -16,9 +16,11 @@
 #define ICU_NAME(function) G_STRINGIFY(function),
 
 enum {
-    SAMPLE_BYTES = 8000, /* ICU reads no further. */
-    NO_EVIDENCE = 10,    /* ICU's confidence in whatever merely decodes. */
-    RIVAL_PERCENT = 70,  /* Of the best confidence; docs/sources.md has the measurement. */
+    SHOWN_CHARACTERS = 40,
+    SAMPLE_BYTES = 8000,   /* ICU reads no further. */
+    NO_EVIDENCE = 10,      /* ICU's confidence in whatever merely decodes. */
+    LEAST_CONFIDENCE = 25, /* Below it, ICU's answer was wrong more often than right. */
+    RIVAL_PERCENT = 70,    /* Of the best confidence; docs/sources.md has the measurement. */
 };
 
 static const struct {
@@ -74,6 +76,40 @@ static const char *as_windows_saves(const char *name)
     return name;
 }
 
+/* Here Windows moved some letters, and ICU names the standard whenever the bytes allow both. */
+static const char *windows_twin(const char *name)
+{
+    return g_str_equal(name, "ISO-8859-2")   ? "windows-1250"
+           : g_str_equal(name, "ISO-8859-7") ? "windows-1253"
+                                             : name;
+}
+
+/* The first encoding that fits gives the reading. Fails when a later one gives other letters. */
+static bool try_encoding(const GString *cells, const char *name, char **reading, char *encoding,
+                         GError **error)
+{
+    gsize read;
+    g_autofree char *other =
+        g_convert(cells->str, (gssize)cells->len, "UTF-8", name, &read, NULL, NULL);
+    if (!*reading && other) {
+        *reading = g_steal_pointer(&other);
+        g_strlcpy(encoding, name, ENCODING_NAME_SIZE);
+    }
+    if (!other || g_str_equal(*reading, other))
+        return true;
+    /* Both are shown from the word in which they first differ. */
+    size_t start = 0;
+    for (size_t i = 0; (*reading)[i] == other[i]; i++)
+        start = other[i] == ' ' ? i + 1 : start;
+    g_autofree char *one = text_shorten(*reading + start, SHOWN_CHARACTERS);
+    g_autofree char *two = text_shorten(other + start, SHOWN_CHARACTERS);
+    return fail(error, FAIL_INPUT,
+                "it is not UTF-8, and its encoding is ambiguous: it reads '%s' with %s, but '%s' "
+                "with %s. Name the right encoding, which may be neither, or save the file as UTF-8",
+                g_strchomp(one), SOURCE_OPTION("encoding", encoding), g_strchomp(two),
+                SOURCE_OPTION("encoding", name));
+}
+
 static bool detect(const char *text, size_t length, char *encoding, GError **error)
 {
     static struct {
@@ -101,20 +137,18 @@ static bool detect(const char *text, size_t length, char *encoding, GError **err
         if (confidence <= NO_EVIDENCE || confidence * 100 < best * RIVAL_PERCENT)
             break;
         const char *name = as_windows_saves(icu.ucsdet_getName(matches[i], &status));
-        gsize read;
-        g_autofree char *other =
-            g_convert(cells->str, (gssize)cells->len, "UTF-8", name, &read, NULL, NULL);
-        if (!reading && other) {
-            reading = g_steal_pointer(&other);
-            g_strlcpy(encoding, name, ENCODING_NAME_SIZE);
-        } else if (other && !g_str_equal(reading, other)) {
-            g_autofree char *one = text_shorten(reading, 40), *two = text_shorten(other, 40);
-            sure = fail(error, FAIL_INPUT,
-                        "it is not UTF-8, and its encoding is ambiguous: it reads '%s' with %s, "
-                        "but '%s' with %s. Give the right one, or save the file as UTF-8",
-                        g_strchomp(one), SOURCE_OPTION("encoding", encoding), g_strchomp(two),
-                        SOURCE_OPTION("encoding", name));
-        }
+        sure = try_encoding(cells, name, &reading, encoding, error);
+    }
+    if (sure && reading)
+        sure = try_encoding(cells, windows_twin(encoding), &reading, encoding, error);
+    /* This is also ICU's answer for each language in Latin letters that it does not know. */
+    if (sure && reading && best < LEAST_CONFIDENCE && g_str_equal(encoding, "windows-1252")) {
+        g_autofree char *shown = text_shorten(reading, SHOWN_CHARACTERS);
+        sure =
+            fail(error, FAIL_INPUT,
+                 "it is not UTF-8, and its encoding is uncertain: it reads '%s' with %s. Name that "
+                 "or the right encoding, or save the file as UTF-8",
+                 g_strchomp(shown), SOURCE_OPTION("encoding", encoding));
     }
     icu.ucsdet_close(detector);
     return reading ? sure

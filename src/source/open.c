@@ -4,6 +4,7 @@
 #include "base/cancel.h"
 #include "base/file.h"
 #include "base/option.h"
+#include "base/text.h"
 #include "book/layout.h"
 #include "source/field.h"
 #include "source/page/html.h"
@@ -108,11 +109,41 @@ bool records_within_limits(const Records *records, GError **error)
                 MAX_SOURCE_CELLS);
 }
 
+enum { TELLING_BYTES = 80 };
+
+/* Adds each word that has a character beyond ASCII which `words` lacks so far. */
+static void add_telling_words(GString *words, const char *text)
+{
+    const char *word = text;
+    for (const char *at = text; *at && words->len < TELLING_BYTES; at = g_utf8_next_char(at)) {
+        word = g_ascii_isspace(*at) ? at + 1 : word;
+        if ((unsigned char)*at < 0x80 || g_utf8_strchr(words->str, -1, g_utf8_get_char(at)))
+            continue;
+        g_string_append(words, words->len ? " " : "");
+        g_string_append_len(words, word, (gssize)strcspn(word, " \t\r\n"));
+    }
+}
+
+/* Only a reader of the language can tell that a detected encoding is wrong, and only by its words.
+ */
 static void note_encoding(Records *records, const char *encoding)
 {
-    if (!encoding_is_unicode(encoding) && !records->settings->encoding)
-        records_note(records, "it is not UTF-8, and is read as %s; if letters look wrong, give %s",
-                     encoding, SOURCE_OPTION("encoding", NULL));
+    if (encoding_is_unicode(encoding) || records->settings->encoding)
+        return;
+    g_autoptr(GString) words = g_string_new(NULL);
+    for (int field = 0; field < records_field_count(records); field++)
+        add_telling_words(words, records_field_name(records, field));
+    for (int index = 0; index < records->count && words->len < TELLING_BYTES; index++) {
+        const Record *row = records_row(records, index);
+        for (int field = 0; field < row->count; field++)
+            if (row->values[field].kind == VALUE_TEXT)
+                add_telling_words(words, row->values[field].text);
+    }
+    g_autofree char *shown = text_shorten(words->str, TELLING_BYTES);
+    records_note(records,
+                 "it is not UTF-8, and is read as %s, which gives '%s'; if that is misspelled, "
+                 "give %s",
+                 encoding, shown, SOURCE_OPTION("encoding", NULL));
 }
 
 static bool refuse_binary(GBytes *file, GError **error)
@@ -142,6 +173,8 @@ static bool finish_rows(Records *records, const GArray *merges, GError **error)
 {
     if (!records->settings->as_is)
         shape_drop_footnotes(records, merges);
+    if (merges && !records->settings->as_is && !records->settings->header_row)
+        shape_join_header_rows(records, merges);
     if (!table_finish(records, error))
         return false;
     if (!records->settings->as_is)
@@ -171,10 +204,11 @@ static bool read_tree(Records *records, SourceKind kind, GBytes *file, GError **
     g_autoptr(GBytes) text = encoding_decode(file, dialect.encoding, &dialect.bom, error);
     if (!text)
         return false;
-    if (!is_named)
-        note_encoding(records, dialect.encoding);
-    return (kind == SOURCE_XML ? xml_read_records : json_read_records)(
+    bool read = (kind == SOURCE_XML ? xml_read_records : json_read_records)(
         records, g_bytes_get_data(text, NULL), g_bytes_get_size(text), error);
+    if (read && !is_named)
+        note_encoding(records, dialect.encoding);
+    return read;
 }
 
 static bool count_table_row(void *data, int number, const Value *cells, int count,
