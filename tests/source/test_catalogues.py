@@ -81,6 +81,14 @@ PARENTS = {
     "by list": "sku,name,brand,price,variations\nA,,,5,\nB,,,6,\nP,Tee,Loom,,sku=A|sku=B\n",
     "options": "SKU,Parent,Name,Brand,Price\nP,,Tee,Loom,5\nA,P,Size:S,,5\nB,P,Size:M,,6\n",
     "a key that is an SKU too": "Handle,Name,Brand,SKU,Price\nA,Tee,Loom,A,5\na,,,B,6\n",
+    "a retyped handle": "Handle,Name,Brand,SKU,Price\ntee.,Tee,Loom,A,5\nｔｅｅ,,,B,6\n",
+    "IDs as fractions": "ID,SKU,Parent,Name,Brand,Price\n1.0,,,Tee,Loom,\n"
+    "2.0,A,id:1,,,5\n3.0,B,1,,,6\n",
+    "a remark": "Product ID [fixed],Name,Brand,SKU,Size,Price\n7,Tee,Loom,A,S,5\n,,,B,M,6\n",
+    "no product type": "SKU,Name,Brand,Relationship,Price\nP,Tee,Loom,,\n"
+    "A,,,Variation,5\nB,,,Variation,6\n",
+    "option rows": "Type,SKU,Name,Brand,Price\nproduct,P,Tee,Loom,\noption,P,,,\n"
+    "variant,A,,,5\nvariant,B,,,6\n",
     "no key": "Product ID,Name,Brand,SKU,Size,Price\n7,Tee,Loom,A,S,5\n,,,B,M,6\n",
 }
 
@@ -91,6 +99,44 @@ def test_the_ways_that_variants_are_linked(xlmason, text):
     assert columns(records, "sku", "name", "brand", "price") == [
         ("A", "Tee", "Loom", "5"),
         ("B", "Tee", "Loom", "6"),
+    ]
+
+
+def test_what_could_be_an_option_stays_with_its_variant(xlmason):
+    text = "Handle,Title,Xq,Size,SKU\ntee,Tee,Röd,S,A\ntee,,,M,B\ncap,Cap,Blå,S,C\n"
+    assert columns(read(xlmason, "p.csv", text), "Title", "Xq", "parent.Xq") == [
+        ("Tee", "Röd", "Röd"),
+        ("Tee", "", "Röd"),
+        ("Cap", "Blå", "Blå"),
+    ]
+    text = "Handle,Title,Xq,Option1 Name,Option1 Value\ntee,Tee,Loom,Size,S\ntee,,,,M\n"
+    assert columns(read(xlmason, "p.csv", text), "Xq") == [("Loom",), ("Loom",)]
+
+
+def test_a_retyped_handle_is_mended_and_a_stray_one_named(xlmason):
+    text = "Handle,Title,SKU\ntee,Tee,A\ntee.,,B\ntea,,C\n"
+    assert columns(read(xlmason, "p.csv", text), "Handle") == [("tee",), ("tee",), ("tea",)]
+    assert "the first in row 4, have no title" in xlmason("read", "p.csv").stderr
+
+
+def test_a_priced_parent_is_known_by_its_variants_titles(xlmason):
+    text = "SKU,Parent,Name,Brand,Size,Price\nP,,Tee,Loom,,5\nA,P,Tee - S,,S,5\n"
+    assert columns(read(xlmason, "p.csv", text), "SKU", "Brand") == [("A", "Loom")]
+
+
+def test_a_rule_with_a_price_stays_in_sight(xlmason):
+    text = 'Type,SKU,Name,Price\nProduct,P,Tee,4\nSKU,A,"Size=S,Color=Red:#f00",\nRule,A,,+2\n'
+    assert columns(read(xlmason, "p.csv", text), "Type", "Price", "option.Size") == [
+        ("SKU", "", "S"),
+        ("Rule", "+2", ""),
+    ]
+
+
+def test_a_bare_image_belongs_to_the_product_above(xlmason):
+    text = "sku,name,image\nA,Tee,a.jpg\n,,b.jpg\nB,Cap,c.jpg\n"
+    assert columns(read(xlmason, "p.csv", text), "image") == [
+        ('["a.jpg","b.jpg"]',),
+        ('["c.jpg"]',),
     ]
 
 
@@ -107,6 +153,10 @@ def test_a_parents_price_is_kept_apart(xlmason):
 UNTOUCHED = {
     "a missing title": "sku,title,brand,size\nA1,Mug,Kiln,S\nA2,,,M\n",
     "a category": "category,title,brand,price\nMugs,Mug,Kiln,1\nMugs,Cup,Kiln,2\nMugs,,,3\n",
+    "a spare part": "sku,parent,title,colour,price\nA,,Drill,,9\nB,A,Drill case,Red,2\n",
+    "an option for sale": "sku,type,stock\nA,Product,1\nB,Option,3\n",
+    "a shelf": "zz,sku,title,brand\nH7,A1,Mug,Kiln\nH7,A2,,\nH8,A3,Cup,Kiln\n",
+    "images to come": "sku,title,image\nA1,Mug,a.jpg\nA2,Cup,b.jpg\n,,c.jpg\n",
     "a tree": "id,parent id,name,owner\n1,,Plan,Al\n2,1,Draw,\n3,1,Build,\n",
     "a parent for sale": "sku,parent,title,price,brand\nA,,Drill,9,Ace\nB,A,Battery,2,\n",
     "complete rows": "sku,group id,title,note\nA,G,Tee,last one\nB,G,Tee,\n",
@@ -136,6 +186,21 @@ def test_merges_headings_and_footnotes(xlmason):
     ]
 
 
+def test_a_header_of_two_rows(xlmason):
+    book = Workbook()
+    for row in [["Spring"], ["sku", "price"], [None, "net", "gross"], ["A", 5, 6]]:
+        book.active.append(row)
+    for cells in ("A2:A3", "B2:C2"):
+        book.active.merge_cells(cells)
+    book.save(xlmason.folder / "p.xlsx")
+    mapping = {"sku": "sku", "net": "price net", "gross": "price gross"}
+    assert mapped(xlmason, "p.xlsx", mapping)[0] == [["A", "5", "6"]]
+
+
+def test_a_ruled_line_is_no_record(xlmason):
+    assert read(xlmason, "p.csv", "sku|name\n----|----\nA|Mug\n") == [{"sku": "A", "name": "Mug"}]
+
+
 def test_headings_in_a_csv(xlmason):
     text = "sku;title;price\nTassen\n101;Mug;3\nKrüge;;\n102;Jug;4\n\nAlle Preise zzgl. MwSt.\n"
     records = read(xlmason, "p.csv", text)
@@ -150,6 +215,13 @@ def test_headings_in_a_csv(xlmason):
         (["'AB-1", "'AB-2"], ["AB-1", "AB-2"]),
         (["'98", "'90s cap"], None),
         (["21.989999999999995", "1.2340000000000002"], ["21.99", "1.2340"]),
+        (["19.989999771118164", "5.5"], ["19.99", "5.5"]),
+        (["'47 cap", "'90s"], None),
+        (["Rp 1.250.000", "Rp. 2.500"], ["1250000", "2500"]),
+        (["1,200円", "￥980"], ["1200", "980"]),
+        (["$5", "A$4"], None),
+        (["١٢٫٥", "٢٠"], ["12.5", "20"]),
+        (['"Lux" soap', "Jug"], None),
         (["110 116", "98 104"], None),
         (["1 200", "12 500"], ["1200", "12500"]),
         (["PHP 7", "PHP 8.1"], None),
@@ -160,6 +232,35 @@ def test_headings_in_a_csv(xlmason):
 def test_values_are_what_their_owner_meant(xlmason, given, meant):
     text = "n;x\n" + "".join(f"a{n};{value}\n" for n, value in enumerate(given))
     assert [record["x"] for record in read(xlmason, "p.csv", text)] == (meant or given)
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "meant"),
+    [
+        ("Artikelnummer", "1.001", "1.001"),
+        ("Categories (x,y)", "2,10", "2,10"),
+        ("Sizes", "38,39", "38,39"),
+        ("Size", "38,5", "38.5"),
+        ("Category total", "2,5", "2.5"),
+        ("Weight", "38,39", "38.39"),
+    ],
+)
+def test_the_marks_in_a_code_or_a_list_are_text(xlmason, name, given, meant):
+    assert read(xlmason, "p.csv", f"{name};price\n{given};5,5\n")[0][name] == meant
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "{x} mug",
+        {"lua": "x .. ' mug'"},
+        {"field": "x", "split": "/", "item": 2},
+        {"field": "list", "separator": ","},
+    ],
+)
+def test_no_rule_hides_an_error_value(xlmason, rule):
+    read(xlmason, "p.json", '[{"x": "#N/A", "list": ["a", "#N/A"]}]')
+    assert mapped(xlmason, "p.json", {"Name": rule})[0] == [["#N/A"]]
 
 
 def test_a_price_may_look_like_two_sizes(xlmason):
@@ -213,6 +314,14 @@ def test_variants_within_xml(xlmason):
     assert columns(records, "name", "sku") == [("Tee", "A"), ("Tee", "B"), ("Cap", "C")]
 
 
+def test_a_feed_may_have_more_categories_than_offers(xlmason):
+    categories = "".join(f'<category id="{n}">C{n}</category>' for n in range(20))
+    text = (
+        f"<shop><all>{categories}</all><offer><sku>A</sku><categoryId>3</categoryId></offer></shop>"
+    )
+    assert columns(read(xlmason, "p.xml", text), "sku", "category") == [("A", "C3")]
+
+
 def test_broken_xml_names_its_line(xlmason):
     (xlmason.folder / "p.xml").write_text("<data>\n<item><name>A & B</name></item></data>")
     assert "line 2 is not valid XML" in xlmason("read", "p.xml", status=2).stderr
@@ -247,6 +356,23 @@ def test_nested_json_gives_a_record_for_each_variant(xlmason, document):
     assert len(read(xlmason, "p.json", json.dumps(document), "--as-is")) == 3
 
 
+MUG, JUG = {"title": "Mug", "price": 2}, {"title": "Jug", "price": 3}
+
+
+@pytest.mark.parametrize(
+    ("document", "titles"),
+    [
+        ({"product": {"title": "Tee", "variants": [{"title": "S"}, {"title": "M"}]}}, "Tee Tee"),
+        ({"edges": [{"cursor": "a", "node": MUG}, {"node": JUG}]}, "Mug Jug"),
+        ({"mugs": [MUG], "jugs": [JUG]}, "Mug Jug"),
+        ({"products": [MUG], "deleted": [JUG]}, "Mug"),
+        ({"categories": [{"name": "All", "products": [MUG, JUG]}]}, "Mug Jug"),
+    ],
+)
+def test_products_are_found_wherever_a_document_keeps_them(xlmason, document, titles):
+    assert [r["title"] for r in read(xlmason, "p.json", json.dumps(document))] == titles.split()
+
+
 def test_a_mapping_may_expand_the_variants_itself(xlmason):
     read(xlmason, "p.json", json.dumps(NESTED[:1]))
     rows, _ = mapped(xlmason, "p.json", {"Of": "sku", "Own": "variants.sku"}, expand=["variants"])
@@ -272,12 +398,25 @@ def test_valid_json_is_never_refused(xlmason):
         ("<p>1.215<sup>99</sup> €</p>", "1215.99"),
         ("<p>15€<sup>99</sup></p>", "15.99"),
         ('<p>£15 <span class="cents">99</span></p>', "15.99"),
+        ("<p>15€99</p>", "15.99"),
+        ("<p>4 payments of $5</p><p>$20</p>", "20"),
+        ("<p>$5 off</p><p>$20</p>", "20"),
+        ("<p>$20 Off-white</p><p>$5</p>", "20"),
+        ("<p>40,00 €/kg</p><p>20,00 €</p>", "20"),
+        ("<p>20,00 €/kg</p><p>Versand 5,00 €</p>", "20"),
+        ("<p>Regular price $30</p><p>Sale price $20</p>", "20"),
         ("<p>$15 <b>20</b> sold</p>", "15"),
         ('<p><i class="sr-only">Before: $30</i>$20</p>', "20"),
     ],
 )
 def test_the_price_that_a_buyer_sees(xlmason, markup, price):
     assert read(xlmason, "p.html", "<h1>Jar</h1>" + markup)[0]["shown_price"] == price
+
+
+def test_a_former_price_is_not_confirmed_by_another_product(xlmason):
+    declared = json.dumps({"@type": "Product", "name": "Jar", "offers": {"price": 30}})
+    page = f'<script type="application/ld+json">{declared}</script><h1>Jar</h1>'
+    assert read(xlmason, "p.html", page + "<s>$30</s> $20<p>Lid $30")[0]["shown_price"] == "20"
 
 
 SIZES = "<h1>Jar</h1>{}<select name=Size><option value=s>Small<option value=l>Large</select>"

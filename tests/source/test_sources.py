@@ -99,7 +99,8 @@ def test_repeated_and_missing_names(xlmason):
     ("name", "content", "message"),
     [
         ("p.csv", "a,b\nMug,9,99\nCup,5\n", "row 2 has 3 cells"),
-        ("p.csv", 'a,b\n"Big" mug,1\nCup,2\n', "line 2: a cell opens with a quote"),
+        ("p.csv", 'a,b,c\n"TV 55" OLED, red",1\n', "line 2: a cell opens with a quote"),
+        ("p.csv", 'a,b\n"Big, red" mug,1\nCup,2\n', "line 2: a cell opens with a quote"),
         ("p.csv", "", "empty"),
         ("p.csv", b"%PDF-1.7\n\xff", "PDF"),
         ("p.json", '[{"a": 1},\n{"a": }]', "line 2"),
@@ -142,7 +143,7 @@ def test_json(xlmason, name, text):
 
 def test_members_beside_the_records_are_kept(xlmason):
     write(xlmason, "p.json", '{"title": "Mug", "variants": [{"size": "S"}, {"size": "M"}]}')
-    assert xlmason.rows("p.json") == [["size", "title"], ["S", "Mug"], ["M", "Mug"]]
+    assert xlmason.rows("p.json") == [["title", "size"], ["Mug", "S"], ["Mug", "M"]]
     assert len(xlmason.rows("p.json", "--records", ".")) == 2
 
 
@@ -290,6 +291,22 @@ def test_an_ambiguous_encoding_is_shown_both_ways(xlmason):
     said = xlmason("read", write(xlmason, "p.csv", content), status=2).stderr
     assert "'Fenêtre' with --encoding windows-1252" in said and "'Fenętre'" in said
     assert xlmason.rows("p.csv", "--encoding", "windows-1252")[1][1] == "Fenêtre"
+
+
+def test_an_encoding_is_not_taken_for_its_standard_twin(xlmason):
+    content = "sku;name\nA1;Wąż ogrodowy do podlewania przedłużany\n".encode("cp1250")
+    said = xlmason("read", write(xlmason, "p.csv", content), status=2).stderr
+    assert "'Wąż ogrodowy" in said and "--encoding windows-1250" in said
+
+
+def test_a_weak_guess_at_an_encoding_is_not_taken(xlmason):
+    content = "sku;name\nA1;Žalias ąžuolo šaukštas\nA2;Lėkštė\n".encode("cp1257")
+    assert "is uncertain" in xlmason("read", write(xlmason, "p.csv", content), status=2).stderr
+
+
+def test_a_detected_encoding_shows_its_words(xlmason):
+    content = "sku;name\nA1;Tasse für den Müller\nA2;Der große Löffel\n".encode("cp1252")
+    assert "'für große Löffel'" in xlmason("read", write(xlmason, "p.csv", content)).stderr
 
 
 def test_an_accent_far_down_tells_the_encoding(xlmason):
