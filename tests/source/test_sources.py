@@ -106,7 +106,7 @@ def test_repeated_and_missing_names(xlmason):
         ("p.json", '[{"a": 1},\n{"a": }]', "line 2"),
         ("p.html", "<div>" * 40000, "limit for a page"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_bad_sources_name_their_cause(xlmason, name, content, message):
     assert message in xlmason("read", write(xlmason, name, content), status=2).stderr
