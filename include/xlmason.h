@@ -46,7 +46,10 @@ XM_API void xm_error_free(xm_error *error);
 /* It has no sheets. */
 XM_API xm_book *xm_book_new(void);
 XM_API xm_book *xm_book_open(const char *path, xm_error **error);
-/* Recalculates what the changes affect. `path` then holds the old file or all of the new one. */
+/*
+ * Recalculates what the changes affect. `path` then holds the old file or all of the new one. The
+ * file that was opened is not replaced if someone else has saved it since: XM_ERROR_REFUSED.
+ */
 XM_API bool xm_book_save(xm_book *book, const char *path, xm_error **error);
 XM_API void xm_book_free(xm_book *book);
 

@@ -1,8 +1,10 @@
 #include "agent/job.h"
 
 #include "agent/loop.h"
+#include "agent/transcript.h"
 #include "agent/workspace.h"
 #include "host/sandbox.h"
+#include "host/state.h"
 #include "model/download.h"
 #include "tools/fill_mapping.h"
 #include "tools/make_direct.h"
@@ -153,7 +155,7 @@ static char *tidy_up(const Run *run, bool stored)
     g_autofree char *work = g_build_filename(run->folder, "work", NULL);
     if (run->began && !stored)
         return g_steal_pointer(&work);
-    workspace_remove(run->transcript ? work : run->folder);
+    state_remove(run->transcript ? work : run->folder);
     return NULL;
 }
 
@@ -187,6 +189,8 @@ static void run_clear(Run *run)
 {
     if (run->transcript)
         fclose(run->transcript);
+    if (run->transcript && run->job.stored && !run->settings->full_transcript)
+        transcript_strip(run->transcript_path);
     g_free(run->transcript_path);
     g_free(run->folder);
     settings_free(run->settings);

@@ -3,12 +3,11 @@
 #include "base/cancel.h"
 #include "base/file.h"
 #include "base/limits.h"
+#include "host/state.h"
 #include "source/page/fetch.h"
 #include "template/file.h"
 
 #include <errno.h>
-#include <ftw.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #define STEM_WORDS 5
@@ -32,7 +31,7 @@ static char *create_in(const char *parent, const char *purpose)
 
 char *workspace_create(const char *purpose, GError **error)
 {
-    g_autofree char *jobs = g_build_filename(g_get_user_state_dir(), "xlmason", "jobs", NULL);
+    g_autofree char *jobs = state_folder(STATE_JOBS);
     char *folder = create_in(jobs, purpose);
     /* Services and containers often have no home to write in. */
     if (!folder)
@@ -43,29 +42,18 @@ char *workspace_create(const char *purpose, GError **error)
     return folder;
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
-                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *place)
-{
-    remove(path);
-    return 0;
-}
-
-void workspace_remove(const char *folder)
-{
-    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
 static char *stem_of(const char *name)
 {
     return g_strndup(name, strlen(name) - strlen(file_extension(name)));
 }
 
-/* A model can only spell a name that is UTF-8. */
+/* A model can only spell a name that is UTF-8, and its tools refuse a hidden one. */
 static char *own_name(const char *path)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *name = g_path_get_basename(absolute);
-    return g_utf8_make_valid(g_str_equal(path, "-") ? "input" : name, -1);
+    const char *shown = name + strspn(name, ".");
+    return g_utf8_make_valid(g_str_equal(path, "-") || !*shown ? "input" : shown, -1);
 }
 
 char *workspace_original_name(const Job *job)
@@ -85,14 +73,16 @@ static char *unused_name_in(Root *root, const char *path)
 }
 
 typedef struct {
+    ToolContext *context;
     Root *user, *root;
     int files;
     size_t bytes;
 } Copying;
 
-static bool copy_file(Copying *copying, const char *path, const char *name, GError **error)
+static bool copy_file(Copying *copying, Root *from, const char *path, const char *name,
+                      GError **error)
 {
-    g_autoptr(GBytes) content = keep_going(error) ? file_read(path, error) : NULL;
+    g_autoptr(GBytes) content = keep_going(error) ? root_read(from, path, error) : NULL;
     if (!content)
         return false;
     copying->bytes += g_bytes_get_size(content);
@@ -102,27 +92,32 @@ static bool copy_file(Copying *copying, const char *path, const char *name, GErr
     return root_write(copying->root, name, content, error);
 }
 
-/*
- * Hidden files, such as .env, are not what the user meant to show a model, and a linked folder may
- * lead anywhere.
- */
-static bool copy_folder(Copying *copying, const char *path, const char *name, GError **error)
+static void tell_left_out(const ToolContext *context, const char *path)
 {
-    g_autoptr(GPtrArray) entries = root_list(copying->user, path, error);
-    bool copied = entries && !root_same_file(copying->user, path, root_folder(copying->root));
-    if (!copied)
-        return entries;
+    g_autofree char *notice = g_strdup_printf(
+        "%s is left out: only links to files in the same source folder are followed", path);
+    if (context->progress)
+        context->progress(context->callback_data, notice);
+}
+
+/* The user meant to show a model this folder: not its hidden files, nor where its links lead. */
+static bool copy_folder(Copying *copying, Root *source, const char *path, const char *name,
+                        GError **error)
+{
+    g_autofree char *folder = g_canonicalize_filename(path, root_folder(source));
+    if (g_str_equal(folder, root_folder(copying->root)))
+        return true;
+    g_autoptr(GPtrArray) entries = root_list(source, path, error);
+    bool copied = entries != NULL;
     for (unsigned i = 0; copied && i < entries->len; i++) {
-        const char *entry = entries->pdata[i];
-        g_autofree char *from = g_build_filename(path, entry, NULL);
-        g_autofree char *to = g_build_filename(name, entry, NULL);
-        if (*entry == '.')
-            continue;
-        if (g_file_test(from, G_FILE_TEST_IS_REGULAR))
-            copied = copy_file(copying, from, to, error);
-        else if (g_file_test(from, G_FILE_TEST_IS_DIR) &&
-                 !g_file_test(from, G_FILE_TEST_IS_SYMLINK))
-            copied = copy_folder(copying, from, to, error);
+        g_autofree char *from = g_build_filename(folder, entries->pdata[i], NULL);
+        g_autofree char *to = g_build_filename(name, entries->pdata[i], NULL);
+        if (root_is_file(source, from))
+            copied = copy_file(copying, source, from, to, error);
+        else if (g_file_test(from, G_FILE_TEST_IS_SYMLINK))
+            tell_left_out(copying->context, from);
+        else if (root_is_folder(source, from))
+            copied = copy_folder(copying, source, from, to, error);
     }
     return copied;
 }
@@ -132,9 +127,12 @@ static char *copy_source(Copying *copying, const char *source, GError **error)
     if (source_is_url(source))
         return source_fetch(copying->root, source, true, error);
     g_autofree char *name = unused_name_in(copying->root, source);
-    bool is_folder = root_is_folder(copying->user, source);
+    if (!root_is_folder(copying->user, source))
+        return copy_file(copying, copying->user, source, name, error) ? g_steal_pointer(&name)
+                                                                      : NULL;
+    g_autoptr(Root) folder = root_open(source, error);
     bool copied =
-        (is_folder ? copy_folder : copy_file)(copying, source, name, error) &&
+        folder && copy_folder(copying, folder, ".", name, error) &&
         (root_exists(copying->root, name) ||
          fail(error, FAIL_INPUT, "the folder %s has no files, hidden ones aside", source));
     return copied ? g_steal_pointer(&name) : NULL;
@@ -144,9 +142,10 @@ bool workspace_copy_inputs(ToolContext *context, GError **error)
 {
     Job *job = context->job;
     g_autoptr(Root) user = root_open_unconfined();
-    Copying copying = {user, context->root};
+    Copying copying = {.context = context, .user = user, .root = context->root};
     g_autofree char *original = workspace_original_name(job);
-    if (original && !copy_file(&copying, job->original, original, error))
+    if (!tool_begin_job(context, error) ||
+        (original && !root_write(context->root, original, tool_original_file(context), error)))
         return false;
     for (char **source = job->from; source && *source; source++) {
         char *name = copy_source(&copying, *source, error);
@@ -213,8 +212,9 @@ static bool check_destination(const Job *job, const char *path, GError **error)
     g_autofree char *folder = g_path_get_dirname(path);
     if (!*path || g_file_test(path, G_FILE_TEST_IS_DIR))
         return fail(error, FAIL_USAGE, "'%s' is a folder; give a file's name", path);
-    if (access(folder, W_OK | X_OK))
-        return fail(error, FAIL_WRITE, "cannot write %s: %s", path, g_strerror(errno));
+    if (access(folder, W_OK | X_OK) ||
+        (g_file_test(path, G_FILE_TEST_EXISTS) && access(path, W_OK)))
+        return file_fail_to_write(path, error);
     g_autoptr(Root) user = root_open_unconfined();
     bool edits_in_place = job->kind == IN_EDIT && path == job->output;
     bool is_input = job->original && !edits_in_place && root_same_file(user, path, job->original);

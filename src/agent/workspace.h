@@ -11,7 +11,6 @@ const char *workspace_job_name(const Job *job);
 
 /* A new folder, private to the user, with an empty work/ in it. */
 char *workspace_create(const char *purpose, GError **error);
-void workspace_remove(const char *folder);
 
 /* The name that the job's original has in the root, or NULL for a job without one. */
 char *workspace_original_name(const Job *job);

@@ -1,11 +1,11 @@
 /* The public C API, a thin layer over the engine. An xm_error is a GError. */
 #include "xlmason.h"
 
-#include "base/file.h"
 #include "calc/calc.h"
 #include "check/check.h"
 #include "edit/cells/write.h"
 #include "edit/operation.h"
+#include "host/versions.h"
 #include "tools/tool.h"
 
 #define AS_GERROR(error) ((GError **)(error))
@@ -13,6 +13,7 @@
 struct xm_book {
     Book *book;
     GHashTable *sheets; /* The handles given out, by their sheet's id. */
+    Versions *versions;
 };
 
 struct xm_sheet {
@@ -52,27 +53,32 @@ void xm_error_free(xm_error *error)
         g_error_free((GError *)error);
 }
 
-static xm_book *book_handle(Book *book)
+static xm_book *book_handle(Book *book, Versions *versions)
 {
-    return book ? g_memdup2(&(xm_book){book, g_hash_table_new_full(NULL, NULL, NULL, g_free)},
-                            sizeof(xm_book))
-                : NULL;
+    xm_book *handle = g_new(xm_book, 1);
+    *handle = (xm_book){.book = book,
+                        .sheets = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                        .versions = versions};
+    return handle;
 }
 
 xm_book *xm_book_new(void)
 {
-    return book_handle(book_new());
+    return book_handle(book_new(), versions_new(NULL));
 }
 
 xm_book *xm_book_open(const char *path, xm_error **error)
 {
-    return book_handle(book_open(path, AS_GERROR(error)));
+    g_autoptr(Versions) versions = versions_new(NULL);
+    g_autoptr(GBytes) file = versions_read(versions, path, AS_GERROR(error));
+    Book *book = file ? book_open_bytes(file, path, AS_GERROR(error)) : NULL;
+    return book ? book_handle(book, g_steal_pointer(&versions)) : NULL;
 }
 
 bool xm_book_save(xm_book *book, const char *path, xm_error **error)
 {
     g_autoptr(GBytes) file = calc_to_bytes(book->book, path, AS_GERROR(error));
-    return file && file_write(path, file, AS_GERROR(error));
+    return file && versions_write(book->versions, path, file, AS_GERROR(error));
 }
 
 void xm_book_free(xm_book *book)
@@ -80,6 +86,7 @@ void xm_book_free(xm_book *book)
     if (!book)
         return;
     g_hash_table_unref(book->sheets);
+    versions_free(book->versions);
     book_free(book->book);
     g_free(book);
 }

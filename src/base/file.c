@@ -4,7 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <isa-l/crc64.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -58,7 +58,7 @@ GBytes *file_read(const char *path, GError **error)
     return content;
 }
 
-static bool write_all(int descriptor, GBytes *content)
+bool file_write_descriptor(int descriptor, GBytes *content)
 {
     size_t left;
     const char *at = g_bytes_get_data(content, &left);
@@ -72,32 +72,11 @@ static bool write_all(int descriptor, GBytes *content)
     return true;
 }
 
-bool file_replace_at(int folder, const char *name, GBytes *content)
-{
-    g_autofree char *parent = g_path_get_dirname(name);
-    g_autofree char *temporary =
-        g_strdup_printf("%s/.xlmason-%08x%08x", parent, g_random_int(), g_random_int());
-    int descriptor = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return false;
-    struct stat old;
-    bool replaces = fstatat(folder, name, &old, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(old.st_mode);
-    bool done = (!replaces || fchmod(descriptor, old.st_mode & 0777) == 0) &&
-                write_all(descriptor, content) && (!replaces || fsync(descriptor) == 0);
-    done = close(descriptor) == 0 && done && renameat(folder, temporary, folder, name) == 0;
-    if (!done) {
-        int cause = errno;
-        unlinkat(folder, temporary, 0);
-        errno = cause;
-    }
-    return done;
-}
-
 /* A pipe or a device such as /dev/null must be written to, never replaced. */
 static bool write_in_place(const char *path, GBytes *content, GError **error)
 {
     int descriptor = g_str_equal(path, "-") ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
-    bool written = descriptor >= 0 && write_all(descriptor, content);
+    bool written = descriptor >= 0 && file_write_descriptor(descriptor, content);
     if (!written)
         fail(error, FAIL_WRITE, "cannot write %s: %s", path, g_strerror(errno));
     if (descriptor >= 0)
@@ -114,7 +93,23 @@ bool file_write(const char *path, GBytes *content, GError **error)
     /* Replace what a link points at. */
     g_autofree char *target = exists ? realpath(path, NULL) : NULL;
     return file_replace_at(AT_FDCWD, target ? target : path, content) ||
-           fail(error, FAIL_WRITE, "cannot write %s: %s", path, g_strerror(errno));
+           file_fail_to_write(path, error);
+}
+
+uint64_t file_fingerprint(GBytes *content)
+{
+    /* Not the zip's own polynomial, under which an entry and its checksum can cancel out. */
+    return crc64_ecma_refl(1, g_bytes_get_data(content, NULL), g_bytes_get_size(content));
+}
+
+int64_t file_change_time(const struct stat *status)
+{
+#ifdef __APPLE__
+    struct timespec time = status->st_ctimespec;
+#else
+    struct timespec time = status->st_ctim;
+#endif
+    return time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
 }
 
 const char *file_extension(const char *path)

@@ -3,14 +3,28 @@
 
 #include "base/error.h"
 
+#include <sys/stat.h>
+
 /* Refuses folders and anything past MAX_FILE_BYTES. "-" is standard input. */
 GBytes *file_read(const char *path, GError **error);
 GBytes *file_read_descriptor(int descriptor, const char *name, GError **error);
 
-/* Atomic: `path` holds the old content or all of the new. "-" is standard output. */
+/*
+ * Atomic: `path` holds the old content or all of the new. It keeps its mode, group and ACL, and a
+ * read-only file is refused. "-" is standard output.
+ */
 bool file_write(const char *path, GBytes *content, GError **error);
 /* The same, for a name in an open folder. A link there is replaced, not followed. Sets errno. */
 bool file_replace_at(int folder, const char *name, GBytes *content);
+/* Writes all of it, or sets errno. */
+bool file_write_descriptor(int descriptor, GBytes *content);
+/* With the cause in errno. */
+bool file_fail_to_write(const char *path, GError **error);
+
+/* Tells one version of a file from another. It is no proof against a forger. */
+uint64_t file_fingerprint(GBytes *content);
+/* In microseconds. Unlike the time of modification, copying and moving cannot set it back. */
+int64_t file_change_time(const struct stat *status);
 
 /* The last extension with its dot, or "". Points into `path`. */
 const char *file_extension(const char *path);

@@ -211,7 +211,10 @@ json_t *json_parse(const char *text, size_t length, GError **error)
     json_error_t problem;
     json_t *json = json_loadb(length ? text + mark : "", length - mark, JSON_DECODE_ANY, &problem);
     if (!json)
-        fail(error, FAIL_INPUT, "not valid JSON at line %d, column %d: %s", problem.line,
-             problem.column, problem.text);
+        fail(error, FAIL_INPUT, "not valid JSON at line %d, column %d: %s%s", problem.line,
+             problem.column, problem.text,
+             json_error_code(&problem) == json_error_numeric_overflow
+                 ? "; put such a number in quotes, which keeps all its digits"
+                 : "");
     return json;
 }

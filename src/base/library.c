@@ -8,8 +8,22 @@
 #define LIBRARY_FILE "lib%s.so.%d"
 #endif
 
-bool library_load(const char *name, int major_version, const char *const *functions, void *pointers,
-                  GError **error)
+static void *open_version(const char *name, int version)
+{
+    g_autofree char *file = g_strdup_printf(LIBRARY_FILE, name, version);
+    return dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+}
+
+/* ICU adds its version to the name of each function. */
+static void *find_function(void *library, const char *name, int version)
+{
+    void *function = dlsym(library, name);
+    g_autofree char *numbered = function ? NULL : g_strdup_printf("%s_%d", name, version);
+    return function ? function : dlsym(library, numbered);
+}
+
+bool library_load_any(const char *name, int oldest, int newest, const char *const *functions,
+                      void *pointers, GError **error)
 {
     static GMutex lock;
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
@@ -18,14 +32,25 @@ bool library_load(const char *name, int major_version, const char *const *functi
     /* The last is filled last. */
     if (slots[count - 1])
         return true;
-    g_autofree char *file = g_strdup_printf(LIBRARY_FILE, name, major_version);
-    void *library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+    int version = oldest;
+    void *library = open_version(name, version);
+    g_autofree char *cause = library ? NULL : g_strdup(dlerror());
+    while (!library && version < newest)
+        library = open_version(name, ++version);
     if (!library)
-        return fail(error, FAIL_INPUT, "%s is needed for this; install it (%s)", file, dlerror());
+        return fail(error, FAIL_INPUT, LIBRARY_FILE " is needed for this; install it (%s)", name,
+                    oldest, cause);
     for (size_t i = 0; i < count; i++) {
-        slots[i] = dlsym(library, functions[i]);
+        slots[i] = find_function(library, functions[i], version);
         if (!slots[i])
-            return fail(error, FAIL_INPUT, "%s is too old: it lacks %s", file, functions[i]);
+            return fail(error, FAIL_INPUT, LIBRARY_FILE " is too old: it lacks %s", name, version,
+                        functions[i]);
     }
     return true;
+}
+
+bool library_load(const char *name, int major_version, const char *const *functions, void *pointers,
+                  GError **error)
+{
+    return library_load_any(name, major_version, major_version, functions, pointers, error);
 }

@@ -17,3 +17,7 @@
 /* Fills the struct of pointers, which starts as zeros, once. Call it before use, on any thread. */
 bool library_load(const char *name, int major_version, const char *const *functions, void *pointers,
                   GError **error);
+/* For a library whose number rises while these functions stay the same. The oldest found is used.
+ */
+bool library_load_any(const char *name, int oldest, int newest, const char *const *functions,
+                      void *pointers, GError **error);

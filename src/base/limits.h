@@ -16,7 +16,8 @@
 
 /* Ours. */
 #define MAX_FILE_BYTES ((size_t)2 << 30)
-#define MAX_MEMORY_PERCENT 75 /* Of the machine's. */
+#define MAX_MEMORY_PERCENT 75 /* Of the machine's, or the container's. */
+#define MAX_KEPT_DAYS 14      /* For a job's folder, and for what undo brings back. */
 #define MAX_ZIP_ENTRIES 65535
 #define MAX_PACKING_RATIO 200                      /* Unpacked size to file size. */
 #define MAX_DENSE_FILE_BYTES ((size_t)1 << 30)     /* Unpacked, of a file past that ratio. */
@@ -39,6 +40,7 @@
 #define MAX_ARRAY_CELLS ((size_t)1 << 25)       /* One array within a formula. */
 #define MAX_EVALUATION_BYTES ((size_t)1 << 30)  /* All that one formula holds at once. */
 #define MAX_PICTURE_SIDE 4000                   /* Pixels of a sheet, at 100%, in one picture. */
+#define MAX_MODEL_PICTURE_SIDE 2000             /* Anthropic refuses more, once there are many. */
 #define MAX_IMAGE_PIXELS 100000000              /* Of an image that is drawn. */
 #define MAX_MATRIX_STEPS 4e9        /* Multiplications in one matrix or regression function. */
 #define MAX_ANSWER_CHARACTERS 16000 /* One tool answer. */

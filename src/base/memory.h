@@ -9,3 +9,6 @@ bool memory_allows(size_t wanted, GError **error);
 
 /* The same for the margin alone, at most every few milliseconds. keep_going calls it. */
 bool memory_remains(GError **error);
+
+/* From the text of /proc/self/cgroup, and where the groups are mounted. SIZE_MAX for no limit. */
+size_t memory_container_limit(const char *membership, const char *mount);

@@ -1,7 +1,7 @@
-#include "base/file.h"
 #include "calc/calc.h"
 #include "cli/command.h"
 #include "formula/rewrite.h"
+#include "host/versions.h"
 
 #define PROBLEMS_SHOWN 20
 
@@ -19,12 +19,15 @@ static void print_problems(const GArray *problems)
 static ExitStatus run_calc(const Invocation *invocation, GError **error)
 {
     const char *path = invocation->arguments[0];
-    g_autoptr(Book) book = book_open(path, error);
+    g_autoptr(Versions) versions = versions_new(NULL);
+    versions_keep_undo(versions);
+    g_autoptr(GBytes) file = versions_read(versions, path, error);
+    g_autoptr(Book) book = file ? book_open_bytes(file, path, error) : NULL;
     if (!book || !calc_all(book, error))
         return EXIT_USAGE;
     g_autofree char *out = output_path(invocation, path, "-calculated", book_extension(book));
     g_autoptr(GBytes) bytes = calc_to_bytes(book, out, error);
-    if (!bytes || !file_write(out, bytes, error))
+    if (!bytes || !versions_write(versions, out, bytes, error))
         return EXIT_USAGE;
     const GArray *problems = calc_problems(book);
     print_problems(problems);

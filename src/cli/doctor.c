@@ -5,6 +5,7 @@
 #include "cli/screen.h"
 #include "host/http.h"
 #include "host/sandbox.h"
+#include "host/state.h"
 #include "model/download.h"
 #include "model/model.h"
 #include "render/canvas.h"
@@ -176,7 +177,7 @@ static ExitStatus run_doctor(const Invocation *invocation, GError **error)
     /* A message may point at the local server's log. */
     g_autofree char *log = g_build_filename(folder, LOCAL_SERVER_LOG, NULL);
     if (doctor.status != EXIT_MODEL || !g_file_test(log, G_FILE_TEST_EXISTS))
-        workspace_remove(folder);
+        state_remove(folder);
     if (checks) {
         g_autoptr(json_t) whole = json_pack("{sO}", "checks", checks);
         print_json(whole);

@@ -30,6 +30,7 @@ ModelChoices model_choices(const json_t *options)
         .turn_tokens = json_get_int(options, "max_turn_tokens", 0),
         .job_tokens = json_get_int(options, "max_job_tokens", 0),
         .context_tokens = json_get_int(options, "context_tokens", 0),
+        .full_transcript = json_get_flag(options, "full_transcript", false),
     };
 }
 
@@ -213,6 +214,7 @@ static const Option job_options[] = {
     {"max-turns", "N", "The most model requests (MAX_TURNS; default 45)"},
     {"max-turn-tokens", "N", "The most that the model writes in a turn (MAX_TURN_TOKENS)"},
     {"max-job-tokens", "N", "The most tokens read and written in all (MAX_JOB_TOKENS)"},
+    {"full-transcript", NULL, "Keep all that was said, even on success (FULL_TRANSCRIPT)"},
     {"prompt", "FILE", "Use this system prompt in place of the job's own"},
     {"tools", "LIST", "Offer only these tools, separated by commas"},
     {0},

@@ -15,6 +15,7 @@ static ExitStatus run(const Invocation *invocation, GError **error)
     context->allow_urls = json_get_flag(invocation->options, "allow_urls", false);
     context->guard_overwrites = true;
     context->can_see = true;
+    tool_keep_undo(context);
     mcp_serve(context, stdin, stdout);
     return EXIT_DONE;
 }

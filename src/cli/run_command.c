@@ -1,17 +1,19 @@
 #include "base/file.h"
 #include "calc/calc.h"
 #include "cli/command.h"
+#include "host/versions.h"
 #include "script/script.h"
 
-static Book *open_book(void *data G_GNUC_UNUSED, const char *path, GError **error)
+static Book *open_book(void *versions, const char *path, GError **error)
 {
-    return book_open(path, error);
+    g_autoptr(GBytes) file = versions_read(versions, path, error);
+    return file ? book_open_bytes(file, path, error) : NULL;
 }
 
-static bool save_book(void *data G_GNUC_UNUSED, Book *book, const char *path, GError **error)
+static bool save_book(void *versions, Book *book, const char *path, GError **error)
 {
     g_autoptr(GBytes) file = calc_to_bytes(book, path, error);
-    return file && file_write(path, file, error);
+    return file && versions_write(versions, path, file, error);
 }
 
 /* A script may print a cell's text, which must not steer the terminal. */
@@ -33,7 +35,9 @@ static ExitStatus run(const Invocation *invocation, GError **error)
     if (!text)
         return EXIT_USAGE;
     g_autoptr(Root) root = root_open_unconfined();
-    ScriptHost host = {root, open_book, save_book};
+    g_autoptr(Versions) versions = versions_new(NULL);
+    versions_keep_undo(versions);
+    ScriptHost host = {root, open_book, save_book, versions};
     g_autoptr(lua_State) lua = lua_state_unconfined();
     script_install(lua, &host);
     lua_register(lua, "print", print_values);

@@ -35,6 +35,7 @@ static ExitStatus run(const Invocation *invocation, GError **error)
         return EXIT_USAGE;
     g_autoptr(ToolContext) context = tool_context_new(root);
     context->can_see = true;
+    tool_keep_undo(context);
     if (invocation->count == 0) {
         list_tools(context, json_get_text(invocation->options, "job", NULL));
         return EXIT_DONE;

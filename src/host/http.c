@@ -175,8 +175,30 @@ static int stop_if_cancelled(G_GNUC_UNUSED void *data, G_GNUC_UNUSED curl_off_t 
     return cancel_requested();
 }
 
+static const char *setting(const char *name)
+{
+    const char *value = g_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+/* The curl command reads these, but its library does not. */
+static void choose_certificates(HttpTransfer *transfer)
+{
+    const char *bundle = setting("CURL_CA_BUNDLE"), *folder = setting("SSL_CERT_DIR");
+    const char *file = bundle ? bundle : setting("SSL_CERT_FILE");
+    if (file) {
+        SET(CAINFO, file);
+        SET(PROXY_CAINFO, file);
+    }
+    if (folder && !bundle) {
+        SET(CAPATH, folder);
+        SET(PROXY_CAPATH, folder);
+    }
+}
+
 static void set_options(HttpTransfer *transfer)
 {
+    choose_certificates(transfer);
     SET(NOSIGNAL, 1L);
     SET(USERAGENT, "Mozilla/5.0 (compatible; xlmason/" XLMASON_VERSION ")");
     g_autofree char *range =
@@ -214,8 +236,12 @@ static bool explain(HttpTransfer *transfer, CURLcode code, const char *host, GEr
         return fail(error, FAIL_REFUSED,
                     "%s is a private address, which is fetched only when you name it yourself",
                     host);
-    return fail(error, code == CURLE_PEER_FAILED_VERIFICATION ? FAIL_REFUSED : FAIL_INPUT, "%s: %s",
-                host, *transfer->detail ? transfer->detail : curl.curl_easy_strerror(code));
+    const char *detail = *transfer->detail ? transfer->detail : curl.curl_easy_strerror(code);
+    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
+        return fail(error, FAIL_REFUSED,
+                    "%s: %s (SSL_CERT_FILE or CURL_CA_BUNDLE names the certificates to trust)",
+                    host, detail);
+    return fail(error, FAIL_INPUT, "%s: %s", host, detail);
 }
 
 static bool send_hop(HttpTransfer *transfer, GError **error)

@@ -17,7 +17,9 @@
 
 #define MOST_LINKS 40
 #define OPEN_FOLDER (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
+/* Our own causes, under numbers that these calls never give. */
 #define OUTSIDE EXDEV
+#define HIDDEN EDOM
 
 struct Root {
     char *folder;  /* Without links. */
@@ -106,6 +108,9 @@ static bool walk(const Root *root, ResolvedPath *place, GString *left, bool make
                 return false;
             }
             place_leave(place);
+        } else if (name[0] == '.' && name[1]) {
+            errno = HIDDEN;
+            return false;
         } else if (readlinkat(place_folder(place), name, target, sizeof target - 1) > 0) {
             links++;
             if (!continue_with(root, place, left, target))
@@ -147,8 +152,13 @@ static bool fail_path(GError **error, Failure failure, const char *path)
     if (errno == OUTSIDE)
         return fail(error, FAIL_USAGE,
                     "%s is outside the working folder; give a relative path inside it", path);
-    return fail(error, failure, "cannot %s %s: %s", failure == FAIL_WRITE ? "write" : "read", path,
-                g_strerror(errno));
+    if (errno == HIDDEN)
+        return fail(error, FAIL_USAGE,
+                    "%s is hidden, and may hold keys; tools use no name that starts with a dot",
+                    path);
+    if (failure == FAIL_WRITE)
+        return file_fail_to_write(path, error);
+    return fail(error, failure, "cannot read %s: %s", path, g_strerror(errno));
 }
 
 static bool stat_path(Root *root, const char *path, struct stat *status)
@@ -181,6 +191,21 @@ Root *root_open(const char *folder, GError **error)
     }
     Root *root = g_new(Root, 1);
     *root = (Root){g_strdup(resolved), g_canonicalize_filename(folder, NULL), descriptor, true};
+    return root;
+}
+
+Root *root_open_inner(Root *outer, const char *path, GError **error)
+{
+    if (!outer->confined)
+        return root_open(path, error);
+    int descriptor = open_path(outer, path, O_DIRECTORY, error);
+    if (descriptor < 0)
+        return NULL;
+    Root *root = g_new(Root, 1);
+    *root = (Root){.folder = g_canonicalize_filename(path, outer->folder),
+                   .spelled = g_canonicalize_filename(path, outer->spelled),
+                   .descriptor = descriptor,
+                   .confined = true};
     return root;
 }
 
@@ -272,6 +297,19 @@ bool root_is_folder(Root *root, const char *path)
     return stat_path(root, path, &status) && S_ISDIR(status.st_mode);
 }
 
+bool root_is_file(Root *root, const char *path)
+{
+    struct stat status;
+    return stat_path(root, path, &status) && S_ISREG(status.st_mode);
+}
+
+bool root_changed_after(Root *root, const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat_path(root, a, &first) && stat_path(root, b, &second) &&
+           file_change_time(&first) > file_change_time(&second);
+}
+
 bool root_same_file(Root *root, const char *a, const char *b)
 {
     struct stat first, second;
@@ -297,7 +335,7 @@ GPtrArray *root_list(Root *root, const char *path, GError **error)
     }
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (struct dirent *entry; (entry = readdir(folder));)
-        if (!g_str_equal(entry->d_name, ".") && !g_str_equal(entry->d_name, ".."))
+        if (entry->d_name[0] != '.')
             g_ptr_array_add(names, g_strdup(entry->d_name));
     closedir(folder);
     g_ptr_array_sort(names, compare_names);

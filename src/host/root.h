@@ -1,4 +1,7 @@
-/* The folder that tools may touch. Paths resolve beneath it, links included. */
+/*
+ * The folder that tools may touch. Paths resolve beneath it, links included, and never through a
+ * hidden name such as .env.
+ */
 #pragma once
 
 #include "base/error.h"
@@ -6,6 +9,8 @@
 typedef struct Root Root;
 
 Root *root_open(const char *folder, GError **error);
+/* A folder of `outer` as a root of its own, so that no link leads out of it. */
+Root *root_open_inner(Root *outer, const char *path, GError **error);
 /* For the user's own command line: relative to the current folder, and any path is allowed. */
 Root *root_open_unconfined(void);
 void root_close(Root *root);
@@ -24,6 +29,9 @@ bool root_write(Root *root, const char *path, GBytes *content, GError **error);
 bool root_remove(Root *root, const char *path, GError **error);
 bool root_exists(Root *root, const char *path);
 bool root_is_folder(Root *root, const char *path);
+bool root_is_file(Root *root, const char *path); /* A regular one. */
+/* Whether `a` was last changed after `b` was. */
+bool root_changed_after(Root *root, const char *a, const char *b);
 bool root_same_file(Root *root, const char *a, const char *b);
-/* The names in a folder, sorted. */
+/* The names in a folder, sorted, without the hidden ones. */
 GPtrArray *root_list(Root *root, const char *path, GError **error);

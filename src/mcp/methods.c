@@ -204,7 +204,8 @@ json_t *mcp_respond(ToolContext *context, json_t *message)
     if (name ? !id : json_object_get(message, "result") || json_object_get(message, "error"))
         return NULL;
     if (!name || !(json_is_string(id) || json_is_integer(id)))
-        return mcp_failure(name ? NULL : id, RPC_INVALID_REQUEST,
+        return mcp_failure(json_is_string(id) || json_is_number(id) ? id : NULL,
+                           RPC_INVALID_REQUEST,
                            "a request needs a method, and a string or an integer as its id");
     const struct Method *method = methods;
     while (method->name && !g_str_equal(method->name, name))

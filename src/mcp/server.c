@@ -6,6 +6,7 @@
 
 #include "base/watch.h"
 #include "mcp/methods.h"
+#include "mcp/unreadable.h"
 
 typedef struct {
     ToolContext *context;
@@ -19,16 +20,21 @@ typedef struct {
     bool input_ended, done;
 } Server;
 
-/* Takes the message. The lock is held. */
-static void send_message(Server *server, json_t *message)
+/* Takes the line. The lock is held. */
+static void send_line(Server *server, char *line)
 {
-    if (!message)
-        return;
-    g_autofree char *line = json_compact(message);
-    json_decref(message);
     fputs(line, server->output);
     fputc('\n', server->output);
     fflush(server->output);
+    g_free(line);
+}
+
+/* Takes the message, which may be NULL. */
+static void send_message(Server *server, json_t *message)
+{
+    if (message)
+        send_line(server, json_compact(message));
+    json_decref(message);
 }
 
 static void send_progress(Server *server, const char *message)
@@ -85,7 +91,7 @@ static void receive(Server *server, const char *line, size_t length)
     const char *method = json_get_text(message, "method", "");
     g_mutex_lock(&server->lock);
     if (!message) {
-        send_message(server, mcp_failure(NULL, RPC_PARSE_ERROR, error->message));
+        send_line(server, mcp_answer_unreadable(line, error->message));
     } else if (g_str_equal(method, "notifications/cancelled")) {
         cancel_request(server, json_object_get(json_object_get(message, "params"), "requestId"));
     } else if (g_str_equal(method, "ping")) {

@@ -13,7 +13,7 @@ static json_t *make_request(const Conversation *conversation, const RequestOptio
     return json_pack("{so so si s{sb} ss* ss*}", "messages", messages, "tools", tools,
                      options->wants_completion_tokens ? "max_completion_tokens" : "max_tokens",
                      options->most_tokens, "stream_options", "include_usage", true,
-                     "reasoning_effort", options->settings->effort, "prompt_cache_key",
+                     "reasoning_effort", options->effort, "prompt_cache_key",
                      options->settings->own_service ? options->cache_key : NULL);
 }
 

@@ -40,7 +40,8 @@ GHashTable *dotenv_read(const char *path, GError **error)
         return NULL;
     }
     g_autofree char *text = g_utf8_make_valid(size ? data : "", size);
-    g_auto(GStrv) lines = g_strsplit(text + (g_str_has_prefix(text, "\uFEFF") ? 3 : 0), "\n", -1);
+    g_auto(GStrv) lines =
+        g_strsplit_set(text + (g_str_has_prefix(text, "\uFEFF") ? 3 : 0), "\r\n", -1);
     for (char **line = lines; *line; line++)
         parse_line(values, *line);
     return g_steal_pointer(&values);

@@ -14,15 +14,18 @@ static json_t *make_request(const Conversation *conversation, const RequestOptio
     json_t *request =
         json_pack("{si ss so sO}", "max_tokens", options->most_tokens, "system",
                   conversation->system, "tools", tools, "messages", conversation->messages);
-    if (settings->provider != PROVIDER_ANTHROPIC)
+    if (settings->provider == PROVIDER_ANTHROPIC)
+        json_object_set_new(request, "cache_control", json_pack("{ss}", "type", "ephemeral"));
+    /* The other protocols have this level; here it is a switch of its own. */
+    if (g_strcmp0(options->effort, "none") == 0) {
+        json_object_set_new(request, "thinking", json_pack("{ss}", "type", "disabled"));
         return request;
-    json_object_set_new(request, "cache_control", json_pack("{ss}", "type", "ephemeral"));
-    if (options->adaptive_thinking || settings->effort)
+    }
+    if (options->adaptive_thinking)
         json_object_set_new(request, "thinking",
                             json_pack("{ss ss}", "type", "adaptive", "display", "summarized"));
-    if (settings->effort)
-        json_object_set_new(request, "output_config",
-                            json_pack("{ss}", "effort", settings->effort));
+    if (options->effort)
+        json_object_set_new(request, "output_config", json_pack("{ss}", "effort", options->effort));
     return request;
 }
 

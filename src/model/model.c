@@ -25,7 +25,8 @@ Model *model_open(Settings *settings, const char *folder, const Listener *listen
     g_autoptr(Model) model = g_new(Model, 1);
     *model = (Model){settings, listener, protocols[settings->api],
                      .turn_tokens = settings->turn_tokens, .cache_key = g_uuid_string_random()};
-    model->options = (RequestOptions){settings, .cache_key = model->cache_key};
+    model->options =
+        (RequestOptions){settings, .cache_key = model->cache_key, .effort = settings->effort};
     if (settings->provider == PROVIDER_LOCAL &&
         !(model->local = local_server_start(settings, folder, listener, error)))
         return NULL;
@@ -124,6 +125,12 @@ static bool adapt_to(Model *model, const Trouble *trouble)
 {
     RequestOptions *options = &model->options;
     const char *said = trouble->message;
+    int allowed = trouble_token_limit(trouble, options->most_tokens);
+    if (allowed) {
+        model->turn_tokens = options->most_tokens = allowed;
+        listener_notice(model->listener, "the server allows %d tokens in a turn", allowed);
+        return true;
+    }
     bool *option = strstr(said, "max_completion_tokens")   ? &options->wants_completion_tokens
                    : model->settings->api != API_RESPONSES ? NULL
                    : strstr(said, "summar")                ? &options->without_summary
@@ -153,6 +160,8 @@ static char *remedy_for(const Model *model, const Trouble *trouble)
     if (trouble->status / 100 == 3)
         return g_strdup_printf(" (a key never follows a redirect; set %s to the final address)",
                                provider->url_setting);
+    if (trouble_is_about_token_limit(trouble))
+        return g_strdup(" (lower MAX_TURN_TOKENS)");
     if (model->settings->api == API_CHAT && strstr(trouble->message, "reasoning_effort"))
         return g_strdup(" (set OPENAI_PROTOCOL=responses)");
     return g_strdup("");
@@ -201,7 +210,7 @@ Reply *model_ask(Model *model, const Conversation *conversation, int most_tokens
         if (cancel_requested())
             continue;
         if (trouble.kind == TROUBLE_NONE) {
-            complete(reply, conversation, most_tokens);
+            complete(reply, conversation, model->options.most_tokens);
             return g_steal_pointer(&reply);
         }
         if (adapt_to(model, &trouble))

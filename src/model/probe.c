@@ -25,6 +25,14 @@ static const json_t *inside(const json_t *object, const char *outer, const char 
     return json_object_get(json_object_get(object, outer), inner);
 }
 
+static void drop_effort(Model *model)
+{
+    if (model->options.effort)
+        listener_notice(model->listener, "'%s' has no setting for effort, so '%s' has no effect",
+                        model->settings->model, model->options.effort);
+    model->options.effort = NULL;
+}
+
 static void probe_anthropic(Model *model)
 {
     g_autofree char *name = g_uri_escape_string(model->settings->model, NULL, false);
@@ -35,9 +43,12 @@ static void probe_anthropic(Model *model)
     model->can_see |= model->context_tokens > 0;
     if (json_get_int(facts, "max_tokens", 0) > 0)
         model->turn_tokens = MIN(model->turn_tokens, json_get_int(facts, "max_tokens", 0));
+    if (!json_get_flag(inside(facts, "capabilities", "effort"), "supported", true))
+        drop_effort(model);
+    /* A gateway may not say. Then whoever sets an effort has a model that thinks. */
     const json_t *thinking = inside(facts, "capabilities", "thinking");
-    model->options.adaptive_thinking =
-        json_get_flag(inside(thinking, "types", "adaptive"), "supported", false);
+    model->options.adaptive_thinking = json_get_flag(
+        inside(thinking, "types", "adaptive"), "supported", !thinking && model->options.effort);
 }
 
 static void probe_llama_server(Model *model)
@@ -89,6 +100,8 @@ static bool probe_loaded_model(Model *model, GError **error)
                     name, name);
     if (json_object_get(facts, "capabilities") && !has_capability(facts, "tools"))
         return fail(error, FAIL_MODEL, "'%s' cannot call tools; choose a model that can", name);
+    if (json_object_get(facts, "capabilities") && !has_capability(facts, "thinking"))
+        drop_effort(model);
     model->can_see = has_capability(facts, "vision");
     if (json_object_get(facts, "remote_host"))
         return true;

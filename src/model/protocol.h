@@ -9,6 +9,7 @@ typedef struct {
     const Settings *settings;
     int most_tokens;
     const char *cache_key;
+    const char *effort;           /* NULL when none was chosen, or the model has no such setting. */
     bool adaptive_thinking;       /* The model has it. */
     bool wants_completion_tokens; /* The server refused "max_tokens". */
     bool without_reasoning;       /* The server refused to return encrypted reasoning. */

@@ -17,7 +17,7 @@ static json_t *make_request(const Conversation *conversation, const RequestOptio
                   "store", false, "prompt_cache_key", options->cache_key);
     if (!options->without_reasoning)
         json_object_set_new(request, "include", json_pack("[s]", "reasoning.encrypted_content"));
-    const char *effort = options->settings->effort;
+    const char *effort = options->effort;
     const char *summary = options->without_reasoning || options->without_summary ? NULL : "auto";
     if (effort || summary)
         json_object_set_new(request, "reasoning",

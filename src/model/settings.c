@@ -267,6 +267,27 @@ bool settings_name_a_model(void)
     return false;
 }
 
+static bool read_workspace(Settings *settings, const Places *places, GError **error)
+{
+    const char *id = find(places, NULL, "ANTHROPIC_WORKSPACE_ID").text;
+    if (!id || settings->provider != PROVIDER_ANTHROPIC)
+        return true;
+    settings->anthropic_workspace = g_strstrip(g_strdup(id));
+    return !strpbrk(settings->anthropic_workspace, "\r\n") ||
+           fail(error, FAIL_USAGE, "ANTHROPIC_WORKSPACE_ID holds a line break");
+}
+
+static bool read_transcript_choice(Settings *settings, const Places *places, GError **error)
+{
+    static const char *const choices[] = {"off", "on"};
+    const char *flag = places->chosen->full_transcript ? "on" : NULL;
+    int on = false;
+    bool read = read_choice(find(places, flag, "FULL_TRANSCRIPT").text, "FULL_TRANSCRIPT", choices,
+                            G_N_ELEMENTS(choices), &on, error);
+    settings->full_transcript = on;
+    return read;
+}
+
 Settings *settings_load(const ModelChoices *chosen, GError **error)
 {
     g_autoptr(GHashTable) file = dotenv_read(".env", error);
@@ -277,7 +298,8 @@ Settings *settings_load(const ModelChoices *chosen, GError **error)
     *settings = (Settings){
         .max_turns = 45, .job_tokens = 1000000, .notices = g_ptr_array_new_with_free_func(g_free)};
     if (!choose_provider(settings, places, error) || !read_server(settings, places, error) ||
-        !read_manner(settings, places, error))
+        !read_manner(settings, places, error) || !read_workspace(settings, places, error) ||
+        !read_transcript_choice(settings, places, error))
         return NULL;
     settings->turn_tokens = settings->own_service ? 32000 : 8192;
     bool read =
@@ -297,6 +319,7 @@ void settings_free(Settings *settings)
     g_free(settings->base_url);
     g_free(settings->key);
     g_free(settings->anthropic_version);
+    g_free(settings->anthropic_workspace);
     g_free(settings->effort);
     g_ptr_array_unref(settings->notices);
     g_free(settings);
@@ -322,6 +345,9 @@ GPtrArray *settings_headers(const Settings *settings)
     if (settings->api == API_MESSAGES)
         g_ptr_array_add(headers,
                         g_strconcat("anthropic-version: ", settings->anthropic_version, NULL));
+    if (settings->anthropic_workspace)
+        g_ptr_array_add(
+            headers, g_strconcat("anthropic-workspace-id: ", settings->anthropic_workspace, NULL));
     g_ptr_array_add(headers, NULL);
     return headers;
 }

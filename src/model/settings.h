@@ -22,7 +22,9 @@ typedef struct {
     char *key;         /* May be NULL. */
     bool key_is_token; /* ANTHROPIC_AUTH_TOKEN, which goes in another header. */
     char *anthropic_version;
-    char *effort; /* May be NULL. */
+    char *anthropic_workspace; /* May be NULL. */
+    char *effort;              /* May be NULL. */
+    bool full_transcript;      /* Is kept even when the job succeeds. */
     Vision vision;
     int max_turns;
     int turn_tokens;    /* What the model may write in one turn. */
@@ -35,6 +37,7 @@ typedef struct {
 typedef struct {
     const char *provider, *model, *base_url, *effort;
     int max_turns, turn_tokens, job_tokens, context_tokens;
+    bool full_transcript;
 } ModelChoices;
 
 /* Whether the environment or .env says anything about a model, be it right or wrong. */

@@ -21,3 +21,8 @@ Trouble trouble_new(TroubleKind kind, const char *message);
 Trouble trouble_from_response(const HttpResponse *response);
 /* An error event after a status of 200. */
 Trouble trouble_from_event(const json_t *event);
+
+/* Whether the server refused the limit on a turn's tokens. */
+bool trouble_is_about_token_limit(const Trouble *trouble);
+/* The limit below `asked` that such a refusal names, or 0. */
+int trouble_token_limit(const Trouble *trouble, int asked);

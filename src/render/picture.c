@@ -128,18 +128,28 @@ static void draw_objects(Scene *scene, const GArray *drawings)
     }
 }
 
-static bool open_canvas(Scene *scene, double width, double height, double scale, GError **error)
+/* A canvas rounds its size up. */
+static double scale_to_fit(double width, double height, int longest_side)
 {
-    double longest = fmax(width, height);
+    return (longest_side - 0.5) / fmax(width, height);
+}
+
+static bool open_canvas(Scene *scene, double width, double height, PictureOptions options,
+                        GError **error)
+{
+    double longest = fmax(width, height), scale = options.scale;
     if (scale == 0)
         scale = longest <= 800 ? 2 : longest <= 1400 ? 1.5 : 1;
-    scene->canvas = canvas_new(width, height, fmin(scale, 2 * MAX_PICTURE_SIDE / longest), error);
+    int limit = options.longest_side ? options.longest_side : 2 * MAX_PICTURE_SIDE;
+    scene->canvas =
+        canvas_new(width, height, fmin(scale, scale_to_fit(width, height, limit)), error);
     return scene->canvas != NULL;
 }
 
-static bool draw_chart_sheet(Scene *scene, const GArray *drawings, double scale, GError **error)
+static bool draw_chart_sheet(Scene *scene, const GArray *drawings, PictureOptions options,
+                             GError **error)
 {
-    if (!open_canvas(scene, chart_sheet.width, chart_sheet.height, scale, error))
+    if (!open_canvas(scene, chart_sheet.width, chart_sheet.height, options, error))
         return false;
     for (guint i = 0; i < drawings->len; i++)
         if (g_array_index(drawings, Drawing, i).kind == DRAWING_CHART)
@@ -192,8 +202,8 @@ static bool draw_worksheet(Scene *scene, const GArray *drawings, PictureOptions 
     scene->area =
         (Box){scene->right_to_left ? 0 : margin, options.no_headings ? 0 : HEADING_HEIGHT,
               scene->columns.edges[scene->columns.count], scene->rows.edges[scene->rows.count]};
-    if (!open_canvas(scene, margin + scene->area.width, scene->area.y + scene->area.height,
-                     options.scale, error))
+    if (!open_canvas(scene, margin + scene->area.width, scene->area.y + scene->area.height, options,
+                     error))
         return false;
     canvas_clip(scene->canvas, scene->area);
     if (!draw_cells(scene, error))
@@ -216,7 +226,7 @@ bool picture_draw(Sheet *sheet, PictureOptions options, Picture *picture, GError
     Scene scene = {sheet, .notes = picture->notes};
     g_autoptr(GArray) drawings = drawings_read(sheet);
     bool drawn = sheet->is_worksheet ? draw_worksheet(&scene, drawings, options, error)
-                                     : draw_chart_sheet(&scene, drawings, options.scale, error);
+                                     : draw_chart_sheet(&scene, drawings, options, error);
     if (drawn) {
         picture->png = canvas_png(scene.canvas, &picture->width, &picture->height);
         picture->range = sheet->is_worksheet ? scene_range(&scene) : (Range){0};
@@ -225,4 +235,28 @@ bool picture_draw(Sheet *sheet, PictureOptions options, Picture *picture, GError
     lines_clear(&scene.rows);
     lines_clear(&scene.columns);
     return drawn;
+}
+
+static double read_png_side(const uint8_t *at)
+{
+    uint32_t side;
+    memcpy(&side, at, sizeof side);
+    return GUINT32_FROM_BE(side);
+}
+
+GBytes *picture_shrink(GBytes *png, int longest_side)
+{
+    enum { WIDTH_AT = 16, HEIGHT_AT = 20, HEADER_BYTES = 24 };
+    if (g_bytes_get_size(png) < HEADER_BYTES)
+        return NULL;
+    const uint8_t *header = g_bytes_get_data(png, NULL);
+    double width = read_png_side(header + WIDTH_AT), height = read_png_side(header + HEIGHT_AT);
+    if (fmax(width, height) <= longest_side)
+        return g_bytes_ref(png);
+    g_autoptr(Canvas) canvas =
+        canvas_new(width, height, scale_to_fit(width, height, longest_side), NULL);
+    if (!canvas || !canvas_image(canvas, png, (Box){0, 0, width, height}, (Box){0, 0, 1, 1}))
+        return NULL;
+    int columns, rows;
+    return canvas_png(canvas, &columns, &rows);
 }

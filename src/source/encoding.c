@@ -12,8 +12,9 @@
     X(ucsdet_open) X(ucsdet_setText) X(ucsdet_detectAll) X(ucsdet_getName) \
     X(ucsdet_getConfidence) X(ucsdet_close)
 // clang-format on
-/* ICU's headers add its version to each name. */
-#define ICU_NAME(function) G_STRINGIFY(function),
+
+/* Its C functions are stable. The .deb accepts as many versions. */
+#define NEWEST_ICU (U_ICU_VERSION_MAJOR_NUM + 16)
 
 enum {
     SHOWN_CHARACTERS = 40,
@@ -115,8 +116,8 @@ static bool detect(const char *text, size_t length, char *encoding, GError **err
     static struct {
         ICU_FUNCTIONS(LIBRARY_POINTER)
     } icu;
-    static const char *const names[] = {ICU_FUNCTIONS(ICU_NAME) NULL};
-    if (!library_load("icui18n", U_ICU_VERSION_MAJOR_NUM, names, &icu, error))
+    static const char *const names[] = {ICU_FUNCTIONS(LIBRARY_NAME) NULL};
+    if (!library_load_any("icui18n", U_ICU_VERSION_MAJOR_NUM, NEWEST_ICU, names, &icu, error))
         return false;
     g_autoptr(GString) cells = sample_cells(text, length);
     UErrorCode status = U_ZERO_ERROR;

@@ -363,7 +363,8 @@ static bool is_source_name(const char *name)
 static Records *open_folder(Root *root, const char *path, const SourceSettings *settings,
                             GError **error)
 {
-    g_autoptr(GPtrArray) names = root_list(root, path, error);
+    g_autoptr(Root) inside = root_open_inner(root, path, error);
+    g_autoptr(GPtrArray) names = inside ? root_list(inside, ".", error) : NULL;
     if (!names)
         return NULL;
     g_autoptr(Records) folder = records_new(path, "folder", settings);
@@ -372,13 +373,13 @@ static Records *open_folder(Root *root, const char *path, const SourceSettings *
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         g_autofree char *inner = g_build_filename(path, name, NULL);
-        if (name[0] == '.' || g_str_has_prefix(name, "~$"))
+        if (g_str_has_prefix(name, "~$"))
             continue;
-        if (!is_source_name(name) || root_is_folder(root, inner)) {
+        if (!is_source_name(name) || !root_is_file(inside, name)) {
             first_skipped = skipped++ ? first_skipped : name;
             continue;
         }
-        g_autoptr(GBytes) bytes = root_read(root, inner, error);
+        g_autoptr(GBytes) bytes = root_read(inside, name, error);
         g_autoptr(Records) file = bytes ? records_parse(bytes, inner, settings, error) : NULL;
         if (!file)
             return NULL;

@@ -75,7 +75,7 @@ const Tool check_workbook_tool = {
 static bool run_render(ToolContext *context, json_t *arguments, ToolAnswer *answer, GError **error)
 {
     const char *range = json_get_text(arguments, "range", NULL);
-    PictureOptions options = {0};
+    PictureOptions options = {.longest_side = MAX_MODEL_PICTURE_SIDE};
     if (range && !range_parse(range, &options.range, error))
         return false;
     g_autoptr(Book) book = tool_open_book(context, json_get_text(arguments, "path", ""), error);

@@ -76,7 +76,8 @@ static bool settle_paths(Gate *gate, GError **error)
     gate->output = output ? g_strdup(output) : unused_output(root, gate->path);
     if (template && root_same_file(root, gate->output, template))
         return fail(error, FAIL_REFUSED, "output_path is the template itself; give a new name");
-    return true;
+    return !edited || !root_same_file(root, gate->output, edited) ||
+           tool_check_draft_is_later(gate->context, gate->path, edited, error);
 }
 
 static bool run_validator(Gate *gate, GError **error)
@@ -84,8 +85,7 @@ static bool run_validator(Gate *gate, GError **error)
     const char *command = json_get_text(gate->arguments, "validator", "");
     if (!*command)
         return true;
-    /* A client that may not replace a file must not be handed a shell that can. */
-    if (!gate->context->job && gate->context->guard_overwrites)
+    if (!tool_may_run_commands(gate->context))
         return fail(error, FAIL_REFUSED, "commands do not run here; give expect instead");
     return proof_run_validator(gate->context, command, gate->findings, error);
 }
@@ -107,7 +107,7 @@ static bool open_books(Gate *gate, GError **error)
     if (!gate->file)
         return false;
     if (gate->kind == IN_FILL) {
-        own->template_file = context->job ? file_read(gate->original_path, error)
+        own->template_file = context->job ? g_bytes_ref(tool_original_file(context))
                                           : root_read(context->root, gate->original_path, error);
         if (!own->template_file)
             return false;
@@ -301,7 +301,7 @@ static bool store(Gate *gate, const Ruling *ruling, ToolAnswer *answer, GError *
     ToolContext *context = gate->context;
     g_autoptr(GBytes) result = result_bytes(gate, error);
     if (!result || !save_recipe(gate, ruling, error) ||
-        !(context->job ? file_write(gate->output, result, error)
+        !(context->job ? tool_save_result(context, result, error)
                        : tool_save_bytes(context, result, gate->output, gate->arguments, error)))
         return false;
     StoredResult stored = {
@@ -316,7 +316,8 @@ static bool store(Gate *gate, const Ruling *ruling, ToolAnswer *answer, GError *
     };
     JobReport report = store_report(&stored);
     answer->json = json_pack("{sb s[] so so}", "stored", true, "blockers", "path",
-                             json_text(gate->output), "report", store_report_lines(&report));
+                             json_text(context->job ? context->job->output : gate->output),
+                             "report", store_report_lines(&report));
     if (context->job) {
         g_clear_pointer(&context->job->report.lines, g_ptr_array_unref);
         context->job->report = report;

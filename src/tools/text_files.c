@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "host/ends.h"
+#include "render/picture.h"
 #include "tools/tool.h"
 
 #define SNIFFED_BYTES 8192
@@ -39,8 +40,8 @@ static bool run_read(ToolContext *context, json_t *arguments, ToolAnswer *answer
     const char *data = g_bytes_get_data(file, &size);
     if (context->can_see && size > 8 && size < (4 << 20) && !memcmp(data, "\x89PNG\r\n", 6)) {
         answer->text = g_strdup("The picture follows.");
-        answer->png = g_steal_pointer(&file);
-        return true;
+        answer->png = picture_shrink(file, MAX_MODEL_PICTURE_SIDE);
+        return answer->png || fail(error, FAIL_INPUT, "%s cannot be read as a picture", path);
     }
     if (!require_text(file, path, error))
         return false;

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/option.h"
 #include "calc/calc.h"
-#include "package/deflate.h"
+#include "host/versions.h"
 #include "template/acceptance.h"
 #include "tools/draft.h"
 
@@ -17,7 +17,9 @@ typedef struct {
 
 typedef struct FileMemory {
     CachedBook books[CACHED_BOOKS]; /* The most recently used first. */
-    GHashTable *written;            /* A path to the checksum of what was written there. */
+    Versions *versions;             /* Of the files in the root. */
+    Versions *user_versions;        /* Of a job's original and output. */
+    GBytes *original;               /* As it was when the job began. */
 } FileMemory;
 
 static void cached_book_clear(CachedBook *cached)
@@ -30,7 +32,9 @@ static void memory_free(FileMemory *memory)
 {
     for (int i = 0; i < CACHED_BOOKS; i++)
         cached_book_clear(&memory->books[i]);
-    g_hash_table_unref(memory->written);
+    versions_free(memory->versions);
+    versions_free(memory->user_versions);
+    g_clear_pointer(&memory->original, g_bytes_unref);
     g_free(memory);
 }
 
@@ -39,7 +43,7 @@ ToolContext *tool_context_new(Root *root)
     ToolContext *context = g_new0(ToolContext, 1);
     context->root = root;
     context->files = g_new0(FileMemory, 1);
-    context->files->written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    context->files->versions = versions_new(root);
     context->built_specs = json_object();
     context->planned_acceptances = acceptances_new();
     context->shown_warnings = g_ptr_array_new_with_free_func(g_free);
@@ -83,39 +87,88 @@ Book *tool_open_bytes(ToolContext *context, GBytes *file, const char *name, GErr
 
 Book *tool_open_book(ToolContext *context, const char *path, GError **error)
 {
-    g_autoptr(GBytes) file = root_read(context->root, path, error);
+    g_autoptr(GBytes) file = versions_read(context->files->versions, path, error);
     return file ? tool_open_bytes(context, file, path, error) : NULL;
+}
+
+void tool_keep_undo(ToolContext *context)
+{
+    versions_keep_undo(context->files->versions);
+}
+
+bool tool_begin_job(ToolContext *context, GError **error)
+{
+    const Job *job = context->job;
+    FileMemory *files = context->files;
+    files->user_versions = versions_new(NULL);
+    versions_reserve(files->user_versions, job->output);
+    if (!job->original)
+        return true;
+    g_autoptr(Root) user = root_open_unconfined();
+    if (root_same_file(user, job->original, job->output))
+        versions_keep_undo(files->user_versions);
+    files->original = versions_read(files->user_versions, job->original, error);
+    return files->original != NULL;
+}
+
+GBytes *tool_original_file(const ToolContext *context)
+{
+    g_assert(context->files->original);
+    return context->files->original;
 }
 
 Book *tool_open_original(ToolContext *context, GError **error)
 {
-    g_autoptr(GBytes) file = file_read(context->job->original, error);
-    return file ? tool_open_bytes(context, file, context->job->original, error) : NULL;
+    return tool_open_bytes(context, tool_original_file(context), context->job->original, error);
 }
 
-static bool holds_own_writing(ToolContext *context, const char *path)
+bool tool_save_result(ToolContext *context, GBytes *content, GError **error)
 {
-    void *checksum;
-    if (!g_hash_table_lookup_extended(context->files->written, path, NULL, &checksum))
+    Job *job = context->job;
+    g_autoptr(GError) cause = NULL;
+    if (versions_write(context->files->user_versions, job->output, content, &cause))
+        return true;
+    if (cause->code != FAIL_REFUSED) {
+        g_propagate_error(error, g_steal_pointer(&cause));
         return false;
-    g_autoptr(GBytes) content = root_read(context->root, path, NULL);
-    return content && bytes_checksum(content) == GPOINTER_TO_UINT(checksum);
+    }
+    /* The model's work is not thrown away either. */
+    g_autofree char *taken = (char *)job->output;
+    const char *extension = file_extension(taken);
+    g_autofree char *stem = g_strndup(taken, (size_t)(extension - taken));
+    job->output = file_unused_name(stem, extension);
+    g_autofree char *notice = g_strdup_printf(
+        "Someone saved %s during the job, so it is left as it is. The result is in %s, and lacks "
+        "their changes.",
+        taken, job->output);
+    if (context->progress)
+        context->progress(context->callback_data, notice);
+    return file_write(job->output, content, error);
+}
+
+bool tool_check_draft_is_later(ToolContext *context, const char *draft, const char *original,
+                               GError **error)
+{
+    return !root_changed_after(context->root, original, draft) ||
+           versions_is_own(context->files->versions, original) ||
+           fail(error, FAIL_REFUSED,
+                "%s has changed since the draft was made, and storing over it would lose that "
+                "change; make the draft again from the file as it is now",
+                original);
 }
 
 bool tool_save_bytes(ToolContext *context, GBytes *content, const char *path,
                      const json_t *arguments, GError **error)
 {
-    if (!context->guard_overwrites)
+    /* In a job's folder, the model's own commands are the only other writers. */
+    if (context->job)
         return root_write(context->root, path, content, error);
-    if (!json_get_flag(arguments, "overwrite", false) && root_exists(context->root, path) &&
-        !holds_own_writing(context, path))
+    Versions *versions = context->files->versions;
+    if (context->guard_overwrites && !json_get_flag(arguments, "overwrite", false) &&
+        root_exists(context->root, path) && !versions_is_own(versions, path))
         return fail(error, FAIL_REFUSED,
                     "%s exists; choose another name, or pass overwrite: true to replace it", path);
-    if (!root_write(context->root, path, content, error))
-        return false;
-    g_hash_table_insert(context->files->written, g_strdup(path),
-                        GUINT_TO_POINTER(bytes_checksum(content)));
-    return true;
+    return versions_write(versions, path, content, error);
 }
 
 bool tool_save_book(ToolContext *context, Book *book, const char *path, const json_t *arguments,
@@ -140,11 +193,19 @@ char *tool_answer_text(const ToolAnswer *answer)
                         : g_utf8_make_valid(answer->text ? answer->text : "", -1);
 }
 
+bool tool_may_run_commands(const ToolContext *context)
+{
+    /* A client that may not replace a file must not be handed a shell that can. */
+    return context->job || !context->guard_overwrites;
+}
+
 json_t *tool_schema(const ToolContext *context, const Tool *tool)
 {
     json_t *schema = params_schema(tool->params);
     if (!context->guard_overwrites)
         json_object_del(json_object_get(schema, "properties"), "overwrite");
+    if (!tool_may_run_commands(context))
+        json_object_del(json_object_get(schema, "properties"), "validator");
     return schema;
 }
 
@@ -152,6 +213,7 @@ ToolAnswer tool_call(ToolContext *context, const Tool *tool, json_t *arguments)
 {
     ToolAnswer answer = {0};
     g_autoptr(GError) error = NULL;
+    versions_begin(context->files->versions);
     if (tool->mend)
         tool->mend(arguments);
     OptionSpeller outer = option_speller_use(NULL);

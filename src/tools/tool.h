@@ -34,6 +34,18 @@ ToolContext *tool_context_new(Root *root);
 void tool_context_free(ToolContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ToolContext, tool_context_free)
 
+/* From now on, `xlmason undo` can bring back what an edit in place replaces. */
+void tool_keep_undo(ToolContext *context);
+
+/* Reads the job's original once and for all, and notes what its output holds now. */
+bool tool_begin_job(ToolContext *context, GError **error);
+GBytes *tool_original_file(const ToolContext *context); /* Borrowed. */
+/* Writes to the job's output. If someone saved that meanwhile, the output moves to a new name. */
+bool tool_save_result(ToolContext *context, GBytes *content, GError **error);
+/* Before a draft replaces its original. It may be another process's, so only their times tell. */
+bool tool_check_draft_is_later(ToolContext *context, const char *draft, const char *original,
+                               GError **error);
+
 /* The caller's own copy of a workbook in the root. An unchanged file is not parsed twice. */
 Book *tool_open_book(ToolContext *context, const char *path, GError **error);
 /* The same for bytes that were already read. */
@@ -42,7 +54,8 @@ Book *tool_open_bytes(ToolContext *context, GBytes *file, const char *name, GErr
 Book *tool_open_original(ToolContext *context, GError **error);
 /*
  * Recalculates and saves. With guard_overwrites, a file that this context did not write is replaced
- * only when `arguments` has "overwrite": true.
+ * only when `arguments` has "overwrite": true. One that has changed since the work read it never
+ * is.
  */
 bool tool_save_book(ToolContext *context, Book *book, const char *path, const json_t *arguments,
                     GError **error);
@@ -89,7 +102,8 @@ const Tool *const *tools_all(void);
 const Tool *tool_find(const char *name, GError **error);
 /* The tools for a job or OVER_MCP that are available here, borrowed. */
 GPtrArray *tools_offered(const ToolContext *context, unsigned where);
-/* Its input schema, without "overwrite" where nothing guards overwrites. */
+bool tool_may_run_commands(const ToolContext *context);
+/* Its input schema, without the arguments that have no use here. */
 json_t *tool_schema(const ToolContext *context, const Tool *tool);
 
 /* Always gives an answer. `arguments` may be mended in place. */

@@ -69,7 +69,7 @@ def test_fill_stores_under_a_new_name_and_keeps_only_the_transcript(xlmason, inp
     }
     transcript = Path(done["transcript"])
     assert list(transcript.parent.iterdir()) == [transcript]
-    assert json.loads(transcript.read_text().splitlines()[-1]) == done
+    assert json.loads(transcript.read_text().splitlines()[-1])["turns"] == done["turns"]
 
 
 def test_make_names_its_result_and_prints_a_card(xlmason):

@@ -3,7 +3,9 @@
 import asyncio
 import base64
 import json
+import os
 import re
+import struct
 import subprocess
 from pathlib import Path
 
@@ -41,8 +43,9 @@ class Wire:
 @pytest.fixture
 def wire(tmp_path):
     command = [BINARY, "mcp", "--root", tmp_path]
+    env = {**os.environ, "XDG_STATE_HOME": str(tmp_path / ".state")}
     with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=env
     ) as process:
         yield Wire(process)
         process.stdin.close()
@@ -180,3 +183,53 @@ def test_a_kept_source_follows_its_file_and_forgets_other_calls(wire, tmp_path):
     assert wire.call("read_source", path="source.csv") == overview
     source.write_text("sku,price\na,3\nb,4\n")
     assert filled()[0] == ["a,3", "b,4"]
+
+
+@pytest.mark.parametrize("value", ["98765432109876543210", "1e999", r'"\ud83d"', r'"\u0000"'])
+@pytest.mark.parametrize("identity", [7, 'a "b"', 10**30])
+def test_a_call_that_cannot_be_parsed_is_answered_with_its_id(wire, value, identity):
+    params = f'{{"name": "help", "arguments": {{"id": 1, "topic": {value}}}}}'
+    request = f'{{"method": "tools/call", "params": {params}, "id" : {json.dumps(identity)}}}'
+    wire.send(request)
+    answer = wire.receive()
+    assert answer["id"] == identity and answer["result"]["isError"]
+    wire.send(f'[{request}, {{"id": 8, "method": "ping"}}]')
+    assert [answer["id"] for answer in wire.receive()] == [identity, 8]
+
+
+def test_no_validator_is_offered(wire):
+    assert "validator" not in json.dumps(wire.ask("tools/list")["result"]["tools"])
+
+
+def test_a_picture_is_at_most_2000_pixels(wire):
+    wire.call("run_lua", script=WRITE)
+    arguments = {"path": "a.xlsx", "range": "A1:BZ190"}
+    _, image = wire.ask("tools/call", name="render_workbook", arguments=arguments)["result"][
+        "content"
+    ]
+    assert max(struct.unpack(">II", base64.b64decode(image["data"])[16:24])) == 2000
+
+
+def test_a_draft_remembers_the_version_that_it_was_made_from(wire, xlmason):
+    def edit(path, output, cell):
+        operations = [{"op": "set", "range": cell, "value": 1}]
+        paths = {"path": path, "output_path": output}
+        return wire.call("edit_workbook", **paths, operations=operations, overwrite=True)
+
+    def store():
+        return wire.call("store_workbook", path="d.xlsx", output_path="a.xlsx", overwrite=True)
+
+    xlmason.lua(WRITE)
+    edit("a.xlsx", "d.xlsx", "B1")
+    assert store()["stored"]
+    edit("d.xlsx", "d.xlsx", "C1")
+    assert store()["stored"]
+    xlmason.lua(WRITE.replace("6*7", "5"))
+    # Neither a look, a later change to the draft, nor an edit in place renews the draft.
+    wire.call("inspect_workbook", path="a.xlsx")
+    edit("d.xlsx", "d.xlsx", "D1")
+    assert "has changed" in store()["error"]
+    edit("a.xlsx", "a.xlsx", "B1")
+    assert "has changed" in store()["error"]
+    edit("a.xlsx", "d.xlsx", "C1")
+    assert store()["stored"] and xlmason.rows("a.xlsx") == [[5, 1, 1]]

@@ -188,3 +188,11 @@ def test_what_is_left_out_is_said(xlmason):
 def test_wrong_usage_carries_its_fix(xlmason, options, message):
     new_sheet([[1]]).parent.save(xlmason.folder / "book.xlsx")
     assert message in xlmason("render", "book.xlsx", *options, status=2).stderr
+
+
+def test_a_large_picture_that_a_model_reads_is_scaled_down(xlmason):
+    xlmason.lua('local b = xlmason.new(); b:add_sheet("A"):set("A1", 1); b:save("a.xlsx")')
+    xlmason("render", "a.xlsx", "--range", "A1:BZ9", "-o", "wide.png")
+    xlmason("tool", "Read", '{"file_path": "wide.png"}', "-o", "seen.png")
+    wide, seen = ((xlmason.folder / name).read_bytes()[16:20] for name in ("wide.png", "seen.png"))
+    assert int.from_bytes(wide, "big") > int.from_bytes(seen, "big") == 2000

@@ -1,13 +1,14 @@
 #include "unit.h"
 
-#include "agent/workspace.h"
 #include "base/limits.h"
+#include "base/memory.h"
 #include "base/watch.h"
 #include "host/ends.h"
 #include "host/http.h"
 #include "host/lua_state.h"
 #include "host/root.h"
 #include "host/sandbox.h"
+#include "host/state.h"
 
 #include <netdb.h>
 #include <netinet/in.h>
@@ -25,7 +26,7 @@ static int enter_scratch(void **state)
 
 static int leave_scratch(void **state)
 {
-    workspace_remove(*state);
+    state_remove(*state);
     g_free(*state);
     return 0;
 }
@@ -77,6 +78,19 @@ TEST(a_pipe_does_not_hang)
 {
     g_autoptr(Root) root = root_open("root", NULL);
     assert_false(mkfifo("root/pipe", 0600) || can_read(root, "pipe"));
+}
+
+TEST(a_containers_memory_limit_is_the_least_around_it)
+{
+    assert_false(g_mkdir_with_parents("root/a/b", 0700) || mkdir("root/memory", 0700));
+    g_file_set_contents("root/a/b/memory.max", "max\n", -1, NULL);
+    g_file_set_contents("root/a/memory.max", "500\n", -1, NULL);
+    g_file_set_contents("root/memory.max", "900\n", -1, NULL);
+    g_file_set_contents("root/memory/memory.limit_in_bytes", "700\n", -1, NULL);
+    assert_int_equal(memory_container_limit("0::/a/b\n", "root"), 500);
+    assert_int_equal(memory_container_limit("0::/\n", "root"), 900);
+    assert_int_equal(memory_container_limit("5:cpu:/a\n4:memory:/docker/1\n", "root"), 700);
+    assert_int_equal(memory_container_limit("", "root"), SIZE_MAX);
 }
 
 TEST(ends_are_whole_characters)
@@ -238,6 +252,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(paths_and_links_inside_the_root_work),
         IN_SCRATCH(paths_and_links_out_of_the_root_are_refused),
+        IN_SCRATCH(a_containers_memory_limit_is_the_least_around_it),
         IN_SCRATCH(a_pipe_does_not_hang),
         IN_SCRATCH(a_time_out_ends_all_that_a_command_started),
         cmocka_unit_test(ends_are_whole_characters),

@@ -90,12 +90,21 @@ TEST(a_library_that_lacks_a_function_never_counts_as_loaded)
         assert_false(library_load("expat", 1, names, pointers, NULL));
 }
 
+TEST(a_library_is_found_under_a_later_number)
+{
+    void *pointers[1] = {0};
+    const char *const names[] = {"XML_ParserCreate", NULL};
+    assert_false(library_load("expat", 0, names, pointers, NULL));
+    assert_true(library_load_any("expat", 0, 3, names, pointers, NULL) && pointers[0]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(calls_are_cancelled_and_watched_apart),
         cmocka_unit_test(threads_load_a_library_together),
         cmocka_unit_test(a_library_that_lacks_a_function_never_counts_as_loaded),
+        cmocka_unit_test(a_library_is_found_under_a_later_number),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

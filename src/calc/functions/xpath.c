@@ -6,7 +6,9 @@
 #include <libxml/parser.h>
 #include <libxml/xpath.h>
 
-#define LIBXML_MAJOR (LIBXML_VERSION >= 21400 ? 16 : 2)
+/* Version 2.14 renumbered the library, and changed nothing that is used here. */
+#define LIBXML_OLDEST 2
+#define LIBXML_NEWEST 16
 #define MAX_XPATH_STEPS 50000000
 
 // clang-format off
@@ -23,7 +25,7 @@ static struct {
 static void *load(G_GNUC_UNUSED void *unused)
 {
     static const char *const names[] = {XML_FUNCTIONS(LIBRARY_NAME) NULL};
-    if (!library_load("xml2", LIBXML_MAJOR, names, &xml, NULL))
+    if (!library_load_any("xml2", LIBXML_OLDEST, LIBXML_NEWEST, names, &xml, NULL))
         return NULL;
     xml.xmlInitParser();
     return &xml;
