@@ -1,6 +1,7 @@
 #include "book/arrange.h"
 
 #include "book/book_private.h"
+#include "book/leftovers.h"
 
 unsigned sheet_copy_detail(Sheet *to, const Sheet *from, unsigned detail)
 {
@@ -27,14 +28,15 @@ void sheet_arrange_rows(Sheet *sheet, int first, int last, const int *targets)
     g_autofree Row *lifted = g_memdup2(&sheet->rows[first], size);
     memset(&sheet->rows[first], 0, size);
     for (int i = 0; i <= last - first; i++) {
-        if (targets[i])
+        if (targets[i]) {
             sheet->rows[targets[i]] = lifted[i];
-        else
-            g_free(lifted[i].cells);
+            continue;
+        }
+        g_free(lifted[i].cells);
+        sheet_note_deletion(sheet);
     }
     while (sheet->row_count && !sheet->rows[sheet->row_count].cells &&
            !sheet->rows[sheet->row_count].format)
         sheet->row_count--;
-    sheet->private->extent_known = false;
-    sheet->cells_changed = true;
+    sheet_note_move(sheet);
 }

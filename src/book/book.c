@@ -1,6 +1,7 @@
 /* Opening, copying and saving a workbook. */
 #include "base/file.h"
 #include "book/book_private.h"
+#include "book/leftovers.h"
 #include "package/foreign.h"
 
 enum { MOST_TOLERATED = 20 };
@@ -131,12 +132,15 @@ static Book *copy_without_sheet_content(Book *book)
     copy->private->last_sheet_id = book->private->last_sheet_id;
     memcpy(copy->private->opened_extension, book->private->opened_extension,
            sizeof book->private->opened_extension);
+    copy->private->lost_sheet = book->private->lost_sheet;
+    copy->private->content_removed = book->private->content_removed;
     copy->structure_revision = book->structure_revision;
     return copy;
 }
 
 Book *book_copy(Book *book)
 {
+    book_drop_stale_links(book);
     Book *copy = copy_without_sheet_content(book);
     for (int i = 0; i < book_sheet_count(book); i++)
         sheet_clone(book_sheet_at(copy, i), book_sheet_at(book, i));
@@ -220,7 +224,7 @@ GBytes *book_to_bytes(Book *book, const char *name, GError **error)
         fail(error, FAIL_REFUSED, "a workbook needs at least one sheet; add one first");
         return NULL;
     }
-    if (!take_kind_of(book, name, error))
+    if (!take_kind_of(book, name, error) || !book_remove_leftovers(book, error))
         return NULL;
     bool formulas_moved = book->structure_revision > 0;
     for (int i = 0; i < book_sheet_count(book); i++) {
@@ -235,7 +239,10 @@ GBytes *book_to_bytes(Book *book, const char *name, GError **error)
     const char *order = package_related(book->package, book->part, "calcChain");
     if (order && formulas_moved)
         package_remove(book->package, order);
-    return strings_save(book, error) ? package_to_bytes(book->package, error) : NULL;
+    if (!strings_save(book, error))
+        return NULL;
+    book_forget_losses(book);
+    return package_to_bytes(book->package, error);
 }
 
 const char *book_namespace(const Book *book)

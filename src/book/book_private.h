@@ -14,6 +14,9 @@ struct BookPrivate {
     int users;          /* Itself, and such copies. */
     GPtrArray *removed; /* Sheets, kept since callers may hold them. */
     bool keeps_cells;
+    bool lost_sheet;
+    bool content_removed; /* By an edit, and not merely by calculating. */
+    bool keeps_preview;
     int last_sheet_id;
     char opened_extension[8];
 };
@@ -22,10 +25,12 @@ struct SheetPrivate {
     Sheet *master;           /* Where its cells come from, in a copy on demand. */
     XmlDoc *frame;           /* The XML around the cells. */
     unsigned saved_revision; /* Of the frame. */
+    bool frame_was_changed;  /* In the book that this one is a copy of. */
     Range extent;
     bool extent_known;
     bool formula_free;       /* Not loaded, and known to have no formula. */
     GHashTable *row_formats; /* By markup. */
+    GHashTable *old_texts;   /* Of overwritten cells, where the sheet has links; or NULL. */
 
     /* Derived from the frame, and good while it is at `layout_revision`. */
     unsigned layout_revision;
@@ -72,6 +77,11 @@ Range row_extent(const Sheet *sheet, int number, const Row *row);
 
 /* Parses the part. With a visitor the rows go to it; otherwise they are kept. */
 bool sheet_read(Sheet *sheet, RowVisitor visit, void *data, GError **error);
+
+/* Cells changed their places. */
+void sheet_note_move(Sheet *sheet);
+/* For book_drop_stale_links. */
+void sheet_note_old_text(Sheet *sheet, Address at, const String *text);
 
 bool sheet_needs_saving(const Sheet *sheet);
 bool sheet_save(Sheet *sheet, GError **error);

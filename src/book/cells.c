@@ -1,5 +1,6 @@
 /* Changing a sheet's cells. */
 #include "book/book_private.h"
+#include "book/leftovers.h"
 #include "book/walk.h"
 #include "formula/rewrite.h"
 
@@ -102,6 +103,8 @@ void sheet_note_change(Sheet *sheet, Range range)
 {
     GArray *changes = sheet->changes;
     sheet->cells_changed = true;
+    if (!range_covers(sheet->edited, range))
+        sheet->edited = range_union(sheet->edited, range);
     Range *last = changes->len ? &g_array_index(changes, Range, changes->len - 1) : NULL;
     if (last && absorbs(last, range))
         return;
@@ -139,10 +142,30 @@ static void put_value(Cell *cell, Value value, const String *string)
     }
 }
 
+static bool holds_shared_text(const Cell *cell)
+{
+    return cell->kind == VALUE_TEXT && cell->string->shared;
+}
+
+/* Finding unused strings reads every sheet, so a number that is written over does not ask for it.
+ */
+static void note_overwrite(Sheet *sheet, const Cell *cell, Address at)
+{
+    if (cell->kind == VALUE_EMPTY)
+        return;
+    sheet->lost = range_union(sheet->lost, range_of(at));
+    sheet->book->private->content_removed = true;
+    if (holds_shared_text(cell))
+        book_purge_text(sheet->book);
+}
+
 static void replace_content(Sheet *sheet, Address at, Value value, const String *string,
                             unsigned detail)
 {
     Cell *cell = sheet_ensure_cell(sheet, at);
+    note_overwrite(sheet, cell, at);
+    if (cell->kind == VALUE_TEXT)
+        sheet_note_old_text(sheet, at, cell->string);
     put_value(cell, value, string);
     cell->detail = detail;
     cell->mark = 0;
@@ -288,6 +311,28 @@ static void drop_stored_extras(Sheet *sheet, Formula *detail)
     detail->cell_markup = *markup ? sheet_keep_text(sheet, markup) : NULL;
 }
 
+static bool differs_by_rounding(const Cell *cell, Value value)
+{
+    const double rounding = 1e-14; /* Between Excel's arithmetic and ours. */
+    return cell->kind == VALUE_NUMBER && value.kind == VALUE_NUMBER &&
+           fabs(cell->number - value.number) <= fabs(cell->number) * rounding;
+}
+
+static void note_new_result(Sheet *sheet, const Cell *cell, Value value)
+{
+    /* Some libraries store no results, and calculating those changes nothing by itself. */
+    bool first_result = cell->kind == VALUE_EMPTY && cell->detail;
+    if (first_result ? !sheet->book->private->content_removed : differs_by_rounding(cell, value))
+        return;
+    /* A cell does not know its row. */
+    Range column = {1, cell_column(cell), MAX_ROWS, cell_column(cell)};
+    sheet->edited = range_union(sheet->edited, column);
+    if (cell->kind != VALUE_EMPTY)
+        sheet->lost = range_union(sheet->lost, column);
+    if (holds_shared_text(cell))
+        book_purge_text(sheet->book);
+}
+
 void sheet_store_result(Sheet *sheet, Cell *cell, Value value)
 {
     if (value_identical(cell_value(cell), value))
@@ -300,6 +345,7 @@ void sheet_store_result(Sheet *sheet, Cell *cell, Value value)
         sheet->private->extent_known = false;
     if (cell->detail)
         drop_stored_extras(sheet, formula_record(sheet, cell->detail));
+    note_new_result(sheet, cell, value);
     put_value(cell, value, string);
     sheet->cells_changed = true;
 }
@@ -314,7 +360,9 @@ void sheet_set_style(Sheet *sheet, Address at, int style)
 void sheet_put_cell(Sheet *sheet, Address at, Cell cell)
 {
     cell.column_index = (unsigned)at.column - 1;
-    *sheet_ensure_cell(sheet, at) = cell;
+    Cell *place = sheet_ensure_cell(sheet, at);
+    note_overwrite(sheet, place, at);
+    *place = cell;
     note_content(sheet, &cell, at);
 }
 
@@ -322,16 +370,29 @@ void sheet_erase(Sheet *sheet, Range range)
 {
     for (int number = range.top; number <= MIN(range.bottom, sheet->row_count); number++) {
         Row *row = &sheet->rows[number];
-        row_remove(row, row_seek(row, range.left), row_seek(row, range.right + 1));
+        int first = row_seek(row, range.left), end = row_seek(row, range.right + 1);
+        for (int i = first; i < end; i++)
+            note_overwrite(sheet, &row->cells[i], (Address){number, cell_column(&row->cells[i])});
+        row_remove(row, first, end);
     }
     sheet->private->extent_known = false;
     sheet_note_change(sheet, range);
 }
 
-static void note_move(Sheet *sheet)
+void sheet_note_move(Sheet *sheet)
 {
     sheet->private->extent_known = false;
     sheet->cells_changed = true;
+    sheet->edited = WHOLE_SHEET;
+    if (!range_is_empty(sheet->lost))
+        sheet->lost = WHOLE_SHEET;
+}
+
+static void note_shift(Sheet *sheet, int count)
+{
+    if (count < 0)
+        sheet_note_deletion(sheet);
+    sheet_note_move(sheet);
     book_restructured(sheet->book);
 }
 
@@ -344,7 +405,7 @@ static void free_rows(Sheet *sheet, int first, int last)
 
 void sheet_shift_rows(Sheet *sheet, int first, int count)
 {
-    note_move(sheet);
+    note_shift(sheet, count);
     sheet->untouched_count = 0;
     int old_count = sheet->row_count;
     if (first > old_count)
@@ -370,7 +431,7 @@ void sheet_shift_rows(Sheet *sheet, int first, int count)
 
 void sheet_shift_columns(Sheet *sheet, int first, int count)
 {
-    note_move(sheet);
+    note_shift(sheet, count);
     sheet->column_count = 0;
     for (int number = 1; number <= sheet->row_count; number = sheet_next_row(sheet, number)) {
         Row *row = &sheet->rows[number];

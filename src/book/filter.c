@@ -1,8 +1,11 @@
 #include "book/filter.h"
 
+#include "base/value/date.h"
 #include "book/name.h"
 #include "book/nodes.h"
+#include "book/style.h"
 #include "book/table.h"
+#include "book/walk.h"
 #include "formula/rewrite.h"
 
 XmlNode *filter_xml(const XmlNode *owner)
@@ -149,4 +152,97 @@ void sheet_filters_follow(Sheet *sheet, const Move *move)
             follow_filter(filters->pdata[i], move, before, after);
     }
     follow_sort_states(sheet_xml(sheet), move);
+}
+
+/* A filter lists a number as its user's locale shows it, so only its digits can be compared. */
+static char *digits_key(const char *text)
+{
+    GString *key = g_string_new("#");
+    for (; *text; text++)
+        if (g_ascii_isdigit(*text))
+            g_string_append_c(key, *text);
+    return g_string_free(key, false);
+}
+
+static char *text_key(const char *text)
+{
+    return g_strstrip(g_utf8_casefold(text, -1));
+}
+
+static char *date_key(int year, int month, int day)
+{
+    return g_strdup_printf("@%d-%d-%d", year, month, day);
+}
+
+static void add_date_keys(GHashTable *keys, double serial, bool date1904)
+{
+    enum { LAST_SERIAL = 2958465 };
+    Date date = date_from_serial((int)CLAMP(serial, 0, LAST_SERIAL), date1904);
+    g_hash_table_add(keys, date_key(date.year, 0, 0));
+    g_hash_table_add(keys, date_key(date.year, date.month, 0));
+    g_hash_table_add(keys, date_key(date.year, date.month, date.day));
+}
+
+static GHashTable *keys_of_cells(Sheet *sheet, Range range, bool with_dates)
+{
+    GHashTable *keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) shown = g_string_new(NULL);
+    g_autoptr(Format) format = NULL;
+    int style = -1;
+    EACH_CELL_IN (cell, at, sheet, range) {
+        if (cell->style != style) {
+            style = cell->style;
+            g_clear_pointer(&format, format_free);
+            format = format_new(book_style(sheet->book, style)->format);
+        }
+        g_autofree char *plain = value_to_string(cell_value(cell));
+        format_append(g_string_truncate(shown, 0), format, cell_value(cell), sheet->book->date1904);
+        g_hash_table_add(keys, text_key(plain));
+        g_hash_table_add(keys, text_key(shown->str));
+        /* Booleans and errors are translated too, and have no digits. */
+        if (cell->kind != VALUE_TEXT && cell->kind != VALUE_EMPTY)
+            g_hash_table_add(keys, digits_key(shown->str));
+        if (cell->kind == VALUE_NUMBER && with_dates)
+            add_date_keys(keys, cell->number, sheet->book->date1904);
+    }
+    return keys;
+}
+
+static bool is_among(GHashTable *keys, const XmlNode *item)
+{
+    if (g_str_equal(item->name, "dateGroupItem")) {
+        g_autofree char *key = date_key(xml_get_int(item, "year", 0), xml_get_int(item, "month", 0),
+                                        xml_get_int(item, "day", 0));
+        return g_hash_table_contains(keys, key);
+    }
+    g_autofree char *text = xstring_decode(xml_get(item, "val", ""));
+    g_autofree char *as_text = text_key(text), *as_number = digits_key(text);
+    return g_hash_table_contains(keys, as_text) || g_hash_table_contains(keys, as_number);
+}
+
+static void forget_values(Sheet *sheet, const XmlNode *top)
+{
+    XML_EACH_BELOW (column, top, "filterColumn") {
+        Range range;
+        XmlNode *list = xml_child(column, "filters");
+        if (!list || !node_range(column->parent, "ref", &range))
+            continue;
+        range.right = range.left += CLAMP(xml_get_int(column, "colId", 0), 0, MAX_COLUMNS);
+        /* Excel takes in the rows that were added below it. */
+        range.bottom = MAX_ROWS;
+        if (!range_overlaps(sheet->lost, range))
+            continue;
+        g_autoptr(GHashTable) keys =
+            keys_of_cells(sheet, range, xml_child(list, "dateGroupItem") != NULL);
+        XML_EACH (item, list, NULL)
+            if (!is_among(keys, item))
+                xml_remove(item);
+    }
+}
+
+void sheet_filters_forget_values(Sheet *sheet)
+{
+    forget_values(sheet, sheet_xml(sheet));
+    EACH_TABLE (table, sheet)
+        forget_values(sheet, table->xml);
 }

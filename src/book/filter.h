@@ -26,3 +26,7 @@ void table_filter_add(XmlNode *owner, Range range);
 /* A table's filter takes the range `after`. Its columns and its record of the last sort follow. */
 void table_filter_follow(XmlNode *owner, const Move *move, Range after);
 void sheet_filters_follow(Sheet *sheet, const Move *move);
+
+/* Where the sheet lost content, its filters and its tables' stop listing values that no cell has.
+ */
+void sheet_filters_forget_values(Sheet *sheet);

@@ -7,6 +7,11 @@ static XmlNode *link_list(const Sheet *sheet)
     return xml_child(sheet_xml(sheet), "hyperlinks");
 }
 
+bool sheet_has_hyperlinks(const Sheet *sheet)
+{
+    return link_list(sheet) != NULL;
+}
+
 GArray *sheet_hyperlinks(const Sheet *sheet)
 {
     GArray *links = g_array_new(false, false, sizeof(Hyperlink));
@@ -40,23 +45,11 @@ void sheet_add_hyperlink(Sheet *sheet, Hyperlink link)
     xml_set(node, "tooltip", link.tooltip);
 }
 
-static void remove_link(Sheet *sheet, XmlNode *link)
-{
-    const char *id = xml_get(link, "id", NULL);
-    int users = 0;
-    if (id)
-        XML_EACH (other, link->parent, "hyperlink")
-            users += xml_is(other, "id", id);
-    if (users == 1)
-        package_unlink(sheet->book->package, sheet->part, id);
-    remove_listed(link);
-}
-
 void hyperlinks_follow(Sheet *sheet, const Move *move)
 {
     XML_EACH (link, link_list(sheet), "hyperlink")
         if (!node_follow(link, "ref", move))
-            remove_link(sheet, link);
+            remove_listed(link);
 }
 
 void sheet_remove_hyperlinks(Sheet *sheet, Range range)
@@ -64,5 +57,5 @@ void sheet_remove_hyperlinks(Sheet *sheet, Range range)
     Range cells;
     XML_EACH (link, link_list(sheet), "hyperlink")
         if (node_range(link, "ref", &cells) && range_covers(range, cells))
-            remove_link(sheet, link);
+            remove_listed(link);
 }

@@ -16,9 +16,10 @@ typedef struct {
     XmlNode *xml;
 } Hyperlink;
 
+bool sheet_has_hyperlinks(const Sheet *sheet);
 /* A GArray of Hyperlink. */
 GArray *sheet_hyperlinks(const Sheet *sheet);
 void sheet_add_hyperlink(Sheet *sheet, Hyperlink link);
-/* Those that lie within the range. */
+/* Those that lie within the range. Their URLs go when the book is saved. */
 void sheet_remove_hyperlinks(Sheet *sheet, Range range);
 void hyperlinks_follow(Sheet *sheet, const Move *move);

@@ -170,22 +170,32 @@ static CellError error_in(const XmlNode *value, const XmlNode *structure)
     return ERR_VALUE;
 }
 
-static GByteArray *read_errors(Book *book)
+GPtrArray *metadata_linked_values(Book *book)
 {
     const XmlNode *root = read_part(book, &metadata_part);
     g_autoptr(GPtrArray) types = list_children(xml_child(root, "metadataTypes"), "metadataType");
     g_autoptr(GPtrArray) blocks = list_children(find_blocks(root, RICH_VALUE), "bk");
     g_autoptr(GPtrArray) values = list_children(read_part(book, &values_part), "rv");
-    g_autoptr(GPtrArray) structures = list_children(read_part(book, &structures_part), "s");
-    GByteArray *errors = g_byte_array_new();
+    GPtrArray *linked = g_ptr_array_new();
     XML_EACH (entry, xml_child(root, "valueMetadata"), "bk") {
         const XmlNode *record = xml_child(entry, "rc");
         int type = MAX(xml_get_int(record, "t", 0), 0);
         const XmlNode *block = xml_is(listed(types, type - 1), "name", RICH_VALUE)
                                    ? listed(blocks, xml_get_int(record, "v", -1))
                                    : NULL;
-        const XmlNode *value =
-            listed(values, xml_get_int(xml_path(block, "extLst/ext/rvb"), "i", -1));
+        int index = xml_get_int(xml_path(block, "extLst/ext/rvb"), "i", -1);
+        g_ptr_array_add(linked, (XmlNode *)listed(values, index));
+    }
+    return linked;
+}
+
+static GByteArray *read_errors(Book *book)
+{
+    g_autoptr(GPtrArray) values = metadata_linked_values(book);
+    g_autoptr(GPtrArray) structures = list_children(read_part(book, &structures_part), "s");
+    GByteArray *errors = g_byte_array_new();
+    for (guint i = 0; i < values->len; i++) {
+        const XmlNode *value = values->pdata[i];
         guint8 error = error_in(value, listed(structures, xml_get_int(value, "s", -1)));
         g_byte_array_append(errors, &error, 1);
     }

@@ -18,3 +18,6 @@ int metadata_dynamic_link(Book *book, GError **error);
 int metadata_error_link(Book *book, CellError error);
 /* The error behind a vm: ERR_NONE for a picture, and #VALUE! for other data, such as a stock. */
 CellError metadata_linked_error(Book *book, int link);
+
+/* The <rv> behind each vm, from 1; NULL where there is none. */
+GPtrArray *metadata_linked_values(Book *book);

@@ -38,6 +38,18 @@ static GPtrArray *sources_with(Book *book, const char *attribute, const char *va
     return sources;
 }
 
+GPtrArray *pivot_cache_sources(const XmlNode *cache)
+{
+    GPtrArray *sources = g_ptr_array_new();
+    XML_EACH_BELOW (node, xml_child(cache, "cacheSource"), NULL) {
+        bool is_source =
+            g_str_equal(node->name, "worksheetSource") || g_str_equal(node->name, "rangeSet");
+        if (is_source && !xml_get(node, "id", NULL))
+            g_ptr_array_add(sources, node);
+    }
+    return sources;
+}
+
 GPtrArray *sheet_pivot_sources(const Sheet *sheet)
 {
     return sources_with(sheet->book, "sheet", sheet->name);

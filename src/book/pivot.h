@@ -15,6 +15,9 @@ typedef struct {
 GArray *sheet_pivots(const Sheet *sheet);
 /* The elements of caches that read a range of this sheet: each has a "sheet" and a "ref". */
 GPtrArray *sheet_pivot_sources(const Sheet *sheet);
+/* The elements with which a cache names its sources in this book: by "name", or "sheet" and "ref".
+ */
+GPtrArray *pivot_cache_sources(const XmlNode *cache);
 /* Whether a cache reads the table or the defined name. */
 bool pivots_read_name(Book *book, const char *name);
 /* Whether its source lies on the sheet, be that a range, a table or a name. */

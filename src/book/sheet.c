@@ -50,6 +50,7 @@ void sheet_free(Sheet *sheet)
     sheet_forget_layout(sheet);
     xml_free(sheet->private->frame);
     g_clear_pointer(&sheet->private->row_formats, g_hash_table_unref);
+    g_clear_pointer(&sheet->private->old_texts, g_hash_table_unref);
     g_array_unref(sheet->changes);
     g_free(sheet->private);
     g_free(sheet->name);
@@ -97,7 +98,10 @@ void sheet_clone(Sheet *to, const Sheet *from)
     if (from->loaded)
         copy_cells(to, from);
     g_array_append_vals(to->changes, from->changes->data, from->changes->len);
-
+    to->private->frame_was_changed =
+        from->private->frame_was_changed || xml_revision(sheet_xml(from));
+    to->edited = from->edited;
+    to->lost = from->lost;
     to->cells_changed = sheet_needs_saving(from);
 }
 
@@ -112,7 +116,8 @@ void sheet_copy_content(Sheet *to, Sheet *from)
 static bool load_from_master(Sheet *sheet, GError **error)
 {
     Sheet *master = sheet->private->master;
-    if (!sheet_load(master, error))
+    /* Its cells point into the master's table, which must be this book's and its copies' too. */
+    if (!sheet_load(master, error) || !strings_table(sheet->book, error))
         return false;
     if (!sheet->private->frame)
         copy_frame(sheet, master);

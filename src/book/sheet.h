@@ -97,6 +97,9 @@ struct Sheet {
     Formula **formula_pages;
     unsigned formula_count; /* Records, used or not; 0 means that it never had a formula. */
     GArray *changes;        /* Range: content set since calc/ last emptied this. */
+    /* Since reading or saving, all content that changed lies in `edited`, and all that went in
+     * `lost`. */
+    Range edited, lost;
 
     bool cells_changed; /* Since reading or saving. Set it after changing a Cell by hand. */
 

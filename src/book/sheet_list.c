@@ -1,6 +1,7 @@
 /* A workbook's list of sheets: finding, adding, renaming, moving and removing. */
 #include "base/text.h"
 #include "book/book_private.h"
+#include "book/leftovers.h"
 #include "book/pivot.h"
 
 Sheet *book_find_sheet(const Book *book, const char *name)
@@ -205,6 +206,8 @@ void book_remove_sheet(Book *book, Sheet *sheet)
         if (xml_get_int(view, "firstSheet", 0) >= last)
             xml_set(view, "firstSheet", NULL);
     }
+    sheet_note_deletion(sheet);
+    book->private->lost_sheet = true;
     xml_remove(sheet->entry);
     if (*sheet->part)
         package_remove(book->package, sheet->part);

@@ -398,7 +398,7 @@ bool strings_save(Book *book, GError **error)
     g_string_append(deflater_buffer(writer.deflater), closing->str);
     package_replace_deflated(book->package, part, writer.deflater);
     /* A cell that gets such a text back must add it anew. */
-    String *empty = string_new(strings_arena(strings), (Span){"", 0}, (Span){0}, 0);
+    String *empty = string_new(strings_arena(strings), (Span){"", 0}, (Span){0}, STRING_EMPTIED);
     for (unsigned i = 0; used && i < strings->saved; i++)
         if (!used[i])
             strings->table->pdata[i] = empty;

@@ -10,7 +10,8 @@ enum {
     STRING_RESULT = 2,     /* The same for a formula's result. */
     STRING_HAS_MARKUP = 4, /* Its markup follows its terminator. */
     STRING_RICH = 8,
-    STRING_HASH_SHIFT = 4,
+    STRING_EMPTIED = 16, /* It stands in the table for one that no cell held. */
+    STRING_HASH_SHIFT = 5,
 };
 
 Strings *strings_new(void);

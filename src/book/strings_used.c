@@ -1,10 +1,11 @@
 /* Finds the shared strings that cells still hold. */
+#include "base/text.h"
 #include "book/book_private.h"
 
 typedef struct {
     const GPtrArray *table;
     bool *used;
-    GHashTable *renumbered; /* Strings that a copy of the book gave another place. */
+    GHashTable *renumbered; /* The texts of strings that a copy of the book gave another place. */
 } StringUse;
 
 static bool is_in_place(const GPtrArray *table, const String *string)
@@ -13,27 +14,44 @@ static bool is_in_place(const GPtrArray *table, const String *string)
            table->pdata[string->shared - 1] == string;
 }
 
-static bool note_row(void *data, Sheet *sheet G_GNUC_UNUSED, int number G_GNUC_UNUSED,
+static void note_string(const StringUse *usage, const String *string)
+{
+    if (is_in_place(usage->table, string))
+        usage->used[string->shared - 1] = true;
+    else if (string->shared)
+        g_hash_table_add(usage->renumbered, (char *)string->text);
+}
+
+static bool note_row(void *usage, Sheet *sheet G_GNUC_UNUSED, int number G_GNUC_UNUSED,
                      const Row *row, GError **error G_GNUC_UNUSED)
 {
-    const StringUse *usage = data;
-    for (int i = 0; i < row->count; i++) {
-        const String *string = row->cells[i].kind == VALUE_TEXT ? row->cells[i].string : NULL;
-        if (string && is_in_place(usage->table, string))
-            usage->used[string->shared - 1] = true;
-        else if (string && string->shared)
-            g_hash_table_add(usage->renumbered, (String *)string);
-    }
+    for (int i = 0; i < row->count; i++)
+        if (row->cells[i].kind == VALUE_TEXT)
+            note_string(usage, row->cells[i].string);
     return true;
+}
+
+/* A macro sheet has cells too, which we do not read. Any number in them may be a string's. */
+static bool note_other_sheet(const Sheet *sheet, const StringUse *usage, GError **error)
+{
+    Package *package = sheet->book->package;
+    if (!package_has(package, sheet->part))
+        return true;
+    const XmlNode *root = package_xml(package, sheet->part, error);
+    XML_EACH_BELOW (value, root, "v") {
+        guint64 index = g_ascii_strtoull(value->text, NULL, 10);
+        if (index < usage->table->len)
+            note_string(usage, usage->table->pdata[index]);
+    }
+    return root != NULL;
 }
 
 static bool note_sheets(Book *book, StringUse *usage, GError **error)
 {
     for (int i = 0; i < book_sheet_count(book); i++) {
         Sheet *sheet = book_sheet_at(book, i);
-        /* A macro sheet has cells too, which we do not read. */
         if (sheet->is_worksheet ? !sheet_scan(sheet, note_row, usage, error)
-                                : !strstr(sheet->part, "chartsheet"))
+                                : !note_other_sheet(sheet, usage, error))
             return false;
     }
     return true;
@@ -44,16 +62,15 @@ bool strings_find_used(Book *book, bool **used, GError **error)
     g_autoptr(GError) problem = NULL;
     const GPtrArray *table = strings_table(book, &problem);
     g_autofree bool *flags = g_new0(bool, table ? table->len : 0);
-    g_autoptr(GHashTable) renumbered = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) renumbered = g_hash_table_new(text_hash_string, g_str_equal);
     if (!table || !note_sheets(book, &(StringUse){table, flags, renumbered}, &problem))
         return !problem || problem->code == FAIL_INPUT ||
                fail(error, problem->code, "%s", problem->message);
     bool all = true;
     for (unsigned i = 0; i < table->len; i++) {
         const String *string = table->pdata[i];
-        flags[i] = !string->length ||
-                   (is_in_place(table, string) ? flags[string->shared - 1]
-                                               : g_hash_table_contains(renumbered, string));
+        flags[i] = !string->length || (is_in_place(table, string) && flags[string->shared - 1]) ||
+                   g_hash_table_contains(renumbered, string->text);
         all &= flags[i];
     }
     *used = all ? NULL : g_steal_pointer(&flags);

@@ -10,19 +10,44 @@ static bool has_same_part(Book *before, Book *after, const char *kind)
            package_same_part(before->package, after->package, part);
 }
 
-static bool keeps_strings(Book *before, Book *after)
+typedef struct {
+    const GPtrArray *table;
+    bool found;
+} EmptiedSearch;
+
+static bool find_emptied(void *data, G_GNUC_UNUSED Sheet *sheet, G_GNUC_UNUSED int number,
+                         const Row *row, G_GNUC_UNUSED GError **error)
 {
-    if (has_same_part(before, after, "sharedStrings"))
+    EmptiedSearch *search = data;
+    for (int i = 0; i < row->count; i++) {
+        const String *string = row->cells[i].kind == VALUE_TEXT ? row->cells[i].string : NULL;
+        if (!string || !string->shared)
+            continue;
+        const String *now =
+            string->shared <= search->table->len ? search->table->pdata[string->shared - 1] : NULL;
+        search->found |= !now || now->length != string->length;
+    }
+    return !search->found;
+}
+
+static bool keeps_strings(Sheet *before, Book *after)
+{
+    if (has_same_part(before->book, after, "sharedStrings"))
         return true;
-    const GPtrArray *old = strings_table(before, NULL), *new = strings_table(after, NULL);
+    const GPtrArray *old = strings_table(before->book, NULL), *new = strings_table(after, NULL);
     if (!old || !new || old->len > new->len)
         return false;
+    bool some_emptied = false;
     for (guint i = 0; i < old->len; i++) {
         const String *a = old->pdata[i], *b = new->pdata[i];
-        if (strcmp(a->text, b->text) != 0 || g_strcmp0(string_runs(a), string_runs(b)) != 0)
+        if (a->length && !b->length)
+            some_emptied |= !(b->flags & STRING_EMPTIED);
+        else if (strcmp(a->text, b->text) != 0 || g_strcmp0(string_runs(a), string_runs(b)) != 0)
             return false;
     }
-    return true;
+    /* A file that was read again does not say whether they were unused. */
+    EmptiedSearch search = {.table = new};
+    return !some_emptied || (sheet_scan(before, find_emptied, &search, NULL) && !search.found);
 }
 
 /* Whether `after` is the same element; with `may_grow`, it may have more children at its end. */
@@ -70,5 +95,5 @@ bool sheet_is_unchanged(Sheet *before, Sheet *after)
     return g_strcmp0(before->part, after->part) == 0 && !sheet_needs_saving(before) &&
            !sheet_needs_saving(after) && before->book->date1904 == after->book->date1904 &&
            package_same_part(before->book->package, after->book->package, after->part) &&
-           keeps_strings(before->book, after->book) && keeps_styles(before->book, after->book);
+           keeps_strings(before, after->book) && keeps_styles(before->book, after->book);
 }

@@ -24,7 +24,6 @@ typedef struct {
     /* The arguments are checked. It fails before it changes anything, wherever it can. */
     bool (*run)(OperationCall *call, GError **error);
     void (*mend)(json_t *arguments); /* Rewrites other spellings before the check; may be NULL. */
-    bool removes_text;               /* Which must not stay behind in the file. */
 } Operation;
 
 /* Every operation, borrowed. */

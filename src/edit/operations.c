@@ -2,7 +2,7 @@
 #include "edit/operation.h"
 
 #include "base/text.h"
-#include "book/strings.h"
+#include "book/leftovers.h"
 #include "calc/calc.h"
 #include "edit/arguments.h"
 
@@ -100,8 +100,7 @@ bool operation_apply(Book *book, Root *root, json_t *operation, GString *effect,
         if (!(call.sheet = book_sheet(book, sheet_name, error)))
             return fail_at(error, "%s", name);
     }
-    if (found->removes_text)
-        book_purge_text(book);
+    book_drop_stale_links(book);
     if (found->mend)
         found->mend(arguments);
     return (params_check(found->params, arguments, error) &&

@@ -199,3 +199,27 @@ void package_release(Package *package, const char *part)
     if (package_has(package, part) && !is_linked(package, part, false))
         package_remove(package, part);
 }
+
+void package_release_all(Package *package, const GPtrArray *parts)
+{
+    if (!parts->len)
+        return;
+    g_autoptr(GHashTable) linked = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) sources = package_parts(package);
+    g_ptr_array_add(sources, "");
+    for (unsigned i = 0; i < sources->len; i++) {
+        g_autoptr(GArray) links = package_links(package, sources->pdata[i]);
+        EACH_ITEM (const Link, link, links)
+            g_hash_table_add(linked, (char *)link->target);
+    }
+    for (unsigned i = 0; i < parts->len; i++) {
+        const char *part = parts->pdata[i];
+        if (g_hash_table_contains(linked, part))
+            continue;
+        /* package_remove reads every link, which is too slow for thousands of pictures. */
+        if (links_xml(package, part))
+            package_remove(package, part);
+        else
+            package_drop_part(package, part);
+    }
+}

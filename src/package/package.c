@@ -307,6 +307,21 @@ const char *package_add_xml(Package *package, const char *pattern, const char *c
     return package_add(package, pattern, content_type, content);
 }
 
+XmlNode *package_changed_xml(Package *package, const char *part)
+{
+    const Part *found = package_part(package, part);
+    if (found && found->doc && xml_revision(xml_root(found->doc)) != found->stored_revision)
+        return xml_root(found->doc);
+    /* Copying the package turns a changed tree into fresh bytes. */
+    if (!found || !found->fresh)
+        return NULL;
+    const char *type = package_content_type(package, part);
+    bool is_tree =
+        type && (g_str_has_suffix(type, "xml") || g_str_has_suffix(type, "vmlDrawing")) &&
+        !g_str_has_suffix(type, "worksheet+xml") && !g_str_has_suffix(type, "sharedStrings+xml");
+    return is_tree ? package_xml(package, part, NULL) : NULL;
+}
+
 void package_drop_part(Package *package, const char *name)
 {
     Part *part = package_part(package, name);

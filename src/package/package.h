@@ -24,6 +24,8 @@ bool package_has(const Package *package, const char *part);
 GBytes *package_read(Package *package, const char *part, GError **error);
 /* The part's root element, parsed once. Changes to it are saved. Not for worksheets. */
 XmlNode *package_xml(Package *package, const char *part, GError **error);
+/* The same if the part was added or changed since the last save, and otherwise NULL. */
+XmlNode *package_changed_xml(Package *package, const char *part);
 
 const char *package_content_type(Package *package, const char *part);
 void package_set_content_type(Package *package, const char *part, const char *content_type);
@@ -41,6 +43,8 @@ const char *package_add_xml(Package *package, const char *pattern, const char *c
 void package_remove(Package *package, const char *part);
 /* The same, unless something still links to it. */
 void package_release(Package *package, const char *part);
+/* Removes those of the named parts that nothing links to. */
+void package_release_all(Package *package, const GPtrArray *parts);
 
 typedef struct {
     const char *id;

@@ -10,6 +10,7 @@
 #include "edit/edit.h"
 #include "infer/column_type.h"
 #include "template/file.h"
+#include "template/replaced.h"
 #include "template/rules.h"
 #include "template/survey/profile.h"
 
@@ -52,6 +53,7 @@ static bool clear_constant(Sheet *sheet, Address at, GError **error)
 static bool clear_occupied(Fill *fill, GError **error)
 {
     const Survey *survey = fill->survey;
+    replaced_rows_forget(survey);
     for (unsigned i = 0; i < survey->occupied->len; i++) {
         Address at = {g_array_index(survey->occupied, int, i), 0};
         for (at.column = 1; at.column <= survey->column_count; at.column++)

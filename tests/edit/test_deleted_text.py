@@ -41,3 +41,13 @@ def test_deleted_text_can_come_back(xlmason):
     xlmason.lua(BOOK + again)
     assert xlmason.rows("b.xlsx", "--sheet", "B") == [["both"], ["secret"]]
     assert xlmason.rows("b.xlsx") == [["Name", "Note"], ["both", None], ["last", None]]
+
+
+def test_text_stays_in_a_sheet_that_a_copy_of_the_book_only_read(xlmason):
+    xlmason.lua(BOOK)
+    script = """local book = xlmason.open("a.xlsx")
+        book:sheet("A"):get("A1")
+        book:apply{{op = "clear", sheet = "B", range = "A1"}}
+        book:save("b.xlsx")"""
+    assert xlmason.tool("run_lua", script=script)["saved"]
+    assert xlmason.rows("b.xlsx") == xlmason.rows("a.xlsx")

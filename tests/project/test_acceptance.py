@@ -19,6 +19,7 @@ CHECKS = [
     "faults --only uploads.",
     "calc --need 0.995",  # RATE finds two rates at which Excel gives up.
     "faults --only formulas.",
+    "faults --only leaks.",
     "faults --only services.",
     "findings",
     "limits",

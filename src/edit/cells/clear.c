@@ -84,6 +84,6 @@ static const Param clear_params[] = {
 
 const Operation clear_operations[] = {
     {"clear", "Empty cells, or remove their formats, or both", true, clear_params,
-     "{\"op\":\"clear\",\"range\":\"B2:B9\"}", run_clear, .removes_text = true},
+     "{\"op\":\"clear\",\"range\":\"B2:B9\"}", run_clear},
     {0},
 };

@@ -1,6 +1,8 @@
 /* Find and replace. Every replacement is worked out and checked before the first is written. */
 #include "base/cancel.h"
 #include "base/text.h"
+#include "book/hyperlink.h"
+#include "book/leftovers.h"
 #include "book/walk.h"
 #include "calc/calc.h"
 #include "calc/entry.h"
@@ -130,6 +132,18 @@ static bool apply(const Replacer *replacer, const Replacement *replacement, GErr
     return sheet_set(sheet, replacement->at, value_text(replacement->text), error);
 }
 
+/* An address that was rewritten would lead nowhere, so what becomes of it is the user's choice. */
+static int count_matching_links(const Replacer *replacer, const Sheet *sheet, Range range)
+{
+    g_autoptr(GArray) links = sheet_hyperlinks(sheet);
+    int count = 0;
+    EACH_ITEM (const Hyperlink, link, links)
+        if (link->url && range_overlaps(link->cells, range) &&
+            g_regex_match(replacer->regex, link->url, 0, NULL))
+            count++;
+    return count;
+}
+
 static GRegex *compile(const json_t *arguments, GError **error)
 {
     Value find = json_to_value(json_object_get(arguments, "find"));
@@ -187,6 +201,16 @@ static bool run_replace(OperationCall *call, GError **error)
         if (!follow_written(replacement->sheet, range_of(replacement->at), error))
             return false;
     g_string_append_printf(call->effect, "replaced in %u cell(s)", replacements->len);
+    book_drop_stale_links(call->book);
+    int links = 0;
+    for (int i = 0; i < book_sheet_count(call->book); i++)
+        if (everywhere || book_sheet_at(call->book, i) == call->sheet)
+            links += count_matching_links(&replacer, book_sheet_at(call->book, i), range);
+    if (links)
+        g_string_append_printf(call->effect,
+                               "; the address of %d link(s) still holds the text: change those "
+                               "with link, or remove them",
+                               links);
     return true;
 }
 
@@ -204,7 +228,6 @@ static const Param replace_params[] = {
 
 const Operation replace_operations[] = {
     {"replace", "Find and replace", true, replace_params,
-     "{\"op\":\"replace\",\"find\":\"Ltd.\",\"with\":\"Limited\"}", run_replace,
-     .removes_text = true},
+     "{\"op\":\"replace\",\"find\":\"Ltd.\",\"with\":\"Limited\"}", run_replace},
     {0},
 };

@@ -523,10 +523,8 @@ const Operation sort_operations[] = {
     {"sort", "Sort rows, leaving the header and the totals in place", true, sort_params,
      "{\"op\":\"sort\",\"by\":\"Price desc\"}", run_sort, mend_sort},
     {"remove_duplicates", "Delete the rows that repeat another", true, duplicates_params,
-     "{\"op\":\"remove_duplicates\",\"columns\":\"Item\"}", run_remove_duplicates,
-     .removes_text = true},
+     "{\"op\":\"remove_duplicates\",\"columns\":\"Item\"}", run_remove_duplicates},
     {"delete_where", "Delete the rows for which a formula is TRUE", true, where_params,
-     "{\"op\":\"delete_where\",\"formula\":\"=[Price]=0\"}", run_delete_where,
-     .removes_text = true},
+     "{\"op\":\"delete_where\",\"formula\":\"=[Price]=0\"}", run_delete_where},
     {0},
 };

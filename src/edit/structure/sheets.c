@@ -304,6 +304,6 @@ const Operation sheet_operations[] = {
     {"move_sheet", "Move a sheet's tab", false, move_params,
      "{\"op\":\"move_sheet\",\"sheet\":\"Data\",\"position\":1}", run_move_sheet},
     {"delete_sheet", "Delete a sheet; references to it become #REF!", false, delete_params,
-     "{\"op\":\"delete_sheet\",\"sheet\":\"Data\"}", run_delete_sheet, .removes_text = true},
+     "{\"op\":\"delete_sheet\",\"sheet\":\"Data\"}", run_delete_sheet},
     {0},
 };

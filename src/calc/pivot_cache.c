@@ -1,0 +1,285 @@
+/*
+ * Pivot tables, slicers and groups all point at a cache's items by position. So an item that is
+ * gone keeps its place under a made-up value, until Excel's refresh drops it.
+ */
+#include "calc/pivot_cache.h"
+
+#include "base/value/date.h"
+#include "base/value/number.h"
+#include "book/leftovers.h"
+#include "book/nodes.h"
+#include "book/pivot.h"
+#include "book/walk.h"
+#include "calc/calc.h"
+
+#include <math.h>
+
+typedef struct {
+    Book *book;
+    const char *part;
+    XmlNode *xml;
+    GArray *sources;     /* Area */
+    GArray *tables;      /* Area: the cells of its pivot tables. */
+    bool lost_source;    /* One can no longer be found. */
+    GHashTable *present; /* The keys of values that may stay. */
+    GHashTable *renamed; /* The made-up text for each text that went, by its key. */
+} PivotCache;
+
+/* A cache takes texts that differ only in case for one item, and rounds times to the second. */
+static char *key_of(Value value)
+{
+    if (value.kind == VALUE_TEXT)
+        return g_utf8_casefold(value.text, (gssize)value.length);
+    return value.kind == VALUE_NUMBER ? value_to_string(value) : NULL;
+}
+
+static char *moment_key(double serial)
+{
+    return g_strdup_printf("\x01%.0f", round(serial * SECONDS_PER_DAY));
+}
+
+static void add_present(PivotCache *cache, const GArray *areas, bool with_dates)
+{
+    EACH_ITEM (const Area, area, areas)
+        EACH_CELL_IN (cell, at, area->sheet, area->range) {
+            char *key = key_of(cell_value(cell));
+            if (key)
+                g_hash_table_add(cache->present, key);
+            if (with_dates && cell->kind == VALUE_NUMBER)
+                g_hash_table_add(cache->present, moment_key(cell->number));
+        }
+}
+
+/* Finding the cells */
+
+static void add_named_source(PivotCache *cache, Sheet *home, const char *name)
+{
+    Address corner = {1, 1};
+    Outcome outcome = {0};
+    g_autoptr(Expression) expression = expression_new(home, corner, name, NULL);
+    if (expression && expression_evaluate(expression, corner, &outcome, NULL) && outcome.sheet)
+        g_array_append_vals(cache->sources, &(Area){outcome.sheet, outcome.range}, 1);
+    else
+        cache->lost_source = true;
+}
+
+static void find_sources(PivotCache *cache)
+{
+    g_autoptr(GPtrArray) sources = pivot_cache_sources(cache->xml);
+    for (guint i = 0; i < sources->len; i++) {
+        const XmlNode *source = sources->pdata[i];
+        g_autofree char *sheet_name = xstring_decode(xml_get(source, "sheet", ""));
+        Area area = {.sheet = book_find_sheet(cache->book, sheet_name)};
+        const char *name = xml_get(source, "name", NULL);
+        if (name)
+            add_named_source(cache, area.sheet ? area.sheet : book_sheet_at(cache->book, 0), name);
+        else if (area.sheet && node_range(source, "ref", &area.range))
+            g_array_append_val(cache->sources, area);
+        else
+            cache->lost_source = true;
+    }
+}
+
+static bool find_tables(PivotCache *cache, GError **error)
+{
+    for (int i = 0; i < book_sheet_count(cache->book); i++) {
+        Sheet *sheet = book_sheet_at(cache->book, i);
+        g_autoptr(GArray) pivots = sheet_pivots(sheet);
+        EACH_ITEM (const PivotTable, pivot, pivots) {
+            if (g_strcmp0(pivot->cache_part, cache->part) != 0)
+                continue;
+            if (!sheet_load(sheet, error))
+                return false;
+            /* Its filters are above it, past an empty row. */
+            Area area = {.sheet = sheet, .range = pivot->range};
+            int filter_rows = CLAMP(xml_get_int(pivot->location, "rowPageCount", 0), 0, MAX_ROWS);
+            if (filter_rows)
+                area.range.top = MAX(area.range.top - filter_rows - 1, 1);
+            g_array_append_val(cache->tables, area);
+        }
+    }
+    return true;
+}
+
+/* A cache that came without its source may be all that is left of it, and is not ours to empty. */
+static bool had_its_source(const PivotCache *cache)
+{
+    g_autoptr(Book) original = book_open_original(cache->book);
+    if (!original)
+        return false;
+    g_autoptr(GArray) sources = g_array_new(false, false, sizeof(Area));
+    PivotCache earlier = {.book = original,
+                          .xml = package_xml(original->package, cache->part, NULL),
+                          .sources = sources};
+    find_sources(&earlier);
+    return !earlier.lost_source;
+}
+
+static bool source_lost_content(const PivotCache *cache)
+{
+    EACH_ITEM (const Area, area, cache->sources) {
+        /* Once cells have moved, the source may have shrunk away from what it lost. */
+        Range reach = cache->book->structure_revision ? WHOLE_SHEET : area->range;
+        if (range_overlaps(area->sheet->lost, reach))
+            return true;
+    }
+    return false;
+}
+
+/* Items */
+
+/* NULL for what says nothing of the data: a blank, a boolean or an error. */
+static char *item_key(const PivotCache *cache, const char *kind, const char *text)
+{
+    double number;
+    g_autofree char *decoded = xstring_decode(text);
+    if (g_str_equal(kind, "s") && *decoded)
+        return key_of(value_text(decoded));
+    if (g_str_equal(kind, "n") && number_parse(text, strlen(text), &number))
+        return key_of(value_number(number));
+    if (g_str_equal(kind, "d") && date_parse_iso(text, cache->book->date1904, &number))
+        return moment_key(number);
+    return NULL;
+}
+
+/* Of the item's own kind, which the field declares, and unlike any that the field has. */
+static char *made_up_value(const PivotCache *cache, const char *kind, GHashTable *taken, int *count)
+{
+    enum { FIRST_SERIAL = 100 }; /* Past the leap day that 1900 did not have. */
+    for (;;) {
+        ++*count;
+        char date[DATE_ISO_SIZE] = "";
+        date_write_iso(date, FIRST_SERIAL + *count, ISO_DATE_TIME, cache->book->date1904);
+        g_autofree char *text = *kind == 's'   ? g_strdup_printf("(removed %d)", *count)
+                                : *kind == 'd' ? g_strdup(date)
+                                               : g_strdup_printf("%d", *count);
+        g_autofree char *key = item_key(cache, kind, text);
+        if (!key || !g_hash_table_contains(taken, key))
+            return g_steal_pointer(&text);
+    }
+}
+
+static void forget_items(PivotCache *cache, XmlNode *items)
+{
+    static const char *const extremes[] = {"minValue", "maxValue", "minDate", "maxDate"};
+    for (size_t i = 0; i < G_N_ELEMENTS(extremes); i++)
+        xml_set(items, extremes[i], NULL);
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    XML_EACH (item, items, NULL) {
+        char *key = item_key(cache, item->name, xml_get(item, "v", ""));
+        if (key)
+            g_hash_table_add(taken, key);
+    }
+    int count = 0;
+    XML_EACH (item, items, NULL) {
+        g_autofree char *key = item_key(cache, item->name, xml_get(item, "v", ""));
+        if (!key || g_hash_table_contains(cache->present, key))
+            continue;
+        g_autofree char *made_up = made_up_value(cache, item->name, taken, &count);
+        xml_set(item, "v", made_up);
+        xml_set(item, "u", "1");
+        if (*item->name == 's')
+            g_hash_table_insert(cache->renamed, g_steal_pointer(&key), g_steal_pointer(&made_up));
+    }
+}
+
+/* A grouped field repeats the items that are in no group. */
+static void rename_in_groups(const PivotCache *cache)
+{
+    XML_EACH_BELOW (groups, cache->xml, "groupItems")
+        XML_EACH (item, groups, "s") {
+            g_autofree char *key = item_key(cache, "s", xml_get(item, "v", ""));
+            const char *made_up = key ? g_hash_table_lookup(cache->renamed, key) : NULL;
+            if (made_up)
+                xml_set(item, "v", made_up);
+        }
+}
+
+/* A subtotal's label is the item and one more word, such as "Total". */
+static const char *renamed_label(const PivotCache *cache, Value value)
+{
+    g_autofree char *key = key_of(value);
+    const char *made_up = g_hash_table_lookup(cache->renamed, key);
+    char *last_word = strrchr(key, ' ');
+    if (made_up || !last_word || g_hash_table_contains(cache->present, key))
+        return made_up;
+    *last_word = '\0';
+    return g_hash_table_lookup(cache->renamed, key);
+}
+
+static void rename_in_cells(const PivotCache *cache)
+{
+    EACH_ITEM (const Area, area, cache->tables)
+        EACH_CELL_IN (cell, at, area->sheet, area->range) {
+            bool is_label = cell->kind == VALUE_TEXT && !cell_formula(area->sheet, cell);
+            const char *made_up = is_label ? renamed_label(cache, cell_value(cell)) : NULL;
+            if (made_up)
+                sheet_set(area->sheet, at, value_text(made_up), NULL);
+        }
+}
+
+/* The whole cache */
+
+/* As when Excel is told not to save a pivot table's source data with the file. */
+static void drop_records(const PivotCache *cache)
+{
+    const char *records = package_related(cache->book->package, cache->part, "pivotCacheRecords");
+    if (records)
+        package_remove(cache->book->package, records);
+    xml_set(cache->xml, "id", NULL);
+    xml_set(cache->xml, "recordCount", NULL);
+    xml_set(cache->xml, "saveData", "0");
+}
+
+static bool forget_in_cache(PivotCache *cache, GError **error)
+{
+    find_sources(cache);
+    if (cache->lost_source ? !had_its_source(cache) : !source_lost_content(cache))
+        return true;
+    EACH_ITEM (const Area, area, cache->sources)
+        if (!sheet_load(area->sheet, error))
+            return false;
+    if (!find_tables(cache, error))
+        return false;
+    bool has_dates = xml_find(cache->xml, NULL, "d") != NULL;
+    add_present(cache, cache->sources, has_dates);
+    /* A summary that outlives its data is the user's to keep, and there is nothing to refresh. */
+    if (cache->lost_source)
+        add_present(cache, cache->tables, has_dates);
+    xml_set(cache->xml, "refreshOnLoad", cache->lost_source ? NULL : "1");
+    xml_set(cache->xml, "missingItemsLimit", "0");
+    drop_records(cache);
+    XML_EACH (field, xml_child(cache->xml, "cacheFields"), "cacheField")
+        forget_items(cache, xml_child(field, "sharedItems"));
+    rename_in_groups(cache);
+    if (!cache->lost_source)
+        rename_in_cells(cache);
+    return true;
+}
+
+bool pivot_caches_forget(Book *book, GError **error)
+{
+    if (!book_has_losses(book))
+        return true;
+    g_autoptr(GArray) links = package_links(book->package, book->part);
+    EACH_ITEM (const Link, link, links) {
+        if (link->external || !g_str_equal(link->kind, "pivotCacheDefinition"))
+            continue;
+        g_autoptr(GArray) sources = g_array_new(false, false, sizeof(Area));
+        g_autoptr(GArray) tables = g_array_new(false, false, sizeof(Area));
+        g_autoptr(GHashTable) present =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        g_autoptr(GHashTable) renamed =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        PivotCache cache = {.book = book,
+                            .part = link->target,
+                            .xml = package_xml(book->package, link->target, NULL),
+                            .sources = sources,
+                            .tables = tables,
+                            .present = present,
+                            .renamed = renamed};
+        if (cache.xml && !forget_in_cache(&cache, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,366 @@
+"""A marker is planted wherever a file can repeat a cell. However it is deleted, no part has it."""
+
+import io
+import json
+import random
+import re
+import zipfile
+
+import pytest
+from lxml import etree
+from openpyxl import Workbook, load_workbook
+from openpyxl.comments import Comment
+from openpyxl.drawing.image import Image
+from PIL import Image as Bitmap
+from raw import LINKS, MAIN, PACKAGE, STRINGS, TYPE, links, part
+
+NAME, PAY = "Quillon", 86427531
+PEOPLE = [("Al", 100), ("Bo", 200), ("Cy", 300), ("Di", 400)]
+OFFICE = "http://schemas.microsoft.com/office"
+DRAWING = "http://schemas.openxmlformats.org/drawingml/2006"
+CHART = "xl/charts/chart1.xml"
+CACHE = "xl/pivotCache/pivotCacheDefinition1.xml"
+
+
+def png(words):
+    """A picture in whose bytes the words can be found."""
+    out = io.BytesIO()
+    Bitmap.new("RGB", (4, 4)).save(out, "png")
+    return out.getvalue() + words.encode()
+
+
+def points(values):
+    items = "".join(f'<pt idx="{i}"><v>{value}</v></pt>' for i, value in enumerate(values))
+    return f'<ptCount val="{len(values)}"/>{items}'
+
+
+def chart_parts(people, row):
+    names, pay = zip(*people, strict=True)
+    count, levels = '<ptCount val="5"/>', (points(v).split("/>", 1)[1] for v in (pay, names))
+    chart = f"""<chartSpace xmlns="{DRAWING}/chart"><chart><title><tx><strRef><f>Staff!$A${row}</f>
+        <strCache>{points([NAME])}</strCache></strRef></tx></title><plotArea><barChart>
+        <barDir val="col"/><ser><idx val="0"/><order val="0"/>
+        <cat><strRef><f>(Staff!$A$2:$A$3,Staff!$A$4:$A$6)</f><strCache>{points(names)}</strCache>
+        </strRef></cat><val><numRef><f>[0]!Pay</f><numCache>{points(pay)}</numCache></numRef></val>
+        </ser><ser><idx val="1"/><order val="1"/><cat><multiLvlStrRef><f>Staff!$A$2:$B$6</f>
+        <multiLvlStrCache>{count}{"".join(f"<lvl>{level}</lvl>" for level in levels)}
+        </multiLvlStrCache></multiLvlStrRef></cat><val><numRef><f>Board!$B$1</f>
+        <numCache>{points([PAY])}</numCache></numRef></val></ser>
+        </barChart></plotArea></chart></chartSpace>"""
+    place = '<absoluteAnchor><pos x="0" y="0"/><ext cx="9" cy="9"/>'
+    drawing = f"""<wsDr xmlns="{DRAWING}/spreadsheetDrawing" xmlns:a="{DRAWING}/main">{place}
+        <graphicFrame><a:graphic><a:graphicData uri="{DRAWING}/chart">
+        <chart xmlns="{DRAWING}/chart" xmlns:r="{LINKS}" r:id="rId1"/></a:graphicData></a:graphic>
+        </graphicFrame><clientData/></absoluteAnchor>{place}<sp textlink="Staff!$A${row}"><txBody>
+        <a:p><a:fld type="TxLink"><a:t>{NAME}</a:t></a:fld></a:p></txBody></sp><clientData/>
+        </absoluteAnchor></wsDr>"""
+    return {
+        CHART: chart,
+        "xl/drawings/board.xml": drawing,
+        "xl/drawings/_rels/board.xml.rels": links(("chart", "../charts/chart1.xml")),
+    }
+
+
+def pivot_parts(people):
+    names = "".join(f'<s v="{name}"/>' for name, _ in people)
+    records = "".join(f'<r><x v="{i}"/><n v="{pay}"/></r>' for i, (_, pay) in enumerate(people))
+    items = "".join(f'<item x="{i}"/>' for i in range(len(people)))
+    return {
+        CACHE: f"""<pivotCacheDefinition xmlns="{MAIN}" xmlns:r="{LINKS}" r:id="rId1">
+            <cacheSource type="worksheet"><worksheetSource ref="A1:B6" sheet="Staff"/></cacheSource>
+            <cacheFields><cacheField name="Name"><sharedItems>{names}</sharedItems></cacheField>
+            <cacheField name="Pay"><sharedItems containsNumber="1" maxValue="{PAY}"/></cacheField>
+            </cacheFields></pivotCacheDefinition>""",
+        "xl/pivotCache/records.xml": f'<pivotCacheRecords xmlns="{MAIN}">{records}'
+        "</pivotCacheRecords>",
+        "xl/pivotCache/_rels/pivotCacheDefinition1.xml.rels": links(
+            ("pivotCacheRecords", "records.xml")
+        ),
+        "xl/pivotTables/table.xml": f"""<pivotTableDefinition xmlns="{MAIN}" name="P" cacheId="1"
+            dataCaption="V"><location ref="E1:E6" firstHeaderRow="1" firstDataRow="1"
+            firstDataCol="1"/><pivotFields><pivotField axis="axisRow"><items>{items}</items>
+            </pivotField><pivotField/></pivotFields></pivotTableDefinition>""",
+        "xl/pivotTables/_rels/table.xml.rels": links(
+            ("pivotCacheDefinition", "../pivotCache/pivotCacheDefinition1.xml")
+        ),
+    }
+
+
+def cell_picture_parts():
+    """The first is the marked row's, and the second stays on Board."""
+    rich = f"{OFFICE}/spreadsheetml/2017/richdata"
+    blocks = "".join(f'<bk><extLst><ext><rvb i="{i}"/></ext></extLst></bk>' for i in (0, 1))
+    return {
+        "xl/metadata.xml": f"""<metadata xmlns="{MAIN}"><metadataTypes>
+            <metadataType name="XLRICHVALUE"/></metadataTypes>
+            <futureMetadata name="XLRICHVALUE">{blocks}</futureMetadata><valueMetadata>
+            <bk><rc t="1" v="0"/></bk><bk><rc t="1" v="1"/></bk></valueMetadata></metadata>""",
+        "xl/rich/values.xml": f"""<rvData xmlns="{rich}"><rv s="0"><v>0</v><v>{NAME}</v></rv>
+            <rv s="0"><v>1</v><v>Logo</v></rv></rvData>""",
+        "xl/rich/structures.xml": f"""<rvStructures xmlns="{rich}"><s t="_localImage">
+            <k n="_rvRel:LocalImageIdentifier" t="i"/><k n="Text" t="s"/></s></rvStructures>""",
+        "xl/rich/list.xml": f"""<richValueRels xmlns:r="{LINKS}"><rel r:id="rId1"/>
+            <rel r:id="rId2"/></richValueRels>""",
+        "xl/rich/_rels/list.xml.rels": links(("image", "face.png"), ("image", "logo.png")),
+        "xl/rich/face.png": png(NAME),
+        "xl/rich/logo.png": png("the logo"),
+    }
+
+
+def thread_parts(row):
+    space = f"{OFFICE}/spreadsheetml/2018/threadedcomments"
+    return {
+        "xl/threads.xml": f"""<ThreadedComments xmlns="{space}">
+            <threadedComment ref="B{row}" personId="p1" id="t1"><text>{NAME}</text>
+            </threadedComment></ThreadedComments>""",
+        "xl/persons.xml": f'<personList xmlns="{space}"><person displayName="{NAME}" id="p1"/>'
+        "</personList>",
+    }
+
+
+def add_links(parts, name, *entries):
+    old = parts.get(name, f'<Relationships xmlns="{PACKAGE}/relationships"></Relationships>')
+    new = "".join(
+        f'<Relationship Id="{kind}" Type="{LINKS}/{kind}" Target="{to}"/>' for kind, to in entries
+    )
+    parts[name] = old.replace("</Relationships>", new + "</Relationships>")
+
+
+def share_strings(parts):
+    texts = {}
+    for name in (name for name in parts if re.fullmatch(r"xl/worksheets/\w+\.xml", name)):
+        parts[name] = re.sub(
+            r't="inlineStr"><is>(.*?)</is>',
+            lambda found: f't="s"><v>{texts.setdefault(found[1], len(texts))}</v>',
+            parts[name],
+        )
+    if texts:
+        parts[STRINGS] = f'<sst xmlns="{MAIN}">{"".join(f"<si>{t}</si>" for t in texts)}</sst>'
+
+
+def plant(path, row, attached, source='ref="A1:B6" sheet="Staff"'):
+    """With `attached`, the marked row also has what belongs to it without repeating its cells."""
+    people = [*PEOPLE[: row - 2], (NAME, PAY), *PEOPLE[row - 2 :]]
+    book = Workbook()
+    book.calculation.fullCalcOnLoad = None
+    staff, board = book.active, book.create_sheet("Board")
+    staff.title = "Staff"
+    for number, line in enumerate([("Name", "Pay"), *people], 1):
+        staff.append(line)
+        board.cell(number, 5, line[0])
+    board["A1"], board["B1"], board["C1"] = f"=Staff!A{row}", f"=Staff!B{row}", "#VALUE!"
+    staff.auto_filter.ref = "A1:B6"
+    staff.auto_filter.add_filter_column(0, ["Al", NAME])
+    staff.auto_filter.add_filter_column(1, ["100", str(PAY)])
+    staff.cell(row, 1).hyperlink = f"https://example.com/staff/{NAME}"
+    staff.cell(row, 1).hyperlink.display = NAME
+    staff["B1"].comment = Comment("Gross", "Zed")
+    if attached:
+        staff["A1"].comment = Comment("Given name", "Office")
+        staff.cell(row, 1).comment = Comment(f"Ask {NAME}", f"{NAME}'s counsel")
+        staff.cell(row, 3, "#VALUE!")
+        staff["C1"] = "Face"
+        staff.add_image(Image(io.BytesIO(png(NAME))), f"B{row}")
+    book.save(path)
+    with zipfile.ZipFile(path) as archive:
+        parts = {n: archive.read(n) for n in archive.namelist()}
+    parts = {n: data if n.endswith(".png") else data.decode() for n, data in parts.items()}
+    share_strings(parts)
+    parts |= chart_parts(people, row) | pivot_parts(people) | {"preview.png": png(NAME)}
+
+    def edit(name, old, new):
+        parts[name], count = re.subn(old, new, parts[name], count=1)
+        assert count, old
+
+    first, second = "xl/worksheets/sheet1.xml", "xl/worksheets/sheet2.xml"
+    edit(second, r'<c r="A1".*?</c>', f'<c r="A1" t="str"><f>Staff!A{row}</f><v>{NAME}</v></c>')
+    edit(second, r'<c r="B1".*?</c>', f'<c r="B1"><f>Staff!B{row}</f><v>{PAY}</v></c>')
+    edit(second, "</worksheet>", f'<drawing xmlns:r="{LINKS}" r:id="drawing"/></worksheet>')
+    edit(CACHE, 'ref="A1:B6" sheet="Staff"', source)
+    cache = f'<pivotCache xmlns:r="{LINKS}" cacheId="1" r:id="pivotCacheDefinition"/>'
+    edit("xl/workbook.xml", "</workbook>", f"<pivotCaches>{cache}</pivotCaches></workbook>")
+    name = '<definedName name="Pay">Staff!$B$2:$B$6</definedName>'
+    edit("xl/workbook.xml", "</definedNames>", name + "</definedNames>")
+    kind = TYPE.replace("spreadsheetml", "drawingml.chart+xml")
+    edit(
+        "[Content_Types].xml",
+        "</Types>",
+        f'<Override PartName="/{CHART}" ContentType="{kind}"/></Types>',
+    )
+    main = "xl/_rels/workbook.xml.rels"
+    add_links(parts, main, ("pivotCacheDefinition", f"/{CACHE}"))
+    if "sharedStrings" not in parts[main]:
+        add_links(parts, main, ("sharedStrings", f"/{STRINGS}"))
+    add_links(parts, "_rels/.rels", ("thumbnail", "preview.png"))
+    on_board = ("drawing", "/xl/drawings/board.xml"), ("pivotTable", "/xl/pivotTables/table.xml")
+    add_links(parts, "xl/worksheets/_rels/sheet2.xml.rels", *on_board)
+    if attached:
+        parts |= cell_picture_parts() | thread_parts(row)
+        edit(first, f'<c r="C{row}"', f'<c r="C{row}" vm="1"')
+        edit(second, '<c r="C1"', '<c r="C1" vm="2"')
+        add_links(
+            parts, "xl/worksheets/_rels/sheet1.xml.rels", ("threadedComment", "/xl/threads.xml")
+        )
+        rich = {
+            "rdRichValue": "values",
+            "rdRichValueStructure": "structures",
+            "richValueRel": "list",
+        }
+        add_links(parts, main, *((kind, f"rich/{to}.xml") for kind, to in rich.items()))
+        add_links(parts, main, ("sheetMetadata", "metadata.xml"), ("person", "persons.xml"))
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in parts.items():
+            archive.writestr(name, data)
+
+
+def holding(path, *words):
+    with zipfile.ZipFile(path) as archive:
+        names = archive.namelist()
+        return [n for n in names if any(str(word).encode() in archive.read(n) for word in words)]
+
+
+def assert_links_lead_somewhere(path):
+    with zipfile.ZipFile(path) as archive:
+        names = {name.rsplit("/", 1)[-1] for name in archive.namelist()}
+        for name in (name for name in archive.namelist() if name.endswith(".rels")):
+            for link in etree.fromstring(archive.read(name)):
+                assert link.get("TargetMode") or link.get("Target").rsplit("/", 1)[-1] in names
+
+
+def write_over(row):
+    cells = f"A{row}:B{row}"
+    return {
+        "set": [{"op": "set", "range": f"A{row}", "rows": [["Ed", 5]]}],
+        "formula": [{"op": "set", "range": cells, "value": "=1"}],
+        "clear": [{"op": "clear", "range": cells}],
+        "copy": [{"op": "copy", "range": "A1:B1", "to": f"A{row}"}],
+        "move": [{"op": "move_range", "range": "H1:I1", "to": f"A{row}"}],
+        "replace": [
+            {"op": "replace", "find": NAME, "with": "Ed"},
+            {"op": "replace", "find": PAY, "with": 5},
+        ],
+        "delete_cells": [{"op": "delete_cells", "range": cells, "shift": "up"}],
+    }
+
+
+def take_away(row):
+    return {
+        "delete_rows": [{"op": "delete_rows", "row": row}],
+        "delete_where": [{"op": "delete_where", "formula": "=[Pay]>1000"}],
+        "clear_all": [
+            {"op": "clear", "range": f"A{row}:C{row}", "what": "all"},
+            {"op": "remove", "what": "image"},
+        ],
+    }
+
+
+# What may come before and after, and must not hide the deletion.
+BEFORE = [[], [{"op": "style", "range": "A1", "bold": True}], [{"op": "add_sheet", "name": "X"}]]
+AFTER = [[], [{"op": "add_sheet", "name": "Y"}], [{"op": "insert_columns", "column": "A"}]]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("way", [*write_over(2), *take_away(2)])
+def test_what_is_deleted_is_in_no_part(xlmason, way, seed):
+    chance = random.Random(f"{way}{seed}")
+    row = chance.randint(3, 6)
+    plant(xlmason.folder / "a.xlsx", row, attached=way in take_away(row))
+    assert len(holding(xlmason.folder / "a.xlsx", NAME, PAY)) >= 9
+    operations = [*chance.choice(BEFORE), *(write_over(row) | take_away(row))[way], *AFTER[seed]]
+    operations = [o if o["op"] == "add_sheet" else {**o, "sheet": "Staff"} for o in operations]
+    if seed:
+        # Each list is applied to a copy of the book.
+        steps = (re.sub(r'"(\w+)":', r"\1=", json.dumps(o)) for o in operations)
+        steps = (re.sub(r"\[\[(.*)\]\]", r"{{\1}}", step) for step in steps)
+        lines = "\n".join(f"book:apply{{{step}}}" for step in steps)
+        xlmason.lua(f'local book = xlmason.open("a.xlsx")\n{lines}\nbook:save("b.xlsx")')
+    else:
+        answer = xlmason.tool(
+            "edit_workbook", path="a.xlsx", output_path="b.xlsx", operations=operations
+        )
+        assert "saved" in answer, answer
+    result = xlmason.folder / "b.xlsx"
+    assert holding(result, NAME, PAY) == []
+    assert_links_lead_somewhere(result)
+    assert b">Al<" in part(result, CHART) and b'"Al"' in part(result, CACHE)
+    assert b'<filter val="Al"' in part(result, "xl/worksheets/sheet1.xml")
+    assert holding(result, "Zed") and (way not in take_away(row) or holding(result, "the logo"))
+
+
+def test_a_pivot_table_that_outlives_its_source_keeps_only_what_it_shows(xlmason):
+    plant(xlmason.folder / "a.xlsx", 3, attached=True, source='name="Pay"')
+    xlmason.lua("""local book = xlmason.open("a.xlsx")
+        book:apply{{op = "delete_rows", sheet = "Staff", row = "2:6"}}; book:save("b.xlsx")""")
+    result = xlmason.folder / "b.xlsx"
+    assert holding(result, PAY) == [] and sorted(holding(result, NAME)) == [CACHE, STRINGS]
+    assert xlmason.rows("b.xlsx", "--sheet", "Board")[2][4] == NAME
+    assert b"refreshOnLoad" not in part(result, CACHE)
+
+
+def test_a_deleted_sheet_is_gone_from_the_charts_of_others(xlmason):
+    plant(xlmason.folder / "a.xlsx", 3, attached=True, source='ref="E1:E6" sheet="Board"')
+    xlmason.lua("""local book = xlmason.open("a.xlsx")
+        book:apply{{op = "delete_sheet", sheet = "Staff"}}; book:save("b.xlsx")""")
+    assert all(
+        "pivotCache" in n or n == STRINGS for n in holding(xlmason.folder / "b.xlsx", NAME, PAY)
+    )
+
+
+def test_a_replacing_fill_leaves_nothing_of_the_old_rows(xlmason):
+    plant(xlmason.folder / "a.xlsx", 3, attached=True)
+    (xlmason.folder / "new.csv").write_text("Name,Pay\nEd,5\nFlo,6\n")
+    options = "--no-model --existing replace --sheet Staff -o b.xlsx"
+    xlmason("fill", "a.xlsx", "--from", "new.csv", *options.split())
+    assert holding(xlmason.folder / "b.xlsx", NAME, PAY) == []
+    assert holding(xlmason.folder / "b.xlsx", "Given name")
+
+
+def test_notes_keep_their_own_authors(xlmason):
+    book = Workbook()
+    for cell, author in (("A1", "Ann"), ("A2", NAME), ("A3", "Cal")):
+        book.active[cell].comment = Comment("Seen", author)
+    book.save(xlmason.folder / "a.xlsx")
+    operations = [{"op": "remove", "what": "comment", "range": "A2"}]
+    xlmason.tool("edit_workbook", path="a.xlsx", output_path="b.xlsx", operations=operations)
+    sheet = load_workbook(xlmason.folder / "b.xlsx").active
+    assert [sheet[cell].comment.author for cell in ("A1", "A3")] == ["Ann", "Cal"]
+    assert holding(xlmason.folder / "b.xlsx", NAME) == []
+
+
+def test_a_charts_cache_follows_its_cells_and_their_formulas(xlmason):
+    plant(xlmason.folder / "a.xlsx", 3, attached=False)
+    xlmason.lua('local b = xlmason.open("a.xlsx"); b:sheet("Staff"):set("B3", 7); b:save("b.xlsx")')
+    chart = etree.fromstring(part(xlmason.folder / "b.xlsx", CHART))
+    pay = ["100", "7", "200", "300", "400"]
+    assert [v.text for v in chart.iterfind(".//{*}numCache//{*}v")] == [*pay, "7"]
+    levels = [[v.text for v in level.iter("{*}v")] for level in chart.iter("{*}lvl")]
+    assert levels == [pay, ["Al", NAME, "Bo", "Cy", "Di"]]
+
+
+def test_an_edit_that_deletes_nothing_rewrites_only_its_sheet(xlmason):
+    plant(xlmason.folder / "a.xlsx", 3, attached=True)
+    xlmason.lua('local b = xlmason.open("a.xlsx"); b:sheet("Staff"):set("B9", 7); b:save("b.xlsx")')
+    before, after = (zipfile.ZipFile(xlmason.folder / name) for name in ("a.xlsx", "b.xlsx"))
+    changed = [name for name in before.namelist() if before.read(name) != after.read(name)]
+    assert changed == ["xl/worksheets/sheet1.xml"]
+
+
+def test_a_link_that_says_more_than_its_cell_stays_and_is_named(xlmason):
+    book = Workbook()
+    book.active["A1"] = f"Dr {NAME}"
+    book.active["A1"].hyperlink = f"https://example.com/{NAME}"
+    book.save(xlmason.folder / "a.xlsx")
+    operations = [{"op": "replace", "find": NAME, "with": "Ed"}]
+    answer = xlmason.tool(
+        "edit_workbook", path="a.xlsx", output_path="b.xlsx", operations=operations
+    )
+    assert "1 link(s)" in str(answer["done"])
+    assert load_workbook(xlmason.folder / "b.xlsx").active["A1"].hyperlink.target.endswith(NAME)
+
+
+def test_a_picture_that_was_copied_from_a_formula_stays(xlmason):
+    plant(xlmason.folder / "a.xlsx", 3, attached=True)
+    xlmason.lua("""local book = xlmason.open("a.xlsx"); local board = book:sheet("Board")
+        board:set("C2", "=C1"); board:copy{range = "C2", to = "C3", what = "values"}
+        board:clear("C1:C2"); book:save("b.xlsx")""")
+    assert holding(xlmason.folder / "b.xlsx", "the logo")
