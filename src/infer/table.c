@@ -13,6 +13,7 @@ enum {
     FIRST_LONE_YEAR = 2010, /* A number that stands alone must be a year of our own time. */
     LAST_LONE_YEAR = 2040,
     LONGEST_YEAR_STEP = 10,
+    SHORTEST_SKU = 5, /* Longer than Q4 and FY26. */
 };
 #define ROUNDING_SHARE 0.005 /* A typed total is often a sum of unrounded amounts. */
 
@@ -222,11 +223,32 @@ static bool adds_up(const CellGrid *grid, int row, const double *sums)
     return equal && equal * 2 >= figures;
 }
 
+static bool is_code(Value value)
+{
+    return value.kind == VALUE_TEXT && strpbrk(value.text, "0123456789") &&
+           !strchr(value.text, ' ') && !value_is_figure(value);
+}
+
+/* A product of the brand Total has an SKU, as the rows above it have. A sum has none. */
+static bool has_own_code(const CellGrid *grid, int row)
+{
+    for (int column = grid->range.left; column <= grid->range.right; column++) {
+        Value own = grid_cell(grid, row, column).value,
+              above = grid_cell(grid, row - 1, column).value;
+        if (is_code(own) && is_code(above) && !value_identical(own, above) &&
+            own.length >= SHORTEST_SKU && above.length >= SHORTEST_SKU)
+            return true;
+    }
+    return false;
+}
+
 /* A name such as "Total Eclipse" may equal one record by chance, or follow others of its kind. */
 static const char *total_reason(const CellGrid *grid, int row, bool is_sum, bool may_be_chance)
 {
     RowLabel label = label_of(grid, row);
     bool says_total = label_is_total(label.text);
+    if (!label.is_alone && has_own_code(grid, row))
+        return NULL;
     if (is_sum && (says_total || (!may_be_chance && label_may_be_subtotal(label.text) &&
                                   !label_may_be_subtotal(label_of(grid, row - 1).text))))
         return "is labelled as a total and adds up the rows above";

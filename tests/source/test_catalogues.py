@@ -155,6 +155,7 @@ UNTOUCHED = {
     "a category": "category,title,brand,price\nMugs,Mug,Kiln,1\nMugs,Cup,Kiln,2\nMugs,,,3\n",
     "a spare part": "sku,parent,title,colour,price\nA,,Drill,,9\nB,A,Drill case,Red,2\n",
     "an option for sale": "sku,type,stock\nA,Product,1\nB,Option,3\n",
+    "the brand Total": "brand,sku,price,stock\nAce,AC-10,9,1\nBo,BO-20,8,2\nTotal,TQ-90,7,3\n",
     "a shelf": "zz,sku,title,brand\nH7,A1,Mug,Kiln\nH7,A2,,\nH8,A3,Cup,Kiln\n",
     "images to come": "sku,title,image\nA1,Mug,a.jpg\nA2,Cup,b.jpg\n,,c.jpg\n",
     "a tree": "id,parent id,name,owner\n1,,Plan,Al\n2,1,Draw,\n3,1,Build,\n",
