@@ -78,7 +78,7 @@ static void print_hint(const FillQuestion *question)
                                question->entries->len);
     else if (question->takes_text && !question->entries->len)
         g_string_append_printf(hint, "%s %s", joint,
-                               kind == ANSWER_RATE   ? "the rate"
+                               kind == ANSWER_RATE   ? "an exchange rate"
                                : kind == ANSWER_UNIT ? "a unit"
                                : kind == ANSWER_CONSTANT
                                    ? "a field's name, or a value for every row"

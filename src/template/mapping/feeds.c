@@ -230,7 +230,10 @@ Feeds *feeds_new(const Survey *survey, Records *records, const Remembered *remem
     for (int column = 1; column <= survey->column_count; column++) {
         Feed *feed = &feeds->columns[column];
         int field = returned ? returned[column] : named[column];
-        if (field >= 0)
+        /* An empty column of a to-do workbook matters only where it clears a default. */
+        bool is_idle = returned && field >= 0 && value_is_blank(survey->defaults[column]) &&
+                       !*feeds_samples(feeds, records_field_name(records, field));
+        if (field >= 0 && !is_idle)
             take_namesake(feeds, column, field, returned != NULL);
         else if (!returned && (feed->proposal = suggestion_at(feeds->suggestion, column)))
             feed->basis = feed->proposal->sure ? FEED_SURE : FEED_UNSURE;

@@ -71,9 +71,6 @@ void audit_blame_cell(Audit *audit, const Finding *finding, Address at, const ch
 Finding *audit_report_cells(Audit *audit, FindingCode code, const char *cause, const Tally *tally,
                             const char *problem, const char *reason);
 
-/* Whether the value is the template's default there, and only asks for a value: "Choose one". */
-bool audit_is_prompt(const Audit *audit, int column, Value value);
-
 /* Whether the two cells differ in their constant or formula. Either may be NULL. */
 bool audit_cell_differs(const Audit *audit, Address at, const Cell *before, const Cell *after);
 bool audit_is_written(const Audit *audit, Address at);

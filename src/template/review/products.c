@@ -92,7 +92,7 @@ static bool is_empty(const Audit *audit, Address at)
     const Cell *cell = sheet_cell(audit->sheet, at);
     Value value =
         cell_formula(audit->sheet, cell) ? cell_value(cell) : cell_constant(audit->sheet, cell);
-    return value_is_blank(value) || audit_is_prompt(audit, at.column, value);
+    return value_is_blank(value) || survey_is_prompt(audit->survey, at.column, value);
 }
 
 /* `why` is NULL where only the fill says so. */

@@ -2,7 +2,6 @@
 #include "template/review/audit.h"
 
 #include "infer/row.h"
-#include "template/survey/profile.h"
 
 /* The template's constant in this cell, if the draft still has it. */
 static Value left_standing(const Audit *audit, Address at)
@@ -14,19 +13,13 @@ static Value left_standing(const Audit *audit, Address at)
                : value_empty();
 }
 
-bool audit_is_prompt(const Audit *audit, int column, Value value)
-{
-    return value.kind == VALUE_TEXT && column <= audit->survey->column_count &&
-           survey_is_default(audit->survey, column, value) && template_says(value.text, "prompt");
-}
-
 static void check_defaults(Audit *audit)
 {
     const Survey *survey = audit->survey;
     int template_end = sheet_extent(survey->sheet).bottom;
     for (int column = 1; column <= survey->column_count; column++) {
         if (audit->declared[column].written || survey->numbered[column] ||
-            audit_is_prompt(audit, column, survey->defaults[column]))
+            survey_is_prompt(survey, column, survey->defaults[column]))
             continue;
         g_auto(Tally) left = {0};
         for (unsigned i = 0; i < audit->rows->len && audit_row(audit, i) <= template_end; i++) {

@@ -71,6 +71,12 @@ bool survey_is_default(const Survey *survey, int column, Value value)
                                     : value_identical(value, survey->defaults[column]);
 }
 
+bool survey_is_prompt(const Survey *survey, int column, Value value)
+{
+    return value.kind == VALUE_TEXT && column <= survey->column_count &&
+           survey_is_default(survey, column, value) && template_says(value.text, "prompt");
+}
+
 bool survey_is_locked(const Survey *survey, Address at)
 {
     Sheet *sheet = survey->sheet;

@@ -48,6 +48,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
 bool survey_is_occupied(const Survey *survey, int row);
 /* Whether the value is one that the template itself puts in that column's free rows. */
 bool survey_is_default(const Survey *survey, int column, Value value);
+/* Whether it is such a default, and only asks for a value: "Choose one". */
+bool survey_is_prompt(const Survey *survey, int column, Value value);
 /* Whether the sheet is protected, and the cell locked. */
 bool survey_is_locked(const Survey *survey, Address at);
 

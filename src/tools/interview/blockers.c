@@ -64,7 +64,8 @@ static void add_entries(const Asker *asker, FillQuestion *question, Address at)
 {
     const Choices *list = list_at(asker, at);
     EACH_ITEM (const Value, entry, list ? list->entries : NULL)
-        g_ptr_array_add(question->entries, value_to_string(*entry));
+        if (!survey_is_prompt(asker->interview->survey, at.column, *entry))
+            g_ptr_array_add(question->entries, value_to_string(*entry));
 }
 
 /* Each entry becomes the text of the question's own kind of answer. */
@@ -271,6 +272,11 @@ static void ask_about_finding(const Asker *asker, const Blocked *blocked)
         question_offer(question, label, "at the end of a word",
                        (FillAnswer){.kind = ANSWER_SHORTEN, .text = length});
     }
+    /* Prices outside the template's range are often in a currency that neither file names. */
+    if (feed && finding->code != CODE_INVALID_VALUE &&
+        meaning_is(requirements_meaning(asker->interview->requirements, blocked->column),
+                   MEANING_PRICE))
+        question_take_text(question, (FillAnswer){.kind = ANSWER_RATE});
     if (!feed && blocked->column && blocked->cells->len) {
         question_take_text(question, (FillAnswer){.kind = ANSWER_CONSTANT});
         add_entries(asker, question, g_array_index(blocked->cells, Address, 0));
