@@ -1,5 +1,7 @@
 #include "tools/ruling.h"
 
+#include "base/array.h"
+
 #define FINGERPRINT_LENGTH 16
 #define NOTES_SHOWN 12
 
@@ -122,4 +124,54 @@ Ruling ruling_make(const Findings *findings, const GArray *acceptances, GPtrArra
     add_notes(&ruling, findings);
     ruling.next = advice(has_error, worst);
     return ruling;
+}
+
+/* As many entries of a bare code as it has warnings stand for those warnings, in their order. */
+static void pair_with_warnings(GArray *acceptances, const Findings *findings)
+{
+    for (FindingCode code = 0; code < CODE_COUNT; code++) {
+        g_autoptr(GPtrArray) bare = g_ptr_array_new();
+        g_autoptr(GPtrArray) warnings = g_ptr_array_new();
+        EACH_ITEM (Acceptance, entry, acceptances)
+            if (entry->code == code && entry->column == ANY_COLUMN && !entry->cause &&
+                !entry->is_wide)
+                g_ptr_array_add(bare, entry);
+        for (guint i = 0; i < findings->len; i++) {
+            Finding *finding = findings->pdata[i];
+            if (finding->code == code && finding->severity == SEVERITY_WARNING)
+                g_ptr_array_add(warnings, finding);
+        }
+        for (guint i = 0; bare->len >= warnings->len && i < warnings->len; i++) {
+            Acceptance exact = acceptance_of(warnings->pdata[i], NULL), *entry = bare->pdata[i];
+            entry->column = exact.column;
+            entry->cause = g_strdup(exact.cause);
+        }
+    }
+}
+
+bool acceptances_from_call(GArray *acceptances, const json_t *entries, bool is_fill,
+                           const Findings *findings, GError **error)
+{
+    size_t i;
+    json_t *entry;
+    json_array_foreach (entries, i, entry) {
+        const char *letters = json_get_text(entry, "column", ""),
+                   *cause = json_get_text(entry, "cause", "");
+        Acceptance acceptance = {
+            .column = *letters ? column_parse(letters) : ANY_COLUMN,
+            .cause = *cause ? cause : NULL,
+            .reason = json_get_text(entry, "reason", ""),
+            .is_wide = !is_fill,
+            .once_shown = true,
+        };
+        if (!acceptance.column)
+            return fail(error, FAIL_USAGE,
+                        "accept: give a column's letters, as the warning has them, not '%s'",
+                        letters);
+        bool has_reason = acceptance.reason[strspn(acceptance.reason, " \t\r\n")];
+        if (has_reason && acceptance_code(json_get_text(entry, "code", ""), &acceptance.code, NULL))
+            acceptances_add(acceptances, acceptance);
+    }
+    pair_with_warnings(acceptances, findings);
+    return true;
 }

@@ -14,6 +14,11 @@ typedef struct {
 void ruling_clear(Ruling *ruling);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ruling, ruling_clear)
 
+/* Adds the entries of a call's `accept`. Outside a fill, one covers all that was shown of its code.
+ */
+bool acceptances_from_call(GArray *acceptances, const json_t *entries, bool is_fill,
+                           const Findings *findings, GError **error);
+
 /*
  * `shown` lists the fingerprints of the findings that earlier refusals showed, and gains those of
  * this one. A finding that has changed since is a new one.

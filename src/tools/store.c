@@ -328,56 +328,6 @@ static bool store(Gate *gate, const Ruling *ruling, ToolAnswer *answer, GError *
     return true;
 }
 
-/* As many entries of a bare code as it has warnings stand for those warnings, in their order. */
-static void pair_with_warnings(GArray *acceptances, const Findings *findings)
-{
-    for (FindingCode code = 0; code < CODE_COUNT; code++) {
-        g_autoptr(GPtrArray) bare = g_ptr_array_new();
-        g_autoptr(GPtrArray) warnings = g_ptr_array_new();
-        EACH_ITEM (Acceptance, entry, acceptances)
-            if (entry->code == code && entry->column == ANY_COLUMN && !entry->cause &&
-                !entry->is_wide)
-                g_ptr_array_add(bare, entry);
-        for (guint i = 0; i < findings->len; i++) {
-            Finding *finding = findings->pdata[i];
-            if (finding->code == code && finding->severity == SEVERITY_WARNING)
-                g_ptr_array_add(warnings, finding);
-        }
-        for (guint i = 0; bare->len >= warnings->len && i < warnings->len; i++) {
-            Acceptance exact = acceptance_of(warnings->pdata[i], NULL), *entry = bare->pdata[i];
-            entry->column = exact.column;
-            entry->cause = g_strdup(exact.cause);
-        }
-    }
-}
-
-/* A model's entries. Outside a fill, one covers all that was shown of its code. */
-static bool add_called_acceptances(const Gate *gate, GArray *acceptances, GError **error)
-{
-    size_t i;
-    json_t *entry;
-    json_array_foreach (json_object_get(gate->arguments, "accept"), i, entry) {
-        const char *letters = json_get_text(entry, "column", ""),
-                   *cause = json_get_text(entry, "cause", "");
-        Acceptance acceptance = {
-            .column = *letters ? column_parse(letters) : ANY_COLUMN,
-            .cause = *cause ? cause : NULL,
-            .reason = json_get_text(entry, "reason", ""),
-            .is_wide = gate->kind != IN_FILL,
-            .once_shown = true,
-        };
-        if (!acceptance.column)
-            return fail(error, FAIL_USAGE,
-                        "accept: give a column's letters, as the warning has them, not '%s'",
-                        letters);
-        bool has_reason = acceptance.reason[strspn(acceptance.reason, " \t\r\n")];
-        if (has_reason && acceptance_code(json_get_text(entry, "code", ""), &acceptance.code, NULL))
-            acceptances_add(acceptances, acceptance);
-    }
-    pair_with_warnings(acceptances, gate->findings);
-    return true;
-}
-
 /* A column's name is looked for in the first sheet that was filled. */
 static bool add_users_acceptances(const Gate *gate, GArray *acceptances, GError **error)
 {
@@ -414,7 +364,9 @@ static bool judge(Gate *gate, const GArray *granted, Ruling *ruling, GError **er
                     "the user chose what some columns get, so store the last draft of "
                     "fill_xlsx_template, as that left it");
     g_autoptr(GArray) acceptances = acceptances_new();
-    if (!check_draft(gate, error) || !add_called_acceptances(gate, acceptances, error) ||
+    if (!check_draft(gate, error) ||
+        !acceptances_from_call(acceptances, json_object_get(gate->arguments, "accept"),
+                               gate->kind == IN_FILL, gate->findings, error) ||
         (context->job && !add_users_acceptances(gate, acceptances, error)))
         return false;
     for (guint i = 0; granted && i < granted->len; i++)
