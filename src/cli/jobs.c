@@ -84,7 +84,8 @@ static ModelUse model_use(const json_t *options, unsigned kind)
 static ExitStatus run_job(const Invocation *invocation, Job job, GError **error)
 {
     const json_t *options = invocation->options;
-    g_auto(GStrv) from = job.from = invocation_list(invocation, "from");
+    g_auto(GStrv) from = invocation_list(invocation, "from");
+    job.from = from;
     g_autoptr(SourceSettings) reading = source_settings(NULL, options, error);
     if (!reading || !check_options_apply(options, reading, error))
         return EXIT_USAGE;

@@ -17,7 +17,6 @@ CHECKS = [
     "faults --only sources.",
     "faults --only specs.",
     "faults --only uploads.",
-    "faults --only uploads.",
     "calc --need 0.995",  # RATE finds two rates at which Excel gives up.
     "faults --only formulas.",
     "faults --only leaks.",

@@ -348,3 +348,21 @@ def test_a_default_that_is_only_a_prompt_is_an_empty_cell(xlmason):
     assert asked == [("required", "B"), ("default", "D")]
     converse(xlmason, "gloss", "a")
     assert stored(xlmason)[0] == ["A1", "Gloss", "Bitte wählen", "Matt"]
+
+
+def test_answers_are_kept_in_a_plan_and_amend_one(xlmason):
+    given(xlmason, [["SKU", "Finish", "Brand"]], "SKU,Finish\nA1,dull\n", {"B": "Matt,Gloss"})
+    flags = "--translate Finish:dull=Matt --set Brand=Kiln --save-plan plan.json"
+    xlmason(*FILL, *flags.split(), "--rule", "SKU=max 2 characters")
+    (xlmason.folder / "p.csv").write_text("SKU,Finish\nB1,dull\nB2,shiny\nB333,dull\n")
+    assert "shiny" in xlmason(*FILL, "--plan", "plan.json", status=1).stderr
+    xlmason(*FILL, "--plan", "plan.json", "--translate", "B:shiny=Gloss", "--ready-only")
+    assert stored(xlmason) == [["B1", "Matt", "Kiln"], ["B2", "Gloss", "Kiln"]]
+
+
+def test_several_sources_each_take_the_answers_that_suit_them(xlmason):
+    given(xlmason, [["SKU", "Zork*"]], "SKU,xq\nA1,one\nA2,\n")
+    (xlmason.folder / "q.csv").write_text("SKU,zy\nB1,\nB2,two\n")
+    xlmason(*FILL, "--from", "q.csv", "--map", "B=xq", "--map", "B=zy", "--ready-only")
+    assert stored(xlmason) == [["A1", "one"], ["B2", "two"]]
+    assert [row[0] for row in stored(xlmason, "out-todo.xlsx")] == ["A2", "B1"]
