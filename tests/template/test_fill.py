@@ -251,7 +251,7 @@ def test_overwrites_are_told_apart(xlmason):
 
 
 def test_defaults_and_examples_left_standing(xlmason):
-    template(xlmason, [LABELS, ["Example 1", "Cup", 2], *[[None, "Select"]] * 3])
+    template(xlmason, [LABELS, ["Example 1", "Cup", 2], *[[None, "Basic"]] * 3])
     assert set(found(fill(xlmason, [["a"]], "A"))) == {"default_left", "examples_left"}
     assert (
         "inside" in found(fill(xlmason, [["a"]], "A", data_start_row=2))["examples_left"]["message"]

@@ -12,10 +12,10 @@ extern const Param MAPPING_JOIN[], MAPPING_GROUP[];
 /* The arguments that mapping_apply reads, for use inside a tool's list of Params. */
 // clang-format off
 #define MAPPING_PARAMS \
-    {"source", PARAM_TEXT, "File or folder"}, \
-    {"mapping", PARAM_OBJECT, "Column to field: {\"A\": \"title\"}. More: help mappings"}, \
+    {"source", PARAM_TEXT}, \
+    {"mapping", PARAM_OBJECT, "{\"A\": \"title\"}. More: help mappings"}, \
     {"proposal", PARAM_FLAG, "Sure proposals, changed by mapping; null drops"}, \
-    {"expand", PARAM_TEXT, "A list, such as Size: a row per item, which is then that field", .list_depth = 1}, \
+    {"expand", PARAM_TEXT, "A list such as Size: a row per item", .list_depth = 1}, \
     {"where", PARAM_TEXT, "Lua filter: stock > 0"}, \
     {"join", PARAM_OBJECT, "Adds fields: [{source, key, other_key}]", .list_depth = 1, .fields = MAPPING_JOIN, .opaque = true}, \
     {"group", PARAM_OBJECT, "Parent rows: {by: FIELD, parent: MAPPING}", .fields = MAPPING_GROUP, .opaque = true}, \
