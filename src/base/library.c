@@ -26,7 +26,7 @@ bool library_load_any(const char *name, int oldest, int newest, const char *cons
                       void *pointers, GError **error)
 {
     static GMutex lock;
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
     void **slots = pointers;
     size_t count = g_strv_length((char **)functions);
     /* The last is filled last. */
