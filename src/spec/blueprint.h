@@ -35,6 +35,7 @@ typedef struct {
     const char *formula;  /* As the spec has it, or NULL. */
     const char *format;
     bool has_cents; /* It shows them, or is made from money that does. */
+    bool has_flags; /* It was given as the texts TRUE and FALSE. */
 } SpecField;
 
 typedef struct SpecColumn SpecColumn;
@@ -49,6 +50,8 @@ typedef struct {
     bool reads_groups;                  /* Of the data, by itself and not through other columns. */
     bool divides_by_nothing;            /* By the row above the first. */
     bool makes_date;                    /* It is one call, such as EDATE. */
+    bool makes_rate;                    /* Likewise, such as IRR. */
+    bool reads_gaps;                    /* It is left empty where a cell that it reads is. */
     bool scales, scales_by_100;         /* It multiplies by a typed number. */
     bool is_product;                    /* Of two columns, and nothing else. */
 } Traits;
@@ -62,6 +65,7 @@ struct SpecColumn {
     bool may_be_codes; /* Nothing shows that its numbers are amounts. */
     bool has_formula_cells;
     bool is_guarded; /* Against dividing by zero. */
+    bool has_gaps;   /* Its formula leaves cells empty, for that reason or after such a column. */
     bool is_slice;   /* Of a cross table: it covers the value of `across` that its header names. */
     Traits traits;
     const char *total; /* "sum", "formula" and so on; NULL for none. */
@@ -102,8 +106,9 @@ struct SpecTable {
     SpecColumn *key;     /* In this one. */
     SpecTable *across; /* Or NULL: a second grouping, whose keys are columns. It is on no sheet. */
     const char *period;
-    bool has_odd_keys;  /* With what a criterion takes for a wildcard or an operator. */
-    bool has_word_keys; /* Text that a criterion takes for another value: TRUE, #N/A. */
+    const char *period_name; /* As group_by has it, in the spec's language; or NULL. */
+    bool has_odd_keys;       /* With what a criterion takes for a wildcard or an operator. */
+    bool has_word_keys;      /* Text that a criterion takes for another value: TRUE, #N/A. */
     bool has_blank_key;
     bool is_limited; /* It shows only the first groups. */
 };
@@ -317,6 +322,8 @@ void reference_cell(GString *out, const FormulaSite *place, Target target, int r
 void reference_block(GString *out, const FormulaSite *place, const SpecTable *table, Range cells);
 void reference_column(GString *out, const FormulaSite *place, Target target);
 void reference_total(GString *out, const FormulaSite *place, Target target);
+/* What picks the cell's group, each after a comma. In the totals, nothing picks a row. */
+char *reference_group_criteria(const FormulaSite *place);
 /* In a summary: the function of the cell's group. `column` is the data's, or NULL to count. */
 void reference_group(GString *out, const FormulaSite *place, const char *function,
                      SpecColumn *column);

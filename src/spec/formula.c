@@ -3,33 +3,15 @@
  * on where it stands: this row's cell in a table, the whole column where a function wants a range,
  * a group's sum in a summary, and the column's total in a figure.
  */
-#include "spec/blueprint.h"
+#include "spec/compiler.h"
 
 #include "base/text.h"
-#include "calc/signature.h"
+#include "calc/column_use.h"
 #include "formula/parse.h"
 #include "formula/rewrite.h"
+#include "infer/row.h"
 
-typedef struct {
-    Blueprint *blueprint;
-    const FormulaSite *place;
-    Traits *traits;
-    const char *text;
-    GString *out;
-    GPtrArray *mentioned; /* Names of the columns that stood for this row's cell. */
-    GPtrArray *divisors;  /* As written for Excel; an inner one comes before its outer. */
-    GError **error;
-} Compiler;
-
-typedef struct {
-    bool wants_range;
-    bool in_aggregate; /* Within SUM or the like, but not its only argument. */
-    bool divides;
-} Context;
-
-static const SpecField COUNTED = {.name = "", .type = TYPE_INTEGER};
-
-static bool compile(Compiler *compiler, const Node *node, Context outer);
+#define MAKE_RATES "IRR XIRR MIRR RATE EFFECT NOMINAL RRI"
 
 bool formula_uses(const char *formula, const char *words)
 {
@@ -44,7 +26,7 @@ bool formula_uses(const char *formula, const char *words)
     return false;
 }
 
-static void note_operand(const Compiler *compiler, const SpecField *field, Context context)
+void compiler_note_operand(const Compiler *compiler, const SpecField *field, Context context)
 {
     /* Money times anything is money; a date plus anything is a date. */
     static const int weights[] = {[TYPE_PERCENT] = 1, [TYPE_INTEGER] = 2, [TYPE_NUMBER] = 3,
@@ -58,15 +40,14 @@ static void note_operand(const Compiler *compiler, const SpecField *field, Conte
     compiler->traits->counts += field->type == TYPE_INTEGER;
 }
 
-static bool is_whole(const Compiler *compiler, const Node *node)
+bool compiler_is_root(const Compiler *compiler, const Node *node)
 {
     return !node->start && !compiler->text[node->end];
 }
 
 /* What a name means */
 
-/* The name of the column or figure that a node mentions, or NULL when it is Excel's own. */
-static const char *mentioned_name(const Compiler *compiler, const Node *node)
+const char *mentioned_name(const Compiler *compiler, const Node *node)
 {
     const Token *token = &node->token;
     const FormulaSite *place = compiler->place;
@@ -82,16 +63,14 @@ static const char *mentioned_name(const Compiler *compiler, const Node *node)
     return is_known ? token->name : NULL;
 }
 
-static const char *mentioned_table(const Node *node)
+const char *mentioned_table(const Node *node)
 {
     return node->token.kind != TOKEN_TABLE ? NULL
            : node->token.name              ? node->token.name
                                            : node->token.sheet;
 }
 
-/* `avoid_self` is for wherever a column that named itself would be circular. */
-static Target find_column(const Compiler *compiler, const Node *node, bool avoid_self,
-                          GError **error)
+Target mentioned_column(const Compiler *compiler, const Node *node, bool avoid_self, GError **error)
 {
     const FormulaSite *place = compiler->place;
     const char *name = mentioned_name(compiler, node),
@@ -133,6 +112,7 @@ static bool write_this_row(Compiler *compiler, Target target)
     if (site_is_total(place) && !target.column->total)
         return fail(compiler->error, FAIL_USAGE, "'%s' has no total", target.column->field.name);
     g_ptr_array_add(compiler->mentioned, (char *)target.column->field.name);
+    compiler->row_reads++;
     reference_cell(compiler->out, place, target, place->row);
     return true;
 }
@@ -146,7 +126,7 @@ static bool write_labelled_row(const Compiler *compiler, const char *name, Conte
     for (int row = 0; labels && row < place->table->count; row++)
         if (row != place->row && labels[row].kind == VALUE_TEXT &&
             names_alike(labels[row].text, name)) {
-            note_operand(compiler, &place->column->field, context);
+            compiler_note_operand(compiler, &place->column->field, context);
             reference_cell(compiler->out, place, (Target){place->table, place->column}, row);
             return true;
         }
@@ -157,11 +137,13 @@ static bool compile_mention(Compiler *compiler, const Node *node, const char *na
 {
     const FormulaSite *place = compiler->place;
     g_autoptr(GError) problem = NULL;
-    Target target = find_column(compiler, node, !site_is_total(place), &problem);
+    Target target = mentioned_column(compiler, node, !site_is_total(place), &problem);
     if (place->table && !target.column && g_str_equal(name, "#")) {
         g_string_append_printf(compiler->out,
-                               is_whole(compiler, node) ? "ROW()-ROW($A$%d)" : "(ROW()-ROW($A$%d))",
+                               compiler_is_root(compiler, node) ? "ROW()-ROW($A$%d)"
+                                                                : "(ROW()-ROW($A$%d))",
                                place->table->header_row);
+        compiler->row_reads++;
         return true;
     }
     bool is_own = target.column && place->table &&
@@ -177,7 +159,7 @@ static bool compile_mention(Compiler *compiler, const Node *node, const char *na
                   : blueprint_find_figure(compiler->blueprint, place->page, name, place->figure);
     if (figure) {
         if (!context.divides || figure->field.type == TYPE_CURRENCY || !place->table)
-            note_operand(compiler, &figure->field, context);
+            compiler_note_operand(compiler, &figure->field, context);
         compiler->traits->is_product = false;
         g_string_append(compiler->out, figure->defined_name);
         return true;
@@ -186,7 +168,15 @@ static bool compile_mention(Compiler *compiler, const Node *node, const char *na
         g_propagate_error(compiler->error, g_steal_pointer(&problem));
         return false;
     }
-    note_operand(compiler, &target.column->field, context);
+    compiler_note_operand(compiler, &target.column->field, context);
+    if (wants_range && is_own && !mentioned_table(node))
+        compiler->whole = target.column;
+    if (!wants_range && !context.in_aggregate && target.table == place->table &&
+        target.column->has_gaps && !site_is_total(place)) {
+        GString *cell = g_string_new(NULL);
+        reference_cell(cell, place, target, place->row);
+        g_ptr_array_add(compiler->gaps, g_string_free(cell, false));
+    }
     if (wants_range)
         reference_column(compiler->out, place, target);
     else if (!place->table)
@@ -200,6 +190,7 @@ static bool compile_mention(Compiler *compiler, const Node *node, const char *na
     else {
         g_ptr_array_add(compiler->mentioned, (char *)target.column->field.name);
         compiler->traits->reads_groups = true;
+        compiler->row_reads++;
         reference_group(compiler->out, place, "SUM", target.column);
     }
     return true;
@@ -209,8 +200,8 @@ static bool compile_mention(Compiler *compiler, const Node *node, const char *na
 static bool compile_span(Compiler *compiler, const Node *first, const Node *last, Context context)
 {
     const FormulaSite *place = compiler->place;
-    Target from = find_column(compiler, first, false, compiler->error);
-    Target to = from.column ? find_column(compiler, last, false, compiler->error) : from;
+    Target from = mentioned_column(compiler, first, false, compiler->error);
+    Target to = from.column ? mentioned_column(compiler, last, false, compiler->error) : from;
     if (!to.column)
         return false;
     bool is_row = place->table && (first->token.table_rows == TABLE_THIS_ROW ||
@@ -218,8 +209,8 @@ static bool compile_span(Compiler *compiler, const Node *first, const Node *last
     if (from.table != to.table || (is_row && from.table == place->table->from))
         return fail(compiler->error, FAIL_USAGE, "'%s' and '%s' must be columns of this table",
                     from.column->field.name, to.column->field.name);
-    note_operand(compiler, &from.column->field, context);
-    note_operand(compiler, &to.column->field, context);
+    compiler_note_operand(compiler, &from.column->field, context);
+    compiler_note_operand(compiler, &to.column->field, context);
     if (is_row && from.table == place->table)
         return write_this_row(compiler, from) && g_string_append_c(compiler->out, ':') &&
                write_this_row(compiler, to);
@@ -274,184 +265,8 @@ static bool compile_leaf(Compiler *compiler, const Node *node, Context context)
     return true;
 }
 
-/* Calls */
-
-/* PREV([Balance], first): the row above, and in the first row `first`, or else 0. */
-static bool compile_previous(Compiler *compiler, Target target, const Node *first, Context context)
-{
-    GString *out = compiler->out;
-    size_t start = out->len;
-    int divisors = (int)compiler->divisors->len;
-    bool is_bare = !first || first->kind == NODE_LEAF;
-    g_string_append(out, !first ? "0" : is_bare ? "" : "(");
-    if (first && !compile(compiler, first, context))
-        return false;
-    g_string_append(out, is_bare ? "" : ")");
-    /* Every row compiles `first`, which tells the column's type. */
-    if (compiler->place->row > 0) {
-        g_ptr_array_set_size(compiler->divisors, divisors);
-        reference_cell(g_string_truncate(out, start), compiler->place, target,
-                       compiler->place->row - 1);
-    }
-    return true;
-}
-
-/* The functions that only specs have. */
-static bool compile_own_call(Compiler *compiler, const Node *call, const char *function,
-                             Context context)
-{
-    const FormulaSite *place = compiler->place;
-    if (!call->first || !mentioned_name(compiler, call->first) ||
-        call->count > (*function == 'P' ? 2 : 1))
-        return fail(compiler->error, FAIL_USAGE, "%s takes a column, as in %s([Balance])", function,
-                    function);
-    Target target = find_column(compiler, call->first, false, compiler->error);
-    if (!target.column)
-        return false;
-    note_operand(compiler, &target.column->field, context);
-    Range cells = column_cells(target.table, target.column);
-    Label column = column_name(cells.left);
-    compiler->traits->carries |= word_is_one_of(function, "PREV RUNNING");
-    if (g_str_equal(function, "TOTAL"))
-        reference_total(compiler->out, place, target);
-    else if (word_is_one_of(function, "FIRST LAST"))
-        reference_block(
-            compiler->out, place, target.table,
-            range_of((Address){*function == 'F' ? cells.top : cells.bottom, cells.left}));
-    else if (target.table != place->table || site_is_total(place))
-        return fail(compiler->error, FAIL_USAGE, "%s works in the rows of the column's own table",
-                    function);
-    else if (g_str_equal(function, "RUNNING"))
-        g_string_append_printf(compiler->out, "SUM(%s$%d:%s%d)", column.text, cells.top,
-                               column.text, cells.top + place->row);
-    else
-        return compile_previous(compiler, target, call->first->next, context);
-    return true;
-}
-
-static bool has_gaps(const SpecTable *table, const SpecColumn *column)
-{
-    for (int row = 0; column->values && row < table->count; row++)
-        if (value_is_blank(column->values[row]))
-            return true;
-    return false;
-}
-
-/* In a summary, SUM([Revenue]) is the group's, except in a share: [Revenue]/SUM([Revenue]). */
-static bool compile_group_call(Compiler *compiler, const Node *call, const char *function,
-                               Context context)
-{
-    const FormulaSite *place = compiler->place;
-    const SpecTable *table = place->table;
-    bool counts = word_is_one_of(function, "COUNT COUNTA"),
-         is_end = word_is_one_of(function, "FIRST LAST");
-    if (!table || !table->from ||
-        (!counts && !is_end && !word_is_one_of(function, "SUM AVERAGE MIN MAX")) ||
-        (is_end && (site_is_total(place) || table->across || table->has_blank_key)))
-        return false;
-    const char *name = call->count == 1 ? mentioned_name(compiler, call->first) : NULL;
-    SpecColumn *column =
-        name && !call->first->token.last_column ? table_find(table->from, name, NULL, NULL) : NULL;
-    const char *owner = column ? mentioned_table(call->first) : NULL;
-    if ((!column && (call->count || !counts)) ||
-        (owner && blueprint_find_table(compiler->blueprint, owner, NULL) != table->from))
-        return false;
-    bool is_share = false;
-    EACH (char, earlier, compiler->mentioned)
-        is_share |= !counts && names_alike(earlier, name);
-    if (is_share && !(table->is_limited && g_str_equal(function, "SUM")))
-        return false;
-    note_operand(compiler, counts ? &COUNTED : &column->field, context);
-    compiler->traits->averages |= !counts && *function != 'S';
-    compiler->traits->reads_groups = true;
-    if (is_share) /* Of all groups, and not only of those that are shown. */
-        reference_total(compiler->out, place, (Target){table->from, column});
-    else if (is_end)
-        reference_group_end(compiler->out, place, *function == 'F', column);
-    else if (counts)
-        reference_group(compiler->out, place, "COUNTA",
-                        column && has_gaps(table->from, column) ? column : NULL);
-    else
-        reference_group(compiler->out, place, function, column);
-    if (is_whole(compiler, call) && g_str_equal(function, "SUM"))
-        compiler->traits->summed = column;
-    return true;
-}
-
-/* What a function's signature makes of a column in this argument. */
-static Context argument_context(const Compiler *compiler, const Node *call, const Node *argument,
-                                int index, const char *function, Context context)
-{
-    const Signature *signature = signature_find(function);
-    if (!signature || !signature_takes(signature, call->count) ||
-        word_is_one_of(function, "AND OR XOR CONCAT"))
-        return context;
-    char kind = signature_parameter(signature, index)->kind;
-    int fixed = signature->count - signature->repeating;
-    bool is_span = argument->token.last_column ||
-                   (argument->kind == NODE_INFIX && argument->token.symbol == ':');
-    bool is_listed = strchr("ra", kind) && signature->repeating == 1 && index >= fixed;
-    /* MAX([Units]) is of the column, and MAX([Units],0) of this row's cell. */
-    context.in_aggregate |= is_listed;
-    if (is_span)
-        context.wants_range = g_str_equal(function, "VLOOKUP");
-    else if (is_listed)
-        context.wants_range |= call->count == fixed + 1 && mentioned_name(compiler, argument);
-    else /* ROW and its kin ask about one cell, where MATCH searches its second argument. */
-        context.wants_range |= strchr("ragRP", kind) || (kind == 'p' && index > 0);
-    return context;
-}
-
-static bool compile_call(Compiler *compiler, const Node *call, Context outer)
-{
-    g_autofree char *written = g_ascii_strup(call->token.name, -1);
-    const char *function = g_str_equal(written, "AVG")        ? "AVERAGE"
-                           : g_str_equal(written, "PREVIOUS") ? "PREV"
-                                                              : written;
-    if (compile_group_call(compiler, call, function, outer))
-        return true;
-    if (word_is_one_of(function, "PREV RUNNING TOTAL FIRST LAST"))
-        return compile_own_call(compiler, call, function, outer);
-    const SpecTable *table = compiler->place->table;
-    if (table && table->from && call->count == 1 && word_is_one_of(function, "AVERAGE MIN MAX") &&
-        call->first->kind == NODE_INFIX && call->first->token.symbol != ':')
-        return fail(compiler->error, FAIL_USAGE,
-                    "%s of a group takes one column; work this out in a column of '%s' first",
-                    function, table->from->name);
-    /* COUNT of a text column would be 0, which nobody means. */
-    bool counts = g_str_has_prefix(function, "COUNT");
-    Target counted =
-        g_str_equal(function, "COUNT") && call->first && mentioned_name(compiler, call->first)
-            ? find_column(compiler, call->first, true, NULL)
-            : (Target){0};
-    g_string_append_printf(compiler->out, "%s(",
-                           counted.column && counted.column->field.type == TYPE_TEXT ? "COUNTA"
-                                                                                     : function);
-    int index = 0;
-    for (const Node *argument = call->first; argument; argument = argument->next, index++) {
-        /* What is only tested or counted does not decide the result's type. */
-        bool is_test =
-            counts ||
-            (index == 0 ? word_is_one_of(function, "IF RANK RANK.EQ MATCH XLOOKUP VLOOKUP")
-                        : g_str_has_suffix(function, "IFS") && *function != 'I');
-        Traits *traits = compiler->traits, ignored = {0};
-        compiler->traits = is_test ? &ignored : traits;
-        g_string_append(compiler->out, index ? "," : "");
-        bool done = compile(compiler, argument,
-                            argument_context(compiler, call, argument, index, function, outer));
-        compiler->traits = traits;
-        traits->carries |= ignored.carries;
-        if (!done)
-            return false;
-    }
-    if (counts)
-        note_operand(compiler, &COUNTED, outer);
-    g_string_append_c(compiler->out, ')');
-    return true;
-}
-
 /* All but names and calls is copied as it is written. */
-static bool compile(Compiler *compiler, const Node *node, Context outer)
+bool compile_node(Compiler *compiler, const Node *node, Context outer)
 {
     GString *out = compiler->out;
     char symbol = node->kind == NODE_INFIX ? node->token.symbol : 0;
@@ -465,8 +280,17 @@ static bool compile(Compiler *compiler, const Node *node, Context outer)
         return compile_call(compiler, node, outer);
     if (symbol == ':' && mentioned_name(compiler, node->first) &&
         mentioned_name(compiler, node->first->next) &&
-        find_column(compiler, node->first, false, NULL).column)
+        mentioned_column(compiler, node->first, false, NULL).column)
         return compile_span(compiler, node->first, node->first->next, outer);
+    const Node *compared = NULL;
+    const char *text = node_compared_text(node, &compared);
+    const SpecColumn *column = text && mentioned_name(compiler, compared)
+                                   ? mentioned_column(compiler, compared, true, NULL).column
+                                   : NULL;
+    if (column && column->field.type > TYPE_TEXT && value_is_figure(value_text(text)))
+        return fail_compared_text(compiler->error, column->field.name, text);
+    /* Who writes [Paid]="TRUE" means what the file says, which is now a boolean. */
+    bool compares_flags = column && column->field.has_flags && word_is_one_of(text, "TRUE FALSE");
     int copied = node->start;
     for (const Node *child = node->first; child; child = child->next) {
         bool is_divisor = symbol == '/' && child != node->first;
@@ -474,7 +298,9 @@ static bool compile(Compiler *compiler, const Node *node, Context outer)
         context.divides |= is_divisor;
         size_t start =
             g_string_append_len(out, compiler->text + copied, child->start - copied)->len;
-        if (!compile(compiler, child, context))
+        if (compares_flags && child != compared)
+            g_string_append(out, text);
+        else if (!compile_node(compiler, child, context))
             return false;
         copied = child->end;
         compiler->traits->scales |= symbol == '*' && child->token.kind == TOKEN_VALUE;
@@ -515,7 +341,8 @@ char *formula_from_spec(Blueprint *blueprint, const FormulaSite *place, const ch
     g_auto(Arena) arena = {0};
     g_autoptr(GString) out = g_string_new("=");
     g_autoptr(GPtrArray) mentioned = g_ptr_array_new(),
-                         divisors = g_ptr_array_new_with_free_func(g_free);
+                         divisors = g_ptr_array_new_with_free_func(g_free),
+                         gaps = g_ptr_array_new_with_free_func(g_free);
     Traits unused, *traits = place->traits ? place->traits : &unused;
     *traits = (Traits){0};
     const char *text = formula + strspn(formula, "= \t\r\n");
@@ -526,15 +353,17 @@ char *formula_from_spec(Blueprint *blueprint, const FormulaSite *place, const ch
                          .out = out,
                          .mentioned = mentioned,
                          .divisors = divisors,
+                         .gaps = gaps,
                          .error = error};
     const Node *root = formula_parse_spec(blueprint, place->table, text, &arena, error);
     if (!root)
         return NULL;
     traits->makes_date = root->kind == NODE_CALL && word_is_one_of(root->token.name, MAKE_DATES);
+    traits->makes_rate = root->kind == NODE_CALL && word_is_one_of(root->token.name, MAKE_RATES);
     traits->is_product = root->kind == NODE_INFIX && root->token.symbol == '*' &&
                          mentioned_name(&compiler, root->first) &&
                          mentioned_name(&compiler, root->first->next);
-    if (!compile(&compiler, root, (Context){0}))
+    if (!compile_node(&compiler, root, (Context){0}))
         return fail_at_null(error, "%s", formula);
     /* Each guard goes around the ones before, so the innermost divisor is tested first. */
     for (guint i = divisors->len; i-- > 0;) {
@@ -542,6 +371,15 @@ char *formula_from_spec(Blueprint *blueprint, const FormulaSite *place, const ch
         traits->divides_by_nothing |= g_str_equal(divisor, "0") || g_str_equal(divisor, "ABS(0)");
         g_autofree char *guard = g_strdup_printf("IF(%s=0,\"\",", divisor);
         if (place->column && place->column->is_guarded && !strstr(out->str, guard))
+            g_string_append_c(g_string_insert(out, 1, guard), ')');
+    }
+    /* Excel takes "" for greater than any number, and cannot add it. */
+    bool minds_gaps = strstr(text, "=\"\"") || strstr(text, "<>\"\"") ||
+                      formula_uses(text, "ISNUMBER ISTEXT IFERROR ISERROR N LEN");
+    traits->reads_gaps = gaps->len && !minds_gaps && place->column;
+    EACH (const char, cell, gaps) {
+        g_autofree char *guard = g_strdup_printf("IF(%s=\"\",\"\",", cell);
+        if (traits->reads_gaps && !strstr(out->str, guard))
             g_string_append_c(g_string_insert(out, 1, guard), ')');
     }
     return g_string_free(g_steal_pointer(&out), false);

@@ -120,7 +120,11 @@ static void settle_key_type(SpecTable *table)
                 : period == 'm' ? TYPE_MONTH
                 : period == 'y' ? TYPE_INTEGER
                                 : TYPE_TEXT;
-    if (period != 'd' && (!key->spec || period == 'y' || quantity_has(key->name, "moment")))
+    if (period == 'd' || (key->spec && period != 'y' && !quantity_has(key->name, "moment")))
+        return;
+    if (table->period_name && quantity_is(table->period_name, table->period))
+        key->name = table->period_name;
+    else
         key->name = period == 'm' ? "Month" : period == 'y' ? "Year" : "Quarter";
 }
 

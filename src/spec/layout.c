@@ -1,7 +1,13 @@
 /* Stacking a sheet's blocks from the top down. */
 #include "spec/blueprint.h"
 
-#define FIRST_ROW 3 /* Below the title and its gap. */
+#include "infer/quantity.h"
+
+#include <math.h>
+
+#define HALF_A_CENT 0.005
+#define MOST_STATEMENT_LINES 200 /* A longer table is a list of records. */
+#define FIRST_ROW 3              /* Below the title and its gap. */
 #define MOST_TILES_ACROSS 5
 #define TILE_ROWS 3         /* A label, a value and a gap. */
 #define SHORT_TABLE_ROWS 26 /* Below longer tables, charts would be out of sight. */
@@ -28,6 +34,38 @@ static bool has_money(const SpecTable *table)
     return false;
 }
 
+/* Whether the number in this row is an earlier one, less all of those between them. */
+static bool is_remainder(const Value *values, int row)
+{
+    double between = 0;
+    for (int above = row - 1;
+         values[row].kind == VALUE_NUMBER && above >= 0 && values[above].kind == VALUE_NUMBER;
+         above--) {
+        /* Costs may be written with a minus sign or without. */
+        if (between &&
+            fabs(values[above].number - fabs(between) - values[row].number) < HALF_A_CENT)
+            return true;
+        between += values[above].number;
+    }
+    return false;
+}
+
+/* A statement with typed results: a line such as "Gross profit" is what others leave over. */
+static bool is_typed_statement(const SpecTable *table)
+{
+    const Value *labels = table_column(table, 0)->values;
+    if (table->from || !labels || table->count > MOST_STATEMENT_LINES)
+        return false;
+    for (int row = 0; row < table->count; row++) {
+        if (labels[row].kind != VALUE_TEXT || !quantity_has(labels[row].text, "difference"))
+            continue;
+        EACH (const SpecColumn, column, table->columns)
+            if (column->values && is_remainder(column->values, row))
+                return true;
+    }
+    return false;
+}
+
 static bool wants_totals(const SpecTable *table)
 {
     const json_t *given = json_object_get(table->spec, "totals");
@@ -46,7 +84,8 @@ static bool wants_totals(const SpecTable *table)
         adds_up |= column->index > 1 && !column->may_be_codes && field_may_add_up(&column->field) &&
                    !json_object_get(column->field.spec, "total");
     }
-    return asked || (adds_up && table->count > 1 && is_summed && !has_summary(table));
+    return asked || (adds_up && table->count > 1 && is_summed && !has_summary(table) &&
+                     !is_typed_statement(table));
 }
 
 /* Lines that all speak of one column stand under it; any others under the last. */

@@ -4,6 +4,7 @@
  */
 #include "spec/blueprint.h"
 
+#include "formula/move.h"
 #include "formula/rewrite.h"
 
 /* Of all operations, the arguments that hold addresses without a leading "=". */
@@ -15,11 +16,13 @@ typedef struct {
     const char *sheet;
     Range then, now; /* A table's data. */
     bool widens;     /* A cross table, whose last column is its total. */
+    bool is_unknown; /* Nothing tells which cells it filled then. */
 } Growth;
 
 typedef struct {
     GArray *growths; /* Growth, from the top down. */
     const char *sheet;
+    Range doubtful; /* One that seems to be written for other rows than there are. */
 } Mover;
 
 /* A row within the data stays. The end of a range that reached the last row still does. */
@@ -44,13 +47,28 @@ static int moved_column(const Mover *mover, const char *sheet, int column)
     return column;
 }
 
+/* It begins with a table's header or first row, and ends neither with its data nor its total. */
+static bool misses_end(const Mover *mover, const char *sheet, Range range)
+{
+    EACH_ITEM (const Growth, growth, mover->growths) {
+        Range data = growth->now;
+        if (growth->is_unknown && names_alike(growth->sheet, sheet) && range.left <= data.right &&
+            range.bottom > data.top && span_contains((Lines){data.top - 1, data.top}, range.top) &&
+            !span_contains((Lines){data.bottom, data.bottom + 1}, range.bottom))
+            return true;
+    }
+    return false;
+}
+
 static bool move_reference(void *data, Token *token)
 {
-    const Mover *mover = data;
+    Mover *mover = data;
     const char *sheet = token->sheet ? token->sheet : mover->sheet;
     Range *range = &token->reference.range, before = *range;
     if (token->kind != TOKEN_REFERENCE || token->book || range_is_empty(before))
         return false;
+    if (token->reference.shape == SHAPE_AREA && misses_end(mover, sheet, before))
+        mover->doubtful = before;
     if (token->reference.shape != SHAPE_COLUMNS) {
         range->top = moved_row(mover, sheet, before.top, false);
         range->bottom = moved_row(mover, sheet, before.bottom, before.bottom > before.top);
@@ -124,6 +142,12 @@ static bool apply_list(Blueprint *blueprint, GArray *growths, const SpecSheet *p
         g_autoptr(json_t) copy = json_deep_copy(given);
         g_autoptr(json_t) operation = moved(&mover, "", copy, !strstr(known->name, "column"));
         g_autoptr(json_t) applied = json_copy(operation);
+        if (mover.doubtful.top)
+            return fail(error, FAIL_REFUSED,
+                        "operation %zu: %s does not end with this file's rows. Give the table "
+                        "\"written_for\": the cells that its data filled when that was written, "
+                        "such as \"A4:D9\". The addresses then follow the rows",
+                        i + 1, range_name(mover.doubtful).text);
         if (known->on_sheet)
             json_object_set_new(operation, "sheet", json_string(mover.sheet));
         if (!operation_apply(blueprint->book, blueprint->root, operation, NULL, error))
@@ -133,24 +157,26 @@ static bool apply_list(Blueprint *blueprint, GArray *growths, const SpecSheet *p
     return true;
 }
 
-static bool has_operations(const Blueprint *blueprint)
+bool spec_has_operations(const json_t *spec)
 {
-    EACH (SpecSheet, page, blueprint->pages)
-        if (json_object_get(page->spec, "operations"))
+    EACH_JSON (sheet, json_object_get(spec, "sheets"))
+        if (json_object_get(sheet, "operations"))
             return true;
-    return json_object_get(blueprint->spec, "operations");
+    return json_object_get(spec, "operations");
 }
 
 bool spec_operations_apply(Blueprint *blueprint, GError **error)
 {
-    if (!has_operations(blueprint))
+    if (!spec_has_operations(blueprint->spec))
         return true;
     g_autoptr(GArray) growths = g_array_new(false, false, sizeof(Growth));
     EACH (SpecSheet, page, blueprint->pages)
         EACH (SpecTable, table, page->tables) {
             Growth growth = {
                 .sheet = page->name, .now = table_cells(table), .widens = table->across != NULL};
-            if (!json_object_get(table->spec, "written_for"))
+            growth.is_unknown =
+                g_str_equal(json_get_text(table->spec, "written_for", ""), SPEC_OTHER_ROWS);
+            if (growth.is_unknown || !json_object_get(table->spec, "written_for"))
                 json_object_set_new((json_t *)table->spec, "written_for",
                                     json_string(range_name(growth.now).text));
             if (!range_parse(json_get_text(table->spec, "written_for", ""), &growth.then, error))

@@ -63,8 +63,7 @@ static char *key_cell(const FormulaSite *place)
     return g_strconcat("$", address_name(key).text, NULL);
 }
 
-/* What picks the cell's group, each after a comma. In the totals, nothing picks a row. */
-static char *group_criteria(const FormulaSite *place)
+char *reference_group_criteria(const FormulaSite *place)
 {
     SpecTable *table = place->table;
     GString *criteria = g_string_new(NULL);
@@ -85,7 +84,7 @@ static char *group_criteria(const FormulaSite *place)
 void reference_group(GString *out, const FormulaSite *place, const char *function,
                      SpecColumn *column)
 {
-    g_autofree char *criteria = group_criteria(place);
+    g_autofree char *criteria = reference_group_criteria(place);
     g_autofree char *values = data_range(place, column ? column : place->table->grouped);
     if (column && g_str_equal(function, "COUNTA"))
         g_string_append_printf(out, "COUNTIFS(%s,\"<>\"%s)", values, criteria);
@@ -105,7 +104,7 @@ void reference_group_end(GString *out, const FormulaSite *place, bool first, Spe
 {
     g_autofree char *values = data_range(place, column);
     g_autofree char *keys = data_range(place, place->table->grouped);
-    g_autofree char *criteria = group_criteria(place);
+    g_autofree char *criteria = reference_group_criteria(place);
     g_autofree char *key =
         place->table->period ? g_strdup_printf("%sIFS(%s%s)", first ? "MIN" : "MAX", keys, criteria)
                              : key_cell(place);

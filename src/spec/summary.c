@@ -188,7 +188,8 @@ static void add_columns(Blueprint *blueprint, SpecTable *table, const char *by)
 /* What it groups by */
 
 /* "Month" also means the months of the data's dates. */
-static SpecColumn *find_grouped(SpecTable *table, const char *name, GError **error)
+static SpecColumn *find_grouped(Blueprint *blueprint, SpecTable *table, const char *name,
+                                GError **error)
 {
     static const char *const periods[] = {"day", "month", "quarter", "year"};
     const char *period = NULL;
@@ -207,6 +208,8 @@ static SpecColumn *find_grouped(SpecTable *table, const char *name, GError **err
         dates = column;
     }
     table->period = period;
+    table->period_name =
+        g_ascii_strcasecmp(name, period) ? arena_strdup(&blueprint->arena, name) : NULL;
     return dates ? dates : table_find(table->from, name, NULL, error);
 }
 
@@ -220,12 +223,12 @@ static bool read_grouping(Blueprint *blueprint, SpecTable *table, const char *by
 {
     g_auto(GStrv) names = g_regex_split_simple("\\s*,\\s*|\\s+(?:and|&|x)\\s+", by, 0, 0);
     if (g_strv_length(names) < 2 || table_find(table->from, by, NULL, NULL))
-        return (table->grouped = find_grouped(table, by, error)) != NULL;
+        return (table->grouped = find_grouped(blueprint, table, by, error)) != NULL;
     if (g_strv_length(names) > 2)
         return fail(error, FAIL_USAGE,
                     "group by one column or two; add a sheet for each further one");
-    SpecColumn *down = find_grouped(table, names[0], error);
-    SpecColumn *across = down ? find_grouped(table, names[1], error) : NULL;
+    SpecColumn *down = find_grouped(blueprint, table, names[0], error);
+    SpecColumn *across = down ? find_grouped(blueprint, table, names[1], error) : NULL;
     if (!across)
         return false;
     bool swaps = !can_head_columns(across);

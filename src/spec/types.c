@@ -142,12 +142,17 @@ ValueType type_of_results(Blueprint *blueprint, const SpecField *field, const Tr
     bool subtracts = formula_uses(formula, "-"), keeps_dates = !formula_uses(formula, TAKE_DATES);
     if (traits->makes_date)
         return TYPE_DATE;
+    if (traits->makes_rate)
+        return TYPE_PERCENT;
     if (operand >= TYPE_DATE && keeps_dates && !formula_uses(formula, "TODAY") &&
         (traits->date_operands == 1 || !subtracts))
         return operand;
-    bool is_ratio = type_is_amount(divisor) && (operand == divisor || !traits->operand);
-    double largest = largest_of(values, count);
     bool is_named_share = quantity_may_be_share(field->name);
+    /* Of Actual and Budget, only the second may have been known for money. */
+    bool is_ratio = type_is_amount(divisor) &&
+                    (operand == divisor || !traits->operand ||
+                     (is_named_share && type_is_amount(operand) && divisor == TYPE_CURRENCY));
+    double largest = largest_of(values, count);
     bool is_named_otherwise =
         quantity_has(field->name, "statistic") || quantity_is_money(field->name);
     bool fits_share = is_named_share ? largest <= LARGEST_NAMED_SHARE || strchr(field->name, '%')

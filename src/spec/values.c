@@ -34,6 +34,14 @@ static const char *const OWN_PROBLEMS[] = {
     [DOUBT_ORDER] = "can be read in two ways; write it like 2026-03-31",
 };
 
+/* Stored specs may hold "50,000" for 50000, which it is where points part the decimals. */
+static bool is_saved_with_points(const Blueprint *blueprint)
+{
+    g_autofree char *language = g_strndup(blueprint->look.locale.tag, 2);
+    return json_is_integer(json_object_get(blueprint->spec, "version")) &&
+           word_is_one_of(language, "en ja zh ko th");
+}
+
 static bool choose_reading(Blueprint *blueprint, SpecField *field, Records *records, int place,
                            FieldReading *reading, GError **error)
 {
@@ -45,6 +53,14 @@ static bool choose_reading(Blueprint *blueprint, SpecField *field, Records *reco
     g_autoptr(GError) problem = NULL;
     if (field_read(records, place, wanted, reading, &problem))
         return true;
+    if (reading->doubt == DOUBT_DECIMAL && g_str_equal(records->kind, "spec") &&
+        !evidence->commas && is_saved_with_points(blueprint) &&
+        strchr(records_value(records, reading->doubt_row, place).text, ',')) {
+        *reading =
+            column_reading(evidence, wanted, '.', records->settings->date_order, &blueprint->arena);
+        if (!reading->doubt)
+            return true;
+    }
     bool has_none = reading->doubt == DOUBT_NO_DATE
                         ? !evidence->dates && !evidence->months
                         : reading->doubt == DOUBT_NO_NUMBER && !evidence->numbers;
@@ -100,6 +116,22 @@ static void note_misfits(Blueprint *blueprint, const SpecField *field, const Rec
                    records_row(records, first)->line);
 }
 
+/* As when Excel opens a CSV: its formulas find TRUE only among booleans. */
+static void read_flags(SpecField *field, Value *values, int count)
+{
+    if (field->type != TYPE_TEXT || json_object_get(field->spec, "type") ||
+        json_object_get(field->spec, "choices"))
+        return;
+    for (int row = 0; row < count; row++)
+        if (!value_is_blank(values[row]) &&
+            (values[row].kind != VALUE_TEXT || !word_is_one_of(values[row].text, "TRUE FALSE")))
+            return;
+    for (int row = 0; row < count; row++)
+        if (!value_is_blank(values[row]))
+            values[row] = value_boolean(word_is_one_of(values[row].text, "TRUE"));
+    field->has_flags = true;
+}
+
 bool values_read(Blueprint *blueprint, SpecField *field, Records *records, int place, Value *values,
                  GError **error)
 {
@@ -129,6 +161,7 @@ bool values_read(Blueprint *blueprint, SpecField *field, Records *records, int p
                         "%g would be %g%%; write \"%g%%\" or a fraction, or use the type number",
                         values[row].number, values[row].number * 100, values[row].number);
     }
+    read_flags(field, values, records->count);
     note_misfits(blueprint, field, records, place, values);
     if (!field->currency &&
         (!blueprint->look.currency_given || !g_str_equal(records->kind, "spec")))

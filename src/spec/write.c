@@ -58,6 +58,21 @@ static bool write_column_formula(Blueprint *blueprint, SpecTable *table, SpecCol
     return set_formula(blueprint, &place, formula, cells, error);
 }
 
+/* What is worked out from an empty cell is empty too, and so on down the chain. */
+static bool pass_on_gaps(Blueprint *blueprint, SpecTable *table, GError **error)
+{
+    for (bool has_spread = true; has_spread;) {
+        has_spread = false;
+        EACH (SpecColumn, column, table->columns) {
+            if (column->field.formula && !write_column_formula(blueprint, table, column, error))
+                return false;
+            has_spread |= column->traits.reads_gaps && !column->has_gaps;
+            column->has_gaps |= column->traits.reads_gaps;
+        }
+    }
+    return calc_update(blueprint->book, error);
+}
+
 /* A ratio of nothing, such as the margin of a month without sales, is left empty. */
 static bool guard_divisions(Blueprint *blueprint, SpecTable *table, GError **error)
 {
@@ -74,9 +89,8 @@ static bool guard_divisions(Blueprint *blueprint, SpecTable *table, GError **err
             continue;
         blueprint_note(blueprint, "'%s' divides by zero in %d row(s), which are left empty",
                        column->field.name, by_zero);
-        column->is_guarded = true;
-        if (!write_column_formula(blueprint, table, column, error) ||
-            !calc_update(blueprint->book, error))
+        column->is_guarded = column->has_gaps = true;
+        if (!pass_on_gaps(blueprint, table, error))
             return false;
     }
     return true;

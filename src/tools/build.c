@@ -113,7 +113,8 @@ static bool follow_job(const Job *job, json_t *spec, json_t *notes, GError **err
 static bool run(ToolContext *context, json_t *arguments, ToolAnswer *answer, GError **error)
 {
     const char *path = json_get_text(arguments, "path", "draft.xlsx");
-    g_autoptr(json_t) spec = json_pack("{si}", "version", SPEC_VERSION);
+    /* The version comes first when it is saved, but only a spec that was stored has one yet. */
+    g_autoptr(json_t) spec = json_pack("{sn}", "version");
     g_autoptr(json_t) notes = json_array();
     json_object_update(spec, arguments);
     json_object_del(spec, "path");
@@ -123,6 +124,7 @@ static bool run(ToolContext *context, json_t *arguments, ToolAnswer *answer, GEr
 
     g_autoptr(Book) book = book_new();
     g_autoptr(json_t) report = spec_build(book, context->root, spec, error);
+    json_object_set_new(spec, "version", json_integer(SPEC_VERSION));
     if (!report || !tool_save_book(context, book, path, arguments, error) ||
         !remember(context, path, spec, error))
         return false;

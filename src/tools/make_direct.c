@@ -38,8 +38,11 @@ static bool rebind(json_t *spec, const Job *job, GError **error)
     }
     for (unsigned i = 0; i < tables->len; i++)
         if (g_ptr_array_find_with_equal_func(named, json_get_text(tables->pdata[i], "source", ""),
-                                             g_str_equal, &place))
+                                             g_str_equal, &place)) {
             json_object_set_new(tables->pdata[i], "source", json_text(spare->pdata[place]));
+            if (spec_has_operations(spec) && !json_object_get(tables->pdata[i], "written_for"))
+                json_object_set_new(tables->pdata[i], "written_for", json_string(SPEC_OTHER_ROWS));
+        }
     return true;
 }
 

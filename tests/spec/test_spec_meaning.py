@@ -195,3 +195,102 @@ def test_no_filter_button_covers_a_narrow_header(xlmason, keys):
     day = {"name": "11 Jan", "width": 6, "align": "center"}
     _, _, book = build(xlmason, columns=["Task", day], rows=[["a", "x"], ["b", "x"]], **keys)
     assert bool(book["Data"].auto_filter.ref) == bool(keys)
+
+
+ORDERS = {
+    "name": "Data",
+    "columns": ["Area", "Paid", "Due", "Net"],
+    "rows": [
+        ["North", "TRUE", "2026-01-05", 40],
+        ["North", "FALSE", "2026-02-05", 20],
+        ["South", "TRUE", "2026-03-05", 4],
+        ["South", "TRUE", "2026-03-06", 2],
+    ],
+}
+
+
+def by_area(formula):
+    columns = ["Net", {"name": "Result", "formula": formula}]
+    return [{"name": "S", "group_by": "Area", "columns": columns}, ORDERS]
+
+
+def with_column(formula):
+    return [{**ORDERS, "columns": [*ORDERS["columns"], {"name": "Result", "formula": formula}]}]
+
+
+@pytest.mark.parametrize(
+    "formula, expected",
+    [
+        ("=COUNTIF([Paid],TRUE)", [1, 2, 3]),
+        ('=SUMIF([Paid],"TRUE",[Net])', [40, 6, 46]),
+        ('=SUMIFS([Net],[Paid],TRUE,[Net],">2")', [40, 4, 44]),
+        ("=COUNTIF([Paid],TRUE)/COUNT()", [0.5, 1, 0.75]),
+        ("=SUMIF(Data[Area],[Area],Data[Net])", [60, 6, 66]),
+    ],
+)
+def test_a_condition_in_a_summary_covers_its_group(xlmason, formula, expected):
+    _, values, _ = build(xlmason, sheets=by_area(formula))
+    assert [row[2] for row in table(values["S"])] == expected
+
+
+def test_what_cannot_cover_a_group_is_refused(xlmason):
+    answer = xlmason.tool("build_workbook", sheets=by_area("=MEDIAN([Net])"))
+    assert "Data[Net]" in answer["error"]
+
+
+@pytest.mark.parametrize("flag", ["TRUE", '"TRUE"'])
+def test_a_flag_is_found_however_it_is_written(xlmason, flag):
+    _, values, _ = build(xlmason, sheets=with_column(f"=IF([Paid]={flag},[Net],0)"))
+    assert [row[4] for row in table(values["Data"])][:4] == [40, 0, 4, 2]
+
+
+def test_dates_subtract_to_days_and_compare_with_no_text(xlmason):
+    answer = xlmason.tool("build_workbook", sheets=with_column('=[Due]<"2026-02-01"'))
+    assert "DATE(" in answer["error"]
+    _, values, _ = build(xlmason, sheets=with_column("=DATE(2026,3,7)-[Due]"))
+    assert [row[4] for row in table(values["Data"])][:4] == [61, 30, 2, 1]
+
+
+def test_what_builds_on_an_empty_ratio_is_empty(xlmason):
+    formulas = {"Each": "=[Net]/[Units]", "Up": "=[Each]*2", "Band": '=IF([Up]>50,"hi","lo")'}
+    columns = ["Item", "Net", "Units", *({"name": n, "formula": f} for n, f in formulas.items())]
+    _, values, _ = build(xlmason, columns=columns, rows=[["a", 50, 5], ["b", 0, 0]])
+    first, second = table(values["Data"])[:2]
+    assert first[3:6] == [10, 20, "lo"] and not any(second[3:6])
+
+
+def test_a_statement_of_typed_lines_gets_no_total(xlmason):
+    rows = [["Revenue", 900], ["Materials", 300], ["Wages", 200], ["Net profit", 400]]
+    _, values, _ = build(xlmason, columns=["Line", "Amount"], rows=rows)
+    assert [row[:2] for row in table(values["Data"])] == rows
+
+
+def test_a_rate_of_return_and_an_attainment_are_percentages(xlmason):
+    columns = ["Team", "Budget", "Actual", {"name": "Attainment", "formula": "=[Actual]/[Budget]"}]
+    sheet = {"name": "S", "columns": columns, "rows": [["a", 10, -100], ["b", 20, 120]]}
+    sheet["summary"] = [{"label": "Return", "value": "=IRR([Actual])"}]
+    _, values, _ = build(xlmason, sheets=[sheet], currency="USD")
+    shares = [cell.value for row in values["S"] for cell in row if "%" in cell.number_format]
+    assert shares == pytest.approx([-10, 6, 0.2])
+
+
+def test_only_a_stored_spec_keeps_its_quoted_thousands(xlmason):
+    spec = {"columns": ["Item", "Cost"], "rows": [["a", "50,000"], ["b", "1,200"]]}
+    assert "two ways" in xlmason.tool("build_workbook", **spec)["error"]
+    assert "two ways" in xlmason.tool("build_workbook", **spec, version=1, locale="de-DE")["error"]
+    (xlmason.folder / "old.json").write_text(json.dumps({"version": 1, "sheets": [spec]}))
+    xlmason("make", "--spec", "old.json", "-o", "old.xlsx")
+    assert table(load_workbook(xlmason.folder / "old.xlsx", data_only=True).active)[-1][1] == 51200
+
+
+def test_a_rebuild_does_not_keep_a_range_that_was_written_for_fewer_rows(xlmason):
+    (xlmason.folder / "june.csv").write_text("Item,Net\n" + "a,1\n" * 9)
+    step = {"op": "set", "range": "D4", "value": "=MAX(B4:B6)"}
+    sheet = {"name": "Data", "source": "may.csv", "operations": [step]}
+    command = "make", "--spec", "spec.json", "--from", "june.csv", "-o", "june.xlsx"
+    (xlmason.folder / "spec.json").write_text(json.dumps({"sheets": [sheet]}))
+    assert "written_for" in xlmason(*command, status=(1, 2)).stderr
+    sheet["written_for"] = "A4:B6"
+    (xlmason.folder / "spec.json").write_text(json.dumps({"sheets": [sheet]}))
+    xlmason(*command)
+    assert load_workbook(xlmason.folder / "june.xlsx")["Data"]["D4"].value == "=MAX(B4:B12)"
