@@ -274,6 +274,17 @@ char *formula_text_at(const Formula *formula, Address at)
                              at.column - formula->origin.column);
 }
 
+bool formulas_fill_alike(const Formula *a, const Formula *b)
+{
+    if (!a || !b)
+        return false;
+    if (a->origin.row == b->origin.row && a->origin.column == b->origin.column)
+        return g_str_equal(a->text, b->text);
+    g_autofree char *first = formula_pattern(a->text, a->origin);
+    g_autofree char *second = formula_pattern(b->text, b->origin);
+    return g_str_equal(first, second);
+}
+
 char *sheet_formula_text(const Sheet *sheet, Address at)
 {
     const Formula *formula = cell_formula(sheet, sheet_cell(sheet, at));

@@ -269,6 +269,8 @@ void sheet_note_change(Sheet *sheet, Range range);
 const char *sheet_keep_text(Sheet *sheet, const char *text);
 /* The formula as it reads in this cell, in the file's form; NULL when it has none. */
 char *sheet_formula_text(const Sheet *sheet, Address at);
+/* Whether one is the other, filled into another cell. Either may be NULL. */
+bool formulas_fill_alike(const Formula *a, const Formula *b);
 char *formula_text_at(const Formula *formula, Address at);
 /* Gives each cell of a shared formula its own plain one; values and marks stay. */
 void sheet_unshare_formulas(Sheet *sheet);

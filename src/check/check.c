@@ -95,17 +95,6 @@ static bool has_formulas(const Subject *subject, bool without_value)
     return false;
 }
 
-bool formulas_fill_alike(const Formula *a, const Formula *b)
-{
-    if (!a || !b)
-        return false;
-    if (a->origin.row == b->origin.row && a->origin.column == b->origin.column)
-        return g_str_equal(a->text, b->text);
-    g_autofree char *first = formula_pattern(a->text, a->origin);
-    g_autofree char *second = formula_pattern(b->text, b->origin);
-    return g_str_equal(first, second);
-}
-
 /* Whether each formula is the template's, in its place or carried on down its column. */
 static bool has_only_formulas_of(const Sheet *sheet, const Sheet *template)
 {

@@ -60,8 +60,6 @@ Findings *faults_to_findings(const Checker *checker);
 char *fault_quote_formula(Sheet *sheet, Address at);
 char *fault_quote_value(Sheet *sheet, Address at);
 
-/* Whether one is the other, filled into another cell. Either may be NULL. */
-bool formulas_fill_alike(const Formula *a, const Formula *b);
 bool text_is_placeholder(const char *text, size_t length);
 
 /* A set of names that ignores letter case. Adding gives false when the name was there. */

@@ -13,6 +13,7 @@
 #define MOST_LEFT_OUT 200
 /* More typed numbers together than this are a section of inputs. */
 #define MOST_TYPED_TOGETHER 4
+#define FEWEST_ALIKE 3 /* Two like formulas may be chance. */
 
 typedef struct {
     int rows, columns;
@@ -43,8 +44,8 @@ typedef struct {
 
 static bool is_aggregate(const char *name)
 {
-    static const char *const names[] = {"SUM", "SUBTOTAL", "AVERAGE", "MEDIAN", "MIN",
-                                        "MAX", "COUNT",    "COUNTA",  NULL};
+    static const char *const names[] = {"SUM",   "SUBTOTAL", "AVERAGE", "MEDIAN", "MIN", "MAX",
+                                        "COUNT", "COUNTA",   "NPV",     "IRR",    NULL};
     return g_strv_contains(names, name);
 }
 
@@ -55,12 +56,15 @@ static bool read_total(Sheet *sheet, Address at, Total *total)
         return false;
     char scratch[512];
     Lexer lexer = lexer_start(formula->text, scratch);
-    bool aggregating = false;
+    bool aggregating = false, is_rate = false;
     *total = (Total){0};
     for (Token token; lexer_next(&lexer, &token);) {
-        if (token.kind == TOKEN_FUNCTION)
+        if (token.kind == TOKEN_FUNCTION) {
             aggregating = is_aggregate(token.name);
-        if (token.kind != TOKEN_REFERENCE)
+            is_rate = g_str_equal(token.name, "NPV");
+        }
+        is_rate &= token.kind != TOKEN_SYMBOL || token.symbol != ',';
+        if (token.kind != TOKEN_REFERENCE || is_rate)
             continue;
         if (total->sheet || !aggregating || token.reference.shape != SHAPE_AREA || token.book ||
             token.last_sheet)
@@ -125,6 +129,10 @@ static unsigned pattern_at(Patterns *patterns, Address at, Direction direction, 
 static char *expected_formula(Sheet *sheet, Address at, Direction direction)
 {
     const Formula *formula = NULL;
+    /* The first of a line goes by the next. */
+    if (cell_formula(sheet, cell_at(sheet, at)) &&
+        !cell_formula(sheet, cell_at(sheet, moved(at, direction, -1))))
+        formula = cell_formula(sheet, cell_at(sheet, moved(at, direction, 1)));
     for (int steps = 1; !formula; steps++) {
         g_assert(steps <= MOST_TYPED_TOGETHER);
         formula = cell_formula(sheet, cell_at(sheet, moved(at, direction, -steps)));
@@ -274,19 +282,68 @@ static bool is_typed_over(Patterns *patterns, Address at, Direction direction)
                          has_like_inputs(patterns->sheet, at, direction, earlier + 1));
 }
 
+/* All of a formula but its arithmetic signs and typed numbers, as it would read in this cell. */
+static char *operands_at(const Formula *formula, Address at)
+{
+    g_autofree char *text = formula_text_at(formula, at);
+    GString *operands = g_string_new(NULL);
+    EACH_TOKEN (token, text)
+        if (token.kind == TOKEN_VALUE ? token.value.kind != VALUE_NUMBER
+                                      : token.kind != TOKEN_SYMBOL || !strchr("+-", token.symbol))
+            g_string_append_len(operands, text + token.start, token.length);
+    return g_string_free(operands, false);
+}
+
+/* Whether it is the neighbour's formula with a sign changed or a number added: a plug. */
+static bool is_tampered(Sheet *sheet, Address at, Address neighbour)
+{
+    const Formula *own = sheet_formula_at(sheet, at), *usual = sheet_formula_at(sheet, neighbour);
+    g_autofree char *mine = operands_at(own, at), *theirs = operands_at(usual, at);
+    g_autofree char *text = formula_text_at(usual, at);
+    /* Where the usual formula has numbers of its own, such as a year's rate, they may differ. */
+    bool has_numbers = false;
+    EACH_TOKEN (token, text)
+        has_numbers |= token.kind == TOKEN_VALUE && token.value.kind == VALUE_NUMBER;
+    return !has_numbers && g_str_equal(mine, theirs);
+}
+
+static bool is_odd_start(Patterns *patterns, Address at, unsigned own, Direction direction)
+{
+    unsigned usual = pattern_at(patterns, at, direction, 1);
+    return usual >= FIRST_PATTERN && usual != own &&
+           run_length(patterns, at, direction, 1, usual) >= FEWEST_ALIKE &&
+           is_tampered(patterns->sheet, at, moved(at, direction, 1)) &&
+           repeats(patterns, at, direction, own) == 0 &&
+           !means_the_same(patterns->sheet, at, direction);
+}
+
+/* Among totals of their own columns, one that is taken from the data, as a mean has to be. */
+static bool is_total_from_elsewhere(Sheet *sheet, Address at, Direction direction)
+{
+    Address before = moved(at, direction, -1);
+    return is_subtotal(sheet, before, crosswise(direction)) &&
+           !is_subtotal(sheet, at, crosswise(direction)) && !same_shape(sheet, at, before) &&
+           cell_formula(sheet, cell_at(sheet, moved(at, crosswise(direction), -1))) &&
+           is_labelled_total(sheet, at, crosswise(direction));
+}
+
 static bool is_odd_formula(Patterns *patterns, Address at, unsigned own, Direction direction)
 {
     Sheet *sheet = patterns->sheet;
     unsigned usual = pattern_at(patterns, at, direction, -1);
-    if (usual < FIRST_PATTERN || usual == own)
+    if (usual < FIRST_PATTERN)
+        return is_odd_start(patterns, at, own, direction);
+    if (usual == own)
         return false;
     int before = run_length(patterns, at, direction, -1, usual);
     int after = run_length(patterns, at, direction, 1, usual);
-    if (before + after < 3)
+    if (before + after < FEWEST_ALIKE || is_total_from_elsewhere(sheet, at, direction))
         return false;
+    bool is_plug = is_tampered(sheet, at, moved(at, direction, -1));
     /* A last cell may well differ, but hardly in its references alone, unless it looks a total. */
-    if (!after && !(same_shape(sheet, at, moved(at, direction, -1)) &&
-                    is_plain_end(patterns, at, direction, 2)))
+    if (!after && !is_plug &&
+        !(same_shape(sheet, at, moved(at, direction, -1)) &&
+          is_plain_end(patterns, at, direction, 2)))
         return false;
     return pattern_at(patterns, at, crosswise(direction), -1) != own &&
            pattern_at(patterns, at, crosswise(direction), 1) != own &&

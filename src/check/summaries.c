@@ -4,6 +4,7 @@
 #include "check/fault.h"
 #include "formula/parse.h"
 #include "formula/rewrite.h"
+#include "infer/block.h"
 #include "infer/label.h"
 
 #include <math.h>
@@ -43,6 +44,38 @@ static void append_argument(GString *out, const char *text, const Node *node)
     g_string_append_printf(out, ",%.*s", node->end - node->start, text + node->start);
 }
 
+typedef struct {
+    Sheet *home;
+    Range rows; /* Of the data in the first whole column; empty until that is met. */
+    bool is_unknown;
+} WholeColumns;
+
+/* A whole column also holds its header, and often a total. */
+static bool narrow_to_data(void *data, Token *token)
+{
+    WholeColumns *columns = data;
+    if (token->kind != TOKEN_REFERENCE || token->reference.shape != SHAPE_COLUMNS ||
+        columns->is_unknown)
+        return false;
+    if (range_is_empty(columns->rows)) {
+        Sheet *sheet =
+            token->sheet ? book_find_sheet(columns->home->book, token->sheet) : columns->home;
+        g_autoptr(Blocks) blocks =
+            sheet && !token->book ? blocks_find(sheet, token->reference.range, NULL) : NULL;
+        const Block *block = blocks ? blocks_nth(blocks, 0) : NULL,
+                    *other = block ? blocks_nth(blocks, 1) : NULL;
+        columns->is_unknown = !block || (other && other->range.bottom > block->range.top);
+        if (columns->is_unknown)
+            return false;
+        columns->rows = block_data(block);
+    }
+    token->reference.range.top = columns->rows.top;
+    token->reference.range.bottom = columns->rows.bottom;
+    token->reference.shape = SHAPE_AREA;
+    token->reference.fixed = FIXED_ALL;
+    return !range_is_empty(columns->rows);
+}
+
 /* The same call without the criteria that pick the row's group; NULL when it is no summary. */
 static char *formula_of_all(const char *text)
 {
@@ -55,7 +88,6 @@ static char *formula_of_all(const char *text)
     const Node *pair = sums_first ? call->first->next : call->first;
     const Node *values =
         !counts && !sums_first && call->count == 3 ? pair->next->next : call->first;
-    /* A whole column also holds its header, and often a total. */
     if (follows_row(values) || values->token.reference.shape == SHAPE_COLUMNS)
         return NULL;
     g_autoptr(GString) kept = g_string_new(NULL), range = g_string_new(NULL);
@@ -85,7 +117,9 @@ bool summary_differs(Sheet *sheet, Range cells, Reconciliation *out)
     if (!may_summarise(formula))
         return false;
     g_autofree char *text = formula_text_at(formula, top);
-    g_autofree char *all = formula_of_all(text);
+    g_autofree char *narrowed =
+        formula_rewrite(text, narrow_to_data, &(WholeColumns){.home = sheet});
+    g_autofree char *all = formula_of_all(narrowed ? narrowed : text);
     Value whole = all ? calc_figure(sheet, top, all) : value_empty();
     if (whole.kind != VALUE_NUMBER)
         return false;
@@ -127,9 +161,43 @@ static bool was_there(const Checker *checker, const Sheet *sheet, Range cells)
            may_summarise(sheet_formula_at(twin, range_corner(cells)));
 }
 
+/* Whether the cell below the range is one more typed value like its last. */
+static bool goes_on_below(Sheet *data, Range range)
+{
+    const Cell *last = sheet_cell(data, (Address){range.bottom, range.left});
+    const Cell *next = sheet_cell(data, (Address){range.bottom + 1, range.left});
+    return last && next && last->kind != VALUE_EMPTY && next->kind == last->kind &&
+           next->style == last->style && !label_may_be_subtotal(cell_value(next)) &&
+           (!cell_formula(data, next) ||
+            formulas_fill_alike(cell_formula(data, next), cell_formula(data, last)));
+}
+
+/* Rows that were typed below the data are in none of the groups. */
+static void check_reach(Checker *checker, Sheet *sheet, Range cells)
+{
+    g_autofree char *text = sheet_formula_text(sheet, range_corner(cells));
+    Range read = {0};
+    EACH_TOKEN (token, text) {
+        if (token.kind != TOKEN_REFERENCE || token.reference.shape != SHAPE_AREA)
+            continue;
+        Sheet *data = token.sheet && !token.book ? book_find_sheet(sheet->book, token.sheet) : NULL;
+        read = token.reference.range;
+        if (!data || !data->loaded || !(token.reference.fixed & FIXED_BOTTOM) ||
+            range_width(read) > 1 || !goes_on_below(data, read))
+            return;
+    }
+    if (!range_is_empty(read))
+        fault_add(checker, CODE_SHORT_RANGE, sheet, cells,
+                  "these groups read their data down to row %d, but it goes on below that; extend "
+                  "their ranges",
+                  read.bottom);
+}
+
 static void check_run(Checker *checker, Sheet *sheet, Range cells)
 {
     Reconciliation sums;
+    if (cells.top && has_total(sheet, cells))
+        check_reach(checker, sheet, cells);
     if (!cells.top || !(has_total(sheet, cells) || was_there(checker, sheet, cells)) ||
         !summary_differs(sheet, cells, &sums))
         return;

@@ -46,6 +46,9 @@ def test_a_sound_model_is_let_be(xlmason):
         {"L5": 200, "M5": 200},
         {"M4": "=L3*$B$9"},
         {"H5": "=H3+H4"},
+        {"B5": "=B3+B4"},
+        {"M6": "=L6+M5+25"},
+        {"B11": "=NPV(B9,B5:L5)"},
         {"N3": "=SUM(B3:L3)"},
         {"B11": "=AVERAGE(B5:K5)"},
     ],
@@ -67,3 +70,26 @@ def test_diff_sees_the_colour_of_a_rule_and_the_calculation_mode(xlmason):
         book.save(xlmason.folder / f"{name}.xlsx")
     said = xlmason("diff", "a.xlsx", "b.xlsx").stdout
     assert "conditional format" in said and "manual" in said
+
+
+@pytest.mark.parametrize(
+    "keys, amounts, added, code",
+    [
+        ("Data!A:A", "Data!B:B", ["Total", "=SUM(B2:B4)"], None),
+        ("Data!A:A", "Data!B:B", ["West", 8], "short_summary"),
+        ("Data!$A$2:$A$4", "Data!$B$2:$B$4", ["Total", 7], None),
+        ("Data!$A$2:$A$4", "Data!$B$2:$B$4", ["North", 8], "short_range"),
+    ],
+)
+def test_a_summary_covers_all_of_its_data(xlmason, keys, amounts, added, code):
+    book = openpyxl.Workbook()
+    summary, data = book.active, book.create_sheet("Data")
+    for row in [["Area", "Net"], ["North", 1], ["South", 2], ["North", 4], added]:
+        data.append(row)
+    summary.append(["Area", "Net"])
+    for row, key in enumerate(["North", "South"], 2):
+        summary.append([key, f"=SUMIF({keys},A{row},{amounts})"])
+    summary.append(["Total", "=SUM(B2:B3)"])
+    book.save(xlmason.folder / "model.xlsx")
+    found = json.loads(xlmason("check", "model.xlsx", "--json", status=(0, 1)).stdout)["findings"]
+    assert [finding["code"] for finding in found] == ([code] if code else [])
