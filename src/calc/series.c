@@ -3,6 +3,7 @@
 #include "book/layout.h"
 #include "book/style.h"
 #include "calc/calc.h"
+#include "formula/token.h"
 
 static void read_cells(SeriesValues *series, Sheet *sheet, Range range, bool skip_hidden)
 {
@@ -34,6 +35,26 @@ static void read_array(SeriesValues *series, Sheet *sheet, const Outcome *outcom
     }
 }
 
+/* (Data!B2:B3,Data!B5:B6) leaves rows out. False when a part is no range of this workbook. */
+static bool read_union(SeriesValues *series, Sheet *sheet, const char *reference, bool skip_hidden)
+{
+    Address corner = {1, 1};
+    series->values = g_array_new(false, false, sizeof(Value));
+    EACH_TOKEN (token, reference) {
+        if (token.kind == TOKEN_SYMBOL)
+            continue;
+        g_autofree char *text = g_strndup(reference + token.start, token.length);
+        g_autoptr(Expression) part = token.book ? NULL : expression_new(sheet, corner, text, NULL);
+        Outcome outcome;
+        if (!part || !expression_evaluate(part, corner, &outcome, NULL) || !outcome.sheet) {
+            series_values_clear(series);
+            return false;
+        }
+        read_cells(series, outcome.sheet, outcome.range, skip_hidden);
+    }
+    return true;
+}
+
 SeriesValues series_values(Sheet *sheet, const ChartData *data, bool skip_hidden)
 {
     SeriesValues series = {0};
@@ -41,6 +62,8 @@ SeriesValues series_values(Sheet *sheet, const ChartData *data, bool skip_hidden
     /* In a chart, [0] is this workbook. */
     if (g_str_has_prefix(reference, "[0]!"))
         reference += strlen("[0]!");
+    if (*reference == '(' && read_union(&series, sheet, reference, skip_hidden))
+        return series;
     bool readable = *reference && *reference != '(' && !strchr(reference, '[');
     Address corner = {1, 1};
     g_autoptr(Expression) expression =

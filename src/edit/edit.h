@@ -38,10 +38,12 @@ Range listing_cells(const Listing *listing, int column);
 /* The first column of this header, or 0. Only listing_column refuses a tie. */
 int listing_header_column(const Listing *listing, const char *header);
 /*
- * A typed formula for the first row, with each [Header] or [@Header] made that row's cell: by its
- * address, or with `structured` as a table spells it. Refuses one that was written for a row above.
+ * A typed formula for this row, with each [Header] made that row's cell, or its column where a
+ * function takes a range: by address, or with `structured` as a table spells it. Refuses one that
+ * was written for a row above.
  */
-char *listing_formula(const Listing *listing, const char *typed, bool structured, GError **error);
+char *listing_formula(const Listing *listing, int row, const char *typed, bool structured,
+                      GError **error);
 
 /* Whether any of its columns has content in this row of the sheet. */
 bool listing_row_is_filled(const Listing *listing, int row);

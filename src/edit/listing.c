@@ -1,12 +1,12 @@
 /* Finding the data that an operation means. */
 #include "base/text.h"
 #include "book/filter.h"
-#include "book/name.h"
+#include "book/layout.h"
 #include "book/walk.h"
 #include "calc/calc.h"
 #include "edit/cells/cells.h"
 #include "edit/edit.h"
-#include "formula/rewrite.h"
+
 #include "infer/block.h"
 #include "infer/column_name.h"
 
@@ -233,15 +233,30 @@ bool listing_find(const OperationCall *call, Listing *out, GError **error)
     return true;
 }
 
-static char *header_at(const Listing *listing, int column)
+/* A header that is merged with the cell above it has its text there. */
+static char *header_at(const Listing *listing, int row, int column)
 {
-    return g_strstrip(
-        value_to_string(sheet_value(listing->sheet, (Address){listing->header_row, column})));
+    Address at = {row, column};
+    if (row > 0 && value_is_blank(sheet_value(listing->sheet, at))) {
+        Range merge = sheet_merge_at(listing->sheet, at);
+        at = merge.top < row || row < listing->header_row ? range_corner(merge) : at;
+    }
+    return g_strstrip(value_to_string(sheet_value(listing->sheet, at)));
 }
 
+/* Plan, below the merged heading Q1, is also "Q1 Plan". */
 static ColumnNames *headers_of(const Listing *listing)
 {
-    return column_names_in_row(listing->sheet, listing->header_row, listing->rows);
+    ColumnNames *names = column_names_new();
+    for (int column = listing->rows.left; column <= listing->rows.right; column++) {
+        g_autofree char *text = header_at(listing, listing->header_row, column);
+        g_autofree char *group = header_at(listing, MAX(listing->header_row - 1, 0), column);
+        g_autofree char *both = g_strconcat(group, " ", text, NULL);
+        column_names_add(names, column, text, true);
+        if (*group && *text)
+            column_names_add(names, column, both, false);
+    }
+    return names;
 }
 
 int listing_header_column(const Listing *listing, const char *header)
@@ -267,89 +282,10 @@ bool listing_column(const Listing *listing, const char *name, int *out, GError *
         return true;
     g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
     for (int column = columns.first; column <= columns.last; column++) {
-        g_autofree char *header = header_at(listing, column);
+        g_autofree char *header = header_at(listing, listing->header_row, column);
         g_ptr_array_add(choices, g_strdup(*header ? header : column_name(column).text));
     }
     return fail_unknown(error, "column", name, (const char *const *)choices->pdata, choices->len);
-}
-
-typedef struct {
-    const Listing *listing;
-    bool structured;
-    bool has_variables; /* Of LET or LAMBDA, which may be called as a column is. */
-    GError *error;
-    int row_above;   /* One that a relative reference reads. */
-    bool reads_data; /* Another reads the data. */
-} RowFormula;
-
-static bool is_bare_header(const Listing *listing, const Token *token)
-{
-    Book *book = listing->sheet->book;
-    return token->kind == TOKEN_NAME && !token->sheet && !token->book &&
-           listing_header_column(listing, token->name) &&
-           !book_find_name(book, listing->sheet, token->name) &&
-           !book_find_table(book, token->name);
-}
-
-static bool resolve_header(void *data, Token *token)
-{
-    RowFormula *formula = data;
-    const Listing *listing = formula->listing;
-    Range range = token->reference.range;
-    if (token->kind == TOKEN_REFERENCE && !token->sheet &&
-        !(token->reference.fixed & FIXED_BOTTOM) &&
-        span_contains(range_span(listing->rows, AXIS_COLUMNS), range.left)) {
-        formula->row_above = range.bottom < listing->rows.top ? range.bottom : formula->row_above;
-        formula->reads_data |= range.bottom >= listing->rows.top;
-    }
-    formula->has_variables |= token->kind == TOKEN_FUNCTION &&
-                              (text_equal_nocase(name_without_prefix(token->name), "LET") ||
-                               text_equal_nocase(name_without_prefix(token->name), "LAMBDA"));
-    if (!formula->has_variables && is_bare_header(listing, token)) {
-        *token = (Token){TOKEN_TABLE, token->start, token->length,
-                         .after_space = token->after_space, .first_column = token->name};
-    }
-    if (token->kind != TOKEN_TABLE || token->name || !token->first_column || formula->error ||
-        (token->table_rows & ~TABLE_THIS_ROW))
-        return false;
-    int first, last;
-    formula->reads_data = true;
-    if (!listing_column(listing, token->first_column, &first, &formula->error) ||
-        !listing_column(listing, token->last_column ? token->last_column : token->first_column,
-                        &last, &formula->error))
-        return false;
-    const Table *table = formula->structured
-                             ? sheet_table_at(listing->sheet, (Address){listing->rows.top, first})
-                             : NULL;
-    if (table && last - table->range.left < table->column_count) {
-        token->name = table->name;
-        token->table_rows = TABLE_THIS_ROW;
-        token->first_column = table->columns[first - table->range.left].name;
-        token->last_column =
-            token->last_column ? table->columns[last - table->range.left].name : NULL;
-    } else {
-        token->kind = TOKEN_REFERENCE;
-        token->reference =
-            (Reference){{listing->rows.top, MIN(first, last), listing->rows.top, MAX(first, last)}};
-    }
-    return true;
-}
-
-char *listing_formula(const Listing *listing, const char *typed, bool structured, GError **error)
-{
-    RowFormula formula = {listing, structured};
-    g_autofree char *resolved = formula_rewrite(typed, resolve_header, &formula);
-    if (!formula.error && formula.row_above && !formula.reads_data)
-        fail(&formula.error, FAIL_USAGE,
-             "the formula reads row %d, but the data starts in row %d; write it for that row, or "
-             "fix the reference with $",
-             formula.row_above, listing->rows.top);
-    if (formula.error) {
-        g_propagate_error(error, formula.error);
-        return NULL;
-    }
-    return g_strconcat(*typed == '=' || formula_is_braced(typed) ? "" : "=",
-                       resolved ? resolved : typed, NULL);
 }
 
 bool listing_stands_alone(const Listing *listing, Lines rows)

@@ -109,7 +109,8 @@ def test_subtotals_stay_with_their_groups(xlmason, tmp_path):
     done = edit(xlmason, path, op("sort", by="B", range="A2:B3"))
     assert column(done, 2)[1:4] == [50, 90, 140]
     done = edit(xlmason, path, op("delete_where", formula="=[Net]>60"))
-    assert grid(done) == GROUPED[:1] + GROUPED[2:]
+    assert column(done, 1)[1:] == [row[0] for row in GROUPED[2:]]
+    assert column(done, 2)[1:] == [50, 50, 2, 1, 3, 53]
 
 
 def test_a_total_of_plus_signs_takes_new_rows_in(xlmason, tmp_path):

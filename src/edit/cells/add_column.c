@@ -7,11 +7,13 @@
 #include "calc/entry.h"
 #include "edit/cells/cells.h"
 #include "edit/cells/records.h"
+#include "edit/cells/roles.h"
 #include "edit/cells/write.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
 #include "edit/structure/grid.h"
 #include "infer/quantity.h"
+#include "infer/row.h"
 #include "render/measure/measure.h"
 
 #include <math.h>
@@ -27,6 +29,8 @@ typedef struct {
     int operands[8]; /* The first columns of the row that it reads. */
     int operand_count;
     bool divides;
+    bool compares_rows; /* It ranks or counts among all the rows. */
+    RowRoles roles;
 } NewColumn;
 
 static const Table *table_of(const Listing *listing)
@@ -46,6 +50,9 @@ static void note_operand(void *data, const Token *token)
 {
     NewColumn *new = data;
     new->divides |= token->kind == TOKEN_SYMBOL && token->symbol == '/';
+    new->compares_rows |=
+        token->kind == TOKEN_FUNCTION && (g_ascii_strncasecmp(token->name, "RANK", 4) == 0 ||
+                                          g_ascii_strncasecmp(token->name, "COUNTIF", 7) == 0);
     int column = token->kind == TOKEN_TABLE && token->first_column
                      ? listing_header_column(&new->listing, token->first_column)
                  : token->kind == TOKEN_REFERENCE && !token->sheet &&
@@ -58,8 +65,9 @@ static void note_operand(void *data, const Token *token)
 
 static const Style *style_in(const NewColumn *new, int column)
 {
-    Sheet *sheet = new->listing.sheet;
-    return sheet_style_at(sheet, (Address){new->listing.rows.top, column});
+    Range rows = new->listing.rows;
+    int row = MAX(roles_find(&new->roles, rows, ROLE_RECORD), rows.top);
+    return sheet_style_at(new->listing.sheet, (Address){row, column});
 }
 
 static ValueKind kind_in(const NewColumn *new, int column)
@@ -203,15 +211,24 @@ static void widen_titles(Sheet *sheet, Range whole, int last)
     }
 }
 
-static const char *default_total(const NewColumn *new)
+static bool has_operands(const NewColumn *new, int row)
 {
-    Sheet *sheet = new->listing.sheet;
-    bool has_operands = new->operand_count;
-    for (int i = 0; i < new->operand_count; i++)
-        has_operands &=
-            sheet_formula_at(sheet, (Address){new->listing.totals_row, new->operands[i]}) != NULL;
+    const Sheet *sheet = new->listing.sheet;
+    for (int i = 0; i < new->operand_count; i++) {
+        const Cell *cell = sheet_cell(sheet, (Address){row, new->operands[i]});
+        if (!cell_formula(sheet, cell) && cell_value(cell).kind != VALUE_NUMBER)
+            return false;
+    }
+    return new->operand_count > 0;
+}
+
+static const char *default_total(const NewColumn *new, int total_row)
+{
     if (new->divides)
-        return has_operands ? "formula" : "none";
+        return has_operands(new, total_row) ? "formula" : "none";
+    if (new->compares_rows || quantity_has(new->header, "statistic") ||
+        quantity_is(new->header, "level"))
+        return "none";
     FormatKind kind = style_in(new, new->column)->format_kind;
     return kind_in(new, new->column) == VALUE_NUMBER && kind != FORMAT_PERCENT &&
                    kind != FORMAT_DATE
@@ -283,6 +300,83 @@ static bool add_total(const NewColumn *new, const char *total, GError **error)
            follow_written(listing->sheet, cell, error);
 }
 
+/* Whether the cell has a formula that reads its own column, and no other of the listing's. */
+static bool works_down(const Listing *listing, Address at)
+{
+    g_autofree char *text = sheet_formula_text(listing->sheet, at);
+    bool reads_own = false;
+    EACH_TOKEN (token, text ? text : "") {
+        Range read = token.reference.range;
+        if (token.kind != TOKEN_REFERENCE || token.reference.fixed == FIXED_ALL)
+            continue;
+        if (token.sheet || read.left != at.column || read.right != at.column ||
+            token.reference.fixed & FIXED_LEFT)
+            return false;
+        reads_own = true;
+    }
+    return reads_own;
+}
+
+/* The column whose formula in this row of totals suits the new one too; or 0. */
+static int total_to_copy(const NewColumn *new, int row)
+{
+    const Listing *listing = &new->listing;
+    for (int i = 0; i < new->operand_count; i++)
+        if (works_down(listing, (Address){row, new->operands[i]}))
+            return new->operands[i];
+    for (int column = listing->rows.right; column >= listing->rows.left; column--)
+        if (column != new->column && works_down(listing, (Address){row, column}))
+            return column;
+    return 0;
+}
+
+/* Each subtotal adds up as its neighbours do. Among typed ones, SUBTOTAL leaves out its own kind.
+ */
+static bool add_group_totals(const NewColumn *new, const char *total, GError **error)
+{
+    Sheet *sheet = new->listing.sheet;
+    bool sums = g_str_equal(total, "sum"), was_copied = false;
+    Range group = {0};
+    for (int row = new->roles.rows.first; row <= new->roles.rows.last; row++) {
+        Range cell = range_of((Address){row, new->column});
+        if (role_of(&new->roles, row) == ROLE_RECORD)
+            group = range_union(group, cell);
+        if (role_of(&new->roles, row) != ROLE_TOTAL)
+            continue;
+        int model = sums ? total_to_copy(new, row) : 0;
+        Range above = {new->roles.rows.first, new->column, row - 1, new->column};
+        bool is_grand = range_is_empty(group) && row == new->listing.totals_row && !was_copied;
+        g_autofree char *formula = NULL;
+        if (model)
+            cells_copy(sheet, cell, sheet, range_of((Address){row, model}), COPY_FORMULAS);
+        else if (g_str_equal(total, "formula") && new->formula && has_operands(new, row))
+            formula = formula_translate(new->formula, row - new->listing.rows.top, 0);
+        else if ((sums || g_str_equal(total, "average")) && (is_grand || !range_is_empty(group)))
+            formula = g_strdup_printf("SUBTOTAL(%d,%s)", sums ? 9 : 1,
+                                      range_name(is_grand ? above : group).text);
+        if (formula && !calc_set_formula(sheet, cell, formula, error))
+            return false;
+        was_copied |= model > 0;
+        group = (Range){0};
+    }
+    return true;
+}
+
+/* An Excel table's column has one formula throughout. */
+static bool takes_value(const NewColumn *new, int row)
+{
+    RowRole role = role_of(&new->roles, row);
+    return role == ROLE_RECORD || role == ROLE_EMPTY || table_of(&new->listing);
+}
+
+static int count_taking_values(const NewColumn *new)
+{
+    int count = 0;
+    for (int row = new->listing.rows.top; row <= new->listing.rows.bottom; row++)
+        count += takes_value(new, row);
+    return count;
+}
+
 static bool fill_column(const OperationCall *call, const NewColumn *new, GError **error)
 {
     Sheet *sheet = new->listing.sheet;
@@ -290,14 +384,21 @@ static bool fill_column(const OperationCall *call, const NewColumn *new, GError 
     const json_t *values = json_object_get(call->arguments, "values");
     if (json_array_size(values)) {
         g_autoptr(json_t) rows = json_array();
-        EACH_JSON (value, values)
-            json_array_append_new(rows, json_pack("[O]", value));
+        bool is_for_all = json_array_size(values) == (size_t)range_height(cells);
+        for (int row = cells.top, next = 0; row <= cells.bottom; row++) {
+            bool takes = is_for_all || takes_value(new, row);
+            json_array_append_new(
+                rows, json_pack("[O]", takes ? json_array_get(values, next++) : json_null()));
+        }
         return listing_write(call, sheet, range_corner(cells), rows, error);
     }
     if (!new->formula || range_is_empty(cells))
         return true;
     if (!calc_set_formula(sheet, cells, new->formula, error))
         return false;
+    for (Address at = range_corner(cells); at.row <= cells.bottom; at.row++)
+        if (!takes_value(new, at.row) && !sheet_set(sheet, at, value_empty(), error))
+            return false;
     const Table *table = table_holding(new);
     if (table)
         table_declare_formula(table, new->column - table->range.left);
@@ -323,12 +424,15 @@ static bool plan_column(const OperationCall *call, NewColumn *new, GError **erro
                     column_name(twin).text, new->header);
     if (count && formula)
         return fail(error, FAIL_USAGE, "give formula or values, not both");
-    if (count && count != (size_t)range_height(listing->rows))
-        return fail(error, FAIL_USAGE, "%zu values are given for the %d rows of %s", count,
-                    range_height(listing->rows), range_name(listing->rows).text);
+    new->roles = listing_roles(listing);
+    int records = count_taking_values(new);
+    if (count && count != (size_t)records && count != (size_t)range_height(listing->rows))
+        return fail(error, FAIL_USAGE, "%zu values are given for the %d rows of %s", count, records,
+                    range_name(listing->rows).text);
     if (format && !style_change_check(&(StyleChange){STYLE_FORMAT, {.format = format}}, error))
         return false;
-    new->formula = formula ? listing_formula(listing, formula, true, error) : NULL;
+    new->formula =
+        formula ? listing_formula(listing, listing->rows.top, formula, true, error) : NULL;
     g_autofree char *checked =
         new->formula
             ? calc_file_form(listing->sheet, range_corner(listing->rows), new->formula, error)
@@ -362,8 +466,17 @@ static bool build_column(const OperationCall *call, NewColumn *new, GError **err
         !fill_column(call, new, error) ||
         !dress_column(new, json_get_text(call->arguments, "format", NULL), error))
         return false;
-    return !listing->totals_row || range_is_empty(listing->rows) ||
-           add_total(new, json_get_text(call->arguments, "total", default_total(new)), error);
+    int subtotal = table_of(listing) ? 0 : roles_find(&new->roles, listing->rows, ROLE_TOTAL);
+    if (range_is_empty(listing->rows) || (!subtotal && !listing->totals_row))
+        return true;
+    const char *usual = default_total(new, subtotal ? subtotal : listing->totals_row);
+    const char *total = json_get_text(call->arguments, "total", usual);
+    bool were_given = json_array_size(json_object_get(call->arguments, "values")) ==
+                      (size_t)range_height(listing->rows);
+    if (!subtotal)
+        return add_total(new, total, error);
+    /* Values for the subtotals too stay as they are given. */
+    return were_given || add_group_totals(new, total, error);
 }
 
 static bool run_add_column(OperationCall *call, GError **error)
@@ -372,6 +485,7 @@ static bool run_add_column(OperationCall *call, GError **error)
     bool done = listing_find_whole(call, false, &new.listing, error) &&
                 plan_column(call, &new, error) && build_column(call, &new, error);
     g_free(new.formula);
+    row_roles_clear(&new.roles);
     Range whole = listing_range(&new.listing);
     if (done)
         g_string_append_printf(

@@ -16,6 +16,8 @@ void cells_write_run(GString *runs, const Font *font, const char *text);
 Address cells_first_filled(const Sheet *sheet, Range range);
 /* The header and data of the largest block that reaches into `interest`; empty for none. */
 Range cells_table_within(Sheet *sheet, Range interest);
+/* Whether they hold numbers, and no text. */
+bool cells_hold_only_numbers(const Sheet *sheet, Range cells);
 /* One cell stands for its whole block, and one row for itself and the data below it. */
 Range cells_extend(Sheet *sheet, Range range);
 /* Refuses a range that reaches into an array formula or a pivot table. */

@@ -1,13 +1,17 @@
 /* Making room beside a block, and adding rows to it. */
+#include "base/value/date.h"
 #include "book/layout.h"
 #include "book/style.h"
 #include "book/walk.h"
 #include "calc/calc.h"
 #include "edit/cells/cells.h"
 #include "edit/cells/records.h"
+#include "edit/cells/roles.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
 #include "formula/rewrite.h"
+#include "infer/column_type.h"
+#include "infer/row.h"
 #include "render/measure/measure.h"
 
 bool range_is_vacant(Sheet *sheet, Range range)
@@ -160,12 +164,48 @@ static bool extend_spelled_total(Sheet *sheet, Address at, Range cells, Lines fr
     return calc_set_formula(sheet, range_of(at), longer->str, error);
 }
 
+static bool renew_typed_totals(const Listing *listing, Lines fresh, GError **error)
+{
+    Lines rows = {listing->rows.top, fresh.last + 1};
+    g_auto(RowRoles) roles = {.rows = rows, .roles = g_new0(RowRole, span_length(rows))};
+    g_autofree bool *is_new = g_new0(bool, span_length(rows));
+    roles.roles[rows.last - rows.first] = ROLE_TOTAL;
+    for (int row = fresh.first; row <= fresh.last; row++)
+        is_new[row - rows.first] = true;
+    return listing_renew_typed_totals(listing, &roles, is_new, true, error);
+}
+
+/* Sums and sorts would pass over "1,5" or "05.01.2026". A code such as "007" has to be text. */
+static bool check_figures(const Listing *listing, const json_t *rows, int index, GError **error)
+{
+    Sheet *sheet = listing->sheet;
+    Range cells = listing_cells(listing, listing->rows.left + index);
+    const Style *style = sheet_style_at(sheet, (Address){cells.bottom, cells.left});
+    bool shows_dates = format_kind_is_temporal(style->format_kind);
+    EACH_JSON_AT (i, row, rows) {
+        Value value = json_to_value(json_array_get(row, index));
+        if (value.kind != VALUE_TEXT || !value_is_figure(value) ||
+            (shows_dates && date_parse_iso(value.text, sheet->book->date1904, &(double){0})))
+            continue;
+        bool is_code = strspn(value.text, "0123456789") == value.length &&
+                       typing_general(value).kind == VALUE_TEXT;
+        if (is_code)
+            continue;
+        return !cells_hold_only_numbers(sheet, cells) ||
+               fail(error, FAIL_USAGE, "row %zu: \"%s\" is text, but column %s holds %s", i + 1,
+                    value.text, column_name(cells.left).text,
+                    shows_dates ? "dates; write it like 2026-03-31"
+                                : "numbers; write it without quotes, like 1234.5");
+    }
+    return true;
+}
+
 static bool run_add_rows(OperationCall *call, GError **error)
 {
     Listing listing;
     g_autoptr(json_t) values =
         listing_find_whole(call, false, &listing, error) &&
-                listing_require_no_subtotals(&listing, "add to", error)
+                listing_require_one_group(&listing, false, error)
             ? rows_as_lists(&listing, json_object_get(call->arguments, "rows"), error)
             : NULL;
     if (!values)
@@ -176,6 +216,9 @@ static bool run_add_rows(OperationCall *call, GError **error)
                       ? range_shifted((Range){rows.top, rows.left, rows.top, rows.right}, -1, 0)
                       : rows;
     Lines fresh = {rows.bottom + 1, rows.bottom + (int)json_array_size(values)};
+    for (int i = 0; !range_is_empty(rows) && i < range_width(rows); i++)
+        if (!check_figures(&listing, values, i, error))
+            return false;
     if (!listing_make_room(sheet, AXIS_ROWS, block, fresh, NULL, error))
         return false;
     if (!range_is_empty(rows))
@@ -195,7 +238,7 @@ static bool run_add_rows(OperationCall *call, GError **error)
             return false;
     g_string_append_printf(call->effect, "added %s",
                            range_name(range_with_span(rows, AXIS_ROWS, fresh)).text);
-    return true;
+    return !listing.totals_row || renew_typed_totals(&listing, fresh, error);
 }
 
 static const Param rows_params[] = {

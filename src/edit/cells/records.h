@@ -9,7 +9,5 @@
  */
 bool listing_find_whole(const OperationCall *call, bool move, Listing *out, GError **error);
 
-/* The numbers of the rows that total a group, as ascending ints. A last one becomes the totals. */
-GArray *listing_subtotals(Listing *listing);
-/* Fails when there are any. `action` completes "to ... one group". */
-bool listing_require_no_subtotals(Listing *listing, const char *action, GError **error);
+/* Narrows it to its records. Fails when subtotals part them or, if it `sorts`, headings do. */
+bool listing_require_one_group(Listing *listing, bool sorts, GError **error);

@@ -8,6 +8,7 @@
 #include "book/style.h"
 #include "calc/calc.h"
 #include "edit/cells/cells.h"
+#include "edit/cells/deletion.h"
 #include "edit/cells/records.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
@@ -356,7 +357,7 @@ static bool run_sort(OperationCall *call, GError **error)
     Listing listing;
     g_autoptr(GArray) keys =
         find_rows(call, &listing, error) ? argument_keys(call, "by", &listing, error) : NULL;
-    if (!keys || !listing_require_no_subtotals(&listing, "sort", error) ||
+    if (!keys || !listing_require_one_group(&listing, true, error) ||
         !check_sortable(listing.sheet, listing.rows, error))
         return false;
     g_autofree int *order = sorted_rows(&listing, keys, NULL);
@@ -372,42 +373,6 @@ static bool run_sort(OperationCall *call, GError **error)
 
 /* Deleting rows */
 
-/* For each row: whether it is a record, and neither empty nor a subtotal. */
-static bool *mark_records(Listing *listing)
-{
-    g_autoptr(GArray) subtotals = listing_subtotals(listing);
-    bool *is_record = g_new(bool, range_height(listing->rows));
-    for (int i = 0; i < range_height(listing->rows); i++)
-        is_record[i] = listing_row_is_filled(listing, listing->rows.top + i);
-    for (guint i = 0; i < subtotals->len; i++)
-        is_record[g_array_index(subtotals, int, i) - listing->rows.top] = false;
-    return is_record;
-}
-
-/* Whole rows go, unless something else stands beside the data. */
-static bool delete_marked(OperationCall *call, const Listing *listing, const bool *doomed,
-                          GError **error)
-{
-    Range rows = listing->rows;
-    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(Lines));
-    int count = 0;
-    for (int i = 0; i < range_height(rows); i++) {
-        if (doomed[i] && (!i || !doomed[i - 1]))
-            g_array_append_vals(spans, &(Lines){rows.top + i}, 1);
-        if (doomed[i])
-            g_array_index(spans, Lines, spans->len - 1).last = rows.top + i;
-        count += doomed[i];
-    }
-    g_string_append_printf(call->effect, "deleted %d of the %d row(s) in %s", count,
-                           range_height(rows), range_name(rows).text);
-    if (!count)
-        return true;
-    Lines affected = {g_array_index(spans, Lines, 0).first, rows.bottom};
-    g_auto(Move) move = move_deletion(
-        AXIS_ROWS, listing_stands_alone(listing, affected) ? WHOLE_SHEET : rows, spans);
-    return follow_move(listing->sheet, &move, call->effect, error);
-}
-
 static bool run_remove_duplicates(OperationCall *call, GError **error)
 {
     Listing listing;
@@ -415,21 +380,21 @@ static bool run_remove_duplicates(OperationCall *call, GError **error)
         find_rows(call, &listing, error) ? argument_keys(call, "columns", &listing, error) : NULL;
     if (!keys)
         return false;
-    g_autofree bool *is_record = mark_records(&listing);
+    g_auto(RowRoles) roles = listing_roles(&listing);
     int height = range_height(listing.rows);
     bool keeps_last = g_str_equal(json_get_text(call->arguments, "keep", ""), "last");
-    g_autofree bool *repeats = g_new(bool, height), *doomed = g_new0(bool, height);
+    g_autofree bool *repeats = g_new(bool, height), *doomed = g_new0(bool, span_length(roles.rows));
     g_autofree int *order = sorted_rows(&listing, keys, repeats);
     for (int i = 0, kept = -1; i < height; i++) {
         kept = repeats[i] ? kept : -1;
-        if (!is_record[order[i]])
+        if (role_of(&roles, listing.rows.top + order[i]) != ROLE_RECORD)
             continue;
         if (kept >= 0)
             doomed[keeps_last ? kept : order[i]] = true;
         if (kept < 0 || keeps_last)
             kept = order[i];
     }
-    return delete_marked(call, &listing, doomed, error);
+    return records_delete(call, &listing, &roles, doomed, error);
 }
 
 static bool run_delete_where(OperationCall *call, GError **error)
@@ -438,16 +403,16 @@ static bool run_delete_where(OperationCall *call, GError **error)
     if (!find_rows(call, &listing, error))
         return false;
     Address at = range_corner(listing.rows);
-    g_autofree char *formula =
-        listing_formula(&listing, json_get_text(call->arguments, "formula", ""), false, error);
+    g_autofree char *formula = listing_formula(
+        &listing, at.row, json_get_text(call->arguments, "formula", ""), false, error);
     g_autoptr(Expression) condition =
         formula ? expression_new(listing.sheet, at, formula, error) : NULL;
     if (!condition)
         return false;
-    g_autofree bool *is_record = mark_records(&listing);
-    g_autofree bool *doomed = g_new0(bool, range_height(listing.rows));
+    g_auto(RowRoles) roles = listing_roles(&listing);
+    g_autofree bool *doomed = g_new0(bool, span_length(roles.rows));
     for (Value value; at.row <= listing.rows.bottom; at.row++) {
-        if (!is_record[at.row - listing.rows.top])
+        if (role_of(&roles, at.row) != ROLE_RECORD)
             continue;
         if (!expression_value(condition, at, &value, error))
             return false;
@@ -459,7 +424,7 @@ static bool run_delete_where(OperationCall *call, GError **error)
         }
         doomed[at.row - listing.rows.top] = value_is_true(value);
     }
-    return delete_marked(call, &listing, doomed, error);
+    return records_delete(call, &listing, &roles, doomed, error);
 }
 
 /* "descending": true and "ascending": false give the order. */

@@ -28,6 +28,17 @@ Range cells_table_within(Sheet *sheet, Range interest)
     return range;
 }
 
+bool cells_hold_only_numbers(const Sheet *sheet, Range cells)
+{
+    int numbers = 0;
+    EACH_CELL_IN (cell, at, sheet, cells) {
+        if (cell->kind == VALUE_TEXT)
+            return false;
+        numbers += cell->kind == VALUE_NUMBER;
+    }
+    return numbers > 0;
+}
+
 Range cells_extend(Sheet *sheet, Range range)
 {
     Range table = range_height(range) == 1 ? cells_table_within(sheet, range) : (Range){0};

@@ -1,15 +1,23 @@
 /* Which cells a chart shows: its series and their labels. */
 #include "edit/cells/cells.h"
+#include "edit/cells/roles.h"
 #include "edit/edit.h"
 #include "edit/objects/chart_design.h"
 #include "infer/label.h"
 #include "infer/table.h"
 
 #define MAX_SERIES 255
+#define MOST_STRETCHES 100 /* Their union has to fit in the 8,192 characters of a formula. */
 
 int area_length(Area area)
 {
     return MAX(range_height(area.range), range_width(area.range));
+}
+
+bool area_runs_down(Area area, Area model)
+{
+    return area.sheet == model.sheet && range_width(area.range) == 1 &&
+           area.range.top == model.range.top && area.range.bottom == model.range.bottom;
 }
 
 Value area_value(Area area, int index)
@@ -314,6 +322,38 @@ static bool fit_categories(ChartDesign *design, GError **error)
                 area_length(*categories), points);
 }
 
+/* Subtotals would dwarf their records, and a heading or a footnote is no category. */
+static void keep_records(ChartDesign *design)
+{
+    Area first = design_series(design, 0)->values;
+    Lines rows = range_span(first.range, AXIS_ROWS);
+    Listing listing;
+    EACH_ITEM (const SeriesDesign, series, design->series)
+        if (!area_runs_down(series->values, first))
+            return;
+    if (!listing_at(first.sheet, (Address){rows.last, first.range.left}, &listing))
+        return;
+    g_auto(RowRoles) roles = listing_roles(&listing);
+    g_autoptr(GArray) stretches = g_array_new(false, false, sizeof(Lines));
+    for (int row = rows.first, last_kept = 0; row <= rows.last; row++) {
+        if (role_of(&roles, row) == ROLE_TOTAL || role_of(&roles, row) == ROLE_CAPTION)
+            continue;
+        if (!last_kept || last_kept < row - 1)
+            g_array_append_vals(stretches, &(Lines){.first = row}, 1);
+        g_array_index(stretches, Lines, stretches->len - 1).last = last_kept = row;
+    }
+    if (!stretches->len || stretches->len > MOST_STRETCHES)
+        return;
+    rows.first = g_array_index(stretches, Lines, 0).first;
+    rows.last = g_array_index(stretches, Lines, stretches->len - 1).last;
+    if (area_runs_down(design->categories, first))
+        design->categories.range = range_with_span(design->categories.range, AXIS_ROWS, rows);
+    EACH_ITEM (SeriesDesign, series, design->series)
+        series->values.range = range_with_span(series->values.range, AXIS_ROWS, rows);
+    if (stretches->len > 1)
+        design->stretches = g_steal_pointer(&stretches);
+}
+
 bool design_read_data(const OperationCall *call, ChartDesign *design, GError **error)
 {
     const json_t *arguments = call->arguments;
@@ -327,5 +367,10 @@ bool design_read_data(const OperationCall *call, ChartDesign *design, GError **e
         return fail(error, FAIL_LIMIT, "a chart holds at most %d series", MAX_SERIES);
     if (argument_plot_kind(arguments) != PLOT_SCATTER)
         find_categories(design);
-    return fit_categories(design, error);
+    if (!fit_categories(design, error))
+        return false;
+    /* Who spells out the series or their labels has chosen the rows. */
+    if (!json_object_get(arguments, "series") && !json_object_get(arguments, "categories"))
+        keep_records(design);
+    return true;
 }

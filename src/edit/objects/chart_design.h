@@ -3,6 +3,7 @@
 
 #include "book/chart.h"
 #include "edit/arguments.h"
+#include "formula/move.h"
 
 #define MAX_CHART_TITLE 255
 
@@ -18,8 +19,9 @@ typedef struct {
 
 typedef struct {
     Book *book;
-    GArray *series;  /* SeriesDesign */
-    Area categories; /* Its sheet is NULL when the points are just numbered. */
+    GArray *series;    /* SeriesDesign */
+    Area categories;   /* Its sheet is NULL when the points are just numbered. */
+    GArray *stretches; /* Lines: the only rows of the series that are shown; NULL for all. */
     Stacking stacking;
     const char *title, *x_title, *y_title, *secondary_title; /* NULL for none. */
     const char *legend;                                      /* "b", "r", "t" or NULL. */
@@ -45,6 +47,8 @@ Value area_value(Area area, int index);
 bool area_is_numeric(Area area);
 /* The cell of text just before it; without one, its sheet is NULL. */
 Area area_heading(Area area);
+/* Whether it is one column, in the same rows as the model. */
+bool area_runs_down(Area area, Area model);
 
 /* Of the argument "type"; PLOT_OTHER when that is not given. */
 PlotKind argument_plot_kind(const json_t *arguments);

@@ -74,9 +74,22 @@ static void write_title(const Writer *writer, const char *text, bool is_main, bo
                "<a:t>%s</a:t></a:r></a:p></c:rich></c:tx><c:overlay val=\"0\"/></c:title>", text);
 }
 
+static char *shown_reference(const ChartDesign *design, Area area)
+{
+    if (!design->stretches || !area_runs_down(area, design_series(design, 0)->values))
+        return area_reference(area);
+    GString *all = g_string_new(NULL);
+    EACH_ITEM (const Lines, rows, design->stretches) {
+        g_autofree char *part =
+            area_reference((Area){area.sheet, range_with_span(area.range, AXIS_ROWS, *rows)});
+        g_string_append_printf(all, "%c%s", all->len ? ',' : '(', part);
+    }
+    return g_string_free(g_string_append_c(all, ')'), false);
+}
+
 static void write_reference(const Writer *writer, const char *element, Area area, bool numeric)
 {
-    g_autofree char *reference = area_reference(area);
+    g_autofree char *reference = shown_reference(writer->design, area);
     const char *kind = numeric ? "num" : "str";
     xml_printf(writer->out, "<c:%s><c:%sRef><c:f>%s</c:f><c:%sCache/></c:%sRef></c:%s>", element,
                kind, reference, kind, kind, element);
@@ -108,15 +121,29 @@ static void write_label_look(const Writer *writer, const char *format, Color ink
     write_text_look(writer, ink);
 }
 
+/* The value of a series' nth point; empty past the last. */
+static Value shown_value(const ChartDesign *design, Area values, int point)
+{
+    if (!design->stretches)
+        return area_value(values, point);
+    EACH_ITEM (const Lines, rows, design->stretches) {
+        if (point < span_length(*rows))
+            return area_value(values, rows->first - values.range.top + point);
+        point -= span_length(*rows);
+    }
+    return value_empty();
+}
+
 /* A doughnut's labels lie on its slices, so each needs its own ink, and thin slices go without. */
 static void write_ring_labels(const Writer *writer, Area values)
 {
     double total = 0;
-    for (int i = 0; i < area_length(values); i++)
-        total +=
-            area_value(values, i).kind == VALUE_NUMBER ? fabs(area_value(values, i).number) : 0;
+    for (int i = 0; i < area_length(values); i++) {
+        Value value = shown_value(writer->design, values, i);
+        total += value.kind == VALUE_NUMBER ? fabs(value.number) : 0;
+    }
     for (int i = 0; i < MIN(area_length(values), MOST_COLORED_SLICES); i++) {
-        Value value = area_value(values, i);
+        Value value = shown_value(writer->design, values, i);
         xml_printf(writer->out, "<c:dLbl><c:idx val=\"%d\"/>", i);
         if (value.kind == VALUE_NUMBER && fabs(value.number) >= total * SMALLEST_LABELLED_SLICE) {
             write_label_look(writer, "0%", ink_on(design_color(writer->design, i)));

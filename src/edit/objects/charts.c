@@ -27,6 +27,7 @@ static void design_clear(ChartDesign *design)
 {
     g_array_unref(design->series);
     g_array_unref(design->palette);
+    g_clear_pointer(&design->stretches, g_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ChartDesign, design_clear)
 
