@@ -15,8 +15,8 @@ int book_unused_table_id(Book *book)
 {
     const GArray *tables = book_tables(book);
     int id = 0;
-    for (unsigned i = 0; i < tables->len; i++)
-        id = MAX(id, xml_get_int(g_array_index(tables, Table, i).xml, "id", 0) % G_MAXINT);
+    EACH_ITEM (const Table, table, tables)
+        id = MAX(id, xml_get_int(table->xml, "id", 0) % G_MAXINT);
     return id + 1;
 }
 
@@ -264,7 +264,7 @@ void table_declare_total(const Table *table, int index)
 static char *column_formula_in(const Table *table, int index, int row)
 {
     Address at = {row, table->range.left + index};
-    const Formula *formula = cell_formula(table->sheet, sheet_cell(table->sheet, at));
+    const Formula *formula = sheet_formula_at(table->sheet, at);
     if (!formula)
         return NULL;
     return formula_translate(formula->text, table_data(table).top - formula->origin.row,

@@ -70,12 +70,10 @@ GArray *answers_from_flags(const json_t *options, GError **error)
 {
     g_autoptr(GArray) answers = answers_new();
     for (AnswerKind kind = 0; kind < G_N_ELEMENTS(flags); kind++) {
-        json_t *given = flags[kind].is_shared ? NULL : json_object_get(options, flags[kind].name),
-               *item;
+        json_t *given = flags[kind].is_shared ? NULL : json_object_get(options, flags[kind].name);
         if (json_is_true(given))
             answers_add(answers, (FillAnswer){.kind = kind});
-        size_t i;
-        json_array_foreach (given, i, item) {
+        EACH_JSON (item, given) {
             const char *text = json_string_value(item);
             if (!(kind == ANSWER_ACCEPT ? add_acceptance(answers, text, error)
                                         : add_column_answer(answers, kind, text, error)))
@@ -150,9 +148,7 @@ char *fill_command_line(const Invocation *invocation, const char *template, cons
 {
     GString *line = g_string_new("xlmason fill");
     append_word(line, template);
-    const char *name;
-    json_t *value, *item;
-    json_object_foreach (invocation->options, name, value) {
+    EACH_MEMBER (name, value, invocation->options) {
         if (is_replaced(name, answers))
             continue;
         append_flag(line, name);
@@ -160,8 +156,7 @@ char *fill_command_line(const Invocation *invocation, const char *template, cons
             g_string_append_printf(line, " %d", (int)json_integer_value(value));
         if (json_is_string(value))
             append_word(line, json_string_value(value));
-        size_t i;
-        json_array_foreach (value, i, item)
+        EACH_JSON (item, value)
             append_word(line, json_string_value(item));
     }
     EACH_ITEM (const FillAnswer, answer, answers)

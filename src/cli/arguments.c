@@ -50,8 +50,7 @@ static const Option *find_option(const Command *command, const char *word, const
     *attached = *rest ? rest + is_long : NULL;
     g_autoptr(GPtrArray) options = command_options(command);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0; i < options->len; i++) {
-        const Option *option = options->pdata[i];
+    EACH (const Option, option, options) {
         if (is_long ? g_str_equal(option->name, name + 2) : option->letter == word[1])
             return option;
         g_ptr_array_add(names, g_strconcat("--", option->name, NULL));
@@ -71,15 +70,13 @@ static json_t *option_value(const Option *option, const char *text, GError **err
         gint64 number;
         if (g_ascii_string_to_signed(text, 10, !option->takes_zero, INT32_MAX, &number, NULL))
             return json_integer(number);
-        fail(error, FAIL_USAGE, "--%s takes a whole number from %d, not '%s'", option->name,
-             !option->takes_zero, text);
-        return NULL;
+        return fail_null(error, FAIL_USAGE, "--%s takes a whole number from %d, not '%s'",
+                         option->name, !option->takes_zero, text);
     }
     g_auto(GStrv) choices = g_strsplit(option->value, "|", -1);
     if (choices[1] && !g_strv_contains((const char *const *)choices, text)) {
         fail_unknown(error, "choice", text, (const char *const *)choices, g_strv_length(choices));
-        fail_at(error, "--%s", option->name);
-        return NULL;
+        return fail_at_null(error, "--%s", option->name);
     }
     /* A file's name need not be UTF-8. */
     return json_string_nocheck(text);

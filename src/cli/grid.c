@@ -97,8 +97,7 @@ void grid_add_row(Grid *grid, const Value *cells, int count)
 static GArray *column_widths(const GPtrArray *table)
 {
     GArray *widths = g_array_new(false, true, sizeof(int));
-    for (guint r = 0; r < table->len; r++) {
-        const GPtrArray *row = table->pdata[r];
+    EACH (const GPtrArray, row, table) {
         g_array_set_size(widths, MAX(widths->len, row->len));
         for (guint c = 0; c < row->len; c++) {
             int *width = &g_array_index(widths, int, c);
@@ -123,8 +122,7 @@ static void print_table(Grid *grid)
 {
     g_autoptr(GArray) widths = column_widths(grid->table);
     guint shown = columns_that_fit(widths);
-    for (guint r = 0; r < grid->table->len; r++) {
-        const GPtrArray *row = grid->table->pdata[r];
+    EACH (const GPtrArray, row, grid->table) {
         int owed = 0;
         for (guint c = 0; c < MIN(row->len, shown); c++) {
             const char *text = row->pdata[c];

@@ -4,13 +4,10 @@
 static void list_matches(const Remembered *remembered)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    for (guint i = 0; i < remembered->len; i++) {
-        const RememberedMatch *match = remembered->pdata[i];
+    EACH (const RememberedMatch, match, remembered) {
         g_string_append_printf(out, "%s ← %s%s\n", match->header, match->refused ? "not " : "",
                                match->field);
-        const char *value;
-        json_t *entry;
-        json_object_foreach (match->entries, value, entry)
+        EACH_MEMBER (value, entry, match->entries)
             g_string_append_printf(out, "    %s → %s\n", value,
                                    json_string_length(entry) ? json_string_value(entry)
                                                              : "(nothing)");

@@ -68,10 +68,8 @@ static void print_cells(TableWidths widths, Ink ink, const char *letters, const 
 static void print_translations(const json_t *rule)
 {
     g_autoptr(GString) pairs = g_string_new(NULL);
-    const char *value;
-    json_t *entry;
-    json_object_foreach (json_object_get(rule, "table"), value, entry) {
-        g_autofree char *text = value_to_string(json_to_value(entry));
+    EACH_MEMBER (value, entry, json_object_get(rule, "table")) {
+        g_autofree char *text = json_scalar_text(entry);
         if (!text_equal_nocase(value, text))
             g_string_append_printf(pairs, "%s%s → %s", pairs->len ? ", " : "", value,
                                    *text ? text : "(nothing)");

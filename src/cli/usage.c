@@ -122,10 +122,10 @@ void usage_man_page(GString *out)
         if (command->details)
             append_roff(out, ".PP\n", command->details);
         g_autoptr(GPtrArray) options = command_options(command);
-        for (unsigned i = 0; i < options->len; i++) {
-            g_autofree char *form = option_form(options->pdata[i]);
+        EACH (const Option, option, options) {
+            g_autofree char *form = option_form(option);
             append_roff(out, ".TP\n.B ", form);
-            append_roff(out, "", ((const Option *)options->pdata[i])->help);
+            append_roff(out, "", option->help);
         }
         append_roff(out, ".PP\n.EX\n", command->examples);
         g_string_append(out, ".EE\n");
@@ -157,8 +157,7 @@ void usage_bash_completion(GString *out)
     for (const Command *const *command = commands_all(); *command; command++) {
         g_autoptr(GPtrArray) options = command_options(*command);
         g_autoptr(GString) names = g_string_new("--help");
-        for (unsigned i = 0; i < options->len; i++) {
-            const Option *option = options->pdata[i];
+        EACH (const Option, option, options) {
             g_autofree char *choices = option_choices(option);
             g_string_append_printf(names, " --%s", option->name);
             if (choices)
@@ -189,8 +188,7 @@ void usage_zsh_completion(GString *out)
     for (const Command *const *command = commands_all(); *command; command++) {
         g_autoptr(GPtrArray) options = command_options(*command);
         g_string_append_printf(out, "%s) _arguments", (*command)->name);
-        for (unsigned i = 0; i < options->len; i++) {
-            const Option *option = options->pdata[i];
+        EACH (const Option, option, options) {
             g_autofree char *help = zsh_description(option->help);
             g_autofree char *choices = option_choices(option);
             g_string_append_printf(out, " \\\n  '--%s[%s]", option->name, help);

@@ -1,5 +1,6 @@
 #include "infer/words.h"
 
+#include "base/array.h"
 #include "infer/vocabulary.h"
 
 #include <stdlib.h>
@@ -221,9 +222,9 @@ typedef struct {
 
 static LanguageTally *tally_of(GArray *tallies, const char *language)
 {
-    for (guint i = 0; i < tallies->len; i++)
-        if (g_array_index(tallies, LanguageTally, i).language == language)
-            return &g_array_index(tallies, LanguageTally, i);
+    EACH_ITEM (LanguageTally, tally, tallies)
+        if (tally->language == language)
+            return tally;
     g_array_append_vals(tallies, &(LanguageTally){.language = language}, 1);
     return &g_array_index(tallies, LanguageTally, tallies->len - 1);
 }
@@ -238,8 +239,7 @@ const char *meaning_language(const char *const *names, size_t count)
         vocabulary_find(vocabulary_of("products"), names[n], g_array_set_size(senses, 0));
         for (guint i = 0; i < tallies->len; i++)
             g_array_index(tallies, LanguageTally, i).reached = 0;
-        for (guint i = 0; i < senses->len; i++) {
-            const Sense *sense = &g_array_index(senses, Sense, i);
+        EACH_ITEM (const Sense, sense, senses) {
             LanguageTally *tally = tally_of(tallies, sense->language);
             tally->bytes += MAX(sense->end - MAX(sense->start, tally->reached), 0);
             tally->reached = MAX(tally->reached, sense->end);

@@ -112,9 +112,8 @@ bool todo_mark(const Survey *survey, Sheet *sheet, const GArray *rows, GError **
     if (!add_headings(survey, sheet, reasons, error) ||
         !clear_below(survey, sheet, g_array_index(rows, TodoRow, rows->len - 1).row, error))
         return false;
-    for (guint i = 0; i < rows->len; i++)
-        if (!keep_going(error) ||
-            !mark_row(survey, sheet, &g_array_index(rows, TodoRow, i), reasons, &notes, error))
+    EACH_ITEM (TodoRow, row, rows)
+        if (!keep_going(error) || !mark_row(survey, sheet, row, reasons, &notes, error))
             return false;
     return true;
 }

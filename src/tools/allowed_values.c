@@ -75,8 +75,7 @@ static GArray *take_turns(const Choices *choices, const GPtrArray *lists)
     g_autofree bool *taken = g_new0(bool, choices->entries->len + 1);
     for (unsigned turn = 0, left = lists->len; left; turn++) {
         left = 0;
-        for (unsigned i = 0; i < lists->len; i++) {
-            const GArray *list = lists->pdata[i];
+        EACH (const GArray, list, lists) {
             if (turn >= list->len)
                 continue;
             left++;
@@ -95,8 +94,8 @@ static GArray *find_matches(const Choices *choices, const char *search, GString 
     if (!search[strspn(search, TERM_SEPARATORS " ")])
         return g_array_ref(choices->entries);
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0; i < choices->entries->len; i++) {
-        g_autofree char *text = value_to_string(g_array_index(choices->entries, Value, i));
+    EACH_ITEM (const Value, entry, choices->entries) {
+        g_autofree char *text = value_to_string(*entry);
         g_ptr_array_add(keys, text_match_key(text));
     }
     /* An entry may hold a comma itself. */

@@ -61,7 +61,7 @@ DraftNotes *draft_notes_read(ToolContext *context, const char *path)
 {
     g_autofree char *name = notes_path(path);
     g_autoptr(GBytes) file = root_read(context->root, name, NULL);
-    size_t size = 0, i, j;
+    size_t size = 0;
     const char *text = file ? g_bytes_get_data(file, &size) : NULL;
     g_autoptr(json_t) json = text ? json_parse(text, size, NULL) : NULL;
     DraftNotes *notes = draft_notes_new();
@@ -69,14 +69,14 @@ DraftNotes *draft_notes_read(ToolContext *context, const char *path)
         return notes;
     notes->template_path = g_strdup(json_get_text(json, "template", NULL));
     notes->digest = g_strdup(json_get_text(json, "digest", NULL));
-    json_t *fills = json_object_get(json, "fills"), *fill, *kept;
+    json_t *fills = json_object_get(json, "fills");
     g_ptr_array_extend_and_steal(notes->shown, json_to_texts(json_object_get(json, "shown")));
     g_ptr_array_extend_and_steal(notes->declarations, declarations_from_json(fills));
-    json_array_foreach (fills, i, fill) {
+    EACH_JSON (fill, fills) {
         json_t *call = json_object_get(fill, "arguments");
         json_array_append(notes->calls, call ? call : json_null());
         g_ptr_array_extend_and_steal(notes->report, json_to_texts(json_object_get(fill, "report")));
-        json_array_foreach (json_object_get(fill, "findings"), j, kept)
+        EACH_JSON (kept, json_object_get(fill, "findings"))
             add_kept_finding(notes->findings, kept);
     }
     return notes;

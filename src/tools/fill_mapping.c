@@ -95,9 +95,7 @@ static bool follows_changed_column(const Settling *settling, const json_t *own, 
 
 static bool take_own_entries(Settling *settling, json_t *own, bool over_proposal, GError **error)
 {
-    const char *key;
-    json_t *entry;
-    json_object_foreach (own, key, entry) {
+    EACH_MEMBER (key, entry, own) {
         int column = survey_find_column(settling->survey, key, error);
         if (!column)
             return fail_at(error, "a mapping's keys are the template's columns");

@@ -225,10 +225,8 @@ static bool declare_columns(FillCall *call, FillDeclaration *declaration, GError
 
 static bool declare_separators(FillCall *call, FillDeclaration *declaration, GError **error)
 {
-    json_t *separator;
     call->separators = g_new0(const char *, MAX_COLUMNS + 1);
-    const char *name;
-    json_object_foreach (json_object_get(call->arguments, "separators"), name, separator) {
+    EACH_MEMBER (name, separator, json_object_get(call->arguments, "separators")) {
         int column = survey_find_column(call->survey, name, error);
         if (!column)
             return fail_at(error, "separators");
@@ -316,10 +314,9 @@ static bool write_row(FillCall *call, Fill *fill, const Value *values, GError **
 
 static bool write_given_rows(FillCall *call, Fill *fill, GError **error)
 {
-    size_t width = call->columns->len, r;
+    size_t width = call->columns->len;
     g_autofree Value *values = g_new(Value, width);
-    json_t *row;
-    json_array_foreach (json_object_get(call->arguments, "rows"), r, row) {
+    EACH_JSON_AT (r, row, json_object_get(call->arguments, "rows")) {
         if (json_array_size(row) != width)
             return fail(error, FAIL_USAGE,
                         "row %zu has %zu value(s) for %zu column(s); give \"\" for an empty cell",
@@ -352,9 +349,7 @@ static bool write_rows(FillCall *call, GError **error)
 
 static void check_currencies(FillCall *call)
 {
-    size_t i;
-    json_t *entry;
-    json_array_foreach (json_object_get(call->mapped->provenance, "columns"), i, entry) {
+    EACH_JSON (entry, json_object_get(call->mapped->provenance, "columns")) {
         const char *key = json_get_text(entry, "column", "");
         const json_t *rule = json_object_get(json_object_get(call->arguments, "mapping"), key);
         int column = survey_find_column(call->survey, key, NULL);
@@ -373,8 +368,7 @@ static void check_currencies(FillCall *call)
 static void keep_source_findings(FillCall *call)
 {
     check_currencies(call);
-    for (unsigned i = 0; i < call->mapped->findings->len; i++) {
-        Finding *finding = call->mapped->findings->pdata[i];
+    EACH (Finding, finding, call->mapped->findings) {
         const char *name = json_get_text(finding->details, "column", NULL);
         int column = name ? survey_find_column(call->survey, name, NULL) : 0;
         Range cells = {call->totals.first_row, column, call->totals.last_row, column};
@@ -421,8 +415,7 @@ static void count_records(FillCall *call)
     count(call->counts, "records_read",
           mapped->records_dropped ? json_get_int(mapped->provenance, "records", 0) : 0);
     count(call->counts, "records_dropped_by_where", mapped->records_dropped);
-    for (guint i = 0; i < mapped->joins->len; i++) {
-        const Join *join = &g_array_index(mapped->joins, Join, i);
+    EACH_ITEM (const Join, join, mapped->joins) {
         count(call->counts, "records_without_a_join", join->unmatched);
         count(call->counts, "records_dropped_by_join", join->unused);
     }
@@ -432,9 +425,7 @@ static void count_records(FillCall *call)
 static void credit_user(FillCall *call)
 {
     const Job *job = call->context->job;
-    size_t i;
-    json_t *entry;
-    json_array_foreach (json_object_get(call->mapped->provenance, "columns"), i, entry) {
+    EACH_JSON (entry, json_object_get(call->mapped->provenance, "columns")) {
         int column = survey_find_column(call->survey, json_get_text(entry, "column", ""), NULL);
         bool is_users = job->mapped_by_user;
         EACH_ITEM (const FillAnswer, answer, job->answers)

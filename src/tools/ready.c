@@ -13,8 +13,8 @@ static const ReviewedSheet *splittable_sheet(const FreshDraft *fresh)
 {
     if (!fresh || fresh->review->sheets->len != 1 || !plan_is_possible(fresh->notes->calls))
         return NULL;
-    for (guint i = 0; i < fresh->notes->declarations->len; i++)
-        if (((FillDeclaration *)fresh->notes->declarations->pdata[i])->existing == EXISTING_UPDATE)
+    EACH (FillDeclaration, declaration, fresh->notes->declarations)
+        if (declaration->existing == EXISTING_UPDATE)
             return NULL;
     return &g_array_index(fresh->review->sheets, ReviewedSheet, 0);
 }
@@ -87,11 +87,9 @@ static bool *find_held(const FreshDraft *fresh, const Findings *blockers, const 
     const ReviewedSheet *sheet = splittable_sheet(fresh);
     const GArray *placed = fresh->notes->placed;
     g_autoptr(GHashTable) at_fault = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < sheet->faults->len; i++) {
-        const CellFault *fault = &g_array_index(sheet->faults, CellFault, i);
+    EACH_ITEM (const CellFault, fault, sheet->faults)
         if (is_among(fault, blockers))
             g_hash_table_add(at_fault, GINT_TO_POINTER(fault->at.row));
-    }
     bool *held = g_new0(bool, placed->len + 1);
     for (guint i = 0; i < placed->len; i++)
         if (g_hash_table_contains(at_fault,
@@ -171,8 +169,7 @@ static GArray *list_todo_rows(const FreshDraft *whole, const Findings *blockers,
                             row.faults);
         g_array_append_val(rows, row);
     }
-    for (guint i = 0; i < faults->len; i++) {
-        const CellFault *fault = &g_array_index(faults, CellFault, i);
+    EACH_ITEM (const CellFault, fault, faults) {
         GArray *own = g_hash_table_lookup(by_old_row, GINT_TO_POINTER(fault->at.row));
         TodoFault entry = {.column = fault->at.column, .reason = fault->reason};
         if (own && is_among(fault, blockers))

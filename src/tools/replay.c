@@ -30,9 +30,7 @@ static bool choose_source(const Job *job, const json_t *plan, json_t *holder, GE
 
 static bool choose_sources(const Job *job, const json_t *plan, json_t *call, GError **error)
 {
-    size_t i;
-    json_t *join;
-    json_array_foreach (json_object_get(call, "join"), i, join) {
+    EACH_JSON (join, json_object_get(call, "join")) {
         /* The mapping knows some joined fields by the name that their file had then. */
         g_autofree char *name = g_path_get_basename(json_get_text(join, "source", ""));
         name[file_extension(name) - name] = '\0';
@@ -69,9 +67,7 @@ bool replay_plan(ToolContext *context, GError **error)
     if (!plan || !check_fit(job, plan, error))
         return false;
     g_autofree char *draft = NULL;
-    size_t i;
-    json_t *step;
-    json_array_foreach (json_object_get(plan, "sheets"), i, step) {
+    EACH_JSON (step, json_object_get(plan, "sheets")) {
         g_autoptr(json_t) call =
             plan_follow(step, template, job->choices.sheet, context->planned_acceptances, error);
         if (!call || !choose_sources(job, plan, call, error) ||

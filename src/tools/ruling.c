@@ -39,8 +39,7 @@ static void add_line(Ruling *ruling, const char *verb, const Finding *finding, c
 static void add_notes(Ruling *ruling, const Findings *findings)
 {
     unsigned notes = 0;
-    for (unsigned i = 0; i < findings->len; i++) {
-        const Finding *finding = findings->pdata[i];
+    EACH (const Finding, finding, findings) {
         /* Long text in a template's narrow columns is no news. */
         if (finding->severity == SEVERITY_NOTE && finding->code != CODE_CLIPPED &&
             notes++ < NOTES_SHOWN)
@@ -56,8 +55,7 @@ typedef enum { MISS_NONE, MISS_UNSHOWN, MISS_AMBIGUOUS } Miss;
 static const Acceptance *find_acceptance(const GArray *acceptances, const Findings *findings,
                                          const Finding *finding, bool was_shown, Miss *miss)
 {
-    for (guint i = 0; i < acceptances->len; i++) {
-        const Acceptance *acceptance = &g_array_index(acceptances, Acceptance, i);
+    EACH_ITEM (const Acceptance, acceptance, acceptances) {
         if (!acceptance_fits(acceptance, finding))
             continue;
         if (acceptance->once_shown && !was_shown)
@@ -96,8 +94,7 @@ Ruling ruling_make(const Findings *findings, const GArray *acceptances, GPtrArra
     guint shown_before = shown->len, place;
     bool has_error = false;
     Miss worst = MISS_NONE;
-    for (unsigned i = 0; i < findings->len; i++) {
-        Finding *finding = findings->pdata[i];
+    EACH (Finding, finding, findings) {
         if (finding->severity == SEVERITY_NOTE)
             continue;
         g_autofree char *fingerprint = fingerprint_of(finding);

@@ -106,9 +106,7 @@ json_t *answer_amend_rule(const FillAnswer *answer, const json_t *rule, const Re
     if (!rule && answer->kind == ANSWER_DEFAULT)
         return json_pack("{so}", "value", json_text(answer->text));
     g_autoptr(json_t) amended = rule ? rule_long_form(rule, records) : NULL;
-    if (!amended || json_object_get(amended, "value")) {
-        fail(error, FAIL_USAGE, "no field feeds this column yet; choose one first");
-        return NULL;
-    }
+    if (!amended || json_object_get(amended, "value"))
+        return fail_null(error, FAIL_USAGE, "no field feeds this column yet; choose one first");
     return amend(amended, answer, error) ? g_steal_pointer(&amended) : NULL;
 }

@@ -67,8 +67,8 @@ void mapped_free(Mapped *mapped)
     g_free(mapped->keep_text);
     g_free(mapped->values);
     g_array_unref(mapped->families);
-    for (guint i = 0; i < mapped->joins->len; i++)
-        g_free(g_array_index(mapped->joins, Join, i).matched);
+    EACH_ITEM (const Join, join, mapped->joins)
+        g_free(join->matched);
     g_array_unref(mapped->joins);
     g_ptr_array_unref(mapped->findings);
     json_decref(mapped->provenance);
@@ -109,12 +109,10 @@ static Records *open_source(Mapper *mapper, const json_t *holder, GError **error
 static bool gather_records(Mapper *mapper, Records *opened, GError **error)
 {
     Records *records = opened ? own(mapper, opened) : open_source(mapper, mapper->arguments, error);
-    size_t i;
-    json_t *item;
-    json_array_foreach (json_object_get(mapper->arguments, "expand"), i, item)
+    EACH_JSON (item, json_object_get(mapper->arguments, "expand"))
         if (records && json_string_length(item))
             records = own(mapper, records_expand(records, json_string_value(item), error));
-    json_array_foreach (json_object_get(mapper->arguments, "join"), i, item) {
+    EACH_JSON (item, json_object_get(mapper->arguments, "join")) {
         Records *other = records ? open_source(mapper, item, error) : NULL;
         Join join = {.source = json_get_text(item, "source", ""),
                      .key = json_get_text(item, "key", "")};
@@ -181,9 +179,7 @@ static bool bind(Mapper *mapper, RowKind kind, json_t *mapping, GError **error)
     GArray *bindings = mapper->bindings[kind] = g_array_new(false, false, sizeof(Binding));
     g_array_set_clear_func(bindings, clear_binding);
     mapper->scope.each_field = kind == ROW_CONTINUATION ? mapper->each_field : -1;
-    const char *key;
-    json_t *json;
-    json_object_foreach (mapping, key, json) {
+    EACH_MEMBER (key, json, mapping) {
         if (json_is_null(json) || (json_is_string(json) && !json_string_length(json)))
             continue;
         Binding binding = {cell_rule_new(&mapper->scope, json, error),
@@ -204,10 +200,8 @@ static bool bind(Mapper *mapper, RowKind kind, json_t *mapping, GError **error)
 
 static bool mark_first_only(Mapper *mapper, GError **error)
 {
-    size_t i;
-    json_t *name;
     GArray *bindings = mapper->bindings[ROW_RECORD];
-    json_array_foreach (json_object_get(mapper->group, "first_only"), i, name) {
+    EACH_JSON (name, json_object_get(mapper->group, "first_only")) {
         /* The main mapping was bound first, so its places are its bindings'. */
         guint place = (guint)column_place(mapper->mapped, json_string_value(name));
         if (place >= bindings->len)
@@ -260,8 +254,7 @@ static bool add_row(Mapper *mapper, RowKind kind, int record, bool is_first, GEr
     int family = mapper->family ? mapper->family : records_row(mapper->records, record)->family;
     g_array_append_val(mapped->families, family);
     mapper->scope.each_field = kind == ROW_CONTINUATION ? mapper->each_field : -1;
-    for (guint i = 0; i < bindings->len; i++) {
-        Binding *binding = &g_array_index(bindings, Binding, i);
+    EACH_ITEM (Binding, binding, bindings) {
         if (binding->first_only && !is_first)
             continue;
         if (!cell_rule_value(binding->rule, record, &row[binding->column], error)) {
@@ -301,18 +294,17 @@ static GPtrArray *make_groups(const Mapper *mapper, int field)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < mapper->order->len; i++) {
-        int row = g_array_index(mapper->order, int, i);
+    EACH_ITEM (const int, row, mapper->order) {
         g_autofree char *key =
-            field < 0 ? g_strdup_printf("page %d", records_row(mapper->records, row)->page)
-                      : value_to_string(records_value(mapper->records, row, field));
+            field < 0 ? g_strdup_printf("page %d", records_row(mapper->records, *row)->page)
+                      : value_to_string(records_value(mapper->records, *row, field));
         GArray *members = *key ? g_hash_table_lookup(by_key, key) : NULL;
         if (!members) {
             members = g_array_new(false, false, sizeof(int));
             g_ptr_array_add(groups, members);
             g_hash_table_insert(by_key, g_steal_pointer(&key), members);
         }
-        g_array_append_val(members, row);
+        g_array_append_val(members, *row);
     }
     return groups;
 }
@@ -380,14 +372,13 @@ static void account_for_join(Mapper *mapper, Join *join)
 /* A table that was made for other data lets a new value pass as it is, or take the default. */
 static void note_untranslated(Mapper *mapper, const char *key, const json_t *rule, json_t *notes)
 {
-    json_t *table = json_object_get(rule, "table"), *entry;
+    json_t *table = json_object_get(rule, "table");
     int field = records_find(mapper->records, json_get_text(rule, "field", ""));
     if (!json_object_size(table) || field < 0 || records_is_list(mapper->records, field) ||
         json_object_get(rule, "split") || json_object_get(rule, "item"))
         return;
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const char *value;
-    json_object_foreach (table, value, entry)
+    EACH_MEMBER (value, entry, table)
         g_hash_table_add(known, g_strstrip(g_utf8_casefold(value, -1)));
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0, found = 0; i < mapper->order->len && found <= VALUES_NAMED; i++) {
@@ -462,24 +453,18 @@ static void account(Mapper *mapper)
     mapped->keep_text = g_new0(bool, mapped->columns->len);
     json_t *columns = json_array(), *unused = json_array(), *notes = json_array();
     for (int kind = 0; kind < ROW_KINDS; kind++)
-        for (guint i = 0; i < mapper->bindings[kind]->len; i++)
-            json_array_append_new(
-                columns,
-                account_for(mapper, kind, &g_array_index(mapper->bindings[kind], Binding, i)));
+        EACH_ITEM (Binding, binding, mapper->bindings[kind])
+            json_array_append_new(columns, account_for(mapper, kind, binding));
     for (int field = 0; field < records_field_count(records); field++)
         if (!mapper->scope.used[field] && has_values(records, field))
             json_array_append_new(unused, json_text(records_field_name(records, field)));
-    for (guint i = 0; i < mapped->joins->len; i++)
-        account_for_join(mapper, &g_array_index(mapped->joins, Join, i));
-    const char *key;
-    json_t *rule;
-    json_object_foreach (json_object_get(mapper->arguments, "mapping"), key, rule)
+    EACH_ITEM (Join, join, mapped->joins)
+        account_for_join(mapper, join);
+    EACH_MEMBER (key, rule, json_object_get(mapper->arguments, "mapping"))
         note_untranslated(mapper, key, rule, notes);
-    for (guint i = 0; i < mapped->sources->len; i++) {
-        const Records *source = mapped->sources->pdata[i];
+    EACH (const Records, source, mapped->sources)
         for (guint note = 0; note < source->notes->len; note++)
             json_array_append_new(notes, json_text(source->notes->pdata[note]));
-    }
     mapped->provenance =
         json_pack("{sosisososo}", "source", json_text(records->name), "records", records->count,
                   "columns", columns, "unused_fields", unused, "notes", notes);

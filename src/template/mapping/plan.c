@@ -28,20 +28,18 @@ static json_t *renamed(const Renamer *renamer, const char *name, GError **error)
 /* A member that names columns: as its text, as the texts that it lists, or as its keys. */
 static bool rename_member(const Renamer *renamer, json_t *holder, const char *key, GError **error)
 {
-    json_t *old = json_object_get(holder, key), *item;
+    json_t *old = json_object_get(holder, key);
     if (!old || json_is_null(old))
         return true;
     if (json_is_string(old))
         return !json_object_set_new(holder, key, renamed(renamer, json_string_value(old), error));
-    size_t i;
-    json_array_foreach (old, i, item)
+    EACH_JSON_AT (i, item, old)
         if (json_array_set_new(old, i, renamed(renamer, json_string_value(item), error)))
             return false;
     if (!json_is_object(old))
         return true;
     g_autoptr(json_t) fresh = json_object();
-    const char *name;
-    json_object_foreach (old, name, item) {
+    EACH_MEMBER (name, item, old) {
         if (json_is_null(item) || (json_is_string(item) && !json_string_length(item)))
             continue;
         g_autoptr(json_t) letters = renamed(renamer, name, error);
@@ -144,8 +142,7 @@ static int find_and_record(void *data, const char *name, GError **error)
 static json_t *accepted_here(const PlanParts *parts, Columns *columns)
 {
     json_t *kept = json_array();
-    for (guint i = 0; i < parts->accepted->len; i++) {
-        const Acceptance *accepted = &g_array_index(parts->accepted, Acceptance, i);
+    EACH_ITEM (const Acceptance, accepted, parts->accepted) {
         if (accepted->sheet && !g_str_equal(accepted->sheet, columns->survey->sheet->name))
             continue;
         if (accepted->column)
@@ -177,9 +174,7 @@ static json_t *make_step(const PlanParts *parts, const json_t *call, GError **er
         !rename_columns(&(Renamer){find_and_record, &columns}, step, error) ||
         !keep_settings(step, parts->flags, error))
         return NULL;
-    size_t i;
-    json_t *join;
-    json_array_foreach (json_object_get(step, "join"), i, join)
+    EACH_JSON (join, json_object_get(step, "join"))
         if (!keep_settings(join, parts->flags, error))
             return NULL;
     json_object_del(step, "columns");
@@ -196,8 +191,8 @@ static json_t *make_step(const PlanParts *parts, const json_t *call, GError **er
 
 bool plan_is_possible(const json_t *calls)
 {
-    for (size_t i = 0; i < json_array_size(calls); i++)
-        if (!json_object_size(json_object_get(json_array_get(calls, i), "mapping")))
+    EACH_JSON (call, calls)
+        if (!json_object_size(json_object_get(call, "mapping")))
             return false;
     return json_array_size(calls) > 0;
 }
@@ -216,12 +211,10 @@ static bool is_given(const json_t *holder, const GPtrArray *sources)
 
 const char *plan_foreign_source(const json_t *calls, const GPtrArray *sources)
 {
-    size_t i, j;
-    json_t *call, *join;
-    json_array_foreach (calls, i, call) {
+    EACH_JSON (call, calls) {
         if (!is_given(call, sources))
             return json_get_text(call, "source", "");
-        json_array_foreach (json_object_get(call, "join"), j, join)
+        EACH_JSON (join, json_object_get(call, "join"))
             if (!is_given(join, sources))
                 return json_get_text(join, "source", "");
     }
@@ -276,13 +269,11 @@ static void read_as_it_is(json_t *holder)
 /* Version 1 saw a source's rows as they are, before variants inherited and image rows merged. */
 static void migrate(json_t *plan)
 {
-    size_t i, j;
-    json_t *step, *join;
     if (json_get_int(plan, "version", 0) > 1)
         return;
-    json_array_foreach (json_object_get(plan, "sheets"), i, step) {
+    EACH_JSON (step, json_object_get(plan, "sheets")) {
         read_as_it_is(step);
-        json_array_foreach (json_object_get(step, "join"), j, join)
+        EACH_JSON (join, json_object_get(step, "join"))
             read_as_it_is(join);
     }
 }
@@ -301,8 +292,7 @@ json_t *plan_load(const char *path, GError **error)
         migrate(plan);
         return g_steal_pointer(&plan);
     }
-    fail_at(error, "%s", path);
-    return NULL;
+    return fail_at_null(error, "%s", path);
 }
 
 static int locate(const Columns *columns, const json_t *header, const char *letters)
@@ -349,8 +339,8 @@ static void read_acceptance(const json_t *entry, const char *sheet, GArray *acce
     acceptance.column = columns ? 0 : ANY_COLUMN;
     if (!json_array_size(columns) || !acceptance.cause)
         acceptances_add(accepted, acceptance);
-    for (size_t i = 0; i < json_array_size(columns); i++) {
-        const char *letters = json_string_value(json_array_get(columns, i));
+    EACH_JSON (column, columns) {
+        const char *letters = json_string_value(column);
         acceptance.column = letters ? column_parse(letters) : 0;
         acceptances_add(accepted, acceptance);
     }
@@ -370,16 +360,13 @@ static json_t *follow_at(const json_t *step, Book *template, const char *sheet, 
     if (columns.gone->len) {
         g_ptr_array_add(columns.gone, NULL);
         g_autofree char *names = g_strjoinv(", ", (char **)columns.gone->pdata);
-        fail(
+        return fail_null(
             error, FAIL_REFUSED,
             "sheet '%s' no longer has these columns of the plan: %s. Take them out of the plan, or "
             "make a new one",
             survey->sheet->name, names);
-        return NULL;
     }
-    size_t i;
-    json_t *entry;
-    json_array_foreach (json_object_get(call, "accept"), i, entry) {
+    EACH_JSON (entry, json_object_get(call, "accept")) {
         rename_member(&renamer, entry, "columns", NULL);
         read_acceptance(entry, survey->sheet->name, accepted);
     }

@@ -46,15 +46,11 @@ Remembered *remembered_load(GError **error)
     if (!file)
         return NULL;
     g_autoptr(json_t) json = json_parse(g_bytes_get_data(file, NULL), g_bytes_get_size(file), NULL);
-    if (json_get_int(json, "version", 0) != REMEMBERED_VERSION) {
-        fail(error, FAIL_INPUT, "the remembered matches in %s cannot be read; delete that file",
-             path);
-        return NULL;
-    }
+    if (json_get_int(json, "version", 0) != REMEMBERED_VERSION)
+        return fail_null(error, FAIL_INPUT,
+                         "the remembered matches in %s cannot be read; delete that file", path);
     Remembered *remembered = remembered_new();
-    size_t i;
-    json_t *item;
-    json_array_foreach (json_object_get(json, "matches"), i, item) {
+    EACH_JSON (item, json_object_get(json, "matches")) {
         RememberedMatch *match =
             match_new(json_get_text(item, "column", ""), json_get_text(item, "field", ""));
         match->refused = json_get_flag(item, "refused", false);

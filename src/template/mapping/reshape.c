@@ -39,14 +39,12 @@ static bool fail_no_list(const Records *records, const char *name, GError **erro
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     const Page *page = records->pages->len ? records->pages->pdata[0] : &(Page){0};
-    const char *key;
-    json_t *list;
-    json_object_foreach (page->options, key, list)
+    EACH_MEMBER (key, list, page->options)
         g_ptr_array_add(names, (char *)key);
     for (int field = 0; field < records_field_count(records); field++)
         if (records_is_list(records, field) || !records->pages->len)
             g_ptr_array_add(names, (char *)records_field_name(records, field));
-    json_object_foreach (page->arrays, key, list)
+    EACH_MEMBER (key, list, page->arrays)
         g_ptr_array_add(names, (char *)key);
     return fail_unknown(error, "list to expand", name, (const char *const *)names->pdata,
                         names->len);
@@ -69,9 +67,7 @@ static int field_of_options(const Records *records, int first, int end, const js
             continue;
         for (int row = first; row < end; row++) {
             g_autofree char *text = value_to_string(records_value(records, row, field));
-            size_t i;
-            json_t *option;
-            json_array_foreach (options, i, option)
+            EACH_JSON (option, options)
                 if (text_equal_nocase(text, json_get_text(option, "label", "\n")))
                     return field;
         }
@@ -96,9 +92,7 @@ static bool are_described(const Records *records, int first, int end)
 
 static bool is_option_list(const Records *records, const Record *row, const json_t *list)
 {
-    const char *name;
-    json_t *options;
-    json_object_foreach (((Page *)records->pages->pdata[row->page - 1])->options, name, options)
+    EACH_MEMBER (name, options, ((Page *)records->pages->pdata[row->page - 1])->options)
         if (options == list)
             return true;
     return false;
@@ -274,14 +268,13 @@ static GHashTable *index_by_key(const Records *records, int field, GError **erro
     for (int row = 0; row < records->count; row++) {
         g_autofree char *key = key_of(records, row, field);
         int earlier = GPOINTER_TO_INT(g_hash_table_lookup(rows, key)) - 1;
-        if (earlier >= 0 && !same_values(records, earlier, row, field)) {
-            fail(error, FAIL_REFUSED,
-                 "%s: rows %d and %d differ, but have the same key, '%s'; a join needs one record "
-                 "for each key",
-                 records->name, records_row(records, earlier)->line,
-                 records_row(records, row)->line, key);
-            return NULL;
-        }
+        if (earlier >= 0 && !same_values(records, earlier, row, field))
+            return fail_null(
+                error, FAIL_REFUSED,
+                "%s: rows %d and %d differ, but have the same key, '%s'; a join needs one record "
+                "for each key",
+                records->name, records_row(records, earlier)->line, records_row(records, row)->line,
+                key);
         if (*key)
             g_hash_table_insert(rows, g_steal_pointer(&key), GINT_TO_POINTER(row + 1));
     }

@@ -325,9 +325,9 @@ void suggestion_free(Suggestion *suggestion)
 
 Proposal *suggestion_at(const Suggestion *suggestion, int column)
 {
-    for (guint i = 0; i < suggestion->proposals->len; i++)
-        if (((Proposal *)suggestion->proposals->pdata[i])->column == column)
-            return suggestion->proposals->pdata[i];
+    EACH (Proposal, proposal, suggestion->proposals)
+        if (proposal->column == column)
+            return proposal;
     return NULL;
 }
 
@@ -358,12 +358,10 @@ Proposal *suggestion_for_field(Suggestion *suggestion, int column, int field)
 json_t *suggestion_mapping(const Suggestion *suggestion)
 {
     json_t *mapping = json_object();
-    for (guint i = 0; i < suggestion->proposals->len; i++) {
-        const Proposal *proposal = suggestion->proposals->pdata[i];
+    EACH (const Proposal, proposal, suggestion->proposals)
         if (proposal->sure)
             json_object_set_new(mapping, column_name(proposal->column).text,
                                 json_deep_copy(proposal->rule));
-    }
     return mapping;
 }
 

@@ -83,9 +83,7 @@ static void weigh_text(ValueSample *sample, const char *text)
 /* In a list of objects such as {"id": 7, "src": "https://…"}: the key of the address, or NULL. */
 static const char *address_member(const json_t *item)
 {
-    const char *key;
-    json_t *member;
-    json_object_foreach ((json_t *)item, key, member)
+    EACH_MEMBER (key, member, item)
         if (json_is_string(member) && url_is_well_formed(json_string_value(member)))
             return key;
     return NULL;
@@ -101,7 +99,7 @@ static char *first_text(ValueSample *sample, const Records *records, int field, 
         sample->member = g_intern_string(address_member(first));
     if (sample->member && json_object_get(first, sample->member))
         first = json_object_get(first, sample->member);
-    return json_is_object(first) ? json_compact(first) : value_to_string(json_to_value(first));
+    return json_is_object(first) ? json_compact(first) : json_scalar_text(first);
 }
 
 ValueSample sample_values(Matcher *matcher, const GArray *values, int field)
@@ -109,9 +107,8 @@ ValueSample sample_values(Matcher *matcher, const GArray *values, int field)
     ValueSample sample = {.texts = g_ptr_array_new()};
     g_autoptr(GHashTable) seen = g_hash_table_new(text_hash_string, g_str_equal);
     size_t characters = 0;
-    for (guint i = 0; i < values->len; i++) {
-        g_autofree char *text =
-            first_text(&sample, matcher->records, field, g_array_index(values, Value, i));
+    EACH_ITEM (const Value, value, values) {
+        g_autofree char *text = first_text(&sample, matcher->records, field, *value);
         if (!*text)
             continue;
         sample.filled++;
@@ -148,10 +145,9 @@ static GPtrArray *gather_values(const Records *records, double *filled_shares)
         g_ptr_array_add(gathered, values);
     }
     for (int row = 0; lacking->len && row < records->count; row++) {
-        for (guint i = 0; i < lacking->len; i++) {
-            int field = g_array_index(lacking, int, i);
-            Value value = records_value(records, row, field);
-            GArray *values = gathered->pdata[field];
+        EACH_ITEM (const int, field, lacking) {
+            Value value = records_value(records, row, *field);
+            GArray *values = gathered->pdata[*field];
             if (!value_is_blank(value) && values->len < RARE_VALUES)
                 g_array_append_val(values, value);
         }
@@ -267,8 +263,7 @@ static void order_images(Matcher *matcher)
     }
     GPtrArray *studies = shown->len ? shown : of_variants;
     g_ptr_array_sort(studies, compare_images);
-    for (guint i = 0; i < studies->len; i++) {
-        FieldStudy *study = studies->pdata[i];
+    EACH (FieldStudy, study, studies) {
         int count = MIN(field_item_count(matcher, study), MOST_IMAGES);
         bool is_itemized = count > 1 || records_is_list(matcher->records, study->field);
         for (int item = 1; item <= count; item++) {

@@ -82,11 +82,9 @@ static GPtrArray *senses_of(const ListIndex *list, const char *text)
         add_sense(senses, g_strconcat("country.", country_code(text), NULL));
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(Sense));
     vocabulary_find(vocabulary_of("values"), text, found);
-    for (guint i = 0; i < found->len; i++) {
-        const Sense *sense = &g_array_index(found, Sense, i);
+    EACH_ITEM (const Sense, sense, found)
         if (sense->opens && sense->closes)
             add_sense(senses, g_strdup(sense->meaning));
-    }
     return senses;
 }
 
@@ -118,8 +116,7 @@ const Value *list_translate(ListIndex *list, const char *text)
     if (found)
         return found;
     g_autoptr(GPtrArray) senses = senses_of(list, text);
-    for (guint i = 0; i < senses->len; i++) {
-        const char *sense = senses->pdata[i];
+    EACH (const char, sense, senses) {
         const Value *entry = entry_with(list, sense);
         if (entry && *sense == '=')
             return entry;
@@ -145,8 +142,8 @@ static GPtrArray *shortlist_for(ListIndex *list, const char *text, bool by_spell
         vocabulary_find(vocabulary_of("values"), text, found);
     for (guint i = 0; i < found->len; i++)
         shortlist_add(shortlist, entry_with(list, g_array_index(found, Sense, i).meaning));
-    for (guint i = 0; i < found->len; i++) {
-        const char *shade = g_array_index(found, Sense, i).meaning, *dot = strrchr(shade, '.');
+    EACH_ITEM (const Sense, sense, found) {
+        const char *shade = sense->meaning, *dot = strrchr(shade, '.');
         g_autofree char *broader = g_strndup(shade, dot ? (size_t)(dot - shade) : 0);
         shortlist_add(shortlist, entry_with(list, broader));
     }
@@ -215,8 +212,8 @@ const GPtrArray *field_distinct_values(const Records *records, FieldStudy *field
         Value value = value_in_row(records, field, row);
         g_autoptr(json_t) items =
             is_list ? records_items(records, field->field, value, NULL) : NULL;
-        for (size_t i = 0; i < json_array_size(items); i++)
-            count_value(&distinct, json_to_value(json_array_get(items, i)));
+        EACH_JSON (item, items)
+            count_value(&distinct, json_to_value(item));
         if (!is_list)
             count_value(&distinct, value);
     }
@@ -235,8 +232,7 @@ void propose_table(Matcher *matcher, ColumnStudy *column, FieldStudy *field, Pro
     g_autoptr(json_t) table = known ? json_incref(known) : json_object();
     g_ptr_array_set_free_func(proposal->open_values, open_value_free);
     size_t comparisons = 0;
-    for (guint i = 0; i < values->len; i++) {
-        const OpenValue *open = values->pdata[i];
+    EACH (const OpenValue, open, values) {
         if (choices_find(list->choices, value_text(open->value)) ||
             json_object_get(table, open->value))
             continue;

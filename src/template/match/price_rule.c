@@ -21,8 +21,8 @@ static const char *other_currency(const RuleDraft *draft, const char *wanted, bo
     if (!currencies || (own && currency_code(own)))
         return NULL;
     const GPtrArray *values = field_distinct_values(draft->matcher->records, currencies);
-    for (guint i = 0; i < values->len; i++) {
-        const char *text = ((const OpenValue *)values->pdata[i])->value;
+    EACH (const OpenValue, value, values) {
+        const char *text = value->value;
         const char *named = meaning_currency(text);
         if (!can_be_same_currency(named ? named : text, wanted))
             return g_intern_string(named ? named : text);
@@ -94,8 +94,7 @@ void drop_zero_prices(RuleDraft *draft)
     if (!values->zeros || !(draft->column->meaning.qualifiers & (QUALIFIER_SALE | QUALIFIER_LIST)))
         return;
     json_t *table = json_pack("{ss}", "0", "");
-    for (guint i = 0; i < values->texts->len; i++) {
-        const char *text = values->texts->pdata[i];
+    EACH (const char, text, values->texts) {
         SpelledNumber spelled;
         char plain[SPELLED_NUMBER_SIZE];
         if (spelled_number(text, strlen(text), &spelled) &&

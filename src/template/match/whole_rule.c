@@ -53,8 +53,7 @@ static void read_option(RuleDraft *draft)
     if (uses->len == 1 && first->is_only_name)
         return;
     g_autoptr(GString) code = g_string_new(NULL);
-    for (guint i = 0; i < uses->len; i++) {
-        const OptionUse *use = &g_array_index(uses, OptionUse, i);
+    EACH_ITEM (const OptionUse, use, uses) {
         append_lua_field(code, records, use->name_field);
         g_string_append(code, " == ");
         append_lua_text(code, use->name);

@@ -192,10 +192,8 @@ bool audit_changes(Audit *audit, GError **error)
         .spills = spills,
         .locked = locked,
     };
-    const GArray *merges = sheet_merges(audit->sheet);
-    for (unsigned i = 0; i < merges->len; i++)
-        changes.has_merges |=
-            g_array_index(merges, Range, i).bottom >= audit->survey->data_start_row;
+    EACH_ITEM (const Range, merge, sheet_merges(audit->sheet))
+        changes.has_merges |= merge->bottom >= audit->survey->data_start_row;
     int last_row = MAX(sheet_extent(template).bottom, sheet_extent(audit->sheet).bottom);
     for (int r = 1; r <= last_row && !cancel_requested(); r++)
         if (compare_rows(&changes, r))

@@ -64,8 +64,8 @@ static FormSign best_form_sign(Book *before, Book *after)
 static bool is_only_filled(const Review *review, FormSign sign)
 {
     int rows = 0;
-    for (unsigned i = 0; i < review->sheets->len; i++)
-        rows += g_array_index(review->sheets, ReviewedSheet, i).rows;
+    EACH_ITEM (const ReviewedSheet, sheet, review->sheets)
+        rows += sheet->rows;
     for (unsigned i = 0; i < review->findings->len && sign == FORM_MAYBE; i++) {
         const Finding *finding = review->findings->pdata[i];
         if (finding->severity == SEVERITY_ERROR && finding->code != CODE_ERROR_VALUE)
@@ -92,11 +92,10 @@ static Findings *gate_findings(Book *book, Book *template, const Review *review,
 Findings *upload_check_against(Book *book, Book *other, Against *against, GError **error)
 {
     bool is_text = template_is_text(other);
-    if (is_text != template_is_text(book) || (is_text && *against == AGAINST_ORIGINAL)) {
-        fail(error, FAIL_USAGE,
-             "a CSV or TSV file can be checked only against the CSV or TSV template that it fills");
-        return NULL;
-    }
+    if (is_text != template_is_text(book) || (is_text && *against == AGAINST_ORIGINAL))
+        return fail_null(
+            error, FAIL_USAGE,
+            "a CSV or TSV file can be checked only against the CSV or TSV template that it fills");
     bool is_settled = is_text || *against == AGAINST_TEMPLATE;
     FormSign sign =
         is_settled || *against == AGAINST_ORIGINAL ? FORM_NO : best_form_sign(other, book);

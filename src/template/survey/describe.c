@@ -27,8 +27,7 @@ struct Describer {
 static char *header_look(const Survey *survey, int column)
 {
     Sheet *sheet = survey->sheet;
-    const Style *style =
-        book_style(sheet->book, sheet_style(sheet, (Address){survey->header_row, column}));
+    const Style *style = sheet_style_at(sheet, (Address){survey->header_row, column});
     GString *look = g_string_new(style->font.bold ? "bold" : "plain");
     if (style->font.italic)
         g_string_append(look, ", italic");
@@ -93,7 +92,7 @@ static void put(json_t *object, const char *key, char *text, size_t characters)
 {
     g_autofree char *owned = text;
     if (text && *g_strstrip(g_strdelimit(text, "\r\n\t", ' ')))
-        json_object_set_new(object, key, json_take_text(text_shorten(owned, characters)));
+        json_object_set_new(object, key, json_short_text(owned, characters));
 }
 
 static bool states_rule(const Sentence *sentence)
@@ -151,9 +150,7 @@ static void put_help(const Describer *describer, json_t *object, int column, siz
     GString *help = g_string_new(NULL), *comments = g_string_new(NULL),
             *prompts = g_string_new(NULL);
     const char *marker = requirements_guide_marker(describer->requirements, column);
-    const GArray *entries = requirements_help(describer->requirements, column);
-    for (unsigned i = 0; i < entries->len; i++) {
-        const ColumnHelp *entry = &g_array_index(entries, ColumnHelp, i);
+    EACH_ITEM (const ColumnHelp, entry, requirements_help(describer->requirements, column)) {
         /* A prompt or a sheet of definitions often repeats the help of the band. */
         if (entry->source >= HELP_PROMPT && has_start_of(help->str, entry->text))
             continue;
@@ -223,7 +220,7 @@ static void put_rule(Describer *describer, json_t *object, Address at, size_t ch
 static void put_free_cell(const Survey *survey, json_t *object, Address at, size_t characters)
 {
     Sheet *sheet = survey->sheet;
-    const Style *style = book_style(sheet->book, sheet_style(sheet, at));
+    const Style *style = sheet_style_at(sheet, at);
     if (style->format_kind != FORMAT_GENERAL)
         put(object, "format", g_strdup(style->format_kind == FORMAT_TEXT ? "text" : style->format),
             characters);
@@ -295,9 +292,7 @@ bool describe_continues(const json_t *previous, const json_t *next)
             column_parse(json_get_text(previous, "column", "")) + 1)
         return false;
     bool is_numbered = false;
-    const char *key;
-    json_t *value;
-    json_object_foreach ((json_t *)next, key, value) {
+    EACH_MEMBER (key, value, next) {
         const json_t *before = json_object_get(previous, key);
         if (g_str_equal(key, "column") || json_equal(before, value))
             continue;
