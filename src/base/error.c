@@ -18,10 +18,7 @@ bool fail(GError **error, Failure failure, const char *format, ...)
 
 bool fail_at(GError **error, const char *location_format, ...)
 {
-    va_list arguments;
-    va_start(arguments, location_format);
-    g_autofree char *location = g_strdup_vprintf(location_format, arguments);
-    va_end(arguments);
+    g_autofree char *location = FORMATTED(location_format);
     g_prefix_error(error, "%s: ", location);
     return false;
 }

@@ -18,6 +18,16 @@ typedef enum {
     FAIL_CANCELLED, /* The user asked to stop. */
 } Failure;
 
+/* In a function that takes `format, ...`: the text that they make. Free with g_free. */
+#define FORMATTED(format)                                                                          \
+    __extension__({                                                                                \
+        va_list rest;                                                                              \
+        va_start(rest, format);                                                                    \
+        char *formatted = g_strdup_vprintf(format, rest);                                          \
+        va_end(rest);                                                                              \
+        formatted;                                                                                 \
+    })
+
 GQuark error_domain(void);
 
 /* Sets *error and returns false. */

@@ -214,3 +214,11 @@ void params_describe(GString *out, const Param *params)
     g_autoptr(GHashTable) described = g_hash_table_new(NULL, NULL);
     describe(out, params, 0, described);
 }
+
+bool params_have(const Param *params, const char *name)
+{
+    for (const Param *param = params; param && param->name; param++)
+        if (g_str_equal(param->name, name))
+            return true;
+    return false;
+}

@@ -39,3 +39,5 @@ bool params_check(const Param *params, json_t *arguments, GError **error);
 
 /* Appends one Markdown bullet for each parameter, nested fields indented. */
 void params_describe(GString *out, const Param *params);
+
+bool params_have(const Param *params, const char *name);

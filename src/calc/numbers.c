@@ -106,7 +106,7 @@ bool cursor_is_skipped(Call *call, const Cursor *cursor, unsigned skip)
            program_of(call->evaluation->engine, sheet, formula)->traits & FUNCTION_SUBTOTAL;
 }
 
-static void tally_values(Call *call, Tally *tally, const Operand *operand, unsigned skip)
+static void tally_values(Call *call, ValueTally *tally, const Operand *operand, unsigned skip)
 {
     for (Cursor cursor = cursor_start(operand); cursor_next(&cursor);) {
         if (!skip || !cursor_is_skipped(call, &cursor, skip))
@@ -114,7 +114,8 @@ static void tally_values(Call *call, Tally *tally, const Operand *operand, unsig
     }
 }
 
-static void tally_rows(Call *call, Tally *tally, const Area *area, int from, int to, unsigned skip)
+static void tally_rows(Call *call, ValueTally *tally, const Area *area, int from, int to,
+                       unsigned skip)
 {
     Range range = area->range;
     Operand rows = operand_area(
@@ -122,7 +123,7 @@ static void tally_rows(Call *call, Tally *tally, const Area *area, int from, int
     tally_values(call, tally, &rows, skip);
 }
 
-static void tally_merge(Tally *tally, const Tally *more)
+static void tally_merge(ValueTally *tally, const ValueTally *more)
 {
     Totals *totals = &tally->totals;
     if (more->totals.numbers) {
@@ -144,12 +145,12 @@ static void free_array(void *array)
 }
 
 typedef struct {
-    Tally tally;
+    ValueTally tally;
     bool known;
 } NumberBlock;
 
 /* Many long ranges that start at different rows of the same columns share fixed blocks of rows. */
-static void tally_blocks(Call *call, Tally *tally, const Area *area, int rows, unsigned skip)
+static void tally_blocks(Call *call, ValueTally *tally, const Area *area, int rows, unsigned skip)
 {
     Area columns = {area->sheet, {1, area->range.left, MAX_ROWS, area->range.right}};
     Memo *memo = rows < 3 * ROWS_PER_BLOCK
@@ -180,7 +181,7 @@ static void tally_blocks(Call *call, Tally *tally, const Area *area, int rows, u
 }
 
 /* A range that is asked for again keeps its tally at every few rows from the top. */
-static void tally_area(Call *call, Tally *tally, const Area *area, unsigned skip)
+static void tally_area(Call *call, ValueTally *tally, const Area *area, unsigned skip)
 {
     int rows = MIN(area->range.bottom, area->sheet->row_count) - area->range.top + 1;
     Memo *memo =
@@ -190,25 +191,25 @@ static void tally_area(Call *call, Tally *tally, const Area *area, unsigned skip
         return;
     }
     if (!memo->data) {
-        memo->data = g_array_set_size(g_array_new(false, true, sizeof(Tally)), 1);
+        memo->data = g_array_set_size(g_array_new(false, true, sizeof(ValueTally)), 1);
         memo->destroy = free_array;
     }
     GArray *checkpoints = memo->data;
     int wanted = rows / ROWS_PER_CHECKPOINT;
     for (int i = (int)checkpoints->len; i <= wanted; i++) {
-        Tally next = g_array_index(checkpoints, Tally, i - 1);
+        ValueTally next = g_array_index(checkpoints, ValueTally, i - 1);
         tally_rows(call, &next, area, (i - 1) * ROWS_PER_CHECKPOINT, i * ROWS_PER_CHECKPOINT, skip);
         g_array_append_val(checkpoints, next);
     }
-    memo_weigh(call, memo, checkpoints->len * sizeof(Tally));
-    Tally whole = g_array_index(checkpoints, Tally, wanted);
+    memo_weigh(call, memo, checkpoints->len * sizeof(ValueTally));
+    ValueTally whole = g_array_index(checkpoints, ValueTally, wanted);
     tally_rows(call, &whole, area, wanted * ROWS_PER_CHECKPOINT, rows, skip);
     tally_merge(tally, &whole);
 }
 
-static void tally_array(Tally *tally, Array *array, unsigned skip)
+static void tally_array(ValueTally *tally, Array *array, unsigned skip)
 {
-    Tally last_row = {0};
+    ValueTally last_row = {0};
     for (int row = 0; row < array->stored; row++) {
         for (int column = 0; column < array->columns; column++) {
             Value value = *array_at(array, row, column);
@@ -226,7 +227,7 @@ static void tally_array(Tally *tally, Array *array, unsigned skip)
     tally->empty_texts += last_row.empty_texts * repeats;
 }
 
-void tally_operand(Call *call, Tally *tally, const Operand *operand, unsigned skip)
+void tally_operand(Call *call, ValueTally *tally, const Operand *operand, unsigned skip)
 {
     Operand values = zero_chosen_blanks(call, *operand);
     if (values.kind == OPERAND_ARRAY)
@@ -239,7 +240,7 @@ void tally_operand(Call *call, Tally *tally, const Operand *operand, unsigned sk
 
 CellError call_totals(Call *call, int first, int last, Totals *out)
 {
-    Tally tally = {0};
+    ValueTally tally = {0};
     for (int i = first; i <= MIN(last, call->count - 1); i++) {
         if (is_direct(&call->arguments[i]))
             tally_add(&tally, direct_number(call, &call->arguments[i]));

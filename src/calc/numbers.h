@@ -14,9 +14,9 @@ typedef struct {
     size_t empty_texts;
     double last;     /* The last number added. */
     CellError error; /* The first one met. */
-} Tally;
+} ValueTally;
 
-static inline void tally_add(Tally *tally, Value value)
+static inline void tally_add(ValueTally *tally, Value value)
 {
     Totals *totals = &tally->totals;
     totals->filled += value.kind != VALUE_EMPTY;
@@ -46,4 +46,4 @@ enum { SKIP_SUBTOTALS = 1, SKIP_FILTERED = 2, SKIP_HIDDEN = 4, SKIP_ERRORS = 8 }
 
 bool cursor_is_skipped(Call *call, const Cursor *cursor, unsigned skip);
 /* Adds what a reference or an array holds. */
-void tally_operand(Call *call, Tally *tally, const Operand *operand, unsigned skip);
+void tally_operand(Call *call, ValueTally *tally, const Operand *operand, unsigned skip);

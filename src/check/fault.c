@@ -33,10 +33,7 @@ static Fault *append(Checker *checker, Fault fault)
 Fault *fault_add(Checker *checker, FindingCode code, Sheet *sheet, Range cells, const char *format,
                  ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *message = FORMATTED(format);
     return append(checker, (Fault){.code = code,
                                    .sheet = sheet,
                                    .cells = cells,
@@ -176,11 +173,11 @@ typedef struct {
     const Fault *speaker;
     GArray *cells; /* Range */
     bool incomplete;
-} Group;
+} FaultGroup;
 
 static void group_free(void *data)
 {
-    g_array_unref(((Group *)data)->cells);
+    g_array_unref(((FaultGroup *)data)->cells);
     g_free(data);
 }
 
@@ -210,7 +207,7 @@ static void coalesce(GArray *ranges)
     }
 }
 
-static void append_places(GString *message, Group *group)
+static void append_places(GString *message, FaultGroup *group)
 {
     g_string_append_printf(message, ". In all, %s%u like it", group->incomplete ? "at least " : "",
                            group->cells->len);
@@ -224,7 +221,7 @@ static void append_places(GString *message, Group *group)
         g_string_append(message, ", …");
 }
 
-static void add_finding(Findings *findings, Group *group)
+static void add_finding(Findings *findings, FaultGroup *group)
 {
     const Fault *fault = group->speaker;
     g_autofree char *explained = fault->explain ? fault->explain(fault) : NULL;
@@ -238,7 +235,7 @@ static void add_finding(Findings *findings, Group *group)
     finding->details = count > 1 ? json_pack("{sI}", "count", count) : NULL;
 }
 
-static void join_group(Group *group, const Fault *fault)
+static void join_group(FaultGroup *group, const Fault *fault)
 {
     if (fault->amount > group->speaker->amount)
         group->speaker = fault;
@@ -257,14 +254,15 @@ Findings *faults_to_findings(const Checker *checker)
         uint64_t kind =
             hash_mix(hash_mix(kind_hash(fault), (uintptr_t)fault->sheet), fault->severity);
         uint64_t key = hash_mix(kind, fault->subject + 1ULL);
-        Group *group = g_hash_table_lookup(by_key, as_pointer(key));
+        FaultGroup *group = g_hash_table_lookup(by_key, as_pointer(key));
         if (!group && change_count(per_kind, kind, 1) >= MOST_GROUPS) {
             key = kind;
             group = g_hash_table_lookup(by_key, as_pointer(key));
         }
         if (!group) {
-            group = g_new(Group, 1);
-            *group = (Group){.speaker = fault, .cells = g_array_new(false, false, sizeof(Range))};
+            group = g_new(FaultGroup, 1);
+            *group =
+                (FaultGroup){.speaker = fault, .cells = g_array_new(false, false, sizeof(Range))};
             g_ptr_array_add(groups, group);
             g_hash_table_insert(by_key, as_pointer(key), group);
         }

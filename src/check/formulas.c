@@ -7,6 +7,7 @@
 #include "calc/calc.h"
 #include "calc/function.h"
 #include "calc/refusal.h"
+#include "calc/signature.h"
 #include "calc/trace.h"
 #include "formula/parse.h"
 #include "formula/rewrite.h"
@@ -181,11 +182,7 @@ static const char *usual_cause(CellError error)
 
 static char *unknown_function_advice(const char *name)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (const Family *family = function_families(); family->title; family++)
-        for (const Function *function = family->functions; function->name; function++)
-            g_ptr_array_add(names, (char *)function->name);
-    const char *nearest = text_nearest(name, (const char *const *)names->pdata, names->len);
+    const char *nearest = function_nearest(name);
     return nearest ? g_strdup_printf("there is no function %s; did you mean %s?", name, nearest)
                    : g_strdup_printf("there is no function %s; use Excel's English names", name);
 }

@@ -6,14 +6,6 @@
 #include "template/file.h"
 #include "template/review/upload.h"
 
-static Book *open_either(const char *path, GError **error)
-{
-    if (!template_name_is_text(path))
-        return book_open(path, error);
-    g_autoptr(GBytes) file = file_read(path, error);
-    return file ? template_open_bytes(file, path, error) : NULL;
-}
-
 static bool read_role(const json_t *options, Against *role, GError **error)
 {
     const char *name = json_get_text(options, "as", NULL);
@@ -29,10 +21,10 @@ static bool read_role(const json_t *options, Against *role, GError **error)
 
 static Findings *check_against(const char *path, const char *against, Against *role, GError **error)
 {
-    g_autoptr(Book) book = against ? open_either(path, error) : book_open(path, error);
+    g_autoptr(Book) book = against ? template_open(path, error) : book_open(path, error);
     if (book && !against)
         return check_book(book, (CheckOptions){0}, error);
-    g_autoptr(Book) other = book ? open_either(against, error) : NULL;
+    g_autoptr(Book) other = book ? template_open(against, error) : NULL;
     return other ? upload_check_against(book, other, role, error) : NULL;
 }
 

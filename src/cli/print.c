@@ -31,10 +31,7 @@ void print_json(const json_t *json)
 
 void print_notice(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = FORMATTED(format);
     g_autofree char *line = g_strconcat(text, "\n", NULL);
     fflush(stdout);
     print_harmlessly(stderr, line);

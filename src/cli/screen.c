@@ -147,10 +147,7 @@ static char *wrapped_line(const char *line)
 
 void screen_say(Ink ink, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = FORMATTED(format);
     g_autofree char *wrapped = wrapped_line(text);
     g_autoptr(GString) line = g_string_new(NULL);
     append_inked(line, STDERR_FILENO, ink, wrapped);
@@ -246,10 +243,7 @@ static void add_line(Screen *screen, Ink ink, const char *line)
 
 void screen_line(Screen *screen, Ink ink, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *line = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *line = FORMATTED(format);
     int margin = (int)strspn(line, " ");
     g_autofree char *wrapped = wrapped_for(STDERR_FILENO, line, margin ? margin + 2 : 0);
     add_line(screen, ink, wrapped);

@@ -28,10 +28,7 @@ enum {
 
 bool formula_fail(GError **error, const char *text, int offset, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *message = FORMATTED(format);
 
     g_autofree char *before = g_utf8_make_valid(text, offset);
     g_autofree char *after = g_utf8_make_valid(text + offset, -1);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/json.h"
 
 #include <lauxlib.h>
 #include <lua.h>
@@ -30,3 +31,7 @@ char *lua_state_output(lua_State *lua);
 bool lua_state_must_stop(lua_State *lua);
 /* For a C function that loops: raises a Lua error once the state must stop. */
 void lua_state_check_time(lua_State *lua);
+
+/* A whole number is an integer, an error its name, and the empty value nil. */
+void lua_state_push_value(lua_State *lua, Value value);
+void lua_state_push_json(lua_State *lua, const json_t *json);

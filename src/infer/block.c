@@ -20,7 +20,7 @@ typedef struct {
     Value last; /* Text is in `last_text`, and a longer one is cut. */
     char last_text[LAST_TEXT_BYTES];
     double sum; /* Of the numbers below the head. */
-} Tally;
+} ColumnTally;
 
 typedef struct {
     Sheet *sheet;
@@ -31,9 +31,9 @@ typedef struct {
     GString *pattern;
 } Finder;
 
-static Tally *tally_of(const Finder *finder, int column)
+static ColumnTally *tally_of(const Finder *finder, int column)
 {
-    return &g_array_index(finder->tallies, Tally, column - 1);
+    return &g_array_index(finder->tallies, ColumnTally, column - 1);
 }
 
 static Value keep_value(Value value)
@@ -122,7 +122,7 @@ static FormulaRun *last_run(BlockColumn *column)
 
 static void count_formula(Finder *finder, Address at, const Cell *cell, const Formula *formula)
 {
-    Tally *tally = tally_of(finder, at.column);
+    ColumnTally *tally = tally_of(finder, at.column);
     FormulaRun *run = last_run(&tally->column);
     Address origin = formula->kind == FORMULA_SHARED ? formula->origin : (Address){0};
     bool adjacent = run && run->bottom == at.row - 1;
@@ -146,7 +146,7 @@ static void count_formula(Finder *finder, Address at, const Cell *cell, const Fo
 
 static inline void count_cell(Finder *finder, int row, const Cell *cell, const Formula *formula)
 {
-    Tally *tally = tally_of(finder, cell_column(cell));
+    ColumnTally *tally = tally_of(finder, cell_column(cell));
     BlockColumn *column = &tally->column;
     if (formula)
         count_formula(finder, (Address){row, cell_column(cell)}, cell, formula);
@@ -174,7 +174,7 @@ static inline void count_cell(Finder *finder, int row, const Cell *cell, const F
 static GridCell kept_cell(const void *data, Address at)
 {
     const Finder *finder = data;
-    Tally *tally = tally_of(finder, at.column);
+    ColumnTally *tally = tally_of(finder, at.column);
     const HeadCell *head = block_head_cell(&tally->column, at.row);
     if (head)
         return (GridCell){.value = head->value.kind == VALUE_EMPTY ? PENDING_VALUE : head->value,
@@ -188,7 +188,7 @@ static GridCell kept_cell(const void *data, Address at)
 }
 
 /* Of the column's numbers in these rows, but for the last. */
-static double sum_above_last(const Tally *tally, Range rows)
+static double sum_above_last(const ColumnTally *tally, Range rows)
 {
     double sum = tally->sum;
     for (int i = 0; i < tally->column.head_count; i++) {
@@ -205,7 +205,7 @@ static const char *totals_reason(const Finder *finder, Range data)
         return NULL;
     g_autofree double *sums = g_new(double, range_width(data));
     for (int column = data.left; column <= data.right; column++) {
-        Tally *tally = tally_of(finder, column);
+        ColumnTally *tally = tally_of(finder, column);
         const FormulaRun *run = last_run(&tally->column);
         Range summed =
             run && run->top == data.bottom ? formula_totalled_cells(run->text, column) : (Range){0};
@@ -265,7 +265,7 @@ static void keep_block(Finder *finder, Range range)
     find_edges(finder, &block);
     Range data = block_data(&block);
     for (int i = 0; i < range_width(range); i++) {
-        Tally *tally = tally_of(finder, range.left + i);
+        ColumnTally *tally = tally_of(finder, range.left + i);
         BlockColumn *column = &tally->column;
         for (int k = 0; k < column->head_count; k++) {
             const HeadCell *cell = &column->head[k];
@@ -286,10 +286,10 @@ static void close_block(Finder *finder, Range range)
         keep_block(finder, range);
     }
     for (int column = range.left; column <= range.right; column++) {
-        Tally *tally = tally_of(finder, column);
+        ColumnTally *tally = tally_of(finder, column);
         column_clear(&tally->column);
         g_free(tally->pattern);
-        *tally = (Tally){0};
+        *tally = (ColumnTally){0};
     }
 }
 
@@ -358,7 +358,7 @@ Blocks *blocks_find(Sheet *sheet, Range interest, GError **error)
     g_autoptr(Blocks) found = g_new0(Blocks, 1);
     found->blocks = g_array_new(false, false, sizeof(Block));
     g_array_set_clear_func(found->blocks, block_clear);
-    g_autoptr(GArray) tallies = g_array_new(false, true, sizeof(Tally));
+    g_autoptr(GArray) tallies = g_array_new(false, true, sizeof(ColumnTally));
     g_autoptr(GArray) open = g_array_new(false, false, sizeof(Range));
     g_autoptr(GArray) following = g_array_new(false, false, sizeof(Range));
     g_autoptr(GString) pattern = g_string_new(NULL);

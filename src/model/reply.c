@@ -11,10 +11,7 @@ void listener_tell(const Listener *listener, const char *event, json_t *fields)
 
 void listener_notice(const Listener *listener, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    json_t *message = json_take_text(g_strdup_vprintf(format, arguments));
-    va_end(arguments);
+    json_t *message = json_take_text(FORMATTED(format));
     listener_tell(listener, "notice", json_pack("{so}", "message", message));
 }
 

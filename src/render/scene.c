@@ -72,10 +72,7 @@ Box scene_box(const Scene *scene, Range cells)
 void scene_note(Scene *scene, const char *format, ...)
 {
     enum { MOST_NOTES = 10 };
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *note = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *note = FORMATTED(format);
     if (scene->notes->len < MOST_NOTES &&
         !g_ptr_array_find_with_equal_func(scene->notes, note, g_str_equal, NULL))
         g_ptr_array_add(scene->notes, g_steal_pointer(&note));

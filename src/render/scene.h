@@ -40,7 +40,6 @@ typedef struct {
     ConditionalLook conditional;
 } CellLook;
 
-CellLook cell_look(Sheet *sheet, Conditions *conditions, Address at);
 /* Lays the style of the cell's table, if any, beneath the cell's own. */
 void table_style_apply(Sheet *sheet, Address at, Style *style);
 

@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "book/sheet.h"
 #include "formula/move.h"
+#include "host/lua_state.h"
 #include "script/script.h"
 
 #define BOOK_TYPE "workbook"
@@ -56,8 +57,6 @@ Sheet *script_sheet(lua_State *lua);
 /* `owner` is the stack index of its book. */
 void script_push_sheet(lua_State *lua, int owner, Sheet *sheet);
 
-void script_push_value(lua_State *lua, Value value);
-void script_push_json(lua_State *lua, const json_t *json);
 /* Raises nothing. */
 json_t *script_to_json(lua_State *lua, int index, GError **error);
 

@@ -14,41 +14,6 @@ int script_raise(lua_State *lua, GError *error)
     return luaL_error(lua, "%s", message);
 }
 
-void script_push_value(lua_State *lua, Value value)
-{
-    if (value.kind == VALUE_NUMBER && fabs(value.number) < 1e15 &&
-        value.number == (double)(lua_Integer)value.number)
-        lua_pushinteger(lua, (lua_Integer)value.number);
-    else if (value.kind == VALUE_NUMBER)
-        lua_pushnumber(lua, value.number);
-    else if (value.kind == VALUE_TEXT)
-        lua_pushlstring(lua, value.text, value.length);
-    else if (value.kind == VALUE_BOOLEAN)
-        lua_pushboolean(lua, value.boolean);
-    else if (value.kind == VALUE_ERROR)
-        lua_pushstring(lua, value_error_name(value));
-    else
-        lua_pushnil(lua);
-}
-
-void script_push_json(lua_State *lua, const json_t *json)
-{
-    luaL_checkstack(lua, 3, NULL);
-    if (!json_is_object(json) && !json_is_array(json)) {
-        script_push_value(lua, json_to_value(json));
-        return;
-    }
-    lua_newtable(lua);
-    for (size_t i = 0; i < json_array_size(json); i++) {
-        script_push_json(lua, json_array_get(json, i));
-        lua_rawseti(lua, -2, (lua_Integer)i + 1);
-    }
-    EACH_MEMBER (key, member, json) {
-        script_push_json(lua, member);
-        lua_setfield(lua, -2, key);
-    }
-}
-
 typedef struct {
     lua_State *lua;
     GError **error;

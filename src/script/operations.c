@@ -3,14 +3,6 @@
 #include "edit/operation.h"
 #include "script/binding.h"
 
-static bool has_param(const Operation *operation, const char *name)
-{
-    for (const Param *param = operation->params; param && param->name; param++)
-        if (g_str_equal(param->name, name))
-            return true;
-    return false;
-}
-
 /* Whether a last argument {a = 1} names parameters, rather than being the value of the next one. */
 static bool names_arguments(const Operation *operation, const Param *next, json_t *table)
 {
@@ -19,7 +11,7 @@ static bool names_arguments(const Operation *operation, const Param *next, json_
     if (!next || !next->name || (next->type != PARAM_OBJECT && next->type != PARAM_ANY))
         return true;
     EACH_MEMBER (key, unused, table)
-        if (!has_param(operation, key))
+        if (!params_have(operation->params, key))
             return false;
     return true;
 }

@@ -125,7 +125,7 @@ static int check_whole_book(lua_State *lua)
         return script_raise(lua, error);
     g_autoptr(json_t) list = findings_to_json(findings, 0);
     g_ptr_array_unref(findings);
-    script_push_json(lua, list);
+    lua_state_push_json(lua, list);
     return 1;
 }
 
@@ -136,7 +136,7 @@ static int date_serial(lua_State *lua)
     if (!date_parse_iso(luaL_checkstring(lua, 2), book->date1904, &serial))
         return luaL_error(
             lua, "write a date as \"2024-03-01\", with any time as in \"2024-03-01T14:30\"");
-    script_push_value(lua, value_number(serial));
+    lua_state_push_value(lua, value_number(serial));
     return 1;
 }
 

@@ -98,7 +98,7 @@ static int get_value(lua_State *lua)
     const Cell *cell = row ? sheet_cell(sheet, (Address){row, at.column}) : NULL;
     if (deletions->sheet && (!row || cell_formula(sheet, cell)))
         script_settle(lua, owner_of(lua));
-    script_push_value(lua, deletions->sheet ? cell_value(cell) : calculated(lua, sheet, at));
+    lua_state_push_value(lua, deletions->sheet ? cell_value(cell) : calculated(lua, sheet, at));
     return 1;
 }
 
@@ -154,7 +154,7 @@ static int get_values(lua_State *lua)
         int width = sheet_row(sheet, row)->count ? range_width(range) : 0;
         lua_createtable(lua, MAX(width, 0), 0);
         for (int i = 0; i < width; i++) {
-            script_push_value(lua, calculated(lua, sheet, (Address){row, range.left + i}));
+            lua_state_push_value(lua, calculated(lua, sheet, (Address){row, range.left + i}));
             lua_rawseti(lua, -2, i + 1);
         }
         lua_rawseti(lua, -2, row - range.top + 1);
@@ -267,7 +267,7 @@ static int evaluate(lua_State *lua)
     Value value;
     Expression *expression = expression_new(sheet, (Address){1, 1}, text, &error);
     if (expression && expression_value(expression, (Address){1, 1}, &value, &error))
-        script_push_value(lua, value);
+        lua_state_push_value(lua, value);
     expression_free(expression);
     return error ? script_raise(lua, error) : 1;
 }

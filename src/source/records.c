@@ -52,10 +52,7 @@ void records_free(Records *records)
 
 void records_note(Records *records, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *note = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    char *note = FORMATTED(format);
     if (g_ptr_array_find_with_equal_func(records->notes, note, g_str_equal, NULL))
         g_free(note);
     else
@@ -298,4 +295,13 @@ void records_set_json(Records *records, Record *row, const char *prefix, const j
 {
     g_autoptr(GString) path = g_string_new(prefix);
     set_json(records, row, path, json);
+}
+
+bool records_vary(const Records *records, int first, int end, int field)
+{
+    for (int row = first + 1; row < end; row++)
+        if (!value_identical(records_value(records, row, field),
+                             records_value(records, first, field)))
+            return true;
+    return false;
 }

@@ -128,3 +128,6 @@ void records_set_json(Records *records, Record *row, const char *prefix, const j
 void records_note(Records *records, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Frees the rows of a source that has been used, but keeps their text. */
 void records_drop_rows(Records *records);
+
+/* Whether the field differs among the rows from `first` up to `end`. */
+bool records_vary(const Records *records, int first, int end, int field);

@@ -160,14 +160,6 @@ static void add_records(json_t *answer, const Records *records, int offset, int 
         summary_continue(answer, "records", row);
 }
 
-static bool is_shared(const Records *records, int field)
-{
-    for (int row = 1; row < records->count; row++)
-        if (!value_identical(records_value(records, row, field), records_value(records, 0, field)))
-            return false;
-    return true;
-}
-
 /* A page's variants whole, except that long values which they share are given once. */
 static void add_variants(json_t *answer, const Records *records, size_t room)
 {
@@ -176,7 +168,7 @@ static void add_variants(json_t *answer, const Records *records, size_t room)
         const char *name = records_field_name(records, field);
         bool is_bulky =
             records_value(records, 0, field).length > SAMPLE_CHARACTERS || strchr(name, '.');
-        if (records->count == 1 || !is_bulky || !is_shared(records, field))
+        if (records->count == 1 || !is_bulky || records_vary(records, 0, records->count, field))
             json_object_del(shared, name);
     }
     if (json_object_size(shared))

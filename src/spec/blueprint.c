@@ -7,19 +7,13 @@
 
 const char *blueprint_text(Blueprint *blueprint, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = FORMATTED(format);
     return arena_strdup(&blueprint->arena, text);
 }
 
 void blueprint_note(Blueprint *blueprint, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autoptr(json_t) note = json_take_text(g_strdup_vprintf(format, arguments));
-    va_end(arguments);
+    g_autoptr(json_t) note = json_take_text(FORMATTED(format));
     EACH_JSON (item, blueprint->notes)
         if (json_equal(item, note))
             return;

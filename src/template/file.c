@@ -274,3 +274,11 @@ GBytes *template_export(Sheet *sheet, int last_row, const char *name, GError **e
     }
     return csv_encode(out, &dialect, error);
 }
+
+Book *template_open(const char *path, GError **error)
+{
+    if (!template_name_is_text(path))
+        return book_open(path, error);
+    g_autoptr(GBytes) file = file_read(path, error);
+    return file ? template_open_bytes(file, path, error) : NULL;
+}

@@ -16,3 +16,6 @@ Book *template_copy(Book *book);
 
 /* Rows 1 to `last_row` as delimited text, exactly; in the template's own dialect, if it has one. */
 GBytes *template_export(Sheet *sheet, int last_row, const char *name, GError **error);
+
+/* A workbook or a text template, by its name. */
+Book *template_open(const char *path, GError **error);

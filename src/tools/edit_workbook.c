@@ -53,10 +53,8 @@ static const char *const parameter_synonyms[][2] = {
 
 static bool takes(const Operation *operation, const char *name)
 {
-    for (const Param *param = operation->params; param && param->name; param++)
-        if (g_str_equal(param->name, name))
-            return true;
-    return operation->on_sheet && g_str_equal(name, "sheet");
+    return params_have(operation->params, name) ||
+           (operation->on_sheet && g_str_equal(name, "sheet"));
 }
 
 static void rename_key(json_t *object, const char *from, const char *to)

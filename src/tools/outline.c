@@ -344,12 +344,9 @@ static json_t *describe_book(Book *book, const GArray *surveys, const GArray *fe
 
 Book *outline_open(const char *path, GError **error)
 {
-    if (!template_name_is_text(path))
-        return book_open(path, error);
-    g_autoptr(GBytes) file = file_read(path, error);
-    g_autoptr(Book) book = file ? template_open_bytes(file, path, error) : NULL;
-    if (!book)
-        return NULL;
+    g_autoptr(Book) book = template_open(path, error);
+    if (!book || !template_name_is_text(path))
+        return g_steal_pointer(&book);
     Sheet *sheet = book_sheet_at(book, 0);
     EACH_CELL (cell, at, sheet) {
         Value value = typing_numeric(cell_value(cell));

@@ -6,16 +6,16 @@ typedef struct {
     ToolContext *context;
     const json_t *arguments;
     json_t *saved;
-} Run;
+} ScriptRun;
 
 static Book *open_book(void *data, const char *path, GError **error)
 {
-    return tool_open_book(((Run *)data)->context, path, error);
+    return tool_open_book(((ScriptRun *)data)->context, path, error);
 }
 
 static bool save_book(void *data, Book *book, const char *path, GError **error)
 {
-    const Run *run = data;
+    const ScriptRun *run = data;
     if (!tool_save_book(run->context, book, path, run->arguments, error))
         return false;
     json_object_set_new(run->saved, path, json_true());
@@ -26,7 +26,7 @@ static bool run_script(ToolContext *context, json_t *arguments, ToolAnswer *answ
                        GError **error G_GNUC_UNUSED)
 {
     g_autoptr(json_t) saved = json_object();
-    Run run = {context, arguments, saved};
+    ScriptRun run = {context, arguments, saved};
     ScriptHost host = {context->root, open_book, save_book, &run,
                        .allowance = MAX_SCRIPT_BOOK_BYTES};
     g_autoptr(lua_State) lua = lua_state_confined(MAX_LUA_SECONDS, MAX_LUA_BYTES);
@@ -46,9 +46,9 @@ static bool run_script(ToolContext *context, json_t *arguments, ToolAnswer *answ
 
 const Tool tool_run_lua = {
     .name = "run_lua",
-    .title = "Run a Lua script",
+    .title = "ScriptRun a Lua script",
     .description =
-        "Run Lua 5.4 and get what it prints. b=xlmason.open(path) or xlmason.new(); "
+        "ScriptRun Lua 5.4 and get what it prints. b=xlmason.open(path) or xlmason.new(); "
         "s=b:sheet(name) or "
         "b:add_sheet(name); s:get('A1'); s:set('B1','=A1*2'); b:save(path). More: help topic lua.",
     .params = (const Param[]){{"script", PARAM_TEXT, .required = true}, OVERWRITE_PARAM, {0}},

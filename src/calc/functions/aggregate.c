@@ -59,7 +59,7 @@ enum {
 
 static Operand from_tally(Call *call, int number, int first, unsigned skip)
 {
-    Tally tally = {0};
+    ValueTally tally = {0};
     for (int i = first; i < call->count; i++)
         tally_operand(call, &tally, call_operand(call, i), skip);
     Totals totals = tally.totals;

@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     int rows; /* How far down this goes. */
     double matches;
-    Tally tally;
+    ValueTally tally;
 } Found;
 
 static int grid_count(const Query *query)
@@ -235,7 +235,7 @@ static Found run_query(Query *query)
     return *found;
 }
 
-static Value summarise(const Call *call, const Tally *tally)
+static Value summarise(const Call *call, const ValueTally *tally)
 {
     Totals totals = tally->totals;
     int kind = call->function->variant;
@@ -295,7 +295,7 @@ static Value sum_matching_cells(Call *call, const Operand *tested, const Operand
 {
     Criterion criterion = criterion_parse(call, call_value(call, 1));
     int rows = MAX(operand_distinct_rows(tested), operand_distinct_rows(target));
-    Tally tally = {0};
+    ValueTally tally = {0};
     for (int row = 0; row < rows; row++) {
         for (int column = 0; column < operand_columns(tested); column++) {
             if (!criterion_matches(call, &criterion, operand_at(tested, row, column)))
@@ -340,7 +340,7 @@ static Value fn_countblank(Call *call)
     const Operand *grid = call_operand(call, 0);
     if (grid->kind != OPERAND_AREA)
         return operand_failure(grid) ? grid->value : value_error(ERR_VALUE);
-    Tally tally = {0};
+    ValueTally tally = {0};
     tally_operand(call, &tally, grid, 0);
     return value_number((double)(operand_size(grid) - tally.totals.filled + tally.empty_texts));
 }

@@ -7,7 +7,7 @@ enum { BEFORE, AFTER };
 
 typedef struct {
     size_t start, end;
-} Span;
+} TextSpan;
 
 typedef struct {
     Value *texts;
@@ -44,15 +44,15 @@ static const char *past_delimiter(const char *text, Value delimiter, bool ignore
 }
 
 /* Where the delimiters stand within a span of the text. Of two at one place, the first listed. */
-static GArray *find_delimiters(const char *text, Span within, const Delimiters *delimiters)
+static GArray *find_delimiters(const char *text, TextSpan within, const Delimiters *delimiters)
 {
-    GArray *spans = g_array_new(false, false, sizeof(Span));
+    GArray *spans = g_array_new(false, false, sizeof(TextSpan));
     for (const char *at = text + within.start; at < text + within.end;) {
         const char *end = NULL;
         for (size_t i = 0; i < delimiters->count && !end; i++)
             end = past_delimiter(at, delimiters->texts[i], delimiters->ignores_case);
         if (end && end <= text + within.end)
-            g_array_append_vals(spans, &(Span){at - text, end - text}, 1);
+            g_array_append_vals(spans, &(TextSpan){at - text, end - text}, 1);
         at = end ? end : g_utf8_next_char(at);
     }
     return spans;
@@ -93,14 +93,15 @@ static Value fn_text_beside(Call *call)
     if (instance == 0 || !is_switch(call, 3) || !is_switch(call, 4) ||
         (text.length && ordinal > textual_length(text.text, text.text + text.length, IN_UNITS)))
         return value_error(ERR_VALUE);
-    Span first = {0, 0}, last = {text.length, text.length}, found = instance > 0 ? first : last;
+    TextSpan first = {0, 0}, last = {text.length, text.length}, found = instance > 0 ? first : last;
     if (!has_empty(&delimiters)) {
-        g_autoptr(GArray) spans = find_delimiters(text.text, (Span){0, text.length}, &delimiters);
+        g_autoptr(GArray) spans =
+            find_delimiters(text.text, (TextSpan){0, text.length}, &delimiters);
         int count = (int)spans->len;
         if (ordinal > count + call_int(call, 4))
             return not_found(call, &delimiters);
         if (ordinal <= count)
-            found = g_array_index(spans, Span, instance > 0 ? instance - 1 : count + instance);
+            found = g_array_index(spans, TextSpan, instance > 0 ? instance - 1 : count + instance);
         else
             found = instance > 0 ? last : first;
     }
@@ -110,17 +111,18 @@ static Value fn_text_beside(Call *call)
 }
 
 /* The spans between the delimiters. */
-static GArray *split(const char *text, Span within, const Delimiters *delimiters, bool skips_empty)
+static GArray *split(const char *text, TextSpan within, const Delimiters *delimiters,
+                     bool skips_empty)
 {
     GArray *spans = find_delimiters(text, within, delimiters);
-    g_array_append_vals(spans, &(Span){within.end, within.end}, 1);
+    g_array_append_vals(spans, &(TextSpan){within.end, within.end}, 1);
     guint count = 0;
-    EACH_ITEM (const Span, delimiter, spans) {
-        Span piece = {within.start, delimiter->start};
+    EACH_ITEM (const TextSpan, delimiter, spans) {
+        TextSpan piece = {within.start, delimiter->start};
         within.start = delimiter->end;
         /* This may overwrite the delimiter. */
         if (!skips_empty || piece.end > piece.start)
-            g_array_index(spans, Span, count++) = piece;
+            g_array_index(spans, TextSpan, count++) = piece;
     }
     return g_array_set_size(spans, count);
 }
@@ -131,7 +133,7 @@ static Operand lay_out(Call *call, const GPtrArray *rows, guint columns)
     Array *result = call_new_array(call, rows->len, columns);
     for (guint row = 0; result && row < rows->len; row++) {
         const GArray *cells = rows->pdata[row];
-        const Span *spans = (const Span *)cells->data;
+        const TextSpan *spans = (const TextSpan *)cells->data;
         for (guint i = 0; i < columns; i++)
             *array_at(result, row, i) =
                 i < cells->len ? call_copy_text(call, call_text(call, 0) + spans[i].start,
@@ -153,10 +155,11 @@ static Operand fn_textsplit(Call *call)
     if (error || text.length == 0 || across.count + down.count == 0 || has_empty(&across) ||
         has_empty(&down) || !is_switch(call, 4))
         return operand_error(error ? error : ERR_VALUE);
-    g_autoptr(GArray) lines = split(text.text, (Span){0, text.length}, &down, call_flag(call, 3));
+    g_autoptr(GArray) lines =
+        split(text.text, (TextSpan){0, text.length}, &down, call_flag(call, 3));
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     guint columns = 0;
-    EACH_ITEM (const Span, line, lines) {
+    EACH_ITEM (const TextSpan, line, lines) {
         GArray *cells = split(text.text, *line, &across, call_flag(call, 3));
         columns = MAX(columns, cells->len);
         g_ptr_array_add(rows, cells);

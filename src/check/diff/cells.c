@@ -23,7 +23,7 @@ typedef struct {
     Address results[SAMPLES]; /* The first formulas that show something. */
     size_t result_count;
     Address formatted; /* The first cell with a new number format. */
-} Group;
+} ChangeGroup;
 
 /* What the column's last cell showed, which the next will mostly show again. */
 typedef struct {
@@ -57,7 +57,7 @@ static void note(Comparer *comparer, ChangeKind kind, Address at, guint key)
 {
     Column *column = &comparer->columns[at.column];
     guint open = column->open[kind];
-    Group *group = open ? &g_array_index(comparer->groups, Group, open - 1) : NULL;
+    ChangeGroup *group = open ? &g_array_index(comparer->groups, ChangeGroup, open - 1) : NULL;
     bool follows = group && group->cells.bottom == at.row - 1;
     /* A new column's header, stripes and total are one change of format. */
     bool is_fresh = kind == CHANGE_FORMAT && column->added_row == at.row;
@@ -66,10 +66,11 @@ static void note(Comparer *comparer, ChangeKind kind, Address at, guint key)
         column->added_row = at.row;
     if (!group || (!continues && column->made[kind] < GROUPS_PER_COLUMN)) {
         g_array_append_vals(comparer->groups,
-                            &(Group){kind, range_of(at), .key = key, .is_fresh = is_fresh}, 1);
+                            &(ChangeGroup){kind, range_of(at), .key = key, .is_fresh = is_fresh},
+                            1);
         column->open[kind] = comparer->groups->len;
         column->made[kind]++;
-        group = &g_array_index(comparer->groups, Group, comparer->groups->len - 1);
+        group = &g_array_index(comparer->groups, ChangeGroup, comparer->groups->len - 1);
     }
     group->mixed |= group->key != key;
     group->key |= group->is_fresh ? key : 0;
@@ -246,8 +247,8 @@ static void append_cell(GString *out, Sheet *sheet, Address at, bool result)
 
 typedef enum { SHOW_OLD = 1, SHOW_NEW = 2, SHOW_RESULTS = 4 } Showing;
 
-static void append_samples(GString *out, const SheetPair *pair, const Group *group, size_t count,
-                           unsigned showing)
+static void append_samples(GString *out, const SheetPair *pair, const ChangeGroup *group,
+                           size_t count, unsigned showing)
 {
     bool both = (showing & SHOW_OLD) && (showing & SHOW_NEW);
     for (size_t i = 0; i < MIN(group->count, count); i++) {
@@ -264,7 +265,7 @@ static void append_samples(GString *out, const SheetPair *pair, const Group *gro
     g_string_append(out, group->count > count && (count > 1 || group->mixed) ? "…" : "");
 }
 
-static void append_results(GString *out, const SheetPair *pair, const Group *group)
+static void append_results(GString *out, const SheetPair *pair, const ChangeGroup *group)
 {
     if (!group->result_count || !value_is_blank(sheet_value(pair->after, group->samples[0]))) {
         append_samples(out, pair, group, SAMPLES, SHOW_NEW | SHOW_RESULTS);
@@ -278,7 +279,7 @@ static void append_results(GString *out, const SheetPair *pair, const Group *gro
     g_string_append(out, group->result_count == SAMPLES ? "…" : "");
 }
 
-static void append_format(GString *out, const SheetPair *pair, const Group *group)
+static void append_format(GString *out, const SheetPair *pair, const ChangeGroup *group)
 {
     static const struct {
         unsigned properties;
@@ -308,7 +309,7 @@ static void append_format(GString *out, const SheetPair *pair, const Group *grou
     g_string_append(out, group->mixed ? "…" : "");
 }
 
-static void report_group(Diff *diff, const SheetPair *pair, const Group *group)
+static void report_group(Diff *diff, const SheetPair *pair, const ChangeGroup *group)
 {
     static const struct {
         const char *verb;
@@ -341,13 +342,13 @@ static void report_group(Diff *diff, const SheetPair *pair, const Group *group)
 
 static int by_kind_and_place(const void *first, const void *second)
 {
-    const Group *a = first, *b = second;
+    const ChangeGroup *a = first, *b = second;
     if (a->kind != b->kind)
         return (int)a->kind - (int)b->kind;
     return address_compare(range_corner(a->cells), range_corner(b->cells));
 }
 
-static void absorb(Group *group, const Group *other)
+static void absorb(ChangeGroup *group, const ChangeGroup *other)
 {
     for (size_t i = 0; i < other->count && group->count + i < SAMPLES; i++)
         group->samples[group->count + i] = other->samples[i];
@@ -359,10 +360,10 @@ static void absorb(Group *group, const Group *other)
 static void report_groups(Comparer *comparer)
 {
     g_array_sort(comparer->groups, by_kind_and_place);
-    Group *groups = (Group *)comparer->groups->data;
+    ChangeGroup *groups = (ChangeGroup *)comparer->groups->data;
     int reported[KIND_COUNT] = {0};
     for (guint i = 0, next; i < comparer->groups->len; i = next) {
-        Group *group = &groups[i];
+        ChangeGroup *group = &groups[i];
         bool is_last = ++reported[group->kind] == GROUPS_PER_KIND;
         for (next = i + 1; next < comparer->groups->len && groups[next].kind == group->kind;
              next++) {
@@ -384,7 +385,7 @@ bool diff_cells(Diff *diff, const SheetPair *pair, GError **error)
     int width =
         pair->after->column_count + pair->lines[AXIS_COLUMNS].after_count + before->column_count;
     g_autofree Column *columns = g_new0(Column, MIN(width, MAX_COLUMNS) + 1);
-    g_autoptr(GArray) groups = g_array_new(false, false, sizeof(Group));
+    g_autoptr(GArray) groups = g_array_new(false, false, sizeof(ChangeGroup));
     g_autoptr(GString) old_pattern = g_string_new(NULL);
     g_autoptr(GString) new_pattern = g_string_new(NULL);
     g_autoptr(GArray) likenesses = g_array_new(false, true, sizeof(Likeness));

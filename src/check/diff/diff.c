@@ -9,10 +9,7 @@
 void diff_add(Diff *diff, ChangeKind kind, const char *sheet, Range cells, size_t count,
               const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    Change change = {kind, g_strdup(sheet), cells, count, g_strdup_vprintf(format, arguments)};
-    va_end(arguments);
+    Change change = {kind, g_strdup(sheet), cells, count, FORMATTED(format)};
     g_array_append_val(diff->changes, change);
 }
 

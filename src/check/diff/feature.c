@@ -88,10 +88,7 @@ G_GNUC_PRINTF(6, 7)
 static Feature *add(GArray *features, const char *kind, Range cells, const char *name,
                     const XmlNode *node, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = FORMATTED(format);
     GString *formulas = g_string_new(NULL);
     Feature feature = {kind, cells, g_strdup(name), text_shorten(g_strstrip(text), TEXT_LIMIT),
                        .digest = digest_node(node, formulas)};

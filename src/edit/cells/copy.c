@@ -7,6 +7,7 @@
 #include "book/layout.h"
 #include "book/walk.h"
 #include "calc/calc.h"
+#include "calc/functions/daycount.h"
 #include "edit/arguments.h"
 #include "edit/cells/cells.h"
 #include "edit/edit.h"
@@ -353,9 +354,7 @@ static double add_months(double serial, int months, bool date1904)
     if (!date_is_valid(serial, date1904))
         return serial;
     Date date = date_from_serial((int)serial, date1904);
-    int64_t last = date_to_serial((Date){date.year, date.month + months + 1, 0}, date1904);
-    date.month += months;
-    return (double)MIN(date_to_serial(date, date1904), last) + (serial - floor(serial));
+    return (double)daycount_add_months(date, months, false, date1904) + (serial - floor(serial));
 }
 
 /* The numbers of the first line count on through the others. */

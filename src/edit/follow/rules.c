@@ -156,7 +156,7 @@ static Range place_piece(const Rule *rule, Range piece)
 typedef struct {
     Rule view;
     GArray *ranges;
-} Group;
+} RulePart;
 
 static char *group_key(Rule *rule, const GPtrArray *formulas)
 {
@@ -170,7 +170,7 @@ static char *group_key(Rule *rule, const GPtrArray *formulas)
 
 static GArray *group_pieces(Rule *rule, const GArray *pieces, const GPtrArray *formulas)
 {
-    GArray *groups = g_array_new(false, false, sizeof(Group));
+    GArray *groups = g_array_new(false, false, sizeof(RulePart));
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < pieces->len; i++) {
         Range piece = g_array_index(pieces, Range, i);
@@ -179,17 +179,17 @@ static GArray *group_pieces(Rule *rule, const GArray *pieces, const GPtrArray *f
         char *key = group_key(rule, formulas);
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, key));
         if (!place) {
-            Group group = {*rule, g_array_new(false, false, sizeof(Range))};
+            RulePart group = {*rule, g_array_new(false, false, sizeof(Range))};
             place = g_array_append_val(groups, group)->len;
         }
         g_hash_table_insert(places, key, GUINT_TO_POINTER(place));
         piece = place_piece(rule, piece);
-        g_array_append_val(g_array_index(groups, Group, place - 1).ranges, piece);
+        g_array_append_val(g_array_index(groups, RulePart, place - 1).ranges, piece);
     }
     return groups;
 }
 
-static void give_group(XmlNode *node, Group *group)
+static void give_group(XmlNode *node, RulePart *group)
 {
     g_autoptr(GPtrArray) formulas = rule_formulas(node);
     EACH (XmlNode, formula, formulas) {
@@ -231,7 +231,7 @@ static bool follow_rule(Rewriter *rewriter, XmlNode *node)
         remove_listed(node);
     /* The node itself comes last, because the clones start from its old formulas. */
     for (guint i = groups->len; i-- > 0;) {
-        Group *group = &g_array_index(groups, Group, i);
+        RulePart *group = &g_array_index(groups, RulePart, i);
         if (pieces->len > ranges->len)
             ranges_join(group->ranges);
         give_group(i ? rule_clone(node->parent, node->next, node) : node, group);

@@ -19,7 +19,7 @@ typedef struct {
     Range range;
     const char *name; /* Or NULL. */
     GError *refusal;
-} Target;
+} Removal;
 
 /* Each of these says whether it found anything to remove. */
 
@@ -32,7 +32,7 @@ static bool is_called(Book *book, const Drawing *drawing, const char *name)
            (chart && chart->title && text_equal_nocase(chart->title, name));
 }
 
-static bool remove_drawings(const Target *target, DrawingKind kind)
+static bool remove_drawings(const Removal *target, DrawingKind kind)
 {
     g_autoptr(GArray) drawings = drawings_read(target->sheet);
     bool found = false;
@@ -47,17 +47,17 @@ static bool remove_drawings(const Target *target, DrawingKind kind)
     return found;
 }
 
-static bool remove_charts(Target *target)
+static bool remove_charts(Removal *target)
 {
     return remove_drawings(target, DRAWING_CHART);
 }
 
-static bool remove_images(Target *target)
+static bool remove_images(Removal *target)
 {
     return remove_drawings(target, DRAWING_PICTURE);
 }
 
-static bool remove_comments(Target *target)
+static bool remove_comments(Removal *target)
 {
     g_autoptr(GArray) comments = sheet_comments(target->sheet);
     bool found = false;
@@ -67,41 +67,41 @@ static bool remove_comments(Target *target)
     return found;
 }
 
-static bool erase_from_sheet(const Target *target, void (*erase)(Sheet *, Range))
+static bool erase_from_sheet(const Removal *target, void (*erase)(Sheet *, Range))
 {
     unsigned revision = xml_revision(sheet_xml(target->sheet));
     erase(target->sheet, target->range);
     return revision != xml_revision(sheet_xml(target->sheet));
 }
 
-static bool remove_links(Target *target)
+static bool remove_links(Removal *target)
 {
     return erase_from_sheet(target, sheet_remove_hyperlinks);
 }
 
-static bool remove_validations(Target *target)
+static bool remove_validations(Removal *target)
 {
     return erase_from_sheet(target, erase_validations);
 }
 
-static bool remove_conditional_formats(Target *target)
+static bool remove_conditional_formats(Removal *target)
 {
     return erase_from_sheet(target, erase_conditional_formats);
 }
 
-static bool remove_sparklines(Target *target)
+static bool remove_sparklines(Removal *target)
 {
     return erase_from_sheet(target, sheet_remove_sparklines);
 }
 
-static bool remove_table(Target *target)
+static bool remove_table(Removal *target)
 {
     const Table *table = target->name ? book_find_table(target->sheet->book, target->name)
                                       : sheet_table_overlapping(target->sheet, target->range);
     return table && tables_remove(table, &target->refusal);
 }
 
-static bool remove_name(Target *target)
+static bool remove_name(Removal *target)
 {
     Book *book = target->sheet->book;
     if (!target->name)
@@ -110,17 +110,17 @@ static bool remove_name(Target *target)
            names_remove(book, NULL, target->name);
 }
 
-static bool remove_filter(Target *target)
+static bool remove_filter(Removal *target)
 {
     return sheet_remove_filter(target->sheet);
 }
 
-static bool remove_freeze(Target *target)
+static bool remove_freeze(Removal *target)
 {
     return sheet_remove_panes(target->sheet);
 }
 
-static bool remove_print_area(Target *target)
+static bool remove_print_area(Removal *target)
 {
     return names_remove(target->sheet->book, target->sheet, "_xlnm.Print_Area");
 }
@@ -132,19 +132,19 @@ static bool remove_child(const XmlNode *parent, const char *name)
     return child != NULL;
 }
 
-static bool remove_protection(Target *target)
+static bool remove_protection(Removal *target)
 {
     return remove_child(sheet_xml(target->sheet), "sheetProtection");
 }
 
-static bool remove_workbook_protection(Target *target)
+static bool remove_workbook_protection(Removal *target)
 {
     return remove_child(target->sheet->book->xml, "workbookProtection");
 }
 
 static const struct {
     const char *what;
-    bool (*remove)(Target *target);
+    bool (*remove)(Removal *target);
 } removers[] = {
     {"chart", remove_charts},
     {"image", remove_images},
@@ -164,7 +164,7 @@ static const struct {
 
 static bool run_remove(OperationCall *call, GError **error)
 {
-    Target target = {call->sheet, WHOLE_SHEET, json_get_text(call->arguments, "name", NULL)};
+    Removal target = {call->sheet, WHOLE_SHEET, json_get_text(call->arguments, "name", NULL)};
     const char *what = json_get_text(call->arguments, "what", "");
     if (json_object_get(call->arguments, "range") &&
         !argument_lines(call, "range", &target.range, error))

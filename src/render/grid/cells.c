@@ -11,7 +11,7 @@
 #define ICON_SIZE 14
 #define BUTTON_SIZE 16
 
-CellLook cell_look(Sheet *sheet, Conditions *conditions, Address at)
+static CellLook cell_look(Sheet *sheet, Conditions *conditions, Address at)
 {
     CellLook look = {*sheet_style_at(sheet, at), conditions_at(conditions, at)};
     table_style_apply(sheet, at, &look.style);

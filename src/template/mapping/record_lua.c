@@ -33,38 +33,6 @@ void formulas_free(Formulas *formulas)
     g_free(formulas);
 }
 
-static void push_scalar(lua_State *lua, Value value)
-{
-    if (value.kind == VALUE_TEXT)
-        lua_pushlstring(lua, value.text, value.length);
-    else if (value.kind == VALUE_BOOLEAN)
-        lua_pushboolean(lua, value.boolean);
-    else if (value.kind != VALUE_NUMBER)
-        lua_pushnil(lua);
-    else if (value.number == floor(value.number) && fabs(value.number) < 1e15)
-        lua_pushinteger(lua, (lua_Integer)value.number);
-    else
-        lua_pushnumber(lua, value.number);
-}
-
-static void push_item(lua_State *lua, json_t *json)
-{
-    luaL_checkstack(lua, 3, "a list is nested too deeply");
-    if (!json_is_array(json) && !json_is_object(json)) {
-        push_scalar(lua, json_to_value(json));
-        return;
-    }
-    lua_newtable(lua);
-    EACH_JSON_AT (i, member, json) {
-        push_item(lua, member);
-        lua_rawseti(lua, -2, (lua_Integer)i + 1);
-    }
-    EACH_MEMBER (key, member, json) {
-        push_item(lua, member);
-        lua_setfield(lua, -2, key);
-    }
-}
-
 static int push_field(Formulas *formulas, lua_State *lua, int field)
 {
     RuleScope *scope = formulas->scope;
@@ -82,15 +50,17 @@ static int push_field(Formulas *formulas, lua_State *lua, int field)
     if (field == scope->each_field || records_is_list(scope->records, field)) {
         json_decref(formulas->items);
         formulas->items = records_items(scope->records, field, value, NULL);
-        push_item(lua, field == scope->each_field
-                           ? json_array_get(formulas->items, (size_t)scope->each_item)
-                           : formulas->items);
+        lua_state_push_json(lua, field == scope->each_field
+                                     ? json_array_get(formulas->items, (size_t)scope->each_item)
+                                     : formulas->items);
         return 1;
     }
     formulas->met_blank |= value.kind == VALUE_EMPTY || value.kind == VALUE_ERROR;
     if (source_error_of(value) != ERR_NONE)
         formulas->met_error = source_error_of(value);
-    push_scalar(lua, field_typed(reading, value, &formulas->scratch));
+    if (value.kind == VALUE_ERROR)
+        value = value_empty();
+    lua_state_push_value(lua, field_typed(reading, value, &formulas->scratch));
     return 1;
 }
 

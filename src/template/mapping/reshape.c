@@ -50,20 +50,11 @@ static bool fail_no_list(const Records *records, const char *name, GError **erro
                         names->len);
 }
 
-static bool varies(const Records *records, int first, int end, int field)
-{
-    for (int row = first + 1; row < end; row++)
-        if (!value_identical(records_value(records, row, field),
-                             records_value(records, first, field)))
-            return true;
-    return false;
-}
-
 /* The field in which a page's declared variants already differ by these options, or -1. */
 static int field_of_options(const Records *records, int first, int end, const json_t *options)
 {
     for (int field = 0; field < records_field_count(records); field++) {
-        if (!varies(records, first, end, field))
+        if (!records_vary(records, first, end, field))
             continue;
         for (int row = first; row < end; row++) {
             g_autofree char *text = value_to_string(records_value(records, row, field));
@@ -84,7 +75,7 @@ static bool are_described(const Records *records, int first, int end)
         bool silent = false;
         for (size_t i = 0; i < G_N_ELEMENTS(SILENT); i++)
             silent |= g_str_has_prefix(records_field_name(records, field), SILENT[i]);
-        if (!silent && varies(records, first, end, field))
+        if (!silent && records_vary(records, first, end, field))
             return true;
     }
     return false;
@@ -134,7 +125,7 @@ static bool expand_row(const Expansion *expansion, int index, int end, const jso
     int fields = records_field_count(from);
     g_autofree bool *dropped = g_new(bool, fields);
     for (int field = 0; field < fields; field++)
-        dropped[field] = varies(from, index, end, field);
+        dropped[field] = records_vary(from, index, end, field);
     int family = records_row(from, index)->family;
     if (!family && json_array_size(items) > 1)
         family = ++expansion->to->family_count;

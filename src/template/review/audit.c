@@ -98,10 +98,7 @@ char *audit_samples(const Audit *audit, const Tally *tally)
 
 Finding *audit_report(Audit *audit, FindingCode code, const Tally *tally, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *message = FORMATTED(format);
     Finding *finding = findings_add(audit->review->findings, code, audit->sheet->name, tally->cells,
                                     "%s", message);
     finding->details = json_pack("{sI}", "count", (json_int_t)tally->count);

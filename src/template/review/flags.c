@@ -38,7 +38,7 @@ typedef struct {
     FlagPaint *paints; /* For each rule. */
     Tally coloured;
     GString *coloured_columns;
-} Watch;
+} RuleWatch;
 
 static bool is_red(Color color)
 {
@@ -86,7 +86,7 @@ static FlagPaint paint_of(Book *book, const ConditionalRule *rule)
                        .known = true};
 }
 
-static FlagPaint *paint_for(Watch *watch, const ConditionalRule *rule)
+static FlagPaint *paint_for(RuleWatch *watch, const ConditionalRule *rule)
 {
     FlagPaint *paint = &watch->paints[rule - &g_array_index(conditions_rules(watch->conditions),
                                                             ConditionalRule, 0)];
@@ -123,7 +123,7 @@ static bool may_read(Sheet *sheet, const char *formula, Address origin, Address 
 }
 
 /* A rule that never looks at the cell paints it whether it is filled or not: "required here". */
-static bool judges_value(Watch *watch, const ConditionalRule *rule, Address at)
+static bool judges_value(RuleWatch *watch, const ConditionalRule *rule, Address at)
 {
     FlagPaint *paint = paint_for(watch, rule);
     if (paint->column != at.column)
@@ -134,7 +134,7 @@ static bool judges_value(Watch *watch, const ConditionalRule *rule, Address at)
 }
 
 /* How the cell looks in the end, and the rule that does most to it. */
-static FlagLook fired_look(Watch *watch, Address at, const ConditionalRule **rule)
+static FlagLook fired_look(RuleWatch *watch, Address at, const ConditionalRule **rule)
 {
     ConditionalLook fired = conditions_at(watch->conditions, at);
     FlagLook worst = fired.fired_count ? LOOK_UNSEEN : LOOK_NOTHING;
@@ -155,7 +155,7 @@ static FlagLook fired_look(Watch *watch, Address at, const ConditionalRule **rul
 }
 
 /* Whether some rule can mark the cell as missing. */
-static bool can_be_flagged(Watch *watch, Address at)
+static bool can_be_flagged(RuleWatch *watch, Address at)
 {
     EACH_ITEM (const ConditionalRule, rule, conditions_rules(watch->conditions))
         if (conditional_rule_covers(rule, at) &&
@@ -164,7 +164,7 @@ static bool can_be_flagged(Watch *watch, Address at)
     return false;
 }
 
-static void watch_cell(Watch *watch, ColumnFlags *flags, Address at, bool can_excuse)
+static void watch_cell(RuleWatch *watch, ColumnFlags *flags, Address at, bool can_excuse)
 {
     Audit *audit = watch->audit;
     const ConditionalRule *rule = NULL;
@@ -202,7 +202,7 @@ static void list_column(const Audit *audit, GString *list, int column)
                            list->len > NOTE_BYTES ? column_name(column).text : title);
 }
 
-static void watch_column(Watch *watch, int column)
+static void watch_column(RuleWatch *watch, int column)
 {
     Audit *audit = watch->audit;
     ColumnFlags flags = {0};
@@ -233,7 +233,7 @@ bool audit_flags(Audit *audit, GError **error)
     const GArray *rules = conditions_rules(conditions);
     g_autofree FlagPaint *paints = g_new0(FlagPaint, rules->len);
     g_autoptr(GString) columns = g_string_new(NULL);
-    Watch watch = {
+    RuleWatch watch = {
         .audit = audit, .conditions = conditions, .paints = paints, .coloured_columns = columns};
     for (int column = 1; column <= audit->survey->column_count; column++)
         if (conditions_reach(conditions, column))

@@ -42,10 +42,7 @@ struct Requirements {
 G_GNUC_PRINTF(2, 3)
 static const char *keep_text(Requirements *requirements, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = FORMATTED(format);
     return arena_strdup(&requirements->arena, text);
 }
 

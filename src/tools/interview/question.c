@@ -50,11 +50,9 @@ FillQuestion *question_add(GPtrArray *open, const Interview *interview, Question
                            int column, const char *format, ...)
 {
     FillQuestion *question = g_new(FillQuestion, 1);
-    va_list arguments;
-    va_start(arguments, format);
     *question = (FillQuestion){
         .kind = kind,
-        .text = g_strdup_vprintf(format, arguments),
+        .text = FORMATTED(format),
         .column = column,
         .samples = g_ptr_array_new_with_free_func(g_free),
         .entries = g_ptr_array_new_with_free_func(g_free),
@@ -62,7 +60,6 @@ FillQuestion *question_add(GPtrArray *open, const Interview *interview, Question
         .usual = -1,
         .texts = g_string_chunk_new(256),
     };
-    va_end(arguments);
     if (column) {
         question->column_key = interview_column_key(interview, column);
         question->title = survey_column_title(interview->survey, column);
