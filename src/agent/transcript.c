@@ -9,9 +9,7 @@ static void append_stripped(GString *out, json_t *event)
 {
     static const char *const names[] = {"event", "job", "provider", "model", "url", "tool", NULL};
     g_autoptr(json_t) kept = json_object();
-    const char *key;
-    json_t *value;
-    json_object_foreach (event, key, value) {
+    EACH_MEMBER (key, value, event) {
         bool is_measure = json_is_number(value) || json_is_boolean(value);
         if (is_measure || g_strv_contains(names, key))
             json_object_set(kept, key, value);

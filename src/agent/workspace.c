@@ -237,10 +237,8 @@ static Book *open_like_result(const Job *job, GError **error)
         return book;
     }
     /* It is read more than once, which a pipe cannot be. */
-    if (!g_file_test(job->original, G_FILE_TEST_IS_REGULAR)) {
-        fail(error, FAIL_INPUT, "there is no file %s", job->original);
-        return NULL;
-    }
+    if (!g_file_test(job->original, G_FILE_TEST_IS_REGULAR))
+        return fail_null(error, FAIL_INPUT, "there is no file %s", job->original);
     g_autoptr(GBytes) file = file_read(job->original, error);
     if (!file)
         return NULL;

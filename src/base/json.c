@@ -71,9 +71,9 @@ json_t *json_texts(const GPtrArray *texts)
 GPtrArray *json_to_texts(const json_t *list)
 {
     GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (json_is_string(json_array_get(list, i)))
-            g_ptr_array_add(texts, g_strdup(json_string_value(json_array_get(list, i))));
+    EACH_JSON (item, list)
+        if (json_is_string(item))
+            g_ptr_array_add(texts, g_strdup(json_string_value(item)));
     return texts;
 }
 
@@ -135,11 +135,9 @@ static void start_line(GString *out, int depth)
 static void write_object(GString *out, const json_t *object, int depth)
 {
     int inner = depth < 0 ? -1 : depth + 1;
-    const char *key;
-    json_t *member;
     size_t written = 0;
     g_string_append_c(out, '{');
-    json_object_foreach ((json_t *)object, key, member) {
+    EACH_MEMBER (key, member, object) {
         if (written++)
             g_string_append_c(out, ',');
         start_line(out, inner);

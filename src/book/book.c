@@ -71,10 +71,8 @@ Book *book_open_bytes(GBytes *file, const char *name, GError **error)
 {
     Package *package = package_open(file, error);
     Book *book = package ? book_from_package(package, strings_new(), error) : NULL;
-    if (!book) {
-        fail_at(error, "%s", name);
-        return NULL;
-    }
+    if (!book)
+        return fail_at_null(error, "%s", name);
     book->private->file = g_bytes_ref(file);
     g_strlcpy(book->private->opened_extension, file_extension(name),
               sizeof book->private->opened_extension);
@@ -220,15 +218,12 @@ static bool take_kind_of(Book *book, const char *name, GError **error)
 
 GBytes *book_to_bytes(Book *book, const char *name, GError **error)
 {
-    if (book_sheet_count(book) == 0) {
-        fail(error, FAIL_REFUSED, "a workbook needs at least one sheet; add one first");
-        return NULL;
-    }
+    if (book_sheet_count(book) == 0)
+        return fail_null(error, FAIL_REFUSED, "a workbook needs at least one sheet; add one first");
     if (!take_kind_of(book, name, error) || !book_remove_leftovers(book, error))
         return NULL;
     bool formulas_moved = book->structure_revision > 0;
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        Sheet *sheet = book_sheet_at(book, i);
+    EACH_SHEET (sheet, book) {
         if (!sheet_needs_saving(sheet))
             continue;
         if (!sheet_save(sheet, error))

@@ -68,7 +68,7 @@ unsigned sheet_add_detail(Sheet *sheet, const Formula *detail);
 /* A record that several cells share holds the rare attributes of only the first. */
 static inline bool formula_owns_markup(const Formula *formula, Address at)
 {
-    return formula->kind != FORMULA_SHARED || range_contains(range_of(formula->origin), at) ||
+    return formula->kind != FORMULA_SHARED || address_equal(formula->origin, at) ||
            range_equal(formula->area, range_of(at));
 }
 

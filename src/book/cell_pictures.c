@@ -45,14 +45,12 @@ static GHashTable *find_freed_values(Book *book)
     GHashTable *freed = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < values->len; i++)
         g_hash_table_add(freed, values->pdata[i]);
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        const Sheet *sheet = book_sheet_at(book, i);
+    EACH_SHEET (sheet, book)
         EACH_CELL (cell, at, sheet) {
             size_t number = value_link_of(sheet, cell);
             if (number >= 1 && number <= values->len)
                 g_hash_table_remove(freed, values->pdata[number - 1]);
         }
-    }
     return freed;
 }
 

@@ -58,8 +58,7 @@ void sheet_filter_by(Sheet *sheet, int column, const GPtrArray *texts)
         xml_append(filter_xml(root), "<filterColumn colId=\"%d\"><filters/></filterColumn>",
                    column - filter_range(root).left)
             ->first;
-    for (guint i = 0; i < texts->len; i++) {
-        const char *text = texts->pdata[i];
+    EACH (const char, text, texts) {
         if (*text)
             xml_append(list, "<filter val=\"%s\"/>", text);
         else
@@ -109,8 +108,7 @@ static void follow_filter(XmlNode *filter, const Move *move, Range before, Range
 static void follow_sort_states(XmlNode *top, const Move *move)
 {
     g_autoptr(GPtrArray) states = nodes_below(top, "sortState");
-    for (guint i = 0; i < states->len; i++) {
-        XmlNode *state = states->pdata[i];
+    EACH (XmlNode, state, states) {
         Range range;
         bool whole = node_range(state, "ref", &range) && move_fate(move, range) != FATE_TORN &&
                      node_follow(state, "ref", move);

@@ -15,8 +15,8 @@ void sheet_note_deletion(Sheet *sheet)
 
 bool book_has_losses(const Book *book)
 {
-    for (int i = 0; i < book_sheet_count(book); i++)
-        if (!range_is_empty(book_sheet_at(book, i)->lost))
+    EACH_SHEET (sheet, book)
+        if (!range_is_empty(sheet->lost))
             return true;
     return book->private->lost_sheet;
 }
@@ -28,10 +28,8 @@ void book_keep_preview(Book *book)
 
 void book_forget_losses(Book *book)
 {
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        Sheet *sheet = book_sheet_at(book, i);
+    EACH_SHEET (sheet, book)
         sheet->edited = sheet->lost = (Range){0};
-    }
     book->private->lost_sheet = false;
     book->private->content_removed = false;
 }
@@ -87,8 +85,7 @@ static void drop_stale_link(Sheet *sheet, const Hyperlink *link)
 
 void book_drop_stale_links(Book *book)
 {
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        Sheet *sheet = book_sheet_at(book, i);
+    EACH_SHEET (sheet, book) {
         if (!sheet->private->old_texts)
             continue;
         g_autoptr(GArray) links = sheet_hyperlinks(sheet);
@@ -202,8 +199,7 @@ bool book_remove_leftovers(Book *book, GError **error)
     if (book_has_losses(book) && !cell_pictures_forget(book, error))
         return false;
     g_autoptr(GPtrArray) freed = g_ptr_array_new();
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        Sheet *sheet = book_sheet_at(book, i);
+    EACH_SHEET (sheet, book) {
         if (!range_is_empty(sheet->lost))
             sheet_filters_forget_values(sheet);
         bool frame_changed = sheet->private->frame_was_changed || xml_revision(sheet_xml(sheet));

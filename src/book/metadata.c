@@ -194,8 +194,7 @@ static GByteArray *read_errors(Book *book)
     g_autoptr(GPtrArray) values = metadata_linked_values(book);
     g_autoptr(GPtrArray) structures = list_children(read_part(book, &structures_part), "s");
     GByteArray *errors = g_byte_array_new();
-    for (guint i = 0; i < values->len; i++) {
-        const XmlNode *value = values->pdata[i];
+    EACH (const XmlNode, value, values) {
         guint8 error = error_in(value, listed(structures, xml_get_int(value, "s", -1)));
         g_byte_array_append(errors, &error, 1);
     }

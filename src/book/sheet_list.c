@@ -15,17 +15,16 @@ Sheet *book_find_sheet(const Book *book, const char *name)
 
 Sheet *book_sheet_with_id(const Book *book, int id)
 {
-    for (int i = 0; i < book_sheet_count(book); i++)
-        if (book_sheet_at(book, i)->id == id)
-            return book_sheet_at(book, i);
+    EACH_SHEET (sheet, book)
+        if (sheet->id == id)
+            return sheet;
     return NULL;
 }
 
 static Sheet *first_worksheet(const Book *book)
 {
     Sheet *hidden = NULL;
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        Sheet *sheet = book_sheet_at(book, i);
+    EACH_SHEET (sheet, book) {
         if (sheet->is_worksheet && sheet_visibility(sheet) == SHEET_VISIBLE)
             return sheet;
         if (sheet->is_worksheet && !hidden)
@@ -40,8 +39,8 @@ Sheet *book_choose_sheet(Book *book, const char *name, GError **error)
     if (sheet && sheet->is_worksheet)
         return sheet;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (int i = 0; i < book_sheet_count(book); i++)
-        g_ptr_array_add(names, book_sheet_at(book, i)->name);
+    EACH_SHEET (other, book)
+        g_ptr_array_add(names, other->name);
     if (sheet)
         fail(error, FAIL_USAGE, "'%s' is a chart or dialog sheet, which has no cells", sheet->name);
     else if (name)
@@ -59,8 +58,8 @@ Sheet *book_sheet(Book *book, const char *name, GError **error)
 
 bool book_load_sheets(Book *book, GError **error)
 {
-    for (int i = 0; i < book_sheet_count(book); i++)
-        if (!sheet_load(book_sheet_at(book, i), error))
+    EACH_SHEET (sheet, book)
+        if (!sheet_load(sheet, error))
             return false;
     return true;
 }

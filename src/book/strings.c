@@ -127,12 +127,10 @@ static const String *find_interned(Strings *strings, const String *string)
 
 const String *strings_intern(Strings *strings, const char *text, size_t length, GError **error)
 {
-    if (length > MAX_CELL_TEXT && text_utf16_length(text, length) > MAX_CELL_TEXT) {
-        fail(error, FAIL_LIMIT,
-             "a text of %zu characters is over Excel's limit of 32,767 for a cell",
-             text_utf16_length(text, length));
-        return NULL;
-    }
+    if (length > MAX_CELL_TEXT && text_utf16_length(text, length) > MAX_CELL_TEXT)
+        return fail_null(error, FAIL_LIMIT,
+                         "a text of %zu characters is over Excel's limit of 32,767 for a cell",
+                         text_utf16_length(text, length));
     Arena *arena = strings_arena(strings);
     Span span = {text, length};
     String *string =
@@ -235,10 +233,8 @@ static const char *read_table_window(void *data, const char *at, const char *end
     TableReader *reader = data;
     for (const char *next; !reader->closed && (next = read_table_element(reader, at));)
         at = next;
-    if (reader->items.problem) {
-        fail(error, FAIL_LIMIT, "%s", reader->items.problem);
-        return NULL;
-    }
+    if (reader->items.problem)
+        return fail_null(error, FAIL_LIMIT, "%s", reader->items.problem);
     return reader->closed ? end : at;
 }
 
@@ -262,10 +258,8 @@ const GPtrArray *strings_table(Book *book, GError **error)
     TableReader reader = {table, strings_arena(strings), {text, piece}};
     const char *part = table_part(book);
     if (package_has(book->package, part) &&
-        !window_read(book->package, part, read_table_window, &reader, error)) {
-        fail_at(error, "%s", part);
-        return NULL;
-    }
+        !window_read(book->package, part, read_table_window, &reader, error))
+        return fail_at_null(error, "%s", part);
     strings->saved = table->len;
     strings->table = g_steal_pointer(&table);
     return strings->table;

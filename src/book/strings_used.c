@@ -48,12 +48,10 @@ static bool note_other_sheet(const Sheet *sheet, const StringUse *usage, GError 
 
 static bool note_sheets(Book *book, StringUse *usage, GError **error)
 {
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        Sheet *sheet = book_sheet_at(book, i);
+    EACH_SHEET (sheet, book)
         if (sheet->is_worksheet ? !sheet_scan(sheet, note_row, usage, error)
                                 : !note_other_sheet(sheet, usage, error))
             return false;
-    }
     return true;
 }
 

@@ -17,8 +17,8 @@ static bool finish_all(Engine *engine, GError **error)
     if (!engine_report(engine, error))
         return false;
     /* Every stored value has now been weighed against these. */
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        SheetState *state = engine_state(engine, book_sheet_at(book, i));
+    EACH_SHEET (sheet, book) {
+        SheetState *state = engine_state(engine, sheet);
         range_index_clear(&state->edits);
         cell_set_clear(&state->altered);
     }
@@ -42,8 +42,7 @@ bool calc_all(Book *book, GError **error)
         return false;
     if (!engine_open_formula_sheets(engine))
         return engine_report(engine, error);
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        Sheet *sheet = book_sheet_at(book, i);
+    EACH_SHEET (sheet, book) {
         SheetState *state = engine_state(engine, sheet);
         EACH_FORMULA_CELL (cell, at, sheet, WHOLE_SHEET)
             if (cell->mark != MARK_DIRTY)
@@ -55,8 +54,7 @@ bool calc_all(Book *book, GError **error)
 /* A dynamic formula is stored as an array formula that points into the metadata. */
 static bool mark_dynamic_formulas(Book *book, GError **error)
 {
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        Sheet *sheet = book_sheet_at(book, i);
+    EACH_SHEET (sheet, book) {
         if (!sheet->cells_changed || !engine_state(engine_of(book), sheet)->arrays.entries)
             continue;
         const char *kept = NULL;
@@ -83,10 +81,9 @@ GBytes *calc_to_bytes(Book *book, const char *name, GError **error)
     if (!calc_update(book, error) || !pivot_caches_forget(book, error) ||
         !calc_update(book, error) || !mark_dynamic_formulas(book, error))
         return NULL;
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        if (engine_state(engine_of(book), book_sheet_at(book, i))->unknown.count)
+    EACH_SHEET (sheet, book)
+        if (engine_state(engine_of(book), sheet)->unknown.count)
             xml_set(book_ensure(book, "calcPr"), "fullCalcOnLoad", "1");
-    }
     chart_caches_refresh(book);
     return book_to_bytes(book, name, error);
 }
@@ -113,7 +110,7 @@ bool calc_check_writable(Sheet *sheet, Address at, GError **error)
         return false;
     SheetState *state = engine_state(engine, sheet);
     engine_open(engine, state);
-    const Formula *formula = cell_formula(sheet, sheet_cell(sheet, engine_anchor(state, at)));
+    const Formula *formula = sheet_formula_at(sheet, engine_anchor(state, at));
     return !formula || formula->kind == FORMULA_DYNAMIC ||
            fail(error, FAIL_REFUSED,
                 "%s is part of the array formula in %s; include all of it, or clear it first",
@@ -137,9 +134,8 @@ const GArray *calc_problems(Book *book)
 {
     Engine *engine = engine_of(book);
     GArray *list = g_array_set_size(engine->problem_list, 0);
-    for (int i = 0; i < book_sheet_count(book); i++)
-        g_hash_table_foreach(engine_state(engine, book_sheet_at(book, i))->problems, list_problem,
-                             list);
+    EACH_SHEET (sheet, book)
+        g_hash_table_foreach(engine_state(engine, sheet)->problems, list_problem, list);
     g_array_sort(list, compare_problems);
     return list;
 }

@@ -39,9 +39,7 @@ static DataState add_area(Renewal *renewal, const char *formula)
 /* Told without loading a sheet. Only evaluating a name tells where it leads. */
 static bool may_have_changed(Book *book, const char *reference)
 {
-    g_autofree char *scratch = g_malloc(lexer_scratch_size(reference));
-    Lexer lexer = lexer_start(reference, scratch);
-    for (Token token; lexer_next(&lexer, &token);) {
+    EACH_TOKEN (token, reference) {
         const Sheet *sheet = token.sheet ? book_find_sheet(book, token.sheet) : NULL;
         if (token.kind == TOKEN_NAME || token.kind == TOKEN_TABLE)
             return true;
@@ -59,9 +57,7 @@ static DataState find_areas(Renewal *renewal, const char *reference)
     if (!renewal->forced && !may_have_changed(book, reference))
         return DATA_UNCHANGED;
     g_array_set_size(renewal->areas, 0);
-    g_autofree char *scratch = g_malloc(lexer_scratch_size(reference));
-    Lexer lexer = lexer_start(reference, scratch);
-    for (Token token; lexer_next(&lexer, &token);) {
+    EACH_TOKEN (token, reference) {
         if (token.kind == TOKEN_SYMBOL && strchr("(,)", token.symbol))
             continue;
         /* In a chart, [0] is this workbook. */
@@ -85,7 +81,7 @@ static DataState find_areas(Renewal *renewal, const char *reference)
 
 static const char *format_code_of(Area area)
 {
-    return book_style(area.sheet->book, sheet_style(area.sheet, range_corner(area.range)))->format;
+    return sheet_style_at(area.sheet, range_corner(area.range))->format;
 }
 
 static void append_shown(GString *out, const Sheet *sheet, const Format *format, Value value)
@@ -225,9 +221,9 @@ static void renew_beside(Renewal *renewal, const XmlNode *formula)
 
 static Sheet *first_worksheet(Book *book)
 {
-    for (int i = 0; i < book_sheet_count(book); i++)
-        if (book_sheet_at(book, i)->is_worksheet)
-            return book_sheet_at(book, i);
+    EACH_SHEET (sheet, book)
+        if (sheet->is_worksheet)
+            return sheet;
     return NULL;
 }
 
@@ -277,8 +273,8 @@ static void refresh_text_boxes(Sheet *sheet)
 void chart_caches_refresh(Book *book)
 {
     bool edited = book_has_losses(book);
-    for (int i = 0; i < book_sheet_count(book); i++)
-        edited |= !range_is_empty(book_sheet_at(book, i)->edited);
+    EACH_SHEET (sheet, book)
+        edited |= !range_is_empty(sheet->edited);
     g_autoptr(GPtrArray) parts = package_parts(book->package);
     for (unsigned i = 0; i < parts->len; i++) {
         const char *part = parts->pdata[i], *type = package_content_type(book->package, part);

@@ -66,8 +66,7 @@ static void add_named_source(PivotCache *cache, Sheet *home, const char *name)
 static void find_sources(PivotCache *cache)
 {
     g_autoptr(GPtrArray) sources = pivot_cache_sources(cache->xml);
-    for (guint i = 0; i < sources->len; i++) {
-        const XmlNode *source = sources->pdata[i];
+    EACH (const XmlNode, source, sources) {
         g_autofree char *sheet_name = xstring_decode(xml_get(source, "sheet", ""));
         Area area = {.sheet = book_find_sheet(cache->book, sheet_name)};
         const char *name = xml_get(source, "name", NULL);
@@ -82,8 +81,7 @@ static void find_sources(PivotCache *cache)
 
 static bool find_tables(PivotCache *cache, GError **error)
 {
-    for (int i = 0; i < book_sheet_count(cache->book); i++) {
-        Sheet *sheet = book_sheet_at(cache->book, i);
+    EACH_SHEET (sheet, cache->book) {
         g_autoptr(GArray) pivots = sheet_pivots(sheet);
         EACH_ITEM (const PivotTable, pivot, pivots) {
             if (g_strcmp0(pivot->cache_part, cache->part) != 0)

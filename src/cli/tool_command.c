@@ -19,12 +19,10 @@ static void list_tools(const ToolContext *context, const char *job)
                                    : IN_EDIT;
     g_autoptr(GPtrArray) tools = tools_offered(context, where);
     g_autoptr(json_t) list = json_array();
-    for (unsigned i = 0; i < tools->len; i++) {
-        const Tool *tool = tools->pdata[i];
+    EACH (const Tool, tool, tools)
         json_array_append_new(list, json_pack("{ss ss so}", "name", tool->name, "description",
                                               tool->description, "input_schema",
                                               tool_schema(context, tool)));
-    }
     print_json(list);
 }
 

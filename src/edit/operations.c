@@ -59,8 +59,7 @@ const Operation *operation_find(const char *name, GError **error)
 {
     const GPtrArray *all = operations_all();
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (unsigned i = 0; i < all->len; i++) {
-        const Operation *operation = all->pdata[i];
+    EACH (const Operation, operation, all) {
         if (g_str_equal(operation->name, name))
             return operation;
         g_ptr_array_add(names, (char *)operation->name);
@@ -95,7 +94,7 @@ bool operation_apply(Book *book, Root *root, json_t *operation, GString *effect,
     if (found->on_sheet) {
         const json_t *sheet = json_object_get(operation, "sheet");
         g_autofree char *sheet_name =
-            sheet && !json_is_null(sheet) ? value_to_string(json_to_value(sheet)) : NULL;
+            sheet && !json_is_null(sheet) ? json_scalar_text(sheet) : NULL;
         json_object_del(arguments, "sheet");
         if (!(call.sheet = book_sheet(book, sheet_name, error)))
             return fail_at(error, "%s", name);

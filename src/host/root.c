@@ -185,10 +185,9 @@ Root *root_open(const char *folder, GError **error)
 {
     char resolved[PATH_MAX];
     int descriptor = realpath(folder, resolved) ? open(resolved, OPEN_FOLDER) : -1;
-    if (descriptor < 0) {
-        fail(error, FAIL_INPUT, "cannot open the folder %s: %s", folder, g_strerror(errno));
-        return NULL;
-    }
+    if (descriptor < 0)
+        return fail_null(error, FAIL_INPUT, "cannot open the folder %s: %s", folder,
+                         g_strerror(errno));
     Root *root = g_new(Root, 1);
     *root = (Root){g_strdup(resolved), g_canonicalize_filename(folder, NULL), descriptor, true};
     return root;

@@ -69,8 +69,7 @@ static json_t *list_tools(const Request *request)
 {
     g_autoptr(GPtrArray) tools = tools_offered(request->context, OVER_MCP);
     json_t *list = json_array();
-    for (unsigned i = 0; i < tools->len; i++) {
-        const Tool *tool = tools->pdata[i];
+    EACH (const Tool, tool, tools) {
         json_t *hints = json_pack("{sbsb}", "readOnlyHint", tool->read_only, "openWorldHint",
                                   request->context->allow_urls);
         json_array_append_new(list, json_pack("{ss ss* ss so so}", "name", tool->name, "title",
@@ -85,10 +84,8 @@ static json_t *list_tools(const Request *request)
 static json_t *call_tool(const Request *request)
 {
     const Tool *tool = tool_find(json_get_text(request->params, "name", ""), request->error);
-    if (!tool || !(tool->offered & OVER_MCP)) {
-        fail(request->error, FAIL_USAGE, "that tool is offered only in jobs");
-        return NULL;
-    }
+    if (!tool || !(tool->offered & OVER_MCP))
+        return fail_null(request->error, FAIL_USAGE, "that tool is offered only in jobs");
     json_t *given = json_object_get(request->params, "arguments");
     g_autoptr(json_t) arguments =
         given && !json_is_null(given) ? json_incref(given) : json_object();
@@ -139,10 +136,8 @@ static json_t *get_prompt(const Request *request)
     while (i < G_N_ELEMENTS(prompts) &&
            !g_str_equal(prompts[i].name, json_get_text(request->params, "name", "")))
         i++;
-    if (i == G_N_ELEMENTS(prompts)) {
-        fail(request->error, FAIL_USAGE, "the prompts are fill, make and edit");
-        return NULL;
-    }
+    if (i == G_N_ELEMENTS(prompts))
+        return fail_null(request->error, FAIL_USAGE, "the prompts are fill, make and edit");
     g_autofree char *path = g_strdup_printf("prompts/%s.md", prompts[i].name);
     g_autoptr(GString) text = g_string_new(embedded_file(path));
     g_string_append(text, "\nHere, run_lua stands in for the shell and file tools, and "

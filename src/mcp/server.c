@@ -124,8 +124,8 @@ static json_t *respond_to_all(ToolContext *context, json_t *messages)
     if (json_array_size(messages) == 0)
         return mcp_respond(context, messages);
     g_autoptr(json_t) responses = json_array();
-    for (size_t i = 0; i < json_array_size(messages); i++)
-        json_array_append_new(responses, mcp_respond(context, json_array_get(messages, i)));
+    EACH_JSON (message, messages)
+        json_array_append_new(responses, mcp_respond(context, message));
     return json_array_size(responses) ? g_steal_pointer(&responses) : NULL;
 }
 

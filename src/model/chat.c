@@ -6,9 +6,8 @@ static json_t *make_request(const Conversation *conversation, const RequestOptio
     json_t *messages =
         json_pack("[o]", protocol_message("system", json_text(conversation->system)));
     json_array_extend(messages, conversation->messages);
-    json_t *tools = json_array(), *tool;
-    size_t i;
-    json_array_foreach (conversation->tools, i, tool)
+    json_t *tools = json_array();
+    EACH_JSON (tool, conversation->tools)
         json_array_append_new(tools, json_pack("{ss sO}", "type", "function", "function", tool));
     return json_pack("{so so si s{sb} ss* ss*}", "messages", messages, "tools", tools,
                      options->wants_completion_tokens ? "max_completion_tokens" : "max_tokens",
@@ -56,15 +55,15 @@ static void take_call(Reply *reply, const json_t *piece)
 /* OpenRouter streams each of its reasoning_details in pieces, and wants them back whole. */
 static void take_reasoning_detail(Reply *reply, json_t *piece)
 {
-    json_t *last = json_array_get(reply->parts, json_array_size(reply->parts) - 1), *value;
-    const char *type = json_get_text(piece, "type", ""), *key;
+    json_t *last = json_array_get(reply->parts, json_array_size(reply->parts) - 1);
+    const char *type = json_get_text(piece, "type", "");
     if (!last || !g_str_equal(type, json_get_text(last, "type", "")) ||
         g_str_equal(type, "reasoning.encrypted") ||
         json_get_int(last, "index", 0) != json_get_int(piece, "index", 0)) {
         json_array_append_new(reply->parts, json_deep_copy(piece));
         return;
     }
-    json_object_foreach (piece, key, value)
+    EACH_MEMBER (key, value, piece)
         if (g_str_equal(key, "text") || g_str_equal(key, "summary"))
             protocol_append(last, key, json_string_value(value));
         else if (json_string_length(value))
@@ -125,13 +124,11 @@ static void add_reply(json_t *messages, const Reply *reply)
     if (json_array_size(reply->parts))
         json_object_set(message, "reasoning_details", reply->parts);
     g_autoptr(json_t) calls = json_array();
-    for (unsigned i = 0; i < reply->calls->len; i++) {
-        const ModelCall *call = reply->calls->pdata[i];
+    EACH (const ModelCall, call, reply->calls)
         json_array_append_new(calls, json_pack("{ss ss s{ss ss} sO*}", "id", call->id, "type",
                                                "function", "function", "name", call->name,
                                                "arguments", call_replayed_arguments(call),
                                                "extra_content", call->extra));
-    }
     if (reply->calls->len)
         json_object_set(message, "tool_calls", calls);
     json_array_append_new(messages, message);

@@ -35,10 +35,8 @@ GHashTable *dotenv_read(const char *path, GError **error)
         return NULL;
     size_t size;
     const char *data = g_bytes_get_data(file, &size);
-    if (size && memchr(data, 0, size)) {
-        fail(error, FAIL_INPUT, "%s is not plain text; save it as UTF-8", path);
-        return NULL;
-    }
+    if (size && memchr(data, 0, size))
+        return fail_null(error, FAIL_INPUT, "%s is not plain text; save it as UTF-8", path);
     g_autofree char *text = g_utf8_make_valid(size ? data : "", size);
     g_auto(GStrv) lines =
         g_strsplit_set(text + (g_str_has_prefix(text, "\uFEFF") ? 3 : 0), "\r\n", -1);

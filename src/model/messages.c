@@ -4,9 +4,8 @@
 static json_t *make_request(const Conversation *conversation, const RequestOptions *options)
 {
     const Settings *settings = options->settings;
-    json_t *tools = json_array(), *tool;
-    size_t i;
-    json_array_foreach (conversation->tools, i, tool)
+    json_t *tools = json_array();
+    EACH_JSON (tool, conversation->tools)
         json_array_append_new(tools,
                               json_pack("{sO sO sO}", "name", json_object_get(tool, "name"),
                                         "description", json_object_get(tool, "description"),
@@ -122,10 +121,9 @@ static bool is_replayable(const json_t *block, const Reply *reply)
 
 static void add_reply(json_t *messages, const Reply *reply)
 {
-    json_t *content = json_array(), *part;
-    size_t i;
+    json_t *content = json_array();
     unsigned next_call = 0;
-    json_array_foreach (reply->parts, i, part) {
+    EACH_JSON (part, reply->parts) {
         json_t *block = json_object_get(part, "block");
         if (has_type(block, "tool_use")) {
             json_t *input = call_arguments(reply->calls->pdata[next_call++], NULL);

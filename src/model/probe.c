@@ -68,9 +68,7 @@ static int loaded_context(const Model *model)
     int status;
     g_autoptr(json_t) running = fetch(model, "/api/ps", NULL, &status);
     g_autofree char *tagged = g_strconcat(model->settings->model, ":latest", NULL);
-    size_t i;
-    json_t *entry;
-    json_array_foreach (json_object_get(running, "models"), i, entry) {
+    EACH_JSON (entry, json_object_get(running, "models")) {
         const char *name = json_get_text(entry, "name", "");
         if (!g_ascii_strcasecmp(name, model->settings->model) || !g_ascii_strcasecmp(name, tagged))
             return json_get_int(entry, "context_length", 0);
@@ -80,9 +78,7 @@ static int loaded_context(const Model *model)
 
 static bool has_capability(const json_t *facts, const char *name)
 {
-    size_t i;
-    json_t *capability;
-    json_array_foreach (json_object_get(facts, "capabilities"), i, capability)
+    EACH_JSON (capability, json_object_get(facts, "capabilities"))
         if (!g_strcmp0(json_string_value(capability), name))
             return true;
     return false;

@@ -3,9 +3,8 @@
 
 static json_t *make_request(const Conversation *conversation, const RequestOptions *options)
 {
-    json_t *tools = json_array(), *tool;
-    size_t i;
-    json_array_foreach (conversation->tools, i, tool) {
+    json_t *tools = json_array();
+    EACH_JSON (tool, conversation->tools) {
         /* Strict mode is the default here, and makes the model fill in every optional argument. */
         json_t *flat = json_pack("{ss sb}", "type", "function", "strict", false);
         json_object_update(flat, tool);

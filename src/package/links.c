@@ -212,8 +212,7 @@ void package_release_all(Package *package, const GPtrArray *parts)
         EACH_ITEM (const Link, link, links)
             g_hash_table_add(linked, (char *)link->target);
     }
-    for (unsigned i = 0; i < parts->len; i++) {
-        const char *part = parts->pdata[i];
+    EACH (const char, part, parts) {
         if (g_hash_table_contains(linked, part))
             continue;
         /* package_remove reads every link, which is too slow for thousands of pictures. */

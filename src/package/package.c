@@ -1,6 +1,7 @@
 /* Parts and their content types. */
 #include "package/package.h"
 
+#include "base/array.h"
 #include "base/memory.h"
 #include "package/foreign.h"
 #include "package/markup.h"
@@ -99,8 +100,8 @@ static void add_entry(void *package, const char *name, Packed packed)
 static bool unpacks_modestly(const Package *package, GBytes *file, GError **error)
 {
     double size = 0;
-    for (unsigned i = 0; i < package->parts->len; i++)
-        size += (double)((const Part *)package->parts->pdata[i])->packed.size;
+    EACH (const Part, part, package->parts)
+        size += (double)part->packed.size;
     return size <= MAX_DENSE_FILE_BYTES ||
            size <= (double)g_bytes_get_size(file) * MAX_PACKING_RATIO ||
            fail(error, FAIL_LIMIT,
@@ -156,8 +157,8 @@ Package *package_copy(Package *package)
 GPtrArray *package_parts(const Package *package)
 {
     GPtrArray *names = g_ptr_array_sized_new(package->parts->len);
-    for (unsigned i = 0; i < package->parts->len; i++)
-        g_ptr_array_add(names, (char *)((const Part *)package->parts->pdata[i])->name);
+    EACH (const Part, part, package->parts)
+        g_ptr_array_add(names, (char *)part->name);
     return names;
 }
 
@@ -213,8 +214,7 @@ GBytes *package_read(Package *package, const char *part, GError **error)
     g_autoptr(GString) content = g_string_sized_new(found->packed.size);
     if (packed_stream(&found->packed, collect, content, error))
         return g_string_free_to_bytes(g_steal_pointer(&content));
-    fail_at(error, "%s", part);
-    return NULL;
+    return fail_at_null(error, "%s", part);
 }
 
 /* Excel writes HTML's <br> in the older drawing format, which is XML otherwise. */
@@ -355,15 +355,11 @@ GBytes *package_to_bytes(Package *package, GError **error)
             part_compress(part);
         size += g_bytes_get_size(part->packed.bytes) + 256;
     }
-    if (size > MAX_FILE_BYTES) {
-        fail(error, FAIL_LIMIT, "the file would be over the limit of %zu MiB",
-             MAX_FILE_BYTES >> 20);
-        return NULL;
-    }
+    if (size > MAX_FILE_BYTES)
+        return fail_null(error, FAIL_LIMIT, "the file would be over the limit of %zu MiB",
+                         MAX_FILE_BYTES >> 20);
     ZipWriter *writer = zip_writer_new(size);
-    for (unsigned i = 0; i < package->parts->len; i++) {
-        const Part *part = package->parts->pdata[i];
+    EACH (const Part, part, package->parts)
         zip_writer_add(writer, part->name, &part->packed);
-    }
     return zip_writer_finish(writer, error);
 }

@@ -70,11 +70,9 @@ static Range visible_extent(Sheet *sheet, const GArray *drawings)
     g_autoptr(GArray) sparklines = sheet_sparklines(sheet);
     EACH_ITEM (const Sparkline, line, sparklines)
         extent = range_union(extent, range_of(line->at));
-    for (guint i = 0; i < drawings->len; i++) {
-        const Drawing *drawing = &g_array_index(drawings, Drawing, i);
+    EACH_ITEM (const Drawing, drawing, drawings)
         if (!drawing->hidden)
             extent = range_union(extent, measure_anchor_cells(sheet, &drawing->anchor));
-    }
     if (range_is_empty(extent))
         return (Range){1, 1, 10, 5};
     /* A margin before the first cell is part of the design; a long way there is not. */
@@ -114,8 +112,7 @@ static void draw_objects(Scene *scene, const GArray *drawings)
     Range shown = scene_range(scene);
     Box corner =
         measure_range_box(scene->sheet, (Range){shown.top, shown.left, shown.top, shown.left});
-    for (guint i = 0; i < drawings->len; i++) {
-        const Drawing *drawing = &g_array_index(drawings, Drawing, i);
+    EACH_ITEM (const Drawing, drawing, drawings) {
         if (drawing->hidden ||
             !range_overlaps(shown, measure_anchor_cells(scene->sheet, &drawing->anchor)))
             continue;
@@ -151,9 +148,9 @@ static bool draw_chart_sheet(Scene *scene, const GArray *drawings, PictureOption
 {
     if (!open_canvas(scene, chart_sheet.width, chart_sheet.height, options, error))
         return false;
-    for (guint i = 0; i < drawings->len; i++)
-        if (g_array_index(drawings, Drawing, i).kind == DRAWING_CHART)
-            draw_object(scene, &g_array_index(drawings, Drawing, i), box_inset(chart_sheet, 4, 4));
+    EACH_ITEM (Drawing, drawing, drawings)
+        if (drawing->kind == DRAWING_CHART)
+            draw_object(scene, drawing, box_inset(chart_sheet, 4, 4));
     return true;
 }
 

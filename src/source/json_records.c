@@ -196,9 +196,7 @@ static bool add_all(Reader *reader, json_t *node, GError **error)
 
 static bool is_priced_list(json_t *list)
 {
-    const char *key;
-    json_t *member;
-    json_object_foreach (json_array_get(list, 0), key, member)
+    EACH_MEMBER (key, member, json_array_get(list, 0))
         if (field_role(key, NULL) == ROLE_PRICE)
             return true;
     return false;
@@ -207,9 +205,7 @@ static bool is_priced_list(json_t *list)
 /* Moves a group's products into `all`, each with the group's name as its "section". */
 static void take_group(json_t *all, json_t *list, const char *name)
 {
-    size_t i;
-    json_t *item;
-    json_array_foreach (list, i, item)
+    EACH_JSON (item, list)
         if (name && !json_object_get(item, "section"))
             json_object_set_new(item, "section", json_string(name));
     json_array_extend(all, list);
@@ -218,15 +214,12 @@ static void take_group(json_t *all, json_t *list, const char *name)
 /* {"categories": [{"name": "Mugs", "products": [...]}]} with those below it. */
 static void take_categories(json_t *all, json_t *categories)
 {
-    size_t i;
-    const char *key;
-    json_t *category, *member;
-    json_array_foreach (categories, i, category) {
+    EACH_JSON (category, categories) {
         const char *name = NULL;
-        json_object_foreach (category, key, member)
+        EACH_MEMBER (key, member, category)
             if (!name && field_role(key, NULL) == ROLE_TITLE)
                 name = json_string_value(member);
-        json_object_foreach (category, key, member)
+        EACH_MEMBER (key, member, category)
             if (is_priced_list(member))
                 take_group(all, member, name);
             else
@@ -237,15 +230,13 @@ static void take_categories(json_t *all, json_t *categories)
 /* {"mugs": [...], "jugs": [...]} as one array, unless one list is called the products; or NULL. */
 static json_t *products_of_members(json_t *holder)
 {
-    const char *key;
-    json_t *member;
-    json_object_foreach (holder, key, member)
+    EACH_MEMBER (key, member, holder)
         if (!is_priced_list(member) || vocabulary_is(vocabulary_of("catalogues"), key, "records"))
             return NULL;
     if (json_object_size(holder) < 2)
         return NULL;
     json_t *all = json_array();
-    json_object_foreach (holder, key, member)
+    EACH_MEMBER (key, member, holder)
         take_group(all, member, key);
     return all;
 }

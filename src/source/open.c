@@ -225,8 +225,7 @@ static bool count_table_row(void *data, int number, const Value *cells, int coun
 /* A cover sheet of a few lines is passed over. */
 static Sheet *first_table_sheet(Book *book, GError **error)
 {
-    for (int i = 0; i < book_sheet_count(book); i++) {
-        Sheet *sheet = book_sheet_at(book, i);
+    EACH_SHEET (sheet, book) {
         int rows = 0;
         if (!sheet->is_worksheet || sheet_visibility(sheet) != SHEET_VISIBLE)
             continue;
@@ -266,9 +265,7 @@ static bool read_page(Records *records, GBytes *file, GError **error)
             records,
             "%d block(s) of its JSON-LD are too broken to read, so what they declare is missing",
             page->unread_scripts);
-    size_t i;
-    json_t *item;
-    json_array_foreach (page->records, i, item) {
+    EACH_JSON_AT (i, item, page->records) {
         Record *row = records_add_row(records, records_field_count(records), (int)i + 1);
         row->page = 1;
         row->family = records->family_count = json_array_size(page->records) > 1;
@@ -301,10 +298,8 @@ Records *records_parse(GBytes *file, const char *name, const SourceSettings *set
                                       : read_tree(records, kind, file, error);
     if (read && !records->fields->len)
         read = fail(error, FAIL_INPUT, "it is empty");
-    if (!read || !records_within_limits(records, error)) {
-        fail_at(error, "%s", name);
-        return NULL;
-    }
+    if (!read || !records_within_limits(records, error))
+        return fail_at_null(error, "%s", name);
     if (kind != SOURCE_PAGE && !is_todo && !records->settings->as_is) {
         shape_remove_guards(records);
         shape_find_families(records);
@@ -370,8 +365,7 @@ static Records *open_folder(Root *root, const char *path, const SourceSettings *
     g_autoptr(Records) folder = records_new(path, "folder", settings);
     const char *first_skipped = NULL;
     int skipped = 0;
-    for (guint i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
+    EACH (const char, name, names) {
         g_autofree char *inner = g_build_filename(path, name, NULL);
         if (g_str_has_prefix(name, "~$"))
             continue;
@@ -387,11 +381,10 @@ static Records *open_folder(Root *root, const char *path, const SourceSettings *
         if (!records_within_limits(folder, error) || !keep_going(error))
             return NULL;
     }
-    if (!folder->fields->len) {
-        fail(error, FAIL_INPUT,
-             "%s: the folder holds no CSV, TSV, JSON, XML, workbook or saved page", path);
-        return NULL;
-    }
+    if (!folder->fields->len)
+        return fail_null(error, FAIL_INPUT,
+                         "%s: the folder holds no CSV, TSV, JSON, XML, workbook or saved page",
+                         path);
     if (skipped)
         records_note(folder, "%d entries that are no source files are left out, such as '%s'",
                      skipped, first_skipped);

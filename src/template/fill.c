@@ -95,12 +95,11 @@ static bool index_keys(Fill *fill, GError **error)
     fill->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     fill->folded_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     find_usual_columns(fill);
-    for (unsigned i = 0; i < fill->survey->occupied->len; i++) {
-        int row = g_array_index(fill->survey->occupied, int, i);
-        char *key = key_of(sheet_value(fill->sheet, (Address){row, request->key_column}));
+    EACH_ITEM (const int, row, fill->survey->occupied) {
+        char *key = key_of(sheet_value(fill->sheet, (Address){*row, request->key_column}));
         g_hash_table_add(fill->folded_keys, text_match_key(key));
         g_hash_table_insert(fill->keys, key,
-                            GINT_TO_POINTER(g_hash_table_contains(fill->keys, key) ? -1 : row));
+                            GINT_TO_POINTER(g_hash_table_contains(fill->keys, key) ? -1 : *row));
     }
     return true;
 }
@@ -189,7 +188,7 @@ static bool spell_as_listed(Fill *fill, const Validation *validation, Address at
         /* A list written out in the rule has no types: the cell's format decides. */
         Sheet *sheet = fill->sheet;
         bool text = entry->kind != VALUE_TEXT && *validation->formulas[0] == '"' &&
-                    book_style(sheet->book, sheet_style(sheet, at))->format_kind == FORMAT_TEXT;
+                    sheet_style_at(sheet, at)->format_kind == FORMAT_TEXT;
         *value = text ? as_text(fill, *entry) : *entry;
         return true;
     }
@@ -246,7 +245,7 @@ static void note_general(Written *written, int row, Value typed)
 static Value type_value(Fill *fill, int place, Address at, ValidationKind rule, Value value,
                         const char **format)
 {
-    FormatKind kind = book_style(fill->sheet->book, sheet_style(fill->sheet, at))->format_kind;
+    FormatKind kind = sheet_style_at(fill->sheet, at)->format_kind;
     if (kind == FORMAT_TEXT || (fill->request.keep_text && fill->request.keep_text[place]))
         return as_text(fill, value);
     if (format_kind_is_temporal(kind) || rule == VALIDATE_DATE || rule == VALIDATE_TIME)
@@ -364,8 +363,8 @@ bool fill_row(Fill *fill, const Value *values, GError **error)
 
 static bool spell_dependent_list(Fill *fill, int column, GError **error)
 {
-    for (unsigned i = 0; i < fill->rows->len; i++) {
-        Address at = {g_array_index(fill->rows, int, i), column};
+    EACH_ITEM (const int, row, fill->rows) {
+        Address at = {*row, column};
         const Validation *validation = rules_at(fill->rules, at);
         Value given = cell_constant(fill->sheet, sheet_cell(fill->sheet, at)), value = given;
         if (!keep_going(error))
@@ -389,9 +388,8 @@ static bool zeros_tell_apart(Fill *fill, const GArray *padded, int column)
         if (numbers[i] != floor(numbers[i]))
             g_hash_table_add(amounts, &numbers[i]);
     }
-    for (unsigned i = 0; i < fill->rows->len; i++) {
-        Value value =
-            sheet_value(fill->sheet, (Address){g_array_index(fill->rows, int, i), column});
+    EACH_ITEM (const int, row, fill->rows) {
+        Value value = sheet_value(fill->sheet, (Address){*row, column});
         if (value.kind == VALUE_NUMBER && g_hash_table_contains(amounts, &value.number))
             return true;
     }
@@ -400,8 +398,8 @@ static bool zeros_tell_apart(Fill *fill, const GArray *padded, int column)
 
 static bool keep_all_as_text(Fill *fill, int column, GError **error)
 {
-    for (unsigned i = 0; i < fill->rows->len; i++) {
-        Address at = {g_array_index(fill->rows, int, i), column};
+    EACH_ITEM (const int, row, fill->rows) {
+        Address at = {*row, column};
         Value value = cell_constant(fill->sheet, sheet_cell(fill->sheet, at));
         if (value.kind == VALUE_NUMBER &&
             !set_cell(fill->sheet, at, as_text(fill, value), NULL, error))

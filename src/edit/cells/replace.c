@@ -96,8 +96,8 @@ static bool consider(Replacer *replacer, Sheet *sheet, Address at, const Cell *c
 
 static bool lies_in_any(const GArray *ranges, Address at)
 {
-    for (guint i = 0; i < ranges->len; i++)
-        if (range_contains(g_array_index(ranges, Range, i), at))
+    EACH_ITEM (const Range, range, ranges)
+        if (range_contains(*range, at))
             return true;
     return false;
 }
@@ -148,10 +148,8 @@ static GRegex *compile(const json_t *arguments, GError **error)
 {
     Value find = json_to_value(json_object_get(arguments, "find"));
     g_autofree char *text = value_to_string(find);
-    if (!*text) {
-        fail(error, FAIL_USAGE, "find is empty");
-        return NULL;
-    }
+    if (!*text)
+        return fail_null(error, FAIL_USAGE, "find is empty");
     g_autofree char *escaped =
         json_get_flag(arguments, "regex", false) ? g_strdup(text) : g_regex_escape_string(text, -1);
     g_autofree char *whole = g_strdup_printf("\\A(?:%s)\\z", escaped);
@@ -188,11 +186,9 @@ static bool run_replace(OperationCall *call, GError **error)
         replacements,
         number};
     bool everywhere = json_get_flag(arguments, "all_sheets", false);
-    for (int i = 0; i < book_sheet_count(call->book); i++) {
-        Sheet *sheet = book_sheet_at(call->book, i);
+    EACH_SHEET (sheet, call->book)
         if ((everywhere || sheet == call->sheet) && !search_sheet(&replacer, sheet, range, error))
             return false;
-    }
     EACH_ITEM (const Replacement, replacement, replacements)
         if (!apply(&replacer, replacement, error))
             return false;
@@ -203,9 +199,9 @@ static bool run_replace(OperationCall *call, GError **error)
     g_string_append_printf(call->effect, "replaced in %u cell(s)", replacements->len);
     book_drop_stale_links(call->book);
     int links = 0;
-    for (int i = 0; i < book_sheet_count(call->book); i++)
-        if (everywhere || book_sheet_at(call->book, i) == call->sheet)
-            links += count_matching_links(&replacer, book_sheet_at(call->book, i), range);
+    EACH_SHEET (other, call->book)
+        if (everywhere || other == call->sheet)
+            links += count_matching_links(&replacer, other, range);
     if (links)
         g_string_append_printf(call->effect,
                                "; the address of %d link(s) still holds the text: change those "

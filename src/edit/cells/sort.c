@@ -159,8 +159,7 @@ static SortColumn *classify(Sorter *sorter, const Formula *formula, Address at)
 {
     SortColumn *column = &sorter->columns[at.column - sorter->rows.left];
     if (formula != column->seen) {
-        g_autofree char *text = formula_translate(formula->text, at.row - formula->origin.row,
-                                                  at.column - formula->origin.column);
+        g_autofree char *text = formula_text_at(formula, at);
         sorter->from = at;
         sorter->runs = false;
         sorter->slides = true;
@@ -193,8 +192,7 @@ static void carry_formula(Sorter *sorter, Cell *cell, Address from, Address to)
         formula_reshare(formula, to, false);
         return;
     }
-    g_autofree char *text = formula_translate(formula->text, from.row - formula->origin.row,
-                                              from.column - formula->origin.column);
+    g_autofree char *text = formula_text_at(formula, from);
     g_autofree char *followed = formula_rewrite(text, follow_sorted_reference, sorter);
     if (formula->kind == FORMULA_SHARED) {
         cell->detail = sheet_copy_detail(sorter->sheet, sorter->sheet, cell->detail);
@@ -329,17 +327,16 @@ static bool check_sortable(Sheet *sheet, Range rows, GError **error)
     const GArray *merges = sheet_merges(sheet);
     g_autofree int *counts = g_new0(int, range_width(rows));
     for (int pass = 0; pass < 2; pass++)
-        for (guint i = 0; i < merges->len; i++) {
-            Range merge = g_array_index(merges, Range, i);
-            if (!range_overlaps(merge, rows))
+        EACH_ITEM (const Range, merge, merges) {
+            if (!range_overlaps(*merge, rows))
                 continue;
-            int *count = &counts[MAX(merge.left - rows.left, 0)];
+            int *count = &counts[MAX(merge->left - rows.left, 0)];
             *count += !pass;
-            if (!range_covers(rows, merge) || range_height(merge) > 1 ||
+            if (!range_covers(rows, *merge) || range_height(*merge) > 1 ||
                 (pass && *count != range_height(rows)))
                 return fail(error, FAIL_REFUSED,
                             "%s is merged, so its rows cannot be sorted; unmerge it first",
-                            range_name(merge).text);
+                            range_name(*merge).text);
         }
     return true;
 }
@@ -454,7 +451,7 @@ static void mend_sort(json_t *arguments)
         if (!json_is_object(key))
             continue;
         mend_order(key);
-        g_autofree char *column = value_to_string(json_to_value(json_object_get(key, "column")));
+        g_autofree char *column = json_scalar_text(json_object_get(key, "column"));
         json_array_set_new(keys, i,
                            json_sprintf("%s %s", column, json_get_text(key, "order", "asc")));
     }

@@ -52,11 +52,11 @@ Range cells_extend(Sheet *sheet, Range range)
 bool cells_check_plain(Sheet *sheet, Range range, GError **error)
 {
     g_autoptr(GArray) areas = generated_areas(sheet);
-    for (unsigned i = 0; i < areas->len; i++)
-        if (range_overlaps(g_array_index(areas, Range, i), range))
+    EACH_ITEM (const Range, area, areas)
+        if (range_overlaps(*area, range))
             return fail(error, FAIL_REFUSED,
                         "%s reaches into %s, which an array formula or a pivot table fills",
-                        range_name(range).text, range_name(g_array_index(areas, Range, i)).text);
+                        range_name(range).text, range_name(*area).text);
     return true;
 }
 
@@ -70,8 +70,8 @@ static json_t *as_rows(json_t *list, Range range)
     if (range_width(range) > 1 || range_height(range) == 1)
         return json_pack("[O]", list);
     json_t *rows = json_array();
-    for (size_t i = 0; i < json_array_size(list); i++)
-        json_array_append_new(rows, json_pack("[O]", json_array_get(list, i)));
+    EACH_JSON (item, list)
+        json_array_append_new(rows, json_pack("[O]", item));
     return rows;
 }
 
@@ -84,7 +84,7 @@ static bool fit_rows(Range *range, const json_t *rows, GError **error)
             return fail(error, FAIL_USAGE, "row %zu is not a list", i + 1);
         width = MAX(width, json_array_size(json_array_get(rows, i)));
     }
-    bool is_corner = range_width(*range) == 1 && range_height(*range) == 1;
+    bool is_corner = range_is_cell(*range);
     Range room = is_corner ? (Range){range->top, range->left, MAX_ROWS, MAX_COLUMNS} : *range;
     if (width == 0)
         return fail(error, FAIL_USAGE, "there are no values to write");
@@ -147,10 +147,8 @@ static bool run_rich_text(OperationCall *call, GError **error)
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) markup = g_string_new(NULL);
-    size_t i;
-    const json_t *run;
-    json_array_foreach (json_object_get(call->arguments, "runs"), i, run) {
-        Style style = *book_style(call->book, sheet_style(call->sheet, at));
+    EACH_JSON_AT (i, run, json_object_get(call->arguments, "runs")) {
+        Style style = *sheet_style_at(call->sheet, at);
         StyleChange change;
         if (!argument_style(run, &change, error))
             return fail_at(error, "run %zu", i + 1);

@@ -72,18 +72,14 @@ static GArray *argument_spans(const OperationCall *call, Axis axis, GError **err
         Lines span;
         if (!parse_lines(call, axis, items->pdata[i], &span, error))
             return NULL;
-        if (count < 1 || count > axis_length(axis) - span.first + 1) {
-            fail(error, FAIL_USAGE, "count must be from 1 to %d",
-                 axis_length(axis) - span.first + 1);
-            return NULL;
-        }
+        if (count < 1 || count > axis_length(axis) - span.first + 1)
+            return fail_null(error, FAIL_USAGE, "count must be from 1 to %d",
+                             axis_length(axis) - span.first + 1);
         span.last = span.first == span.last ? span.first + count - 1 : span.last;
         g_array_append_val(spans, span);
     }
-    if (!spans->len) {
-        fail(error, FAIL_USAGE, "no %s is given", axis_key(axis));
-        return NULL;
-    }
+    if (!spans->len)
+        return fail_null(error, FAIL_USAGE, "no %s is given", axis_key(axis));
     g_array_sort(spans, by_first_line);
     Lines *list = (Lines *)spans->data;
     guint kept = 0;
@@ -123,10 +119,8 @@ static GPtrArray *argument_group(const OperationCall *call, Move *move, GError *
         Sheet *sheet = book_sheet_at(call->book, tab - 1);
         if (!sheet->is_worksheet)
             continue;
-        if (through && !follow_move_check(sheet, move, error)) {
-            fail_at(error, "sheet '%s'", sheet->name);
-            return NULL;
-        }
+        if (through && !follow_move_check(sheet, move, error))
+            return fail_at_null(error, "sheet '%s'", sheet->name);
         g_ptr_array_add(sheets, sheet);
     }
     if (through)
@@ -184,8 +178,7 @@ static bool remove_lines(OperationCall *call, Axis axis, GError **error)
 
 static bool reorder(OperationCall *call, Axis axis, GError **error)
 {
-    g_autofree char *place =
-        value_to_string(json_to_value(json_object_get(call->arguments, "before")));
+    g_autofree char *place = json_scalar_text(json_object_get(call->arguments, "before"));
     Lines lifted, before;
     if (!argument_span(call, axis, &lifted, error) ||
         !parse_lines(call, axis, place, &before, error))

@@ -74,9 +74,8 @@ static bool run_delete_sheet(OperationCall *call, GError **error)
     if (!sheet)
         return false;
     bool leaves_one = false;
-    for (int i = 0; i < book_sheet_count(call->book); i++)
-        leaves_one |= book_sheet_at(call->book, i) != sheet &&
-                      sheet_visibility(book_sheet_at(call->book, i)) == SHEET_VISIBLE;
+    EACH_SHEET (other, call->book)
+        leaves_one |= other != sheet && sheet_visibility(other) == SHEET_VISIBLE;
     if (!leaves_one)
         return fail(error, FAIL_REFUSED, "a workbook needs one visible sheet; add another first");
     g_string_append_printf(call->effect, "deleted sheet '%s'", sheet->name);

@@ -118,8 +118,7 @@ static bool is_disowned_after(const char *start)
     g_autofree char *words = g_strndup(start, (size_t)(end - start));
     g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
     vocabulary_find(vocabulary_of("catalogues"), words, senses);
-    for (guint i = 0; i < senses->len; i++) {
-        const Sense *sense = &g_array_index(senses, Sense, i);
+    EACH_ITEM (const Sense, sense, senses) {
         /* In "$24 Off-white" the word opens what follows. */
         bool belongs = sense->start <= 1 && (sense->closes || g_ascii_islower(words[sense->start]));
         if (belongs && g_str_equal(sense->meaning, "no price before"))

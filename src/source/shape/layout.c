@@ -181,13 +181,12 @@ static bool heads_two_rows(const Records *records, int upper, const GArray *merg
 {
     int line = records_row(records, upper)->line;
     bool spans_rows = false, spans_columns = false;
-    for (guint i = 0; i < merges->len; i++) {
-        Range merge = g_array_index(merges, Range, i);
-        if (merge.top != line)
+    EACH_ITEM (const Range, merge, merges) {
+        if (merge->top != line)
             continue;
-        spans_rows |= merge.bottom == line + 1;
-        spans_columns |= merge.bottom == line &&
-                         records_value(records, upper + 1, merge.right - 1).kind != VALUE_EMPTY;
+        spans_rows |= merge->bottom == line + 1;
+        spans_columns |= merge->bottom == line &&
+                         records_value(records, upper + 1, merge->right - 1).kind != VALUE_EMPTY;
     }
     return spans_rows && spans_columns && records_row(records, upper + 1)->line == line + 1 &&
            count_names(records_row(records, upper + 1));
@@ -206,12 +205,10 @@ void shape_join_header_rows(Records *records, const GArray *merges)
     g_autofree Value *groups = g_new(Value, lower->count);
     for (int i = 0; i < lower->count; i++)
         groups[i] = records_value(records, upper, i);
-    for (guint i = 0; i < merges->len; i++) {
-        Range merge = g_array_index(merges, Range, i);
-        for (int column = merge.left;
-             merge.top == header->line && column < MIN(merge.right, lower->count); column++)
-            groups[column] = groups[merge.left - 1];
-    }
+    EACH_ITEM (const Range, merge, merges)
+        for (int column = merge->left;
+             merge->top == header->line && column < MIN(merge->right, lower->count); column++)
+            groups[column] = groups[merge->left - 1];
     for (int i = lower->count - 1; i >= 0; i--) {
         if (lower->values[i].kind == VALUE_EMPTY)
             continue;

@@ -211,11 +211,10 @@ static bool read_origin(CellRule *rule, GError **error)
 
 static void read_table(CellRule *rule)
 {
-    const char *key;
-    json_t *value, *table = json_object_get(rule->json, "table");
+    json_t *table = json_object_get(rule->json, "table");
     if (table)
         rule->table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    json_object_foreach (table, key, value)
+    EACH_MEMBER (key, value, table)
         g_hash_table_insert(rule->table, g_strstrip(g_utf8_casefold(key, -1)), value);
 }
 
@@ -282,10 +281,9 @@ CellRule *cell_rule_new(RuleScope *scope, json_t *json, GError **error)
     rule->terms = g_array_new(false, false, sizeof(Term));
     rule->scratch = g_string_new(NULL);
     g_array_set_clear_func(rule->terms, clear_term);
-    if (json_is_array(json)) {
-        fail(error, FAIL_USAGE, "to join fields, give text such as \"{brand} {title}\"");
-        return NULL;
-    }
+    if (json_is_array(json))
+        return fail_null(error, FAIL_USAGE,
+                         "to join fields, give text such as \"{brand} {title}\"");
     if (!params_check(RULE, rule->json, error) || !read_steps(rule, error) ||
         !read_origin(rule, error))
         return NULL;
@@ -393,8 +391,7 @@ static Value text_value(const CellRule *rule, int row)
 {
     GString *text = g_string_truncate(rule->scratch, 0);
     bool any = rule->terms->len == 1;
-    for (guint i = 0; i < rule->terms->len; i++) {
-        const Term *term = &g_array_index(rule->terms, Term, i);
+    EACH_ITEM (const Term, term, rule->terms) {
         Value value = term->field < 0 ? value_empty() : term_value(rule, term, row);
         /* "Mug #N/A" would pass for a title. */
         if (source_error_of(value) != ERR_NONE)
@@ -528,8 +525,8 @@ bool cell_rule_reads(const CellRule *rule, int field, bool directly)
 {
     if (rule->expression.reads)
         return !directly && rule->expression.reads[field];
-    for (guint i = 0; i < rule->terms->len; i++)
-        if (g_array_index(rule->terms, Term, i).field == field)
+    EACH_ITEM (const Term, term, rule->terms)
+        if (term->field == field)
             return true;
     return false;
 }
