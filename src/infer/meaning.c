@@ -7,6 +7,7 @@
 #include "infer/meaning.h"
 
 #include "infer/unit.h"
+#include "infer/vocabulary.h"
 #include "infer/words.h"
 
 #include <stdlib.h>
@@ -14,9 +15,9 @@
 
 /* In the order of their bits. */
 static const char *const QUALIFIERS[] = {
-    "sale",   "list",     "regular",  "cost", "untaxed", "taxed",  "parent", "variant",
-    "seller", "supplier", "platform", "net",  "package", "carton", "main",   "extra",
-    "short",  "long",     "html",     "name", "code",    "unit",   "type",   "product"};
+    "sale",     "list",     "regular", "cost",    "untaxed", "taxed", "parent", "variant", "seller",
+    "supplier", "platform", "net",     "package", "carton",  "main",  "extra",  "short",   "long",
+    "html",     "name",     "code",    "unit",    "type",    "free",  "product"};
 G_STATIC_ASSERT(1 << (G_N_ELEMENTS(QUALIFIERS) - 1) == QUALIFIER_PRODUCT);
 
 enum {
@@ -47,9 +48,9 @@ static const Noun NOUNS[] = {
     {"dimensions", MEANING_DIMENSIONS, QUALIFIERS_OF_MEASURES},
     {"volume", MEANING_VOLUME, QUALIFIERS_OF_MEASURES},
     {"barcode", MEANING_BARCODE, QUALIFIER_CARTON | QUALIFIER_PACKAGE | QUALIFIER_SUPPLIER},
-    {"stock", MEANING_STOCK, QUALIFIER_SELLER},
+    {"stock", MEANING_STOCK, QUALIFIER_SELLER | QUALIFIER_FREE},
     {"description", MEANING_DESCRIPTION, OF_TEXTS},
-    {"title", MEANING_TITLE, OF_TEXTS | QUALIFIER_PARENT},
+    {"title", MEANING_TITLE, OF_TEXTS | QUALIFIER_PARENT | QUALIFIER_SUPPLIER},
     {"brand", MEANING_BRAND},
     {"category", MEANING_CATEGORY, QUALIFIER_SELLER},
     {"origin", MEANING_ORIGIN},
@@ -74,31 +75,65 @@ static const Compound COMPOUNDS[] = {
     {{"image", "link"}, {"image"}},
     {{"image", "file"}, {"image"}},
     {{"image", "list"}, {"image"}},
-
+    {{"image", "warehouse"}, {"image"}},
+    {{"image", "long"}, {"image"}},
+    {{"image", "platform"}, {"image"}},
     {{"image", "option"}, {"image", "variant"}},
     {{"video", "link"}, {"video"}},
+    {{"amount", "discount"}, {"discount"}},
+    {{"amount", "tax"}, {"tax"}},
+    {{"amount"}, {"price"}},
     {{"price", "currency"}, {"currency"}},
     {{"cost", "net"}, {"cost", "untaxed"}},
     {{"cost", "gross"}, {"cost", "taxed"}},
     {{"price", "net"}, {"price", "untaxed"}},
     {{"price", "gross"}, {"price", "taxed"}},
+    {{"rate", "selling"}, {"price"}},
+    {{"rate", "cost"}, {"price", "cost"}},
+    {{"price", "per", "piece"}, {"price"}},
+    {{"price", "per", "unit"}, {"price"}},
+    {{"price", "piece"}, {"price"}},
     {{"price", "selling"}, {"price"}},
+    {{"price", "platform"}, {"price"}},
+    {{"weight", "per", "piece"}, {"weight"}},
+    {{"weight", "piece"}, {"weight"}},
     {{"price", "discount"}, {"price", "sale"}},
     {{"price", "supplier"}, {"price", "cost"}},
     {{"price", "vendor"}, {"price", "cost"}},
     {{"price", "sku"}, {"price", "variant"}},
     {{"size", "package"}, {"dimensions", "package"}},
     {{"length", "width", "height"}, {"dimensions"}},
-    {{"quantity", "available"}, {"stock"}},
+    {{"quantity", "available"}, {"stock", "free"}},
+    {{"unit", "available"}, {"stock", "free"}},
     {{"quantity", "warehouse"}, {"stock", "warehouse"}},
-    {{"count", "available"}, {"stock"}},
-    {{"piece", "available"}, {"stock"}},
+    {{"count", "available"}, {"stock", "free"}},
+    {{"piece", "available"}, {"stock", "free"}},
     {{"stock", "quantity"}, {"stock"}},
     {{"stock", "count"}, {"stock"}},
     {{"stock", "piece"}, {"stock"}},
-    {{"stock", "available"}, {"stock"}},
+    {{"stock", "available"}, {"stock", "free"}},
     {{"stock", "warehouse"}, {"stock"}},
     {{"stock", "sku"}, {"stock", "variant"}},
+    {{"stock", "product", "code"}, {"sku"}},
+    {{"stock", "platform"}, {"stock"}},
+    {{"color", "description"}, {"color"}},
+    {{"color", "regular"}, {"color"}},
+    {{"color", "parent"}, {"color"}},
+    {{"color", "brand"}, {"color"}},
+    {{"size", "brand"}, {"size"}},
+    {{"size", "regular"}, {"size"}},
+    {{"size", "description"}, {"size"}},
+    {{"option", "description"}, {"option"}},
+    {{"title", "seller"}, {"title"}},
+    {{"description", "selling"}, {"description"}},
+    {{"description", "seller"}, {"description"}},
+    {{"barcode", "sku"}, {"barcode", "variant"}},
+    {{"barcode", "piece"}, {"barcode"}},
+    {{"barcode", "selling"}, {"barcode"}},
+    {{"tariff", "code"}, {"tariff"}},
+    {{"tariff", "number"}, {"tariff"}},
+    {{"mpn", "code"}, {"mpn"}},
+    {{"mpn", "number"}, {"mpn"}},
     {{"country", "manufacturer"}, {"origin"}},
     {{"country", "production"}, {"origin"}},
     {{"origin", "country"}, {"origin"}},
@@ -112,6 +147,8 @@ static const Compound COMPOUNDS[] = {
     {{"model", "number"}, {"model"}},
     {{"external", "product", "id"}, {"barcode"}},
     {{"vendor", "product", "name"}, {"title", "supplier"}},
+    {{"supplier", "product", "name"}, {"title", "supplier"}},
+    {{"supplier", "name"}, {"supplier"}},
     {{"vendor", "mpn"}, {"sku", "supplier"}},
     {{"style", "number"}, {"sku", "parent"}},
     {{"sku", "option"}, {"sku", "variant"}},
@@ -144,6 +181,7 @@ static const Compound IMPLIED[] = {
     {{"number", "product"}, {"sku", "code"}},
     {{"number", "parent"}, {"sku", "parent"}},
     {{"type", "product"}, {"kind"}},
+    {{"value", "product"}, {"price"}},
     {{"name"}, {"title", "name"}},
     {{"type"}, {"kind"}},
     {{"parent"}, {"sku", "parent"}},
@@ -255,12 +293,55 @@ static void simplify_measure(WordSet *words)
     word_set_remove(words, "size");
 }
 
+/* The side that a name's lone letter may stand for, if the name says little else; or NULL. */
+static const char *side_of(const NameWords *words)
+{
+    static const char *const SIDES[] = {"length", "width", "height", "depth"};
+    static const char *const BESIDE[] = {"product", "variant", "package",    "shipping", "carton",
+                                         "net",     "gross",   "dimensions", "size",     NULL};
+    if (!words->letter || words->unknown.count)
+        return NULL;
+    for (int i = 0; i < words->known.count; i++)
+        if (!g_strv_contains(BESIDE, words->known.items[i]))
+            return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(SIDES); i++)
+        if (vocabulary_is(vocabulary_of("sides"), (char[]){words->letter, 0}, SIDES[i]))
+            return SIDES[i];
+    return NULL;
+}
+
+/* "Box W" and "W (cm)" are widths, but "Size L" and a bare "L" may be a garment's. */
+static bool is_surely_side(const NameWords *words)
+{
+    for (int i = 0; i < words->units.count; i++)
+        if (unit_dimension(words->units.items[i]) == DIMENSION_LENGTH)
+            return true;
+    const WordSet *known = &words->known;
+    return word_set_has(known, "package") || word_set_has(known, "shipping") ||
+           word_set_has(known, "dimensions");
+}
+
 Meaning meaning_of_words(NameWords words)
 {
     WordSet *known = &words.known, rest = {0};
     Meaning meaning = {.ordinal = words.ordinal, .has_unknown_words = words.unknown.count > 0};
+    meaning.side = side_of(&words);
+    if (meaning.side)
+        word_set_remove(&words.units, "l");
+    if (meaning.side && is_surely_side(&words)) {
+        word_set_remove(known, "size");
+        word_set_add(known, g_steal_pointer(&meaning.side));
+    }
+    /* "SKU code" is an SKU, and more surely so than "Code". */
+    if (word_set_has(known, "sku")) {
+        word_set_remove(known, "code");
+        word_set_remove(known, "number");
+    }
     for (int i = known->count - 1; i >= 0; i--) {
-        if (g_str_has_prefix(known->items[i], "currency.")) {
+        if (g_str_has_prefix(known->items[i], "language.")) {
+            word_set_add(&words.unknown, strchr(known->items[i], '.') + 1);
+            word_set_remove(known, known->items[i]);
+        } else if (g_str_has_prefix(known->items[i], "currency.")) {
             meaning.currency = g_intern_string(strchr(known->items[i], '.') + 1);
             word_set_remove(known, known->items[i]);
         }
@@ -269,7 +350,12 @@ Meaning meaning_of_words(NameWords words)
     bool names_warehouse = word_set_has(known, "warehouse");
     /* A bare "Product" yields to "Product name". */
     meaning.is_loose = known->count == 1 && word_set_has(known, "product");
+    /* An "Amount" may be a line's total, so it yields to "Price". */
+    meaning.is_loose |= word_set_has(known, "amount");
     apply_compounds(known);
+    /* A bare "Quantity" yields to "Stock", and "Group" to "Parent SKU". */
+    meaning.is_loose |=
+        known->count == 1 && (word_set_has(known, "quantity") || word_set_has(known, "parent"));
     imply_noun(&words);
     apply_compounds(known);
     if (names_warehouse && word_set_has(known, "stock")) {
@@ -310,8 +396,10 @@ Meaning meaning_of_words(NameWords words)
     meaning.unit = words.units.count ? words.units.items[words.units.count - 1] : NULL;
     /* "Price/kg" is not the price, but the g of "g:price" is no unit. */
     if (meaning.kind == MEANING_PRICE && meaning.unit && strlen(meaning.unit) > 1 &&
-        !g_str_equal(meaning.unit, "in"))
+        !g_str_equal(meaning.unit, "in")) {
         word_set_add(&rest, meaning.unit);
+        meaning.has_known_detail = true;
+    }
     if (noun && !meaning_is_measure(noun->kind))
         meaning.unit = NULL;
     for (int i = 0; i < words.unknown.count; i++)

@@ -63,7 +63,8 @@ typedef enum {
     QUALIFIER_CODE = 1 << 20, /* "Category ID" */
     QUALIFIER_UNIT = 1 << 21, /* "Weight unit" holds no weight. */
     QUALIFIER_TYPE = 1 << 22, /* Nor does "Barcode type" hold a barcode. */
-    QUALIFIER_PRODUCT = 1 << 23,
+    QUALIFIER_FREE = 1 << 23, /* Stock that is not reserved. */
+    QUALIFIER_PRODUCT = 1 << 24,
 } Qualifier;
 
 enum {
@@ -92,6 +93,7 @@ typedef struct {
     int ordinal;          /* 3 in "Image 3", else 0. */
     const char *unit;     /* "kg" in "Вес, кг", or NULL. */
     const char *currency; /* As shown, in "Price (€)" or "Price USD", or NULL. */
+    const char *side;     /* For a bare "W": "width", which it means beside an "L" or an "H". */
     const char *evidence; /* What decided: "label", "code", "heading" or "help". */
     bool is_loose;        /* Words that the vocabulary lacks were passed over: "Price (Spain)". */
     bool has_known_detail, has_unknown_words;

@@ -171,6 +171,7 @@ static Meaning label_or_code(Meaning label, Meaning code)
         code.ordinal = label.ordinal ? label.ordinal : code.ordinal;
         code.is_loose |= label.detail != NULL;
         code.unit = label.unit ? label.unit : code.unit;
+        code.side = code.noun ? NULL : label.side;
         return code;
     }
     bool is_vague = label.kind == MEANING_ID && !label.detail;
@@ -179,6 +180,12 @@ static Meaning label_or_code(Meaning label, Meaning code)
     /* "Attribute" says less than the code "bullet_point1". */
     if (label.kind == MEANING_OPTION && code.kind == MEANING_OTHER && !code.detail)
         return code;
+    /* A label may be a turn of phrase, where the code is plainly "description". */
+    bool is_text = code.kind == MEANING_TITLE || code.kind == MEANING_DESCRIPTION;
+    if (label.kind == MEANING_OTHER && code_is_clear && is_text && !code.qualifiers) {
+        code.is_loose = true;
+        return code;
+    }
     if (label.noun != code.noun)
         return label;
     /* "Width", with the code "lens_width". A shorter word is a system's prefix. */

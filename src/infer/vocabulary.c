@@ -34,8 +34,9 @@ static bool is_unspaced(gunichar character)
 /* Vietnamese tone marks tell words apart, as do the marks of other alphabets, so those stay. */
 static gunichar without_accent(gunichar character)
 {
-    static const gunichar STROKED[][2] = {{U'ı', 'i'},  {U'ł', 'l'},  {U'đ', 'd'},  {U'ø', 'o'},
-                                          {U'ё', U'е'}, {U'أ', U'ا'}, {U'إ', U'ا'}, {U'آ', U'ا'}};
+    static const gunichar STROKED[][2] = {{U'ı', 'i'},  {U'ł', 'l'},  {U'đ', 'd'},
+                                          {U'ø', 'o'},  {U'ё', U'е'}, {U'أ', U'ا'},
+                                          {U'إ', U'ا'}, {U'آ', U'ا'}, {U'ة', U'ه'}};
     for (size_t i = 0; i < G_N_ELEMENTS(STROKED); i++)
         if (character == STROKED[i][0])
             return STROKED[i][1];
@@ -236,7 +237,8 @@ static bool reaches_edge(const char *between, int length, bool starred)
 }
 
 /* Gives senses whose `start` and `end` are bytes of the folded text. */
-static void find_folded(const Vocabulary *vocabulary, const GString *folded, GArray *senses)
+static void find_folded(const Vocabulary *vocabulary, const GString *folded, bool inside_words,
+                        GArray *senses)
 {
     const char *text = folded->str;
     int size = (int)folded->len;
@@ -248,8 +250,8 @@ static void find_folded(const Vocabulary *vocabulary, const GString *folded, GAr
                 if (MIN(entry->length, KEY_BYTES) != key || end > size ||
                     memcmp(entry->text, text + start, (size_t)entry->length) != 0)
                     continue;
-                if (!(entry->open_start || is_word_edge(folded, start)) ||
-                    !(entry->open_end || is_word_edge(folded, end)))
+                if (!(inside_words || entry->open_start || is_word_edge(folded, start)) ||
+                    !(inside_words || entry->open_end || is_word_edge(folded, end)))
                     continue;
                 Sense sense = {.meaning = entry->meaning,
                                .language = entry->language,
@@ -270,7 +272,7 @@ void vocabulary_find(const Vocabulary *vocabulary, const char *text, GArray *sen
     g_autoptr(GArray) origins = g_array_new(false, false, sizeof(Origin));
     fold(folded, text, text + strlen(text), origins);
     guint first = senses->len;
-    find_folded(vocabulary, folded, senses);
+    find_folded(vocabulary, folded, false, senses);
     for (guint i = first; i < senses->len; i++) {
         Sense *sense = &g_array_index(senses, Sense, i);
         sense->start = g_array_index(origins, Origin, sense->start).start;
@@ -278,12 +280,35 @@ void vocabulary_find(const Vocabulary *vocabulary, const char *text, GArray *sen
     }
 }
 
+void vocabulary_find_parts(const Vocabulary *vocabulary, const char *folded, GArray *senses)
+{
+    g_autoptr(GString) text = g_string_new(folded);
+    find_folded(vocabulary, text, true, senses);
+}
+
+const char *vocabulary_complete(const Vocabulary *vocabulary, const char *start,
+                                const char *language)
+{
+    int length = (int)strlen(start);
+    const Entry *found = NULL;
+    const Entry *entry = length < KEY_BYTES ? NULL : vocabulary->buckets[bucket_of(start, length)];
+    for (; entry; entry = entry->next) {
+        if (!g_str_has_prefix(entry->text, start) || strchr(entry->text, ' ') ||
+            !g_str_equal(entry->language, language))
+            continue;
+        if (found && found->meaning != entry->meaning)
+            return NULL;
+        found = entry;
+    }
+    return found ? found->text : NULL;
+}
+
 static bool means(const Vocabulary *vocabulary, const char *text, const char *meaning, bool whole)
 {
     g_autoptr(GString) folded = g_string_new(NULL);
     g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
     fold(folded, text, text + strlen(text), NULL);
-    find_folded(vocabulary, folded, senses);
+    find_folded(vocabulary, folded, false, senses);
     EACH_ITEM (const Sense, sense, senses)
         if (g_str_equal(sense->meaning, meaning) && (!whole || (sense->opens && sense->closes)))
             return true;

@@ -27,6 +27,13 @@ typedef struct {
 /* Appends a Sense for every term in the text, from left to right. They may overlap. */
 void vocabulary_find(const Vocabulary *vocabulary, const char *text, GArray *senses);
 
+/* The same in a folded text, with the terms that begin or end inside a word: "stockqty". */
+void vocabulary_find_parts(const Vocabulary *vocabulary, const char *folded, GArray *senses);
+
+/* A term that a folded abbreviation begins, if all such in the language mean the same; or NULL. */
+const char *vocabulary_complete(const Vocabulary *vocabulary, const char *start,
+                                const char *language);
+
 /* Whether the whole text is one term with this meaning. Quick on long texts. */
 bool vocabulary_is(const Vocabulary *vocabulary, const char *text, const char *meaning);
 /* Whether such a term stands anywhere in it. */

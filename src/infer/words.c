@@ -17,7 +17,10 @@ enum {
     TERM_COST = 8,
     OWN_LANGUAGE_SCORE = 4,
     ENGLISH_SCORE = 2,
-    LANGUAGE_SAMPLE = 200, /* Names enough to tell a language by. */
+    SHORTEST_PART = 2,      /* Of a word that is several run together, */
+    TELLING_PART = 4,       /* and at least one is this long, so that the parts are no accident. */
+    LONGEST_RESPELLED = 60, /* Bytes. A longer text is help, whose words are spelled out. */
+    LANGUAGE_SAMPLE = 200,  /* Names enough to tell a language by. */
 };
 
 bool word_set_has(const WordSet *set, const char *word)
@@ -82,7 +85,8 @@ static int score_of(const NameReading *reading, guint index)
         return score + ENGLISH_SCORE;
     bool is_short = bytes <= SHORT_TERM_BYTES && g_str_is_ascii(sense->term);
     bool is_part = g_str_is_ascii(sense->term) && !is_whole_word(reading, sense->start, sense->end);
-    bool is_doubtful = reading->language && (is_part || (is_short && bytes < reading->size));
+    bool is_all = bytes == reading->size && bytes == SHORT_TERM_BYTES;
+    bool is_doubtful = reading->language && (is_part || (is_short && !is_all));
     return is_doubtful ? 0 : score;
 }
 
@@ -112,14 +116,19 @@ static void add_meanings(NameWords *words, const Sense *sense)
         return;
     g_auto(GStrv) meanings = g_strsplit(sense->meaning, "+", -1);
     for (char **meaning = meanings; *meaning; meaning++)
-        word_set_add(&words->known, g_strstrip(*meaning));
+        if (g_ascii_isdigit(*g_strstrip(*meaning)))
+            words->ordinal = words->ordinal ? words->ordinal : **meaning - '0';
+        else
+            word_set_add(&words->known, *meaning);
 }
 
 static bool is_ending(const Sense *stem, const char *rest)
 {
-    if (g_str_equal(stem->meaning, FILLER) || g_unichar_iswide(g_utf8_get_char(rest)))
+    GUnicodeScript script = g_unichar_get_script(g_utf8_get_char(rest));
+    if (script == G_UNICODE_SCRIPT_THAI || g_unichar_iswide(g_utf8_get_char(rest)))
         return false;
-    if (g_unichar_get_script(g_utf8_get_char(rest)) == G_UNICODE_SCRIPT_THAI)
+    /* What follows the Arabic article is a word. */
+    if (script == G_UNICODE_SCRIPT_ARABIC && g_str_equal(stem->meaning, FILLER))
         return false;
     return is_english(stem) ? g_str_equal(rest, "s") : g_utf8_strlen(rest, -1) <= LONGEST_ENDING;
 }
@@ -198,6 +207,65 @@ void name_words_add(NameWords *words, const NameWords *more)
     for (int i = 0; i < more->units.count; i++)
         word_set_add(&words->units, more->units.items[i]);
     words->ordinal = words->ordinal ? words->ordinal : more->ordinal;
+    words->letter = words->letter ? words->letter : more->letter;
+}
+
+/* Appends the word in parts, the longest first, if it is wholly made of these terms. */
+static bool append_parts(GString *out, const char *word, const GArray *parts, const char *language)
+{
+    int size = (int)strlen(word), longest = 0;
+    g_autofree int *ends = g_new0(int, size + 1);
+    ends[size] = size;
+    for (guint i = parts->len; i-- > 0;) {
+        const Sense *part = &g_array_index(parts, Sense, i);
+        bool is_native = !language || is_english(part) || g_str_equal(part->language, language);
+        /* One letter may be left over as an ending: "satis fiyat-i". */
+        int end = part->end == size - 1 && !is_english(part) ? size : part->end;
+        if (is_native && part->end - part->start >= SHORTEST_PART && ends[end])
+            ends[part->start] = MAX(ends[part->start], end);
+    }
+    for (int at = 0; ends[0] && at < size; at = ends[at])
+        longest = MAX(longest, ends[at] - at);
+    for (int at = 0; longest >= TELLING_PART && at < size; at = ends[at])
+        g_string_append_printf(out, "%.*s ", ends[at] - at, word + at);
+    return longest >= TELLING_PART;
+}
+
+static int by_start(const void *a, const void *b)
+{
+    return ((const Sense *)a)->start - ((const Sense *)b)->start;
+}
+
+/* The name with its unknown words spelled out: "Descriz." is short, and "STOCKQTY" is two. */
+static char *respell(const char *text, const char *folded, const char *language)
+{
+    const Vocabulary *products = vocabulary_of("products");
+    GString *out = g_string_new(NULL);
+    g_auto(GStrv) words = g_strsplit(folded, " ", -1);
+    for (char **word = words; *word; word++) {
+        NameWords alone = {0};
+        read_folded(&alone, *word, language);
+        g_autoptr(GArray) parts = g_array_new(false, false, sizeof(Sense));
+        if (alone.unknown.count && g_str_is_ascii(*word)) {
+            vocabulary_find_parts(products, *word, parts);
+            vocabulary_find_parts(vocabulary_of("units"), *word, parts);
+            g_array_sort(parts, by_start);
+        }
+        const char *whole = alone.unknown.count && language && strchr(text, '.')
+                                ? vocabulary_complete(products, *word, language)
+                                : NULL;
+        if (whole || !append_parts(out, *word, parts, language))
+            g_string_append_printf(out, "%s ", whole ? whole : *word);
+    }
+    return g_strchomp(g_string_free(out, false));
+}
+
+static char lone_letter(const char *folded)
+{
+    for (const char *at = folded; *at; at++)
+        if (g_ascii_isalpha(*at) && (at == folded || at[-1] == ' ') && (!at[1] || at[1] == ' '))
+            return *at;
+    return 0;
 }
 
 void name_words_read(NameWords *words, const char *text, const char *language)
@@ -211,7 +279,14 @@ void name_words_read(NameWords *words, const char *text, const char *language)
     bool differs = unparted && !g_str_equal(unparted, folded);
     if (differs)
         read_folded(&whole, unparted, language);
-    name_words_add(words, differs && !whole.unknown.count ? &whole : &parted);
+    NameWords best = differs && !whole.unknown.count ? whole : parted, respelled = {0};
+    if (best.unknown.count && strlen(folded) <= LONGEST_RESPELLED) {
+        g_autofree char *spelled_out = respell(text, folded, language);
+        read_folded(&respelled, spelled_out, language);
+        best = respelled.unknown.count < best.unknown.count ? respelled : best;
+    }
+    best.letter = lone_letter(folded);
+    name_words_add(words, &best);
 }
 
 typedef struct {

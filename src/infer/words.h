@@ -22,6 +22,7 @@ typedef struct {
     WordSet unknown; /* The other words, folded. */
     WordSet units;
     int ordinal;
+    char letter; /* The first that stands alone, as in "Box W (cm)"; or 0. */
 } NameWords;
 
 /* Adds the text's words. Of the ways to read it, takes the one that explains most of it. */

@@ -322,3 +322,99 @@ def test_a_sources_language_can_put_its_currency_in_doubt(xlmason):
     answer = suggest(xlmason, ["Title", "Price (EUR)"], ["Nazwa towaru", "Cena"], ["Kubek", 39])
     assert sure(answer) == {"Title": "Nazwa towaru"}
     assert "suggests PLN" in column(answer, "Price (EUR)")["why"]
+
+
+EAN, UPC = "4012345000016", "012345000010"
+
+
+@pytest.mark.parametrize(
+    ("fields", "label", "expected"),
+    [
+        ("ITEMCODE|STOCKQTY", "Quantity", "STOCKQTY"),
+        ("Nome prodotto|Esist.", "Quantity", "Esist."),
+        ("Reserved stock|Zorblat stock", "Quantity", "Zorblat stock"),
+        ("Qty on hand|Qty available", "Quantity", "Qty available"),
+        ("Quantity|Stock", "Inventory", "Stock"),
+        ("Nazwa towaru|Stan", "Quantity", "Stan"),
+        ("Cost price|Zorblat price", "Price", "Zorblat price"),
+        ("Zorblat price|Quux price", "Price", None),
+        ("SKU|Safety stock", "Quantity", None),
+        ("Prix|Montant de la remise", "Price", "Prix"),
+        ("SKU|price_cents", "Price", None),
+        ("SKU|Price/kg", "Price", None),
+    ],
+)
+def test_names_beyond_the_vocabulary(xlmason, fields, label, expected):
+    records = [[10 + n, 20 + n] for n in range(6)]
+    answer = suggest(xlmason, [label, "Remarks"], fields.split("|"), *records)
+    assert sure(answer).get(label) == expected
+
+
+def test_a_language_tag_leaves_a_title_but_another_word_does_not(xlmason):
+    labels, record = ["Title", "Price"], ["Blue mug", 4]
+    assert sure(suggest(xlmason, labels, ["name_en", "Price"], record))["Title"] == "name_en"
+    assert "Title" not in sure(suggest(xlmason, labels, ["Owner name", "Price"], record))
+
+
+def test_a_manufacturer_is_the_brand_before_a_vendor(xlmason):
+    answer = suggest(xlmason, ["Brand", "Title"], ["Vendor", "Mfr"], ["Delta Ltd", "Norvik"])
+    assert sure(answer) == {"Brand": "Mfr"}
+
+
+def test_the_country_of_an_address_is_no_origin(xlmason):
+    labels = ["Title", "Manufacturer city", "Manufacturer country"]
+    answer = suggest(xlmason, labels, ["Name", "Made in"], ["Blue mug", "Italy"])
+    assert sure(answer) == {"Title": "Name"}
+
+
+def test_letters_are_sides_together_or_with_a_unit(xlmason):
+    fields = ["Box L (in)", "Box W (in)", "Box H (in)"]
+    answer = suggest(xlmason, ["H (cm)", "L (cm)", "W (cm)"], fields, [1, 2, 10])
+    assert written(xlmason, answer) == [[25.4, 2.54, 5.08]]
+    labels = ["Length", "Width"]
+    assert sure(suggest(xlmason, labels, ["L", "W"], [1, 2])) == {"Length": "L", "Width": "W"}
+    assert not sure(suggest(xlmason, labels, ["S", "M", "L"], [1, 2, 3]))
+
+
+OPTIONS = ["SKU", "Option 1 name", "Option 1 value", "Option 2 name", "Option 2 value"]
+SHIRTS = ["sku", "item_colour", "Size"], ["A1", "Red", "S"], ["A2", "Blue", "M"], ["B1", "Red", ""]
+
+
+def test_colour_and_size_become_named_options(xlmason):
+    assert written(xlmason, suggest(xlmason, OPTIONS, *SHIRTS)) == [
+        ["A1", "Colour", "Red", "Size", "S"],
+        ["A2", "Colour", "Blue", "Size", "M"],
+        ["B1", "Colour", "Red", None, None],
+    ]
+    answer = suggest(xlmason, OPTIONS, *SHIRTS, lists={"B": "Stil,Farbe,Größe"})
+    assert written(xlmason, answer)[0][1] == "Farbe"
+
+
+def test_two_options_do_not_surely_fit_one_column(xlmason):
+    answer = suggest(xlmason, OPTIONS[:3], *SHIRTS)
+    assert sure(answer) == {"SKU": "sku"}
+    assert column(answer, "Option 1 value")["field"] == "item_colour"
+
+
+def test_the_type_of_each_barcode_is_written_beside_it(xlmason):
+    labels = ["Seller SKU", "Product code type", "Product code"]
+    records = ["A", EAN], ["B", UPC], ["C", ""]
+    answer = suggest(xlmason, labels, ["SKU", "Barcode"], *records, lists={"B": "ISBN,upc,ean"})
+    assert written(xlmason, answer) == [["A", "ean", EAN], ["B", "upc", UPC], ["C", None, None]]
+
+
+def test_numbered_pictures_share_a_column_that_takes_several(xlmason):
+    labels = ["Main image", "Additional images (comma separated)"]
+    fields = ["Image", "Alt image 1", "Alt image 2", "Alt image 3"]
+    answer = suggest(xlmason, labels, fields, [*map(PHOTO, "abcd")], [PHOTO(1), "", PHOTO(3), ""])
+    assert written(xlmason, answer) == [
+        [PHOTO("a"), ",".join(map(PHOTO, "bcd"))],
+        [PHOTO(1), PHOTO(3)],
+    ]
+
+
+def test_far_fetched_guesses_are_not_asked(xlmason):
+    labels = ["SKU", "Parent SKU", "Status", "Delivery options"]
+    fields = ["SKU", "ID", "Published", "Requires shipping"]
+    answer = suggest(xlmason, labels, fields, ["A", 71, "yes", "yes"], ["B", 72, "no", "yes"])
+    assert [c["label"] for c in answer["columns"]] == ["SKU"]

@@ -76,6 +76,7 @@ typedef struct {
     GArray *ranked;
     Contender best;
     char *objection; /* Why it is not sure, or NULL. */
+    bool is_outbid;  /* Another column has a better claim to the field. */
 } Pick;
 
 static Pick pick_field(Matcher *matcher, ColumnStudy *column)
@@ -100,6 +101,9 @@ static bool can_share(const ColumnStudy *a, const ColumnStudy *b)
     if (a->place != b->place || MAX(one->ordinal, 1) != MAX(other->ordinal, 1))
         return true;
     if ((one->qualifiers ^ other->qualifiers) & MEASURE_LEVELS)
+        return true;
+    /* A template may want the seller's word for a colour or a size, and also its own. */
+    if ((one->kind == MEANING_COLOR || one->kind == MEANING_SIZE) && a->label_key != b->label_key)
         return true;
     if (one->kind != other->kind && meaning_is_measure(one->kind))
         return false;
@@ -131,6 +135,7 @@ static void settle_rivals(const Matcher *matcher, Pick *picks)
                 (a->is_required && b->is_required && a->meaning.kind != MEANING_PRICE))
                 continue;
             bool rival_wins = claim_of(b, &picks[rival]) > claim_of(a, &picks[column]);
+            picks[rival_wins ? column : rival].is_outbid = true;
             picks[rival_wins ? column : rival].objection = g_strdup_printf(
                 "it feeds column %s", column_name(rival_wins ? rival : column).text);
         }
@@ -143,9 +148,13 @@ static bool is_idle_guess(const ColumnStudy *column, const Pick *pick, bool fiel
     bool is_remote = pick->best.affinity.score < SCORE_PLAUSIBLE && !pick->best.affinity.reason;
     /* "Number of wheels" has only a word in common with the stock. */
     bool is_other_thing = is_remote && column->meaning.detail;
+    /* One price does not serve two markets. */
+    if (pick->is_outbid && column->meaning.kind == MEANING_PRICE)
+        return true;
     if (column->is_required)
         return is_other_thing && field_is_placed;
-    return field_is_placed || is_other_thing || (is_remote && column->is_hidden);
+    return field_is_placed || pick->best.affinity.is_far_fetched || is_other_thing ||
+           (is_remote && column->is_hidden);
 }
 
 static void drop_idle_guesses(const Matcher *matcher, Pick *picks)
@@ -207,38 +216,24 @@ static Proposal *propose(Matcher *matcher, ColumnStudy *column, const Pick *pick
     return proposal;
 }
 
-/* The measure that a unit column belongs to: the nearest, and the one before it in a tie. */
-static int measure_column_of(const Matcher *matcher, int column)
-{
-    const Meaning *unit = &matcher_column(matcher, column)->meaning;
-    int count = meaning_aspect(unit) == QUALIFIER_UNIT ? matcher->survey->column_count : 0;
-    for (int distance = 1; distance < count; distance++)
-        for (int other = column - distance; other <= column + distance; other += 2 * distance)
-            if (other >= 1 && other <= count &&
-                is_unit_of(unit, &matcher_column(matcher, other)->meaning))
-                return other;
-    return 0;
-}
-
 /* A unit follows the field that feeds its measure. The source's own "Weight unit" may be the one
- * that its shop displays, beside a weight in grams. */
+ * that its shop displays, beside a weight in grams. Other followers take the source's own word. */
 static Proposal *propose_for_column(Matcher *matcher, int column, const Pick *picks)
 {
     ColumnStudy *study = matcher_column(matcher, column);
-    int measure = study->is_closed ? 0 : measure_column_of(matcher, column);
-    if (!measure)
-        return picks[column].best.field ? propose(matcher, study, &picks[column]) : NULL;
-    if (!picks[measure].best.field || picks[measure].objection ||
-        unit_column_of(matcher, matcher_column(matcher, measure)) != study ||
-        matcher_column(matcher, measure)->meaning.unit)
-        return NULL;
-    Proposal *proposal = propose_unit(matcher, study, picks[measure].best.field);
+    const Pick *pick = &picks[column];
+    int leader = study->is_closed ? 0 : leader_of(matcher, study);
+    bool is_unit = leader && meaning_is_measure(matcher_column(matcher, leader)->meaning.kind);
+    bool has_own = !is_unit && pick->best.field && !pick->objection;
+    Proposal *proposal = leader && !has_own && picks[leader].best.field && !picks[leader].objection
+                             ? propose_follower(matcher, study, picks[leader].best.field)
+                             : NULL;
     if (!proposal)
-        return NULL;
+        return pick->best.field && !is_unit ? propose(matcher, study, pick) : NULL;
     g_autofree char *rest = proposal->why;
-    proposal->why = g_strdup_printf("the unit of column %s%s%s", column_name(measure).text,
-                                    *rest ? "; " : "", rest);
-    proposal->follows = measure;
+    proposal->why = g_strdup_printf("%s column %s%s%s", is_unit ? "the unit of" : "it describes",
+                                    column_name(leader).text, *rest ? "; " : "", rest);
+    proposal->follows = leader;
     proposal->sure = true;
     return proposal;
 }

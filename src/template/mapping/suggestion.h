@@ -24,7 +24,7 @@ typedef enum {
 
 typedef struct {
     int column;  /* From 1. */
-    char *field; /* The source's own name for it. NULL for a unit that follows its measure. */
+    char *field; /* The source's own name for it. NULL where it follows another column. */
     json_t
         *rule; /* The column's whole entry in a mapping: "title", or {"field": ..., "to": ...}. */
     bool sure; /* Never with a doubt. Open values leave the choice of the field sure. */
@@ -33,7 +33,7 @@ typedef struct {
     char *why;
     char *sample;           /* The first value that the rule gives, on one line; "" for none. */
     GPtrArray *open_values; /* OpenValue, the most frequent first. */
-    int follows;            /* For a unit: the column of its measure. Else 0. */
+    int follows;            /* For a unit, a barcode's type or an option's name: its column. */
     ProposalDoubt doubt;
     const char *source_currency, *column_currency, *column_unit;
 } Proposal;

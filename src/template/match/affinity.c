@@ -2,10 +2,12 @@
  * How well a field suits a column. The names give the score, and values can only lower it. Scores
  * matter by their order, and by which side of SCORE_SURE they are on.
  */
+#include "base/array.h"
 #include "infer/vocabulary.h"
 #include "template/match/match.h"
 
 #define RARELY_FILLED 0.25
+#define DEEPEST_SALE 0.3 /* Of the price, on average. Less is the discount itself. */
 
 enum {
     SAME = 90,
@@ -17,7 +19,9 @@ enum {
     SAME_NAME_BONUS = 6,
     SPARSE_PENALTY = 5, /* For a field that hardly any record has. */
     LOOSE_PENALTY = 3,
+    UNKNOWN_WORD_PENALTY = 5,
     SLIGHTLY = 2,
+    CLEARLY = 3, /* Enough to settle a tie. */
     SHORTEST_WORD = 3,
     LONGEST_CODE = 18,
     LISTED_SAMPLE = 20,
@@ -45,11 +49,12 @@ static const struct {
     {"stock", "piece quantity", CLOSE},
     {"stock", "count", STANDS_IN},
     {"piece quantity", "stock", RELATED},
-    {"count", "stock", DOUBTFUL},
+    {"count", "stock", RELATED},
+    {"stock", "warehouse", DOUBTFUL},
     {"title", "description", VETOED},
     {"description", "title", RELATED},
     {"brand", "vendor", CLOSE},
-    {"brand", "manufacturer", STANDS_IN},
+    {"brand", "manufacturer", STANDS_IN + SLIGHTLY},
     {"manufacturer", "brand", DOUBTFUL},
     {"manufacturer", "vendor", DOUBTFUL},
     {"vendor", "brand", CLOSE},
@@ -58,9 +63,9 @@ static const struct {
     {"kind", "category", RELATED},
     {"keyword", "tag", STANDS_IN + SLIGHTLY},
     {"tag", "keyword", DOUBTFUL},
-    {"material", "composition", DOUBTFUL},
-    {"composition", "material", DOUBTFUL},
-    {"origin", "country", DOUBTFUL},
+    {"material", "composition", STANDS_IN + SLIGHTLY},
+    {"composition", "material", STANDS_IN},
+    {"origin", "country", STANDS_IN},
     {"country", "origin", DOUBTFUL},
     {"length", "depth", STANDS_IN},
     {"depth", "length", STANDS_IN},
@@ -87,9 +92,9 @@ static bool is_noun(const Meaning *meaning, const char *noun)
     return g_strcmp0(meaning->noun, noun) == 0;
 }
 
-static int kinship(const Meaning *column, const Meaning *field)
+static int kinship(const Meaning *column, bool stands_alone, const Meaning *field)
 {
-    if (!column->noun || !field->noun || column->detail || field->detail)
+    if (!column->noun || !field->noun || (column->detail && !stands_alone) || field->detail)
         return 0;
     for (size_t i = 0; i < G_N_ELEMENTS(KIN); i++)
         if (*KIN[i].column == *column->noun && is_noun(column, KIN[i].column) &&
@@ -150,6 +155,8 @@ static int text_score(const Meaning *column, const Meaning *field)
         return DOUBTFUL;
     if (has(column, QUALIFIER_SHORT) && !has(field, QUALIFIER_SHORT))
         return DOUBTFUL;
+    if (has(field, QUALIFIER_SUPPLIER) && !has(column, QUALIFIER_SUPPLIER))
+        return STANDS_IN;
     if (differ_in(column, field, QUALIFIER_SHORT | QUALIFIER_PARENT))
         return CLOSE;
     return has(field, QUALIFIER_LONG) ? SAME + 2 * SLIGHTLY : SAME;
@@ -177,6 +184,8 @@ static int qualifier_score(const Matcher *matcher, const ColumnStudy *column,
         return price_score(wanted, given);
     case MEANING_SKU:
         return code_score(wanted, given);
+    case MEANING_STOCK:
+        return has(given, QUALIFIER_FREE) ? SAME + CLEARLY : SAME;
     case MEANING_BARCODE:
         return differ_in(wanted, given, QUALIFIER_CARTON | QUALIFIER_PACKAGE) ? RELATED : SAME;
     case MEANING_TITLE:
@@ -201,22 +210,25 @@ static bool is_same_place(const Matcher *matcher, const ColumnStudy *column,
 }
 
 /* Colours and sizes are the usual options, in that order. */
-static int option_score(const Meaning *column, const Meaning *field)
+static int option_score(const ColumnStudy *column, const FieldStudy *field)
 {
-    int place = MAX(column->ordinal, 1), usual_place = field->kind == MEANING_COLOR ? 1 : 2;
+    int place = MAX(column->meaning.ordinal, 1);
+    if (column->is_paired && field->option_place)
+        return place == field->option_place ? CLOSE : place == 1 ? RELATED : 0;
+    int usual_place = field->meaning.kind == MEANING_COLOR ? 1 : 2;
     return place == usual_place ? DOUBTFUL : place == 1 ? RELATED : 0;
 }
 
 static int name_score(const Matcher *matcher, const ColumnStudy *column, const FieldStudy *field)
 {
     const Meaning *wanted = &column->meaning, *given = &field->meaning;
-    int score = wanted->noun == given->noun ? SAME : kinship(wanted, given);
+    int score = wanted->noun == given->noun ? SAME : kinship(wanted, column->stands_alone, given);
     if (!score || (!wanted->noun && (!wanted->detail || wanted->detail != given->detail)))
         return 0;
     if (meaning_aspect(wanted) != meaning_aspect(given))
         return wanted->kind == MEANING_CATEGORY ? VETOED : 0;
     if (wanted->kind == MEANING_OPTION && given->kind != MEANING_OPTION)
-        return option_score(wanted, given);
+        return option_score(column, field);
     /* "Number of items" is how many a pack holds. */
     if (is_noun(wanted, "count") && has(wanted, QUALIFIER_PRODUCT) && wanted->noun != given->noun)
         return 0;
@@ -231,6 +243,8 @@ static int name_score(const Matcher *matcher, const ColumnStudy *column, const F
     if (wanted->detail == given->detail)
         return score;
     /* Words that we do not know may mean nothing: "Stock Qty Acme". */
+    if ((!wanted->detail || column->stands_alone) && (!given->detail || field->stands_alone))
+        return score >= SCORE_SURE ? MAX(score - UNKNOWN_WORD_PENALTY, STANDS_IN) : score;
     if (wanted->has_known_detail || given->has_known_detail || (wanted->detail && given->detail))
         return wanted->has_known_detail ? 0 : MIN(score, VETOED);
     return MIN(score, RELATED + SLIGHTLY);
@@ -247,6 +261,9 @@ static const char *veto(const Matcher *matcher, const Meaning *wanted, const Fie
         return "its values are not numbers";
     if (is_amount && values->zeros == values->filled)
         return "its values are all zero";
+    if (kind == MEANING_PRICE && values->distinct <= 2 && !values->fractions && values->zeros &&
+        values->mean_number < 1)
+        return "its values are only 0 and 1";
     if (kind == MEANING_BARCODE && values->barcodes * 2 < values->filled)
         return "most of its values are no valid barcodes";
     if ((kind == MEANING_LINK || kind == MEANING_VIDEO) && !mostly(values, values->urls))
@@ -268,6 +285,15 @@ static const char *veto(const Matcher *matcher, const Meaning *wanted, const Fie
             cost->filled_share == field->filled_share &&
             cost->values.mean_number > values->mean_number)
             return "it is below the cost";
+    }
+    if (kind == MEANING_PRICE && has(wanted, QUALIFIER_SALE)) {
+        const FieldStudy *price =
+            field_meaning(matcher, MEANING_PRICE, PRICE_ROLES & ~QUALIFIER_REGULAR);
+        double mean =
+            values->mean_number * values->numbers / MAX(values->numbers - values->zeros, 1);
+        if (price && field->filled_share > RARELY_FILLED &&
+            mean < DEEPEST_SALE * price->values.mean_number)
+            return "it is so far below the price that it may be the discount";
     }
     return NULL;
 }
@@ -305,6 +331,59 @@ static bool values_fit(const Meaning *wanted, const ValueSample *values)
            !values->fractions && !mostly(values, values->barcodes);
 }
 
+static bool has_field_called(const Matcher *matcher, const char *noun)
+{
+    EACH_ITEM (const FieldStudy, field, matcher->fields)
+        if (is_noun(&field->meaning, noun) && meaning_is(&field->meaning, MEANING_OTHER) &&
+            field->filled_share > 2 * RARELY_FILLED)
+            return true;
+    return false;
+}
+
+static bool has_column_for(const Matcher *matcher, MeaningKind kind, unsigned qualifiers)
+{
+    EACH_ITEM (const ColumnStudy, column, matcher->columns)
+        if (meaning_is(&column->meaning, kind) && !column->is_hidden &&
+            (column->meaning.qualifiers & qualifiers) == qualifiers)
+            return true;
+    return false;
+}
+
+static bool has_option_column(const Matcher *matcher, int place)
+{
+    EACH_ITEM (const ColumnStudy, column, matcher->columns)
+        if (column->is_paired && column->meaning.ordinal == place)
+            return true;
+    return false;
+}
+
+/* Why a field that stands in for another thing should not do so here; or NULL. */
+static const char *stand_in_misgiving(const Matcher *matcher, const Meaning *wanted,
+                                      const FieldStudy *field)
+{
+    const Meaning *given = &field->meaning;
+    if (wanted->kind == MEANING_BRAND && is_noun(given, "vendor") &&
+        has_field_called(matcher, "manufacturer"))
+        return "beside a manufacturer, a vendor is likely the supplier";
+    if (wanted->kind == MEANING_PRICE && field->stands_alone && wanted->currency &&
+        !given->currency)
+        return "a word of its name may be another currency or market";
+    if (wanted->kind == MEANING_ORIGIN && is_noun(given, "country") && field->values.distinct == 1)
+        return "the country may be the seller's or the market's";
+    if (meaning_is_measure(wanted->kind) && has(given, QUALIFIER_PACKAGE) &&
+        has(wanted, QUALIFIER_PRODUCT) && !has(wanted, QUALIFIER_PACKAGE) &&
+        has_column_for(matcher, wanted->kind, QUALIFIER_PACKAGE))
+        return "the template tells the product from its package";
+    if (wanted->kind != MEANING_OPTION || field->is_paired)
+        return NULL;
+    if (!field->option_place)
+        return "the source does not name this option";
+    EACH_ITEM (const FieldStudy, other, matcher->fields)
+        if (other->option_place == 2 && !has_option_column(matcher, 2))
+            return "the source has two options, and the template one";
+    return NULL;
+}
+
 /* Why a person should look, though the names agree; or NULL. */
 static const char *misgiving(Matcher *matcher, ColumnStudy *column, const FieldStudy *field)
 {
@@ -314,8 +393,9 @@ static const char *misgiving(Matcher *matcher, ColumnStudy *column, const FieldS
         return "the column is required, and most records lack the field";
     if (meaning_is(wanted, MEANING_IMAGE) && !mostly(values, values->urls))
         return "it holds file names, not web addresses";
-    if (wanted->kind == MEANING_OPTION && !field->is_paired)
-        return "the source does not name this option";
+    const char *reason = stand_in_misgiving(matcher, wanted, field);
+    if (reason)
+        return reason;
     if (wanted->kind == MEANING_OPTION && !column->is_paired && !column_list(matcher, column))
         return "the template does not pair the option's name with its value";
     if (column->is_outranked)
@@ -337,6 +417,22 @@ static const char *misgiving(Matcher *matcher, ColumnStudy *column, const FieldS
         (wanted->kind == MEANING_CATEGORY && !has(wanted, QUALIFIER_SELLER) && !wanted->detail) ||
         is_noun(wanted, "status") || (is_noun(wanted, "kind") && !names_kinds_of_goods(values));
     return is_own_scheme ? "each system has its own values for this" : NULL;
+}
+
+/* Guesses that nobody would accept, unless the column must have something. */
+static bool is_far_fetched(const Meaning *wanted, const FieldStudy *field, Affinity affinity)
+{
+    const Meaning *given = &field->meaning;
+    if (is_noun(wanted, "status") || is_noun(given, "kind"))
+        return affinity.reason || affinity.score < SCORE_PLAUSIBLE;
+    if (affinity.score >= SCORE_PLAUSIBLE)
+        return false;
+    /* What every record has its own of is no parent's. */
+    if (wanted->kind == MEANING_SKU && has(wanted, QUALIFIER_PARENT))
+        return field->values.distinct == field->values.filled;
+    if (wanted->kind == MEANING_PRICE)
+        return has(wanted, QUALIFIER_SALE | QUALIFIER_LIST) && (affinity.reason || !given->detail);
+    return wanted->kind == MEANING_OTHER && (given->detail || given->kind != MEANING_CATEGORY);
 }
 
 Affinity affinity_of(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
@@ -361,6 +457,8 @@ Affinity affinity_of(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
         affinity.score = affinity.score >= SCORE_SURE ? RELATED : 0;
     else if (affinity.score >= SCORE_SURE && (affinity.reason = misgiving(matcher, column, field)))
         affinity.score = DOUBTFUL + SPARSE_PENALTY;
+    affinity.is_far_fetched =
+        column->is_outranked || is_far_fetched(&column->meaning, field, affinity);
     if (affinity.score > RELATED) {
         affinity.score -= (int)(SPARSE_PENALTY * (1 - field->filled_share));
         affinity.score -= field->meaning.is_loose ? LOOSE_PENALTY : 0;

@@ -49,19 +49,69 @@ static ColumnStudy *column_meaning(const Matcher *matcher, MeaningKind kind, uns
     return NULL;
 }
 
-static bool names_kind_of_code(const Matcher *matcher, int column)
+static ColumnStudy *neighbour_of(const Matcher *matcher, int column, int step)
 {
-    if (column < 1 || column > matcher->survey->column_count)
-        return false;
-    const Meaning *meaning = &matcher_column(matcher, column)->meaning;
-    return (meaning->kind == MEANING_ID || meaning->kind == MEANING_BARCODE) &&
-           meaning->qualifiers & QUALIFIER_TYPE;
+    bool exists = column + step >= 1 && column + step <= matcher->survey->column_count;
+    return exists ? matcher_column(matcher, column + step) : NULL;
 }
 
-/*
- * A bare ID is a barcode beside a column for its type. It is the seller's code where there is no
- * column for that, and otherwise the receiver's own.
- */
+/* Beside "Product code type", whose list has EAN, "Product code" is a barcode. */
+static void find_typed_barcodes(Matcher *matcher)
+{
+    for (int column = 1; column <= matcher->survey->column_count; column++) {
+        ColumnStudy *types = matcher_column(matcher, column);
+        MeaningKind kind = types->meaning.kind;
+        if (!(types->meaning.qualifiers & QUALIFIER_TYPE) ||
+            (kind != MEANING_ID && kind != MEANING_BARCODE && kind != MEANING_SKU))
+            continue;
+        struct ListIndex *list = column_list(matcher, types);
+        if (kind == MEANING_SKU && !(list && list_entry_meaning(list, MEANING_BARCODE)))
+            continue;
+        for (int step = -1; step <= 1; step += 2) {
+            ColumnStudy *codes = neighbour_of(matcher, column, step);
+            if (!codes || codes->is_closed)
+                continue;
+            bool is_vague_sku = meaning_is(&codes->meaning, MEANING_SKU) && kind == MEANING_SKU &&
+                                codes->meaning.qualifiers & QUALIFIER_CODE &&
+                                !(codes->meaning.qualifiers & QUALIFIERS_OF_CODES);
+            if (meaning_is(&codes->meaning, MEANING_ID) || is_vague_sku)
+                codes->meaning = meaning_of_name("barcode");
+            if (meaning_is(&codes->meaning, MEANING_BARCODE))
+                types->meaning = meaning_of_name("barcode type");
+        }
+    }
+}
+
+static bool speaks_of(const ColumnStudy *column, const char *word)
+{
+    const Meaning *meaning = column ? &column->meaning : &(Meaning){0};
+    return (meaning->noun && strstr(meaning->noun, word)) ||
+           (meaning->detail && strstr(meaning->detail, word));
+}
+
+static void judge_by_neighbours(Matcher *matcher)
+{
+    bool has_stock = column_meaning(matcher, MEANING_STOCK, 0) != NULL;
+    for (int column = 1; column <= matcher->survey->column_count; column++) {
+        ColumnStudy *study = matcher_column(matcher, column);
+        const ColumnStudy *before = neighbour_of(matcher, column, -1);
+        const ColumnStudy *after = neighbour_of(matcher, column, 1);
+        Meaning *meaning = &study->meaning;
+        read_as_side(meaning, before ? &before->meaning : NULL, after ? &after->meaning : NULL);
+        /* "Manufacturer country" after "Manufacturer city" is part of an address. */
+        if ((meaning->kind == MEANING_ORIGIN || speaks_of(study, "country")) &&
+            (speaks_of(before, "postal") || speaks_of(after, "postal")))
+            study->is_closed = true;
+        /* "Number of pieces" is how many a pack holds, but beside the price how many are sold. */
+        bool is_count = !meaning->detail && !meaning->qualifiers &&
+                        (!g_strcmp0(meaning->noun, "piece quantity") ||
+                         !g_strcmp0(meaning->noun, "count piece"));
+        if (is_count && !has_stock && (speaks_of(before, "price") || speaks_of(after, "price")))
+            *meaning = meaning_of_name("stock");
+    }
+}
+
+/* A bare ID is the seller's code where there is no column for that, and else the receiver's. */
 static void judge_identifiers(Matcher *matcher)
 {
     bool has_sku = column_meaning(matcher, MEANING_SKU, QUALIFIER_PARENT) != NULL;
@@ -70,9 +120,7 @@ static void judge_identifiers(Matcher *matcher)
         if (!meaning_is(&study->meaning, MEANING_ID) || study->is_closed)
             continue;
         unsigned qualifiers = study->meaning.qualifiers;
-        if (names_kind_of_code(matcher, column - 1) || names_kind_of_code(matcher, column + 1)) {
-            study->meaning = meaning_of_name("barcode");
-        } else if (!has_sku || qualifiers & (QUALIFIER_SELLER | QUALIFIER_SUPPLIER)) {
+        if (!has_sku || qualifiers & (QUALIFIER_SELLER | QUALIFIER_SUPPLIER)) {
             study->meaning = meaning_of_name("sku");
             study->meaning.qualifiers = qualifiers;
         } else {
@@ -87,6 +135,10 @@ static void find_selling_price(Matcher *matcher)
     unsigned others = QUALIFIER_SALE | QUALIFIER_LIST | QUALIFIER_COST;
     if (column_meaning(matcher, MEANING_PRICE, others))
         return;
+    EACH_ITEM (const ColumnStudy, lone, matcher->columns)
+        if (lone->stands_alone && lone->meaning.kind == MEANING_PRICE &&
+            !(lone->meaning.qualifiers & others))
+            return;
     ColumnStudy *sale = column_meaning(matcher, MEANING_PRICE, others & ~QUALIFIER_SALE);
     ColumnStudy *list = column_meaning(matcher, MEANING_PRICE, others & ~QUALIFIER_LIST);
     ColumnStudy *study = !sale || (list && list->is_required && !sale->is_required) ? list : sale;
@@ -215,13 +267,36 @@ static void find_essentials(Matcher *matcher)
     }
 }
 
+/* Where no column is plainly for the brand, the one "Acquisition brand" is. */
+static void find_lone_columns(Matcher *matcher)
+{
+    static const MeaningKind KINDS[] = {MEANING_TITLE,   MEANING_DESCRIPTION, MEANING_PRICE,
+                                        MEANING_BARCODE, MEANING_BRAND,       MEANING_ORIGIN};
+    for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++) {
+        ColumnStudy *only = NULL;
+        int count = 0;
+        EACH_ITEM (ColumnStudy, study, matcher->columns) {
+            if (study->meaning.kind == KINDS[i] && may_stand_alone(&study->meaning)) {
+                only = study;
+                count++;
+            }
+        }
+        unsigned others = QUALIFIER_SALE | QUALIFIER_LIST | QUALIFIER_COST | QUALIFIER_SHORT;
+        if (count == 1 && !column_meaning(matcher, KINDS[i], others))
+            only->stands_alone = true;
+    }
+}
+
 void study_columns(Matcher *matcher)
 {
     g_array_set_size(matcher->columns, (guint)matcher->survey->column_count + 1);
     for (int column = 1; column <= matcher->survey->column_count; column++)
         *matcher_column(matcher, column) = study_column(matcher, column);
     find_essentials(matcher);
+    judge_by_neighbours(matcher);
+    find_typed_barcodes(matcher);
     judge_identifiers(matcher);
+    find_lone_columns(matcher);
     find_selling_price(matcher);
     number_repeats(matcher);
     rank_skus(matcher);

@@ -1,4 +1,5 @@
 /* What each field of a source holds, by its name, a sample of its values, and the other fields. */
+#include "base/array.h"
 #include "base/text.h"
 #include "infer/spelling.h"
 #include "infer/unit.h"
@@ -12,6 +13,8 @@ enum {
     FLAG_SPELLINGS = 4,      /* A field with more values is not one of yes and no. */
     RARE_VALUES = 8,         /* Enough of a field that the sampled rows all lack. */
     LONGEST_FLAG = 12,
+    LONGEST_LISTED = 16, /* On average, of words such as colours. */
+    LOOKED_UP_VALUES = 10,
     LONGEST_TITLE = 110, /* On average. Descriptions run longer. */
     /* One wrong code in ten has a right check digit, so five in a row are no accident. */
     BARCODES_FOR_PROOF = 5,
@@ -175,6 +178,66 @@ static void recast(FieldStudy *study, const char *noun)
     study->meaning = meaning;
 }
 
+/* Whether nearly all of its few values are words of one kind in the topic `values`: "color.". */
+static bool all_mean(const ValueSample *values, const char *kind)
+{
+    g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
+    guint looked_up = MIN(values->texts->len, LOOKED_UP_VALUES), found = 0;
+    if (values->numbers || values->mean_characters > LONGEST_LISTED || !looked_up)
+        return false;
+    for (guint i = 0; i < looked_up; i++) {
+        vocabulary_find(vocabulary_of("values"), values->texts->pdata[i],
+                        g_array_set_size(senses, 0));
+        bool means = false;
+        EACH_ITEM (const Sense, sense, senses)
+            means |= sense->opens && sense->closes && g_str_has_prefix(sense->meaning, kind);
+        found += means;
+    }
+    return found * 5 >= looked_up * 4;
+}
+
+static bool looks_like_codes(const ValueSample *values)
+{
+    EACH (const char, text, values->texts)
+        if (strpbrk(text, "0123456789-_") || (g_ascii_isupper(*text) && g_ascii_isupper(text[1])))
+            return true;
+    return !values->filled;
+}
+
+static bool is_called(const FieldStudy *study, const char *noun)
+{
+    return !study->meaning.detail && g_strcmp0(study->meaning.noun, noun) == 0;
+}
+
+/* Words that mean two things, which the values tell apart. */
+static void settle_by_values(FieldStudy *study)
+{
+    const ValueSample *values = &study->values;
+    Meaning *meaning = &study->meaning;
+    bool are_numbers = mostly(values, values->numbers);
+    /* "Unit barcode" and "Weight (unit)" are those of one piece. */
+    if (are_numbers && meaning->kind > MEANING_OTHER)
+        meaning->qualifiers &= ~(unsigned)QUALIFIER_UNIT;
+    /* "Alt image" is another picture, or the text for one. */
+    if (meaning->kind == MEANING_IMAGE && !g_strcmp0(meaning->detail, "alt") &&
+        mostly(values, values->images))
+        recast(study, "additional image");
+    /* A bare "Group" is the variants' or a category. */
+    if (is_called(study, "sku") && meaning->qualifiers & QUALIFIER_PARENT &&
+        !(meaning->qualifiers & QUALIFIER_CODE) && meaning->is_loose && !looks_like_codes(values))
+        recast(study, "category");
+    /* Several languages have one word for a condition, a status and a stock level. */
+    if (is_called(study, "status") && all_mean(values, "condition."))
+        recast(study, "condition");
+    if (is_called(study, "condition") && !meaning_aspect(meaning) && are_numbers &&
+        values->distinct > FLAG_SPELLINGS)
+        recast(study, "stock");
+    if (is_called(study, "available") && are_numbers && values->distinct > 2) {
+        recast(study, "available stock");
+        meaning->is_loose = false;
+    }
+}
+
 static void judge_by_values(FieldStudy *study)
 {
     const ValueSample *values = &study->values;
@@ -184,15 +247,75 @@ static void judge_by_values(FieldStudy *study)
     else if (kind == MEANING_NONE && mostly(values, values->barcodes) &&
              values->distinct >= BARCODES_FOR_PROOF)
         recast(study, "barcode");
-    else if (!study->meaning.detail && g_strcmp0(study->meaning.noun, "available") == 0 &&
-             mostly(values, values->numbers) && values->distinct > 2)
-        recast(study, "stock");
+    else
+        settle_by_values(study);
+}
+
+/*
+ * No vocabulary has every word. Where a source has no plain price, its "Counter price" is the one.
+ * The name of something unknown is not the product's, unless that is a language: "name_de".
+ */
+static void find_lone_fields(Matcher *matcher)
+{
+    static const MeaningKind KINDS[] = {MEANING_TITLE, MEANING_DESCRIPTION, MEANING_PRICE,
+                                        MEANING_STOCK, MEANING_BARCODE,     MEANING_BRAND,
+                                        MEANING_COLOR, MEANING_ORIGIN,      MEANING_SKU};
+    for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++) {
+        unsigned others = QUALIFIER_SALE | QUALIFIER_LIST | QUALIFIER_COST | QUALIFIER_SHORT |
+                          QUALIFIER_CARTON | (KINDS[i] == MEANING_SKU ? QUALIFIER_PARENT : 0);
+        if (field_meaning(matcher, KINDS[i], others))
+            continue;
+        EACH_ITEM (FieldStudy, study, matcher->fields)
+            if (study->meaning.kind == KINDS[i] && !(study->meaning.qualifiers & others) &&
+                !study->uses && may_stand_alone(&study->meaning))
+                study->stands_alone = true;
+    }
+}
+
+/* A field of an unknown name that holds only colours is the colour, if no other is. */
+static void find_by_values(Matcher *matcher, const char *noun, const char *kind)
+{
+    EACH_ITEM (const FieldStudy, study, matcher->fields)
+        if (is_called(study, noun) ||
+            (study->stands_alone && g_str_equal(study->meaning.noun, noun)))
+            return;
+    EACH_ITEM (FieldStudy, study, matcher->fields) {
+        if (study->meaning.kind == MEANING_NONE && !study->uses && study->values.distinct > 1 &&
+            all_mean(&study->values, kind)) {
+            recast(study, noun);
+            return;
+        }
+    }
+}
+
+/* Without options of its own, a source's variants differ in colour and size. */
+static void place_options(Matcher *matcher)
+{
+    EACH_ITEM (const FieldStudy, study, matcher->fields)
+        if (study->is_paired)
+            return;
+    int place = 0;
+    for (MeaningKind kind = MEANING_COLOR; kind <= MEANING_SIZE; kind++) {
+        FieldStudy *study = field_meaning(matcher, kind, 0);
+        if (study && study->values.distinct > 1 && study->filled_share > 0.5 &&
+            !records_is_list(matcher->records, study->field))
+            study->option_place = ++place;
+    }
+}
+
+static bool has_lone_field(const Matcher *matcher, MeaningKind kind)
+{
+    EACH_ITEM (const FieldStudy, study, matcher->fields)
+        if (study->stands_alone && study->meaning.kind == kind && study->values.filled)
+            return true;
+    return false;
 }
 
 /* Stock and accounting systems call a product's name its description. */
 static void find_title(Matcher *matcher)
 {
-    if (field_meaning(matcher, MEANING_TITLE, QUALIFIER_VARIANT))
+    if (field_meaning(matcher, MEANING_TITLE, QUALIFIER_VARIANT | QUALIFIER_SUPPLIER) ||
+        has_lone_field(matcher, MEANING_TITLE))
         return;
     for (guint i = 0; i < matcher->fields->len; i++) {
         FieldStudy *study = matcher_field(matcher, i);
@@ -214,8 +337,11 @@ static void find_selling_price(Matcher *matcher)
     FieldStudy *list = field_meaning(matcher, MEANING_PRICE, others & ~QUALIFIER_LIST);
     if (!study || (list && study->filled_share < list->filled_share / 2))
         study = list;
-    if (study)
-        study->meaning.qualifiers &= ~others;
+    if (!study)
+        return;
+    study->meaning.qualifiers &= ~others;
+    /* Either may be the price, so neither is sure. */
+    study->meaning.is_loose |= has_lone_field(matcher, MEANING_PRICE);
 }
 
 int field_item_count(const Matcher *matcher, FieldStudy *study)
@@ -292,11 +418,20 @@ void study_fields(Matcher *matcher)
             .values = sample_values(matcher, gathered->pdata[field], field),
             .filled_share = filled_shares[field],
         };
-        judge_by_values(&study);
         g_array_append_val(matcher->fields, study);
     }
+    for (guint i = 0; i < matcher->fields->len; i++) {
+        FieldStudy *study = matcher_field(matcher, i);
+        read_as_side(&study->meaning, i > 0 ? &study[-1].meaning : NULL,
+                     i + 1 < matcher->fields->len ? &study[1].meaning : NULL);
+        judge_by_values(study);
+    }
     study_options(matcher);
+    find_lone_fields(matcher);
     find_title(matcher);
     find_selling_price(matcher);
+    find_by_values(matcher, "color", "color.");
+    find_by_values(matcher, "gender", "gender.");
+    place_options(matcher);
     order_images(matcher);
 }

@@ -9,6 +9,7 @@ enum {
     LONGEST_TERM = 80,
     MOST_TRANSLATED = 3000, /* A longer list is of brands or categories, which have no synonyms. */
     MOST_DISTINCT = 2000,   /* Nobody answers more questions; the check still finds the rest. */
+    MOST_NAMED = 100,       /* A longer list is not of kinds of option or of code. */
     SHORTLIST = 5,
     /* Entries times values that are compared by spelling. Later values get only their kin. */
     MOST_COMPARISONS = 40000,
@@ -125,6 +126,18 @@ const Value *list_translate(ListIndex *list, const char *text)
         found = entry ? entry : found;
     }
     return found;
+}
+
+const Value *list_entry_meaning(ListIndex *list, MeaningKind kind)
+{
+    const GArray *entries = list->choices->entries;
+    for (guint i = 0; entries->len <= MOST_NAMED && i < entries->len; i++) {
+        const Value *entry = &g_array_index(entries, Value, i);
+        Meaning meaning = meaning_of_name(entry->kind == VALUE_TEXT ? entry->text : "");
+        if (meaning_is(&meaning, kind))
+            return entry;
+    }
+    return NULL;
 }
 
 static void shortlist_add(GPtrArray *shortlist, const Value *entry)

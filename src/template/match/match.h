@@ -40,6 +40,8 @@ typedef struct {
     double filled_share;
     bool
         is_paired; /* It holds the names of options, or their values, and another field the rest. */
+    bool stands_alone; /* Its name has words that we lack, but no plainer one is of its kind. */
+    int option_place;  /* In a source without options: 1 or 2 for the colour and the size. */
     /* OptionUse. With these, it is no field of its own but one option, such as "Color". */
     GArray *uses;
     int items;           /* The most in one record; 0 until field_item_count is asked. */
@@ -54,6 +56,7 @@ typedef struct {
     bool is_hidden, is_required;
     bool is_outranked;      /* Another column is more surely the one for the seller's own code. */
     bool is_paired;         /* An option's name, or its value, with a column for the other. */
+    bool stands_alone;      /* As a field may. */
     int place;              /* Among the pictures of a product, from 1; or 0. */
     struct ListIndex *list; /* NULL until column_list is asked. */
 } ColumnStudy;
@@ -106,6 +109,32 @@ static inline int image_rank(const Meaning *meaning)
     return group * GROUP_SIZE + meaning->ordinal;
 }
 
+/*
+ * Whether the unknown words of a name may be idle. They are not in "Owner name" and "Colour code",
+ * which only such a word would make a title or an SKU. Two letters are a language: "name_de".
+ */
+static inline bool may_stand_alone(const Meaning *meaning)
+{
+    if (!meaning->detail || meaning->has_known_detail || meaning_aspect(meaning) ||
+        strpbrk(meaning->detail, "0123456789"))
+        return false;
+    bool is_implied = meaning->qualifiers & (QUALIFIER_NAME | QUALIFIER_CODE) &&
+                      (meaning->kind == MEANING_TITLE || meaning->kind == MEANING_SKU);
+    return !is_implied || meaning->qualifiers & QUALIFIER_PRODUCT ||
+           (meaning->kind == MEANING_TITLE && strcspn(meaning->detail, " ") == 2);
+}
+
+/* "L", "W" and "H" are sides when they stand together. Either neighbour may be NULL. */
+static inline void read_as_side(Meaning *meaning, const Meaning *before, const Meaning *after)
+{
+    const char *side = meaning->side;
+    if (side && ((before && before->side && before->side != side) ||
+                 (after && after->side && after->side != side))) {
+        *meaning = meaning_of_name(side);
+        meaning->side = side;
+    }
+}
+
 /* fields.c */
 
 void study_fields(Matcher *matcher);
@@ -136,8 +165,9 @@ enum {
 };
 
 typedef struct {
-    int score;          /* From 0 to 100. */
-    const char *reason; /* What speaks for or against it, beyond the names; or NULL. */
+    int score;           /* From 0 to 100. */
+    const char *reason;  /* What speaks for or against it, beyond the names; or NULL. */
+    bool is_far_fetched; /* Worth a question only if the column is required. */
 } Affinity;
 
 Affinity affinity_of(Matcher *matcher, ColumnStudy *column, FieldStudy *field);
@@ -151,6 +181,8 @@ const GPtrArray *field_distinct_values(const Records *records, FieldStudy *field
 void list_index_free(struct ListIndex *list);
 /* The one entry that certainly means the text, or NULL. */
 const Value *list_translate(struct ListIndex *list, const char *text);
+/* The first entry of a short list that, as a name, has this meaning; or NULL. */
+const Value *list_entry_meaning(struct ListIndex *list, MeaningKind kind);
 /* Gives the proposal's rule its "table", and the proposal its open values. */
 void propose_table(Matcher *matcher, ColumnStudy *column, FieldStudy *field, Proposal *proposal);
 
@@ -160,8 +192,13 @@ void propose_table(Matcher *matcher, ColumnStudy *column, FieldStudy *field, Pro
 Proposal *propose_rule(Matcher *matcher, ColumnStudy *column, FieldStudy *field);
 /* For a column past the last that the template names. */
 Proposal *propose_plainly(Matcher *matcher, int column, FieldStudy *field);
-/* For a column that names the unit of a measure that `measure` feeds; NULL if that is unknown. */
-Proposal *propose_unit(Matcher *matcher, ColumnStudy *column, FieldStudy *measure);
+
+/* followers.c */
+
+/* The column whose values this one describes, as a unit does a weight; or 0. */
+int leader_of(const Matcher *matcher, const ColumnStudy *column);
+/* For such a column, when `field` feeds its leader. NULL if that does not tell what to write. */
+Proposal *propose_follower(Matcher *matcher, ColumnStudy *column, FieldStudy *field);
 
 /* measure_rule.c */
 

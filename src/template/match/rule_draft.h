@@ -11,9 +11,16 @@ typedef struct {
     GString *why;
 } RuleDraft;
 
+/* `field` is what the rule reads. The proposal is the caller's once it is finished. */
+RuleDraft rule_draft_begin(Matcher *matcher, ColumnStudy *column, FieldStudy *field);
+Proposal *rule_draft_finish(RuleDraft *draft);
+
 /* Adds a clause to its `why`. */
 void rule_draft_explain(RuleDraft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void rule_draft_set(RuleDraft *draft, const char *key, const char *text);
+
+void append_lua_text(GString *code, const char *text);
+void append_lua_field(GString *code, const Records *records, int field);
 
 /* measure_rule.c */
 

@@ -24,7 +24,7 @@ void rule_draft_set(RuleDraft *draft, const char *key, const char *text)
     json_object_set_new(draft->proposal->rule, key, json_text(text));
 }
 
-static void append_lua_text(GString *code, const char *text)
+void append_lua_text(GString *code, const char *text)
 {
     g_string_append_c(code, '"');
     for (const char *at = text; *at; at++) {
@@ -36,7 +36,7 @@ static void append_lua_text(GString *code, const char *text)
     g_string_append_c(code, '"');
 }
 
-static void append_lua_field(GString *code, const Records *records, int field)
+void append_lua_field(GString *code, const Records *records, int field)
 {
     g_string_append(code, "row[");
     append_lua_text(code, records_field_name(records, field));
@@ -110,12 +110,34 @@ static void take_item(RuleDraft *draft, int item)
     rule_draft_explain(draft, "item %d of its list", item);
 }
 
+/* The pictures from this column's place on, when several fields have one each. */
+static bool join_images(RuleDraft *draft, const char *separator)
+{
+    const GArray *images = draft->matcher->images;
+    guint first = (guint)draft->column->place - 1;
+    if (first + 1 >= images->len || g_array_index(images, ImageSlot, first).study != draft->field)
+        return false;
+    g_autoptr(GString) code = g_string_new(NULL);
+    for (guint i = first; i < images->len; i++) {
+        const ImageSlot *slot = &g_array_index(images, ImageSlot, i);
+        if (slot->item)
+            return false;
+        g_string_append(code, i == first ? "(" : " .. \"\\n\" .. (");
+        append_lua_field(code, draft->matcher->records, slot->study->field);
+        g_string_append(code, " or \"\")");
+    }
+    json_object_del(draft->proposal->rule, "field");
+    rule_draft_set(draft, "lua", code->str);
+    rule_draft_set(draft, "split", "\n");
+    rule_draft_set(draft, "separator", separator);
+    rule_draft_explain(draft, "joined with %u more field(s) of pictures", images->len - first - 1);
+    return true;
+}
+
 static void pick_image(RuleDraft *draft)
 {
     const GArray *images = draft->matcher->images;
     const ColumnStudy *column = draft->column;
-    if (field_item_count(draft->matcher, draft->field) == 1)
-        return;
     const ImageSlot *slot = column->place && (guint)column->place <= images->len
                                 ? &g_array_index(images, ImageSlot, column->place - 1)
                                 : NULL;
@@ -124,6 +146,10 @@ static void pick_image(RuleDraft *draft)
                          !(column->meaning.qualifiers & QUALIFIER_MAIN) &&
                          is_last_image_column(draft);
     const char *separator = may_take_rest ? stated_separator(draft) : NULL;
+    if (separator && join_images(draft, separator))
+        return;
+    if (field_item_count(draft->matcher, draft->field) == 1)
+        return;
     if (!separator) {
         take_item(draft, item);
         return;
@@ -170,7 +196,7 @@ static char *first_value(const Matcher *matcher, json_t *json)
     return text_shorten(g_strdelimit(text, "\r\n\t", ' '), SAMPLE_CHARACTERS);
 }
 
-static RuleDraft draft_begin(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
+RuleDraft rule_draft_begin(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
 {
     Proposal *proposal = g_new0(Proposal, 1);
     proposal->column = column->column;
@@ -184,7 +210,7 @@ static RuleDraft draft_begin(Matcher *matcher, ColumnStudy *column, FieldStudy *
                        .why = g_string_new(NULL)};
 }
 
-static Proposal *draft_finish(RuleDraft *draft)
+Proposal *rule_draft_finish(RuleDraft *draft)
 {
     Proposal *proposal = draft->proposal;
     /* The short form reads braces as fields. */
@@ -229,7 +255,7 @@ static void translate_values(RuleDraft *draft)
 
 Proposal *propose_rule(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
 {
-    RuleDraft draft = draft_begin(matcher, column, field);
+    RuleDraft draft = rule_draft_begin(matcher, column, field);
     const Meaning *wanted = &column->meaning;
     draft.proposal->field = g_strdup(field->name);
     const char *member = field->values.member;
@@ -258,35 +284,14 @@ Proposal *propose_rule(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
     }
     if (!json_object_get(draft.proposal->rule, "to"))
         translate_values(&draft);
-    return draft_finish(&draft);
-}
-
-Proposal *propose_unit(Matcher *matcher, ColumnStudy *column, FieldStudy *measure)
-{
-    const char *unit = unit_to_name(matcher, column, measure);
-    FieldStudy *units = unit ? NULL : unit_field_of(matcher, measure);
-    if (units)
-        return propose_rule(matcher, column, units);
-    struct ListIndex *list = column_list(matcher, column);
-    const Value *entry = list && unit ? list_translate(list, unit) : NULL;
-    if (!unit || (list && !entry))
-        return NULL;
-    RuleDraft draft = draft_begin(matcher, column, measure);
-    g_autofree char *text = entry ? value_to_string(*entry) : g_strdup(unit);
-    g_autoptr(GString) code = g_string_new(NULL);
-    append_lua_field(code, matcher->records, measure->field);
-    g_string_append(code, " and ");
-    append_lua_text(code, text);
-    rule_draft_set(&draft, "lua", code->str);
-    rule_draft_explain(&draft, "%s is written in %s", measure->name, unit);
-    return draft_finish(&draft);
+    return rule_draft_finish(&draft);
 }
 
 Proposal *propose_plainly(Matcher *matcher, int column, FieldStudy *field)
 {
-    RuleDraft draft = draft_begin(matcher, &(ColumnStudy){.column = column}, field);
+    RuleDraft draft = rule_draft_begin(matcher, &(ColumnStudy){.column = column}, field);
     draft.proposal->field = g_strdup(field->name);
     draft.proposal->sure = true;
     rule_draft_set(&draft, "field", field->name);
-    return draft_finish(&draft);
+    return rule_draft_finish(&draft);
 }
