@@ -6,6 +6,8 @@
 #include "infer/vocabulary.h"
 #include "template/match/match.h"
 
+#define NEARLY_ALL 0.8
+
 enum {
     SAMPLE_ROWS = 120,
     SAMPLE_CELLS = 30000,    /* So a source with very many fields gives fewer rows, */
@@ -19,7 +21,7 @@ enum {
     /* One wrong code in ten has a right check digit, so five in a row are no accident. */
     BARCODES_FOR_PROOF = 5,
     MOST_IMAGES = 60,
-    COUNTED_ROWS = 2000, /* With a longer text than any before, in search of the longest list. */
+    COUNTED_ROWS = 2000, /* In search of the longest list. */
 };
 
 const char *name_key(const char *name)
@@ -297,7 +299,8 @@ static void place_options(Matcher *matcher)
     int place = 0;
     for (MeaningKind kind = MEANING_COLOR; kind <= MEANING_SIZE; kind++) {
         FieldStudy *study = field_meaning(matcher, kind, 0);
-        if (study && study->values.distinct > 1 && study->filled_share > 0.5 &&
+        /* Variants that lack the first option differ in something else. */
+        if (study && study->values.distinct > 1 && (place || study->filled_share >= NEARLY_ALL) &&
             !records_is_list(matcher->records, study->field))
             study->option_place = ++place;
     }
@@ -347,12 +350,16 @@ static void find_selling_price(Matcher *matcher)
 int field_item_count(const Matcher *matcher, FieldStudy *study)
 {
     const Records *records = matcher->records;
-    size_t most_marks = 0;
-    int counted = 0;
+    size_t most_marks = 0, longest = 0;
+    int counted = 0, stride = records->count / COUNTED_ROWS + 1;
     bool is_known = study->items > 0;
     for (int row = 0; !is_known && row < records->count && counted < COUNTED_ROWS; row++) {
         Value value = records_value(records, row, study->field);
         if (value.kind != VALUE_TEXT)
+            continue;
+        /* Beyond a sample, only a text nearly as long as the longest can have the most items. */
+        longest = MAX(longest, value.length);
+        if (row % stride && value.length < longest - longest / 4)
             continue;
         /* Parsing every list would take too long, and more items need more marks between them. */
         size_t marks = 0;
