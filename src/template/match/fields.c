@@ -290,20 +290,32 @@ static void find_by_values(Matcher *matcher, const char *noun, const char *kind)
     }
 }
 
+static FieldStudy *varying_field(const Matcher *matcher, MeaningKind kind)
+{
+    FieldStudy *study = field_meaning(matcher, kind, 0);
+    bool varies = study && study->values.distinct > 1;
+    return varies && !records_is_list(matcher->records, study->field) ? study : NULL;
+}
+
 /* Without options of its own, a source's variants differ in colour and size. */
 static void place_options(Matcher *matcher)
 {
     EACH_ITEM (const FieldStudy, study, matcher->fields)
         if (study->is_paired)
             return;
-    int place = 0;
-    for (MeaningKind kind = MEANING_COLOR; kind <= MEANING_SIZE; kind++) {
-        FieldStudy *study = field_meaning(matcher, kind, 0);
-        /* Variants that lack the first option differ in something else. */
-        if (study && study->values.distinct > 1 && (place || study->filled_share >= NEARLY_ALL) &&
-            !records_is_list(matcher->records, study->field))
-            study->option_place = ++place;
+    FieldStudy *first = varying_field(matcher, MEANING_COLOR);
+    FieldStudy *second = varying_field(matcher, MEANING_SIZE);
+    /* Every variant needs the first option. */
+    if (!first || first->filled_share < NEARLY_ALL) {
+        FieldStudy *color = first;
+        first = second;
+        second = color;
     }
+    if (!first || first->filled_share < NEARLY_ALL)
+        return;
+    first->option_place = 1;
+    if (second)
+        second->option_place = 2;
 }
 
 static bool has_lone_field(const Matcher *matcher, MeaningKind kind)
