@@ -25,7 +25,7 @@ typedef struct {
     bool began; /* There may be something in the folder to look at. */
     Spending spending;
     int64_t start;
-} Run;
+} JobRun;
 
 static bool is_piece(const json_t *event)
 {
@@ -35,7 +35,7 @@ static bool is_piece(const json_t *event)
 
 static void record(void *data, const json_t *event)
 {
-    const Run *run = data;
+    const JobRun *run = data;
     g_autofree char *whole = json_compact(event);
     g_autofree char *line = settings_redact(run->settings, whole);
     if (run->transcript && !is_piece(event)) {
@@ -49,7 +49,7 @@ static void record(void *data, const json_t *event)
 
 static char *ask(void *data, const char *question)
 {
-    const Run *run = data;
+    const JobRun *run = data;
     char *answer = run->order->ask(run->order->listener.data, question);
     listener_tell(&run->listener, "answer",
                   json_pack("{so so}", "question", json_text(question), "text", json_text(answer)));
@@ -58,10 +58,10 @@ static char *ask(void *data, const char *question)
 
 static void progress(void *data, const char *message)
 {
-    listener_notice(&((Run *)data)->listener, "%s", message);
+    listener_notice(&((JobRun *)data)->listener, "%s", message);
 }
 
-static void tell_start(const Run *run, const Model *model)
+static void tell_start(const JobRun *run, const Model *model)
 {
     const Settings *settings = run->settings;
     bool local = settings->provider == PROVIDER_LOCAL;
@@ -75,14 +75,14 @@ static void tell_start(const Run *run, const Model *model)
                             model->context_tokens));
 }
 
-static bool open_transcript(Run *run, GError **error)
+static bool open_transcript(JobRun *run, GError **error)
 {
     run->transcript_path = g_build_filename(run->folder, "transcript.jsonl", NULL);
     run->transcript = fopen(run->transcript_path, "we");
     return run->transcript || fail(error, FAIL_WRITE, "cannot write %s", run->transcript_path);
 }
 
-static bool run_with_model(Run *run, ToolContext *context, GError **error)
+static bool run_with_model(JobRun *run, ToolContext *context, GError **error)
 {
     /* Mistakes show before a server starts; what the model can see is known only after. */
     context->can_see = true;
@@ -104,7 +104,7 @@ static bool run_with_model(Run *run, ToolContext *context, GError **error)
     return briefing && loop_run(model, context, briefing, &run->spending, error);
 }
 
-static bool run_without_model(Run *run, ToolContext *context, GError **error)
+static bool run_without_model(JobRun *run, ToolContext *context, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     Job *job = &run->job;
@@ -122,7 +122,7 @@ static bool run_without_model(Run *run, ToolContext *context, GError **error)
     return false;
 }
 
-static bool prepare_and_run(Run *run, GError **error)
+static bool prepare_and_run(JobRun *run, GError **error)
 {
     Job *job = &run->job;
     if (!workspace_choose_output(job, error))
@@ -148,7 +148,7 @@ static bool prepare_and_run(Run *run, GError **error)
 }
 
 /* Keeps the transcript, and the working files only of a job that failed. Returns their folder. */
-static char *tidy_up(const Run *run, bool stored)
+static char *tidy_up(const JobRun *run, bool stored)
 {
     if (!run->folder)
         return NULL;
@@ -170,7 +170,7 @@ static json_t *report_to_json(const Job *job)
                      "lines", json_texts(report->lines));
 }
 
-static void tell_done(const Run *run, bool stored, const char *folder, const GError *cause)
+static void tell_done(const JobRun *run, bool stored, const char *folder, const GError *cause)
 {
     const Usage *usage = &run->spending.usage;
     json_t *done =
@@ -185,7 +185,7 @@ static void tell_done(const Run *run, bool stored, const char *folder, const GEr
     listener_tell(&run->listener, "done", done);
 }
 
-static void run_clear(Run *run)
+static void run_clear(JobRun *run)
 {
     if (run->transcript)
         fclose(run->transcript);
@@ -203,10 +203,10 @@ static void run_clear(Run *run)
 
 bool job_run(const JobOrder *order, GError **error)
 {
-    Run run = {.order = order,
-               .job = order->job,
-               .listener = {record, &run},
-               .start = g_get_monotonic_time()};
+    JobRun run = {.order = order,
+                  .job = order->job,
+                  .listener = {record, &run},
+                  .start = g_get_monotonic_time()};
     run.job.sources = g_ptr_array_new_with_free_func(g_free);
     run.job.remarks = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) cause = NULL;

@@ -33,10 +33,10 @@ typedef struct {
 typedef struct {
     const ModelChoices *chosen;
     GHashTable *file;
-} Places;
+} SettingPlaces;
 
 /* Either text may be NULL. An empty value counts as none. */
-static Setting find(const Places *places, const char *flag, const char *name)
+static Setting find(const SettingPlaces *places, const char *flag, const char *name)
 {
     const char *texts[] = {
         [FROM_FILE] = name ? g_hash_table_lookup(places->file, name) : NULL,
@@ -49,7 +49,8 @@ static Setting find(const Places *places, const char *flag, const char *name)
     return (Setting){0};
 }
 
-static bool read_count(const Places *places, int flag, const char *name, int *count, GError **error)
+static bool read_count(const SettingPlaces *places, int flag, const char *name, int *count,
+                       GError **error)
 {
     const char *text = flag ? NULL : find(places, NULL, name).text;
     gint64 number = flag ? flag : *count;
@@ -72,7 +73,7 @@ static bool read_choice(const char *text, const char *name, const char *const *c
 }
 
 /* A model's name says more about what the user wants than a key that other programs use too. */
-static const char *best_evidence(const Places *places, Provider provider, int *weight)
+static const char *best_evidence(const SettingPlaces *places, Provider provider, int *weight)
 {
     const ProviderInfo *info = &providers[provider];
     const char *names[] = {info->model_setting, info->key_setting,
@@ -88,7 +89,7 @@ static const char *best_evidence(const Places *places, Provider provider, int *w
     return NULL;
 }
 
-static bool infer_provider(Settings *settings, const Places *places, GError **error)
+static bool infer_provider(Settings *settings, const SettingPlaces *places, GError **error)
 {
     const char *evidence = NULL, *rival = NULL;
     int best = 0;
@@ -124,7 +125,7 @@ static bool infer_provider(Settings *settings, const Places *places, GError **er
     return true;
 }
 
-static bool choose_provider(Settings *settings, const Places *places, GError **error)
+static bool choose_provider(Settings *settings, const SettingPlaces *places, GError **error)
 {
     const char *names[G_N_ELEMENTS(providers)];
     for (size_t i = 0; i < G_N_ELEMENTS(providers); i++)
@@ -187,7 +188,8 @@ static bool read_url(Settings *settings, const char *given, GError **error)
  * A .env file comes with the folder, perhaps from a stranger. So the address in it gets only a key
  * that is in it too.
  */
-static bool read_key(Settings *settings, const Places *places, Origin url_origin, GError **error)
+static bool read_key(Settings *settings, const SettingPlaces *places, Origin url_origin,
+                     GError **error)
 {
     const ProviderInfo *info = settings_provider(settings);
     const char *names[] = {info->key_setting, settings->provider == PROVIDER_ANTHROPIC
@@ -215,7 +217,7 @@ static bool read_key(Settings *settings, const Places *places, Origin url_origin
     return true;
 }
 
-static bool read_server(Settings *settings, const Places *places, GError **error)
+static bool read_server(Settings *settings, const SettingPlaces *places, GError **error)
 {
     const ProviderInfo *info = settings_provider(settings);
     Setting url = find(places, places->chosen->base_url, info->url_setting);
@@ -231,7 +233,7 @@ static bool read_server(Settings *settings, const Places *places, GError **error
     return true;
 }
 
-static bool read_manner(Settings *settings, const Places *places, GError **error)
+static bool read_manner(Settings *settings, const SettingPlaces *places, GError **error)
 {
     static const char *const apis[] = {[API_CHAT] = "chat", [API_RESPONSES] = "responses"};
     static const char *const visions[] = {
@@ -257,7 +259,7 @@ static bool read_manner(Settings *settings, const Places *places, GError **error
 bool settings_name_a_model(void)
 {
     g_autoptr(GHashTable) file = dotenv_read(".env", NULL);
-    const Places places = {.chosen = &(ModelChoices){0}, .file = file};
+    const SettingPlaces places = {.chosen = &(ModelChoices){0}, .file = file};
     if (!file || find(&places, NULL, "PROVIDER").text)
         return true;
     int weight;
@@ -267,7 +269,7 @@ bool settings_name_a_model(void)
     return false;
 }
 
-static bool read_workspace(Settings *settings, const Places *places, GError **error)
+static bool read_workspace(Settings *settings, const SettingPlaces *places, GError **error)
 {
     const char *id = find(places, NULL, "ANTHROPIC_WORKSPACE_ID").text;
     if (!id || settings->provider != PROVIDER_ANTHROPIC)
@@ -277,7 +279,7 @@ static bool read_workspace(Settings *settings, const Places *places, GError **er
            fail(error, FAIL_USAGE, "ANTHROPIC_WORKSPACE_ID holds a line break");
 }
 
-static bool read_transcript_choice(Settings *settings, const Places *places, GError **error)
+static bool read_transcript_choice(Settings *settings, const SettingPlaces *places, GError **error)
 {
     static const char *const choices[] = {"off", "on"};
     const char *flag = places->chosen->full_transcript ? "on" : NULL;
@@ -293,7 +295,7 @@ Settings *settings_load(const ModelChoices *chosen, GError **error)
     g_autoptr(GHashTable) file = dotenv_read(".env", error);
     if (!file)
         return NULL;
-    const Places *places = &(Places){chosen, file};
+    const SettingPlaces *places = &(SettingPlaces){chosen, file};
     g_autoptr(Settings) settings = g_new(Settings, 1);
     *settings = (Settings){
         .max_turns = 45, .job_tokens = 1000000, .notices = g_ptr_array_new_with_free_func(g_free)};

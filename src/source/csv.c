@@ -10,12 +10,12 @@ enum { SNIFFED_LINES = 50, CHUNK_BYTES = 1 << 16 };
 
 typedef struct {
     const char *start, *end;
-} Span;
+} CsvText;
 
 /* Finding the dialect */
 
 /* The most of the first lines that share one count of the delimiter; 0 when those are few. */
-static int delimiter_score(Span text, char delimiter)
+static int delimiter_score(CsvText text, char delimiter)
 {
     int counts[SNIFFED_LINES] = {0}, lines = 0;
     bool quoted = false;
@@ -45,7 +45,7 @@ static const char *line_end(const char *at, const char *end)
     return at;
 }
 
-static char detect_delimiter(Span text)
+static char detect_delimiter(CsvText text)
 {
     /* Commas occur within values more often than the others do, so they lose a tie. */
     static const char CANDIDATES[] = "\t;|,";
@@ -77,7 +77,7 @@ const char *csv_first_record(const char *start, const char *end)
 }
 
 /* Takes Excel's "sep=;" line off the text. */
-static char take_declared_delimiter(Span *text)
+static char take_declared_delimiter(CsvText *text)
 {
     const char *start = text->start;
     text->start = csv_first_record(start, text->end);
@@ -89,7 +89,7 @@ static bool is_cell_edge(char c, char delimiter)
     return c == delimiter || c == '\n' || c == '\r';
 }
 
-static const char *line_start(Span text, const char *at)
+static const char *line_start(CsvText text, const char *at)
 {
     while (at > text.start && at[-1] != '\n' && at[-1] != '\r')
         at--;
@@ -108,7 +108,7 @@ static int delimiters_in_line(const char *at, const char *end, char delimiter)
  * Whether two quotes that look like a pair are a stray one and an inch mark, rows apart: each line
  * from the one to the other is as wide as the line above, and no comma between them is prose.
  */
-static bool swallows_rows(Span text, Span quoted, char delimiter)
+static bool swallows_rows(CsvText text, CsvText quoted, char delimiter)
 {
     const char *inner = memchr(quoted.start, delimiter, (size_t)(quoted.end - quoted.start));
     if (!inner || (delimiter != '\t' && inner[1] == ' ') ||
@@ -132,7 +132,7 @@ static bool swallows_rows(Span text, Span quoted, char delimiter)
 
 /* An opening quote that nothing closes at its cell's end. libcsv would swallow the rows after it.
  */
-static const char *find_stray_quote(Span text, const char *at, const CsvDialect *dialect)
+static const char *find_stray_quote(CsvText text, const char *at, const CsvDialect *dialect)
 {
     while ((at = memchr(at, '"', (size_t)(text.end - at)))) {
         const char *opening = at++, *before = opening;
@@ -142,7 +142,7 @@ static const char *find_stray_quote(Span text, const char *at, const CsvDialect 
             continue;
         while ((at = memchr(at, '"', (size_t)(text.end - at))) && at + 1 < text.end && at[1] == '"')
             at += 2;
-        if (!at || swallows_rows(text, (Span){opening, at}, dialect->delimiter))
+        if (!at || swallows_rows(text, (CsvText){opening, at}, dialect->delimiter))
             return opening;
         for (at++; dialect->trim && at < text.end && *at == ' ';)
             at++;
@@ -153,7 +153,7 @@ static const char *find_stray_quote(Span text, const char *at, const CsvDialect 
 }
 
 /* Whether the quotes of `"Lux" soap` are its own, in a file that quotes no cell or each. */
-static bool quotes_a_word(Span cell, const char *text_end, bool quotes_all)
+static bool quotes_a_word(CsvText cell, const char *text_end, bool quotes_all)
 {
     const char *second = memchr(cell.start + 1, '"', (size_t)(cell.end - cell.start - 1));
     if (!second || second + 1 == cell.end || second[1] == '"' || second[-1] == '\\')
@@ -171,7 +171,7 @@ static bool quotes_a_word(Span cell, const char *text_end, bool quotes_all)
  * Quotes properly each cell with a stray quote that surely ends at the next delimiter, as all do
  * between tabs. Gives NULL at one that may not, and leaves `*stray` there.
  */
-static GString *quote_stray_cells(Span text, const char **stray, const CsvDialect *dialect)
+static GString *quote_stray_cells(CsvText text, const char **stray, const CsvDialect *dialect)
 {
     g_autoptr(GString) mended = g_string_new(NULL);
     bool quotes_all = *text.start == '"';
@@ -182,7 +182,7 @@ static GString *quote_stray_cells(Span text, const char **stray, const CsvDialec
         for (copied = start; copied < text.end && !is_cell_edge(*copied, dialect->delimiter);)
             copied++;
         if (dialect->delimiter != '\t' &&
-            !quotes_a_word((Span){start, copied}, text.end, quotes_all))
+            !quotes_a_word((CsvText){start, copied}, text.end, quotes_all))
             return NULL;
         int enclosed = quotes_all && copied - start > 1 && copied[-1] == '"';
         g_autofree char *cell =
@@ -193,7 +193,7 @@ static GString *quote_stray_cells(Span text, const char **stray, const CsvDialec
     return g_steal_pointer(&mended);
 }
 
-static int line_of(Span text, const char *place)
+static int line_of(CsvText text, const char *place)
 {
     int line = 1;
     for (const char *at = text.start; (at = csv_next_line(at, text.end)) <= place;)
@@ -265,7 +265,7 @@ static int is_never_space(unsigned char c G_GNUC_UNUSED)
     return 0;
 }
 
-static bool parse(Span text, const CsvDialect *dialect, Scan *scan)
+static bool parse(CsvText text, const CsvDialect *dialect, Scan *scan)
 {
     struct csv_parser parser;
     csv_init(&parser, CSV_REPALL_NL);
@@ -293,7 +293,7 @@ bool csv_scan(GBytes *file, CsvDialect *dialect, CsvVisitor visit, void *data, G
         return false;
     size_t length;
     const char *start = g_bytes_get_data(decoded, &length);
-    Span whole = {start, start + length}, text = whole;
+    CsvText whole = {start, start + length}, text = whole;
     char declared = take_declared_delimiter(&text);
     if (!dialect->delimiter)
         dialect->delimiter = declared ? declared : detect_delimiter(text);
@@ -308,7 +308,7 @@ bool csv_scan(GBytes *file, CsvDialect *dialect, CsvVisitor visit, void *data, G
                     "whole cell in quotes, and double those within it",
                     line_of(whole, stray));
     if (mended)
-        text = (Span){mended->str, mended->str + mended->len};
+        text = (CsvText){mended->str, mended->str + mended->len};
 
     g_autofree Scan *scan = g_new0(Scan, 1);
     scan->visit = visit;

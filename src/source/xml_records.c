@@ -29,7 +29,7 @@ typedef struct {
     ElementKind *kind;
     size_t number;
     json_t *members;    /* Within a record; NULL until it has any. */
-    size_t text_start;  /* In Feed.text. */
+    size_t text_start;  /* In FeedReader.text. */
     size_t inner_start; /* In the source. */
     size_t weight_before;
     bool has_children, has_markup;
@@ -48,7 +48,7 @@ typedef struct {
     GHashTable *lookups; /* The ElementKind, or NULL, that each member's name refers to. */
     Nesting nesting;
     GError *failure;
-} Feed;
+} FeedReader;
 
 static const char *without_prefix(const char *name)
 {
@@ -65,7 +65,7 @@ static void free_kind(void *data)
     g_free(kind);
 }
 
-static ElementKind *kind_below(Feed *feed, ElementKind *parent, const char *name)
+static ElementKind *kind_below(FeedReader *feed, ElementKind *parent, const char *name)
 {
     ElementKind *kind = parent ? g_hash_table_lookup(parent->children, name) : NULL;
     if (kind)
@@ -135,7 +135,7 @@ static void add_value(json_t **holder, const char *name, json_t *attributes, con
 }
 
 /* For "categoryId", the <category> elements outside the records. */
-static const ElementKind *lookup_for(Feed *feed, const char *member)
+static const ElementKind *lookup_for(FeedReader *feed, const char *member)
 {
     void *found = NULL;
     if (g_hash_table_lookup_extended(feed->lookups, member, NULL, &found))
@@ -155,7 +155,7 @@ static const ElementKind *lookup_for(Feed *feed, const char *member)
 }
 
 /* Beside an ID goes its name, and the path to it where the list is a tree. */
-static void add_looked_up(Feed *feed, json_t **holder, const char *member, const char *id)
+static void add_looked_up(FeedReader *feed, json_t **holder, const char *member, const char *id)
 {
     const ElementKind *kind = lookup_for(feed, member);
     const json_t *entry = kind ? json_object_get(kind->entries, id) : NULL;
@@ -182,7 +182,8 @@ static const char *member_name(OpenElement *holder, const ElementKind *kind)
                                                                                      : name;
 }
 
-static void close_member(Feed *feed, OpenElement *element, OpenElement *holder, const char *text)
+static void close_member(FeedReader *feed, OpenElement *element, OpenElement *holder,
+                         const char *text)
 {
     const char *name = member_name(holder, element->kind);
     g_autofree char *markup = NULL;
@@ -218,12 +219,13 @@ static bool is_html(const char *name)
     return g_strv_contains(TAGS, name);
 }
 
-static void stop(Feed *feed)
+static void stop(FeedReader *feed)
 {
     XML_StopParser(feed->parser, false);
 }
 
-static void take_attribute(Feed *feed, OpenElement *element, const char *name, const char *value)
+static void take_attribute(FeedReader *feed, OpenElement *element, const char *name,
+                           const char *value)
 {
     if (g_str_has_prefix(name, "xmlns") || g_str_has_prefix(name, "xsi:"))
         return;
@@ -244,7 +246,7 @@ static void take_attribute(Feed *feed, OpenElement *element, const char *name, c
 
 static void on_start(void *data, const char *name, const char **attributes)
 {
-    Feed *feed = data;
+    FeedReader *feed = data;
     if (!feed->failure && (feed->depth == MAX_XML_DEPTH || feed->kinds->len > MOST_KINDS))
         fail(&feed->failure, FAIL_LIMIT,
              "its XML is nested more than %d deep, or has more than %d kinds of element",
@@ -284,7 +286,7 @@ static void clear_element(OpenElement *element)
 
 static void on_end(void *data, const char *name G_GNUC_UNUSED)
 {
-    Feed *feed = data;
+    FeedReader *feed = data;
     if (feed->failure)
         return;
     OpenElement *element = &feed->open[feed->depth];
@@ -314,7 +316,7 @@ static void on_end(void *data, const char *name G_GNUC_UNUSED)
 
 static void on_text(void *data, const char *text, int length)
 {
-    Feed *feed = data;
+    FeedReader *feed = data;
     if (feed->record_depth || feed->open[feed->depth].id)
         g_string_append_len(feed->text, text, length);
 }
@@ -329,7 +331,7 @@ static void on_unknown_entity(void *data, const char *name, int is_parameter)
 }
 
 /* No DTD or other external entity is ever opened, as expat is given no handler for them. */
-static bool parse(Feed *feed, size_t length, GError **error)
+static bool parse(FeedReader *feed, size_t length, GError **error)
 {
     XML_Parser parser = feed->parser = XML_ParserCreate("UTF-8");
     XML_SetUserData(parser, feed);
@@ -372,7 +374,7 @@ static bool is_called(const ElementKind *kind, const char *meaning)
 }
 
 /* The heaviest that repeats or is named as a product; so <offer> wins inside a repeated <shop>. */
-static ElementKind *choose_record(const Feed *feed, const char *path)
+static ElementKind *choose_record(const FeedReader *feed, const char *path)
 {
     ElementKind *best = NULL;
     size_t best_score = 0;
@@ -401,7 +403,7 @@ static ElementKind *choose_record(const Feed *feed, const char *path)
     return best || path || feed->kinds->len < 2 ? best : feed->kinds->pdata[1];
 }
 
-static bool read_feed(Feed *feed, Records *records, size_t length, GError **error)
+static bool read_feed(FeedReader *feed, Records *records, size_t length, GError **error)
 {
     const char *path = records->settings->records_path;
     feed->open[0].kind = kind_below(feed, NULL, "");
@@ -430,7 +432,7 @@ bool xml_read_records(Records *records, const char *text, size_t length, GError 
     g_autoptr(GPtrArray) kinds = g_ptr_array_new_with_free_func(free_kind);
     g_autoptr(GString) characters = g_string_new(NULL);
     g_autoptr(GHashTable) lookups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Feed feed = {.source = text, .kinds = kinds, .text = characters, .lookups = lookups};
+    FeedReader feed = {.source = text, .kinds = kinds, .text = characters, .lookups = lookups};
     nesting_init(&feed.nesting, records, NULL);
     bool read = read_feed(&feed, records, length, error);
     nesting_clear(&feed.nesting);

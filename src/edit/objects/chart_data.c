@@ -92,15 +92,15 @@ static bool read_line(Sheet *home, const json_t *arguments, const char *key, Are
 typedef struct {
     Area area;
     bool by_rows;
-} Grid;
+} SeriesBlock;
 
-static int line_count(const Grid *grid)
+static int line_count(const SeriesBlock *grid)
 {
     return grid->by_rows ? range_height(grid->area.range) : range_width(grid->area.range);
 }
 
 /* The cells of a line from `first` to `last`, which count from 0. */
-static Area line_part(const Grid *grid, int line, int first, int last)
+static Area line_part(const SeriesBlock *grid, int line, int first, int last)
 {
     Range all = grid->area.range;
     return (Area){grid->area.sheet,
@@ -109,7 +109,7 @@ static Area line_part(const Grid *grid, int line, int first, int last)
                       : (Range){all.top + first, all.left + line, all.top + last, all.left + line}};
 }
 
-static Value grid_value(const Grid *grid, int line, int index)
+static Value grid_value(const SeriesBlock *grid, int line, int index)
 {
     return area_value(line_part(grid, line, index, index), 0);
 }
@@ -132,7 +132,7 @@ static bool is_sequence(Area area)
     return area_length(area) > 1;
 }
 
-static void add_block_series(ChartDesign *design, const Grid *grid, PlotKind kind)
+static void add_block_series(ChartDesign *design, const SeriesBlock *grid, PlotKind kind)
 {
     Range all = grid->area.range;
     CellGrid upright = grid_of_sheet(grid->area.sheet, all);
@@ -170,7 +170,7 @@ static void add_block_series(ChartDesign *design, const Grid *grid, PlotKind kin
 
 static bool read_block(const OperationCall *call, ChartDesign *design, GError **error)
 {
-    Grid grid = {{call->sheet, WHOLE_SHEET}};
+    SeriesBlock grid = {{call->sheet, WHOLE_SHEET}};
     bool given = json_object_get(call->arguments, "data");
     if (given && !read_area(call->sheet, call->arguments, "data", &grid.area, error))
         return false;
@@ -262,7 +262,7 @@ static bool read_columns(const OperationCall *call, const GPtrArray *items, Char
                          GError **error)
 {
     for (guint i = 0; i < items->len; i++) {
-        Grid grid = {0};
+        SeriesBlock grid = {0};
         if (!parse_area(call->sheet, items->pdata[i], &grid.area, error))
             return fail_at(error, "data");
         if (!json_object_get(call->arguments, "categories"))
