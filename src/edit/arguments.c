@@ -5,6 +5,7 @@
 #include "base/value/number.h"
 #include "book/name.h"
 #include "book/table.h"
+#include "edit/cells/roles.h"
 #include "edit/edit.h"
 #include "edit/objects/rules.h"
 #include "formula/rewrite.h"
@@ -68,8 +69,10 @@ bool range_on_sheet(Sheet *sheet, const char *text, Range *out, GError **error)
         return true;
     Listing listing;
     int column = listing_with_header(sheet, text, &listing, error);
-    if (column > 0)
+    if (column > 0) {
+        listing_narrow_to_records(&listing);
         *out = listing_cells(&listing, column);
+    }
     if (column)
         return column > 0;
     Area area;

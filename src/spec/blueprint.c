@@ -80,8 +80,11 @@ SpecTable *blueprint_find_table(Blueprint *blueprint, const char *name, GError *
         if ((table->page && names_alike(table->sheet_name, name)) ||
             names_alike(json_get_text(table->spec, "source", ""), name))
             return table;
-    SpecTable *adopted = data_adopt(blueprint, name);
-    if (!adopted)
+    g_autoptr(GError) refusal = NULL;
+    SpecTable *adopted = data_adopt(blueprint, name, &refusal);
+    if (refusal)
+        g_propagate_error(error, g_steal_pointer(&refusal));
+    else if (!adopted)
         fail_unknown(error, "table", name, (const char *const *)names->pdata, names->len);
     return adopted;
 }

@@ -234,8 +234,9 @@ int values_add_field(Records *records, const char *name, const Value *values);
 
 bool data_read_table(Blueprint *blueprint, SpecTable *table, GError **error);
 bool data_read_figure(Blueprint *blueprint, Figure *figure, GError **error);
-/* The Excel table or the sheet of this name, as a table; NULL when there is none. */
-SpecTable *data_adopt(Blueprint *blueprint, const char *name);
+/* The Excel table or the sheet of this name, as a table; NULL without an error when there is none.
+ */
+SpecTable *data_adopt(Blueprint *blueprint, const char *name, GError **error);
 /* A column's values as the sheet has them. */
 Value *data_harvest(Blueprint *blueprint, Sheet *sheet, Range cells);
 

@@ -7,6 +7,7 @@
 #include "book/table.h"
 #include "calc/calc.h"
 #include "edit/cells/cells.h"
+#include "edit/cells/roles.h"
 #include "infer/table.h"
 #include "render/measure/measure.h"
 
@@ -236,7 +237,7 @@ static void adopt_column(Blueprint *blueprint, SpecTable *table, Sheet *sheet, i
         column->field.format = style->format;
 }
 
-SpecTable *data_adopt(Blueprint *blueprint, const char *name)
+SpecTable *data_adopt(Blueprint *blueprint, const char *name, GError **error)
 {
     const Table *own = book_find_table(blueprint->book, name);
     Sheet *sheet = own ? own->sheet : book_find_sheet(blueprint->book, name);
@@ -248,6 +249,19 @@ SpecTable *data_adopt(Blueprint *blueprint, const char *name)
     range.top += !own;
     if (range_is_empty(range))
         return NULL;
+    int names_row = range.top - 1, subtotal = 0;
+    Listing listing;
+    if (!own && listing_at(sheet, range_corner(range), &listing)) {
+        listing.rows = range;
+        subtotal = listing_narrow_to_records(&listing);
+        range = listing.rows;
+    }
+    if (subtotal)
+        return fail_null(
+            error, FAIL_REFUSED,
+            "row %d of '%s' is a subtotal, which would be counted twice; give the "
+            "workbook as the source of a new sheet, or build on a copy without subtotals",
+            subtotal, sheet->name);
     SpecTable *table = blueprint_add_table(blueprint, NULL, NULL);
     table->name = arena_strdup(&blueprint->arena, own ? own->name : sheet->name);
     table->sheet_name = arena_strdup(&blueprint->arena, sheet->name);
@@ -255,9 +269,8 @@ SpecTable *data_adopt(Blueprint *blueprint, const char *name)
     table->header_row = range.top - 1;
     table->count = range_height(range);
     for (int column = range.left; column <= range.right; column++) {
-        g_autofree char *header =
-            own ? g_strdup(own->columns[column - range.left].name)
-                : measure_cell_text(sheet, (Address){table->header_row, column});
+        g_autofree char *header = own ? g_strdup(own->columns[column - range.left].name)
+                                      : measure_cell_text(sheet, (Address){names_row, column});
         adopt_column(blueprint, table, sheet, column, header);
     }
     return table;

@@ -81,7 +81,7 @@ def test_a_sort_does_not_mix_headed_groups(xlmason, tmp_path):
 
 def test_a_chart_shows_only_records(after):
     markup = part(after(BUDGET, op("chart", data="Actual")), CHART)
-    assert "(Data!$C$3:$C$4,Data!$C$7:$C$8)" in markup
+    assert "(Data!$C$3:$C$4,Data!$C$7:$C$8)" in markup and "Actual by Line" in markup
     assert re.findall(r"<c:v>(\d+)</c:v>", markup) == ["110", "45", "32", "0"]
     assert "Data!$D$2:$D$4" in part(after(INVOICE, op("chart", data="Net")), CHART)
 
@@ -165,3 +165,26 @@ def test_a_header_of_two_rows_names_its_columns(after):
     merges.append(op("style", range="A1:E2", bold=True))
     assert column(after(rows, *merges, op("sort", by="Q2 Real")), 1)[2:] == ["a", "c", "b"]
     assert column(after(rows, *merges, op("sort", by="Team")), 1)[2:] == ["a", "b", "c"]
+
+
+def test_a_header_as_a_range_spares_the_totals(after, refusal):
+    done = after(INVOICE, op("set", range="Net", value="=[Qty]*[Price]*2"))
+    assert results(done, 4) == [20, 80, 60, 160, 40, 200]
+    assert "row 5" in refusal(BUDGET, op("set", range="Actual", value=0))
+    assert "row 5" in refusal(BUDGET, op("clear", range="Actual"))
+
+
+def test_a_summary_of_a_sheet_counts_only_its_records(after, refusal):
+    def summary(key, amount):
+        sheet = {"name": "Sums", "from": "Data", "group_by": key, "columns": [amount]}
+        return op("build", sheets=[sheet])
+
+    rows = grid(after(INVOICE, summary("Item", "Net")), "Sums", values=True)
+    assert ["Total", 80] in [row[:2] for row in rows]
+    assert "counted twice" in refusal(BUDGET, summary("Line", "Actual"))
+
+
+def test_a_formula_that_counts_its_own_rows_makes_no_total(after):
+    rows = [[*ITEMS[0], "Rank"]]
+    rows += [[*row, f"=ROWS(D$2:D{n})/SUM($B$2:$B$4)"] for n, row in enumerate(ITEMS[1:], 2)]
+    assert column(after(rows, op("sort", by="Item")), 1)[1:] == ["a", "m", "z"]

@@ -5,6 +5,7 @@
 #include "book/sparkline.h"
 #include "book/walk.h"
 #include "edit/cells/cells.h"
+#include "edit/cells/roles.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
 #include "edit/structure/grid.h"
@@ -69,7 +70,7 @@ static bool run_clear(OperationCall *call, GError **error)
 {
     Range range;
     const char *what = json_get_text(call->arguments, "what", "contents");
-    if (!operation_range(call, "range", &range, error))
+    if (!operation_range_to_write(call, &range, error))
         return false;
     g_string_append_printf(call->effect, "cleared %s of %s", what, range_name(range).text);
     return cells_clear(call->sheet, range, what, call->effect, error);

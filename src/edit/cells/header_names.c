@@ -166,10 +166,8 @@ static bool check_comparisons(const Listing *listing, const Node *node, GError *
 static bool find_records(RowFormula *formula, GError **error)
 {
     Listing records = *formula->listing;
-    g_auto(RowRoles) roles = listing_roles(&records);
-    listing_keep_records(&records, &roles);
+    int subtotal = listing_narrow_to_records(&records);
     formula->records = records.rows;
-    int subtotal = roles_find(&roles, records.rows, ROLE_TOTAL);
     return !subtotal ||
            fail(error, FAIL_REFUSED,
                 "a whole column would take in the subtotal in row %d; write the cells that you "

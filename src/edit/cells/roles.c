@@ -67,7 +67,8 @@ static void mark_summing_rows(const Sheet *sheet, Range rows, RowRoles *roles)
             continue;
         g_autofree char *text = sheet_formula_text(sheet, at);
         Range summed = formula_totalled_cells(text, at.column);
-        if (!range_is_empty(summed) && range_overlaps(summed, rows))
+        /* ROWS(C$2:C5) in row 5 only counts the records. */
+        if (!range_is_empty(summed) && range_overlaps(summed, rows) && !range_contains(summed, at))
             give_role(roles, at.row, ROLE_TOTAL);
     }
 }
@@ -244,6 +245,28 @@ void listing_keep_records(Listing *listing, const RowRoles *roles)
         last++;
     listing->rows = range_with_span(listing->rows, AXIS_ROWS, (Lines){first, last});
     listing->totals_row = role_of(roles, last + 1) == ROLE_TOTAL ? last + 1 : 0;
+}
+
+int listing_narrow_to_records(Listing *listing)
+{
+    g_auto(RowRoles) roles = listing_roles(listing);
+    listing_keep_records(listing, &roles);
+    return roles_find(&roles, listing->rows, ROLE_TOTAL);
+}
+
+bool operation_range_to_write(const OperationCall *call, Range *out, GError **error)
+{
+    const char *text = json_get_text(call->arguments, "range", "");
+    Listing listing;
+    bool is_header =
+        !range_parse(text, out, NULL) && listing_with_header(call->sheet, text, &listing, NULL) > 0;
+    int subtotal = is_header ? listing_narrow_to_records(&listing) : 0;
+    if (subtotal)
+        return fail(error, FAIL_REFUSED,
+                    "column '%s' has a subtotal in row %d, which would be lost; give the cells of "
+                    "each group by their addresses",
+                    text, subtotal);
+    return operation_range(call, "range", out, error);
 }
 
 /* Typed totals */

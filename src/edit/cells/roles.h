@@ -29,6 +29,10 @@ static inline RowRole role_of(const RowRoles *roles, int row)
 int roles_find(const RowRoles *roles, Range rows, RowRole role);
 /* Narrows the listing so that it runs from its first record to its last, if it has any. */
 void listing_keep_records(Listing *listing, const RowRoles *roles);
+/* The same. Returns the row of the first subtotal that still lies among them, or 0. */
+int listing_narrow_to_records(Listing *listing);
+/* For writing: as operation_range, but refuses a header whose column has subtotals in it. */
+bool operation_range_to_write(const OperationCall *call, Range *out, GError **error);
 
 /*
  * Renews the totals that are typed numbers, where they added up. `changed` marks each of the roles'

@@ -6,6 +6,7 @@
 #include "book/table.h"
 #include "book/walk.h"
 #include "edit/arguments.h"
+#include "edit/cells/roles.h"
 #include "edit/cells/write.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
@@ -101,7 +102,7 @@ static bool run_set(OperationCall *call, GError **error)
     Range range;
     json_t *value = json_object_get(call->arguments, "rows");
     value = value ? value : json_object_get(call->arguments, "value");
-    if (!operation_range(call, "range", &range, error))
+    if (!operation_range_to_write(call, &range, error))
         return false;
     if (json_is_object(value))
         return fail(error, FAIL_USAGE, "value takes text, a number, a boolean or a list of rows");

@@ -369,6 +369,7 @@ bool design_read_data(const OperationCall *call, ChartDesign *design, GError **e
         find_categories(design);
     if (!fit_categories(design, error))
         return false;
+    design->categories_heading = area_heading(design->categories);
     /* Who spells out the series or their labels has chosen the rows. */
     if (!json_object_get(arguments, "series") && !json_object_get(arguments, "categories"))
         keep_records(design);

@@ -19,9 +19,10 @@ typedef struct {
 
 typedef struct {
     Book *book;
-    GArray *series;    /* SeriesDesign */
-    Area categories;   /* Its sheet is NULL when the points are just numbered. */
-    GArray *stretches; /* Lines: the only rows of the series that are shown; NULL for all. */
+    GArray *series;          /* SeriesDesign */
+    Area categories;         /* Its sheet is NULL when the points are just numbered. */
+    Area categories_heading; /* Its sheet is NULL when they have none. */
+    GArray *stretches;       /* Lines: the only rows of the series that are shown; NULL for all. */
     Stacking stacking;
     const char *title, *x_title, *y_title, *secondary_title; /* NULL for none. */
     const char *legend;                                      /* "b", "r", "t" or NULL. */

@@ -84,7 +84,7 @@ static char *series_name(const SeriesDesign *series)
 /* "" when the categories have no header. */
 static char *categories_name(const ChartDesign *design)
 {
-    Area heading = area_heading(design->categories);
+    Area heading = design->categories_heading;
     return heading.sheet ? measure_cell_text(heading.sheet, range_corner(heading.range))
                          : g_strdup("");
 }
