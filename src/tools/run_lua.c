@@ -48,7 +48,7 @@ const Tool tool_run_lua = {
     .name = "run_lua",
     .title = "ScriptRun a Lua script",
     .description =
-        "ScriptRun Lua 5.4 and get what it prints. b=xlmason.open(path) or xlmason.new(); "
+        "Run Lua 5.4 and get what it prints. b=xlmason.open(path) or xlmason.new(); "
         "s=b:sheet(name) or "
         "b:add_sheet(name); s:get('A1'); s:set('B1','=A1*2'); b:save(path). More: help topic lua.",
     .params = (const Param[]){{"script", PARAM_TEXT, .required = true}, OVERWRITE_PARAM, {0}},
