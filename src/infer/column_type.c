@@ -19,11 +19,11 @@ enum { ARABIC_DECIMAL_MARK = 0x66B, ARABIC_THOUSANDS_MARK = 0x66C };
 /* Weighing */
 
 /* Full-width digits, and those of Arabic, Thai and other scripts, become plain ones. */
-static Value narrowed(Value value, Arena *arena)
+static Value with_plain_digits(Value value, Arena *arena)
 {
-    unsigned char lead = (unsigned char)value.text[0];
-    if (value.length > SPELLED_NUMBER_SIZE || lead < 0x80 ||
-        (lead != 0xEF && !g_unichar_isdigit(g_utf8_get_char(value.text))))
+    bool is_full_width = (unsigned char)value.text[0] == 0xEF;
+    if (value.length > SPELLED_NUMBER_SIZE ||
+        (!is_full_width && !g_unichar_isdigit(g_utf8_get_char(value.text))))
         return value;
     g_autofree char *narrow = g_utf8_normalize(value.text, value.length, G_NORMALIZE_NFKC);
     g_autoptr(GString) plain = g_string_new(NULL);
@@ -36,6 +36,12 @@ static Value narrowed(Value value, Arena *arena)
         g_string_append_unichar(plain, c);
     }
     return value_text(arena_strdup(arena, plain->str));
+}
+
+/* Every text of a column comes through here, and most begin in ASCII. */
+static inline Value narrowed(Value value, Arena *arena)
+{
+    return (unsigned char)value.text[0] < 0x80 ? value : with_plain_digits(value, arena);
 }
 
 static bool is_percent(const SpelledNumber *number)
