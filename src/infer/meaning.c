@@ -79,11 +79,14 @@ static const Compound COMPOUNDS[] = {
     {{"image", "long"}, {"image"}},
     {{"image", "platform"}, {"image"}},
     {{"image", "option"}, {"image", "variant"}},
+    {{"thumbnail", "link"}, {"thumbnail"}},
+    {{"thumbnail", "image"}, {"thumbnail"}},
     {{"video", "link"}, {"video"}},
     {{"amount", "discount"}, {"discount"}},
     {{"amount", "tax"}, {"tax"}},
     {{"amount"}, {"price"}},
     {{"price", "currency"}, {"currency"}},
+    {{"cost", "average"}, {"cost"}},
     {{"cost", "net"}, {"cost", "untaxed"}},
     {{"cost", "gross"}, {"cost", "taxed"}},
     {{"price", "net"}, {"price", "untaxed"}},
@@ -124,9 +127,10 @@ static const Compound COMPOUNDS[] = {
     {{"size", "regular"}, {"size"}},
     {{"size", "description"}, {"size"}},
     {{"option", "description"}, {"option"}},
-    {{"title", "seller"}, {"title"}},
+    {{"product", "name", "seller"}, {"title"}},
+    {{"product", "name", "platform"}, {"title", "platform"}},
+    {{"name", "platform"}, {"platform"}},
     {{"description", "selling"}, {"description"}},
-    {{"description", "seller"}, {"description"}},
     {{"barcode", "sku"}, {"barcode", "variant"}},
     {{"barcode", "piece"}, {"barcode"}},
     {{"barcode", "selling"}, {"barcode"}},
@@ -160,6 +164,7 @@ static const Compound COMPOUNDS[] = {
     {{"end", "date"}, {"end"}},
     {{"sale", "price", "start"}, {"sale", "start"}},
     {{"sale", "price", "end"}, {"sale", "end"}},
+    {{"minimum", "order", "quantity"}, {"minimum", "order"}},
     {{"tax", "rate"}, {"tax"}},
     {{"warranty", "period"}, {"warranty"}},
     {{"material", "composition"}, {"composition"}},
@@ -321,6 +326,13 @@ static bool is_surely_side(const NameWords *words)
            word_set_has(known, "dimensions");
 }
 
+/* A bare "Quantity" yields to "Stock", "Group" to "Parent SKU", and "Retail" to "Price". */
+static bool is_vague(const WordSet *known)
+{
+    static const char *const VAGUE[] = {"quantity", "parent", "selling", NULL};
+    return known->count == 1 && g_strv_contains(VAGUE, known->items[0]);
+}
+
 Meaning meaning_of_words(NameWords words)
 {
     WordSet *known = &words.known, rest = {0};
@@ -353,9 +365,7 @@ Meaning meaning_of_words(NameWords words)
     /* An "Amount" may be a line's total, so it yields to "Price". */
     meaning.is_loose |= word_set_has(known, "amount");
     apply_compounds(known);
-    /* A bare "Quantity" yields to "Stock", and "Group" to "Parent SKU". */
-    meaning.is_loose |=
-        known->count == 1 && (word_set_has(known, "quantity") || word_set_has(known, "parent"));
+    meaning.is_loose |= is_vague(known);
     imply_noun(&words);
     apply_compounds(known);
     if (names_warehouse && word_set_has(known, "stock")) {

@@ -340,6 +340,8 @@ EAN, UPC = "4012345000016", "012345000010"
         ("Zorblat price|Quux price", "Price", None),
         ("SKU|Safety stock", "Quantity", None),
         ("Prix|Montant de la remise", "Price", "Prix"),
+        ("SKU|Zorblat quantity", "Quantity", None),
+        ("SKU|Total sales", "Price", None),
         ("SKU|price_cents", "Price", None),
         ("SKU|Price/kg", "Price", None),
     ],
@@ -353,7 +355,8 @@ def test_names_beyond_the_vocabulary(xlmason, fields, label, expected):
 def test_a_language_tag_leaves_a_title_but_another_word_does_not(xlmason):
     labels, record = ["Title", "Price"], ["Blue mug", 4]
     assert sure(suggest(xlmason, labels, ["name_en", "Price"], record))["Title"] == "name_en"
-    assert "Title" not in sure(suggest(xlmason, labels, ["Owner name", "Price"], record))
+    for name in "Owner name", "Store name", "Site name", "Customer name":
+        assert "Title" not in sure(suggest(xlmason, labels, [name, "Price"], record))
 
 
 def test_a_manufacturer_is_the_brand_before_a_vendor(xlmason):
@@ -418,3 +421,15 @@ def test_far_fetched_guesses_are_not_asked(xlmason):
     fields = ["SKU", "ID", "Published", "Requires shipping"]
     answer = suggest(xlmason, labels, fields, ["A", 71, "yes", "yes"], ["B", 72, "no", "yes"])
     assert [c["label"] for c in answer["columns"]] == ["SKU"]
+
+
+def test_a_thumbnail_is_no_further_picture(xlmason):
+    fields = ["img_main", "thumb_url", "img_2"]
+    answer = suggest(xlmason, ["Image 1", "Image 2", "Image 3"], fields, [*map(PHOTO, "abc")])
+    assert sure(answer) == {"Image 1": "img_main", "Image 2": "img_2"}
+
+
+def test_a_package_gives_the_only_weight_but_not_the_products_width(xlmason):
+    fields = ["Item weight (g)", "Shipping weight (g)", "Package width (cm)"]
+    answer = suggest(xlmason, ["Weight (g)", "Product width (cm)"], fields, [400, 500, 20])
+    assert sure(answer) == {"Weight (g)": "Shipping weight (g)"}

@@ -62,7 +62,7 @@ static const struct {
     {"category", "kind", RELATED},
     {"kind", "category", RELATED},
     {"keyword", "tag", STANDS_IN + SLIGHTLY},
-    {"tag", "keyword", DOUBTFUL},
+    {"tag", "keyword", STANDS_IN},
     {"material", "composition", STANDS_IN + SLIGHTLY},
     {"composition", "material", STANDS_IN},
     {"origin", "country", STANDS_IN},
@@ -122,7 +122,16 @@ static int price_score(const Meaning *column, const Meaning *field)
     return score - SLIGHTLY;
 }
 
-static int measure_score(const Meaning *column, const Meaning *field)
+static bool has_column_for(const Matcher *matcher, MeaningKind kind, unsigned qualifiers)
+{
+    EACH_ITEM (const ColumnStudy, column, matcher->columns)
+        if (meaning_is(&column->meaning, kind) && !column->is_hidden &&
+            (column->meaning.qualifiers & qualifiers) == qualifiers)
+            return true;
+    return false;
+}
+
+static int measure_score(const Matcher *matcher, const Meaning *column, const Meaning *field)
 {
     if (!differ_in(column, field, MEASURE_LEVELS))
         return SAME;
@@ -130,6 +139,11 @@ static int measure_score(const Meaning *column, const Meaning *field)
         return VETOED;
     if (has(column, MEASURE_LEVELS) && has(field, MEASURE_LEVELS))
         return DOUBTFUL;
+    /* A template that asks for just one weight works out the postage from it. */
+    if (has(field, QUALIFIER_PACKAGE) && column->kind == MEANING_WEIGHT &&
+        !has(column, QUALIFIER_PRODUCT) &&
+        !has_column_for(matcher, MEANING_WEIGHT, QUALIFIER_PACKAGE))
+        return SAME + CLEARLY;
     if (has(field, QUALIFIER_PACKAGE))
         return has(column, QUALIFIER_PRODUCT) ? STANDS_IN : CLOSE + SLIGHTLY;
     return CLOSE;
@@ -141,8 +155,9 @@ static int code_score(const Meaning *column, const Meaning *field)
         return RELATED;
     if (has(field, QUALIFIER_PLATFORM))
         return RELATED;
-    if (has(field, QUALIFIER_SUPPLIER) && !has(column, QUALIFIER_SUPPLIER))
-        return DOUBTFUL;
+    /* To a template, the supplier is likely the seller. */
+    if (has(field, QUALIFIER_SUPPLIER))
+        return has(column, QUALIFIER_SUPPLIER) ? CLOSE : DOUBTFUL;
     if (has(field, QUALIFIER_NAME))
         return DOUBTFUL;
     /* "SKU" says it more surely than "Code". */
@@ -157,6 +172,10 @@ static int text_score(const Meaning *column, const Meaning *field)
         return DOUBTFUL;
     if (has(field, QUALIFIER_SUPPLIER) && !has(column, QUALIFIER_SUPPLIER))
         return STANDS_IN;
+    /* A "Site title" may be the page's. */
+    if (column->kind == MEANING_TITLE && has(field, QUALIFIER_PLATFORM) &&
+        !has(column, QUALIFIER_PLATFORM))
+        return CLOSE;
     if (differ_in(column, field, QUALIFIER_SHORT | QUALIFIER_PARENT))
         return CLOSE;
     return has(field, QUALIFIER_LONG) ? SAME + 2 * SLIGHTLY : SAME;
@@ -178,7 +197,7 @@ static int qualifier_score(const Matcher *matcher, const ColumnStudy *column,
 {
     const Meaning *wanted = &column->meaning, *given = &field->meaning;
     if (meaning_is_measure(wanted->kind))
-        return measure_score(wanted, given);
+        return measure_score(matcher, wanted, given);
     switch (wanted->kind) {
     case MEANING_PRICE:
         return price_score(wanted, given);
@@ -340,15 +359,6 @@ static bool has_field_called(const Matcher *matcher, const char *noun)
     return false;
 }
 
-static bool has_column_for(const Matcher *matcher, MeaningKind kind, unsigned qualifiers)
-{
-    EACH_ITEM (const ColumnStudy, column, matcher->columns)
-        if (meaning_is(&column->meaning, kind) && !column->is_hidden &&
-            (column->meaning.qualifiers & qualifiers) == qualifiers)
-            return true;
-    return false;
-}
-
 static bool has_option_column(const Matcher *matcher, int place)
 {
     EACH_ITEM (const ColumnStudy, column, matcher->columns)
@@ -371,9 +381,13 @@ static const char *stand_in_misgiving(const Matcher *matcher, const Meaning *wan
     if (wanted->kind == MEANING_ORIGIN && is_noun(given, "country") && field->values.distinct == 1)
         return "the country may be the seller's or the market's";
     if (meaning_is_measure(wanted->kind) && has(given, QUALIFIER_PACKAGE) &&
-        has(wanted, QUALIFIER_PRODUCT) && !has(wanted, QUALIFIER_PACKAGE) &&
-        has_column_for(matcher, wanted->kind, QUALIFIER_PACKAGE))
-        return "the template tells the product from its package";
+        !has(wanted, QUALIFIER_PACKAGE)) {
+        /* A box adds little to a weight, but may be of quite another shape. */
+        if (has(wanted, QUALIFIER_PRODUCT) && wanted->kind != MEANING_WEIGHT)
+            return "the column is for the product itself";
+        if (has_column_for(matcher, given->kind, QUALIFIER_PACKAGE))
+            return "the template tells the product from its package";
+    }
     if (wanted->kind != MEANING_OPTION || field->is_paired)
         return NULL;
     if (!field->option_place)
@@ -408,14 +422,16 @@ static const char *misgiving(Matcher *matcher, ColumnStudy *column, const FieldS
         return "its values list several variants each";
     /* These mean the same everywhere, so values that the list lacks only need translating. */
     bool is_universal = wanted->kind == MEANING_BRAND || wanted->kind == MEANING_COLOR ||
-                        wanted->kind == MEANING_SIZE || meaning_is(wanted, MEANING_OPTION) ||
+                        wanted->kind == MEANING_SIZE ||
+                        (meaning_is(wanted, MEANING_OPTION) && column->is_paired) ||
                         is_noun(wanted, "material");
     struct ListIndex *list = is_universal ? NULL : column_list(matcher, column);
     if (list)
         return any_is_listed(list, &field->values) ? NULL : "its values are not in the list";
     bool is_own_scheme =
         (wanted->kind == MEANING_CATEGORY && !has(wanted, QUALIFIER_SELLER) && !wanted->detail) ||
-        is_noun(wanted, "status") || (is_noun(wanted, "kind") && !names_kinds_of_goods(values));
+        is_noun(wanted, "status") || is_noun(wanted, "warehouse") ||
+        (is_noun(wanted, "kind") && !names_kinds_of_goods(values));
     return is_own_scheme ? "each system has its own values for this" : NULL;
 }
 
@@ -423,7 +439,7 @@ static const char *misgiving(Matcher *matcher, ColumnStudy *column, const FieldS
 static bool is_far_fetched(const Meaning *wanted, const FieldStudy *field, Affinity affinity)
 {
     const Meaning *given = &field->meaning;
-    if (is_noun(wanted, "status") || is_noun(given, "kind"))
+    if (is_noun(wanted, "status") || is_noun(wanted, "warehouse") || is_noun(given, "kind"))
         return affinity.reason || affinity.score < SCORE_PLAUSIBLE;
     if (affinity.score >= SCORE_PLAUSIBLE)
         return false;

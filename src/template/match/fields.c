@@ -244,7 +244,8 @@ static void judge_by_values(FieldStudy *study)
 {
     const ValueSample *values = &study->values;
     MeaningKind kind = study->meaning.kind;
-    if ((kind == MEANING_NONE || kind == MEANING_LINK) && mostly(values, values->images))
+    bool is_bare_link = kind == MEANING_LINK && !study->meaning.has_known_detail;
+    if ((kind == MEANING_NONE || is_bare_link) && mostly(values, values->images))
         recast(study, "image");
     else if (kind == MEANING_NONE && mostly(values, values->barcodes) &&
              values->distinct >= BARCODES_FOR_PROOF)

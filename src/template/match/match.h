@@ -118,6 +118,9 @@ static inline bool may_stand_alone(const Meaning *meaning)
     if (!meaning->detail || meaning->has_known_detail || meaning_aspect(meaning) ||
         strpbrk(meaning->detail, "0123456789"))
         return false;
+    /* "Bulb quantity" */
+    if (meaning->kind == MEANING_STOCK && meaning->is_loose)
+        return false;
     bool is_implied = meaning->qualifiers & (QUALIFIER_NAME | QUALIFIER_CODE) &&
                       (meaning->kind == MEANING_TITLE || meaning->kind == MEANING_SKU);
     return !is_implied || meaning->qualifiers & QUALIFIER_PRODUCT ||
