@@ -1,5 +1,6 @@
 #include "agent/briefing.h"
 
+#include "agent/proposal_look.h"
 #include "agent/workspace.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -183,6 +184,11 @@ static void take_look(FirstLook *look, const char *tool_name, const char *path)
 char *briefing_with_first_look(const Briefing *briefing, ToolContext *context, int tokens)
 {
     const Job *job = context->job;
+    bool can_propose = job->kind == IN_FILL && briefing_tool(briefing, "fill_xlsx_template", NULL);
+    g_autofree char *proposal =
+        can_propose ? proposal_look(context, tokens - estimate_tokens(briefing->task)) : NULL;
+    if (proposal)
+        return g_strconcat(briefing->task, proposal, NULL);
     g_autoptr(GString) calls = g_string_new("");
     FirstLook look = {briefing, context, tokens, g_string_new(briefing->task), calls};
     g_autofree char *original = workspace_original_name(job);

@@ -19,5 +19,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Briefing, briefing_free)
 /* One of its tools; the error lists them. */
 const Tool *briefing_tool(const Briefing *briefing, const char *name, GError **error);
 
-/* The task with a first look at each input that fits in `tokens`, and the calls for the others. */
+/*
+ * The task with a fill's proposal; or else with a first look at each input that fits in `tokens`,
+ * and the calls for the others.
+ */
 char *briefing_with_first_look(const Briefing *briefing, ToolContext *context, int tokens);

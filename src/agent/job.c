@@ -1,5 +1,6 @@
 #include "agent/job.h"
 
+#include "agent/guided_fill.h"
 #include "agent/loop.h"
 #include "agent/transcript.h"
 #include "agent/workspace.h"
@@ -82,6 +83,32 @@ static bool open_transcript(JobRun *run, GError **error)
     return run->transcript || fail(error, FAIL_WRITE, "cannot write %s", run->transcript_path);
 }
 
+/* A prompt or tools of the user's own are for the free loop. */
+static Guidance guidance_for(const JobRun *run)
+{
+    const Job *job = &run->job;
+    if (job->kind != IN_FILL || job->prompt || job->tools)
+        return GUIDANCE_OFF;
+    bool is_small = run->settings->provider == PROVIDER_LOCAL;
+    return run->settings->guidance == GUIDANCE_AUTO && is_small ? GUIDANCE_ON
+                                                                : run->settings->guidance;
+}
+
+static bool lead_or_follow(JobRun *run, Model *model, ToolContext *context,
+                           const Briefing *briefing, GError **error)
+{
+    Guidance guidance = guidance_for(run);
+    if (guidance != GUIDANCE_ON) {
+        LoopEnd end =
+            loop_run(model, context, briefing, guidance == GUIDANCE_AUTO, &run->spending, error);
+        if (end != LOOP_NEEDS_GUIDE)
+            return end == LOOP_STORED;
+        progress(run, "the model makes no call that works, so the job goes on in guided steps");
+    }
+    workspace_keep_output_unused(&run->job);
+    return guided_fill_run(model, context, &run->order->answerer, &run->spending, error);
+}
+
 static bool run_with_model(JobRun *run, ToolContext *context, GError **error)
 {
     /* Mistakes show before a server starts; what the model can see is known only after. */
@@ -101,7 +128,7 @@ static bool run_with_model(JobRun *run, ToolContext *context, GError **error)
     tell_start(run, model);
     context->can_see = model->can_see;
     g_autoptr(Briefing) briefing = briefing_new(context, error);
-    return briefing && loop_run(model, context, briefing, &run->spending, error);
+    return briefing && lead_or_follow(run, model, context, briefing, error);
 }
 
 static bool run_without_model(JobRun *run, ToolContext *context, GError **error)

@@ -6,11 +6,14 @@
 #include "base/text.h"
 
 #define FIRST_REQUEST_TOKENS 3300 /* Leaves the estimate some room below 3,500. */
+/* A fill's holds the proposal, and three such requests stay below 15,000. */
+#define FIRST_FILL_REQUEST_TOKENS 4500
 #define LEAST_REPLY_TOKENS 1024
 #define LEAST_WORKING_TOKENS 512
 #define MOST_SUMMARY_TOKENS 8000
 #define SAFETY_TOKENS 128
 #define REMINDERS 2
+#define TURNS_BEFORE_GUIDING 2
 #define REPEATS_TOLD 2
 #define REPEATS_STOPPED 4
 
@@ -37,7 +40,9 @@ typedef struct {
     int window;        /* What the server takes, or 0 while that is unknown. */
     bool task_is_safe; /* The system prompt repeats it. */
     bool has_called;
-    int idle_turns; /* In a row, without a call. */
+    bool has_written;    /* A call has changed a file. */
+    int fruitless_turns; /* In a row, without a call that worked. */
+    int idle_turns;      /* In a row, without a call. */
 } Loop;
 
 static void start_conversation(Loop *loop, const char *message)
@@ -154,17 +159,7 @@ static Reply *next_reply(Loop *loop, GError **error)
 
 static void record_reply(Loop *loop, const Reply *reply)
 {
-    Usage *total = &loop->spending->usage;
-    total->input += reply->usage.input;
-    total->cached += reply->usage.cached;
-    total->output += reply->usage.output;
-    loop->spending->turns++;
-    listener_tell(loop->model->listener, "reply",
-                  json_pack("{so so sb sI sI sI}", "text", json_text(reply->text->str), "reasoning",
-                            json_text(reply->reasoning->str), "cut_off", reply->stop == STOP_LENGTH,
-                            "input_tokens", (json_int_t)reply->usage.input, "cached_tokens",
-                            (json_int_t)reply->usage.cached, "output_tokens",
-                            (json_int_t)reply->usage.output));
+    spending_record(loop->spending, reply, loop->model->listener);
     history_add_words(loop->history, reply->text->str);
     conversation_add_reply(loop->conversation, reply);
 }
@@ -196,6 +191,9 @@ static int run_call(Loop *loop, const ModelCall *call, bool cut_off, ToolAnswer 
     *answer = answer_call(loop, tool, arguments, cause, cut_off);
     g_autofree char *text = tool_answer_text(answer);
     bool worked = !answer->failed && !answer->refused;
+    loop->has_written |= worked && !tool->read_only;
+    if (worked)
+        loop->fruitless_turns = 0;
     int repeats = history_add_call(loop->history, call->name, cut_off ? "(cut off)" : spelled, text,
                                    worked && !tool->read_only);
     g_free(answer->text);
@@ -275,6 +273,7 @@ static bool take_turn(Loop *loop, GError **error)
     if (!reply)
         return false;
     record_reply(loop, reply);
+    loop->fruitless_turns++;
     if (reply->stop == STOP_REFUSAL)
         return fail(error, FAIL_REFUSED, "the model or its provider declined the request");
     return reply->calls->len ? run_calls(loop, reply, error) : remind(loop, reply, error);
@@ -287,7 +286,8 @@ static bool open_conversation(Loop *loop, GError **error)
     loop->least_tokens = loop->conversation->tokens;
     if (!require_room(loop, error))
         return false;
-    int spare = FIRST_REQUEST_TOKENS - loop->least_tokens;
+    bool is_fill = loop->context->job->kind == IN_FILL;
+    int spare = (is_fill ? FIRST_FILL_REQUEST_TOKENS : FIRST_REQUEST_TOKENS) - loop->least_tokens;
     if (loop->window)
         spare = MIN(spare, working_room(loop));
     g_autofree char *task =
@@ -299,18 +299,22 @@ static bool open_conversation(Loop *loop, GError **error)
     return true;
 }
 
-bool loop_run(Model *model, ToolContext *context, const Briefing *briefing, Spending *spending,
-              GError **error)
+LoopEnd loop_run(Model *model, ToolContext *context, const Briefing *briefing, bool may_guide,
+                 Spending *spending, GError **error)
 {
     Loop loop = {model,    context,       briefing,
                  spending, history_new(), .window = model->context_tokens};
-    bool going = open_conversation(&loop, error);
-    while (going && !context->job->stored)
+    bool going = open_conversation(&loop, error), needs_guide = false;
+    while (going && !needs_guide && !context->job->stored) {
         going = take_turn(&loop, error);
+        needs_guide =
+            going && may_guide && !loop.has_written && loop.fruitless_turns >= TURNS_BEFORE_GUIDING;
+    }
     conversation_free(loop.conversation);
     history_free(loop.history);
+    if (!context->job->stored)
+        return needs_guide ? LOOP_NEEDS_GUIDE : LOOP_FAILED;
     /* Ctrl-C may come just after the result was stored. */
-    if (context->job->stored)
-        g_clear_error(error);
-    return context->job->stored;
+    g_clear_error(error);
+    return LOOP_STORED;
 }

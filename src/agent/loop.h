@@ -2,13 +2,14 @@
 #pragma once
 
 #include "agent/briefing.h"
+#include "agent/spending.h"
 #include "model/model.h"
 
-typedef struct {
-    int turns;
-    Usage usage;
-} Spending;
+typedef enum {
+    LOOP_STORED,
+    LOOP_FAILED,      /* A model that does not get there is FAIL_REFUSED. */
+    LOOP_NEEDS_GUIDE, /* With `may_guide`: the model makes no call that works. No error is set. */
+} LoopEnd;
 
-/* True once the context's job is stored. A model that does not get there is FAIL_REFUSED. */
-bool loop_run(Model *model, ToolContext *context, const Briefing *briefing, Spending *spending,
-              GError **error);
+LoopEnd loop_run(Model *model, ToolContext *context, const Briefing *briefing, bool may_guide,
+                 Spending *spending, GError **error);

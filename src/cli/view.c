@@ -18,6 +18,7 @@
 struct View {
     Screen *screen;
     bool quiet;
+    bool is_guided;
     int turn;
     int64_t tokens;    /* Of finished turns. */
     int streamed;      /* An estimate for this one. */
@@ -116,6 +117,13 @@ static void on_turn(View *view, const json_t *event)
     show_activity(view, "waiting for the model");
 }
 
+static void on_question(View *view, const json_t *event G_GNUC_UNUSED)
+{
+    view->is_guided = true;
+    view->turn++;
+    show_activity(view, "asking the model");
+}
+
 static void on_piece(View *view, const json_t *event)
 {
     const char *kind = json_get_text(event, "event", ""), *piece = json_get_text(event, "text", "");
@@ -123,7 +131,8 @@ static void on_piece(View *view, const json_t *event)
     view->streamed += estimate_tokens(piece);
     bool calling = g_str_equal(kind, "arguments");
     show_activity(view, thinking ? "thinking" : calling ? "calling" : "writing");
-    if (!calling)
+    /* An answer to a guided question is JSON; a notice says what came of it. */
+    if (!calling && !view->is_guided)
         screen_stream(view->screen, thinking ? INK_FAINT : INK_PLAIN, piece);
 }
 
@@ -240,11 +249,11 @@ void view_take_event(void *data, const json_t *event)
         void (*show)(View *view, const json_t *event);
         bool when_quiet;
     } handlers[] = {
-        {"start", on_start},     {"turn", on_turn},         {"text", on_piece},
-        {"reasoning", on_piece}, {"arguments", on_piece},   {"reply", on_reply},
-        {"call", on_call},       {"result", on_result},     {"retry", on_retry},
-        {"summary", on_summary}, {"download", on_download}, {"notice", on_notice, true},
-        {"done", on_done, true},
+        {"start", on_start},       {"turn", on_turn},         {"text", on_piece},
+        {"reasoning", on_piece},   {"arguments", on_piece},   {"reply", on_reply},
+        {"call", on_call},         {"result", on_result},     {"retry", on_retry},
+        {"summary", on_summary},   {"download", on_download}, {"notice", on_notice, true},
+        {"question", on_question}, {"done", on_done, true},
     };
     View *view = data;
     for (size_t i = 0; i < G_N_ELEMENTS(handlers); i++)

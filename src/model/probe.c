@@ -59,8 +59,8 @@ static void probe_llama_server(Model *model)
         json_get_int(json_object_get(facts, "default_generation_settings"), "n_ctx", 0);
     model->can_see = json_is_true(inside(facts, "modalities", "vision"));
     if (json_is_false(inside(facts, "chat_template_caps", "supports_tool_calls")))
-        listener_notice(model->listener, "this model's chat template has no tool calls, so jobs "
-                                         "will likely fail; choose a tool-calling model");
+        listener_notice(model->listener, "this model's chat template has no tool calls, so only "
+                                         "a guided fill is likely to work");
 }
 
 static int loaded_context(const Model *model)

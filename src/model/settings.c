@@ -247,6 +247,13 @@ static bool read_manner(Settings *settings, const SettingPlaces *places, GError 
     if (!read_choice(find(places, NULL, "MODEL_VISION").text, "MODEL_VISION", visions,
                      G_N_ELEMENTS(visions), &vision, error))
         return false;
+    static const char *const guidances[] = {
+        [GUIDANCE_AUTO] = "auto", [GUIDANCE_OFF] = "off", [GUIDANCE_ON] = "on"};
+    int guidance = GUIDANCE_AUTO;
+    if (!read_choice(find(places, NULL, "GUIDED").text, "GUIDED", guidances,
+                     G_N_ELEMENTS(guidances), &guidance, error))
+        return false;
+    settings->guidance = guidance;
     settings->api = api;
     settings->vision = vision;
     settings->effort = g_strdup(find(places, places->chosen->effort, "REASONING_EFFORT").text);

@@ -6,6 +6,7 @@
 typedef enum { PROVIDER_OPENAI, PROVIDER_ANTHROPIC, PROVIDER_OLLAMA, PROVIDER_LOCAL } Provider;
 typedef enum { API_CHAT, API_RESPONSES, API_MESSAGES } Api;
 typedef enum { VISION_UNKNOWN, VISION_OFF, VISION_ON } Vision;
+typedef enum { GUIDANCE_AUTO, GUIDANCE_OFF, GUIDANCE_ON } Guidance;
 
 typedef struct {
     const char *name;
@@ -26,6 +27,7 @@ typedef struct {
     char *effort;              /* May be NULL. */
     bool full_transcript;      /* Is kept even when the job succeeds. */
     Vision vision;
+    Guidance guidance; /* Whether the engine leads a fill. */
     int max_turns;
     int turn_tokens;    /* What the model may write in one turn. */
     int job_tokens;     /* Read and written, in the whole job. */

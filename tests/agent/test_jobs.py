@@ -36,6 +36,11 @@ def inputs(xlmason):
     return xlmason.folder
 
 
+def first_request_limit(command):
+    """A fill's holds the proposal, and saves the turns that looking would take."""
+    return 4700 if command == FILL else 3500
+
+
 def start(xlmason, server, *command, env=None, **streams):
     settings = {**server.env, "HOME": str(xlmason.folder), "TERM": "xterm", **(env or {})}
     return subprocess.Popen([BINARY, *command], cwd=xlmason.folder, env=settings, **streams)
@@ -94,7 +99,7 @@ def test_edit_leaves_the_original_alone(xlmason, inputs):
 )
 def test_the_first_request_is_short(xlmason, inputs, command):
     [task] = play(xlmason, command=command, env={"MAX_TURNS": "1"}).named("task")
-    assert task["estimated_tokens"] < 3500
+    assert task["estimated_tokens"] < first_request_limit(command)
 
 
 @pytest.mark.parametrize("command", [FILL, (*MAKE, "--from", "p.csv")])
@@ -104,14 +109,17 @@ def test_it_is_short_with_pictures_and_questions_too(xlmason, inputs, command):
     [transcript] = inputs.glob(".local/state/xlmason/jobs/*/transcript.jsonl")
     events = map(json.loads, transcript.read_text().splitlines())
     assert "ask_user" in json.dumps(server.requests[0]["tools"])
-    assert next(e for e in events if e["event"] == "task")["estimated_tokens"] < 3500
+    assert next(e for e in events if e["event"] == "task")[
+        "estimated_tokens"
+    ] < first_request_limit(command)
 
 
 def test_a_look_that_does_not_fit_is_named_as_the_first_call(xlmason, inputs):
     book = Workbook()
-    book.active.append([f"Column {i}" for i in range(60)])
+    book.active.append([f"Column {i}" for i in range(300)])
     book.save(inputs / "t.xlsx")
-    [task] = play(xlmason, command=FILL, env={"MAX_TURNS": "1"}).named("task")
+    command = (*FILL, "--tools", "inspect_xlsx_template,Bash,Write,Edit,Read,build_workbook")
+    [task] = play(xlmason, command=command, env={"MAX_TURNS": "1"}).named("task")
     assert 'call inspect_xlsx_template {"path":"t.xlsx"}' in task["text"]
 
 
@@ -250,8 +258,9 @@ def test_no_color(xlmason):
 def test_questions_are_asked_only_on_a_terminal(xlmason, inputs):
     assert "ask_user" not in json.dumps(play(xlmason).server.requests[0]["tools"])
     with ModelServer(call("ask_user", question="Which brand?")) as server:
+        typed, unguided = b"'t.xlsx' \nAcme\n", {"GUIDED": "off"}
         _, shown = on_terminal(
-            xlmason, server, "fill", "--from", "p.csv", typed=b"'t.xlsx' \nAcme\n"
+            xlmason, server, "fill", "--from", "p.csv", typed=typed, env=unguided
         )
     assert "Which template?" in shown and "Which brand?" in shown
     assert server.history(1)[-1]["content"] == "Acme"

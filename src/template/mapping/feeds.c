@@ -426,3 +426,12 @@ bool feeds_remember(const Feeds *feeds, bool proposals_seen, Remembered *remembe
     }
     return changed;
 }
+
+bool feeds_use_field(const Feeds *feeds, const char *field)
+{
+    for (int column = 1; column <= feeds->survey->column_count; column++)
+        if (feeds_rule(feeds, column, true) &&
+            g_strcmp0(feeds->columns[column].proposal->field, field) == 0)
+            return true;
+    return false;
+}

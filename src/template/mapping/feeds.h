@@ -72,3 +72,6 @@ const char *feeds_samples(const Feeds *feeds, const char *field);
 
 /* Adds what was answered, and with `proposals_seen` the proposals too. False if that is nothing. */
 bool feeds_remember(const Feeds *feeds, bool proposals_seen, Remembered *remembered);
+
+/* Whether a column has the field, or will once the proposals are confirmed. */
+bool feeds_use_field(const Feeds *feeds, const char *field);

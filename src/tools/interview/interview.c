@@ -443,7 +443,8 @@ bool interview_store(Interview *interview, GError **error)
         g_clear_pointer(&interview->drafted_calls, json_decref);
         return false;
     }
-    remember(interview);
+    if (interview->job->mapped_by_user)
+        remember(interview);
     return true;
 }
 

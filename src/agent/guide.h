@@ -1,0 +1,23 @@
+/* Questions that the engine puts to a model one at a time, each with the answers that exist. */
+#pragma once
+
+#include "agent/spending.h"
+#include "model/model.h"
+
+typedef struct {
+    Model *model;
+    Spending *spending;
+    GError *error; /* The server failed, or a budget ran out. No further question is put. */
+} Guide;
+
+/*
+ * The model says what the thing means, and then gives `properties`, which this takes. NULL when its
+ * reply is no such object.
+ */
+json_t *guide_ask(Guide *guide, const char *question, json_t *properties);
+
+/* The place of the option that it chose, or -1. The question must explain the options. */
+int guide_choose(Guide *guide, const char *question, const GPtrArray *options);
+
+/* The schema of one of these texts. */
+json_t *guide_one_of(const GPtrArray *options);

@@ -1,0 +1,13 @@
+/*
+ * A fill that the engine leads, for a model that cannot be left to call tools. The model answers
+ * what is a matter of meaning: which field, which entry of a list, what the user's note says. It
+ * never gives a value of its own, settles a unit or a rate, or lets a warning through. Those
+ * questions go to the person.
+ */
+#pragma once
+
+#include "agent/guide.h"
+#include "tools/interview/interview.h"
+
+bool guided_fill_run(Model *model, ToolContext *context, const Answerer *person, Spending *spending,
+                     GError **error);

@@ -1,0 +1,100 @@
+"""A fill with a model: the proposal in the first request, and the steps that the engine leads."""
+
+import json
+
+import pytest
+from model_server import PROTOCOLS, Turn, call, play
+from openpyxl import Workbook, load_workbook
+from openpyxl.worksheet.datavalidation import DataValidation
+
+FILL = ("fill", "t.xlsx", "--from", "p.csv", "-o", "out.xlsx")
+GUIDED = {"GUIDED": "on"}
+
+
+def says(**answer):
+    return Turn(text=json.dumps({"meaning": "Something.", **answer}))
+
+
+RIGHT = says(choice="all are right")
+
+
+def write_inputs(folder, *more_labels, finish="Matt"):
+    book = Workbook()
+    book.active.append(["Seller SKU *", "Product name *", "Finish", *more_labels])
+    finishes = DataValidation(type="list", formula1='"Matt,Gloss"', showErrorMessage=True)
+    finishes.add("C2:C99")
+    book.active.add_data_validation(finishes)
+    book.save(folder / "t.xlsx")
+    (folder / "p.csv").write_text(f"Artikelnummer,Titel,Finish,Lagerort\nA-1,Tasse,{finish},R7\n")
+
+
+def stored(folder):
+    return list(load_workbook(folder / "out.xlsx").active.values)[1]
+
+
+def test_the_first_request_holds_the_proposal_and_one_turn_is_enough(xlmason):
+    write_inputs(xlmason.folder, finish="shiny")
+    fill = call(
+        "fill_xlsx_template",
+        template_path="t.xlsx",
+        output_path="d.xlsx",
+        source="p.csv",
+        proposal=True,
+        mapping={"C": {"table": {"shiny": "Gloss"}}},
+    )
+    both = Turn([*fill.calls, *call("store_workbook", path="d.xlsx").calls])
+    played = play(xlmason, both, command=FILL, status=0)
+    task = played.named("task")[0]["text"]
+    assert "<- Artikelnummer" in task and "Unused fields: Lagerort: R7" in task
+    assert "'shiny' is not in its list" in task and "Matt | Gloss" in task
+    assert stored(xlmason.folder) == ("A-1", "Tasse", "Gloss")
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_each_answer_is_held_to_what_exists(xlmason, protocol):
+    write_inputs(xlmason.folder, finish="shiny")
+    steps = RIGHT, says(choice="Gloss")
+    played = play(xlmason, *steps, command=FILL, env=GUIDED, protocol=protocol, status=0)
+    assert stored(xlmason.folder) == ("A-1", "Tasse", "Gloss")
+    request = played.server.requests[1]
+    assert "tools" not in request
+    assert '"enum": ["Matt", "Gloss", "none of these"]' in json.dumps(request)
+    assert "the model chose 'Gloss' for 'shiny'" in json.dumps(played.named("notice"))
+
+
+def test_a_model_that_makes_no_call_is_guided(xlmason):
+    write_inputs(xlmason.folder)
+    play(xlmason, Turn(text="I would fill it."), Turn(text="Done!"), RIGHT, command=FILL, status=0)
+    assert stored(xlmason.folder) == ("A-1", "Tasse", "Matt")
+    assert "Artikelnummer" not in xlmason("matches").stdout
+
+
+@pytest.mark.parametrize("reply", [Turn(text="Sure."), says(choice="Z")])
+def test_a_proposal_that_the_model_did_not_confirm_is_not_stored(xlmason, reply):
+    write_inputs(xlmason.folder)
+    play(xlmason, reply, command=FILL, env=GUIDED, status=1)
+    assert not (xlmason.folder / "out.xlsx").exists()
+
+
+def test_a_required_column_stays_empty_only_on_the_users_word(xlmason):
+    write_inputs(xlmason.folder, "Brand *")
+    play(xlmason, RIGHT, command=FILL, env=GUIDED, status=1)
+    note = (*FILL, "--note", "Missing columns may stay empty.")
+    play(xlmason, says(choice="allow_empty"), RIGHT, command=note, env=GUIDED, status=0)
+    assert stored(xlmason.folder) == ("A-1", "Tasse", "Matt", None)
+
+
+@pytest.mark.parametrize("value, status", [("Nordlys", 0), ("Acme", 1)])
+def test_a_value_is_taken_only_from_the_notes_own_words(xlmason, value, status):
+    write_inputs(xlmason.folder, "Brand *")
+    steps = says(choice="state_a_fact"), says(column="Brand *", value=value), RIGHT
+    command = (*FILL, "--note", "The brand is Nordlys.")
+    play(xlmason, *steps, command=command, env=GUIDED, status=status)
+    assert status or stored(xlmason.folder)[3] == "Nordlys"
+
+
+def test_a_note_that_cannot_be_followed_stops_the_job(xlmason):
+    write_inputs(xlmason.folder)
+    command = (*FILL, "--note", "Only what is in stock.")
+    played = play(xlmason, says(choice="select_or_change"), command=command, env=GUIDED, status=1)
+    assert "cannot follow 'Only what is in stock.'" in played.stderr
