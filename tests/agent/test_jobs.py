@@ -116,9 +116,9 @@ def test_it_is_short_with_pictures_and_questions_too(xlmason, inputs, command):
 
 def test_a_look_that_does_not_fit_is_named_as_the_first_call(xlmason, inputs):
     book = Workbook()
-    book.active.append([f"Column {i}" for i in range(300)])
+    book.active.append([f"{i} {i * 7919} label" for i in range(300)])
     book.save(inputs / "t.xlsx")
-    command = (*FILL, "--tools", "inspect_xlsx_template,Bash,Write,Edit,Read,build_workbook")
+    command = (*FILL, "--tools", "inspect_xlsx_template,Bash,Write,Edit,Read")
     [task] = play(xlmason, command=command, env={"MAX_TURNS": "1"}).named("task")
     assert 'call inspect_xlsx_template {"path":"t.xlsx"}' in task["text"]
 
