@@ -34,7 +34,12 @@ static void run_job(bool filling)
 static void run_operations(json_t *operations)
 {
     g_autoptr(Root) root = root_open(".", NULL);
-    g_autoptr(Book) book = book_open("furnished.xlsx", NULL);
+    static Book *furnished;
+    if (!furnished) {
+        furnished = book_open("furnished.xlsx", NULL);
+        book_load_sheets(furnished, NULL);
+    }
+    g_autoptr(Book) book = book_copy(furnished);
     g_autoptr(GError) error = NULL;
     if (!operations_apply_whole(&book, root, operations, &error))
         return;

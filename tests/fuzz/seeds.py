@@ -128,7 +128,9 @@ def furnish(folder):
 
 
 def plans():
-    yield from (path.read_text() for path in EXAMPLES.glob("*.json"))
+    manual = (PROJECT / "docs/spec.md").read_text()
+    yield from re.findall(r"^```json\n(\{.*?)^```", manual, re.M | re.S)
+    yield (EXAMPLES / "invoice.json").read_text()
     for example in re.findall(
         r"^Example: `(.*)`$", (PROJECT / "docs/operations.md").read_text(), re.M
     ):
@@ -144,16 +146,23 @@ def plans():
         yield (Path(folder) / "plan.json").read_text()
 
 
+def as_parts(path):
+    with zipfile.ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if name.endswith((".xml", ".rels", ".vml"))]
+        return b"".join(b"\0%s\n%s" % (name.encode(), archive.read(name)) for name in names)
+
+
 def workbooks():
+    """A small workbook for each feature: a run's time follows its input's size."""
+    lines = FURNISH.strip().splitlines()
+    start, features, save = lines[:4], lines[4:-4], lines[-1]
     with tempfile.TemporaryDirectory() as folder:
-        furnish(folder)
-        for spec in EXAMPLES.glob("*.json"):
-            subprocess.run([XLMASON, "make", "--spec", spec], cwd=folder, capture_output=True)
-        yield (EXAMPLES / "template.xlsx").read_bytes()
-        for path in [*Path(folder).glob("*.xlsx"), *sys.argv[3:]]:
-            with zipfile.ZipFile(path) as archive:
-                names = [name for name in archive.namelist() if name.endswith((".xml", ".rels"))]
-                yield b"".join(b"\0%s\n%s" % (name.encode(), archive.read(name)) for name in names)
+        path = Path(folder) / "seed.xlsx"
+        for feature in [*features, "\n".join(lines[-4:-1])]:
+            script = "\n".join([*start, feature, save]).replace("2, 9 do", "2, 4 do")
+            subprocess.run([XLMASON, "run", "-", path], input=script, text=True, check=True)
+            yield as_parts(path)
+    yield from map(as_parts, sys.argv[3:])
 
 
 if __name__ == "__main__":
