@@ -139,9 +139,15 @@ struct Deflater {
     uint8_t level_memory[ISAL_DEF_LVL2_DEFAULT];
 };
 
+/* A workbook has many small parts, and fresh pages for each would cost more than packing it. */
+static GPrivate spare_deflater = G_PRIVATE_INIT(g_free);
+
 Deflater *deflater_new(void)
 {
-    Deflater *deflater = g_new(Deflater, 1);
+    Deflater *deflater = g_private_get(&spare_deflater);
+    g_private_set(&spare_deflater, NULL);
+    if (!deflater)
+        deflater = g_new(Deflater, 1);
     isal_deflate_init(&deflater->stream);
     deflater->stream.level = 2;
     deflater->stream.level_buf = deflater->level_memory;
@@ -223,6 +229,6 @@ Packed deflater_finish(Deflater *deflater)
     deflate_piece(deflater, deflater->buffer, true);
     Packed packed = {g_string_free_to_bytes(deflater->output), true, deflater->crc, deflater->size};
     g_string_free(deflater->buffer, true);
-    g_free(deflater);
+    g_private_replace(&spare_deflater, deflater);
     return packed;
 }

@@ -19,16 +19,26 @@ static void run_job(bool filling)
 
     if (filling)
         g_ptr_array_add(sources, "products.csv");
-    Job job = {filling ? IN_FILL : IN_MAKE, .original = filling ? "template.xlsx" : NULL,
-               .sources = sources, .output = "out.xlsx", .replay = "input.json"};
+    g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) answers = answers_new();
+    Job job = {.kind = filling ? IN_FILL : IN_MAKE,
+               .original = filling ? "template.xlsx" : NULL,
+               .replay = "input.json",
+               .answers = answers,
+               .sources = sources,
+               .output = "out.xlsx",
+               .remarks = remarks};
     context->job = &job;
     unlink(job.output); /* Replacing a file waits for the disk. */
     g_autoptr(GError) error = NULL;
+    if (!tool_begin_job(context, &error))
+        g_error("%s", error->message);
     if (filling)
         replay_plan(context, &error);
     else
         make_from_spec(context, "input.json", &error);
     g_clear_pointer(&job.report.lines, g_ptr_array_unref);
+    g_free(job.todo_path);
 }
 
 static void run_operations(json_t *operations)
