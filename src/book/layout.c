@@ -2,6 +2,8 @@
 
 #include "book/book_private.h"
 
+#include <math.h>
+
 #define USUAL_COLUMN_WIDTH 9.140625 /* Eight digits and the padding, in Calibri 11. */
 #define USUAL_ROW_HEIGHT 15.0
 
@@ -212,4 +214,31 @@ void columns_follow(Sheet *sheet, const Move *move)
 {
     XML_EACH (list, sheet_xml(sheet), "cols")
         follow_columns(list, move);
+}
+
+int columns_alike_until(Sheet *sheet, int first, int last)
+{
+    ColumnFormat own = sheet_column_format(sheet, first);
+    for (; first < last; first++) {
+        ColumnFormat next = sheet_column_format(sheet, first + 1);
+        if (next.width != own.width || next.style != own.style || next.outline != own.outline ||
+            next.hidden != own.hidden || next.collapsed != own.collapsed)
+            break;
+    }
+    return first;
+}
+
+void column_set_width(Sheet *sheet, int column, double width)
+{
+    ColumnFormat format = sheet_column_format(sheet, column);
+    format.width = MIN(ceil(width * 100) / 100, MAX_COLUMN_WIDTH);
+    sheet_set_column_format(sheet, column, column, format);
+}
+
+void row_set_height(Sheet *sheet, int row, double height)
+{
+    RowFormat format = sheet_row_format(sheet, row);
+    format.height = MIN(height, MAX_ROW_HEIGHT);
+    format.custom_height = true;
+    sheet_set_row_format(sheet, row, format);
 }

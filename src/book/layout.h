@@ -3,6 +3,9 @@
 
 #include "book/view.h"
 
+#define MAX_COLUMN_WIDTH 255
+#define MAX_ROW_HEIGHT 409
+
 typedef struct {
     double width; /* In digits, padding included, as the file has it; 0 when not given. */
     int style;
@@ -12,6 +15,8 @@ typedef struct {
 
 ColumnFormat sheet_column_format(Sheet *sheet, int column);
 void sheet_set_column_format(Sheet *sheet, int first, int last, ColumnFormat format);
+/* The last column up to `last` that has the same format as `first`. */
+int columns_alike_until(Sheet *sheet, int first, int last);
 /* Why Excel would repair the columns' settings, or NULL. */
 char *sheet_columns_problem(const Sheet *sheet);
 void columns_follow(Sheet *sheet, const Move *move);
@@ -19,6 +24,9 @@ void columns_follow(Sheet *sheet, const Move *move);
 /* With the sheet's defaults applied; 0 when hidden. */
 double sheet_column_width(Sheet *sheet, int column);
 double sheet_row_height(Sheet *sheet, int row);
+/* Both keep to Excel's limits. */
+void column_set_width(Sheet *sheet, int column, double width);
+void row_set_height(Sheet *sheet, int row, double height);
 
 /* A GArray of Range, borrowed until the sheet's XML changes. */
 const GArray *sheet_merges(Sheet *sheet);

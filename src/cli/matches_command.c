@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "template/mapping/remembered.h"
+#include "template/match/remembered.h"
 
 static void list_matches(const Remembered *remembered)
 {

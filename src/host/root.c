@@ -276,14 +276,6 @@ bool root_write(Root *root, const char *path, GBytes *content, GError **error)
            fail_path(error, FAIL_WRITE, path);
 }
 
-bool root_remove(Root *root, const char *path, GError **error)
-{
-    g_auto(ResolvedPath) place = {0};
-    return (find_place(root, path, false, &place) &&
-            unlinkat(place_folder(&place), place.name, 0) == 0) ||
-           fail_path(error, FAIL_WRITE, path);
-}
-
 bool root_exists(Root *root, const char *path)
 {
     struct stat status;

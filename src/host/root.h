@@ -26,7 +26,6 @@ GData **root_readings(Root *root);
 GBytes *root_read(Root *root, const char *path, GError **error);
 /* Atomic. Missing parent folders are made. */
 bool root_write(Root *root, const char *path, GBytes *content, GError **error);
-bool root_remove(Root *root, const char *path, GError **error);
 bool root_exists(Root *root, const char *path);
 bool root_is_folder(Root *root, const char *path);
 bool root_is_file(Root *root, const char *path); /* A regular one. */

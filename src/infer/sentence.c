@@ -53,7 +53,7 @@ static void widen_to_word(Sense *sense, const char *text)
 
 typedef struct {
     int bytes, end;
-} Coverage;
+} CoveredText;
 
 /* The language whose terms cover most of the text. */
 static const char *language_of(const GArray *senses)
@@ -62,9 +62,9 @@ static const char *language_of(const GArray *senses)
     const char *best = g_intern_string("en");
     int most = 0;
     EACH_ITEM (const Sense, sense, senses) {
-        Coverage *coverage = g_hash_table_lookup(covered, sense->language);
+        CoveredText *coverage = g_hash_table_lookup(covered, sense->language);
         if (!coverage) {
-            coverage = g_new0(Coverage, 1);
+            coverage = g_new0(CoveredText, 1);
             g_hash_table_insert(covered, (void *)sense->language, coverage);
         }
         /* Terms overlap, and each byte counts once. */

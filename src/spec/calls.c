@@ -6,7 +6,8 @@
 static const SpecField COUNTED = {.name = "", .type = TYPE_INTEGER};
 
 /* PREV([Balance], first): the row above, and in the first row `first`, or else 0. */
-static bool compile_previous(Compiler *compiler, Target target, const Node *first, Context context)
+static bool compile_previous(SpecCompiler *compiler, Target target, const Node *first,
+                             Context context)
 {
     GString *out = compiler->out;
     size_t start = out->len;
@@ -26,7 +27,7 @@ static bool compile_previous(Compiler *compiler, Target target, const Node *firs
 }
 
 /* The functions that only specs have. */
-static bool compile_own_call(Compiler *compiler, const Node *call, const char *function,
+static bool compile_own_call(SpecCompiler *compiler, const Node *call, const char *function,
                              Context context)
 {
     const FormulaSite *place = compiler->place;
@@ -68,7 +69,7 @@ static bool has_gaps(const SpecTable *table, const SpecColumn *column)
 }
 
 /* In a summary, SUM([Revenue]) is the group's, except in a share: [Revenue]/SUM([Revenue]). */
-static bool compile_group_call(Compiler *compiler, const Node *call, const char *function,
+static bool compile_group_call(SpecCompiler *compiler, const Node *call, const char *function,
                                Context context)
 {
     const FormulaSite *place = compiler->place;
@@ -110,7 +111,7 @@ static bool compile_group_call(Compiler *compiler, const Node *call, const char 
 }
 
 /* The column of the summary's data that the node names, without naming a table; or NULL. */
-static SpecColumn *plain_data_column(const Compiler *compiler, const Node *node)
+static SpecColumn *plain_data_column(const SpecCompiler *compiler, const Node *node)
 {
     const char *name = mentioned_name(compiler, node);
     return name && !mentioned_table(node) && !node->token.last_column
@@ -118,7 +119,7 @@ static SpecColumn *plain_data_column(const Compiler *compiler, const Node *node)
                : NULL;
 }
 
-static bool mentions_column(const Compiler *compiler, const Node *node)
+static bool mentions_column(const SpecCompiler *compiler, const Node *node)
 {
     if (mentioned_name(compiler, node))
         return mentioned_column(compiler, node, false, NULL).column != NULL;
@@ -129,7 +130,7 @@ static bool mentions_column(const Compiler *compiler, const Node *node)
 }
 
 /* COUNTIF([Status],"Done") is of the group's rows, unless it picks the groups by itself. */
-static bool is_group_condition(const Compiler *compiler, const Node *call, const char *function)
+static bool is_group_condition(const SpecCompiler *compiler, const Node *call, const char *function)
 {
     const SpecTable *table = compiler->place->table;
     const Signature *signature = signature_find(function);
@@ -148,7 +149,7 @@ static bool is_group_condition(const Compiler *compiler, const Node *call, const
     return true;
 }
 
-static bool compile_group_condition(Compiler *compiler, const Node *call, const char *function,
+static bool compile_group_condition(SpecCompiler *compiler, const Node *call, const char *function,
                                     Context context)
 {
     const FormulaSite *place = compiler->place;
@@ -183,7 +184,7 @@ static bool compile_group_condition(Compiler *compiler, const Node *call, const 
 }
 
 /* MEDIAN([Price]) in a summary would show the median of all groups in each of them. */
-static bool check_reads_group(const Compiler *compiler, const char *function)
+static bool check_reads_group(const SpecCompiler *compiler, const char *function)
 {
     const FormulaSite *place = compiler->place;
     if (!compiler->whole || compiler->row_reads || !place->table->from || !place->column ||
@@ -212,7 +213,7 @@ static Context argument_context(const Node *call, const Node *argument, int inde
     return context;
 }
 
-bool compile_call(Compiler *compiler, const Node *call, Context outer)
+bool compile_call(SpecCompiler *compiler, const Node *call, Context outer)
 {
     g_autofree char *written = g_ascii_strup(call->token.name, -1);
     const char *function = g_str_equal(written, "AVG")        ? "AVERAGE"

@@ -3,7 +3,6 @@
 
 #include "book/layout.h"
 #include "edit/arguments.h"
-#include "edit/structure/grid.h"
 #include "formula/rewrite.h"
 #include "render/measure/measure.h"
 

@@ -15,7 +15,7 @@ typedef struct {
     int row_reads;        /* How often it has read what differs from row to row. */
     const SpecColumn *whole; /* The last column that it took whole without naming its table. */
     GError **error;
-} Compiler;
+} SpecCompiler;
 
 typedef struct {
     bool wants_range;
@@ -23,15 +23,15 @@ typedef struct {
     bool divides;
 } Context;
 
-bool compile_node(Compiler *compiler, const Node *node, Context outer);
-bool compile_call(Compiler *compiler, const Node *call, Context outer);
+bool compile_node(SpecCompiler *compiler, const Node *node, Context outer);
+bool compile_call(SpecCompiler *compiler, const Node *call, Context outer);
 
-void compiler_note_operand(const Compiler *compiler, const SpecField *field, Context context);
+void compiler_note_operand(const SpecCompiler *compiler, const SpecField *field, Context context);
 /* Whether the node is all of the formula. */
-bool compiler_is_root(const Compiler *compiler, const Node *node);
+bool compiler_is_root(const SpecCompiler *compiler, const Node *node);
 /* The name of the column or figure that a node mentions, or NULL when it is Excel's own. */
-const char *mentioned_name(const Compiler *compiler, const Node *node);
+const char *mentioned_name(const SpecCompiler *compiler, const Node *node);
 const char *mentioned_table(const Node *node);
 /* `avoid_self` is for wherever a column that named itself would be circular. */
-Target mentioned_column(const Compiler *compiler, const Node *node, bool avoid_self,
+Target mentioned_column(const SpecCompiler *compiler, const Node *node, bool avoid_self,
                         GError **error);

@@ -26,7 +26,7 @@ bool formula_uses(const char *formula, const char *words)
     return false;
 }
 
-void compiler_note_operand(const Compiler *compiler, const SpecField *field, Context context)
+void compiler_note_operand(const SpecCompiler *compiler, const SpecField *field, Context context)
 {
     /* Money times anything is money; a date plus anything is a date. */
     static const int weights[] = {[TYPE_PERCENT] = 1, [TYPE_INTEGER] = 2, [TYPE_NUMBER] = 3,
@@ -40,14 +40,14 @@ void compiler_note_operand(const Compiler *compiler, const SpecField *field, Con
     compiler->traits->counts += field->type == TYPE_INTEGER;
 }
 
-bool compiler_is_root(const Compiler *compiler, const Node *node)
+bool compiler_is_root(const SpecCompiler *compiler, const Node *node)
 {
     return !node->start && !compiler->text[node->end];
 }
 
 /* What a name means */
 
-const char *mentioned_name(const Compiler *compiler, const Node *node)
+const char *mentioned_name(const SpecCompiler *compiler, const Node *node)
 {
     const Token *token = &node->token;
     const FormulaSite *place = compiler->place;
@@ -70,7 +70,8 @@ const char *mentioned_table(const Node *node)
                                            : node->token.sheet;
 }
 
-Target mentioned_column(const Compiler *compiler, const Node *node, bool avoid_self, GError **error)
+Target mentioned_column(const SpecCompiler *compiler, const Node *node, bool avoid_self,
+                        GError **error)
 {
     const FormulaSite *place = compiler->place;
     const char *name = mentioned_name(compiler, node),
@@ -100,7 +101,7 @@ static bool rows_correspond(const SpecTable *a, const SpecTable *b)
     return same;
 }
 
-static bool write_this_row(Compiler *compiler, Target target)
+static bool write_this_row(SpecCompiler *compiler, Target target)
 {
     const FormulaSite *place = compiler->place;
     if (target.table != place->table && !rows_correspond(target.table, place->table))
@@ -118,7 +119,7 @@ static bool write_this_row(Compiler *compiler, Target target)
 }
 
 /* In a statement, a cell names other rows by their labels. */
-static bool write_labelled_row(const Compiler *compiler, const char *name, Context context)
+static bool write_labelled_row(const SpecCompiler *compiler, const char *name, Context context)
 {
     const FormulaSite *place = compiler->place;
     bool is_typed_cell = place->column && place->column->has_formula_cells;
@@ -133,7 +134,8 @@ static bool write_labelled_row(const Compiler *compiler, const char *name, Conte
     return false;
 }
 
-static bool compile_mention(Compiler *compiler, const Node *node, const char *name, Context context)
+static bool compile_mention(SpecCompiler *compiler, const Node *node, const char *name,
+                            Context context)
 {
     const FormulaSite *place = compiler->place;
     g_autoptr(GError) problem = NULL;
@@ -197,7 +199,8 @@ static bool compile_mention(Compiler *compiler, const Node *node, const char *na
 }
 
 /* [Jan]:[Mar] is cells of this row. It is a block in a figure, or when it names its table. */
-static bool compile_span(Compiler *compiler, const Node *first, const Node *last, Context context)
+static bool compile_span(SpecCompiler *compiler, const Node *first, const Node *last,
+                         Context context)
 {
     const FormulaSite *place = compiler->place;
     Target from = mentioned_column(compiler, first, false, compiler->error);
@@ -221,7 +224,7 @@ static bool compile_span(Compiler *compiler, const Node *first, const Node *last
 }
 
 /* An address stays as it is written. Who writes B2 cannot know where the rows will land. */
-static bool compile_address(Compiler *compiler, const Node *node)
+static bool compile_address(SpecCompiler *compiler, const Node *node)
 {
     Token token = node->token;
     const FormulaSite *place = compiler->place;
@@ -237,7 +240,7 @@ static bool compile_address(Compiler *compiler, const Node *node)
     return true;
 }
 
-static bool compile_leaf(Compiler *compiler, const Node *node, Context context)
+static bool compile_leaf(SpecCompiler *compiler, const Node *node, Context context)
 {
     const Token *token = &node->token;
     const char *name = mentioned_name(compiler, node);
@@ -266,7 +269,7 @@ static bool compile_leaf(Compiler *compiler, const Node *node, Context context)
 }
 
 /* All but names and calls is copied as it is written. */
-bool compile_node(Compiler *compiler, const Node *node, Context outer)
+bool compile_node(SpecCompiler *compiler, const Node *node, Context outer)
 {
     GString *out = compiler->out;
     char symbol = node->kind == NODE_INFIX ? node->token.symbol : 0;
@@ -346,15 +349,15 @@ char *formula_from_spec(Blueprint *blueprint, const FormulaSite *place, const ch
     Traits unused, *traits = place->traits ? place->traits : &unused;
     *traits = (Traits){0};
     const char *text = formula + strspn(formula, "= \t\r\n");
-    Compiler compiler = {.blueprint = blueprint,
-                         .place = place,
-                         .traits = traits,
-                         .text = text,
-                         .out = out,
-                         .mentioned = mentioned,
-                         .divisors = divisors,
-                         .gaps = gaps,
-                         .error = error};
+    SpecCompiler compiler = {.blueprint = blueprint,
+                             .place = place,
+                             .traits = traits,
+                             .text = text,
+                             .out = out,
+                             .mentioned = mentioned,
+                             .divisors = divisors,
+                             .gaps = gaps,
+                             .error = error};
     const Node *root = formula_parse_spec(blueprint, place->table, text, &arena, error);
     if (!root)
         return NULL;

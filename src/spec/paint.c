@@ -2,9 +2,9 @@
 #include "spec/blueprint.h"
 
 #include "base/cancel.h"
+#include "book/layout.h"
 #include "book/walk.h"
 #include "edit/cells/cells.h"
-#include "edit/structure/grid.h"
 #include "infer/quantity.h"
 #include "render/measure/measure.h"
 

@@ -3,7 +3,6 @@
 
 #include "book/layout.h"
 #include "edit/cells/cells.h"
-#include "edit/structure/grid.h"
 #include "render/measure/measure.h"
 
 #include <math.h>

@@ -14,7 +14,7 @@ typedef struct {
     const char *raw; /* With its line ending, if it has one. */
     size_t raw_length;
     const char *plain; /* Without the empty cells at its end. */
-} Line;
+} SpelledRecord;
 
 /* Shared by the copies of a book. */
 typedef struct {
@@ -90,8 +90,8 @@ static void keep_line(Reader *reader, const Value *cells, int count)
             g_string_append_c(plain, text->dialect.delimiter);
         csv_append_cell(plain, cells[i], text->dialect.delimiter);
     }
-    Line line = {start, (size_t)(reader->at - start),
-                 g_string_chunk_insert(text->plain, plain->str)};
+    SpelledRecord line = {start, (size_t)(reader->at - start),
+                          g_string_chunk_insert(text->plain, plain->str)};
     g_array_append_val(text->lines, line);
 }
 
@@ -125,7 +125,7 @@ static Book *open_text(GBytes *file, const char *name, char delimiter, GError **
 {
     g_autoptr(Book) book = book_new();
     TextTemplate *text = g_atomic_rc_box_new0(TextTemplate);
-    text->lines = g_array_new(false, false, sizeof(Line));
+    text->lines = g_array_new(false, false, sizeof(SpelledRecord));
     text->plain = g_string_chunk_new(1 << 12);
     text->dialect.delimiter = delimiter;
     book_attach(book, text_key(), text, text_template_release);
@@ -210,7 +210,8 @@ static CsvDialect dialect_for(const TextTemplate *text, const char *name)
 
 static const char *line_ending(const TextTemplate *text, const CsvDialect *dialect)
 {
-    const Line *first = text && text->lines->len ? &g_array_index(text->lines, Line, 0) : NULL;
+    const SpelledRecord *first =
+        text && text->lines->len ? &g_array_index(text->lines, SpelledRecord, 0) : NULL;
     if (first && first->raw_length && first->raw[first->raw_length - 1] == '\r')
         return "\r";
     return dialect->crlf ? "\r\n" : "\n";
@@ -236,7 +237,7 @@ static bool restore_line(GString *out, size_t start, const TextTemplate *text, i
 {
     if (!text || number > (int)text->lines->len)
         return false;
-    const Line *line = &g_array_index(text->lines, Line, number - 1);
+    const SpelledRecord *line = &g_array_index(text->lines, SpelledRecord, number - 1);
     if (!g_str_equal(out->str + start, line->plain))
         return false;
     g_string_append_len(g_string_truncate(out, start), line->raw, (gssize)line->raw_length);
@@ -258,7 +259,7 @@ GBytes *template_export(Sheet *sheet, int last_row, const char *name, GError **e
         text = NULL;
     if (text) {
         const char *source = g_bytes_get_data(text->source, NULL);
-        g_string_append_len(out, source, g_array_index(text->lines, Line, 0).raw - source);
+        g_string_append_len(out, source, g_array_index(text->lines, SpelledRecord, 0).raw - source);
     }
     for (int r = 1; r <= last_row; r++) {
         if (!keep_going(error))

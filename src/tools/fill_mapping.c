@@ -1,7 +1,7 @@
 #include "tools/fill_mapping.h"
 
 #include "base/option.h"
-#include "template/mapping/feeds.h"
+#include "template/match/feeds.h"
 #include "tools/draft.h"
 
 Records *job_open_source(ToolContext *context, const char *name, GError **error)

@@ -1,5 +1,5 @@
 /* suggest_mapping: which field feeds which column, and a fill that applies the sure proposals. */
-#include "template/mapping/suggestion.h"
+#include "template/match/suggestion.h"
 #include "tools/draft.h"
 
 #define ANSWER_CHARACTERS 15000

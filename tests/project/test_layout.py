@@ -1,6 +1,7 @@
 """The source keeps to the layout of docs/architecture.md."""
 
 import re
+from collections import defaultdict
 from graphlib import TopologicalSorter
 
 import pytest
@@ -24,6 +25,27 @@ def test_includes_point_down():
     for path in FILES:
         allowed = order[: order.index(path.relative_to(SOURCE).parts[0]) + 1]
         assert [name for name in includes(path) if name.split("/")[0] not in allowed] == [], path
+
+
+def test_includes_point_down_among_rooms():
+    table = re.findall(r"^\| `(\w+)/` \|(.*)", (PROJECT / "docs/architecture.md").read_text(), re.M)
+    for folder, job in table:
+        rooms = re.findall(r"`(\w+)/`", job)
+        assert sorted(rooms) == sorted(p.name for p in (SOURCE / folder).iterdir() if p.is_dir())
+        for place, room in enumerate(rooms):
+            later = tuple(f"{folder}/{name}/" for name in rooms[place + 1 :])
+            for path in (SOURCE / folder / room).iterdir():
+                assert [name for name in includes(path) if name.startswith(later)] == [], path
+
+
+def test_a_type_in_a_header_has_its_name_to_itself():
+    definition = re.compile(r"^(?:typedef \w+ (?:\w+ )?\{.*)?\} (\w+);|^struct (\w+) \{", re.M)
+    homes = defaultdict(set)
+    for path in FILES:
+        for alias, tag in definition.findall(code_of(path)):
+            homes[alias or tag].add(path)
+    shared = {name for name, paths in homes.items() if len(paths) > 1}
+    assert {name for name in shared if any(path.suffix == ".h" for path in homes[name])} == set()
 
 
 def test_headers_form_no_circle():

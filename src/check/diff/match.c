@@ -13,7 +13,7 @@
 /* What an insert or a delete must explain, in lines, to be believed. */
 #define SHIFT_COST 0.6
 
-typedef struct Matcher Matcher;
+typedef struct LineMatcher LineMatcher;
 
 /* The smallest hash in each of a few buckets: alike for columns that hold much the same values. */
 typedef struct {
@@ -21,12 +21,12 @@ typedef struct {
     uint64_t first;
 } Sketch;
 
-struct Matcher {
+struct LineMatcher {
     Sheet *sheets[2];
     int counts[2];     /* The last line with content. */
     uint64_t *keys[2]; /* By line; 0 when it is empty. */
     int *partners[2];
-    double (*likeness)(const Matcher *matcher, int before, int after); /* From 0 to 1. */
+    double (*likeness)(const LineMatcher *matcher, int before, int after); /* From 0 to 1. */
     Sketch *sketches[2];
     const LineMatch *columns;
 };
@@ -74,13 +74,13 @@ static int by_line_before(const void *a, const void *b)
     return ((const Pair *)a)->before - ((const Pair *)b)->before;
 }
 
-static void pair_up(Matcher *matcher, int before, int after)
+static void pair_up(LineMatcher *matcher, int before, int after)
 {
     matcher->partners[0][before] = after;
     matcher->partners[1][after] = before;
 }
 
-static GArray *unpaired_by_key(const Matcher *matcher, int side, Lines lines)
+static GArray *unpaired_by_key(const LineMatcher *matcher, int side, Lines lines)
 {
     GArray *keyed = g_array_new(false, false, sizeof(Keyed));
     for (int line = lines.first; line <= lines.last; line++)
@@ -97,7 +97,7 @@ static bool is_unique(const GArray *keyed, guint index)
            (index + 1 == keyed->len || item[1].key != item->key);
 }
 
-static GArray *equal_lines(const Matcher *matcher, Lines before, Lines after, bool unique_only)
+static GArray *equal_lines(const LineMatcher *matcher, Lines before, Lines after, bool unique_only)
 {
     g_autoptr(GArray) old = unpaired_by_key(matcher, 0, before);
     g_autoptr(GArray) new = unpaired_by_key(matcher, 1, after);
@@ -139,7 +139,7 @@ static void keep_ordered(GArray *list)
     g_array_set_size(list, length);
 }
 
-static void find_anchors(Matcher *matcher, Lines before, Lines after, int depth)
+static void find_anchors(LineMatcher *matcher, Lines before, Lines after, int depth)
 {
     uint64_t *const *keys = matcher->keys;
     while (before.first <= before.last && after.first <= after.last &&
@@ -165,7 +165,7 @@ static void find_anchors(Matcher *matcher, Lines before, Lines after, int depth)
 
 /* The lines between anchors */
 
-static GArray *unpaired(const Matcher *matcher, int side, int first, int last)
+static GArray *unpaired(const LineMatcher *matcher, int side, int first, int last)
 {
     GArray *lines = g_array_new(false, false, sizeof(int));
     for (int line = first; line <= last; line++)
@@ -176,7 +176,7 @@ static GArray *unpaired(const Matcher *matcher, int side, int first, int last)
 
 /* Pairs some from the top and the others from the bottom; those between were inserted or deleted.
  */
-static void pair_gap(Matcher *matcher, Pair above, Pair below)
+static void pair_gap(LineMatcher *matcher, Pair above, Pair below)
 {
     if (below.before - above.before < 2 || below.after - above.after < 2)
         return;
@@ -197,7 +197,7 @@ static void pair_gap(Matcher *matcher, Pair above, Pair below)
 }
 
 /* After a sort, a line that was also edited lies in no gap of its own, and is found by likeness. */
-static void pair_edited_after_sort(Matcher *matcher, double least_alike)
+static void pair_edited_after_sort(LineMatcher *matcher, double least_alike)
 {
     const guint most_compared = 200;
     g_autoptr(GArray) old = unpaired(matcher, 0, 1, matcher->counts[0]);
@@ -218,7 +218,7 @@ static void pair_edited_after_sort(Matcher *matcher, double least_alike)
     }
 }
 
-static void pair_the_rest(Matcher *matcher)
+static void pair_the_rest(LineMatcher *matcher)
 {
     Lines before = {1, matcher->counts[0]}, after = {1, matcher->counts[1]};
     g_autofree int *anchors = g_memdup2(matcher->partners[0], sizeof(int) * (before.last + 1));
@@ -242,7 +242,7 @@ static void pair_the_rest(Matcher *matcher)
     pair_gap(matcher, above, (Pair){before.last + 1, after.last + 1});
 }
 
-static bool beats_staying(const Matcher *matcher)
+static bool beats_staying(const LineMatcher *matcher)
 {
     double gain = 0;
     int offset = 0, last = 0;
@@ -289,7 +289,7 @@ static void find_shifts(LineMatch *match, Axis axis)
 
 /* Lines past the last pair were filled or cleared, not inserted or deleted, unless they `vanished`.
  */
-static LineMatch finish(Matcher *matcher, Axis axis, bool vanished)
+static LineMatch finish(LineMatcher *matcher, Axis axis, bool vanished)
 {
     LineMatch match = {matcher->counts[0], matcher->counts[1], matcher->partners[0],
                        matcher->partners[1]};
@@ -312,7 +312,7 @@ static bool has_cells_after(const Sheet *sheet, Axis axis, int line)
     return false;
 }
 
-static LineMatch match_lines(Matcher *matcher, Axis axis)
+static LineMatch match_lines(LineMatcher *matcher, Axis axis)
 {
     for (int side = 0; side < 2; side++)
         matcher->partners[side] = g_new0(int, matcher->counts[side] + 1);
@@ -335,7 +335,7 @@ static LineMatch match_lines(Matcher *matcher, Axis axis)
 
 /* Columns */
 
-static double column_likeness(const Matcher *matcher, int before, int after)
+static double column_likeness(const LineMatcher *matcher, int before, int after)
 {
     const Sketch *a = &matcher->sketches[0][before], *b = &matcher->sketches[1][after];
     int same = 0, used = 0;
@@ -347,7 +347,7 @@ static double column_likeness(const Matcher *matcher, int before, int after)
     return a->first && a->first == b->first ? (3 + alike) / 4 : alike * 0.9;
 }
 
-static void sketch_columns(Matcher *matcher, int side)
+static void sketch_columns(LineMatcher *matcher, int side)
 {
     const Sheet *sheet = matcher->sheets[side];
     Sketch *sketches = matcher->sketches[side] = g_new0(Sketch, sheet->column_count + 1);
@@ -370,7 +370,7 @@ static void sketch_columns(Matcher *matcher, int side)
 
 /* Rows */
 
-static double row_likeness(const Matcher *matcher, int before, int after)
+static double row_likeness(const LineMatcher *matcher, int before, int after)
 {
     const Row *old = sheet_row(matcher->sheets[0], before),
               *new = sheet_row(matcher->sheets[1], after);
@@ -401,7 +401,7 @@ static uint64_t row_key(const Sheet *sheet, const Row *row, const uint64_t *seed
     return constants ? constants : results;
 }
 
-static void key_rows(Matcher *matcher)
+static void key_rows(LineMatcher *matcher)
 {
     g_autofree uint64_t *old_seeds = g_new0(uint64_t, matcher->sheets[0]->column_count + 1);
     g_autofree uint64_t *new_seeds = g_new0(uint64_t, matcher->sheets[1]->column_count + 1);
@@ -423,7 +423,7 @@ static void key_rows(Matcher *matcher)
 void match_sheets(Sheet *before, Sheet *after, LineMatch matches[2])
 {
     Range old = sheet_extent(before), new = sheet_extent(after);
-    Matcher matcher = {{before, after}, {old.right, new.right}, .likeness = column_likeness};
+    LineMatcher matcher = {{before, after}, {old.right, new.right}, .likeness = column_likeness};
     sketch_columns(&matcher, 0);
     sketch_columns(&matcher, 1);
     matches[AXIS_COLUMNS] = match_lines(&matcher, AXIS_COLUMNS);

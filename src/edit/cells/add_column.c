@@ -11,7 +11,6 @@
 #include "edit/cells/write.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
-#include "edit/structure/grid.h"
 #include "infer/quantity.h"
 #include "infer/row.h"
 #include "render/measure/measure.h"

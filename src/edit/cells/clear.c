@@ -8,7 +8,6 @@
 #include "edit/cells/roles.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
-#include "edit/structure/grid.h"
 
 static void clear_cells(Sheet *sheet, Range range, bool contents, bool formats)
 {

@@ -5,7 +5,6 @@
 #include "book/layout.h"
 #include "book/walk.h"
 #include "edit/arguments.h"
-#include "edit/structure/grid.h"
 
 /* Neighbours mostly share a style, so the last answer is kept. */
 typedef struct {

@@ -1,5 +1,4 @@
-#include "edit/structure/grid.h"
-
+/* Operations on rows and columns as such: sizes, hiding and outlines. */
 #include "base/cancel.h"
 #include "book/layout.h"
 #include "calc/calc.h"
@@ -10,37 +9,8 @@
 
 #include <math.h>
 
-#define MAX_COLUMN_WIDTH 255
-#define MAX_ROW_HEIGHT 409
 #define MAX_OUTLINE_LEVEL 7
 #define WIDEST_FITTED 80
-
-int columns_alike_until(Sheet *sheet, int first, int last)
-{
-    ColumnFormat own = sheet_column_format(sheet, first);
-    for (; first < last; first++) {
-        ColumnFormat next = sheet_column_format(sheet, first + 1);
-        if (next.width != own.width || next.style != own.style || next.outline != own.outline ||
-            next.hidden != own.hidden || next.collapsed != own.collapsed)
-            break;
-    }
-    return first;
-}
-
-void column_set_width(Sheet *sheet, int column, double width)
-{
-    ColumnFormat format = sheet_column_format(sheet, column);
-    format.width = MIN(ceil(width * 100) / 100, MAX_COLUMN_WIDTH);
-    sheet_set_column_format(sheet, column, column, format);
-}
-
-void row_set_height(Sheet *sheet, int row, double height)
-{
-    RowFormat format = sheet_row_format(sheet, row);
-    format.height = MIN(height, MAX_ROW_HEIGHT);
-    format.custom_height = true;
-    sheet_set_row_format(sheet, row, format);
-}
 
 /* What to change in some rows or columns; a negative field is left as it is. */
 typedef struct {

@@ -1,12 +1,12 @@
 /*
- * The parts of the matcher, whose public face is template/mapping/suggestion.h. Fields and columns
+ * The parts of the matcher, whose public face is template/match/suggestion.h. Fields and columns
  * are studied apart, each in the light of its neighbours. Then every pair is scored, and the best
  * field of each column is given its whole rule.
  */
 #pragma once
 
 #include "infer/meaning.h"
-#include "template/mapping/suggestion.h"
+#include "template/match/suggestion.h"
 #include "template/rules.h"
 #include "template/survey/requirements.h"
 

@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "template/mapping/feeds.h"
+#include "template/match/feeds.h"
 #include "tools/tool.h"
 
 /* In the order in which they are asked, with the answers that settle each. */

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "template/mapping/answer.h"
-#include "template/mapping/remembered.h"
-#include "template/mapping/suggestion.h"
+#include "template/match/remembered.h"
+#include "template/match/suggestion.h"
 
 #define SAMPLE_SEPARATOR " · "
 

@@ -1,4 +1,4 @@
-#include "template/mapping/suggestion.h"
+#include "template/match/suggestion.h"
 
 #include "infer/vocabulary.h"
 #include "template/match/match.h"

@@ -1,8 +1,8 @@
-#include "template/mapping/feeds.h"
+#include "template/match/feeds.h"
 
 #include "base/text.h"
 #include "template/mapping/cell_rule.h"
-#include "template/mapping/namesakes.h"
+#include "template/match/namesakes.h"
 
 enum {
     SAMPLES_SHOWN = 3,

@@ -1,4 +1,4 @@
-#include "template/mapping/remembered.h"
+#include "template/match/remembered.h"
 
 #include "base/file.h"
 #include "base/text.h"

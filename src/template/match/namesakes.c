@@ -1,4 +1,4 @@
-#include "template/mapping/namesakes.h"
+#include "template/match/namesakes.h"
 
 #include "base/text.h"
 #include "source/todo.h"
