@@ -7,8 +7,6 @@
 #include "edit/elements.h"
 #include "render/measure/measure.h"
 
-#include <math.h>
-
 #define MAX_OUTLINE_LEVEL 7
 #define WIDEST_FITTED 80
 

@@ -21,7 +21,7 @@ typedef struct {
     const Survey *survey;
     const char *const *groups;
     GHashTable *exact_names; /* The labels and codes as they are written. */
-    Guide guide;
+    GuideSheet guide;
     char *headings[HEADING_COLUMNS + 1]; /* Of the last row before the first definition. */
     HeadingKind kinds[HEADING_COLUMNS + 1];
     bool has_headings;
@@ -37,15 +37,15 @@ static void entry_clear(void *data)
     g_clear_pointer(&entry->texts, g_ptr_array_unref);
 }
 
-static Guide guide_new(const Survey *survey, const char *sheet_name)
+static GuideSheet guide_new(const Survey *survey, const char *sheet_name)
 {
     GArray *entries = g_array_new(false, true, sizeof(GuideEntry));
     g_array_set_clear_func(entries, entry_clear);
-    return (Guide){.sheet_name = sheet_name,
-                   .entries = g_array_set_size(entries, (unsigned)survey->column_count + 1)};
+    return (GuideSheet){.sheet_name = sheet_name,
+                        .entries = g_array_set_size(entries, (unsigned)survey->column_count + 1)};
 }
 
-void guide_clear(Guide *guide)
+void guide_clear(GuideSheet *guide)
 {
     g_clear_pointer(&guide->entries, g_array_unref);
 }
@@ -262,7 +262,7 @@ static bool runs_down(Sheet *sheet)
     return range_width(extent) >= 2 && range_height(extent) * 2 >= range_width(extent);
 }
 
-bool guide_read(Guide *guide, const Survey *survey, const char *const *groups, GError **error)
+bool guide_read(GuideSheet *guide, const Survey *survey, const char *const *groups, GError **error)
 {
     Book *book = survey->sheet->book;
     *guide = guide_new(survey, NULL);
@@ -288,7 +288,7 @@ bool guide_read(Guide *guide, const Survey *survey, const char *const *groups, G
         best = score;
         guide_clear(guide);
         *guide = reader.guide;
-        reader.guide = (Guide){0};
+        reader.guide = (GuideSheet){0};
     }
     return true;
 }

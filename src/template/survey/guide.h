@@ -13,12 +13,12 @@ typedef struct {
 typedef struct {
     const char *sheet_name; /* NULL when the template has no guide. */
     GArray *entries;        /* GuideEntry, by column from 1. */
-} Guide;
+} GuideSheet;
 
 /* `groups` has, by column, the heading above its label or NULL. It tells equal labels apart. */
-bool guide_read(Guide *guide, const Survey *survey, const char *const *groups, GError **error);
-void guide_clear(Guide *guide);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Guide, guide_clear)
+bool guide_read(GuideSheet *guide, const Survey *survey, const char *const *groups, GError **error);
+void guide_clear(GuideSheet *guide);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GuideSheet, guide_clear)
 
 /* Whether the sheet is one that a seller reads, and small enough to read for every fill. */
 bool guide_may_be(const Survey *survey, Sheet *sheet);

@@ -33,7 +33,7 @@ struct Requirements {
     const char **groups;
     GArray *comments;
     GHashTable *heading_needs; /* A heading to its Need. */
-    Guide guide;
+    GuideSheet guide;
     Address swatch;       /* A legend's cell in the band, which is about no column. */
     const char *language; /* Of the labels; NULL until needed. */
     Arena arena;
