@@ -50,6 +50,27 @@ guint text_hash_string(const void *text)
     return text_hash(text, strlen(text));
 }
 
+char **text_search_words(const char *terms, const char *separators)
+{
+    g_auto(GStrv) typed = g_strsplit_set(terms, separators, -1);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (char **word = typed; *word; word++) {
+        g_autofree char *key = text_match_key(*word);
+        if (*key)
+            g_strv_builder_add(words, key);
+    }
+    return g_strv_builder_end(words);
+}
+
+unsigned text_count_found(const char *key, char *const *words)
+{
+    unsigned found = 0;
+    for (; *words; words++)
+        if (strstr(key, *words))
+            found++;
+    return found;
+}
+
 size_t text_utf16_length(const char *text, size_t length)
 {
     size_t units = 0;
@@ -68,6 +89,11 @@ char *text_shorten(const char *text, size_t characters)
         at = g_utf8_find_next_char(at, NULL);
     }
     return *at ? g_strdup_printf("%.*s…", (int)(cut - text), text) : g_strdup(text);
+}
+
+char *text_excerpt(const char *text, size_t characters)
+{
+    return g_strdelimit(text_shorten(text, characters), "\r\n\t", ' ');
 }
 
 static int lower_characters(const char *text, gunichar *out)

@@ -3,17 +3,26 @@
 
 #include "base/error.h"
 
+#define DIGITS "0123456789"
+
 /* As Excel compares names and text. */
 bool text_equal_nocase(const char *a, const char *b);
 
 /* Lower case, without accents, spaces or punctuation: "Größe (cm)" gives "grossecm". */
 char *text_match_key(const char *text);
 
+/* What someone searches for, as the match key of each word. */
+char **text_search_words(const char *terms, const char *separators);
+/* How many of those a text's match key holds. */
+unsigned text_count_found(const char *key, char *const *words);
+
 /* The length as Excel counts it. */
 size_t text_utf16_length(const char *text, size_t length);
 
 /* At most `characters` long, ending in "…" when it was cut. */
 char *text_shorten(const char *text, size_t characters);
+/* The same on one line, for a message or a table. */
+char *text_excerpt(const char *text, size_t characters);
 
 /*
  * The bytes of the text's longest start that has at most so many characters, as Excel counts them,

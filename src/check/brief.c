@@ -25,8 +25,8 @@ void brief_append_plain(GString *out, Book *book, Value value, int style)
 void brief_append_value(GString *out, Book *book, Value value, int style)
 {
     if (value.kind == VALUE_TEXT) {
-        g_autofree char *text = text_shorten(value.text, TEXT_LIMIT);
-        g_string_append_printf(out, "'%s'", g_strdelimit(text, "\t\r\n", ' '));
+        g_autofree char *text = text_excerpt(value.text, TEXT_LIMIT);
+        g_string_append_printf(out, "'%s'", text);
     } else if (value.kind == VALUE_EMPTY) {
         g_string_append(out, "nothing");
     } else {
@@ -37,8 +37,8 @@ void brief_append_value(GString *out, Book *book, Value value, int style)
 void brief_append_formula(GString *out, const char *text)
 {
     g_autofree char *typed = formula_typed_form(text);
-    g_autofree char *shortened = text_shorten(typed, FORMULA_LIMIT);
-    g_string_append_printf(out, "=%s", g_strdelimit(shortened, "\t\r\n", ' '));
+    g_autofree char *shortened = text_excerpt(typed, FORMULA_LIMIT);
+    g_string_append_printf(out, "=%s", shortened);
 }
 
 void brief_append_place(GString *out, const char *sheet, Range cells)

@@ -62,7 +62,7 @@ char *fault_quote_formula(Sheet *sheet, Address at)
 char *fault_quote_value(Sheet *sheet, Address at)
 {
     g_autofree char *shown = measure_cell_text(sheet, at);
-    g_autofree char *text = text_shorten(g_strstrip(g_strdelimit(shown, "\r\n\t", ' ')), 40);
+    g_autofree char *text = text_excerpt(g_strstrip(shown), 40);
     return g_strconcat("\"", text, "\"", NULL);
 }
 

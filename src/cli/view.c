@@ -102,7 +102,7 @@ static char *gist(const json_t *value, size_t characters)
 {
     g_autoptr(GString) out = g_string_new("");
     (json_is_object(value) ? append_members : append_value)(out, value);
-    return text_shorten(g_strstrip(g_strdelimit(out->str, "\r\n\t", ' ')), characters);
+    return text_excerpt(g_strstrip(out->str), characters);
 }
 
 static void on_start(View *view, const json_t *event)

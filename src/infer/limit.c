@@ -8,7 +8,6 @@
 
 #include <math.h>
 
-#define DIGITS "0123456789"
 #define ITEM_SEPARATORS ",;|\n"
 
 enum { CODE_LETTERS = 3, LAST_MONTH = 12, LAST_DAY = 31 };

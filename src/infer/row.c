@@ -32,6 +32,11 @@ bool value_is_figure(Value value)
            spelled_date(value.text, value.length, &(SpelledDate){0});
 }
 
+bool value_may_be_code(Value value)
+{
+    return value.kind == VALUE_TEXT && !strchr(value.text, ' ') && strpbrk(value.text, DIGITS);
+}
+
 double value_figure(Value value)
 {
     SpelledNumber number;

@@ -57,5 +57,7 @@ RowProfile row_profile(Sheet *sheet, int row);
 Value cell_constant(const Sheet *sheet, const Cell *cell);
 /* As RowProfile.figures counts them. */
 bool value_is_figure(Value value);
+/* Text of one word with a digit in it: "AB-17", but also "1,5". */
+bool value_may_be_code(Value value);
 /* The number that it is or spells, else NAN. "1.234" counts as thousands: this is only evidence. */
 double value_figure(Value value);

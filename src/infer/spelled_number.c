@@ -126,6 +126,14 @@ const char *currency_code(const char *shown)
     return strlen(codes) == 3 ? codes : NULL;
 }
 
+bool currency_can_be_same(const char *one, const char *other)
+{
+    const char *code = currency_code(one), *other_code = currency_code(other);
+    if (code)
+        return currency_can_mean(other, code);
+    return other_code ? currency_can_mean(one, other_code) : g_str_equal(one, other);
+}
+
 bool currency_signs_agree(Substring one, Substring other)
 {
     g_autofree char *first = g_strndup(one.start, (size_t)one.length);

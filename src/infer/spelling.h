@@ -35,6 +35,8 @@ int currency_length(const char *text, const char *end);
 bool currency_can_mean(const char *shown, const char *code);
 /* The one code that it means, or NULL. */
 const char *currency_code(const char *shown);
+/* Whether two signs or codes, from two files, can stand for one currency: "$" and "CAD". */
+bool currency_can_be_same(const char *one, const char *other);
 /* Whether two signs in one list stand for one currency: "€" and "EUR", or "₹" and "Rs.". */
 bool currency_signs_agree(Substring one, Substring other);
 

@@ -225,8 +225,7 @@ static bool adds_up(const CellGrid *grid, int row, const double *sums)
 
 static bool is_code(Value value)
 {
-    return value.kind == VALUE_TEXT && strpbrk(value.text, "0123456789") &&
-           !strchr(value.text, ' ') && !value_is_figure(value);
+    return value_may_be_code(value) && !value_is_figure(value);
 }
 
 /* A product of the brand Total has an SKU, as the rows above it have. A sum has none. */

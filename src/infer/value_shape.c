@@ -1,9 +1,8 @@
 /* The tests of values that infer/meaning.h declares. */
+#include "base/text.h"
 #include "infer/meaning.h"
 
 #include <string.h>
-
-#define DIGITS "0123456789"
 
 enum { ISBN_LENGTH = 10, ISBN_MODULUS = 11 };
 

@@ -9,6 +9,7 @@
 #include "edit/cells/write.h"
 #include "edit/edit.h"
 #include "infer/column_type.h"
+#include "infer/row.h"
 #include "template/file.h"
 #include "template/replaced.h"
 #include "template/rules.h"
@@ -234,7 +235,7 @@ static void note_general(Written *written, int row, Value typed)
     if (written->has_codes || typed.kind != VALUE_TEXT)
         return;
     if (!typing_padded_decimals(typed)) {
-        written->has_codes = !strchr(typed.text, ' ') && strpbrk(typed.text, "0123456789");
+        written->has_codes = value_may_be_code(typed);
         return;
     }
     if (!written->padded)

@@ -28,24 +28,6 @@ static bool write_given(const Survey *survey, json_t *given, int row, GError **e
     return fill && fill_row(fill, values, error) && fill_finish(fill, &totals, error);
 }
 
-static bool has_words(const char *key, char *const *words)
-{
-    for (; *words; words++)
-        if (!strstr(key, *words))
-            return false;
-    return true;
-}
-
-static char **search_words(const char *search)
-{
-    char **words = g_strsplit(search, " ", -1);
-    for (char **word = words; *word; word++) {
-        g_autofree char *typed = *word;
-        *word = text_match_key(typed);
-    }
-    return words;
-}
-
 static bool has_whole_phrase(Value entry, const char *phrase)
 {
     const char *at = entry.kind == VALUE_TEXT ? strcasestr(entry.text, phrase) : NULL;
@@ -56,11 +38,12 @@ static bool has_whole_phrase(Value entry, const char *phrase)
 /* The places of the entries that have all the words; "Acme" comes before "Acmeology". */
 static GArray *find_term(const Choices *choices, const GPtrArray *keys, const char *term)
 {
-    g_auto(GStrv) words = search_words(term);
+    g_auto(GStrv) words = text_search_words(term, " ");
+    unsigned word_count = g_strv_length(words);
     GArray *matches = g_array_new(false, false, sizeof(unsigned));
     g_autoptr(GArray) partial = g_array_new(false, false, sizeof(unsigned));
     for (unsigned i = 0; i < keys->len; i++)
-        if (has_words(keys->pdata[i], words))
+        if (text_count_found(keys->pdata[i], words) == word_count)
             g_array_append_val(has_whole_phrase(g_array_index(choices->entries, Value, i), term)
                                    ? matches
                                    : partial,

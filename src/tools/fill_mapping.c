@@ -1,6 +1,7 @@
 #include "tools/fill_mapping.h"
 
 #include "base/option.h"
+#include "template/mapping/cell_rule.h"
 #include "template/match/feeds.h"
 #include "tools/draft.h"
 

@@ -1,7 +1,7 @@
 /* The Chinese and Japanese numerals of [DBNum1] to [DBNum3]. */
 #include "base/format/code.h"
+#include "base/text.h"
 
-#define DIGITS "0123456789"
 #define GROUP 4
 #define MAX_SPELT_DIGITS 16
 #define CHARACTER_BYTES 3

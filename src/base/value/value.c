@@ -81,7 +81,7 @@ char *value_to_string(Value value)
 char *value_quote(Value value, size_t characters)
 {
     g_autofree char *text = value_to_string(value);
-    g_autofree char *shown = text_shorten(g_strdelimit(text, "\r\n\t", ' '), characters);
+    g_autofree char *shown = text_excerpt(text, characters);
     return g_strconcat("'", shown, "'", NULL);
 }
 

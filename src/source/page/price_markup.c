@@ -1,12 +1,11 @@
 /* What an element's class and place say of the price in it, where a style sheet would show that. */
 #include "source/page/price_markup.h"
 
+#include "base/text.h"
 #include "infer/spelling.h"
 #include "infer/vocabulary.h"
 
 #include <string.h>
-
-#define DIGITS "0123456789"
 
 enum { LONGEST_PRICE = 60, LONGEST_SIGN = 8, PRICE_DEPTH = 3 };
 

@@ -1,13 +1,12 @@
 /* What exports add to a value, for a spreadsheet's sake or by accident. */
 #include "source/shape/shape.h"
 
+#include "base/text.h"
 #include "base/value/number.h"
 #include "infer/vocabulary.h"
 
 #include <float.h>
 #include <math.h>
-
-#define DIGITS "0123456789"
 
 enum {
     EXACT_DIGITS = 15,   /* What a double always keeps, and all that a spreadsheet does. */

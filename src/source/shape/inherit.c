@@ -4,6 +4,7 @@
 #include "base/option.h"
 #include "base/text.h"
 #include "infer/meaning.h"
+#include "infer/row.h"
 #include "infer/spelling.h"
 #include "infer/vocabulary.h"
 
@@ -205,8 +206,7 @@ static bool could_be_own(Value value)
     SpelledNumber number;
     if (value.kind != VALUE_TEXT)
         return value.kind == VALUE_NUMBER;
-    return spelled_number(value.text, value.length, &number) ||
-           (!strchr(value.text, ' ') && strpbrk(value.text, "0123456789"));
+    return spelled_number(value.text, value.length, &number) || value_may_be_code(value);
 }
 
 /* `varies`: some variant that follows a head has a value of its own in this field. */

@@ -42,8 +42,7 @@ static GHashTable *find_banners(const GArray *merges, int width)
 
 static bool is_code(Value value)
 {
-    return value.kind == VALUE_NUMBER || (value.kind == VALUE_TEXT && !strchr(value.text, ' ') &&
-                                          strpbrk(value.text, "0123456789"));
+    return value.kind == VALUE_NUMBER || value_may_be_code(value);
 }
 
 static bool is_in_capitals(Value value)

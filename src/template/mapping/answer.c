@@ -2,6 +2,7 @@
 
 #include "base/value/number.h"
 #include "infer/unit.h"
+#include "template/mapping/cell_rule.h"
 
 enum { MONEY_DECIMALS = 2 };
 
@@ -39,17 +40,6 @@ bool answers_have(const GArray *answers, AnswerKind kind)
         if (answer->kind == kind)
             return true;
     return false;
-}
-
-json_t *rule_long_form(const json_t *rule, const Records *records)
-{
-    if (json_is_object(rule))
-        return json_deep_copy(rule);
-    const char *text = json_string_value(rule);
-    const char *origin = !text || !*text                                          ? "value"
-                         : !strchr(text, '{') || records_find(records, text) >= 0 ? "field"
-                                                                                  : "text";
-    return json_pack("{so}", origin, json_deep_copy(rule));
 }
 
 /* A rate has no thousands, so either mark parts decimals. */

@@ -48,9 +48,6 @@ void answers_add(GArray *answers, FillAnswer answer);
 /* `answers` may be NULL. */
 bool answers_have(const GArray *answers, AnswerKind kind);
 
-/* A copy of a mapping's entry as an object: "title" gives {"field": "title"}. */
-json_t *rule_long_form(const json_t *rule, const Records *records);
-
 /*
  * A column's entry in a mapping, after a default, an entry, a rate, a unit or a length. `rule` is
  * left as it is, and may be NULL for a column that nothing feeds: only a default suits that.

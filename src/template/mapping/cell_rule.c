@@ -152,17 +152,17 @@ static bool read_text(CellRule *rule, const char *text, FieldType type, GError *
     return add_term(rule, g_strdup(text), NULL, type, error);
 }
 
-static json_t *long_form(const Records *records, json_t *json)
+json_t *rule_long_form(const json_t *rule, const Records *records)
 {
-    const char *text = json_string_value(json);
-    if (json_is_object(json))
-        return json_incref(json);
+    const char *text = json_string_value(rule);
+    if (json_is_object(rule))
+        return json_deep_copy(rule);
     if (!text || !*text)
-        return json_pack("{sO}", "value", json);
+        return json_pack("{so}", "value", json_deep_copy(rule));
     if (records_find(records, text) >= 0 || !strchr(text, '{'))
-        return json_pack("{sO}", "field", json);
+        return json_pack("{so}", "field", json_deep_copy(rule));
     json_t *within = json_loads(text, 0, NULL);
-    return within ? within : json_pack("{sO}", "text", json);
+    return within ? within : json_pack("{so}", "text", json_deep_copy(rule));
 }
 
 static FieldType wanted_type(const CellRule *rule)
@@ -181,9 +181,11 @@ static bool read_origin(CellRule *rule, GError **error)
     const char *text = json_string_value(json_object_get(rule->json, "text"));
     const char *lua = json_get_text(rule->json, "lua", NULL);
     const json_t *value = json_object_get(rule->json, "value");
-    if (!!field + !!text + !!lua + !!value > 1 || (!field && !text && !lua && rule->table))
+    bool reads_record = field || text || lua;
+    bool has_two = (value && reads_record) || (field && (text || lua)) || (text && lua);
+    if (has_two || (!reads_record && rule->table))
         return fail(error, FAIL_USAGE, "give one of field, value, text and lua");
-    if (!field && !text && !lua && (takes_items(rule) || rule->strips_markup))
+    if (!reads_record && (takes_items(rule) || rule->strips_markup))
         return fail(error, FAIL_USAGE,
                     "item, skip, split, separator and \"text\": true need a field to work on");
     rule->constant = json_to_value(value);
@@ -277,7 +279,7 @@ CellRule *cell_rule_new(RuleScope *scope, json_t *json, GError **error)
 {
     g_autoptr(CellRule) rule = g_new0(CellRule, 1);
     rule->scope = scope;
-    rule->json = long_form(scope->records, json);
+    rule->json = rule_long_form(json, scope->records);
     rule->terms = g_array_new(false, false, sizeof(Term));
     rule->scratch = g_string_new(NULL);
     g_array_set_clear_func(rule->terms, clear_term);

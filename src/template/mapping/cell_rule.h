@@ -17,9 +17,11 @@ typedef struct {
 void rule_scope_init(RuleScope *scope, Records *records, Arena *text);
 void rule_scope_clear(RuleScope *scope);
 
+/* A copy of a mapping's entry as an object: "title" gives {"field": "title"}. */
+json_t *rule_long_form(const json_t *rule, const Records *records);
+
 typedef struct CellRule CellRule;
 
-/* Borrows from `json`. */
 CellRule *cell_rule_new(RuleScope *scope, json_t *json, GError **error);
 void cell_rule_free(CellRule *rule);
 

@@ -145,20 +145,12 @@ json_t *conflict_source_currencies(Records *records, const CellRule *rule, const
     return NULL;
 }
 
-static bool can_be_same(const char *one, const char *other)
-{
-    const char *code = currency_code(one), *other_code = currency_code(other);
-    return code          ? currency_can_mean(other, code)
-           : !other_code ? g_str_equal(one, other)
-                         : currency_can_mean(one, other_code);
-}
-
 char *conflict_with_label(const json_t *currencies, const char *label)
 {
     const char *wanted = json_array_size(currencies) ? meaning_of_name(label).currency : NULL;
     for (size_t i = 0; wanted && i < json_array_size(currencies); i++) {
         const char *stated = json_string_value(json_array_get(currencies, i));
-        if (!can_be_same(stated, wanted))
+        if (!currency_can_be_same(stated, wanted))
             return g_strdup_printf(
                 "the source's prices are in %s, but the column is for %s; convert them "
                 "at a rate that the user gives, or fill another column",

@@ -1,48 +1,7 @@
 #include "template/match/feeds.h"
 
 #include "base/text.h"
-#include "template/mapping/cell_rule.h"
 #include "template/match/namesakes.h"
-
-enum {
-    SAMPLES_SHOWN = 3,
-    SAMPLE_CHARACTERS = 60,
-    SAMPLE_ROWS = 200, /* Past the first value, the search for other values is only a courtesy. */
-};
-
-static char *one_line(Value value)
-{
-    g_autofree char *text = value_to_string(value);
-    return text_shorten(g_strstrip(g_strdelimit(text, "\r\n\t", ' ')), SAMPLE_CHARACTERS);
-}
-
-/* A list is shown by its items, and not as the JSON that holds them. */
-static char *shown_value(const Records *records, int field, Value value)
-{
-    if (!records_is_list(records, field))
-        return one_line(value);
-    g_autoptr(json_t) items = records_items(records, field, value, NULL);
-    Value first = json_to_value(json_array_get(items, 0));
-    g_autofree char *text = one_line(value_is_blank(first) ? value : first);
-    size_t count = json_array_size(items);
-    return count > 1 ? g_strdup_printf("%s and %zu more", text, count - 1) : g_strdup(text);
-}
-
-/* NULL when the field has no values. */
-static char *field_samples(const Records *records, int field)
-{
-    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
-    for (int row = 0; row < records->count && found->len < SAMPLES_SHOWN; row++) {
-        if (found->len && row > SAMPLE_ROWS)
-            break;
-        Value value = records_value(records, row, field);
-        g_autofree char *text = value_is_blank(value) ? NULL : shown_value(records, field, value);
-        if (text && !g_ptr_array_find_with_equal_func(found, text, g_str_equal, NULL))
-            g_ptr_array_add(found, g_steal_pointer(&text));
-    }
-    g_ptr_array_add(found, NULL);
-    return found->len > 1 ? g_strjoinv(SAMPLE_SEPARATOR, (char **)found->pdata) : NULL;
-}
 
 const char *feeds_samples(const Feeds *feeds, const char *field)
 {
@@ -59,28 +18,6 @@ const Proposal *feeds_proposed(const Feeds *feeds, int column)
     return NULL;
 }
 
-/* Tries the rule on the first records. An ambiguous field is no fault of the rule. */
-static char *sample_of(Records *records, json_t *json, GError **error)
-{
-    Arena text = {0};
-    RuleScope scope;
-    rule_scope_init(&scope, records, &text);
-    g_autoptr(GError) cause = NULL;
-    CellRule *rule = cell_rule_new(&scope, json, &cause);
-    Value value = value_empty();
-    for (int row = 0; rule && row < MIN(records->count, SAMPLE_ROWS) && value_is_blank(value);
-         row++)
-        if (!cell_rule_value(rule, row, &value, NULL))
-            value = value_empty();
-    char *sample = cause && cause->code == FAIL_USAGE ? NULL : one_line(value);
-    if (!sample)
-        g_propagate_error(error, g_steal_pointer(&cause));
-    cell_rule_free(rule);
-    rule_scope_clear(&scope);
-    arena_clear(&text);
-    return sample;
-}
-
 /* Takes the rule. */
 static Proposal *proposal_of_rule(Feeds *feeds, int column, const char *field, json_t *rule)
 {
@@ -92,7 +29,7 @@ static Proposal *proposal_of_rule(Feeds *feeds, int column, const char *field, j
         .sure = true,
         .others = g_ptr_array_new(),
         .why = g_strdup(""),
-        .sample = sample_of(feeds->records, rule, NULL),
+        .sample = sample_of_rule(feeds->records, rule, false, NULL),
         .open_values = g_ptr_array_new(),
     };
     g_ptr_array_add(feeds->own, proposal);
@@ -132,7 +69,7 @@ static void recall_entries(Feeds *feeds, Feed *feed, const RememberedMatch *matc
         if (entry)
             proposal_settle_value(feed->proposal, values->pdata[i], entry);
     }
-    char *sample = sample_of(feeds->records, feed->proposal->rule, NULL);
+    char *sample = sample_of_rule(feeds->records, feed->proposal->rule, false, NULL);
     if (sample) {
         g_free(feed->proposal->sample);
         feed->proposal->sample = sample;
@@ -216,7 +153,7 @@ Feeds *feeds_new(const Survey *survey, Records *records, const Remembered *remem
     };
     feeds->proposed = g_ptr_array_ref(feeds->suggestion->proposals);
     for (int field = 0; field < records_field_count(records); field++) {
-        char *samples = field_samples(records, field);
+        char *samples = sample_of_field(records, field);
         if (!samples)
             continue;
         g_ptr_array_add(feeds->fields, g_strdup(records_field_name(records, field)));
@@ -315,7 +252,7 @@ static bool amend(Feeds *feeds, int column, const FillAnswer *answer, GError **e
                       error);
     g_autoptr(json_t) rule =
         answer_amend_rule(answer, proposal ? proposal->rule : NULL, feeds->records, error);
-    char *sample = rule ? sample_of(feeds->records, rule, error) : NULL;
+    char *sample = rule ? sample_of_rule(feeds->records, rule, false, error) : NULL;
     if (!sample)
         return false;
     g_assert(proposal);

@@ -6,9 +6,8 @@
 
 #include "template/mapping/answer.h"
 #include "template/match/remembered.h"
+#include "template/match/sample.h"
 #include "template/match/suggestion.h"
-
-#define SAMPLE_SEPARATOR " · "
 
 typedef enum {
     FEED_NONE,

@@ -2,13 +2,6 @@
 #include "infer/spelling.h"
 #include "template/match/rule_draft.h"
 
-static bool can_be_same_currency(const char *a, const char *b)
-{
-    const char *code = currency_code(a), *other = currency_code(b);
-    return g_str_equal(a, b) || (code && currency_can_mean(b, code)) ||
-           (other && currency_can_mean(a, other));
-}
-
 /* A currency of the field's prices that is not the wanted one, or NULL. */
 static const char *other_currency(const RuleDraft *draft, const char *wanted, bool *is_stated)
 {
@@ -16,7 +9,7 @@ static const char *other_currency(const RuleDraft *draft, const char *wanted, bo
     const char *own = field->values.currency ? field->values.currency : field->meaning.currency;
     FieldStudy *currencies = field_meaning(draft->matcher, MEANING_CURRENCY, 0);
     *is_stated = own || currencies;
-    if (own && !can_be_same_currency(own, wanted))
+    if (own && !currency_can_be_same(own, wanted))
         return own;
     if (!currencies || (own && currency_code(own)))
         return NULL;
@@ -24,7 +17,7 @@ static const char *other_currency(const RuleDraft *draft, const char *wanted, bo
     EACH (const OpenValue, value, values) {
         const char *text = value->value;
         const char *named = meaning_currency(text);
-        if (!can_be_same_currency(named ? named : text, wanted))
+        if (!currency_can_be_same(named ? named : text, wanted))
             return g_intern_string(named ? named : text);
     }
     return NULL;

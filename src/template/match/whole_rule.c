@@ -1,14 +1,8 @@
 /* Turns "this field feeds that column" into a rule that gives the values as the column wants them.
  */
-#include "base/text.h"
 #include "infer/vocabulary.h"
-#include "template/mapping/cell_rule.h"
 #include "template/match/rule_draft.h"
-
-enum {
-    SAMPLE_CHARACTERS = 60,
-    SAMPLE_ROWS = 200, /* In search of a first value. */
-};
+#include "template/match/sample.h"
 
 void rule_draft_explain(RuleDraft *draft, const char *format, ...)
 {
@@ -178,24 +172,6 @@ static void pick_items(RuleDraft *draft)
 
 /* The whole */
 
-static char *first_value(const Matcher *matcher, json_t *json)
-{
-    g_auto(Arena) arena = {0};
-    RuleScope scope;
-    rule_scope_init(&scope, matcher->records, &arena);
-    scope.is_preview = true;
-    CellRule *rule = cell_rule_new(&scope, json, NULL);
-    Value value = value_empty();
-    int rows = rule ? MIN(matcher->records->count, SAMPLE_ROWS) : 0;
-    for (int row = 0; row < rows && value_is_blank(value); row++)
-        if (!cell_rule_value(rule, row, &value, NULL))
-            value = value_empty();
-    g_autofree char *text = value_to_string(value);
-    cell_rule_free(rule);
-    rule_scope_clear(&scope);
-    return text_shorten(g_strdelimit(text, "\r\n\t", ' '), SAMPLE_CHARACTERS);
-}
-
 RuleDraft rule_draft_begin(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
 {
     Proposal *proposal = g_new0(Proposal, 1);
@@ -219,10 +195,11 @@ Proposal *rule_draft_finish(RuleDraft *draft)
         g_autoptr(json_t) whole = proposal->rule;
         proposal->rule = json_incref(json_object_get(whole, "field"));
     }
-    proposal->sample = first_value(draft->matcher, proposal->rule);
+    char *sample = sample_of_rule(draft->matcher->records, proposal->rule, true, NULL);
+    proposal->sample = sample ? sample : g_strdup("");
     if (!*proposal->sample && proposal->doubt && draft->field->values.filled) {
         g_free(proposal->sample);
-        proposal->sample = text_shorten(draft->field->values.texts->pdata[0], SAMPLE_CHARACTERS);
+        proposal->sample = sample_of_value(value_text(draft->field->values.texts->pdata[0]));
     }
     proposal->why = g_string_free(draft->why, false);
     return proposal;

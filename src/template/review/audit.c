@@ -68,7 +68,7 @@ static void append_product(GString *out, const Audit *audit, Address at)
     Value key = column && column != at.column ? sheet_value(audit->sheet, (Address){at.row, column})
                                               : value_empty();
     g_autofree char *text = value_to_string(key);
-    g_autofree char *shown = text_shorten(g_strdelimit(text, "\r\n\t", ' '), SAMPLE_CHARACTERS);
+    g_autofree char *shown = text_excerpt(text, SAMPLE_CHARACTERS);
     if (value_is_blank(key))
         g_string_append_printf(out, "row %d", at.row);
     else

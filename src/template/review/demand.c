@@ -1,11 +1,11 @@
 #include "template/review/demand.h"
 
+#include "base/text.h"
 #include "base/value/coerce.h"
 #include "formula/token.h"
 
 #include <math.h>
 
-#define DIGITS "0123456789"
 #define IN_STORE_DIGITS 13
 
 static void demand_clear(void *data)

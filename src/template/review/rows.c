@@ -99,18 +99,6 @@ static void check_occupants(Audit *audit)
                      mixed.count, samples);
 }
 
-static bool holds_a_product(const Audit *audit, int number)
-{
-    const Row *row = sheet_row(audit->sheet, number);
-    for (int i = 0; i < row->count; i++) {
-        Value value = cell_constant(audit->sheet, &row->cells[i]);
-        if (value.kind != VALUE_EMPTY &&
-            !survey_is_default(audit->survey, cell_column(&row->cells[i]), value))
-            return true;
-    }
-    return false;
-}
-
 /* Gaps among the earlier products are the template's own. */
 static void check_gap(Audit *audit)
 {
@@ -123,7 +111,7 @@ static void check_gap(Audit *audit)
         bool own_gap = r < survey->append_row && !survey_is_occupied(survey, r);
         bool was_free = r >= survey->append_row;
         if (!written && !own_gap && !sheet_row_format(audit->sheet, r).hidden &&
-            (was_free || !holds_a_product(audit, r)))
+            (was_free || !survey_first_own_column(survey, audit->sheet, r)))
             tally_add(&gap, (Address){r, 1}, value_empty());
     }
     if (gap.count)

@@ -15,7 +15,6 @@
 #define MOST_RULE_SENTENCES 3
 #define RULE_CHARACTERS 160
 #define RULES_ROOM ((size_t)MOST_RULE_SENTENCES * (RULE_CHARACTERS + 2))
-#define DIGITS "0123456789"
 
 struct Describer {
     const Survey *survey;

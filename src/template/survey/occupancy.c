@@ -96,10 +96,8 @@ static int count_own(const Survey *survey, int number, int *column)
     const Row *row = sheet_row(survey->sheet, number);
     int own = 0;
     for (int i = 0; i < row->count && own < 2; i++) {
-        Value value = cell_constant(survey->sheet, &row->cells[i]);
         int at = cell_column(&row->cells[i]);
-        if (value.kind != VALUE_EMPTY && at <= survey->column_count &&
-            !survey_is_default(survey, at, value)) {
+        if (at <= survey->column_count && survey_is_own(survey, survey->sheet, &row->cells[i])) {
             *column = at;
             own++;
         }
@@ -111,19 +109,6 @@ static bool is_named(const Survey *survey, int column)
 {
     g_autofree char *label = survey_label(survey, column), *code = survey_code(survey, column);
     return *label || *code;
-}
-
-/* The column of the row's first constant that is no default, or 0. */
-static int first_own_column(const Survey *survey, int number)
-{
-    const Row *row = sheet_row(survey->sheet, number);
-    for (int i = 0; i < row->count; i++) {
-        Value value = cell_constant(survey->sheet, &row->cells[i]);
-        if (value.kind != VALUE_EMPTY &&
-            !survey_is_default(survey, cell_column(&row->cells[i]), value))
-            return cell_column(&row->cells[i]);
-    }
-    return 0;
 }
 
 /* Some templates keep their dropdowns' entries beside the form, past a column without a name. */
@@ -140,7 +125,8 @@ static void drop_side_lists(Survey *survey)
     }
     int rows_beyond = 0;
     for (int i = 0; gap && named > 2 && i < SIDE_LIST_ROWS; i++)
-        rows_beyond += first_own_column(survey, survey->data_start_row + i) > gap;
+        if (survey_first_own_column(survey, survey->sheet, survey->data_start_row + i) > gap)
+            rows_beyond++;
     if (rows_beyond < 2)
         return;
     survey->column_count = gap - 1;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "book/layout.h"
 #include "book/style.h"
+#include "book/walk.h"
 #include "infer/column_type.h"
 #include "template/survey/band.h"
 #include "template/survey/profile.h"
@@ -69,6 +70,20 @@ bool survey_is_default(const Survey *survey, int column, Value value)
         return false;
     return survey->numbered[column] ? typing_general(value).kind == VALUE_NUMBER
                                     : value_identical(value, survey->defaults[column]);
+}
+
+bool survey_is_own(const Survey *survey, const Sheet *sheet, const Cell *cell)
+{
+    Value value = cell_constant(sheet, cell);
+    return value.kind != VALUE_EMPTY && !survey_is_default(survey, cell_column(cell), value);
+}
+
+int survey_first_own_column(const Survey *survey, const Sheet *sheet, int row)
+{
+    EACH_CELL_IN (cell, at, sheet, ((Range){row, 1, row, MAX_COLUMNS}))
+        if (survey_is_own(survey, sheet, cell))
+            return at.column;
+    return 0;
 }
 
 bool survey_is_prompt(const Survey *survey, int column, Value value)

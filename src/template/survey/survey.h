@@ -50,6 +50,10 @@ bool survey_is_occupied(const Survey *survey, int row);
 bool survey_is_default(const Survey *survey, int column, Value value);
 /* Whether it is such a default, and only asks for a value: "Choose one". */
 bool survey_is_prompt(const Survey *survey, int column, Value value);
+/* Whether a cell, of the surveyed sheet or of its draft, holds a constant that is no default. */
+bool survey_is_own(const Survey *survey, const Sheet *sheet, const Cell *cell);
+/* The column of the row's first such cell, or 0. */
+int survey_first_own_column(const Survey *survey, const Sheet *sheet, int row);
 /* Whether the sheet is protected, and the cell locked. */
 bool survey_is_locked(const Survey *survey, Address at);
 

@@ -43,7 +43,7 @@ static char *help_for(const Interview *interview, int column)
         if (is_for_people && !strstr(help->str, start))
             g_string_append_printf(help, "%s%s", help->len ? " · " : "", said->text);
     }
-    return text_shorten(g_strdelimit(help->str, "\r\n\t", ' '), HELP_CHARACTERS);
+    return text_excerpt(help->str, HELP_CHARACTERS);
 }
 
 FillQuestion *question_add(GPtrArray *open, const Interview *interview, QuestionKind kind,

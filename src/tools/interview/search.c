@@ -18,18 +18,13 @@ static int best_first(const void *a, const void *b)
 
 GPtrArray *question_search(const GPtrArray *texts, const char *terms, guint most)
 {
-    g_auto(GStrv) words = g_strsplit_set(terms, " ,/>", -1);
-    for (char **word = words; *word; word++) {
-        g_autofree char *given = *word;
-        *word = text_match_key(given);
-    }
+    g_auto(GStrv) words = text_search_words(terms, " ,/>");
     g_autoptr(GArray) hits = g_array_new(false, false, sizeof(SearchHit));
     for (guint i = 0; i < texts->len; i++) {
         g_autofree char *key = text_match_key(texts->pdata[i]);
-        SearchHit hit = {.text = texts->pdata[i], .length = strlen(key)};
-        for (char **word = words; *word; word++)
-            if (**word && strstr(key, *word))
-                hit.words++;
+        SearchHit hit = {.text = texts->pdata[i],
+                         .words = (int)text_count_found(key, words),
+                         .length = strlen(key)};
         if (hit.words)
             g_array_append_val(hits, hit);
     }
