@@ -67,8 +67,14 @@ static json_t *define_tools(const ToolContext *context, const GPtrArray *tools)
         json_t *schema = tool_schema(context, tool);
         /* A job has its own template and output, and the first request has no room to spare. */
         if (g_str_equal(tool->name, "store_workbook")) {
-            json_object_del(json_object_get(schema, "properties"), "template_path");
-            json_object_del(json_object_get(schema, "properties"), "output_path");
+            json_t *properties = json_object_get(schema, "properties");
+            json_object_del(properties, "template_path");
+            json_object_del(properties, "output_path");
+            /* The template's own rules are a fill's proof. */
+            if (context->job->kind == IN_FILL) {
+                json_object_del(properties, "expect");
+                json_object_del(properties, "validator");
+            }
         }
         json_array_append_new(definitions,
                               json_pack("{ss ss so}", "name", tool->name, "description",

@@ -175,8 +175,31 @@ static ToolAnswer answer_call(Loop *loop, const Tool *tool, json_t *arguments, c
     return tool_call(loop->context, tool, arguments);
 }
 
+static bool stores_draft_of(const ModelCall *next, const json_t *fill)
+{
+    bool is_store = next && g_str_equal(next->name, "store_workbook");
+    g_autoptr(json_t) store = is_store ? call_arguments(next, NULL) : NULL;
+    return store &&
+           g_str_equal(json_get_text(store, "path", ""), json_get_text(fill, "output_path", ""));
+}
+
+/* The store that follows a fill names all that blocks, so the fill keeps only its notes. */
+static void leave_warnings_to_store(json_t *filled)
+{
+    json_t *notes = json_array();
+    EACH_JSON (warning, json_object_get(filled, "warnings"))
+        if (g_str_equal(json_get_text(warning, "severity", ""), severity_name(SEVERITY_NOTE)))
+            json_array_append(notes, warning);
+    json_object_del(filled, "warnings");
+    json_object_del(filled, "next");
+    if (json_array_size(notes))
+        json_object_set(filled, "notes", notes);
+    json_decref(notes);
+}
+
 /* Leaves what the model reads in `answer->text`, and returns how often it has read that. */
-static int run_call(Loop *loop, const ModelCall *call, bool cut_off, ToolAnswer *answer)
+static int run_call(Loop *loop, const ModelCall *call, const ModelCall *next, bool cut_off,
+                    ToolAnswer *answer)
 {
     const Listener *listener = loop->model->listener;
     g_autoptr(GError) cause = NULL;
@@ -189,6 +212,9 @@ static int run_call(Loop *loop, const ModelCall *call, bool cut_off, ToolAnswer 
                   json_pack("{ss ss so}", "id", call->id, "tool", call->name, "arguments",
                             arguments ? json_incref(arguments) : json_text(spelled)));
     *answer = answer_call(loop, tool, arguments, cause, cut_off);
+    if (!answer->failed && g_str_equal(call->name, "fill_xlsx_template") &&
+        briefing_tool(loop->briefing, "store_workbook", NULL) && stores_draft_of(next, arguments))
+        leave_warnings_to_store(answer->json);
     g_autofree char *text = tool_answer_text(answer);
     bool worked = !answer->failed && !answer->refused;
     loop->has_written |= worked && !tool->read_only;
@@ -218,7 +244,8 @@ static bool run_calls(Loop *loop, const Reply *reply, GError **error)
     for (; done < count && going && !loop->context->job->stored; done++) {
         const ModelCall *call = reply->calls->pdata[done];
         ToolAnswer *answer = &answers[done];
-        int repeats = run_call(loop, call, cut_off, answer);
+        const ModelCall *next = done + 1 < count ? reply->calls->pdata[done + 1] : NULL;
+        int repeats = run_call(loop, call, next, cut_off, answer);
         results[done] = (CallResult){call->id, answer->text,
                                      loop->model->can_see ? answer->png : NULL, answer->failed};
         /* It is stopped only once it has had the chance to read the warning. */
@@ -305,11 +332,13 @@ LoopEnd loop_run(Model *model, ToolContext *context, const Briefing *briefing, b
     Loop loop = {model,    context,       briefing,
                  spending, history_new(), .window = model->context_tokens};
     bool going = open_conversation(&loop, error), needs_guide = false;
+    context->wants_brief_findings = context->job->kind == IN_FILL;
     while (going && !needs_guide && !context->job->stored) {
         going = take_turn(&loop, error);
         needs_guide =
             going && may_guide && !loop.has_written && loop.fruitless_turns >= TURNS_BEFORE_GUIDING;
     }
+    context->wants_brief_findings = false;
     conversation_free(loop.conversation);
     history_free(loop.history);
     if (!context->job->stored)

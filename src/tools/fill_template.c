@@ -10,6 +10,7 @@
 #include "template/notation.h"
 
 #include "template/report.h"
+#include "tools/brief_findings.h"
 #include "tools/draft.h"
 #include "tools/fill_mapping.h"
 
@@ -492,10 +493,10 @@ static json_t *describe_result(const FillCall *call)
     g_autoptr(Findings) findings = findings_new();
     findings_add_copies(findings, call->fresh->review->findings);
     findings_add_copies(findings, call->notes->findings);
-    json_t *result =
-        json_pack("{si so si si so}", "rows_written", totals->rows_written, "sheet_name",
-                  json_text(call->survey->sheet->name), "first_row", totals->first_row, "last_row",
-                  totals->last_row, "warnings", findings_to_json(findings, WARNING_CHARACTERS));
+    json_t *result = json_pack("{si so si si so}", "rows_written", totals->rows_written,
+                               "sheet_name", json_text(call->survey->sheet->name), "first_row",
+                               totals->first_row, "last_row", totals->last_row, "warnings",
+                               findings_for_caller(call->context, findings, WARNING_CHARACTERS));
     json_object_update(result, call->counts);
     count(result, "keys_left_out", (int)call->left_keys->len);
     if (totals->rows_updated)

@@ -146,28 +146,41 @@ static void pair_with_warnings(GArray *acceptances, const Findings *findings)
     }
 }
 
+/* Adds it once for each of "A,E,AH". Each column must be named: there is no range or "all". */
+static bool add_for_columns(GArray *acceptances, Acceptance acceptance, const char *columns,
+                            GError **error)
+{
+    g_auto(GStrv) names = g_strsplit(columns, ",", -1);
+    if (!*names)
+        acceptances_add(acceptances, acceptance);
+    for (char **letters = names; *letters; letters++) {
+        acceptance.column = column_parse(g_strstrip(*letters));
+        if (!acceptance.column)
+            return fail(error, FAIL_USAGE,
+                        "accept: give a column's letters, as the warning has them, not '%s'",
+                        *letters);
+        acceptances_add(acceptances, acceptance);
+    }
+    return true;
+}
+
 bool acceptances_from_call(GArray *acceptances, const json_t *entries, bool is_fill,
                            const Findings *findings, GError **error)
 {
-    size_t i;
-    json_t *entry;
-    json_array_foreach (entries, i, entry) {
-        const char *letters = json_get_text(entry, "column", ""),
-                   *cause = json_get_text(entry, "cause", "");
+    EACH_JSON (entry, entries) {
+        const char *cause = json_get_text(entry, "cause", "");
         Acceptance acceptance = {
-            .column = *letters ? column_parse(letters) : ANY_COLUMN,
+            .column = ANY_COLUMN,
             .cause = *cause ? cause : NULL,
             .reason = json_get_text(entry, "reason", ""),
             .is_wide = !is_fill,
             .once_shown = true,
         };
-        if (!acceptance.column)
-            return fail(error, FAIL_USAGE,
-                        "accept: give a column's letters, as the warning has them, not '%s'",
-                        letters);
         bool has_reason = acceptance.reason[strspn(acceptance.reason, " \t\r\n")];
-        if (has_reason && acceptance_code(json_get_text(entry, "code", ""), &acceptance.code, NULL))
-            acceptances_add(acceptances, acceptance);
+        if (has_reason &&
+            acceptance_code(json_get_text(entry, "code", ""), &acceptance.code, NULL) &&
+            !add_for_columns(acceptances, acceptance, json_get_text(entry, "column", ""), error))
+            return false;
     }
     pair_with_warnings(acceptances, findings);
     return true;

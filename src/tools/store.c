@@ -7,6 +7,7 @@
 #include "check/diff/diff.h"
 #include "template/file.h"
 #include "template/mapping/plan.h"
+#include "tools/brief_findings.h"
 #include "tools/check_workbook.h"
 #include "tools/draft.h"
 #include "tools/fill_mapping.h"
@@ -376,12 +377,13 @@ static bool judge(Gate *gate, const GArray *granted, Ruling *ruling, GError **er
     return true;
 }
 
-static void refuse(const Ruling *ruling, const char *more, ToolAnswer *answer)
+static void refuse(const ToolContext *context, const Ruling *ruling, const char *more,
+                   ToolAnswer *answer)
 {
     answer->refused = true;
     answer->json = json_pack("{sb so so}", "stored", false, "blockers",
-                             findings_to_json(ruling->blockers, BLOCKER_CHARACTERS), "next",
-                             json_take_text(g_strconcat(ruling->next, more, NULL)));
+                             findings_for_caller(context, ruling->blockers, BLOCKER_CHARACTERS),
+                             "next", json_take_text(g_strconcat(ruling->next, more, NULL)));
 }
 
 static bool may_hold_back(const Gate *gate, const Findings *blockers)
@@ -415,7 +417,7 @@ static bool store_ready_products(ToolContext *context, const Ruling *whole, Tool
     if (!judge(&gate, whole->accepted, &ruling, error))
         return false;
     if (ruling.blockers->len) {
-        refuse(&ruling, "", answer);
+        refuse(context, &ruling, "", answer);
         return true;
     }
     g_ptr_array_add(ruling.lines,
@@ -441,7 +443,7 @@ static bool run(ToolContext *context, json_t *arguments, ToolAnswer *answer, GEr
     bool holds_back = may_hold_back(&gate, ruling.blockers);
     if (holds_back && ruling.all_were_shown)
         return store_ready_products(context, &ruling, answer, error);
-    refuse(&ruling,
+    refuse(context, &ruling,
            holds_back ? " For what you cannot fix, repeat the call: as the user asked, those "
                         "products then go to a to-do workbook."
                       : "",
@@ -490,7 +492,8 @@ bool store_or_refuse(ToolContext *context, const char *path, GError **error)
 static const Param acceptance[] = {
     {"code", PARAM_TEXT, .required = true},
     {"reason", PARAM_TEXT, .required = true},
-    {"column", PARAM_TEXT, "In a fill, as the warning has it", .unlisted = true},
+    {"column", PARAM_TEXT, "In a fill, as the warning has it; several as \"A,E\"",
+     .unlisted = true},
     {"cause", PARAM_TEXT, "Likewise", .unlisted = true},
     {0},
 };

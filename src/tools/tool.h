@@ -10,10 +10,11 @@
 
 typedef struct ToolContext {
     Root *root;
-    Job *job;              /* NULL outside a job. */
-    bool allow_urls;       /* Any public URL may be fetched. */
-    bool guard_overwrites; /* An existing file is replaced only when the call says so. */
-    bool can_see;          /* Pictures reach the model. */
+    Job *job;                  /* NULL outside a job. */
+    bool allow_urls;           /* Any public URL may be fetched. */
+    bool guard_overwrites;     /* An existing file is replaced only when the call says so. */
+    bool wants_brief_findings; /* A fill's model reads the answers. */
+    bool can_see;              /* Pictures reach the model. */
     /* Puts a question to the user. NULL when nobody is there; returns NULL for no answer. */
     char *(*ask)(void *data, const char *question);
     void (*progress)(void *data, const char *message); /* May be NULL. */
