@@ -333,7 +333,12 @@ void package_drop_part(Package *package, const char *name)
 void package_replace_deflated(Package *package, const char *part, Deflater *deflater)
 {
     Part *found = package_part(package, part);
-    g_clear_pointer(&found->doc, xml_free);
+    /* A damaged file may link the part as something else too, whose reader holds its nodes. */
+    if (found->doc) {
+        Part *retired = g_new(Part, 1);
+        *retired = (Part){.doc = g_steal_pointer(&found->doc)};
+        g_ptr_array_add(package->removed, retired);
+    }
     found->stored_revision = 0;
     part_store(found, deflater_finish(deflater), false);
 }

@@ -9,18 +9,8 @@ from conftest import BINARY, SHARED
 
 CHECKS = [
     "agent",
-    "calc",
-    "faults --only doors.",
-    "faults --only edits.",
-    "faults --only plans.",
-    "faults --only shops.",
-    "faults --only sources.",
-    "faults --only specs.",
-    "faults --only uploads.",
-    "calc --need 0.995",  # RATE finds two rates at which Excel gives up.
-    "faults --only formulas.",
-    "faults --only leaks.",
-    "faults --only services.",
+    "calc --need 0.995",  # In one workbook, RATE finds rates at which Excel gives up.
+    "faults",
     "findings",
     "limits",
     "match",

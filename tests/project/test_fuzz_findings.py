@@ -2,7 +2,7 @@
 
 import zipfile
 
-from raw import worksheet, write_raw
+from raw import links, worksheet, write_raw
 
 
 def set_formula(xlmason, formula, status=0):
@@ -33,3 +33,19 @@ def test_intersecting_a_union_keeps_it_one_argument(xlmason):
 
 def test_a_function_over_each_row_of_a_whole_column(xlmason):
     assert set_formula(xlmason, "=ROWS(BYROW(A:A,SUM))").stdout == "1048576\n"
+
+
+def test_a_sheet_that_is_also_the_styles(xlmason):
+    fonts = '<fonts><font><name val="Arial"/></font></fonts><cellXfs><xf fontId="0"/></cellXfs>'
+    write_raw(xlmason.folder / "a.xlsx", worksheet("", before=fonts))
+    with (
+        zipfile.ZipFile(xlmason.folder / "a.xlsx") as whole,
+        zipfile.ZipFile(xlmason.folder / "b.xlsx", "w") as twisted,
+    ):
+        for name in set(whole.namelist()) - {"xl/_rels/workbook.xml.rels"}:
+            twisted.writestr(name, whole.read(name))
+        twice = [(kind, "worksheets/sheet1.xml") for kind in ("worksheet", "styles")]
+        twisted.writestr("xl/_rels/workbook.xml.rels", links(*twice))
+    steps = [{"op": "set", "range": "A1", "value": "2026-01-02"}]
+    answer = xlmason.tool("edit_workbook", path="b.xlsx", output_path="c.xlsx", operations=steps)
+    assert answer["saved"] == "c.xlsx"
