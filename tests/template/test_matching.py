@@ -191,6 +191,12 @@ def test_pictures_are_spread_by_number(xlmason):
     assert written(xlmason, answer) == [[PHOTO(3), PHOTO(1), PHOTO(2)]]
 
 
+def test_a_second_set_of_picture_columns_takes_none_from_the_first(xlmason):
+    labels = ["Main image", "Other image", "Other image", "Main image link", "Other image link"]
+    answer = suggest(xlmason, labels, ["Image 1", "Image 2", "Image 3"], [*map(PHOTO, "123")])
+    assert written(xlmason, answer) == [[*map(PHOTO, "123"), None, None]]
+
+
 def test_a_column_for_several_pictures_takes_the_rest(xlmason):
     below = [
         "Required. Enter the address of one picture.",

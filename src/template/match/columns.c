@@ -218,6 +218,23 @@ static void pair_options(Matcher *matcher)
     }
 }
 
+/*
+ * A main picture after the further ones opens a second set, such as an offer's photographs beside
+ * the product's. The catalogue's pictures all belong in the first, in their order.
+ */
+static void close_second_gallery(GPtrArray *images)
+{
+    guint second = 2;
+    while (second < images->len && !(has_qualifier(images, second, QUALIFIER_MAIN) &&
+                                     !has_qualifier(images, second - 1, QUALIFIER_MAIN)))
+        second++;
+    if (second >= images->len || !has_qualifier(images, 0, QUALIFIER_MAIN))
+        return;
+    for (guint i = second; i < images->len; i++)
+        ((ColumnStudy *)images->pdata[i])->is_closed = true;
+    g_ptr_array_set_size(images, (int)second);
+}
+
 static void place_images(Matcher *matcher)
 {
     bool has_general = column_meaning(matcher, MEANING_IMAGE, QUALIFIER_VARIANT) != NULL;
@@ -228,6 +245,7 @@ static void place_images(Matcher *matcher)
             !(has_general && study->meaning.qualifiers & QUALIFIER_VARIANT))
             g_ptr_array_add(images, study);
     }
+    close_second_gallery(images);
     /* Those that directly follow the main picture come next, whatever they are called. */
     bool extras_first =
         has_qualifier(images, 0, QUALIFIER_MAIN) && has_qualifier(images, 1, QUALIFIER_EXTRA);
