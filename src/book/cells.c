@@ -114,6 +114,19 @@ void sheet_note_change(Sheet *sheet, Range range)
         g_array_append_val(changes, range);
 }
 
+/* The quick way for nearly every cell of a block that is written row by row. */
+static bool extends_last_change(Sheet *sheet, Address at)
+{
+    GArray *changes = sheet->changes;
+    Range *last = changes->len ? &g_array_index(changes, Range, changes->len - 1) : NULL;
+    if (!last || last->top != at.row || last->bottom != at.row || last->right + 1 != at.column ||
+        !range_contains(sheet->edited, at))
+        return false;
+    last->right = at.column;
+    sheet->cells_changed = true;
+    return true;
+}
+
 static void note_content(Sheet *sheet, const Cell *cell, Address at)
 {
     Range *extent = &sheet->private->extent;
@@ -121,7 +134,8 @@ static void note_content(Sheet *sheet, const Cell *cell, Address at)
         sheet->private->extent_known = false;
     else if (!range_contains(*extent, at))
         *extent = range_union(*extent, range_of(at));
-    sheet_note_change(sheet, range_of(at));
+    if (!extends_last_change(sheet, at))
+        sheet_note_change(sheet, range_of(at));
 }
 
 /* Text goes in `string`. */

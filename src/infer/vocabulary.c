@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Terms are filed under their first bytes, so that a text is searched in one pass. */
-enum { KEY_BYTES = 4, BUCKET_BITS = 13 };
+enum { KEY_BYTES = 4, BUCKET_BITS = 13, PAIR_BITS = 12 };
 
 typedef struct Entry {
     const char *text, *meaning, *language;
@@ -19,6 +19,8 @@ typedef struct Entry {
 
 struct Vocabulary {
     Entry *buckets[1 << BUCKET_BITS];
+    /* By pair_of: some term with a star before it begins so. Others begin only with a word. */
+    bool may_begin_inside[1 << PAIR_BITS];
     int longest;
     Arena arena;
 };
@@ -75,38 +77,66 @@ static bool begins_word(CharacterKind before, CharacterKind kind)
 }
 
 typedef struct {
+    gunichar character;
+    CharacterKind kind;
+} Folded;
+
+/* Unicode's tables take most of the time of reading a topic, so each answer is kept. */
+static Folded fold_character(gunichar character)
+{
+    enum { KIND_BITS = 3 };
+    static _Atomic uint32_t known[1 << 16];
+    bool fits = character < G_N_ELEMENTS(known);
+    uint32_t packed = fits ? known[character] : 0;
+    if (packed)
+        return (Folded){.character = packed >> KIND_BITS, .kind = packed & ((1 << KIND_BITS) - 1)};
+    gunichar plain = without_accent(character);
+    Folded folded = {.character = without_accent(g_unichar_tolower(plain)), .kind = kind_of(plain)};
+    if (fits)
+        known[character] = folded.character << KIND_BITS | folded.kind;
+    return folded;
+}
+
+typedef struct {
     int start, end;
 } Origin;
 
+/* Folding adds at most a space to a character, and one byte to a character that has several. */
+enum { MOST_GROWTH = 2 };
+
 /* `origins`, unless NULL, gets the bytes of the text that each folded byte came from. */
-static void fold(GString *out, const char *text, const char *end, GArray *origins)
+static void fold(GString *out, const char *text, const char *end, Origin *origins)
 {
+    g_assert(out->len == 0);
+    char *bytes = g_string_set_size(out, MOST_GROWTH * (size_t)(end - text))->str;
+    size_t length = 0, noted = 0;
     CharacterKind before = GAP;
     for (const char *at = text, *next; at < end; at = next) {
         gunichar character = (unsigned char)*at;
         next = at + 1;
         if (character >= 0x80) {
-            character = without_accent(g_utf8_get_char(at));
+            character = g_utf8_get_char(at);
             next = MIN(g_utf8_next_char(at), end);
         }
-        CharacterKind kind = kind_of(character);
+        Folded folded = fold_character(character);
+        CharacterKind kind = folded.kind;
         if (kind == SILENT)
             continue;
-        if (kind != GAP && out->len && begins_word(before, kind))
-            g_string_append_c(out, ' ');
+        if (kind != GAP && length && begins_word(before, kind))
+            bytes[length++] = ' ';
         before = kind;
         if (kind == GAP)
             continue;
-        if (character < 0x80)
-            g_string_append_c(out, g_ascii_tolower((char)character));
-        else if (character == U'ß')
-            g_string_append(out, "ss");
+        if (folded.character < 0x80)
+            bytes[length++] = (char)folded.character;
+        else if (folded.character == U'ß')
+            length = (size_t)(stpcpy(bytes + length, "ss") - bytes);
         else
-            g_string_append_unichar(out, without_accent(g_unichar_tolower(character)));
-        Origin origin = {(int)(at - text), (int)(next - text)};
-        while (origins && origins->len < out->len)
-            g_array_append_val(origins, origin);
+            length += (size_t)g_unichar_to_utf8(folded.character, bytes + length);
+        while (origins && noted < length)
+            origins[noted++] = (Origin){.start = (int)(at - text), .end = (int)(next - text)};
     }
+    g_string_truncate(out, length);
 }
 
 char *vocabulary_fold(const char *text)
@@ -126,16 +156,31 @@ static unsigned bucket_of(const char *text, int length)
     return key * 0x9E3779B1u >> (32 - BUCKET_BITS);
 }
 
-static void add_term(Vocabulary *vocabulary, Entry entry, char *term, GString *folded)
+/* The low bits of the first two bytes. */
+static unsigned pair_of(const char *text)
 {
-    g_strstrip(term);
-    fold(g_string_truncate(folded, 0), term, term + strlen(term), NULL);
+    unsigned mask = (1u << PAIR_BITS / 2) - 1;
+    return ((unsigned char)text[0] & mask) << PAIR_BITS / 2 | ((unsigned char)text[1] & mask);
+}
+
+static void add_term(Vocabulary *vocabulary, Entry entry, const char *term, GString *folded)
+{
+    const char *end = term + strlen(term);
+    while (g_ascii_isspace(*term))
+        term++;
+    while (end > term && g_ascii_isspace(end[-1]))
+        end--;
+    fold(g_string_truncate(folded, 0), term, end, NULL);
     if (!folded->len)
         return;
-    entry.text = arena_strdup(&vocabulary->arena, folded->str);
+    entry.text = arena_strndup(&vocabulary->arena, folded->str, folded->len);
     entry.length = (int)folded->len;
     entry.open_start = *term == '*';
-    entry.open_end = g_str_has_suffix(term, "*");
+    entry.open_end = end[-1] == '*';
+    if (entry.open_start && entry.length > 1)
+        vocabulary->may_begin_inside[pair_of(entry.text)] = true;
+    else if (entry.open_start)
+        memset(vocabulary->may_begin_inside, true, sizeof vocabulary->may_begin_inside);
     Entry **bucket = &vocabulary->buckets[bucket_of(entry.text, entry.length)];
     entry.next = *bucket;
     *bucket = ARENA_NEW(&vocabulary->arena, Entry, 1);
@@ -227,7 +272,7 @@ static bool is_word_edge(const GString *folded, int at)
 {
     const char *text = folded->str;
     return at == 0 || !text[at] || text[at] == ' ' || text[at - 1] == ' ' ||
-           is_unspaced(g_utf8_get_char(text + at));
+           (text[at] & 0x80 && is_unspaced(g_utf8_get_char(text + at)));
 }
 
 /* Whether what lies between a term and the text's edge is only the rest of a starred word. */
@@ -243,6 +288,9 @@ static void find_folded(const Vocabulary *vocabulary, const GString *folded, boo
     const char *text = folded->str;
     int size = (int)folded->len;
     for (int start = 0; start < size; start += g_utf8_skip[(unsigned char)text[start]]) {
+        bool is_edge = inside_words || is_word_edge(folded, start);
+        if (!is_edge && !vocabulary->may_begin_inside[pair_of(text + start)])
+            continue;
         for (int key = 1; key <= MIN(KEY_BYTES, size - start); key++) {
             const Entry *entry = vocabulary->buckets[bucket_of(text + start, key)];
             for (; entry; entry = entry->next) {
@@ -250,7 +298,7 @@ static void find_folded(const Vocabulary *vocabulary, const GString *folded, boo
                 if (MIN(entry->length, KEY_BYTES) != key || end > size ||
                     memcmp(entry->text, text + start, (size_t)entry->length) != 0)
                     continue;
-                if (!(inside_words || entry->open_start || is_word_edge(folded, start)) ||
+                if (!(entry->open_start || is_edge) ||
                     !(inside_words || entry->open_end || is_word_edge(folded, end)))
                     continue;
                 Sense sense = {.meaning = entry->meaning,
@@ -269,14 +317,15 @@ static void find_folded(const Vocabulary *vocabulary, const GString *folded, boo
 void vocabulary_find(const Vocabulary *vocabulary, const char *text, GArray *senses)
 {
     g_autoptr(GString) folded = g_string_new(NULL);
-    g_autoptr(GArray) origins = g_array_new(false, false, sizeof(Origin));
-    fold(folded, text, text + strlen(text), origins);
+    size_t length = strlen(text);
+    g_autofree Origin *origins = g_new(Origin, MOST_GROWTH * length + 1);
+    fold(folded, text, text + length, origins);
     guint first = senses->len;
     find_folded(vocabulary, folded, false, senses);
     for (guint i = first; i < senses->len; i++) {
         Sense *sense = &g_array_index(senses, Sense, i);
-        sense->start = g_array_index(origins, Origin, sense->start).start;
-        sense->end = g_array_index(origins, Origin, sense->end - 1).end;
+        sense->start = origins[sense->start].start;
+        sense->end = origins[sense->end - 1].end;
     }
 }
 

@@ -169,7 +169,14 @@ double metrics_other_advance(const Metrics *metrics, gunichar character)
 double metrics_width(const Metrics *metrics, const char *text, size_t length)
 {
     double width = 0;
-    for (const char *end = text + length; text < end; text = g_utf8_next_char(text))
-        width += metrics_advance(metrics, *text & 0x80 ? g_utf8_get_char(text) : (gunichar)*text);
+    for (const char *end = text + length; text < end;) {
+        /* Looking up each character's size would make every step wait for the one before. */
+        if (!(*text & 0x80)) {
+            width += metrics_advance(metrics, (gunichar)*text++);
+            continue;
+        }
+        width += metrics_advance(metrics, g_utf8_get_char(text));
+        text = g_utf8_next_char(text);
+    }
     return width;
 }
