@@ -1,8 +1,10 @@
 /* Judging a value by a limit, and saying what the limit wants. */
 #include "infer/limit.h"
 
+#include "base/address.h"
 #include "base/array.h"
 #include "base/text.h"
+#include "base/value/date.h"
 #include "base/value/number.h"
 #include "infer/meaning.h"
 
@@ -10,7 +12,7 @@
 
 #define ITEM_SEPARATORS ",;|\n"
 
-enum { CODE_LETTERS = 3, LAST_MONTH = 12, LAST_DAY = 31 };
+enum { CODE_LETTERS = 3, LAST_MONTH = 12 };
 
 const StatedLimit *limits_find(const GArray *limits, LimitKind kind)
 {
@@ -67,6 +69,54 @@ static bool has_length(const StatedLimit *limit, const char *text, char decimal)
 {
     (void)decimal;
     return is_within(limit, (double)g_utf8_strlen(text, -1));
+}
+
+/* A character beyond ASCII has at least two, whichever encoding the marketplace counts in. */
+static bool has_bytes(const StatedLimit *limit, const char *text, char decimal)
+{
+    (void)decimal;
+    int bytes = 0;
+    for (const char *at = text; *at; at = g_utf8_next_char(at))
+        bytes += (unsigned char)*at < 0x80 ? 1 : 2;
+    return is_within(limit, bytes);
+}
+
+static bool keeps_alphabet(const StatedLimit *limit, const char *text, char decimal)
+{
+    (void)decimal;
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (g_unichar_isalpha(character) || g_unichar_ismark(character))
+            character = ANY_LETTER;
+        else if (g_unichar_isdigit(character))
+            character = ANY_DIGIT;
+        else if (g_unichar_isspace(character))
+            character = ' ';
+        if (!g_utf8_strchr(limit->pattern, -1, character))
+            return false;
+    }
+    return true;
+}
+
+static bool has_any_of(const char *text, const char *signs)
+{
+    for (const char *sign = signs; *sign; sign = g_utf8_next_char(sign))
+        if (g_utf8_strchr(text, -1, g_utf8_get_char(sign)))
+            return true;
+    return false;
+}
+
+/* Signs such as ® and ✓ are text, unless the selector U+FE0F makes a picture of them. */
+static bool has_emoji(const char *text)
+{
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        gunichar character = (unsigned char)*at < 0x80 ? 0 : g_utf8_get_char(at);
+        bool is_picture = character >= 0x2300 && g_unichar_iswide(character) &&
+                          character < 0x2C00 && g_unichar_type(character) == G_UNICODE_OTHER_SYMBOL;
+        if (is_picture || character == 0xFE0F || (character >= 0x1F1E6 && character < 0x1FB00))
+            return true;
+    }
+    return false;
 }
 
 static bool has_words(const StatedLimit *limit, const char *text, char decimal)
@@ -173,6 +223,7 @@ static int count_items(const char *text)
 /* A time or a second date may follow. */
 static bool begins_with_date(const char *pattern, const char *text)
 {
+    Date date = {0};
     while (*pattern && *pattern != '\n') {
         if (!g_ascii_isalpha(*pattern)) {
             if (*pattern++ != *text++)
@@ -180,14 +231,20 @@ static bool begins_with_date(const char *pattern, const char *text)
             continue;
         }
         size_t width = strspn(pattern, (char[]){*pattern, '\0'});
-        guint64 part = g_ascii_strtoull(text, NULL, 10);
-        guint64 most = *pattern == 'm' ? LAST_MONTH : *pattern == 'd' ? LAST_DAY : G_MAXUINT64;
-        if (strspn(text, DIGITS) != width || part < 1 || part > most)
+        if (strspn(text, DIGITS) != width)
             return false;
+        int part = (int)g_ascii_strtoull(text, NULL, 10);
+        if (*pattern == 'y')
+            date.year = part;
+        else if (*pattern == 'm')
+            date.month = part;
+        else
+            date.day = part;
         pattern += width;
         text += width;
     }
-    return true;
+    return date.year >= 1 && date.month >= 1 && date.month <= LAST_MONTH && date.day >= 1 &&
+           date.day <= date_days_in_month(date.year, date.month);
 }
 
 static bool is_date(const char *patterns, const char *text)
@@ -218,6 +275,18 @@ static bool allows_text(const StatedLimit *limit, const char *text, char decimal
         return passes_by_item(limit, text, decimal, is_choice);
     case LIMIT_NO_SPACES:
         return !strpbrk(text, " \t\r\n");
+    case LIMIT_HTTPS:
+        return !g_ascii_strncasecmp(text, "https://", strlen("https://"));
+    case LIMIT_NO_MARKUP:
+        return !text_has_markup(text);
+    case LIMIT_NO_EMOJI:
+        return !has_emoji(text);
+    case LIMIT_NO_SIGNS:
+        return !has_any_of(text, limit->pattern);
+    case LIMIT_ALPHABET:
+        return passes_by_item(limit, text, decimal, keeps_alphabet);
+    case LIMIT_BYTES:
+        return passes_by_item(limit, text, decimal, has_bytes);
     case LIMIT_LENGTH:
         return passes_by_item(limit, text, decimal, has_length);
     case LIMIT_DIGITS:
@@ -228,6 +297,20 @@ static bool allows_text(const StatedLimit *limit, const char *text, char decimal
         g_assert(limit->kind == LIMIT_COUNT);
         return is_within(limit, count_items(text));
     }
+}
+
+static bool amount_of(Value value, double *amount)
+{
+    return limit_number_of(value, ',', amount) || limit_money_of(value, ',', amount);
+}
+
+bool limit_allows_beside(const StatedLimit *limit, Value value, Value other)
+{
+    g_assert(limit->kind == LIMIT_COMPARISON);
+    double amount, bound;
+    /* Shops write 0 for an amount that they lack. */
+    return !amount_of(value, &amount) || !amount_of(other, &bound) || amount == 0 || bound == 0 ||
+           is_within(limit, amount - bound);
 }
 
 bool limit_allows(const StatedLimit *limit, Value value, char decimal)
@@ -242,7 +325,7 @@ bool limit_allows(const StatedLimit *limit, Value value, char decimal)
         return limit_money_of(value, limit->takes_comma ? ',' : decimal, &number);
     case LIMIT_VALUE:
     case LIMIT_DECIMALS:
-        if (!limit_number_of(value, ',', &number) && !limit_money_of(value, ',', &number))
+        if (!amount_of(value, &number))
             return true;
         return limit->kind == LIMIT_VALUE ? is_within(limit, number)
                                           : has_few_decimals(limit, number);
@@ -273,7 +356,14 @@ static const struct {
     [LIMIT_DATE] = {"date", "a date written as "},
     [LIMIT_CHOICE] = {"choice", "one of "},
     [LIMIT_NO_SPACES] = {"spaces", "no spaces"},
+    [LIMIT_HTTPS] = {"url", "an address that begins with https://"},
+    [LIMIT_NO_MARKUP] = {"html", "no HTML"},
+    [LIMIT_NO_EMOJI] = {"emoji", "no emojis"},
+    [LIMIT_NO_SIGNS] = {"signs", "none of "},
+    [LIMIT_ALPHABET] = {"characters", "only "},
     [LIMIT_VALUE] = {"range", ""},
+    [LIMIT_COMPARISON] = {"comparison", ""},
+    [LIMIT_BYTES] = {"bytes", " bytes"},
     [LIMIT_LENGTH] = {"length", " characters"},
     [LIMIT_DIGITS] = {"digits", " digits"},
     [LIMIT_DECIMALS] = {"decimals", " decimals"},
@@ -297,8 +387,33 @@ static void append_bound(GString *out, double bound, double outward, const char 
     g_string_append_printf(out, "%s %s", is_open ? open : closed, is_open ? beyond : stated);
 }
 
+static char *describe_alphabet(const char *set)
+{
+    g_autoptr(GString) signs = g_string_new(NULL);
+    for (const char *at = set; *at; at++)
+        if (g_ascii_ispunct(*at) && !strchr(signs->str, *at))
+            g_string_append_printf(signs, " %c", *at);
+    bool has_letters = strchr(set, ANY_LETTER), has_digits = strchr(set, ANY_DIGIT);
+    return g_strconcat(KINDS[LIMIT_ALPHABET].wanted, has_letters ? "letters" : "",
+                       has_letters && has_digits ? " and " : "", has_digits ? "digits" : "",
+                       signs->len ? ", and" : "", signs->str, NULL);
+}
+
+static char *describe_comparison(const StatedLimit *limit)
+{
+    const char *bound = limit->most == 0    ? "at most"
+                        : limit->most < 0   ? "less than"
+                        : limit->least == 0 ? "at least"
+                                            : "more than";
+    return g_strdup_printf("%s column %s", bound, column_name(limit->other_column).text);
+}
+
 char *limit_describe(const StatedLimit *limit)
 {
+    if (limit->kind == LIMIT_ALPHABET)
+        return describe_alphabet(limit->pattern);
+    if (limit->kind == LIMIT_COMPARISON)
+        return describe_comparison(limit);
     GString *out = g_string_new(NULL);
     if (limit->least == limit->most) {
         append_bound(out, limit->most, INFINITY, "exactly", "exactly");

@@ -16,10 +16,17 @@ typedef enum {
     LIMIT_URL,
     LIMIT_DATE,   /* As `pattern` shows: "dd/mm/yyyy". */
     LIMIT_CHOICE, /* One of the lines of `pattern`. */
+    LIMIT_HTTPS,
     LIMIT_NO_SPACES,
+    LIMIT_NO_MARKUP,
+    LIMIT_NO_EMOJI,
+    LIMIT_NO_SIGNS, /* None of the characters of `pattern`. */
+    LIMIT_ALPHABET, /* Only those of `pattern`, in which ANY_LETTER and ANY_DIGIT may stand. */
     /* What lies from `least` to `most`. */
     LIMIT_VALUE,
+    LIMIT_COMPARISON, /* The value less that of the column which `pattern` names. */
     LIMIT_LENGTH,
+    LIMIT_BYTES,
     LIMIT_DIGITS, /* Before the decimal mark. */
     LIMIT_DECIMALS,
     LIMIT_WORDS,
@@ -27,12 +34,16 @@ typedef enum {
     LIMIT_KINDS,
 } LimitKind;
 
+/* As the vocabulary's meanings `sign a`, `sign 0` and `sign s` have them. */
+enum { ANY_LETTER = 'a', ANY_DIGIT = '0', ANY_SIGN = 's' };
+
 typedef struct {
     LimitKind kind;
     double least, most; /* Both allowed. Infinite when not stated. */
     bool per_item;      /* It holds for each of several values in the cell. */
     bool takes_comma;   /* "0,5" will do: the help shows a comma, or only implies a number. */
     const char *pattern;
+    int other_column;  /* Of a comparison, once a template has settled it. */
     const char *quote; /* The sentence that states it. */
     const char *place; /* Where that stands: "row 3". */
 } StatedLimit;
@@ -60,11 +71,15 @@ typedef struct {
 
 /* Adds what the text states. False when some of its words were not understood. */
 bool limits_read(LimitReader *reader, const char *text, const char *place);
+/* Whether the text offers the number as a special value: "or -1 for unlimited". */
+bool limits_offer_number(const char *text, double number);
 /* NULL when there is none of that kind. */
 const StatedLimit *limits_find(const GArray *limits, LimitKind kind);
 
 /* `decimal` is the mark that numbers kept as text may have beside the point, or 0. */
 bool limit_allows(const StatedLimit *limit, Value value, char decimal);
+/* For a comparison, with the other column's value. Only two amounts can break it. */
+bool limit_allows_beside(const StatedLimit *limit, Value value, Value other);
 /* A number, or text that is plainly one. */
 bool limit_number_of(Value value, char decimal, double *number);
 /* The amount in "9.00 USD". */

@@ -11,8 +11,9 @@
 #include <math.h>
 
 enum {
-    REACH = 4,        /* Words between a number and its bound: "maximum allowed limit is 50". */
-    MOST_DIGITS = 40, /* "Digits from 0 to 1000" is about the value. */
+    REACH = 4,          /* Words between a number and its bound: "maximum allowed limit is 50". */
+    MARKER_LEXEMES = 3, /* "(Optional)" */
+    MOST_DIGITS = 40,   /* "Digits from 0 to 1000" is about the value. */
 };
 
 /* A number, or a run of them: "5", "5 to 255", "8, 12 or 13". */
@@ -69,6 +70,9 @@ bool reading_denies(const SentenceReading *reading, int index, int step)
 static bool is_number(const SentenceReading *reading, int index)
 {
     Cues cues = cues_at(reading, index);
+    /* The "five" of "twenty five" is not the number. */
+    if (cues & CUE(SPELLED) && cues_at(reading, index - 1) & CUE(SPELLED))
+        return false;
     return cues & CUE(NUMERAL) || (cues & CUE(SPELLED) && cues_at(reading, index + 1) & UNITS);
 }
 
@@ -203,7 +207,7 @@ static LimitKind implied_kind(const SentenceReading *reading, const NumberRun *r
     if (holds == HOLDS_IMAGES)
         return is_bare ? LIMIT_COUNT : LIMIT_KINDS;
     /* "10-20" alone may be a size, in a row of examples. */
-    Cues telling = BOUNDS | ORDERS | CUE(FROM) | CUE(VALUE);
+    Cues telling = BOUNDS | ORDERS | CUE(FROM) | CUE(VALUE) | CUE(WHOLE);
     if (is_bare && (is_typed || sentence->cues & telling || reading->reader->is_declared))
         return LIMIT_VALUE;
     if (is_bare)
@@ -222,16 +226,36 @@ static LimitKind implied_kind(const SentenceReading *reading, const NumberRun *r
                : LIMIT_KINDS;
 }
 
+/* Bytes are those of the cell's text, unless anything else speaks of a file. */
+static bool counts_bytes(const SentenceReading *reading, int unit)
+{
+    Cues others = sentence_cues_in(reading->sentence, 0, unit) |
+                  sentence_cues_in(reading->sentence, unit + 1, reading->sentence->count);
+    Holding holds = reading->reader->holds;
+    bool is_of_text = holds == HOLDS_TEXT || holds == HOLDS_CODE ||
+                      (holds == HOLDS_UNKNOWN && !(others & CUE(OTHER)));
+    return cues_at(reading, unit) & CUE(BYTES) && is_of_text &&
+           !(others & (CUE(ITEMS) | CUE(URL))) && (!(others & CUE(FOREIGN)) || others & CUE(BYTES));
+}
+
 /* `edge` becomes the last lexeme of the number and its unit. */
 static LimitKind find_kind(SentenceReading *reading, const NumberRun *run, int *edge)
 {
     *edge = run->last;
+    if (counts_bytes(reading, run->last + 1)) {
+        *edge = run->last + 1;
+        return LIMIT_BYTES;
+    }
     if (cues_at(reading, run->last + 1) & CUE(FOREIGN))
         return LIMIT_KINDS;
     int unit = unit_after(reading, run->last);
     if (unit >= 0) {
         *edge = unit;
         reading->sentence->lexemes[unit].taken = true;
+        /* "After the comma, at most 2 digits" */
+        if (cues_at(reading, unit) & CUE(DIGITS) &&
+            look_for(reading, run->first, -1, CUE(DECIMALS)) >= 0)
+            return LIMIT_DECIMALS;
         return unit_kind(cues_at(reading, unit));
     }
     unit = unit_of_partner(reading, run->last);
@@ -318,6 +342,14 @@ static void imply_number(SentenceReading *reading, int index)
         reading_state(reading, LIMIT_NUMBER, index)->takes_comma = true;
 }
 
+/* "Listings with at least 3 images sell better" demands none. */
+static bool demands_images(const SentenceReading *reading, const NumberRun *run)
+{
+    Cues before = sentence_cues_in(reading->sentence, 0, run->first);
+    return (reading->reader->holds == HOLDS_IMAGES || reading->reader->is_declared) &&
+           (reading->sentence->cues & ORDERS || !(before & CUE(OTHER)));
+}
+
 static void read_number(SentenceReading *reading, const NumberRun *run)
 {
     int edge;
@@ -343,8 +375,9 @@ static void read_number(SentenceReading *reading, const NumberRun *run)
         least = run->least;
     else if (bound & CUE(ABOVE))
         least = step_inside(kind, run->least, INFINITY);
-    /* Trailing zeros are not kept, and the least number of images is often over several columns. */
-    if (kind == LIMIT_DECIMALS || kind == LIMIT_COUNT)
+    /* Trailing zeros are not kept, encodings differ, and one item is what any filled cell has. */
+    if (kind == LIMIT_DECIMALS || kind == LIMIT_BYTES ||
+        (kind == LIMIT_COUNT && (!demands_images(reading, run) || least <= 1)))
         least = -INFINITY;
     if (!isfinite(least) && !isfinite(most))
         return;
@@ -374,12 +407,16 @@ static void keep(LimitReader *reader, const StatedLimit *limit)
         g_array_sort(g_array_append_vals(reader->limits, limit, 1), by_kind);
         return;
     }
+    if (limit->kind == LIMIT_COMPARISON)
+        return;
     StatedLimit before = *kept;
     limit_widen(kept, limit->least, limit->most);
     kept->per_item |= limit->per_item;
     kept->takes_comma |= limit->takes_comma && limit->kind == LIMIT_MONEY;
     if (limit->pattern && !strstr(kept->pattern, limit->pattern)) {
-        g_autofree char *both = g_strconcat(kept->pattern, "\n", limit->pattern, NULL);
+        bool is_set = limit->kind == LIMIT_ALPHABET || limit->kind == LIMIT_NO_SIGNS;
+        g_autofree char *both =
+            g_strconcat(kept->pattern, is_set ? "" : "\n", limit->pattern, NULL);
         kept->pattern = arena_strdup(reader->arena, both);
     }
     if (kept->least == limit->least && kept->most == limit->most &&
@@ -408,15 +445,17 @@ static void reconcile(GArray *limits)
         limits_find(limits, LIMIT_DATE))
         drop(limits, LIMIT_NUMBER);
     /* Where a cell holds several items, a length may be that of each. */
-    StatedLimit *length = kept_limit(limits, LIMIT_LENGTH);
-    if (length && limits_find(limits, LIMIT_COUNT))
-        length->per_item = true;
+    EACH_ITEM (StatedLimit, limit, limits)
+        if (limit->kind == LIMIT_LENGTH || limit->kind == LIMIT_ALPHABET)
+            limit->per_item |= limits_find(limits, LIMIT_COUNT) != NULL;
 }
 
 static void read_sentence(SentenceReading *reading)
 {
     for (int i = 0; i < reading->sentence->count; i++) {
         reading_format(reading, i);
+        reading_characters(reading, i);
+        reading_comparison(reading, i);
         if (cues_at(reading, i) & (NUMBER_TYPES | CUE(URL)))
             reading_type(reading, i);
         if (!is_number(reading, i))
@@ -432,16 +471,53 @@ static void read_sentence(SentenceReading *reading)
     }
 }
 
+/* Whether each noun of the sentence has become part of a limit. */
+static bool is_understood(const SentenceReading *reading)
+{
+    const StatedLimit *found = reading->found;
+    Cues read = 0;
+    if (found[LIMIT_ALPHABET].quote || found[LIMIT_NO_SIGNS].quote)
+        read |= CUE(SIGN);
+    if (found[LIMIT_NO_MARKUP].quote)
+        read |= CUE(MARKUP);
+    if (found[LIMIT_NO_EMOJI].quote)
+        read |= CUE(EMOJI);
+    if (found[LIMIT_COMPARISON].quote)
+        read |= CUE(OTHER);
+    for (int i = 0; i < reading->sentence->count; i++)
+        if (cues_at(reading, i) & CUE(OTHER) && !(cues_at(reading, i) & read))
+            return false;
+    return true;
+}
+
 bool limits_read(LimitReader *reader, const char *text, const char *place)
 {
     g_auto(Prose) prose = prose_read(text);
-    bool understood = true;
+    bool understood = true, opens_help = true;
     EACH_ITEM (Sentence, sentence, prose.sentences) {
-        SentenceReading reading = {
-            .reader = reader, .sentence = sentence, .place = place, .last_unit = LIMIT_KINDS};
+        SentenceReading reading = {.reader = reader,
+                                   .sentence = sentence,
+                                   .place = place,
+                                   .opens_help = opens_help,
+                                   .last_unit = LIMIT_KINDS};
         read_sentence(&reading);
-        understood &= !(reading.sentence->cues & CUE(OTHER));
+        understood &= is_understood(&reading);
+        opens_help &= sentence->count <= MARKER_LEXEMES;
     }
     reconcile(reader->limits);
     return understood || limits_find(reader->limits, LIMIT_CHOICE);
+}
+
+bool limits_offer_number(const char *text, double number)
+{
+    g_auto(Prose) prose = prose_read(text);
+    EACH_ITEM (const Sentence, sentence, prose.sentences)
+        for (int i = 0; i < sentence->count; i++) {
+            Cues before = sentence_cues(sentence, sentence_next(sentence, i, -1, CUE(FILLER)));
+            if (sentence_cues(sentence, i) & CUE(NUMERAL) &&
+                sentence->lexemes[i].number == number && before & (CUE(OR) | CUE(ENTER)) &&
+                !(sentence_cues_in(sentence, 0, i) & CUE(NOT)))
+                return true;
+        }
+    return false;
 }

@@ -1,4 +1,4 @@
-/* The reading of one sentence, shared by limit_reading.c (numbers) and limit_types.c. */
+/* The reading of one sentence, shared by limit_reading.c (numbers) and the other limit_*.c. */
 #pragma once
 
 #include "infer/limit.h"
@@ -19,6 +19,7 @@ typedef struct {
     LimitReader *reader;
     Sentence *sentence;
     const char *place;
+    bool opens_help; /* Nothing but markers stands before it, so it is about the column itself. */
     bool denies_bounds;
     LimitKind last_unit; /* "min 5 characters, max 100" says it once. */
     /* What this sentence states, so that its two bounds are one limit. No quote means none. */
@@ -42,3 +43,5 @@ bool reading_denies(const SentenceReading *reading, int index, int step);
 /* Each states the limit that begins at the lexeme, if one does. */
 void reading_type(SentenceReading *reading, int index);
 void reading_format(SentenceReading *reading, int index);
+void reading_characters(SentenceReading *reading, int index);
+void reading_comparison(SentenceReading *reading, int index);

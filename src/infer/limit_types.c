@@ -3,7 +3,10 @@
 
 #include <math.h>
 
-enum { LONGEST_CHOICE = 40 }; /* Bytes. A longer entry is a sentence. */
+enum {
+    LONGEST_CHOICE = 40,   /* Bytes. A longer entry is a sentence. */
+    WORDS_BEFORE_LINK = 1, /* That are not known: "the direct link". */
+};
 
 /* Types */
 
@@ -23,6 +26,25 @@ static bool names_type(const SentenceReading *reading, int index)
         return !(sentence_cues_in(sentence, 0, index) & CUE(OTHER)) || after & CUE(ONLY);
     return !before || before & (ORDERS | SIGNS | CUE(PAUSE) | NUMBER_TYPES) ||
            (after & CUE(ONLY) && !(before & CUE(AND)));
+}
+
+/* Help that opens with "The URL of the manual" describes the value. "Link to a parent" does not. */
+static bool opens_with_link(const SentenceReading *reading, int index)
+{
+    const Sentence *sentence = reading->sentence;
+    if (!reading->opens_help || reading->reader->holds != HOLDS_UNKNOWN || !index ||
+        sentence->cues & (CUE(OR) | CUE(NOT) | CUE(VARIANT)) ||
+        !(cues_at(reading, index + 1) & (CUE(TO) | CUE(FILLER) | CUE(FROM))))
+        return false;
+    int unknown = 0;
+    for (int i = 0; i < index; i++) {
+        /* "You may include a link" only allows one. */
+        if (unknown && cues_at(reading, i) & CUE(ENTER))
+            return false;
+        if (!(cues_at(reading, i) & (CUE(FILLER) | ORDERS)))
+            unknown++;
+    }
+    return unknown <= WORDS_BEFORE_LINK && !(cues_at(reading, index - 1) & CUE(TO));
 }
 
 static void read_sign(SentenceReading *reading, int index)
@@ -56,12 +78,16 @@ void reading_type(SentenceReading *reading, int index)
             return;
         has_choice |= (other & CUE(NUMBER)) != 0;
     }
-    if (!(cues & CUE(WHOLE)) && !names_type(reading, index))
-        return;
     if (cues & CUE(URL)) {
-        reading_state(reading, LIMIT_URL, index);
+        /* "Links (URL) are not allowed" */
+        int next = sentence_next(sentence, index, 1, CUE(FILLER) | MARKS);
+        bool is_banned = cues_at(reading, next) & CUE(NOT) && !(sentence->cues & CUE(SPACES));
+        if (!is_banned && (names_type(reading, index) || opens_with_link(reading, index)))
+            reading_state(reading, LIMIT_URL, index);
         return;
     }
+    if (!(cues & CUE(WHOLE)) && !names_type(reading, index))
+        return;
     reading_state(reading, cues & CUE(WHOLE) && !has_choice ? LIMIT_WHOLE : LIMIT_NUMBER, index);
     read_sign(reading, index);
 }
@@ -130,6 +156,55 @@ static void read_choices(SentenceReading *reading, int index)
     limit->quote = arena_strdup(reading->reader->arena, quote);
 }
 
+/* "Enter Yes or No" */
+static void read_yes_or_no(SentenceReading *reading, int index)
+{
+    const Sentence *sentence = reading->sentence;
+    Cues around = sentence_cues_in(sentence, 0, index) |
+                  sentence_cues_in(sentence, index + 3, sentence->count);
+    if (!(cues_at(reading, index + 1) & CUE(OR)) || !(cues_at(reading, index + 2) & CUE(NOT)) ||
+        !(around & ORDERS) || around & (CUE(OTHER) | CUE(OR) | CUE(NUMERAL) | DOUBTS))
+        return;
+    const Lexeme *yes = &sentence->lexemes[index], *no = yes + 2;
+    g_autofree char *lines =
+        g_strdup_printf("%.*s\n%.*s", yes->end - yes->start, sentence->text + yes->start,
+                        no->end - no->start, sentence->text + no->start);
+    reading_state(reading, LIMIT_CHOICE, index)->pattern =
+        arena_strdup(reading->reader->arena, lines);
+}
+
+/* "Must begin with https://", where the help nowhere shows the other way. */
+static void read_scheme(SentenceReading *reading, int index)
+{
+    const Sentence *sentence = reading->sentence;
+    const char *word = sentence->text + sentence->lexemes[index].start;
+    if (g_str_has_prefix(word, "https://") && !g_ascii_isalnum(word[strlen("https://")]) &&
+        sentence->cues & (CUE(MUST) | CUE(ONLY)) &&
+        !(sentence->cues & (DOUBTS | CUE(NOT) | CUE(OR))) &&
+        !g_regex_match_simple("http\\b", sentence->text, G_REGEX_CASELESS, 0))
+        reading_state(reading, LIMIT_HTTPS, index);
+}
+
+/* Bounds in words alone: "to thousandths", "no decimals", "cannot be negative". */
+static void read_worded_bound(SentenceReading *reading, int index)
+{
+    Cues cues = cues_at(reading, index);
+    if (!(cues & (CUE(DECIMALS) | CUE(NONNEGATIVE))) || reading_doubts(reading, index))
+        return;
+    if (cues & CUE(NONNEGATIVE)) {
+        limit_widen(reading_state(reading, LIMIT_VALUE, index), 0, INFINITY);
+        return;
+    }
+    int before = sentence_next(reading->sentence, index, -1, CUE(FILLER) | CUE(ENTER));
+    bool has_none =
+        cues_at(reading, before) & CUE(NOT) &&
+        !(sentence_cues_in(reading->sentence, index, reading->sentence->count) & CUE(OTHER)) &&
+        !(reading->sentence->cues & (CUE(NUMERAL) | CUE(SPELLED) | CUE(OR)));
+    if (has_none || cues & CUE(SPELLED))
+        limit_widen(reading_state(reading, LIMIT_DECIMALS, index), -INFINITY,
+                    has_none ? 0 : reading->sentence->lexemes[index].number);
+}
+
 /* Whether the lexeme begins an amount such as "9.00 USD" that is shown as a model. */
 static bool shows_money(const SentenceReading *reading, int index)
 {
@@ -168,5 +243,9 @@ void reading_format(SentenceReading *reading, int index)
         reading_state(reading, LIMIT_NO_SPACES, index);
     if (cues & CUE(CHOICES))
         read_choices(reading, index);
+    if (cues & CUE(YES))
+        read_yes_or_no(reading, index);
+    read_scheme(reading, index);
+    read_worded_bound(reading, index);
     read_date(reading, index);
 }

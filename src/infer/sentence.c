@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define SIGN_PREFIX "sign " /* Of a meaning such as "sign -". */
+
 enum {
     MOST_BYTES = 8000,  /* Longer help is a manual, pasted in. */
     TELLING_BYTES = 6,  /* A shorter term may be another word in another language. */
@@ -25,6 +27,8 @@ static Cues cue_named(const char *meaning)
     static const char *const names[] = {VOCABULARY_CUES(CUE_NAME)};
     if (g_ascii_isdigit(*meaning))
         return CUE(SPELLED);
+    if (g_str_has_prefix(meaning, SIGN_PREFIX))
+        return CUE(SIGN);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (g_ascii_toupper(*meaning) == *names[i] && !g_ascii_strcasecmp(meaning, names[i]))
             return (Cues)1 << i;
@@ -162,7 +166,12 @@ static Lexeme read_term(const ProseReader *reader, int at)
         lexeme.cues |= cue_named(sense->meaning);
         if (g_ascii_isdigit(*sense->meaning))
             lexeme.number = g_ascii_strtod(sense->meaning, NULL);
+        if (g_str_has_prefix(sense->meaning, SIGN_PREFIX))
+            lexeme.signs = sense->meaning + strlen(SIGN_PREFIX);
     }
+    /* To every other reading, these are nouns like any. */
+    if (lexeme.cues && !(lexeme.cues & ~(CUE(SIGN) | CUE(MARKUP) | CUE(EMOJI))))
+        lexeme.cues |= CUE(OTHER);
     return lexeme;
 }
 

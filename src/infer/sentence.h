@@ -15,6 +15,7 @@
     X(CHARACTERS) X(LENGTH) X(DIGITS) X(DECIMALS) X(WORDS) X(ITEMS) X(FOREIGN) X(VALUE) \
     X(NUMBER) X(WHOLE) X(POSITIVE) X(NONNEGATIVE) X(TEXT) X(URL) X(CURRENCY) X(CHOICES) X(SPACES) \
     X(YEAR) X(MONTH) X(DAY) X(REQUIRED) X(FIELD) X(YES) X(VARIANT) \
+    X(BYTES) X(MARKUP) X(EMOJI) \
     X(RED) X(ORANGE) X(YELLOW) X(GREEN) X(BLUE) X(PURPLE) X(GREY) X(BOLD) X(BORDER) X(FONT)
 // clang-format on
 
@@ -22,6 +23,7 @@
 typedef enum {
     VOCABULARY_CUES(CUE_CONSTANT) CUE_NUMERAL, /* In digits. */
     CUE_SPELLED,                               /* "two" */
+    CUE_SIGN,                                  /* The name of some characters: "hyphens". */
     CUE_PAUSE,                                 /* A comma or a bracket. */
     CUE_COLON,
     CUE_COUNT,
@@ -33,8 +35,9 @@ typedef uint64_t Cues;
 typedef struct {
     Cues cues; /* CUE(OTHER) for a word that is not known. */
     double number;
-    int start, end; /* Bytes of the text. */
-    bool taken;     /* For the reader: some number has this as its bound or unit. */
+    const char *signs; /* For CUE(SIGN), the characters that it names. */
+    int start, end;    /* Bytes of the text. */
+    bool taken;        /* For the reader: some number has this as its bound or unit. */
 } Lexeme;
 
 typedef struct {

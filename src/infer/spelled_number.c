@@ -164,7 +164,7 @@ static int mark_length(const char *at, const char *end, char *mark)
     return starts_with(at, end, "’") ? 3 : space_length(at, end);
 }
 
-enum { MOST_RUNS = 8, MOST_DIGITS = 30 };
+enum { MOST_RUNS = 8, MOST_DIGITS = 30, SHORTEST_BARCODE = 8 };
 
 typedef struct {
     int lengths[MOST_RUNS];
@@ -207,6 +207,10 @@ static bool judge_marks(const Runs *runs, SpelledNumber *out)
     char first = *out->digits.start, last = runs->marks[runs->count - 1];
     if (runs->count == 1)
         return true;
+    /* Two long codes in one cell, whose comma must stay one. */
+    if (runs->count == 2 && last == ',' &&
+        MIN(runs->lengths[0], runs->lengths[1]) >= SHORTEST_BARCODE)
+        return false;
     bool all_grouped = is_grouped(runs, runs->count, first) && !out->exponent.length;
     if (all_grouped && runs->count == 2 && last != ' ') {
         out->doubt = last;

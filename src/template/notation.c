@@ -1,5 +1,8 @@
 #include "template/notation.h"
 
+#include "base/value/date.h"
+#include "book/style.h"
+#include "book/validation.h"
 #include "infer/spelling.h"
 #include "template/file.h"
 #include "template/survey/requirements.h"
@@ -90,6 +93,49 @@ static bool holds_amounts(Requirements *requirements, const Survey *survey, int 
     return false;
 }
 
+/* A source's dates arrive as 2027-03-01, however it spelled them. */
+static bool is_iso_date(Value value)
+{
+    double serial;
+    return value.kind == VALUE_TEXT && value.length == strlen("yyyy-mm-dd") &&
+           value.text[4] == '-' && date_parse_iso(value.text, false, &serial);
+}
+
+/* Whether the column begins with a date that its cells would keep as text. */
+static bool has_text_dates(Mapped *mapped, unsigned place, const Survey *survey, int column)
+{
+    int row = 0;
+    while (row < mapped->row_count && value_is_blank(*value_at(mapped, row, place)))
+        row++;
+    if (row == mapped->row_count || !is_iso_date(*value_at(mapped, row, place)))
+        return false;
+    Address at = {survey->first_free_row, column};
+    FormatKind format = sheet_style_at(survey->sheet, at)->format_kind;
+    const Validation *rule = sheet_validation_at(survey->sheet, at);
+    return format == FORMAT_TEXT ||
+           !(format_kind_is_temporal(format) || (rule && rule->kind == VALIDATE_DATE));
+}
+
+static void spell_dates(Mapped *mapped, unsigned place, const StatedLimit *limit)
+{
+    if (!limit || strstr(limit->pattern, "yyyy-mm-dd"))
+        return;
+    g_autofree char *pattern = g_strndup(limit->pattern, strcspn(limit->pattern, "\n"));
+    for (int row = 0; row < mapped->row_count; row++) {
+        Value *value = value_at(mapped, row, place);
+        if (!is_iso_date(*value))
+            continue;
+        char *text = arena_strdup(&mapped->text, pattern);
+        memcpy(strchr(text, 'y'), value->text, strlen("yyyy"));
+        memcpy(strchr(text, 'm'), value->text + strlen("yyyy-"), strlen("mm"));
+        memcpy(strchr(text, 'd'), value->text + strlen("yyyy-mm-"), strlen("dd"));
+        *value = value_text(text);
+    }
+    size_t index = 0;
+    for (json_t *entry; (entry = next_entry(mapped, place, &index));)
+        json_object_set_new(entry, "conversion", json_sprintf("written as %s", pattern));
+}
+
 bool notation_apply(Mapped *mapped, const Survey *survey, const int *columns, GError **error)
 {
     bool has_commas =
@@ -97,13 +143,18 @@ bool notation_apply(Mapped *mapped, const Survey *survey, const int *columns, GE
     g_autoptr(Requirements) requirements = NULL;
     for (unsigned place = 0; place < mapped->columns->len; place++) {
         const char *code = source_currency(mapped, place);
-        if ((!code && !has_commas) || mapped->keep_text[place] ||
-            columns[place] > survey->column_count)
+        if (mapped->keep_text[place] || columns[place] > survey->column_count)
+            continue;
+        bool has_dates = has_text_dates(mapped, place, survey, columns[place]);
+        if (!code && !has_commas && !has_dates)
             continue;
         if (!requirements && !(requirements = requirements_new(survey, error)))
             return false;
         if (code && limits_find(requirements_limits(requirements, columns[place]), LIMIT_MONEY))
             add_currency(mapped, place, code);
+        if (has_dates)
+            spell_dates(mapped, place,
+                        limits_find(requirements_limits(requirements, columns[place]), LIMIT_DATE));
         if (has_commas && holds_amounts(requirements, survey, columns[place]))
             use_commas(mapped, place);
     }

@@ -6,6 +6,7 @@ TITLE, STOCK, PRICE, IMAGES, OTHER = "Title", "Stock", "Price", "Images", "Xyz"
 UP_TO_80 = "at most 80 characters"
 FROM_5_TO_80 = "at least 5 and at most 80 characters"
 ONE_TO_999 = "a whole number; at least 1 and at most 999"
+ADDRESS = "a web address that begins with http and has no spaces"
 
 # fmt: off
 CASES = [
@@ -71,17 +72,49 @@ CASES = [
     (OTHER, "Lead time in days (1-30)", "at least 1 and at most 30"),
     (OTHER, "DD/MM/YYYY or YYYY-MM-DD", "a date written as dd/mm/yyyy or yyyy-mm-dd"),
     ("SKU", "Must not contain spaces", "no spaces"),
+    *[("SKU", text, "only letters and digits") for text in [
+        "Alphanumeric characters only", "Nur Buchstaben und Ziffern erlaubt", "半角英数字のみ",
+        "Только латинские буквы и цифры", "Sadece harf ve rakam", "영문, 숫자만 입력 가능",
+    ]],
+    (OTHER, "Letters, numbers and dashes only", "only letters and digits, and -"),
+    (OTHER, "Only letters. Hyphens are also allowed.", "only letters, and -"),
+    (OTHER, "Digits only", "a number"),
+    (TITLE, "Must not contain the characters < > or |", "none of <>|"),
+    (TITLE, "Folgende Zeichen sind nicht erlaubt: ! ? $", "none of !?$"),
+    (TITLE, "No emojis or HTML", "no HTML; no emojis"),
+    (TITLE, "絵文字は使用できません", "no emojis"),
+    (TITLE, "８０文字以内", UP_TO_80),
+    (TITLE, "At most eighty characters", UP_TO_80),
+    (TITLE, "最大255バイト", "at most 255 bytes"),
+    *[(OTHER, text, "at most 2 decimals") for text in [
+        "To hundredths", "С точностью до сотых", "Virgülden sonra en fazla 2 basamak",
+        "小数点第2位まで", "소수점 둘째 자리까지",
+    ]],
+    (OTHER, "Ohne Nachkommastellen", "at most 0 decimals"),
+    (OTHER, "Cannot be negative", "at least 0"),
+    (OTHER, "1～999の整数", ONE_TO_999),
+    (OTHER, "Enter Yes or No", "one of Yes, No"),
+    (OTHER, "Must start with https://", "an address that begins with https://"),
+    *[(OTHER, text, ADDRESS) for text in [
+        "The URL of the manual", "Provide a link to the manual", "Die URL der Anleitung",
+        "Это должна быть прямая ссылка на инструкцию",
+    ]],
     *[(label, text, None) for label, text in [
         (TITLE, "We recommend 60 to 80 characters"), (TITLE, "80文字以内を推奨"),
         (TITLE, "Leave out 2 for 1 offers"), (TITLE, "The first 60 characters show on phones"),
         (TITLE, "If it is a book, at most 80 characters"),
         (IMAGES, "Between 100x100 and 900x900 px"), (IMAGES, "Max 5 MB"),
         (OTHER, "The model number"), (OTHER, "Number of items in the box"),
-        (OTHER, "Letters, numbers and dashes only"), (OTHER, "A number followed by its unit"),
+        (OTHER, "A number followed by its unit"),
         (OTHER, "A word or a number"), (OTHER, "For example: 10; 55-60"), (OTHER, "Nombre"),
         (OTHER, "Nombre, término o diseño"), (OTHER, "10-20"),
         (OTHER, "For children from 3 to 6 years"), (OTHER, "A JAN has 8 or 13 digits"),
         (OTHER, "Use a period as the decimal point"), (PRICE, "Do not include the currency code"),
+        (OTHER, "Links (URL) are not allowed"), (OTHER, "You may include a link to a guide"),
+        (OTHER, "Only letters, numbers and common punctuation"), (TITLE, "HTML is not required"),
+        (TITLE, "HTML erlaubt, kein JavaScript"), (TITLE, "No special characters except - and _"),
+        (TITLE, "We raden maximaal 60 tekens aan"), (TITLE, "At most twenty five characters"),
+        (OTHER, "A PDF of at most 5000 bytes"), (OTHER, "Do not use decimals with a comma"),
         (STOCK, "Orders of more than 10 ship by freight"), ("Weight (g)", "At most 30 kg"),
     ]],
 ]

@@ -232,13 +232,13 @@ def test_a_number_rule_without_bounds_counts_only_when_enforced(xlmason):
 def test_declared_rules_reach_the_gate(xlmason):
     rules = {"SKU": [r"/A\d/", "max 2 characters"], "Title": "one of: Mug, Cup", "C": "=C9<>B9"}
     rows = [["A1", "mug", "Clay"], ["A2x", "Jug", "Jug"]]
-    expected = [("A3", "pattern"), ("B3", "choice"), ("C3", "formula")]
+    expected = [("A3", "pattern"), ("A3", "length"), ("B3", "choice"), ("C3", "formula")]
     assert [f[1:] for f in faults(fill(xlmason, form(LABELS), *rows, rules=rules))] == expected
     blockers = xlmason.tool("store_workbook", path="d.xlsx")["blockers"]
     assert [(b["cell"], b["cause"]) for b in blockers] == expected
 
 
-@pytest.mark.parametrize("rule", ["max 80 characters and no emoji", "/(/", "=1+", "=TRUE", 5, []])
+@pytest.mark.parametrize("rule", ["max 80 characters and no slang", "/(/", "=1+", "=TRUE", 5, []])
 def test_a_rule_that_is_not_understood_is_refused(xlmason, rule):
     assert "rule" in fill(xlmason, form(LABELS), ["A1", "Mug"], rules={"B": rule})["error"]
 
@@ -310,3 +310,100 @@ def test_a_list_is_searched_for_several_terms(xlmason):
     seen = xlmason.tool("list_allowed_values", path="t.xlsx", column="C", search="red, navy, gren")
     assert seen["values"] == ["Red", "Navy", "Dark red"]
     assert seen["nearest"].startswith("for 'gren': 'Green'")
+
+
+def with_help(label, text, *others):
+    sheet = form(["SKU", label, *others])
+    in_comment(sheet, text)
+    return sheet
+
+
+@pytest.mark.parametrize(
+    ("label", "text", "good", "bad", "cause"),
+    [
+        ("Model", "Only letters, digits and hyphens", "Größe-1", "A_1", "characters"),
+        ("Title", "No special characters such as # or %", "Mug (2)", "5 % off", "signs"),
+        ("Title", "No HTML", "5 < 6", "<b>Mug</b>", "html"),
+        ("Title", "No emojis", "Acme® ✓", "Mug ☕", "emoji"),
+        ("Title", "At most 4 bytes", "ab日", "abc日", "bytes"),
+        ("Launch", "YYYY-MM-DD", "2028-02-29", "2027-02-29", "date"),
+        ("Images", "At least 2 images", "a.jpg,b.jpg", "a.jpg", "count"),
+        ("Safety sheet URL", "For chemicals", "https://a.example/s.pdf", "in the box", "url"),
+        ("Stock", "A count, or -1 for unlimited", "-1", "-2", "range"),
+        ("Price", "Enter 0 for a free sample", "0", "-1", "range"),
+        ("Barcode", "GTIN or ABCD", "X07XJ8", "4006381333932", "check digit"),
+    ],
+)
+def test_help_lets_one_value_through_and_not_another(xlmason, label, text, good, bad, cause):
+    found = faults(fill(xlmason, with_help(label, text), ["A1", good], ["A2", bad]))
+    assert [fault[1:] for fault in found] == [("B3", cause)]
+
+
+def test_a_least_number_of_images_may_be_spread_over_columns(xlmason):
+    sheet = with_help("Image 1", "At least 2 images", "Image 2")
+    assert faults(fill(xlmason, sheet, ["A1", "a.jpg", "b.jpg"])) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "cells"),
+    [
+        ("Must be lower than the price", "Price*", "B3:B4"),
+        ("Cannot be higher than Price", "Price", "B4"),
+        ("Fiyattan düşük olmalıdır", "Fiyat", "B3:B4"),
+        ("Must be lower than the price of similar items", "Price", None),
+    ],
+)
+def test_a_column_is_compared_with_the_one_that_its_help_names(xlmason, text, label, cells):
+    rows = [["A1", 9, 10], ["A2", 10, 10], ["A3", 11, 10]]
+    found = faults(fill(xlmason, with_help("Sale price", text, label), *rows))
+    assert found == ([("breaks_limit", cells, "comparison")] if cells else [])
+
+
+def test_one_fault_does_not_hide_an_unrelated_one(xlmason):
+    sheet = with_help("Title", "No emojis. At most 3 characters.")
+    found = faults(fill(xlmason, sheet, ["A1", "Mug 😀"]))
+    assert [fault[2] for fault in found] == ["emoji", "length"]
+
+
+def test_what_an_open_dropdown_lacks_still_meets_the_limits(xlmason):
+    sheet = with_help("Brand", "At most 4 characters")
+    sheet.add_data_validation(DataValidation("list", formula1='"No brand,Acme"', sqref="B2:B9"))
+    found = faults(fill(xlmason, sheet, ["A1", "No brand"], ["A2", "Bolt"], ["A3", "Boltworks"]))
+    assert found == [("not_in_list", "B3:B4", "list"), ("breaks_limit", "B4", "length")]
+
+
+@pytest.mark.parametrize(
+    ("label", "required"),
+    [
+        ("【必須】ブランド", True),
+        ("Brand\nRequired", True),
+        ("Brand - mandatory", True),
+        ("Batteries\nrequired", False),
+    ],
+)
+def test_a_marker_may_stand_anywhere_beside_the_name(xlmason, label, required):
+    found = faults(fill(xlmason, form(["SKU", label]), ["A1", ""]))
+    assert found == ([("missing_required", "B2", "empty")] if required else [])
+
+
+def test_a_status_that_can_say_ok_complains_in_any_words(xlmason):
+    sheet = form(["SKU", "Brand", "Validation"])
+    for row in range(2, 9):
+        sheet[f"C{row}"] = f'=IF(A{row}="","",IF(LEN(B{row})>4,"Shorten it","OK"))'
+    found = faults(fill(xlmason, sheet, ["A1", "Acme"], ["A2", "Boltworks"]))
+    assert found == [("flagged_row", "C3", "status")]
+
+
+@pytest.mark.parametrize(
+    ("label", "text", "given", "written"),
+    [
+        ("Launch", "Use MM/DD/YYYY", "31.12.2027", "12/31/2027"),
+        ("Codes", "Any", "4006381333931,8694600004715", "4006381333931,8694600004715"),
+        ("Images", "Separated by |", "http://a.eu/1.jpg|http://a.eu/2.jpg", None),
+    ],
+)
+def test_a_value_is_written_as_the_help_asks(xlmason, label, text, given, written):
+    with_help(label, text).parent.save(xlmason.folder / "t.xlsx")
+    (xlmason.folder / "s.csv").write_text(f'SKU,{label}\nA1,"{given}"\n')
+    xlmason("fill", "t.xlsx", "--from", "s.csv", "-o", "o.xlsx", "--yes")
+    assert load_workbook(xlmason.folder / "o.xlsx").active["B2"].value == (written or given)

@@ -87,6 +87,17 @@ static const char *stated_separator(const RuleDraft *draft)
     for (size_t i = 0; i < G_N_ELEMENTS(SEPARATORS); i++)
         if (column_help_says(draft->matcher, draft->column->column, SEPARATORS[i][0]))
             return SEPARATORS[i][1];
+    /* The sign may stand for its name, in quotes or at the end: "separated by |". */
+    g_autoptr(GRegex) shown =
+        g_regex_new("[\"'«“(]([|;])[\"'»”)]| ([|;])\\.?$", G_REGEX_MULTILINE, 0, NULL);
+    EACH_ITEM (const ColumnHelp, entry,
+               requirements_help(draft->matcher->requirements, draft->column->column)) {
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match(shown, entry->text, 0, &match))
+            continue;
+        g_autofree char *found = g_match_info_fetch(match, 0);
+        return strchr(found, '|') ? "|" : ";";
+    }
     return NULL;
 }
 

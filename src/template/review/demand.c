@@ -3,9 +3,12 @@
 #include "base/text.h"
 #include "base/value/coerce.h"
 #include "formula/token.h"
+#include "infer/sentence.h"
+#include "template/survey/column_limits.h"
 
 #include <math.h>
 
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define IN_STORE_DIGITS 13
 
 static void demand_clear(void *data)
@@ -32,24 +35,31 @@ static bool keeps_limit(const Demand *demand, Address at, Value value)
     return limit_allows(&demand->limit, value, demand->decimal);
 }
 
-static void add_limits(GArray *demands, const GArray *limits, char decimal)
+static bool keeps_comparison(const Demand *demand, Address at, Value value)
+{
+    Value other = sheet_value(demand->sheet, (Address){at.row, demand->limit.other_column});
+    return limit_allows_beside(&demand->limit, value, other);
+}
+
+static void add_limits(GArray *demands, const Audit *audit, const GArray *limits, char decimal)
 {
     EACH_ITEM (const StatedLimit, limit, limits) {
         g_autofree char *wanted = limit_describe(limit);
-        Demand demand = {.allows = keeps_limit,
+        Demand demand = {.allows = limit->kind == LIMIT_COMPARISON ? keeps_comparison : keeps_limit,
                          .code = CODE_BREAKS_LIMIT,
                          .cause = limit_name(limit->kind),
                          .reason = g_strdup_printf("wanted: %s; %s says \"%s\"", wanted,
                                                    limit->place, limit->quote),
                          .limit = *limit,
+                         .sheet = audit->sheet,
                          .decimal = decimal};
         g_array_append_val(demands, demand);
     }
 }
 
-void demands_add_stated(GArray *demands, Requirements *requirements, int column, char decimal)
+void demands_add_stated(GArray *demands, const Audit *audit, int column, char decimal)
 {
-    add_limits(demands, requirements_limits(requirements, column), decimal);
+    add_limits(demands, audit, requirements_limits(audit->requirements, column), decimal);
 }
 
 /* Declared rules */
@@ -101,29 +111,34 @@ static bool compile_pattern(Demand *demand, const char *rule, GError **error)
            fail(error, FAIL_USAGE, "%s is no regular expression: %s", rule, problem->message);
 }
 
-bool demands_add_declared(GArray *demands, Requirements *requirements, Sheet *sheet, int column,
-                          const char *rule, char decimal, GError **error)
+bool demands_add_declared(GArray *demands, const Audit *audit, int column, const char *rule,
+                          char decimal, GError **error)
 {
     bool is_pattern = *rule == '/' && rule[1] && g_str_has_suffix(rule, "/");
     if (*rule == '=' || is_pattern) {
         Demand demand = {.code = CODE_BREAKS_LIMIT};
         if (!(is_pattern ? compile_pattern(&demand, rule, error)
-                         : compile_formula(&demand, sheet, column, rule, error)))
+                         : compile_formula(&demand, audit->sheet, column, rule, error)))
             return false;
         demand.reason = g_strdup_printf("the declared rule is %s", rule);
         g_array_append_val(demands, demand);
         return true;
     }
     g_autoptr(GArray) limits = g_array_new(false, false, sizeof(StatedLimit));
-    LimitReader reader = requirements_reader(requirements, column, limits);
+    LimitReader reader = requirements_reader(audit->requirements, column, limits);
     reader.is_declared = true;
-    if (!limits_read(&reader, rule, "the declared rule") || !limits->len)
+    bool is_understood = limits_read(&reader, rule, "the declared rule");
+    if (limits_find(limits, LIMIT_COMPARISON)) {
+        column_limits_settle(audit->requirements, audit->survey, column, limits);
+        is_understood &= limits_find(limits, LIMIT_COMPARISON) != NULL;
+    }
+    if (!is_understood || !limits->len)
         return fail(error, FAIL_USAGE,
                     "'%s' is not understood; write a limit such as \"max 80 characters\", \"whole "
                     "number from 1 to 99\" or "
                     "\"one of: S, M, L\", a /regular expression/, or a formula such as =D2<C2",
                     rule);
-    add_limits(demands, limits, decimal);
+    add_limits(demands, audit, limits, decimal);
     return true;
 }
 
@@ -205,6 +220,28 @@ static Demand *imply(GArray *demands, const char *cause, const char *reason, Lim
     return &g_array_index(g_array_append_val(demands, demand), Demand, demands->len - 1);
 }
 
+/* In "GTIN or XYZ", the second is a code of another kind. */
+static bool offers_another_code(const char *help)
+{
+    g_auto(Prose) prose = prose_read(help);
+    const Lexeme *lexemes = (Lexeme *)(void *)prose.lexemes->data;
+    for (unsigned i = 1; i + 1 < prose.lexemes->len; i++) {
+        int acronyms = 0, barcodes = 0;
+        for (unsigned side = i - 1; lexemes[i].cues & CUE(OR) && side <= i + 1; side += 2) {
+            size_t length = (size_t)(lexemes[side].end - lexemes[side].start);
+            g_autofree char *word = g_strndup(help + lexemes[side].start, length);
+            if (length < strlen("EAN") || strspn(word, CAPITALS) != length)
+                break;
+            acronyms++;
+            if (meaning_of_name(word).kind == MEANING_BARCODE)
+                barcodes++;
+        }
+        if (acronyms == 2 && barcodes == 1)
+            return true;
+    }
+    return false;
+}
+
 /* Where the seller says which kind of code it is, the marketplace's own may be among them. */
 static bool takes_other_codes(const Audit *audit, int column)
 {
@@ -216,11 +253,13 @@ static bool takes_other_codes(const Audit *audit, int column)
             return true;
     /* Or the help shows a code with letters, or calls the column text. */
     const GArray *help = requirements_help(audit->requirements, column);
-    for (unsigned i = 0; i < help->len; i++)
-        if (g_regex_match_simple("(?<![\\w/=-])[A-Z]{1,4}\\d{5,}\\b",
-                                 g_array_index(help, ColumnHelp, i).text, 0, 0))
+    EACH_ITEM (const ColumnHelp, entry, help)
+        if (g_regex_match_simple("(?<![\\w/=-])[A-Z]{1,4}\\d{5,}\\b", entry->text, 0, 0) ||
+            offers_another_code(entry->text))
             return true;
-    return requirements_help_says(audit->requirements, column, "text");
+    g_autofree char *label = survey_label(audit->survey, column);
+    return offers_another_code(label) ||
+           requirements_help_says(audit->requirements, column, "text");
 }
 
 static void imply_barcode(GArray *demands, const Audit *audit, int column)
@@ -265,6 +304,14 @@ static bool is_amount(const Demand *demand, Address at, Value value)
     return keeps_limit(demand, at, value) || limit_money_of(value, demand->decimal, &amount);
 }
 
+static bool offers(const Audit *audit, int column, double number)
+{
+    EACH_ITEM (const ColumnHelp, entry, requirements_help(audit->requirements, column))
+        if (entry->source != HELP_HEADING && limits_offer_number(entry->text, number))
+            return true;
+    return false;
+}
+
 static void imply_price(GArray *demands, const Audit *audit, int column, char decimal)
 {
     const GArray *stated = requirements_limits(audit->requirements, column);
@@ -280,7 +327,7 @@ static void imply_price(GArray *demands, const Audit *audit, int column, char de
     const StatedLimit *range = limits_find(stated, LIMIT_VALUE);
     bool may_be_zero =
         audit_meaning(audit, column)->qualifiers & (QUALIFIER_LIST | QUALIFIER_COST) ||
-        (range && range->least == 0);
+        (range && range->least == 0) || offers(audit, column, 0);
     imply(demands, "range", may_be_zero ? "a price is not negative" : "a price is more than 0",
           LIMIT_VALUE, decimal)
         ->limit.least = may_be_zero ? 0 : nextafter(0, 1);
@@ -293,7 +340,9 @@ static void imply_stock(GArray *demands, const Audit *audit, int column, char de
     const StatedLimit *decimals = limits_find(stated, LIMIT_DECIMALS);
     if (!(decimals && decimals->most > 0) && !audit_meaning(audit, column)->unit)
         imply(demands, "number", "a stock is a whole number", LIMIT_WHOLE, decimal);
-    imply(demands, "range", "a stock is not negative", LIMIT_VALUE, decimal)->limit.least = 0;
+    /* Some templates take -1 for "unlimited". */
+    imply(demands, "range", "a stock is not negative", LIMIT_VALUE, decimal)->limit.least =
+        offers(audit, column, -1) ? -1 : 0;
 }
 
 static void imply_url(GArray *demands, const Audit *audit, int column)
@@ -307,11 +356,30 @@ static void imply_url(GArray *demands, const Audit *audit, int column)
         url->allows = is_url_if_any;
 }
 
+/* "Safety sheet URL" holds an address, unlike "URL key" and "Name or URL". */
+static bool is_labelled_url(const Audit *audit, int column)
+{
+    g_autofree char *label = survey_label(audit->survey, column);
+    g_auto(Prose) prose = prose_read(label);
+    if (prose.sentences->len != 1)
+        return false;
+    const Sentence *sentence = &g_array_index(prose.sentences, Sentence, 0);
+    const Lexeme *last = &sentence->lexemes[sentence->count - 1];
+    return !g_ascii_strncasecmp(label + last->start, "URL", strlen("URL")) &&
+           last->cues & CUE(URL) && !(sentence->cues & (CUE(OR) | CUE(NOT))) &&
+           !requirements_help_says(audit->requirements, column, "slug");
+}
+
 void demands_add_implied(GArray *demands, const Audit *audit, int column, char decimal)
 {
     const Meaning *meaning = audit_meaning(audit, column);
-    if (!meaning_is(meaning, meaning->kind))
+    if (!meaning_is(meaning, meaning->kind)) {
+        bool may_link = meaning->kind == MEANING_LINK || meaning->kind == MEANING_IMAGE ||
+                        meaning->kind == MEANING_VIDEO;
+        if (may_link && is_labelled_url(audit, column))
+            imply_url(demands, audit, column);
         return;
+    }
     if (meaning->kind == MEANING_BARCODE)
         imply_barcode(demands, audit, column);
     else if (meaning->kind == MEANING_PRICE)

@@ -4,6 +4,13 @@
 #include "base/cancel.h"
 #include "book/validation.h"
 
+static const Validation *list_of(const Audit *audit, int column)
+{
+    const Validation *validation =
+        sheet_validation_at(audit->sheet, (Address){audit->result->first_row, column});
+    return validation && validation->kind == VALIDATE_LIST ? validation : NULL;
+}
+
 /* `out` stays NULL for a column that has none. */
 static bool gather_demands(Audit *audit, int column, char decimal, GArray **out, GError **error)
 {
@@ -15,35 +22,60 @@ static bool gather_demands(Audit *audit, int column, char decimal, GArray **out,
     if (!audit_meaning(audit, column) && !rules)
         return true;
     GArray *demands = *out = demands_new();
-    /* What a dropdown offers is allowed, whatever the words say. */
-    const Validation *validation =
-        sheet_validation_at(audit->sheet, (Address){audit->result->first_row, column});
-    if (audit->has_values[column] && (!validation || validation->kind != VALIDATE_LIST)) {
-        demands_add_stated(demands, audit->requirements, column, decimal);
+    /* What a dropdown offers is allowed, whatever the words say. An open one takes more. */
+    const Validation *list = list_of(audit, column);
+    if (audit->has_values[column] && (!list || (!list->enforced && audit->blamed[column]))) {
+        demands_add_stated(demands, audit, column, decimal);
         demands_add_implied(demands, audit, column, decimal);
     }
+    for (unsigned i = demands->len; list && i-- > 0;) {
+        Demand *demand = &g_array_index(demands, Demand, i);
+        demand->is_for_unlisted = true;
+        if (demand->limit.kind == LIMIT_CHOICE)
+            g_array_remove_index(demands, i);
+    }
     for (unsigned i = 0; rules && i < rules->len; i++)
-        if (!demands_add_declared(demands, audit->requirements, audit->sheet, column,
-                                  rules->pdata[i], decimal, error)) {
+        if (!demands_add_declared(demands, audit, column, rules->pdata[i], decimal, error)) {
             g_autofree char *title = survey_column_title(audit->survey, column);
             return fail_at(error, "the rule for %s", title);
         }
     return true;
 }
 
+/* A comparison may set a cell that was there against one that is new. */
+static bool is_new(const Audit *audit, const Demand *demand, Address at)
+{
+    Address other = {at.row, demand->limit.other_column};
+    return audit_is_written(audit, at) || demand->expression ||
+           (other.column && audit_is_written(audit, other));
+}
+
+/* Most faults follow from the first: what is no number has no range. These do not. */
+static bool stands_apart(const Demand *demand, const Demand *earlier)
+{
+    LimitKind kind = demand->limit.kind;
+    bool is_about_text = kind == LIMIT_NO_MARKUP || kind == LIMIT_NO_EMOJI ||
+                         kind == LIMIT_LENGTH || kind == LIMIT_BYTES || kind == LIMIT_WORDS ||
+                         kind == LIMIT_COUNT;
+    return is_about_text && kind != earlier->limit.kind;
+}
+
+/* Accepting one fault of a cell must not let another through with it. */
 static void judge_cell(Audit *audit, GArray *demands, Address at, Value value)
 {
+    bool broke_validation = audit_is_blamed(audit, at);
+    const Demand *broken = NULL;
     EACH_ITEM (Demand, demand, demands) {
-        if (demand->allows(demand, at, value))
+        if ((demand->is_for_unlisted && !broke_validation) ||
+            (broken && !stands_apart(demand, broken)) || demand->allows(demand, at, value))
             continue;
         if (demand->is_note) {
             tally_add(&demand->tally, at, value);
             continue;
         }
-        /* A declared formula may compare a cell that was there with one that is new. */
-        if ((audit_is_written(audit, at) || demand->expression) && !audit_is_blamed(audit, at))
+        if (is_new(audit, demand, at) && (demand->is_for_unlisted || !broke_validation))
             tally_blame(audit, &demand->tally, at, value);
-        return;
+        broken = demand;
     }
 }
 

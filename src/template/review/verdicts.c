@@ -39,6 +39,7 @@ void audit_error_values(Audit *audit)
 typedef enum {
     JUDGES_MAYBE,  /* Nothing. Only a complaint that the formula itself spells out is one. */
     JUDGES_STATUS, /* "Status": also "Active" and "Draft" stand there. */
+    JUDGES_TEXTS,  /* The same, with a formula that can say "OK": its other texts complain. */
     JUDGES_ERRORS, /* "Errors": anything but "OK" is a complaint. */
 } Judging;
 
@@ -51,12 +52,14 @@ static Judging judging_of(const Audit *audit, int column)
     return vocabulary_has(words, label, "complaint") ? JUDGES_ERRORS : JUDGES_STATUS;
 }
 
-/* Whether the formula has one of the text's complaints in quotes, and so does not just copy it. */
-static bool spells_complaint(const Formula *formula)
+typedef bool (*WordTest)(const Vocabulary *vocabulary, const char *text, const char *meaning);
+
+/* Whether the formula has such words in quotes, and so does not just copy them. */
+static bool spells(const Formula *formula, WordTest test, const char *meaning)
 {
     g_auto(GStrv) pieces = g_strsplit(formula->text, "\"", -1);
     for (char **piece = pieces; piece[0] && piece[1]; piece += 2)
-        if (vocabulary_has(vocabulary_of("limits"), piece[1], "complaint"))
+        if (test(vocabulary_of("limits"), piece[1], meaning))
             return true;
     return false;
 }
@@ -64,8 +67,7 @@ static bool spells_complaint(const Formula *formula)
 static bool is_complaint(Value value, Judging judging)
 {
     if (value.kind == VALUE_BOOLEAN)
-        return judging == JUDGES_ERRORS ? value.boolean
-                                        : judging == JUDGES_STATUS && !value.boolean;
+        return judging == JUDGES_ERRORS ? value.boolean : judging != JUDGES_MAYBE && !value.boolean;
     if (value.kind == VALUE_NUMBER)
         return judging == JUDGES_ERRORS && value.number > 0;
     if (value.kind != VALUE_TEXT)
@@ -76,7 +78,7 @@ static bool is_complaint(Value value, Judging judging)
         return strstr(value.text, "✗") || strstr(value.text, "❌") || strstr(value.text, "⚠");
     if (vocabulary_is(words, value.text, "fine"))
         return false;
-    return judging == JUDGES_ERRORS || vocabulary_has(words, value.text, "complaint");
+    return judging >= JUDGES_TEXTS || vocabulary_has(words, value.text, "complaint");
 }
 
 typedef struct {
@@ -90,9 +92,12 @@ typedef struct {
 static void judge_result(Audit *audit, StatusColumn *status, Address at, const Cell *cell)
 {
     if (!status->is_known) {
+        const Formula *formula = cell_formula(audit->sheet, cell);
         status->judging = judging_of(audit, at.column);
+        if (status->judging == JUDGES_STATUS && spells(formula, vocabulary_is, "fine"))
+            status->judging = JUDGES_TEXTS;
         status->is_judge =
-            status->judging != JUDGES_MAYBE || spells_complaint(cell_formula(audit->sheet, cell));
+            status->judging != JUDGES_MAYBE || spells(formula, vocabulary_has, "complaint");
         status->is_known = true;
     }
     Value value = cell_value(cell);

@@ -7,6 +7,7 @@
 #include "book/walk.h"
 #include "infer/spelling.h"
 #include "infer/vocabulary.h"
+#include "template/survey/column_limits.h"
 #include "template/survey/guide.h"
 #include "template/survey/legend.h"
 #include "template/survey/profile.h"
@@ -204,14 +205,33 @@ static bool has_asterisk(const char *label)
     return strstr(label, "＊");
 }
 
+/* What a label has beside its name: in brackets, on a line of its own or after a dash. */
+static char *label_marker(const Survey *survey, int column, const char *label)
+{
+    if (g_str_has_prefix(label, "【") && strstr(label, "】"))
+        return g_strndup(label, (size_t)(strstr(label, "】") - label));
+    if (*label == '[' || *label == '(')
+        return g_strndup(label, strcspn(label, "])"));
+    const char *aside = strpbrk(label, "([");
+    if (!aside)
+        aside = strstr(label, "（") ? strstr(label, "（") : strstr(label, "【");
+    if (aside)
+        return g_strdup(aside);
+    Value cell = sheet_value(survey->sheet, (Address){survey->header_row, column});
+    aside = cell.kind == VALUE_TEXT ? strchr(cell.text, '\n') : NULL;
+    if (!aside)
+        aside = strstr(label, " - ");
+    /* A name may be wrapped, as "Batteries / required" is, so such a marker has a capital. */
+    bool is_wrapped = aside && *aside == '\n' && g_unichar_islower(g_utf8_get_char(aside + 1));
+    return is_wrapped ? NULL : g_strdup(aside);
+}
+
 /* Each of these gives the need that one place states, and sets `why` for NEED_ALWAYS. */
 
 static Need label_need(Requirements *requirements, int column, const char **why)
 {
     const char *label = requirements->columns[column].label;
-    const char *aside = strpbrk(label, "([");
-    if (!aside)
-        aside = strstr(label, "（") ? strstr(label, "（") : strstr(label, "【");
+    g_autofree char *aside = label_marker(requirements->survey, column, label);
     Need need = aside ? need_in_help(aside, NULL) : NEED_UNSAID;
     if (need != NEED_LESS && has_asterisk(label)) {
         *why = "an asterisk in the label";
@@ -483,6 +503,7 @@ const GArray *requirements_limits(Requirements *requirements, int column)
     EACH_ITEM (const ColumnHelp, entry, requirements_help(requirements, column))
         if (entry->source != HELP_HEADING)
             limits_read(&reader, entry->text, entry->place);
+    column_limits_settle(requirements, requirements->survey, column, demands->limits);
     return demands->limits;
 }
 
