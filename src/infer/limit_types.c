@@ -1,10 +1,13 @@
 /* Reads the limits that have no number of their own: types, formats and choices. */
 #include "infer/limit_reading.h"
 
+#include "base/array.h"
+
 #include <math.h>
 
 enum {
     LONGEST_CHOICE = 40,   /* Bytes. A longer entry is a sentence. */
+    WORDS_BEFORE_LIST = 2, /* "Choose one product condition:" */
     WORDS_BEFORE_LINK = 1, /* That are not known: "the direct link". */
 };
 
@@ -121,23 +124,47 @@ static void read_date(SentenceReading *reading, int index)
     limit->pattern = arena_strdup(reading->reader->arena, pattern->str);
 }
 
+/* In "new, used or refurbished", blanks the "or" out for a comma. Other cues are returned. */
+static Cues part_choices(char *list)
+{
+    g_auto(Prose) prose = prose_read(list);
+    Cues cues = 0;
+    const Lexeme *joint = NULL;
+    bool has_phrases = false;
+    EACH_ITEM (const Lexeme, lexeme, prose.lexemes) {
+        bool is_word = g_unichar_isalpha(g_utf8_get_char(list + lexeme->start));
+        if (lexeme->cues & CUE(OR) && is_word && !joint)
+            joint = lexeme;
+        else
+            cues |= lexeme->cues;
+        /* "A colour or a pattern" and "EAN or UPC" name kinds of values. */
+        has_phrases |=
+            lexeme->cues & (CUE(FILLER) | CUE(NUMERAL) | CUE(URL)) ||
+            (is_word && lexeme->end - lexeme->start > 1 && g_ascii_isupper(list[lexeme->end - 1]));
+    }
+    if (!joint || has_phrases || strpbrk(list, ";|"))
+        return joint ? cues | CUE(OR) : cues;
+    memset(list + joint->start, ' ', (size_t)(joint->end - joint->start));
+    list[joint->start] = ',';
+    return cues;
+}
+
 /* "Supported values: new; used" */
 static void read_choices(SentenceReading *reading, int index)
 {
     const Sentence *sentence = reading->sentence;
-    if (!(cues_at(reading, index + 1) & CUE(COLON)) || reading_doubts(reading, index))
+    int colon = sentence_next(sentence, index, 1, CUE(OTHER) | CUE(VALUE) | CUE(FIELD));
+    if (!(cues_at(reading, colon) & CUE(COLON)) || colon > index + 1 + WORDS_BEFORE_LIST ||
+        reading_doubts(reading, index))
         return;
-    const char *start = sentence->text + sentence->lexemes[index + 1].end,
-               *stop = strstr(start, ". ");
+    const char *start = sentence->text + sentence->lexemes[colon].end, *stop = strstr(start, ". ");
     size_t length = strcspn(start, "\r\n");
     g_autofree char *list = g_strndup(start, stop ? MIN(length, (size_t)(stop - start)) : length);
     if (g_str_has_suffix(g_strstrip(list), "."))
         list[strlen(list) - 1] = '\0';
-    g_auto(Prose) prose = prose_read(list);
-    Cues cues = 0;
-    for (unsigned i = 0; i < prose.sentences->len; i++)
-        cues |= g_array_index(prose.sentences, Sentence, i).cues;
-    g_auto(GStrv) choices = g_strsplit_set(list, strpbrk(list, ";|") ? ";|" : ",", -1);
+    g_autofree char *parted = g_strdup(list);
+    Cues cues = part_choices(parted);
+    g_auto(GStrv) choices = g_strsplit_set(parted, strpbrk(list, ";|") ? ";|" : ",", -1);
     /* Anything but a plain list is prose about the values. */
     if (cues & (CUE(EXAMPLE) | CUE(OR) | CUE(AND) | CUE(TO) | CUE(COLON) | BOUNDS | NUMBER_TYPES |
                 CUE(TEXT)) ||

@@ -93,6 +93,9 @@ CASES = [
     (OTHER, "Ohne Nachkommastellen", "at most 0 decimals"),
     (OTHER, "Cannot be negative", "at least 0"),
     (OTHER, "1～999の整数", ONE_TO_999),
+    (OTHER, "Choose one condition: New, Used or Broken.", "one of New, Used, Broken"),
+    (OTHER, "Choose one: a colour or a pattern", None),
+    (OTHER, "Accepted values: EAN or UPC", None),
     (OTHER, "Enter Yes or No", "one of Yes, No"),
     (OTHER, "Must start with https://", "an address that begins with https://"),
     *[(OTHER, text, ADDRESS) for text in [
