@@ -46,7 +46,10 @@ void reading_comparison(SentenceReading *reading, int index)
     if (!name || !*name)
         return;
     if (sentence->cues & CUE(NOT)) {
-        if (!(bound & (CUE(BELOW) | CUE(ABOVE))))
+        /* In "not yet listed under the price" it denies something else. */
+        Cues beside = cues_at(reading, sentence_next(sentence, index, -1, CUE(FILLER))) |
+                      cues_at(reading, sentence_next(sentence, index, 1, CUE(FILLER)));
+        if (!(bound & (CUE(BELOW) | CUE(ABOVE))) || !(beside & (CUE(NOT) | CUE(MUST))))
             return;
         bound = bound & CUE(ABOVE) ? CUE(MOST) : CUE(LEAST);
     }

@@ -350,6 +350,7 @@ def test_a_least_number_of_images_may_be_spread_over_columns(xlmason):
         ("Must be lower than the price", "Price*", "B3:B4"),
         ("Cannot be higher than Price", "Price", "B4"),
         ("Fiyattan düşük olmalıdır", "Fiyat", "B3:B4"),
+        ("Enter what is not yet listed under Price", "Price", None),
         ("Must be lower than the price of similar items", "Price", None),
     ],
 )
