@@ -1,6 +1,7 @@
 #include "infer/quantity.h"
 
 #include "base/array.h"
+#include "infer/spelling.h"
 #include "infer/vocabulary.h"
 
 #include <string.h>
@@ -45,11 +46,28 @@ bool quantity_is_identifier(const char *name)
            !quantity_has(name, "number of");
 }
 
+bool quantity_is_version(const char *name)
+{
+    return is_kind_of(name, "version");
+}
+
+/* "Rate to EUR", "Margin ($)". */
+static bool names_currency(const char *name)
+{
+    const char *end = name + strlen(name);
+    for (const char *at = name; at < end; at = g_utf8_next_char(at))
+        if ((at == name || strchr(" (/[_", at[-1])) && currency_length(at, end))
+            return true;
+    return quantity_has(name, "currency");
+}
+
 bool quantity_may_be_share(const char *name)
 {
-    if (quantity_has(name, "unit rate") || quantity_has(name, "price"))
+    if (quantity_has(name, "unit rate") || quantity_has(name, "price") ||
+        quantity_is(name, "rate") || names_currency(name))
         return strchr(name, '%');
-    return quantity_has(name, "share") || quantity_is(name, "levy");
+    return quantity_has(name, "share") || quantity_is(name, "levy") ||
+           (quantity_has(name, "rate") && quantity_has(name, "proportion"));
 }
 
 bool quantity_counts_rows(const char *name)

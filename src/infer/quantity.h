@@ -8,6 +8,7 @@ bool quantity_has(const char *name, const char *meaning);
 bool quantity_is(const char *name, const char *meaning);
 
 bool quantity_is_identifier(const char *name);
+bool quantity_is_version(const char *name);
 bool quantity_may_be_share(const char *name);
 /* "Count", "Order count", "Number of orders". */
 bool quantity_counts_rows(const char *name);

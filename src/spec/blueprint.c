@@ -158,21 +158,22 @@ Figure *blueprint_find_figure(const Blueprint *blueprint, const SpecSheet *page,
 
 /* Reading */
 
-static SpecField field_of(const json_t *spec, const char *name)
+static SpecField field_of(Blueprint *blueprint, const json_t *spec, const char *name)
 {
     const char *currency = json_get_text(spec, "currency", NULL);
-    return (SpecField){.spec = spec,
-                       .name = name,
-                       .type = type_named(json_get_text(spec, "type", currency ? "currency" : "")),
-                       .currency = currency,
-                       .formula = json_get_text(spec, "formula", NULL)};
+    return (SpecField){
+        .spec = spec,
+        .name = name,
+        .type = type_named(json_get_text(spec, "type", currency ? "currency" : "")),
+        .currency = currency,
+        .formula = wording_in_english(json_get_text(spec, "formula", NULL), &blueprint->arena)};
 }
 
 SpecColumn *blueprint_add_column(Blueprint *blueprint, SpecTable *table, const json_t *spec,
                                  const char *name)
 {
     SpecColumn *column = ARENA_NEW(&blueprint->arena, SpecColumn, 1);
-    *column = (SpecColumn){field_of(spec, name), json_get_text(spec, "group", NULL),
+    *column = (SpecColumn){field_of(blueprint, spec, name), json_get_text(spec, "group", NULL),
                            table_width(table) + 1};
     if (column->group && names_alike(column->group, name))
         column->group = NULL;
@@ -223,7 +224,8 @@ static void add_figures(Blueprint *blueprint, SpecSheet *page, SpecTable *table,
 {
     EACH_JSON (spec, list) {
         Figure *figure = ARENA_NEW(&blueprint->arena, Figure, 1);
-        *figure = (Figure){field_of(spec, json_get_text(spec, "label", "")), kind, page, table};
+        *figure = (Figure){field_of(blueprint, spec, json_get_text(spec, "label", "")), kind, page,
+                           table};
         g_ptr_array_add(blueprint->figures, figure);
         g_ptr_array_add(page->figures, figure);
     }

@@ -108,7 +108,7 @@ struct SpecTable {
     const char *period;
     const char *period_name; /* As group_by has it, in the spec's language; or NULL. */
     bool has_odd_keys;       /* With what a criterion takes for a wildcard or an operator. */
-    bool has_word_keys;      /* Text that a criterion takes for another value: TRUE, #N/A. */
+    bool has_word_keys;      /* Text that a criterion takes for another value: TRUE, 007. */
     bool has_blank_key;
     bool is_limited; /* It shows only the first groups. */
 };
@@ -188,6 +188,12 @@ static inline Range figure_label_cells(const Figure *figure)
 {
     int before = figure->cells.left - 1;
     return (Range){figure->cells.top, before > 2 ? before - 1 : before, figure->cells.top, before};
+}
+
+/* Saving gives a spec its version. What it meant then, it must go on meaning. */
+static inline bool blueprint_was_saved(const Blueprint *blueprint)
+{
+    return json_is_integer(json_object_get(blueprint->spec, "version"));
 }
 
 /* blueprint.c */
@@ -284,6 +290,11 @@ bool groups_sort(Blueprint *blueprint, SpecTable *table, GError **error);
 /* Gives every block its rows. */
 bool layout_rows(Blueprint *blueprint, SpecSheet *page, GError **error);
 int page_figure_count(const SpecSheet *page, FigureKind kind);
+
+/* wording.c */
+
+/* With English names of functions, and commas between arguments. NULL stays NULL. */
+const char *wording_in_english(const char *formula, Arena *arena);
 
 /* formula.c */
 

@@ -215,10 +215,7 @@ static Context argument_context(const Node *call, const Node *argument, int inde
 
 bool compile_call(SpecCompiler *compiler, const Node *call, Context outer)
 {
-    g_autofree char *written = g_ascii_strup(call->token.name, -1);
-    const char *function = g_str_equal(written, "AVG")        ? "AVERAGE"
-                           : g_str_equal(written, "PREVIOUS") ? "PREV"
-                                                              : written;
+    g_autofree char *function = g_ascii_strup(call->token.name, -1);
     if (compile_group_call(compiler, call, function, outer))
         return true;
     if (is_group_condition(compiler, call, function))

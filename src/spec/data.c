@@ -17,7 +17,7 @@ bool data_read_figure(Blueprint *blueprint, Figure *figure, GError **error)
     bool lacks_sign = figure->kind != FIGURE_DETAIL && figure->value.kind == VALUE_TEXT &&
                       g_regex_match_simple("^[A-Za-z]+\\(.*\\[.*\\)$", figure->value.text, 0, 0);
     if (typed_is_formula(figure->value) || lacks_sign) {
-        figure->field.formula = figure->value.text;
+        figure->field.formula = wording_in_english(figure->value.text, &blueprint->arena);
         return true;
     }
     if (figure->kind == FIGURE_DETAIL && figure->field.type == TYPE_UNKNOWN &&

@@ -223,12 +223,36 @@ static bool compile_span(SpecCompiler *compiler, const Node *first, const Node *
     return true;
 }
 
+/* The column of the formula's own table that each bare address in one row stands for; or NULL. */
+static SpecColumn *column_at_address(const SpecCompiler *compiler, Range cell)
+{
+    const FormulaSite *place = compiler->place;
+    if (!place->column || !place->column->field.formula || cell.left == place->column->index ||
+        cell.left > table_width(place->table))
+        return NULL;
+    EACH_TOKEN (token, compiler->text)
+        if (token.kind == TOKEN_REFERENCE && !token.sheet && !(token.reference.fixed & FIXED_TOP) &&
+            (token.reference.range.top != cell.top || !range_is_cell(token.reference.range)))
+            return NULL;
+    return table_column(place->table, cell.left - 1);
+}
+
 /* An address stays as it is written. Who writes B2 cannot know where the rows will land. */
-static bool compile_address(SpecCompiler *compiler, const Node *node)
+static bool compile_address(SpecCompiler *compiler, const Node *node, Context context)
 {
     Token token = node->token;
     const FormulaSite *place = compiler->place;
-    if (!token.sheet && !(token.reference.fixed & FIXED_TOP))
+    bool is_bare = !token.sheet && !(token.reference.fixed & FIXED_TOP);
+    /* A spec that was saved with =B2*C2 meant this row's cells. */
+    SpecColumn *column = is_bare && blueprint_was_saved(compiler->blueprint) &&
+                                 !range_is_empty(token.reference.range)
+                             ? column_at_address(compiler, token.reference.range)
+                             : NULL;
+    if (column) {
+        compiler_note_operand(compiler, &column->field, context);
+        return write_this_row(compiler, (Target){place->table, column});
+    }
+    if (is_bare)
         return fail(compiler->error, FAIL_USAGE,
                     "name columns and figures in place of addresses like %.*s, as in "
                     "=[Units]*[Price] or =SUM([Revenue])",
@@ -252,7 +276,7 @@ static bool compile_leaf(SpecCompiler *compiler, const Node *node, Context conte
     if (name)
         return compile_mention(compiler, node, name, context);
     if (token->kind == TOKEN_REFERENCE)
-        return compile_address(compiler, node);
+        return compile_address(compiler, node, context);
     bool is_name = token->kind == TOKEN_NAME && !token->sheet;
     const SpecTable *table = is_name && context.wants_range
                                  ? blueprint_find_table(compiler->blueprint, token->name, NULL)
@@ -348,7 +372,7 @@ char *formula_from_spec(Blueprint *blueprint, const FormulaSite *place, const ch
                          gaps = g_ptr_array_new_with_free_func(g_free);
     Traits unused, *traits = place->traits ? place->traits : &unused;
     *traits = (Traits){0};
-    const char *text = formula + strspn(formula, "= \t\r\n");
+    const char *text = wording_in_english(formula + strspn(formula, "= \t\r\n"), &arena);
     SpecCompiler compiler = {.blueprint = blueprint,
                              .place = place,
                              .traits = traits,

@@ -61,15 +61,18 @@ static bool add_key(const Blueprint *blueprint, SpecTable *table, GArray *keys, 
 {
     char *identity = criterion_identity(key, blueprint->book->date1904);
     unsigned known = GPOINTER_TO_UINT(g_hash_table_lookup(seen, identity));
+    Value first = known ? g_array_index(keys, Value, known - 1) : value_empty();
+    /* 007 and 7 are two groups, which only a criterion with wildcards tells apart. */
+    if (first.kind == VALUE_TEXT && key.kind == VALUE_TEXT && coerce_compare(first, key) != 0) {
+        g_free(identity);
+        g_autofree char *folded = g_utf8_casefold(key.text, -1);
+        identity = g_strconcat("\1", folded, NULL);
+        known = GPOINTER_TO_UINT(g_hash_table_lookup(seen, identity));
+        table->has_word_keys = true;
+    }
     if (known) {
         g_free(identity);
-        Value first = g_array_index(keys, Value, known - 1);
-        return first.kind != VALUE_TEXT || key.kind != VALUE_TEXT ||
-               coerce_compare(first, key) == 0 ||
-               fail(error, FAIL_REFUSED,
-                    "Excel's SUMIFS cannot tell '%s' from '%s'; group by a column that has letters "
-                    "in it",
-                    first.text, key.text);
+        return true;
     }
     g_array_append_val(keys, key);
     g_hash_table_insert(seen, identity, GUINT_TO_POINTER(keys->len));

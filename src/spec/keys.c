@@ -6,6 +6,14 @@ static bool has(const json_t *spec, const char *key)
     return json_object_get(spec, key) && !json_is_null(json_object_get(spec, key));
 }
 
+static bool has_typed_column(const SpecTable *table)
+{
+    EACH (SpecColumn, column, table->columns)
+        if (column->values)
+            return true;
+    return false;
+}
+
 /* These would leave other rows than the spec asks for. */
 static const char *conflict_of(const SpecTable *table)
 {
@@ -14,7 +22,7 @@ static const char *conflict_of(const SpecTable *table)
         return has(spec, "rows") ? "rows cannot stand beside group_by; put them in a table of "
                                    "their own, and name that in from"
                                  : NULL;
-    if (has(spec, "from") && !has(spec, "rows") && !table->is_bound)
+    if (has(spec, "from") && !has(spec, "rows") && !table->is_bound && has_typed_column(table))
         return "from needs group_by; for the ten largest groups, add \"count\":10";
     if (!word_is_one_of(json_get_text(spec, "sort", "none"), "none"))
         return "sort orders the groups of a table with group_by; to order rows, add a sort to "

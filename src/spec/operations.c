@@ -10,6 +10,7 @@
 /* Of all operations, the arguments that hold addresses without a leading "=". */
 #define ADDRESS_KEYS                                                                               \
     "range cell at to data values categories source area rows row repeat_rows refers_to formula"
+#define READ_KEYS "data values categories source refers_to formula"
 #define ROW_KEYS "row rows before after breaks"
 
 typedef struct {
@@ -17,12 +18,15 @@ typedef struct {
     Range then, now; /* A table's data. */
     bool widens;     /* A cross table, whose last column is its total. */
     bool is_unknown; /* Nothing tells which cells it filled then. */
+    bool has_totals;
 } Growth;
 
 typedef struct {
     GArray *growths; /* Growth, from the top down. */
     const char *sheet;
-    Range doubtful; /* One that seems to be written for other rows than there are. */
+    bool reads;     /* The argument at hand takes the cells' values. */
+    Range doubtful; /* One that seems to be written for other rows than there are, */
+    Range data;     /* and the cells that its table fills. */
 } Mover;
 
 /* A row within the data stays. The end of a range that reached the last row still does. */
@@ -48,16 +52,19 @@ static int moved_column(const Mover *mover, const char *sheet, int column)
 }
 
 /* It begins with a table's header or first row, and ends neither with its data nor its total. */
-static bool misses_end(const Mover *mover, const char *sheet, Range range)
+static void note_missed_end(Mover *mover, const char *sheet, Range range)
 {
     EACH_ITEM (const Growth, growth, mover->growths) {
         Range data = growth->now;
+        /* Room to spare does no harm, unless the total is then read as data. */
+        bool overshoots = range.bottom > data.bottom + 1 && mover->reads && growth->has_totals;
         if (growth->is_unknown && names_alike(growth->sheet, sheet) && range.left <= data.right &&
             range.bottom > data.top && span_contains((Lines){data.top - 1, data.top}, range.top) &&
-            !span_contains((Lines){data.bottom, data.bottom + 1}, range.bottom))
-            return true;
+            (range.bottom < data.bottom || overshoots)) {
+            mover->doubtful = range;
+            mover->data = data;
+        }
     }
-    return false;
 }
 
 static bool move_reference(void *data, Token *token)
@@ -67,8 +74,8 @@ static bool move_reference(void *data, Token *token)
     Range *range = &token->reference.range, before = *range;
     if (token->kind != TOKEN_REFERENCE || token->book || range_is_empty(before))
         return false;
-    if (token->reference.shape == SHAPE_AREA && misses_end(mover, sheet, before))
-        mover->doubtful = before;
+    if (token->reference.shape == SHAPE_AREA)
+        note_missed_end(mover, sheet, before);
     if (token->reference.shape != SHAPE_COLUMNS) {
         range->top = moved_row(mover, sheet, before.top, false);
         range->bottom = moved_row(mover, sheet, before.bottom, before.bottom > before.top);
@@ -91,6 +98,7 @@ static json_t *moved(Mover *mover, const char *key, json_t *value, bool takes_ro
         return json_integer(moved_row(mover, mover->sheet, row, false));
     bool is_link = text && (strstr(text, "://") || g_str_has_prefix(text, "mailto:"));
     if (text && (*text == '=' || (word_is_one_of(key, ADDRESS_KEYS) && !is_link))) {
+        mover->reads = *text == '=' || word_is_one_of(key, READ_KEYS);
         char *rewritten = formula_rewrite(text, move_reference, mover);
         return rewritten ? json_take_text(rewritten) : json_incref(value);
     }
@@ -146,8 +154,9 @@ static bool apply_list(Blueprint *blueprint, GArray *growths, const SpecSheet *p
             return fail(error, FAIL_REFUSED,
                         "operation %zu: %s does not end with this file's rows. Give the table "
                         "\"written_for\": the cells that its data filled when that was written, "
-                        "such as \"A4:D9\". The addresses then follow the rows",
-                        i + 1, range_name(mover.doubtful).text);
+                        "which is \"%s\" if it was written for this file. The addresses then "
+                        "follow the rows",
+                        i + 1, range_name(mover.doubtful).text, range_name(mover.data).text);
         if (known->on_sheet)
             json_object_set_new(operation, "sheet", json_string(mover.sheet));
         if (!operation_apply(blueprint->book, blueprint->root, operation, NULL, error))
@@ -172,8 +181,10 @@ bool spec_operations_apply(Blueprint *blueprint, GError **error)
     g_autoptr(GArray) growths = g_array_new(false, false, sizeof(Growth));
     EACH (SpecSheet, page, blueprint->pages)
         EACH (SpecTable, table, page->tables) {
-            Growth growth = {
-                .sheet = page->name, .now = table_cells(table), .widens = table->across != NULL};
+            Growth growth = {.sheet = page->name,
+                             .now = table_cells(table),
+                             .widens = table->across != NULL,
+                             .has_totals = table->has_totals};
             growth.is_unknown =
                 g_str_equal(json_get_text(table->spec, "written_for", ""), SPEC_OTHER_ROWS);
             if (growth.is_unknown || !json_object_get(table->spec, "written_for"))

@@ -43,6 +43,6 @@ GPtrArray *spec_tables(const json_t *spec);
 /* A theme's content, from a built-in name or a file. */
 json_t *spec_read_theme(Root *root, const char *name, GError **error);
 
-/* As a table's "written_for": its source is another file than the spec was written for. */
+/* As a table's "written_for": its source may have other rows than the spec was written for. */
 #define SPEC_OTHER_ROWS "other rows"
 bool spec_has_operations(const json_t *spec);

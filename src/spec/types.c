@@ -126,6 +126,18 @@ ValueType type_of_numbers(const Blueprint *blueprint, const char *name, const Va
     return type_of_column(blueprint, name, &evidence, FIELD_NUMBER);
 }
 
+/* Whether a quotient compares like with like. One count for each of another is no percentage. */
+static bool divides_by_whole(const SpecField *field, const Traits *traits)
+{
+    const SpecField *part = traits->operand, *whole = traits->divisor;
+    if (!part)
+        return false;
+    bool is_one_money = part->type == TYPE_CURRENCY && !g_strcmp0(part->currency, whole->currency);
+    return is_one_money || (*part->name && names_alike(part->name, whole->name)) ||
+           quantity_has(whole->name, "whole") || quantity_has(field->name, "relative") ||
+           quantity_has(field->name, "difference");
+}
+
 ValueType type_of_results(Blueprint *blueprint, const SpecField *field, const Traits *traits,
                           const Value *values, int count)
 {
@@ -158,8 +170,9 @@ ValueType type_of_results(Blueprint *blueprint, const SpecField *field, const Tr
     bool fits_share = is_named_share ? largest <= LARGEST_NAMED_SHARE || strchr(field->name, '%')
                                      : largest <= LARGEST_SHARE;
     bool is_of_shares = operand == TYPE_PERCENT && (!traits->amounts || is_named_share);
-    if (fits_share && !traits->scales_by_100 &&
-        (is_of_shares || (is_ratio && (is_named_share || !is_named_otherwise))))
+    bool is_part =
+        is_ratio && (is_named_share || (!is_named_otherwise && divides_by_whole(field, traits)));
+    if (fits_share && !traits->scales_by_100 && (is_of_shares || is_part))
         return TYPE_PERCENT;
     if (operand == TYPE_CURRENCY && !is_ratio)
         return operand;

@@ -34,12 +34,11 @@ static const char *const OWN_PROBLEMS[] = {
     [DOUBT_ORDER] = "can be read in two ways; write it like 2026-03-31",
 };
 
-/* Stored specs may hold "50,000" for 50000, which it is where points part the decimals. */
+/* Stored specs may hold "50,000" and "1.380", which are clear where points part the decimals. */
 static bool is_saved_with_points(const Blueprint *blueprint)
 {
     g_autofree char *language = g_strndup(blueprint->look.locale.tag, 2);
-    return json_is_integer(json_object_get(blueprint->spec, "version")) &&
-           word_is_one_of(language, "en ja zh ko th");
+    return blueprint_was_saved(blueprint) && word_is_one_of(language, "en ja zh ko th");
 }
 
 static bool choose_reading(Blueprint *blueprint, SpecField *field, Records *records, int place,
@@ -54,8 +53,7 @@ static bool choose_reading(Blueprint *blueprint, SpecField *field, Records *reco
     if (field_read(records, place, wanted, reading, &problem))
         return true;
     if (reading->doubt == DOUBT_DECIMAL && g_str_equal(records->kind, "spec") &&
-        !evidence->commas && is_saved_with_points(blueprint) &&
-        strchr(records_value(records, reading->doubt_row, place).text, ',')) {
+        !evidence->commas && is_saved_with_points(blueprint)) {
         *reading =
             column_reading(evidence, wanted, '.', records->settings->date_order, &blueprint->arena);
         if (!reading->doubt)
@@ -64,6 +62,13 @@ static bool choose_reading(Blueprint *blueprint, SpecField *field, Records *reco
     bool has_none = reading->doubt == DOUBT_NO_DATE
                         ? !evidence->dates && !evidence->months
                         : reading->doubt == DOUBT_NO_NUMBER && !evidence->numbers;
+    if (reading->doubt == DOUBT_ORDER && g_str_equal(records->kind, "spec") &&
+        blueprint_was_saved(blueprint)) {
+        blueprint_note(blueprint, "'%s' was left as text: write its dates like 2026-03-31",
+                       field->name);
+        field->type = TYPE_TEXT;
+        return true;
+    }
     if (has_none || reading->doubt == DOUBT_CODES) {
         blueprint_note(blueprint, "'%s' was left as text: %s", field->name,
                        !has_none ? "it could hold codes; give it a type if they are numbers"
@@ -80,7 +85,8 @@ static bool choose_reading(Blueprint *blueprint, SpecField *field, Records *reco
 }
 
 /* Without their signs and units, 5k would be 5, and $5 and €5 would make 10. */
-static bool require_one_scale(const SpecField *field, Records *records, int place, GError **error)
+static bool require_one_scale(Blueprint *blueprint, SpecField *field, Records *records, int place,
+                              GError **error)
 {
     const ColumnEvidence *evidence = field_evidence(records, place);
     if (!type_is_amount(field->type))
@@ -92,6 +98,11 @@ static bool require_one_scale(const SpecField *field, Records *records, int plac
     bool scales = unit && (field->type == TYPE_CURRENCY || quantity_is(unit, "scale"));
     int first = scales ? evidence->first_measure : evidence->first_second_unit;
     bool was_asked = json_object_get(field->spec, "type");
+    if (first && was_asked && !evidence->numbers && blueprint_was_saved(blueprint)) {
+        blueprint_note(blueprint, "'%s' was left as text: it holds no plain numbers", field->name);
+        field->type = TYPE_TEXT;
+        return true;
+    }
     return !first || !was_asked ||
            refuse(records_value(records, first - 1, place), OWN_PROBLEMS[DOUBT_NO_NUMBER], error);
 }
@@ -142,7 +153,7 @@ bool values_read(Blueprint *blueprint, SpecField *field, Records *records, int p
     if (field->type == TYPE_UNKNOWN &&
         evidence->numbers + evidence->dates + evidence->others + evidence->measures)
         field->type = type_of_column(blueprint, field->name, evidence, reading.type);
-    if (!require_one_scale(field, records, place, error))
+    if (!require_one_scale(blueprint, field, records, place, error))
         return false;
     for (int row = 0; row < records->count; row++) {
         Value given = records_value(records, row, place);

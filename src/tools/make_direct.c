@@ -36,13 +36,14 @@ static bool rebind(json_t *spec, const Job *job, GError **error)
         else
             g_ptr_array_add(spare, job->sources->pdata[i]);
     }
-    for (unsigned i = 0; i < tables->len; i++)
-        if (g_ptr_array_find_with_equal_func(named, json_get_text(tables->pdata[i], "source", ""),
-                                             g_str_equal, &place)) {
-            json_object_set_new(tables->pdata[i], "source", json_text(spare->pdata[place]));
-            if (spec_has_operations(spec) && !json_object_get(tables->pdata[i], "written_for"))
-                json_object_set_new(tables->pdata[i], "written_for", json_string(SPEC_OTHER_ROWS));
-        }
+    EACH (json_t, table, tables) {
+        const char *source = json_get_text(table, "source", "");
+        /* Next month's file may well have the same name. */
+        if (*source && spec_has_operations(spec) && !json_object_get(table, "written_for"))
+            json_object_set_new(table, "written_for", json_string(SPEC_OTHER_ROWS));
+        if (g_ptr_array_find_with_equal_func(named, source, g_str_equal, &place))
+            json_object_set_new(table, "source", json_text(spare->pdata[place]));
+    }
     return true;
 }
 

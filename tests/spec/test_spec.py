@@ -111,7 +111,6 @@ def with_formula(formula):
         (with_formula("=[Unit]*2"), "did you mean 'Units'"),
         (with_formula("=SUM(B2:B9)"), "in place of addresses"),
         (with_formula("=B2*C2"), "in place of addresses like B2"),
-        (with_formula("=IF([Units]>2;1;0)"), "commas, not semicolons"),
         (with_formula("=[X]+1"), "PREV([X])"),
         (with_formula("=SUM([Units]"), 'expected "," or ")"'),
         (with_formula("=" + "(" * 999), "nests"),
@@ -155,7 +154,7 @@ def test_formulas_by_name(xlmason):
         ["Total", 12, 1, None, None, None, None, 27],
     ]
     assert book["Sales"]["F4"].value == "=Stock-B4" and book["Sales"].auto_filter.ref is None
-    assert answer["sheets"][2]["names"] == {"Stock": "20", "Sold": "60.0%"}
+    assert answer["sheets"][2]["names"] == {"Stock": "20", "Sold": "0.6"}
 
 
 @pytest.mark.parametrize(
