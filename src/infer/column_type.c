@@ -74,11 +74,24 @@ static void note_first(int *first, int row, bool holds)
         *first = row + 1;
 }
 
+static bool read_minus_after(Value text, SpelledNumber *out)
+{
+    if (text.length < 2 || text.text[text.length - 1] != '-' ||
+        !g_ascii_isdigit(text.text[text.length - 2]) ||
+        !spelled_number(text.text, text.length - 1, out) || out->negative)
+        return false;
+    out->negative = true;
+    out->plain = false;
+    return true;
+}
+
 /* A plus or brackets make a number of +2.5 and +3%, but +4930123 and (3) are often none. */
 static bool read_number(Value text, bool insisted, SpelledNumber *out)
 {
     if (spelled_number(text.text, text.length, out))
         return true;
+    if (read_minus_after(text, out))
+        return out->has_fraction || out->groups || out->doubt;
     if (*text.text == '+')
         return spelled_number(text.text + 1, text.length - 1, out) && !out->negative &&
                (insisted || out->has_fraction || out->currency.length || is_percent(out));
@@ -217,6 +230,7 @@ static void weigh_other(ColumnEvidence *evidence, Value text, int row)
         return;
     }
     evidence->others++;
+    evidence->dashed += read_minus_after(text, &(SpelledNumber){0}) ? 1 : 0;
     evidence->has_lists |=
         g_ascii_isdigit(*text.text) && strspn(text.text, "0123456789., ") == text.length;
     if (!evidence->first_no_number && !read_number(text, true, &(SpelledNumber){0}))
@@ -247,6 +261,8 @@ void column_weigh(ColumnEvidence *evidence, Value value, int row, Arena *arena)
         SpelledDate date;
         if (read_number(narrow, false, &number)) {
             weigh_number(evidence, &number, row);
+            evidence->minus_after += number.negative && narrow.text[narrow.length - 1] == '-' &&
+                                     g_ascii_isdigit(narrow.text[narrow.length - 2]);
             evidence->fancy_numbers |= narrow.text != value.text || *narrow.text == '+';
             note_first(&evidence->first_no_date, row, !is_serial);
         } else if (spelled_date(narrow.text, narrow.length, &date)) {
@@ -321,6 +337,7 @@ static FieldReading number_reading(const ColumnEvidence *evidence, FieldType wan
                             .whole =
                                 evidence->floated == evidence->numbers && evidence->floated_long,
                             .insisted = insisted,
+                            .minus_follows = evidence->minus_after > 0,
                             .drops_units = wanted == FIELD_NUMBER && evidence->measures};
     reading.respelled = reading.whole || reading.drops_units || evidence->fancy_numbers ||
                         (insisted && evidence->others) ||
@@ -397,8 +414,9 @@ Value field_clean(const FieldReading *reading, Value value, Arena *arena)
         return respelled ? value_text(arena_strdup(arena, text)) : value;
     }
     SpelledNumber number;
-    if (!read_number(narrow, reading->insisted, &number) ||
-        (number.unit.length && !is_percent(&number) && !reading->drops_units))
+    bool is_number = read_number(narrow, reading->insisted, &number) ||
+                     (reading->minus_follows && read_minus_after(narrow, &number));
+    if (!is_number || (number.unit.length && !is_percent(&number) && !reading->drops_units))
         return value;
     char *end = spelled_number_write(text, &number, reading->decimal);
     if (reading->whole && g_str_has_suffix(text, ".0"))

@@ -19,13 +19,14 @@ typedef struct ColumnEvidence {
     int code_like;            /* Numbers such as 100.200.300, which could be codes. */
     int pairs;                /* Such as 110 116, which could be two sizes. */
     int spaced;               /* Any other number with a space between its thousands. */
-    int lettered, priced; /* Such as PHP 7, which could be a name; and other amounts of money. */
-    int serials;          /* Numbers that a spreadsheet shows as a date of this century. */
-    int months;           /* 2026-03 or March 2026, which are dates only on request. */
-    int dotted_dates;     /* Such as 03.04.2026. */
-    int floated;          /* Whole numbers that a data frame wrote as 12.0, */
-    bool floated_long;    /* and unlike version 2.0, not all of one digit. */
-    bool has_lists;       /* Digits and marks that are no number: 3,4,5. */
+    int lettered, priced;    /* Such as PHP 7, which could be a name; and other amounts of money. */
+    int serials;             /* Numbers that a spreadsheet shows as a date of this century. */
+    int months;              /* 2026-03 or March 2026, which are dates only on request. */
+    int minus_after, dashed; /* Such as 12.50-, as ledgers write it; and 5-, which is in doubt. */
+    int dotted_dates;        /* Such as 03.04.2026. */
+    int floated;             /* Whole numbers that a data frame wrote as 12.0, */
+    bool floated_long;       /* and unlike version 2.0, not all of one digit. */
+    bool has_lists;          /* Digits and marks that are no number: 3,4,5. */
     bool fancy_numbers, fancy_dates;
     Value blank;              /* The last text that stood for no value. */
     Substring currency, unit; /* The first of each. */
@@ -65,6 +66,7 @@ typedef struct {
     bool whole;           /* Each of its numbers ends in a needless ".0". */
     bool exact;           /* The type was asked for, and is text. */
     bool insisted;        /* It was asked for and is not text, so (5) is -5 and 2026-03 a date. */
+    bool minus_follows;   /* 5- is -5. */
     bool drops_units;     /* Numbers were asked for, so "5 kg" gives 5. */
     const char *currency; /* The sign or code that its numbers carry, or NULL. */
     ColumnDoubt doubt;    /* With one, the rest is not to be used. */

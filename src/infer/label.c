@@ -30,6 +30,19 @@ bool label_may_be_subtotal(Value value)
     return false;
 }
 
+bool label_is_page_mark(Value value)
+{
+    if (!is_short_text(value) || !strpbrk(value.text, "0123456789"))
+        return false;
+    g_autofree char *words = g_strdelimit(g_strdup(value.text), "0123456789", ' ');
+    return vocabulary_is(vocabulary_of("tables"), words, "page mark");
+}
+
+bool label_is_of_units(Value value)
+{
+    return is_short_text(value) && vocabulary_is(vocabulary_of("tables"), value.text, "units");
+}
+
 bool label_is_blank(Value value)
 {
     /* "#N/A" is an error, which must not pass for a gap. */

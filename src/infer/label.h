@@ -12,3 +12,7 @@ bool label_may_be_subtotal(Value value);
 
 /* Text that stands for no value among numbers or dates: "-", "?", "n/a", "k. A.". */
 bool label_is_blank(Value value);
+/* "Page 1 of 2" */
+bool label_is_page_mark(Value value);
+/* "Unit", which opens a row of units. */
+bool label_is_of_units(Value value);

@@ -278,7 +278,7 @@ GArray *table_find_totals(const CellGrid *grid)
     for (int row = range.top; row <= range.bottom; row++) {
         bool is_sum = adds_up(grid, row, group) || (totals->len && adds_up(grid, row, whole));
         bool may_be_chance = row - group_top < 2 && !ends_in_total && !totals->len;
-        RowVerdict verdict = {.row = row};
+        RowVerdict verdict = {.row = row, .adds_up = is_sum};
         if (is_sum || row == range.bottom)
             verdict.why = total_reason(grid, row, is_sum, may_be_chance);
         if (verdict.why) {

@@ -9,6 +9,7 @@
 typedef struct {
     int row;
     const char *why; /* Completes "row 3 ...". */
+    bool adds_up;    /* Of a total: its figures are the sums of those above. */
 } RowVerdict;
 
 /* The table's first row, below any title. `why` is NULL when that reads as a record. */

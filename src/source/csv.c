@@ -130,6 +130,28 @@ static bool swallows_rows(CsvText text, CsvText quoted, char delimiter)
            !memmem(quoted.start, (size_t)(quoted.end - quoted.start), prose, sizeof prose);
 }
 
+/* The quote that ends a cell whose inner quotes are escaped as \", or else paired; or NULL. */
+static const char *find_closing_quote(const char *opening, const char *end, char delimiter)
+{
+    int escaped = 0, bare = 0;
+    for (const char *at = opening + 1; at < end; at++) {
+        if (*at == '\\' && at + 1 < end && (at[1] == '"' || at[1] == '\\')) {
+            escaped += *++at == '"';
+        } else if (*at == '"' && (at + 1 == end || is_cell_edge(at[1], delimiter)) &&
+                   bare % 2 == 0) {
+            return (escaped > 0) != (bare > 0) ? at : NULL;
+        } else if (*at == '"') {
+            /* After a delimiter it would open the next cell. */
+            if (is_cell_edge(at[-1], delimiter))
+                return NULL;
+            bare++;
+        } else if ((*at == '\n' || *at == '\r') && (!escaped || bare)) {
+            return NULL;
+        }
+    }
+    return NULL;
+}
+
 /* An opening quote that nothing closes at its cell's end. libcsv would swallow the rows after it.
  */
 static const char *find_stray_quote(CsvText text, const char *at, const CsvDialect *dialect)
@@ -142,6 +164,10 @@ static const char *find_stray_quote(CsvText text, const char *at, const CsvDiale
             continue;
         while ((at = memchr(at, '"', (size_t)(text.end - at))) && at + 1 < text.end && at[1] == '"')
             at += 2;
+        /* "24\", black" is one cell, but "C:\",black" is two. */
+        if (at && at[-1] == '\\' && text.end - at > 2 && at[1] == dialect->delimiter &&
+            at[2] == ' ' && find_closing_quote(opening, text.end, dialect->delimiter))
+            return opening;
         if (!at || swallows_rows(text, (CsvText){opening, at}, dialect->delimiter))
             return opening;
         for (at++; dialect->trim && at < text.end && *at == ' ';)
@@ -167,6 +193,38 @@ static bool quotes_a_word(CsvText cell, const char *text_end, bool quotes_all)
     return third[-1] == ' ' || (third > cell.end && third[-1] == *cell.end);
 }
 
+/* In `"TV 55" OLED"` the one inner quote is an inch mark. */
+static const char *find_close_past_inches(const char *opening, const char *end, char delimiter)
+{
+    end = line_end(opening + 1, end);
+    const char *inner = memchr(opening + 1, '"', (size_t)(end - opening - 1));
+    const char *last = inner ? memchr(inner + 1, '"', (size_t)(end - inner - 1)) : NULL;
+    bool closes = last && g_ascii_isdigit(inner[-1]) && !is_cell_edge(last[-1], delimiter) &&
+                  (last + 1 == end || last[1] == delimiter);
+    return closes ? last : NULL;
+}
+
+/* Whether the line is as wide as the first when the delimiters in this text part cells too. */
+static bool may_be_several_cells(CsvText text, CsvText cell, char delimiter)
+{
+    size_t length = (size_t)(cell.end - cell.start);
+    return memchr(cell.start, delimiter, length) && !memmem(cell.start, length, "\\\"", 2) &&
+           delimiters_in_line(line_start(text, cell.start), text.end, delimiter) ==
+               delimiters_in_line(text.start, text.end, delimiter);
+}
+
+static void append_requoted(GString *out, CsvText cell, char delimiter)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool has_escapes = memmem(cell.start, (size_t)(cell.end - cell.start), "\\\"", 2) != NULL;
+    for (const char *at = cell.start; at < cell.end; at++) {
+        if (has_escapes && *at == '\\' && at + 1 < cell.end && (at[1] == '"' || at[1] == '\\'))
+            at++;
+        g_string_append_c(text, *at);
+    }
+    csv_append_cell(out, value_text(text->str), delimiter);
+}
+
 /*
  * Quotes properly each cell with a stray quote that surely ends at the next delimiter, as all do
  * between tabs. Gives NULL at one that may not, and leaves `*stray` there.
@@ -179,6 +237,15 @@ static GString *quote_stray_cells(CsvText text, const char **stray, const CsvDia
     for (; *stray; *stray = find_stray_quote(text, copied, dialect)) {
         const char *start = *stray;
         g_string_append_len(mended, copied, start - copied);
+        const char *closing = find_closing_quote(start, text.end, dialect->delimiter);
+        if (!closing)
+            closing = find_close_past_inches(start, text.end, dialect->delimiter);
+        if (closing && dialect->delimiter != '\t' &&
+            !may_be_several_cells(text, (CsvText){start, closing}, dialect->delimiter)) {
+            append_requoted(mended, (CsvText){start + 1, closing}, dialect->delimiter);
+            copied = closing + 1;
+            continue;
+        }
         for (copied = start; copied < text.end && !is_cell_edge(*copied, dialect->delimiter);)
             copied++;
         if (dialect->delimiter != '\t' &&

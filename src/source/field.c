@@ -132,13 +132,15 @@ static bool only_looks_numeric(Records *records, int field)
     return true;
 }
 
-/* Whether some value is such as 38,39. Half sizes have one digit after the comma. */
+/* Whether some value is such as 38,39 or 1.10. Half sizes have one digit after the mark. */
 static bool lists_sizes(const Records *records, int field)
 {
     for (int row = 0; row < records->count; row++) {
         Value value = records_value(records, row, field);
         const char *comma = value.kind == VALUE_TEXT ? strchr(value.text, ',') : NULL;
         if (comma && comma - value.text > 1 && strlen(comma + 1) > 1)
+            return true;
+        if (value.kind == VALUE_TEXT && typing_padded_decimals(value) > 1)
             return true;
     }
     return false;
@@ -151,6 +153,8 @@ static bool marks_are_text(Records *records, int field)
     const ColumnEvidence *evidence = field_evidence(records, field);
     const char *name = records_field_name(records, field);
     bool has_marks = evidence->points || evidence->commas || evidence->first_doubtful_number;
+    if (has_marks && !evidence->currency.length && quantity_is_version(name))
+        return true;
     if (!has_marks || !evidence->numbers || evidence->floated == evidence->numbers ||
         evidence->first_damaged || evidence->currency.length || evidence->percentages ||
         quantity_is_money(name) || strchr(name, '%') || meaning_of_name(name).unit)
@@ -195,6 +199,11 @@ bool field_read(Records *records, int field, FieldType wanted, FieldReading *out
         order = likely_order(records, field);
     if (out->doubt)
         *out = column_reading(evidence, wanted, decimal, order, &records->text);
+    /* A price of 5- may be 5.00, and a size of 5- is 5½. A count of 5- is below zero. */
+    if (out->type == FIELD_NUMBER && evidence->dashed && !out->minus_follows &&
+        (meaning_of_name(records_field_name(records, field)).kind == MEANING_STOCK ||
+         quantity_has(records_field_name(records, field), "tally")))
+        out->minus_follows = out->respelled = true;
     if (wanted == FIELD_AUTO && out->type == FIELD_NUMBER && evidence->serials == evidence->numbers)
         records_note(records,
                      "field '%s' is read as numbers; if they are a spreadsheet's serial dates, "

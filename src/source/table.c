@@ -4,7 +4,15 @@
 #include "base/address.h"
 #include "base/option.h"
 #include "base/text.h"
+#include "infer/label.h"
+#include "infer/meaning.h"
 #include "infer/table.h"
+#include "source/shape/family.h"
+
+enum {
+    LONGEST_UNIT_BYTES = 30, /* "EUR per piece, incl. VAT" */
+    ROWS_BELOW_UNITS = 20,   /* The first product may lack a figure that others have. */
+};
 
 bool table_add_row(void *data, int number, const Value *cells, int count, GError **error)
 {
@@ -79,12 +87,36 @@ static void drop_row(Records *records, int index, const char *what)
     records->count--;
 }
 
+/* Total is also a brand. Where the word stands among brands, the row must show that it is a sum. */
+static bool is_of_a_brand(const Records *records, const RowVerdict *verdict)
+{
+    bool is_brand = false, is_catalogue = false, has_titles = false, is_titled = false,
+         is_coded = false;
+    for (int field = 0; field < records_field_count(records); field++) {
+        const char *name = records_field_name(records, field);
+        Value value = records_value(records, verdict->row - 1, field);
+        FieldRole role = field_role(name, NULL);
+        bool is_filled = !value_is_blank(value) && !label_is_blank(value);
+        if (label_may_be_subtotal(value) && meaning_of_name(name).kind == MEANING_BRAND)
+            is_brand = true;
+        is_catalogue |= role == ROLE_PRICE || role == ROLE_SKU;
+        has_titles |= role == ROLE_TITLE;
+        is_titled |= is_filled && role == ROLE_TITLE && !value_is_figure(value);
+        is_coded |= is_filled && role == ROLE_SKU && !value_is_figure(value);
+    }
+    return is_brand && is_catalogue &&
+           (is_titled || is_coded || (!has_titles && !verdict->adds_up));
+}
+
 void records_drop_totals(Records *records)
 {
     if (records->had_totals)
         return;
     CellGrid grid = grid_of_records(records);
     g_autoptr(GArray) totals = table_find_totals(&grid);
+    /* A brand's product would be the last row, and any earlier verdict rests on that one. */
+    if (totals->len && is_of_a_brand(records, &g_array_index(totals, RowVerdict, totals->len - 1)))
+        return;
     guint next = 0;
     int kept = 0;
     for (int row = 0; totals->len && row < records->count; row++) {
@@ -103,19 +135,35 @@ void records_drop_totals(Records *records)
     records->had_totals = totals->len > 0;
 }
 
-/* Short words, such as "kg" or "(EUR)", and only above figures. */
-static bool is_units_row(const Record *row, const Record *next)
+static bool heads_figures(const Records *records, int field)
 {
+    for (int row = 1; row < MIN(records->count, ROWS_BELOW_UNITS); row++) {
+        Value value = records_value(records, row, field);
+        if (value.kind != VALUE_EMPTY && !label_is_blank(value))
+            return value_is_figure(value);
+    }
+    return true;
+}
+
+/* Words such as "kg" or "(EUR)" above figures. Above text it has only dashes or asides. */
+static bool opens_with_units(const Records *records)
+{
+    const Record *row = records_row(records, 0);
     RowProfile shape = shape_of(row);
-    for (int i = 0; i < row->count; i++) {
+    int units = 0;
+    for (int i = 0; i < row->count && !shape.figures; i++) {
         Value value = row->values[i];
-        if (value.kind != VALUE_EMPTY &&
-            (value.length > 10 || i >= next->count || !value_is_figure(next->values[i])))
+        if (value.kind == VALUE_EMPTY || label_is_blank(value))
+            continue;
+        if (value.length <= LONGEST_UNIT_BYTES && heads_figures(records, i))
+            units++;
+        else if (!strchr("([", *value.text) && !label_is_of_units(value))
             return false;
     }
     /* A lone word in the first column is a section's heading. */
     bool is_heading = shape.filled == 1 && shape.left == 1;
-    return !is_heading && !shape.figures && shape.filled < shape_of(next).filled;
+    return units && !is_heading &&
+           (units < shape_of(records_row(records, 1)).filled || shape.asides == shape.filled);
 }
 
 static bool repeats(const Record *row, const Record *header)
@@ -144,8 +192,40 @@ static bool is_ruled_line(const Record *row)
     return true;
 }
 
+/* A printed report's "Page 1 of 2", alone or beside the report's name or date. */
+static bool is_page_line(const Record *row, const Record *header)
+{
+    int filled = 0;
+    for (int i = 0; i < row->count && filled <= 2; i++)
+        filled += row->values[i].kind != VALUE_EMPTY;
+    for (int i = 0; filled <= 2 && filled * 2 <= header->count && i < row->count; i++)
+        if (label_is_page_mark(row->values[i])) {
+            /* Beside a number or a code, it is a product's name. A date is a figure and a token. */
+            RowProfile shape = shape_of(row);
+            return filled == 1 || (!shape.numbers && shape.tokens <= shape.figures);
+        }
+    return false;
+}
+
+static void drop_page_lines(Records *records, const Record *header)
+{
+    g_autofree bool *goes = g_new(bool, records->count);
+    int count = 0;
+    for (int row = 0; row < records->count; row++) {
+        goes[row] = is_page_line(records_row(records, row), header);
+        count += goes[row];
+    }
+    if (!count)
+        return;
+    records_note(records, "%d row(s) that number the pages are left out; %s keeps them", count,
+                 SOURCE_OPTION("as_is", NULL));
+    records_remove_rows(records, goes);
+}
+
 static void drop_rows_that_are_no_data(Records *records, const Record *header)
 {
+    if (!records->settings->as_is)
+        drop_page_lines(records, header);
     int kept = 0;
     for (int row = 0; row < records->count; row++)
         if (!repeats(records_row(records, row), header))
@@ -160,7 +240,7 @@ static void drop_rows_that_are_no_data(Records *records, const Record *header)
     if (records->count && is_ruled_line(records_row(records, 0)))
         drop_row(records, 0, "a ruled line");
     records_drop_totals(records);
-    if (records->count > 1 && is_units_row(records_row(records, 0), records_row(records, 1)))
+    if (records->count > 1 && opens_with_units(records))
         drop_row(records, 0, "a row of units");
 }
 
@@ -226,9 +306,9 @@ bool table_finish(Records *records, GError **error)
                          "row %d names the fields, though it holds figures; if the file has no "
                          "header, give %s",
                          header.line, SOURCE_OPTION("source_header_row", "0"));
+        name_fields(records, &header);
         drop_rows_that_are_no_data(records, &header);
-        if (g_str_equal(records->kind, "csv") && !check_widths(records, &header, error))
-            return false;
+        return !g_str_equal(records->kind, "csv") || check_widths(records, &header, error);
     }
     name_fields(records, &header);
     return true;

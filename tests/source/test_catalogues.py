@@ -124,11 +124,10 @@ def test_a_priced_parent_is_known_by_its_variants_titles(xlmason):
     assert columns(read(xlmason, "p.csv", text), "SKU", "Brand") == [("A", "Loom")]
 
 
-def test_a_rule_with_a_price_stays_in_sight(xlmason):
+def test_a_rules_price_is_offered_but_not_applied(xlmason):
     text = 'Type,SKU,Name,Price\nProduct,P,Tee,4\nSKU,A,"Size=S,Color=Red:#f00",\nRule,A,,+2\n'
-    assert columns(read(xlmason, "p.csv", text), "Type", "Price", "option.Size") == [
-        ("SKU", "", "S"),
-        ("Rule", "+2", ""),
+    assert columns(read(xlmason, "p.csv", text), "Type", "Price", "rule.Price") == [
+        ("SKU", "", "+2")
     ]
 
 

@@ -176,6 +176,47 @@ static void link_by_listed_codes(Families *families, int key)
     }
 }
 
+/* "TEE-S" goes on from "TEE", but "A10" not from "A1". */
+static bool extends_code(const char *code, const char *stem)
+{
+    if (!code || !stem || !g_str_has_prefix(code, stem))
+        return false;
+    const char *added = code + strlen(stem);
+    return !g_ascii_isdigit(*added) || !g_ascii_isdigit(added[-1]);
+}
+
+/* Whether both rows are whole products, with nothing in common. "Child" is then an age group. */
+static bool are_unrelated(const Families *families, int row, int head)
+{
+    if (!is_filled(families, row, families->title) || !is_filled(families, head, families->title))
+        return false;
+    static const FieldRole OF_VARIANTS[] = {ROLE_PRICE, ROLE_OPTION, ROLE_SKU};
+    for (size_t i = 0; i < G_N_ELEMENTS(OF_VARIANTS); i++)
+        if (families_filled(families, head, OF_VARIANTS[i]) < 0 &&
+            families_filled(families, row, OF_VARIANTS[i]) >= 0)
+            return false;
+    Records *records = families->records;
+    const char *title = code_at(records, row, families->title);
+    g_autofree char *own = vocabulary_fold(title);
+    g_autofree char *product = vocabulary_fold(code_at(records, head, families->title));
+    int sku = families_filled(families, head, ROLE_SKU);
+    return !strpbrk(title, ":=") && !strstr(own, product) &&
+           (sku < 0 || !extends_code(code_at(records, row, sku), code_at(records, head, sku)));
+}
+
+static void unlink_if_unrelated(Families *families)
+{
+    int links = 0, unrelated = 0;
+    for (int row = 0; row < families->records->count; row++) {
+        if (families->heads[row] < 0)
+            continue;
+        links++;
+        unrelated += are_unrelated(families, row, families->heads[row]) ? 1 : 0;
+    }
+    if (unrelated * 2 >= links)
+        memset(families->heads, -1, sizeof(int) * (size_t)families->records->count);
+}
+
 /* A row says that it is a variant, of the product above it. */
 static void link_by_row_type(Families *families, int key)
 {
@@ -196,6 +237,7 @@ static void link_by_row_type(Families *families, int key)
             (!is_filled(families, row, key) && is_filled(families, row, families->title));
         head = is_head ? row : -1;
     }
+    unlink_if_unrelated(families);
 }
 
 /* A row has nothing but an image. Rows at the end alone may be products that are yet to be typed.

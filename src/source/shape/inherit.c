@@ -336,24 +336,47 @@ static void offer_withheld(Inheritance *work)
     }
 }
 
-/* No rule is applied to a variant, so one with a price or an SKU of its own stays in sight. */
-static void keep_own_details(Inheritance *work)
+/* The first row, plus one, of each SKU that a variant or a parent has. */
+static GHashTable *index_skus(const Inheritance *work)
+{
+    GHashTable *rows = g_hash_table_new_full(text_hash_string, g_str_equal, g_free, NULL);
+    for (int row = work->records->count - 1; row >= 0; row--) {
+        int sku = families_filled(work->families, row, ROLE_SKU);
+        if (sku >= 0 && work->kinds[row] != KIN_DETAIL)
+            g_hash_table_insert(rows, value_to_string(records_value(work->records, row, sku)),
+                                GINT_TO_POINTER(row + 1));
+    }
+    return rows;
+}
+
+/* A rule is no product, and its price may be a surcharge. So that is offered, but not applied. */
+static void settle_details(Inheritance *work)
 {
     const Families *families = work->families;
     Records *records = work->records;
+    g_autoptr(GHashTable) skus = work->details ? index_skus(work) : NULL;
     for (int row = 0; row < records->count; row++) {
         if (work->kinds[row] != KIN_DETAIL)
             continue;
         int sku = families_filled(families, row, ROLE_SKU);
-        bool has_own_sku =
-            sku >= 0 && !value_identical(records_value(records, row, sku),
-                                         records_value(records, families->heads[row], sku));
-        if (!has_own_sku && !has(families, row, ROLE_PRICE))
-            continue;
-        work->kinds[row] = KIN_VARIANT;
-        work->details--;
-        records_note(records, "a row that states a rule or an option stays a record where it has a "
-                              "price or an SKU of its own; it is not applied to any variant");
+        int price = families_filled(families, row, ROLE_PRICE);
+        g_autofree char *code = sku < 0 ? NULL : value_to_string(records_value(records, row, sku));
+        int owner = code ? GPOINTER_TO_INT(g_hash_table_lookup(skus, code)) - 1 : -1;
+        if (owner < 0 && (code || (price >= 0 && has(families, row, ROLE_OPTION)))) {
+            work->kinds[row] = KIN_VARIANT;
+            work->details--;
+            records_note(records, "a row that states a rule or an option stays a record where it "
+                                  "has an SKU, or an option and a price, of its own");
+        } else if (price >= 0) {
+            g_autofree char *name = g_strconcat("rule.", records_field_name(records, price), NULL);
+            if (owner >= 0)
+                set(records, owner, records_ensure_field(records, name),
+                    records_value(records, row, price));
+            records_note(records,
+                         "a rule's price is not applied to any variant; where the rule names an "
+                         "SKU, it is in that record's field '%s'",
+                         name);
+        }
     }
 }
 
@@ -441,7 +464,7 @@ void families_inherit(Families *families)
     settle_keys(&work);
     complete_variants(&work);
     offer_withheld(&work);
-    keep_own_details(&work);
+    settle_details(&work);
     tell(&work);
     g_autofree bool *goes = g_new(bool, records->count);
     for (int row = 0; row < records->count; row++)
