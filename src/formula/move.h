@@ -104,6 +104,7 @@ typedef struct {
     int like;    /* The line, as addressed before, whose look they take; or 0. */
     int rows, columns;
     SheetGroup group;
+    bool continues_series; /* Growth by a column like those before it, such as the next year. */
 } Move;
 
 /* In these, only the cells within `band`, which lies across the axis, move. */

@@ -120,6 +120,19 @@ static FormulaRun *last_run(BlockColumn *column)
     return column->run_count ? &column->runs[MIN(column->run_count, BLOCK_FORMULA_RUNS) - 1] : NULL;
 }
 
+static void count_if_summing(BlockColumn *column, Address at, const char *text)
+{
+    if (!g_str_has_prefix(text, "SUM(") && !g_str_has_prefix(text, "SUBTOTAL("))
+        return;
+    Range summed = formula_totalled_cells(text, at.column);
+    if (range_is_empty(summed) || summed.bottom >= at.row)
+        return;
+    if (column->summing_count < BLOCK_SUBTOTALS)
+        column->summing_rows[column->summing_count] = at.row;
+    column->summing_count++;
+    column->last_summing_row = at.row;
+}
+
 static void count_formula(Finder *finder, Address at, const Cell *cell, const Formula *formula)
 {
     ColumnTally *tally = tally_of(finder, at.column);
@@ -140,6 +153,7 @@ static void count_formula(Finder *finder, Address at, const Cell *cell, const Fo
         run_clear(run);
     *last_run(&tally->column) = (FormulaRun){at.row, at.row, formula_text_at(formula, at),
                                              keep_value(cell_value(cell)), cell->style};
+    count_if_summing(&tally->column, at, last_run(&tally->column)->text);
     g_free(tally->pattern);
     tally->pattern = g_strdup(finder->pattern->str);
 }

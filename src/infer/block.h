@@ -8,6 +8,7 @@
 
 #define BLOCK_HEAD_CELLS 12
 #define BLOCK_FORMULA_RUNS 4
+#define BLOCK_SUBTOTALS 8
 #define BLOCKS_KEPT 40
 
 typedef struct {
@@ -37,6 +38,8 @@ typedef struct {
     NumberSpread amounts, dates;         /* The numbers, by their formats. */
     FormulaRun runs[BLOCK_FORMULA_RUNS]; /* The first few, and the last. */
     int run_count;                       /* Of all. */
+    int summing_rows[BLOCK_SUBTOTALS];   /* The first few whose formula sums up rows above it. */
+    int summing_count, last_summing_row; /* Of all. */
 } BlockColumn;
 
 typedef struct {

@@ -236,6 +236,25 @@ static json_t *describe_columns(Book *book, const Block *block, Detail detail)
     return columns;
 }
 
+/* "5, 9, 13 and 40 more", by the column that has the most of them; or NULL. */
+static json_t *describe_subtotals(const Block *block)
+{
+    const BlockColumn *most = block->columns;
+    for (int i = 1; i < range_width(block->range); i++)
+        most = block->columns[i].summing_count > most->summing_count ? &block->columns[i] : most;
+    int count = most->summing_count;
+    if (count && most->last_summing_row == block->totals_row)
+        count--;
+    if (!count)
+        return NULL;
+    GString *rows = g_string_new(NULL);
+    for (int i = 0; i < MIN(count, BLOCK_SUBTOTALS); i++)
+        g_string_append_printf(rows, "%s%d", i ? ", " : "", most->summing_rows[i]);
+    if (count > BLOCK_SUBTOTALS)
+        g_string_append_printf(rows, " and %d more", count - BLOCK_SUBTOTALS);
+    return json_take_string(rows);
+}
+
 static json_t *describe_block(Book *book, const Block *block, Detail detail)
 {
     Range range = block->range, data = block_data(block);
@@ -252,6 +271,9 @@ static json_t *describe_block(Book *book, const Block *block, Detail detail)
         json_object_set_new(out, "data", json_string(range_name(data).text));
     if (block->totals_row)
         json_object_set_new(out, "totals_row", json_integer(block->totals_row));
+    json_t *subtotals = describe_subtotals(block);
+    if (subtotals)
+        json_object_set_new(out, "subtotal_rows", subtotals);
     if (detail.blocks == BLOCKS_KEPT) {
         if (block->header_row)
             json_object_set_new(out, "header_evidence", json_string(block->header_why));
@@ -438,6 +460,9 @@ static void append_block(GString *out, const json_t *block)
     g_string_append_printf(out, "  block %s", json_get_text(block, "range", ""));
     if (json_get_int(block, "header_row", 0))
         g_string_append_printf(out, ", header in row %d", json_get_int(block, "header_row", 0));
+    if (json_get_text(block, "subtotal_rows", NULL))
+        g_string_append_printf(out, ", subtotals in row(s) %s",
+                               json_get_text(block, "subtotal_rows", ""));
     if (json_get_int(block, "totals_row", 0))
         g_string_append_printf(out, ", totals in row %d", json_get_int(block, "totals_row", 0));
     if (json_get_text(block, "title", NULL))

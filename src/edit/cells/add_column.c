@@ -411,7 +411,10 @@ static bool plan_column(const OperationCall *call, NewColumn *new, GError **erro
                *format = json_get_text(call->arguments, "format", NULL);
     g_autofree char *after = json_scalar_text(json_object_get(call->arguments, "after"));
     size_t count = json_array_size(json_object_get(call->arguments, "values"));
-    new->column = listing->rows.right;
+    listing_reach_distant_total(&new->listing);
+    /* One more period belongs with the others, before their total. */
+    int row_total = *after ? 0 : listing_total_of_series(listing, new->header);
+    new->column = row_total ? row_total - 1 : listing->rows.right;
     if (*after && !listing_column(listing, after, &new->column, error))
         return false;
     new->column++;
@@ -439,6 +442,18 @@ static bool plan_column(const OperationCall *call, NewColumn *new, GError **erro
     return !formula || checked;
 }
 
+/* Row totals, and all else that runs to the last of a series of periods, take in the next one. */
+static bool extend_series(const NewColumn *new, Range whole, GError **error)
+{
+    Lines series = listing_series_before(&new->listing, new->column, new->header);
+    if (new->column > whole.right || span_length(series) < 2)
+        return true;
+    g_auto(Move) growth =
+        move_growth(AXIS_COLUMNS, range_with_span(whole, AXIS_COLUMNS, series), 1);
+    growth.continues_series = true;
+    return follow_move(new->listing.sheet, &growth, NULL, error);
+}
+
 static bool build_column(const OperationCall *call, NewColumn *new, GError **error)
 {
     Listing *listing = &new->listing;
@@ -446,7 +461,8 @@ static bool build_column(const OperationCall *call, NewColumn *new, GError **err
     Range whole = listing_range(listing),
           cells = {whole.top, new->column, whole.bottom, new->column};
     Lines fresh = {new->column, new->column};
-    if (!listing_make_room(sheet, AXIS_COLUMNS, whole, fresh, &new->formula, error))
+    if (!listing_make_room(sheet, AXIS_COLUMNS, whole, fresh, &new->formula, error) ||
+        !extend_series(new, whole, error))
         return false;
     cells_copy(sheet, cells, sheet, range_shifted(cells, 0, -1), COPY_FORMATS);
     if (new->column > whole.right) {

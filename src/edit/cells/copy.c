@@ -2,6 +2,8 @@
 #include "base/value/coerce.h"
 #include "base/value/date.h"
 #include "book/arrange.h"
+#include "book/comment.h"
+#include "book/drawing.h"
 #include "book/filter.h"
 #include "book/hyperlink.h"
 #include "book/layout.h"
@@ -12,10 +14,9 @@
 #include "edit/cells/cells.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
+#include "render/measure/measure.h"
 
 #include <math.h>
-
-#define MOST_STRETCHES 5000 /* For each, the rules, links and notes are searched anew. */
 
 /* A source cell, kept apart because the target may overlap the source. */
 typedef struct {
@@ -242,6 +243,79 @@ static GArray *shown_stretches(Sheet *sheet, Range source)
     return hidden ? g_steal_pointer(&stretches) : NULL;
 }
 
+/* A copy of the rows that a filter shows. */
+typedef struct {
+    Area to, from;
+    int *shown_above; /* For each row of the source, and for the one after. */
+} ClosedUp;
+
+/* Where cells of the source land; empty unless all of them are copied. */
+static Range landing_of(const ClosedUp *copy, Range cells)
+{
+    Range source = copy->from.range, target = copy->to.range;
+    if (!range_covers(source, cells))
+        return (Range){0};
+    int above = copy->shown_above[cells.top - source.top];
+    if (copy->shown_above[cells.bottom + 1 - source.top] - above < range_height(cells))
+        return (Range){0};
+    return range_shifted(cells, target.top + above - cells.top, target.left - source.left);
+}
+
+/* Notes and pictures are searched anew for each stretch, so only those that have one are. */
+static bool copy_shown_floating(const ClosedUp *copy, const GArray *stretches, GError **error)
+{
+    Sheet *from = copy->from.sheet;
+    g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) notes = sheet_comments(from), drawings = drawings_read(from);
+    EACH_ITEM (const Comment, note, notes)
+        g_hash_table_add(rows, GINT_TO_POINTER(note->at.row));
+    EACH_ITEM (const Drawing, drawing, drawings)
+        g_hash_table_add(rows, GINT_TO_POINTER(measure_anchor_cells(from, &drawing->anchor).top));
+    erase_notes(copy->to.sheet, copy->to.range);
+    EACH_ITEM (const Range, stretch, stretches) {
+        bool has_any = false;
+        for (int row = stretch->top; row <= stretch->bottom && !has_any; row++)
+            has_any = g_hash_table_contains(rows, GINT_TO_POINTER(row));
+        if (has_any &&
+            !copy_floating(copy->to.sheet, landing_of(copy, *stretch), from, *stretch, error))
+            return false;
+    }
+    return true;
+}
+
+static bool copy_closed_up(const ClosedUp *copy, const GArray *stretches, CopyPart part,
+                           GError **error)
+{
+    Sheet *to = copy->to.sheet, *from = copy->from.sheet;
+    Range target = copy->to.range;
+    g_autoptr(GArray) merges = g_array_new(false, false, sizeof(Range));
+    EACH_ITEM (const Range, merge, sheet_merges(from)) {
+        Range landed = landing_of(copy, *merge);
+        if (part == COPY_ALL && !range_is_empty(landed))
+            g_array_append_val(merges, landed);
+    }
+    if (!check_size(target, error) || !check_whole_merges(to, target, error) ||
+        !check_merge_places(to, merges, error) ||
+        (part == COPY_VALUES && !calc_update(to->book, error)) ||
+        !follow_overwrite(to, target, SPILLS_STAY_WHOLE, error))
+        return false;
+    EACH_ITEM (const Range, stretch, stretches)
+        cells_copy(to, landing_of(copy, *stretch), from, *stretch, part);
+    if (part != COPY_ALL)
+        return follow_written(to, target, error);
+    sheet_remove_merges(to, target);
+    sheet_add_merges(to, (const Range *)merges->data, merges->len);
+    copy_shown_rules(to, target, from, copy->from.range, copy->shown_above);
+    g_autoptr(GArray) links = sheet_hyperlinks(from);
+    sheet_remove_hyperlinks(to, target);
+    EACH_ITEM (Hyperlink, link, links) {
+        link->cells = landing_of(copy, link->cells);
+        if (!link->is_broken && !range_is_empty(link->cells))
+            sheet_add_hyperlink(to, *link);
+    }
+    return follow_written(to, target, error) && copy_shown_floating(copy, stretches, error);
+}
+
 /* As in Excel, the rows that show close up. `to` is where the whole source would have gone. */
 static bool copy_shown(OperationCall *call, Area to, Area from, const GArray *stretches,
                        GError **error)
@@ -249,26 +323,29 @@ static bool copy_shown(OperationCall *call, Area to, Area from, const GArray *st
     bool transposed = json_get_flag(call->arguments, "transpose", false);
     bool repeats = range_height(to.range) + range_width(to.range) >
                    range_height(from.range) + range_width(from.range);
-    if (repeats || stretches->len > MOST_STRETCHES ||
-        (to.sheet == from.sheet && range_overlaps(to.range, from.range)))
+    if (repeats || (to.sheet == from.sheet && range_overlaps(to.range, from.range)))
         return fail(error, FAIL_REFUSED,
-                    "a filter hides rows of %s. The others can be copied once, to another place, "
-                    "in up to %d stretches; or give hidden_rows true to copy them all",
-                    range_name(from.range).text, MOST_STRETCHES);
+                    "a filter hides rows of %s. The others can be copied once, to another place; "
+                    "or give hidden_rows true to copy them all",
+                    range_name(from.range).text);
     CopyPart part = argument_part(call);
-    Axis axis = transposed ? AXIS_COLUMNS : AXIS_ROWS;
-    int first = range_span(to.range, axis).first, count = 0;
-    EACH_ITEM (const Range, source, stretches) {
-        Range target = range_with_span(
-            to.range, axis, (Lines){first + count, first + count + range_height(*source) - 1});
-        count += range_height(*source);
-        bool done = transposed ? copy_transposed(to.sheet, target, from.sheet, *source, part, error)
-                               : copy_whole(to.sheet, target, from.sheet, *source, part, error) &&
-                                     (part != COPY_ALL ||
-                                      copy_floating(to.sheet, target, from.sheet, *source, error));
-        if (!done)
+    g_autofree int *shown_above = g_new0(int, range_height(from.range) + 1);
+    int count = 0;
+    for (int i = 0; i < range_height(from.range); i++) {
+        count += !sheet_row_format(from.sheet, from.range.top + i).hidden;
+        shown_above[i + 1] = count;
+    }
+    for (guint i = 0; transposed && i < stretches->len; i++) {
+        Range source = g_array_index(stretches, Range, i), target = to.range;
+        target.left += shown_above[source.top - from.range.top];
+        target.right = target.left + range_height(source) - 1;
+        if (!copy_transposed(to.sheet, target, from.sheet, source, part, error))
             return false;
     }
+    ClosedUp copy = {.to = to, .from = from, .shown_above = shown_above};
+    copy.to.range.bottom = to.range.top + count - 1;
+    if (!transposed && count && !copy_closed_up(&copy, stretches, part, error))
+        return false;
     g_string_append_printf(call->effect, "copied the %d row(s) of %s that the filter shows to %s",
                            count, range_name(from.range).text,
                            address_name(range_corner(to.range)).text);

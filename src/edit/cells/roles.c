@@ -221,6 +221,8 @@ RowRoles listing_roles(const Listing *listing)
         give_role(&roles, listing->totals_row, ROLE_TOTAL);
     if (range_is_empty(listing->rows))
         return roles;
+    for (int row = listing->rows.bottom + 1; row < listing->totals_row; row++)
+        give_role(&roles, row, ROLE_EMPTY);
     CellGrid grid = grid_of_sheet(listing->sheet, rows);
     g_autoptr(GArray) labelled = table_find_totals(&grid);
     EACH_ITEM (const RowVerdict, verdict, labelled)

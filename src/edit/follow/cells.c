@@ -11,10 +11,10 @@ static bool takes_growth(const Rewriter *rewriter, const Reference *reference)
     const Move *move = rewriter->data;
     if (reference->shape == SHAPE_CELL)
         return false;
-    if (move->axis == AXIS_COLUMNS)
+    if (move->axis == AXIS_COLUMNS && !move->continues_series)
         return rewriter->name && g_str_has_prefix(rewriter->name->name, "_xlnm.");
     return rewriter->home != rewriter->target || !range_contains(move->area, rewriter->at) ||
-           reference->fixed & FIXED_BOTTOM;
+           reference->fixed & (move->axis == AXIS_ROWS ? FIXED_BOTTOM : FIXED_RIGHT);
 }
 
 /* A name's relative edges are distances from whichever cell uses it, so only fixed ones follow. */

@@ -75,3 +75,5 @@ void erase_validations(Sheet *sheet, Range range);
 void erase_conditional_formats(Sheet *sheet, Range range);
 /* Gives `target` the validations and conditional formats of `source`, repeated to fill it. */
 void copy_rules(Sheet *to, Range target, Sheet *from, Range source);
+/* The same once, without hidden rows. For each source row and the next, how many above it show. */
+void copy_shown_rules(Sheet *to, Range target, Sheet *from, Range source, const int *shown_above);

@@ -168,7 +168,23 @@ static XmlNode *clone_rule_onto(Sheet *to, const XmlNode *rule)
     return clone;
 }
 
+/* Where the part lands when only the rows that show are copied. */
+static void add_closed_up(GArray *out, Range part, Range source, Range target,
+                          const int *shown_above)
+{
+    Range landed = range_shifted(part, 0, target.left - source.left);
+    landed.top = target.top + shown_above[part.top - source.top];
+    landed.bottom = target.top + shown_above[part.bottom + 1 - source.top] - 1;
+    if (!range_is_empty(landed))
+        g_array_append_val(out, landed);
+}
+
 void copy_rules(Sheet *to, Range target, Sheet *from, Range source)
+{
+    copy_shown_rules(to, target, from, source, NULL);
+}
+
+void copy_shown_rules(Sheet *to, Range target, Sheet *from, Range source, const int *shown_above)
 {
     g_autoptr(GPtrArray) rules = rule_nodes(from);
     g_autoptr(GPtrArray) replaced = to == from ? g_ptr_array_ref(rules) : rule_nodes(to);
@@ -179,7 +195,9 @@ void copy_rules(Sheet *to, Range target, Sheet *from, Range source)
         g_autoptr(GArray) gained = g_array_new(false, false, sizeof(Range));
         EACH_ITEM (const Range, range, ranges) {
             Range part = range_intersection(*range, source);
-            if (!range_is_empty(part))
+            if (!range_is_empty(part) && shown_above)
+                add_closed_up(gained, part, source, target, shown_above);
+            else if (!range_is_empty(part))
                 add_repeats(gained, part, source, target);
         }
         if (gained->len && to != from)

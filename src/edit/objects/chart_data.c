@@ -323,16 +323,16 @@ static bool fit_categories(ChartDesign *design, GError **error)
 }
 
 /* Subtotals would dwarf their records, and a heading or a footnote is no category. */
-static void keep_records(ChartDesign *design)
+static bool keep_records(ChartDesign *design, GError **error)
 {
     Area first = design_series(design, 0)->values;
     Lines rows = range_span(first.range, AXIS_ROWS);
     Listing listing;
     EACH_ITEM (const SeriesDesign, series, design->series)
         if (!area_runs_down(series->values, first))
-            return;
+            return true;
     if (!listing_at(first.sheet, (Address){rows.last, first.range.left}, &listing))
-        return;
+        return true;
     g_auto(RowRoles) roles = listing_roles(&listing);
     g_autoptr(GArray) stretches = g_array_new(false, false, sizeof(Lines));
     for (int row = rows.first, last_kept = 0; row <= rows.last; row++) {
@@ -342,8 +342,13 @@ static void keep_records(ChartDesign *design)
             g_array_append_vals(stretches, &(Lines){.first = row}, 1);
         g_array_index(stretches, Lines, stretches->len - 1).last = last_kept = row;
     }
-    if (!stretches->len || stretches->len > MOST_STRETCHES)
-        return;
+    if (!stretches->len)
+        return true;
+    if (stretches->len > MOST_STRETCHES)
+        return fail(error, FAIL_LIMIT,
+                    "the rows are in %u groups, and a chart can leave out the subtotals of at most "
+                    "%d; give data with fewer rows, or chart a summary of them",
+                    stretches->len, MOST_STRETCHES);
     rows.first = g_array_index(stretches, Lines, 0).first;
     rows.last = g_array_index(stretches, Lines, stretches->len - 1).last;
     if (area_runs_down(design->categories, first))
@@ -352,6 +357,7 @@ static void keep_records(ChartDesign *design)
         series->values.range = range_with_span(series->values.range, AXIS_ROWS, rows);
     if (stretches->len > 1)
         design->stretches = g_steal_pointer(&stretches);
+    return true;
 }
 
 bool design_read_data(const OperationCall *call, ChartDesign *design, GError **error)
@@ -371,7 +377,6 @@ bool design_read_data(const OperationCall *call, ChartDesign *design, GError **e
         return false;
     design->categories_heading = area_heading(design->categories);
     /* Who spells out the series or their labels has chosen the rows. */
-    if (!json_object_get(arguments, "series") && !json_object_get(arguments, "categories"))
-        keep_records(design);
-    return true;
+    return json_object_get(arguments, "series") || json_object_get(arguments, "categories") ||
+           keep_records(design, error);
 }
