@@ -31,8 +31,8 @@
     /* Any workbook. */ \
     X(FORMULA_ERROR, "formula_error", WARNING, ANY, "a formula gives an error value, or calls an unknown function") \
     X(CIRCULAR_REFERENCE, "circular_reference", ERROR, ANY, "formulas depend on themselves, and iteration is off") \
-    X(INCONSISTENT_FORMULA, "inconsistent_formula", WARNING, ANY, "one cell breaks its row's or column's formula pattern") \
-    X(SHORT_RANGE, "short_range", WARNING, ANY, "a total leaves out rows of the block beside it, or a filled lookup's list slides") \
+    X(INCONSISTENT_FORMULA, "inconsistent_formula", WARNING, ANY, "one cell breaks its row's or column's formula pattern, or a formula misses its input") \
+    X(SHORT_RANGE, "short_range", WARNING, ANY, "a total leaves out rows or takes in a heading, or a formula's ranges slide or are out of step") \
     X(SHORT_SUMMARY, "short_summary", WARNING, ANY, "the groups of a summary do not add up to the data that they summarise") \
     X(NUMBER_AS_TEXT, "number_as_text", WARNING, ANY, "text that looks like a number sits in a column of numbers") \
     X(CLIPPED, "clipped", WARNING, ANY, "a number would show as ####, or text is cut off (a note in a filled template)") \

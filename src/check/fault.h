@@ -89,6 +89,8 @@ void check_syntax(Checker *checker, Sheet *sheet, Range cells, const char *owner
  */
 void check_calculation_problems(Checker *checker, const Book *stored, const bool *chosen);
 void check_formula_patterns(Checker *checker, Sheet *sheet);
+/* Of one formula, and the line of cells that it is filled into. */
+void check_references(Checker *checker, Sheet *sheet, Range filled);
 void check_summaries(Checker *checker, Sheet *sheet);
 void check_values(Checker *checker, Sheet *sheet);
 void check_clipping(Checker *checker, Sheet *sheet);

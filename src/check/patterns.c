@@ -494,6 +494,17 @@ static void check_total(Patterns *patterns, const Cell *cell, Address at)
               range_name(block).text);
 }
 
+/* Only the first cell of a filled formula is parsed, which keeps large sheets quick. */
+static void check_if_first(Patterns *patterns, const Cell *cell, Address at)
+{
+    unsigned own = pattern_of(patterns, cell);
+    if (pattern_at(patterns, at, down, -1) == own || pattern_at(patterns, at, across, -1) == own)
+        return;
+    Direction direction = pattern_at(patterns, at, down, 1) == own ? down : across;
+    Address last = moved(at, direction, run_length(patterns, at, direction, 1, own));
+    check_references(patterns->checker, patterns->sheet, range_union(range_of(at), range_of(last)));
+}
+
 void check_formula_patterns(Checker *checker, Sheet *sheet)
 {
     if (!sheet->formula_count)
@@ -508,9 +519,9 @@ void check_formula_patterns(Checker *checker, Sheet *sheet)
             has_formulas[at.column] = true;
             check_total(&patterns, cell, at);
             check_lookup(&patterns, cell, at);
-        }
-        if (cell_formula(sheet, cell))
+            check_if_first(&patterns, cell, at);
             last_formula = at;
+        }
         bool follows_formula =
             last_formula.row == at.row && at.column - last_formula.column <= MOST_TYPED_TOGETHER;
         if (has_formulas[at.column] || follows_formula)
