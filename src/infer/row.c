@@ -106,6 +106,20 @@ static void profile_style(RowProfile *profile, const Style *style)
     profile->tinted += emphasised || coloured || style->font.italic;
 }
 
+static bool is_filled(Value value)
+{
+    return value.kind != VALUE_EMPTY && !is_spaces(value);
+}
+
+int grid_count_filled(const CellGrid *grid, int row)
+{
+    int filled = 0;
+    for (int column = grid->range.left; column <= grid->range.right; column++)
+        if (is_filled(grid_cell(grid, row, column).value))
+            filled++;
+    return filled;
+}
+
 RowProfile grid_profile(const CellGrid *grid, int row)
 {
     RowProfile profile = {0};
@@ -113,7 +127,7 @@ RowProfile grid_profile(const CellGrid *grid, int row)
     for (int column = grid->range.left; column <= grid->range.right; column++) {
         GridCell cell = grid_cell(grid, row, column);
         Value value = cell.value;
-        if (value.kind == VALUE_EMPTY || is_spaces(value))
+        if (!is_filled(value))
             continue;
         bool text = value.kind == VALUE_TEXT;
         profile.left = profile.filled++ ? profile.left : column;

@@ -50,6 +50,8 @@ typedef struct {
 } RowProfile;
 
 RowProfile grid_profile(const CellGrid *grid, int row);
+/* Its `filled` alone, which costs far less. */
+int grid_count_filled(const CellGrid *grid, int row);
 /* Of a loaded sheet's row, where only constants count as filled. */
 RowProfile row_profile(Sheet *sheet, int row);
 

@@ -7,7 +7,9 @@
 #include <math.h>
 
 enum {
-    HEADER_SEARCH_ROWS = 30, /* Some exports list their settings first. */
+    HEADER_SEARCH_ROWS = 30,  /* Some exports list their settings first. */
+    NAMED_PERCENT = 80,       /* A header names four columns in five; */
+    LEAST_NAMED_PERCENT = 51, /* failing that, more than half. */
     FIRST_YEAR = 1900,
     LAST_YEAR = 2100,
     FIRST_LONE_YEAR = 2010, /* A number that stands alone must be a year of our own time. */
@@ -108,75 +110,120 @@ const char *table_header_reason(const CellGrid *grid, int row)
     return NULL;
 }
 
-/* Of two bold rows, the upper one groups the columns. */
-static bool groups_columns(const RowProfile *row)
+TableTop table_top(const CellGrid *grid, int depth)
 {
-    const RowProfile *next = row + 1, *third = row + 2;
+    g_assert(depth <= MOST_TOP_ROWS);
+    TableTop top = {.range = grid->range};
+    top.range.bottom = MIN(top.range.bottom, top.range.top + depth - 1);
+    for (int row = top.range.top; row <= top.range.bottom; row++) {
+        top.filled[row - top.range.top] = grid_count_filled(grid, row);
+        top.widest = MAX(top.widest, table_top_filled(&top, row));
+    }
+    return top;
+}
+
+int table_top_filled(const TableTop *top, int row)
+{
+    return row >= top->range.top && row <= top->range.bottom ? top->filled[row - top->range.top]
+                                                             : 0;
+}
+
+int table_top_full_row(const TableTop *top, int row, int percent)
+{
+    for (; top->widest && row <= top->range.bottom; row++)
+        if (table_top_filled(top, row) * 100 >= top->widest * percent)
+            return row;
+    return 0;
+}
+
+typedef struct {
+    const CellGrid *grid;
+    TableTop top;
+    RowProfile rows[HEADER_SEARCH_ROWS + 1]; /* The last stays empty, and stands for all beyond. */
+    int profiled;
+} HeaderSearch;
+
+/* Most headers are in the first row, so the others are profiled only when asked for. */
+static const RowProfile *profile_of(HeaderSearch *search, int row)
+{
+    Range range = search->top.range;
+    if (row > range.bottom)
+        return &search->rows[HEADER_SEARCH_ROWS];
+    for (; search->profiled <= row - range.top; search->profiled++)
+        search->rows[search->profiled] = grid_profile(search->grid, range.top + search->profiled);
+    return &search->rows[row - range.top];
+}
+
+/* Of two bold rows, the upper one groups the columns. */
+static bool groups_columns(HeaderSearch *search, int number)
+{
+    const RowProfile *row = profile_of(search, number), *next = profile_of(search, number + 1),
+                     *third = profile_of(search, number + 2);
     return is_bold(row) && next->filled >= row->filled && next->bold == next->filled &&
            next->texts == next->filled && third->bold * 2 < third->filled;
 }
 
 /* A title, "Exported: 2026-01-05", or names that each span several columns. */
-static bool can_precede(const CellGrid *grid, const RowProfile *rows, int above, int header)
+static bool can_precede(HeaderSearch *search, int above, int header)
 {
-    const RowProfile *own = &rows[above], *names = &rows[header];
-    if (own->filled <= 1 || groups_columns(own))
+    const CellGrid *grid = search->grid;
+    const RowProfile *own = profile_of(search, above), *names = profile_of(search, header);
+    if (own->filled <= 1 || groups_columns(search, above))
         return names->filled > 1;
-    if ((is_bold(own) && !is_bold(names)) ||
-        (names->figures && !table_header_reason(grid, grid->range.top + header)))
+    if ((is_bold(own) && !is_bold(names)) || (names->figures && !table_header_reason(grid, header)))
         return false;
-    Value key = grid_cell(grid, grid->range.top + above, own->left).value;
+    Value key = grid_cell(grid, above, own->left).value;
     bool has_colon = key.kind == VALUE_TEXT &&
                      (g_str_has_suffix(key.text, ":") || g_str_has_suffix(key.text, "："));
     bool has_gaps = own->right - own->left >= own->filled;
     /* In a table of two columns, every record looks like such a line. */
     bool states_figure = own->figures == 1 && !value_is_figure(key) && !names->figures &&
-                         (names->filled > 2 || is_bold(names) || header == 1);
+                         (names->filled > 2 || is_bold(names) || header == grid->range.top + 1);
     if (own->filled == 2 && !has_gaps && (has_colon || states_figure))
         return true;
     return own->filled * 2 <= names->filled + (has_gaps ? 1 : 0);
 }
 
-/* The index of the first row of names with this many cells and only a preamble above, or -1. */
-static int find_names(const CellGrid *grid, const RowProfile *rows, int count, int fewest)
+/* Whether the row holds names, and has only a preamble above it. */
+static bool names_columns(HeaderSearch *search, int row)
 {
-    int last_wide = count - 1;
-    while (last_wide > 0 && rows[last_wide].filled <= 1)
-        last_wide--;
-    for (int i = 0; i < count; i++) {
-        const RowProfile *own = &rows[i];
-        bool fits = own->filled >= fewest && !groups_columns(own);
-        for (int above = 0; fits && above < i; above++)
-            fits = can_precede(grid, rows, above, i);
-        /* In a list of one column, a note beside an entry makes no header. */
-        bool heads_rows = i == 0 || own->filled > 2 || is_bold(own) || i < last_wide;
-        if (fits && heads_rows &&
-            (own->figures * 2 < own->filled || table_header_reason(grid, grid->range.top + i)))
-            return i;
-    }
-    return -1;
+    Range range = search->top.range;
+    if (groups_columns(search, row))
+        return false;
+    for (int above = range.top; above < row; above++)
+        if (!can_precede(search, above, row))
+            return false;
+    const RowProfile *own = profile_of(search, row);
+    /* In a list of one column, a note beside an entry makes no header. */
+    bool heads_rows = row == range.top || own->filled > 2 || is_bold(own);
+    for (int below = row + 1; !heads_rows && below <= range.bottom; below++)
+        heads_rows = table_top_filled(&search->top, below) > 1;
+    return heads_rows && (own->figures * 2 < own->filled || table_header_reason(search->grid, row));
+}
+
+static int find_names(HeaderSearch *search, int percent)
+{
+    const TableTop *top = &search->top;
+    for (int row = top->range.top; (row = table_top_full_row(top, row, percent)); row++)
+        if (names_columns(search, row))
+            return row;
+    return 0;
 }
 
 RowVerdict table_find_header(const CellGrid *grid)
 {
-    RowProfile rows[HEADER_SEARCH_ROWS + 2] = {0}; /* Each may look two rows ahead. */
-    int count = MIN(range_height(grid->range), HEADER_SEARCH_ROWS), widest = 0;
-    for (int i = 0; i < count; i++) {
-        rows[i] = grid_profile(grid, grid->range.top + i);
-        widest = MAX(widest, rows[i].filled);
+    HeaderSearch search = {.grid = grid, .top = table_top(grid, HEADER_SEARCH_ROWS)};
+    int widest = search.top.widest, row = find_names(&search, NAMED_PERCENT);
+    if (!row)
+        row = find_names(&search, LEAST_NAMED_PERCENT);
+    if (!row) {
+        row = grid->range.top;
+        while (widest > 2 && table_top_filled(&search.top, row) <= 1)
+            row++;
     }
-    /* A header names four columns in five; failing that, more than half. */
-    int index = find_names(grid, rows, count, (widest * 4 + 4) / 5);
-    if (index < 0)
-        index = find_names(grid, rows, count, widest / 2 + 1);
-    if (index < 0) {
-        index = 0;
-        while (widest > 2 && rows[index].filled <= 1)
-            index++;
-    }
-    int row = grid->range.top + index;
-    bool has_body = row < grid->range.bottom || rows[index].filled > 2;
-    bool is_title = rows[index].filled == 1 && rows[index].left == grid->range.left && widest > 1;
+    const RowProfile *own = profile_of(&search, row);
+    bool has_body = row < grid->range.bottom || own->filled > 2;
+    bool is_title = own->filled == 1 && own->left == grid->range.left && widest > 1;
     return (RowVerdict){.row = row,
                         .why = has_body && !is_title ? table_header_reason(grid, row) : NULL};
 }

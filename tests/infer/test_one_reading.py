@@ -60,6 +60,8 @@ def test_every_command_reads_a_grid_alike(xlmason, tmp_path, case):
         assert xlmason.tool("read_source", path=name)["record_count"] == 4
         [block] = json.loads(xlmason("inspect", name, "--json").stdout)["sheets"][0]["blocks"]
         assert (block["header_row"], block["data"]) == (header, f"A{first}:C{last}")
+        survey = xlmason.tool("inspect_xlsx_template", path=name)
+        assert survey["suggested_header_row"] == header
 
     ordered = sorted(case.records, key=lambda record: -record[1])
     done = grid(edit(xlmason, path, op("sort", by="B desc")))

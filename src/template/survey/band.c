@@ -1,7 +1,8 @@
 /*
- * Finds the header band. The labels are the first full row that reads as labels. The band goes on
- * through rows that read as codes, markers or help; and further, over an example or a spacer, when
- * the sheet's own structure (validations, pane, formulas, formats) starts just below.
+ * Finds the header band. The table finder offers the full rows at the top. Unlike a table, a
+ * template may have codes, markers or help there, so the labels are the first that reads as labels.
+ * The band goes on through such rows; and further, over an example or a spacer, when the sheet's
+ * own structure (validations, pane, formulas, formats) starts just below.
  */
 #include "template/survey/band.h"
 
@@ -9,6 +10,7 @@
 #include "book/layout.h"
 #include "book/table.h"
 #include "book/validation.h"
+#include "infer/table.h"
 #include "template/survey/profile.h"
 
 #define LAST_HEADER_ROW 60 /* A page of instructions may come first. */
@@ -104,15 +106,6 @@ static bool has_wide_merge(Band *band, int number)
     return false;
 }
 
-static int count_constants(Sheet *sheet, int number)
-{
-    const Row *cells = sheet_row(sheet, number);
-    int count = 0;
-    for (int i = 0; i < cells->count; i++)
-        count += cell_constant(sheet, &cells->cells[i]).kind != VALUE_EMPTY;
-    return sheet_row_format(sheet, number).hidden ? 0 : count;
-}
-
 /* The last row of the merged cells that begin in this one, if they are a header's height. */
 static int merged_down_to(Band *band, int number)
 {
@@ -192,24 +185,47 @@ static int settle_labels(Band *band, int first)
     return first;
 }
 
+static int last_filled_column(Sheet *sheet, int last_row)
+{
+    int count = 0;
+    for (int r = 1; r <= last_row; r++) {
+        const Row *cells = sheet_row(sheet, r);
+        int last = cells->count - 1;
+        while (last >= 0 && value_is_blank(cell_value(&cells->cells[last])))
+            last--;
+        if (last >= 0)
+            count = MAX(count, cell_column(&cells->cells[last]));
+    }
+    return count;
+}
+
+/* A template's formulas and hidden rows are its machinery, and name no column. */
+static GridCell shown_constant(const void *data, Address at)
+{
+    Sheet *sheet = ((const Band *)data)->sheet;
+    const Cell *cell = sheet_cell(sheet, at);
+    if (!cell || cell->kind == VALUE_EMPTY || sheet_row_format(sheet, at.row).hidden)
+        return (GridCell){0};
+    return (GridCell){.value = cell_constant(sheet, cell)};
+}
+
 static int find_labels(Band *band)
 {
-    int counts[LAST_HEADER_ROW + 2], widest = 0, first_full = 0;
-    for (int r = 1; r <= LAST_HEADER_ROW + 1; r++) {
-        counts[r] = count_constants(band->sheet, r);
-        widest = MAX(widest, counts[r]);
-    }
-    for (int r = 1; r <= LAST_HEADER_ROW; r++) {
-        if (!most(counts[r], widest, FULL))
-            continue;
-        first_full = first_full ? first_full : r;
+    Range range = {.top = 1, .left = 1, .bottom = LAST_HEADER_ROW + 1};
+    range.right = last_filled_column(band->sheet, range.bottom);
+    CellGrid grid = {.range = range, .cell = shown_constant, .data = band};
+    TableTop top = table_top(&grid, range.bottom);
+    int first = table_top_full_row(&top, 1, FULL);
+    for (int r = first; r && r <= LAST_HEADER_ROW; r = table_top_full_row(&top, r + 1, FULL)) {
         if (!reads_as_labels(row(band, r)))
             continue;
         int labels = settle_labels(band, r);
-        if (labels != r || counts[r + 1] <= counts[r] || !has_wide_merge(band, r))
+        bool groups_columns =
+            table_top_filled(&top, r + 1) > table_top_filled(&top, r) && has_wide_merge(band, r);
+        if (labels != r || !groups_columns)
             return labels;
     }
-    return MAX(first_full, 1);
+    return first && first <= LAST_HEADER_ROW ? first : 1;
 }
 
 static bool is_set_apart(const RowProfile *p)
@@ -505,25 +521,11 @@ static int find_codes(Band *band)
     return hidden;
 }
 
-static int count_columns(Band *band)
-{
-    int count = 0;
-    for (int r = 1; r <= band->header + BAND_DEPTH; r++) {
-        const Row *cells = sheet_row(band->sheet, r);
-        int last = cells->count - 1;
-        while (last >= 0 && value_is_blank(cell_value(&cells->cells[last])))
-            last--;
-        if (last >= 0)
-            count = MAX(count, cell_column(&cells->cells[last]));
-    }
-    return count;
-}
-
 void survey_band(Survey *survey, KnownRows known)
 {
     Band band = {.survey = survey, .sheet = survey->sheet};
     band.header = find_labels(&band);
-    survey->column_count = count_columns(&band);
+    survey->column_count = last_filled_column(band.sheet, band.header + BAND_DEPTH);
     int start = survey->column_count ? find_data_start(&band) : 1;
     survey->data_start_row = known.data_start_row ? known.data_start_row : start;
     survey->header_row = known.header_row ? known.header_row : band.header;
