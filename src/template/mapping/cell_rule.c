@@ -1,14 +1,7 @@
-#include "template/mapping/cell_rule.h"
-
-#include "base/format/format.h"
+/* Reads a column's rule, and says what it does. cell_value.c applies it. */
 #include "base/text.h"
-#include "base/value/coerce.h"
-#include "base/value/number.h"
-#include "infer/meaning.h"
-#include "infer/spelling.h"
 #include "infer/unit.h"
-#include "source/page/html.h"
-#include "template/mapping/record_lua.h"
+#include "template/mapping/cell_rule_parts.h"
 
 static const Param RULE[] = {
     {"field", PARAM_TEXT},
@@ -33,32 +26,6 @@ static const Param RULE[] = {
 };
 
 enum { CONVERTED_DECIMALS = 6 };
-
-/* Literal text, and then a field unless that is -1. */
-typedef struct {
-    char *literal;
-    int field;
-    char *member; /* For a list of objects: the member to take from each. */
-    FieldReading reading;
-} Term;
-
-struct CellRule {
-    RuleScope *scope;
-    json_t *json; /* In its long form. */
-    GArray *terms;
-    bool is_field, is_plain; /* One term, which is a field; and nothing is done to it. */
-    Value constant, fallback, if_empty;
-    double times;
-    RecordExpression expression;
-    int item, skip, places;
-    bool rounds, strips_markup;
-    int max_length, cut_count;
-    int unit_field; /* That names each record's unit, or -1. */
-    const char *split, *separator, *from, *to;
-    GHashTable *table; /* JSON values by case-folded key. */
-    Format *format;
-    GString *scratch;
-};
 
 void rule_scope_init(RuleScope *scope, Records *records, Arena *text)
 {
@@ -93,13 +60,6 @@ void cell_rule_free(CellRule *rule)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CellRule, cell_rule_free)
 
-/* Reading a rule */
-
-static Term *last_term(const CellRule *rule)
-{
-    return &g_array_index(rule->terms, Term, rule->terms->len - 1);
-}
-
 /* "images.src" is the member "src" of each item of the list "images". */
 static bool find_member(const Records *records, const char *name, Term *term)
 {
@@ -112,11 +72,6 @@ static bool find_member(const Records *records, const char *name, Term *term)
         }
     }
     return false;
-}
-
-static bool takes_items(const CellRule *rule)
-{
-    return rule->item || rule->skip || rule->split || rule->separator;
 }
 
 static bool add_term(CellRule *rule, char *literal, const char *name, FieldType type,
@@ -293,227 +248,6 @@ CellRule *cell_rule_new(RuleScope *scope, json_t *json, GError **error)
                      !records_is_list(scope->records, last_term(rule)->field) &&
                      last_term(rule)->field != scope->each_field;
     return g_steal_pointer(&rule);
-}
-
-/* Applying it */
-
-static Value keep_text(const CellRule *rule, const GString *text)
-{
-    return text->len
-               ? value_text_sized(arena_strndup(rule->scope->text, text->str, text->len), text->len)
-               : value_empty();
-}
-
-static Value kept(const CellRule *rule, Value value)
-{
-    return value.kind == VALUE_TEXT ? value_text(arena_strdup(rule->scope->text, value.text))
-                                    : value;
-}
-
-static Value look_up(const CellRule *rule, Value value)
-{
-    if (!rule->table)
-        return value;
-    g_autofree char *text = value_to_string(value);
-    g_autofree char *key = g_utf8_casefold(text, -1);
-    const json_t *found = g_hash_table_lookup(rule->table, key);
-    if (found)
-        return kept(rule, json_to_value(found));
-    return rule->fallback.kind == VALUE_EMPTY ? value : value_empty();
-}
-
-static void append_item(const CellRule *rule, GString *out, const Term *term, const json_t *item)
-{
-    g_auto(GStrv) keys = g_strsplit(term->member ? term->member : "", ".", -1);
-    for (char **key = keys; *key; key++)
-        item = json_object_get(item, *key);
-    /* Long whole numbers, and what is nested, are kept as they are written. */
-    bool as_written = json_is_object(item) || json_is_array(item) || json_is_integer(item);
-    g_autofree char *written = as_written ? json_compact(item) : NULL;
-    Value value = written ? value_text(written) : json_to_value(item);
-    value = rule->is_field ? look_up(rule, value) : value;
-    if (value_is_blank(value))
-        return;
-    if (out->len)
-        g_string_append(out, rule->separator ? rule->separator : ", ");
-    value_append(out, value);
-}
-
-static bool is_itemized(const CellRule *rule, const Term *term)
-{
-    return takes_items(rule) || term->field == rule->scope->each_field ||
-           records_is_list(rule->scope->records, term->field);
-}
-
-/* `only` is the one item to take, from 1; or 0 for all that are not skipped. */
-static Value join_items(const CellRule *rule, const Term *term, const json_t *items, int only)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = (size_t)rule->skip; i < json_array_size(items); i++) {
-        const json_t *item = json_array_get(items, i);
-        if (only && (size_t)only != i + 1)
-            continue;
-        /* "a.jpg, #N/A" would pass for a list. */
-        if (json_is_string(item) && !rule->table) {
-            CellError met = source_error_of(json_to_value(item));
-            if (met != ERR_NONE)
-                return value_text(cell_error_name(met));
-        }
-        append_item(rule, text, term, item);
-    }
-    return keep_text(rule, text);
-}
-
-static Value term_value(const CellRule *rule, const Term *term, int row)
-{
-    const RuleScope *scope = rule->scope;
-    Value value = records_value(scope->records, row, term->field);
-    if (!is_itemized(rule, term) || source_error_of(value) != ERR_NONE)
-        return field_clean(&term->reading, value, scope->text);
-    g_autoptr(json_t) items = records_items(scope->records, term->field, value, rule->split);
-    int only = term->field == scope->each_field ? scope->each_item + 1 : rule->item;
-    if (!takes_items(rule) && !only && records_traits(scope->records, term->field)->is_gallery)
-        only = 1;
-    return join_items(rule, term, items, only);
-}
-
-static Value items_of_result(const CellRule *rule, Value result)
-{
-    g_autofree char *text = value_to_string(result);
-    g_auto(GStrv) parts = g_strsplit(text, rule->split, -1);
-    g_autoptr(json_t) items = json_array();
-    for (char **part = parts; *part; part++)
-        if (*g_strstrip(*part))
-            json_array_append_new(items, json_text(*part));
-    return join_items(rule, &(Term){.field = -1}, items, rule->item);
-}
-
-/* Nothing when all of its fields are empty, so that no bare " - " is written. */
-static Value text_value(const CellRule *rule, int row)
-{
-    GString *text = g_string_truncate(rule->scratch, 0);
-    bool any = rule->terms->len == 1;
-    EACH_ITEM (const Term, term, rule->terms) {
-        Value value = term->field < 0 ? value_empty() : term_value(rule, term, row);
-        /* "Mug #N/A" would pass for a title. */
-        if (source_error_of(value) != ERR_NONE)
-            return value;
-        any |= !value_is_blank(value);
-        g_string_append(text, term->literal);
-        value_append(text, value);
-    }
-    g_string_truncate(text, any ? strlen(g_strstrip(text->str)) : 0);
-    return keep_text(rule, text);
-}
-
-static const char *stated_unit(const CellRule *rule, int row)
-{
-    if (rule->unit_field < 0)
-        return rule->from;
-    Value unit = records_value(rule->scope->records, row, rule->unit_field);
-    return unit.kind == VALUE_TEXT ? unit.text : NULL;
-}
-
-static bool as_number(const CellRule *rule, int row, Value *value, GError **error)
-{
-    if (value_is_blank(*value) || (value->kind == VALUE_NUMBER && !rule->to))
-        return true;
-    SpelledNumber spelled = {0};
-    if (value->kind != VALUE_NUMBER &&
-        (value->kind != VALUE_TEXT || !spelled_number(value->text, value->length, &spelled))) {
-        g_autofree char *text = value_to_string(*value);
-        return fail(error, FAIL_INPUT, "'%.40s' is no number", text);
-    }
-    char decimal = rule->is_field && spelled.unit.length ? last_term(rule)->reading.decimal : '.';
-    if (rule->scope->is_preview)
-        decimal = spelled.decimal ? spelled.decimal : '.';
-    if (rule->scope->is_preview && spelled.doubt)
-        return fail(error, FAIL_REFUSED, "only the whole field can tell its decimal mark");
-    double number =
-        value->kind == VALUE_TEXT ? spelled_number_value(&spelled, decimal) : value->number;
-    g_autofree char *own_unit =
-        spelled.unit.length ? g_strndup(spelled.unit.start, (size_t)spelled.unit.length) : NULL;
-    const char *from = own_unit ? own_unit : stated_unit(rule, row);
-    double factor = 1;
-    if (rule->to && !from)
-        return fail(error, FAIL_USAGE, "the value has no unit: give the source's unit as \"from\"");
-    if (rule->to && !units_factor(from, rule->to, &factor, error))
-        return false;
-    *value = value_number(number * factor);
-    return true;
-}
-
-static Value formatted(const CellRule *rule, Value value)
-{
-    double number;
-    if (value.kind == VALUE_TEXT && (format_kind_is_temporal(format_kind(rule->format))
-                                         ? date_parse_iso(value.text, false, &number)
-                                         : number_parse(value.text, value.length, &number)))
-        value = value_number(number);
-    GString *text = g_string_truncate(rule->scratch, 0);
-    return value.kind == VALUE_NUMBER && format_append(text, rule->format, value, false)
-               ? keep_text(rule, text)
-               : value;
-}
-
-/* As in a formula, an error in a field that it reads is its result. */
-static bool expression_value(CellRule *rule, int row, Value *out, GError **error)
-{
-    bool worked = record_expression_value(&rule->expression, rule->scope, row, out, error);
-    CellError met = record_expression_error(rule->scope);
-    if (met == ERR_NONE)
-        return worked;
-    g_clear_error(error);
-    *out = value_text(cell_error_name(met));
-    return true;
-}
-
-static Value finished_text(CellRule *rule, Value value)
-{
-    if (value.kind == VALUE_TEXT && rule->strips_markup && text_has_markup(value.text)) {
-        g_autofree char *plain = html_to_plain(value.text);
-        value = kept(rule, value_text(plain));
-    }
-    if (value.kind != VALUE_TEXT || !rule->max_length)
-        return value;
-    size_t length = text_fitting_words(value.text, (size_t)rule->max_length);
-    if (length == value.length)
-        return value;
-    rule->cut_count++;
-    return value_text_sized(arena_strndup(rule->scope->text, value.text, length), length);
-}
-
-bool cell_rule_value(CellRule *rule, int row, Value *out, GError **error)
-{
-    if (rule->is_plain) {
-        const Term *term = last_term(rule);
-        *out = records_value(rule->scope->records, row, term->field);
-        if (term->reading.respelled)
-            *out = field_clean(&term->reading, *out, rule->scope->text);
-        return true;
-    }
-    Value value = rule->is_field     ? term_value(rule, last_term(rule), row)
-                  : rule->terms->len ? text_value(rule, row)
-                                     : rule->constant;
-    if (rule->expression.reads && !expression_value(rule, row, &value, error))
-        return false;
-    if (source_error_of(value) != ERR_NONE && !rule->table && rule->fallback.kind == VALUE_EMPTY) {
-        *out = value;
-        return true;
-    }
-    if (rule->expression.reads && takes_items(rule))
-        value = items_of_result(rule, value);
-    if (!rule->is_field || !is_itemized(rule, last_term(rule)))
-        value = look_up(rule, value);
-    value = finished_text(rule, value);
-    if (rule->rounds && !as_number(rule, row, &value, error))
-        return false;
-    if (rule->rounds && value.kind == VALUE_NUMBER)
-        value = value_number(coerce_round(value.number * rule->times, rule->places, ROUND_NEAREST));
-    if (value_is_blank(value))
-        value = kept(rule, rule->if_empty.kind == VALUE_EMPTY ? rule->fallback : rule->if_empty);
-    *out = rule->format ? formatted(rule, value) : value_is_blank(value) ? value_empty() : value;
-    return true;
 }
 
 bool cell_rule_keeps_text(const CellRule *rule)

@@ -1,0 +1,48 @@
+/* A rule as cell_rule.c has read it, for cell_value.c to apply. */
+#pragma once
+
+#include "base/format/format.h"
+#include "template/mapping/cell_rule.h"
+#include "template/mapping/record_lua.h"
+
+/* Literal text, and then a field unless that is -1. */
+typedef struct {
+    char *literal;
+    int field;
+    char *member; /* For a list of objects: the member to take from each. */
+    FieldReading reading;
+} Term;
+
+struct CellRule {
+    RuleScope *scope;
+    json_t *json; /* In its long form. */
+    GArray *terms;
+    bool is_field, is_plain; /* One term, which is a field; and nothing is done to it. */
+    Value constant, fallback, if_empty;
+    double times;
+    RecordExpression expression;
+    int item, skip, places;
+    bool rounds, strips_markup;
+    int max_length, cut_count;
+    int unit_field; /* That names each record's unit, or -1. */
+    const char *split, *separator, *from, *to;
+    GHashTable *table; /* JSON values by case-folded key. */
+    Format *format;
+    GString *scratch;
+};
+
+static inline Term *last_term(const CellRule *rule)
+{
+    return &g_array_index(rule->terms, Term, rule->terms->len - 1);
+}
+
+static inline bool takes_items(const CellRule *rule)
+{
+    return rule->item || rule->skip || rule->split || rule->separator;
+}
+
+static inline bool is_itemized(const CellRule *rule, const Term *term)
+{
+    return takes_items(rule) || term->field == rule->scope->each_field ||
+           records_is_list(rule->scope->records, term->field);
+}
