@@ -178,6 +178,23 @@ def test_a_colour_and_its_legend_require_a_column(xlmason, legend):
     assert faults(fill(xlmason, sheet, ["A1"])) == [("missing_required", "B2", "empty")]
 
 
+@pytest.mark.parametrize(
+    ("formula", "blamed"),
+    [
+        ('VLOOKUP(INDIRECT(ADDRESS(ROW(),1)),Needs!$A:$C,COLUMN(),0)<>""', []),
+        ('OFFSET(Needs!$A$1,0,COLUMN()-1)="must"', []),
+        ("LEN(INDIRECT(ADDRESS(ROW(),COLUMN())))>4", ["C2"]),
+        ("LEN(OFFSET($A2,0,COLUMN()-1))>4", ["C2"]),
+    ],
+)
+def test_where_indirect_leads_decides_whether_red_judges_a_value(xlmason, formula, blamed):
+    sheet = form(["Kind", "Title", "Fabric"])
+    sheet.parent.create_sheet("Needs").append(["Cup", "must", "must"])
+    red = PatternFill("solid", bgColor="FF0000")
+    sheet.conditional_formatting.add("A2:C9", FormulaRule([formula], fill=red))
+    assert [fault[1] for fault in faults(fill(xlmason, sheet, ["Cup", "Mug", "Stone"]))] == blamed
+
+
 def test_red_that_never_looks_at_its_cell_means_required(xlmason):
     sheet = form(LABELS)
     red = PatternFill("solid", bgColor="FF0000")

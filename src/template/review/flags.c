@@ -3,15 +3,13 @@
 
 #include "base/cancel.h"
 #include "base/text.h"
-#include "book/name.h"
 #include "book/style.h"
 #include "calc/conditional.h"
-#include "formula/token.h"
+#include "template/review/reach.h"
 
 #define RULE_CHARACTERS 120
 #define RED_MARGIN 30 /* Of 255: by this much red must outdo green and blue. */
 #define NOTE_BYTES 120
-#define DEEPEST_NAMES 4
 
 /* What the template's colours say of one column. */
 typedef struct {
@@ -95,31 +93,21 @@ static FlagPaint *paint_for(RuleWatch *watch, const ConditionalRule *rule)
     return paint;
 }
 
-/* Whether the formula, whose references are as seen from `origin`, may read the cell `at`. */
-static bool may_read(Sheet *sheet, const char *formula, Address origin, Address at, int depth)
+/* Whether it asks which column it is in, as one rule for all of a table's columns does. */
+static bool picks_columns(const char *formula)
 {
-    const char *function = "";
-    EACH_TOKEN (token, formula) {
-        if (token.kind == TOKEN_FUNCTION)
-            function = token.name;
-        bool only_its_place =
-            !g_ascii_strcasecmp(function, "ROW") || !g_ascii_strcasecmp(function, "COLUMN");
-        if (token.kind == TOKEN_SYMBOL && token.symbol == ')')
-            function = "";
-        if (token.kind == TOKEN_REFERENCE && !only_its_place &&
-            (!token.sheet || text_equal_nocase(token.sheet, sheet->name)) &&
-            range_contains(reference_seen_from(&token.reference, origin, at), at))
-            return true;
-        if (token.kind == TOKEN_TABLE || !g_ascii_strcasecmp(function, "INDIRECT") ||
-            !g_ascii_strcasecmp(function, "OFFSET"))
-            return true;
-        const DefinedName *name =
-            token.kind == TOKEN_NAME ? book_find_name(sheet->book, sheet, token.name) : NULL;
-        if (name && (depth == DEEPEST_NAMES ||
-                     may_read(sheet, name->formula, (Address){1, 1}, at, depth + 1)))
-            return true;
-    }
-    return false;
+    return g_regex_match_simple("\\bCOLUMN\\(\\s*\\)", formula, G_REGEX_CASELESS, 0);
+}
+
+static bool reads_own_cell(Sheet *sheet, const ConditionalRule *rule, Address at)
+{
+    if (rule->kind != CONDITION_FORMULA || !rule->formulas[0])
+        return true;
+    if (!rule_may_read(sheet, rule, at, at))
+        return false;
+    /* One that looks up what a category requires also covers the category's own column. */
+    Address beside = {at.row, at.column == 1 ? 2 : at.column - 1};
+    return !picks_columns(rule->formulas[0]) || rule_may_read(sheet, rule, beside, beside);
 }
 
 /* A rule that never looks at the cell paints it whether it is filled or not: "required here". */
@@ -127,8 +115,7 @@ static bool judges_value(RuleWatch *watch, const ConditionalRule *rule, Address 
 {
     FlagPaint *paint = paint_for(watch, rule);
     if (paint->column != at.column)
-        paint->reads_cell = rule->kind != CONDITION_FORMULA || !rule->formulas[0] ||
-                            may_read(watch->audit->sheet, rule->formulas[0], rule->origin, at, 0);
+        paint->reads_cell = reads_own_cell(watch->audit->sheet, rule, at);
     paint->column = at.column;
     return paint->reads_cell;
 }
