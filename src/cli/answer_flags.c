@@ -16,6 +16,7 @@ static const struct {
     [ANSWER_SHORTEN] = {"shorten"},
     [ANSWER_CONFIRM] = {"yes"},
     [ANSWER_EXISTING] = {"existing", true},
+    [ANSWER_KEY] = {"key", true},
     [ANSWER_DECIMAL] = {"decimal", true},
     [ANSWER_DATE_ORDER] = {"date_order", true},
     [ANSWER_RULE] = {"rule"},
@@ -160,6 +161,9 @@ char *fill_command_line(const Invocation *invocation, const char *template, cons
             append_word(line, json_string_value(item));
     }
     EACH_ITEM (const FillAnswer, answer, answers)
-        append_answer(line, answer);
+        if (answer->kind != ANSWER_READY_ONLY)
+            append_answer(line, answer);
+    if (answers_have(answers, ANSWER_READY_ONLY))
+        append_answer(line, &(FillAnswer){.kind = ANSWER_READY_ONLY});
     return g_string_free(line, false);
 }

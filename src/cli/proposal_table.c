@@ -19,7 +19,9 @@ static char *describe_origin(const Feed *feed)
 {
     const Proposal *proposal = feed->proposal;
     if (!proposal->field)
-        return g_strdup(json_object_get(proposal->rule, "value") ? "(one value)" : "(a unit)");
+        return proposal->follows
+                   ? g_strdup_printf("(goes with %s)", column_name(proposal->follows).text)
+                   : g_strdup("(one value)");
     g_autofree char *steps = feeds_describe_rule(proposal->rule);
     const char *basis = feed->basis == FEED_REMEMBERED ? "remembered" : "";
     if (!*steps && !*basis)

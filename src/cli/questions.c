@@ -14,6 +14,7 @@ enum {
     VALUES_LISTED = 5, /* For each column, off a terminal. */
     COLUMNS_LISTED = 20,
     HELP_ROWS = 3,
+    GIVEN_CHARACTERS = 30,
     SKIP_OFFERED_FROM = 3,
 };
 
@@ -23,6 +24,7 @@ typedef struct {
     const FillQuestion *question;
     GArray *choices; /* QuestionChoice: the question's own, or what a search found. */
     GStringChunk *texts;
+    bool has_searched;
     int optional_count; /* Of the open questions, like the next. */
     int values_in_column;
 } Prompt;
@@ -73,7 +75,10 @@ static void print_hint(const FillQuestion *question)
     g_autoptr(GString) hint = g_string_new(question->choices->len ? "Type a letter" : "");
     const char *joint = hint->len ? ", or" : "Type";
     AnswerKind kind = question->typed.kind;
-    if (question->entries->len > question->choices->len)
+    if (question->kind == QUESTION_FINDING && question->takes_text && kind == ANSWER_ENTRY) {
+        g_autofree char *given = value_quote(value_text(question->typed.subject), GIVEN_CHARACTERS);
+        g_string_append_printf(hint, "%s what your source should say in place of %s", joint, given);
+    } else if (question->entries->len > question->choices->len)
         g_string_append_printf(hint, "%s words to search its %u entries", joint,
                                question->entries->len);
     else if (question->takes_text && !question->entries->len)
@@ -144,7 +149,7 @@ static ReplyOutcome give(const Prompt *prompt, FillAnswer answer)
         screen_say(INK_BAD, "  %s", error->message);
         return REPLY_AGAIN;
     }
-    bool changes_row = answer_is_about_column(&answer) && answer.kind != ANSWER_ENTRY;
+    bool changes_row = answer_is_about_column(&answer) && prompt->question->kind != QUESTION_VALUE;
     if (changes_row && (*answer.text || prompt->question->kind != QUESTION_FIELD))
         print_proposal_row(
             prompt->interview,
@@ -260,10 +265,13 @@ static ReplyOutcome take_text(Prompt *prompt, const char *text)
         g_ptr_array_set_size(fields, 0);
     if (!question->entries->len && !fields->len)
         return give(prompt, with_text(question->typed, text));
-    if (!entries->len && !fields->len) {
-        screen_say(INK_NOTICE, "  No entry has that. Try a shorter word.");
-        return REPLY_AGAIN;
-    }
+    bool is_missed = question->entries->len && !entries->len;
+    if (is_missed)
+        screen_say(INK_NOTICE, "  No entry has that; to write it all the same, put it in quotes. "
+                               "The list begins:");
+    for (guint i = 0; is_missed && i < MIN(question->entries->len, ENTRIES_FOUND + 1); i++)
+        g_ptr_array_add(entries, question->entries->pdata[i]);
+    prompt->has_searched = true;
     g_array_set_size(prompt->choices, 0);
     for (guint i = 0; i < MIN(entries->len, ENTRIES_FOUND); i++)
         offer(prompt, entries->pdata[i], NULL, with_text(question->typed, entries->pdata[i]));
@@ -274,13 +282,14 @@ static ReplyOutcome take_text(Prompt *prompt, const char *text)
     if (!question->entries->len)
         offer(prompt, label, NULL, with_text(question->typed, text));
     print_choices(prompt->choices);
-    screen_say(INK_FAINT, "%sType a letter, or search again.",
+    screen_say(INK_FAINT, "%sType a letter or search again. Enter goes back.",
                entries->len > ENTRIES_FOUND ? "There are more. " : "");
     return REPLY_AGAIN;
 }
 
 static void reset_choices(Prompt *prompt)
 {
+    prompt->has_searched = false;
     g_array_set_size(prompt->choices, 0);
     g_array_append_vals(prompt->choices, prompt->question->choices->data,
                         prompt->question->choices->len);
@@ -307,7 +316,7 @@ static ReplyOutcome take_line(Prompt *prompt, const char *line)
 {
     const FillQuestion *question = prompt->question;
     bool is_table = question->kind == QUESTION_PROPOSALS;
-    if ((!*line || (is_table && is_yes(line))) && question->usual >= 0)
+    if ((!*line || (is_table && is_yes(line))) && question->usual >= 0 && !prompt->has_searched)
         return give(prompt,
                     g_array_index(question->choices, QuestionChoice, question->usual).answer);
     if (!*line) {
@@ -473,8 +482,10 @@ void questions_leave(void *data, const Interview *interview, const GPtrArray *op
     const Questioner *questioner = data;
     const Job *job = interview_job(interview);
     g_autoptr(GArray) answers = answers_new();
+    /* The flag would set aside more than was chosen, so those questions are asked again. */
     EACH_ITEM (const FillAnswer, answer, job->answers)
-        answers_add(answers, *answer);
+        if (answer->kind != ANSWER_READY_ONLY || !answer->subject)
+            answers_add(answers, *answer);
     view_pause(questioner->view);
     if (questioner->has_asked) {
         screen_say(INK_PLAIN, "\nTo go on from here:");

@@ -1,7 +1,8 @@
 #include "template/report.h"
 
 #define SAMPLE_CHARACTERS 40
-#define UNUSED_SHOWN 40
+#define UNUSED_SHOWN 12
+#define SHORTEST_SERIES 3
 
 static void add_line(GPtrArray *lines, GString *line)
 {
@@ -20,7 +21,8 @@ void report_totals(GPtrArray *lines, const Survey *survey, const FillTotals *tot
     add_line(lines, line);
 }
 
-static GString *column_line(const Survey *survey, int column, const char *origin, Value sample)
+static GString *column_line(const Survey *survey, int column, const char *origin, const char *joint,
+                            Value sample)
 {
     g_autofree char *title = survey_column_title(survey, column);
     g_autofree char *quoted = value_quote(sample, SAMPLE_CHARACTERS);
@@ -29,7 +31,7 @@ static GString *column_line(const Survey *survey, int column, const char *origin
     if (value_is_blank(sample))
         g_string_append(line, ", always empty");
     else
-        g_string_append_printf(line, ", such as %s", quoted);
+        g_string_append_printf(line, "%s %s", joint, quoted);
     return line;
 }
 
@@ -47,22 +49,89 @@ static void report_unused(GPtrArray *lines, const json_t *fields)
     add_line(lines, line);
 }
 
+static int column_of(const Survey *survey, const json_t *item)
+{
+    return survey_find_column(survey, json_get_text(item, "column", ""), NULL);
+}
+
+/* "Images" for "Images, item 2"; NULL unless taking that item is all that is done. */
+static char *series_stem(const json_t *item)
+{
+    g_autofree char *end = g_strdup_printf(", item %d", json_get_int(item, "item", 0));
+    const char *from = json_get_text(item, "from", "");
+    bool is_plain = g_str_has_suffix(from, end) && !json_object_get(item, "conversion");
+    return is_plain ? g_strndup(from, strlen(from) - strlen(end)) : NULL;
+}
+
+/* How many neighbouring columns, from this one on, take one item after the other of a list. */
+static int series_length(const Survey *survey, const json_t *items, size_t start)
+{
+    const json_t *first = json_array_get(items, start), *next;
+    g_autofree char *stem = series_stem(first);
+    int length = 1;
+    for (; stem && (next = json_array_get(items, start + (size_t)length)); length++) {
+        g_autofree char *next_stem = series_stem(next);
+        if (g_strcmp0(stem, next_stem) ||
+            json_get_int(next, "item", 0) != json_get_int(first, "item", 0) + length ||
+            column_of(survey, next) != column_of(survey, first) + length)
+            break;
+    }
+    return length;
+}
+
+static char *series_line(const Survey *survey, const json_t *first, int length)
+{
+    int column = column_of(survey, first), item = json_get_int(first, "item", 0);
+    g_autofree char *stem = series_stem(first);
+    g_autofree char *title = survey_column_title(survey, column);
+    return g_strdup_printf("  %s to %s ← %s, items %d to %d", title,
+                           column_name(column + length - 1).text, stem, item, item + length - 1);
+}
+
+static GString *mapped_line(const Survey *survey, const json_t *item)
+{
+    GString *line = column_line(survey, column_of(survey, item), json_get_text(item, "from", ""),
+                                json_get_flag(item, "is_constant", false) ? ":" : ", such as",
+                                json_to_value(json_object_get(item, "sample")));
+    if (json_get_text(item, "conversion", NULL))
+        g_string_append_printf(line, " (%s)", json_get_text(item, "conversion", ""));
+    if (json_get_flag(item, "written_by_model", false))
+        g_string_append(line, " [written by the model]");
+    if (json_get_flag(item, "given_by_plan", false))
+        g_string_append(line, " [from the plan]");
+    return line;
+}
+
+static void report_columns(GPtrArray *lines, const Survey *survey, const json_t *items)
+{
+    g_autoptr(GString) cleared = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        const json_t *item = json_array_get(items, i);
+        int length = series_length(survey, items, i);
+        if (length >= SHORTEST_SERIES) {
+            g_ptr_array_add(lines, series_line(survey, item, length));
+            i += (size_t)length - 1;
+        } else if (json_get_flag(item, "is_constant", false) &&
+                   value_is_blank(json_to_value(json_object_get(item, "sample")))) {
+            g_autofree char *title = survey_column_title(survey, column_of(survey, item));
+            g_string_append_printf(cleared, "%s%s", cleared->len ? ", " : "", title);
+        } else {
+            add_line(lines, mapped_line(survey, item));
+        }
+    }
+    if (cleared->len)
+        g_ptr_array_add(lines, g_strconcat("  Always empty: ", cleared->str, NULL));
+}
+
 void report_mapping(GPtrArray *lines, const Survey *survey, const json_t *provenance)
 {
     g_ptr_array_add(
         lines, g_strdup_printf("  From %s, %d record(s):", json_get_text(provenance, "source", ""),
                                json_get_int(provenance, "records", 0)));
-    EACH_JSON (item, json_object_get(provenance, "columns")) {
-        int column = survey_find_column(survey, json_get_text(item, "column", ""), NULL);
-        GString *line = column_line(survey, column, json_get_text(item, "from", ""),
-                                    json_to_value(json_object_get(item, "sample")));
-        if (json_get_text(item, "conversion", NULL))
-            g_string_append_printf(line, " (%s)", json_get_text(item, "conversion", ""));
-        if (json_get_flag(item, "written_by_model", false))
-            g_string_append(line, " [written by the model]");
-        add_line(lines, line);
-    }
+    report_columns(lines, survey, json_object_get(provenance, "columns"));
     report_unused(lines, json_object_get(provenance, "unused_fields"));
+    EACH_JSON (item, json_object_get(provenance, "untranslated"))
+        g_ptr_array_add(lines, g_strconcat("  ", json_string_value(item), NULL));
     EACH_JSON (item, json_object_get(provenance, "notes"))
         g_ptr_array_add(lines, g_strconcat("  ", json_string_value(item), NULL));
 }
@@ -75,6 +144,7 @@ void report_given_rows(GPtrArray *lines, const Survey *survey, const FillRequest
         for (size_t r = 0; r < json_array_size(rows) && value_is_blank(sample); r++)
             sample = json_to_value(json_array_get(json_array_get(rows, r), (size_t)place));
         add_line(lines, column_line(survey, request->columns[place],
-                                    "written by the model, not mapped from a source", sample));
+                                    "written by the model, not mapped from a source", ", such as",
+                                    sample));
     }
 }

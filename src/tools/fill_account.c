@@ -91,9 +91,15 @@ static void credit_user(FillCall *call)
         EACH_ITEM (const FillAnswer, answer, job->answers)
             is_users |= answer->kind == ANSWER_CONSTANT &&
                         survey_find_column(call->survey, answer->column, NULL) == column;
-        if (is_users)
+        /* A plan does not say who wrote it. */
+        if (job->replay && !is_users && json_object_get(entry, "written_by_model"))
+            json_object_set_new(entry, "given_by_plan", json_true());
+        if (is_users || job->replay)
             json_object_del(entry, "written_by_model");
     }
+    /* The user has just been asked about each value that needed it. */
+    if (job->mapped_by_user)
+        json_object_del(call->mapped->provenance, "untranslated");
     g_autoptr(json_t) calls = json_pack("[O]", call->arguments);
     const char *foreign = plan_foreign_source(calls, job->sources);
     if (foreign)
@@ -101,6 +107,24 @@ static void credit_user(FillCall *call)
             json_object_get(call->mapped->provenance, "notes"),
             json_sprintf("%s is none of your sources: its values were written by the model",
                          foreign));
+}
+
+/* A value of a product that was held back is no sample of the result. */
+static void sample_wanted_rows(FillCall *call)
+{
+    const Mapped *mapped = call->mapped;
+    EACH_JSON (entry, json_object_get(mapped->provenance, "columns")) {
+        guint place;
+        if (!g_ptr_array_find_with_equal_func(mapped->columns, json_get_text(entry, "column", ""),
+                                              g_str_equal, &place) ||
+            json_object_get(entry, "is_constant"))
+            continue;
+        Value sample = value_empty();
+        for (int row = 0; row < mapped->row_count && value_is_blank(sample); row++)
+            if (call->extras.wanted[row])
+                sample = mapped_row(mapped, row)[place];
+        json_object_set_new(entry, "sample", json_from_value(sample));
+    }
 }
 
 void fill_keep_account(FillCall *call)
@@ -114,6 +138,8 @@ void fill_keep_account(FillCall *call)
         return;
     }
     count_records(call);
+    if (call->extras.wanted)
+        sample_wanted_rows(call);
     if (call->context->job)
         credit_user(call);
     report_mapping(lines, call->survey, call->mapped->provenance);

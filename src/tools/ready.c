@@ -8,6 +8,8 @@
 #include "template/todo.h"
 #include "tools/fill_template.h"
 
+enum { FAULTY_COLUMNS_NAMED = 5 };
+
 /* The fills are made again for each part, so they must be mappings that add rows to one sheet. */
 static const ReviewedSheet *splittable_sheet(const FreshDraft *fresh)
 {
@@ -178,6 +180,35 @@ static GArray *list_todo_rows(const FreshDraft *whole, const Findings *blockers,
     return rows;
 }
 
+static char *describe_faults(const Survey *survey, const GArray *rows)
+{
+    g_autofree int *counts = g_new0(int, MAX_COLUMNS + 1);
+    EACH_ITEM (const TodoRow, row, rows) {
+        int last = 0;
+        EACH_ITEM (const TodoFault, fault, row->faults) {
+            if (fault->column != last)
+                counts[fault->column]++;
+            last = fault->column;
+        }
+    }
+    GString *text = g_string_new(NULL);
+    for (int named = 0; named <= FAULTY_COLUMNS_NAMED; named++) {
+        int worst = 0;
+        for (int column = 1; column <= MAX_COLUMNS; column++)
+            worst = counts[column] > counts[worst] ? column : worst;
+        if (!worst)
+            break;
+        g_autofree char *title = survey_column_title(survey, worst);
+        if (named == FAULTY_COLUMNS_NAMED)
+            g_string_append(text, " and more");
+        else
+            g_string_append_printf(text, "%s%s in %d%s", named ? ", " : "", title, counts[worst],
+                                   named ? "" : " row(s)");
+        counts[worst] = 0;
+    }
+    return g_string_free(text, false);
+}
+
 static bool make_todo(ToolContext *context, const FreshDraft *whole, const Findings *blockers,
                       const bool *held, const guint *heads, ReadySplit *split, GError **error)
 {
@@ -191,6 +222,7 @@ static bool make_todo(ToolContext *context, const FreshDraft *whole, const Findi
     if (!survey || !todo_mark(survey, g_array_index(todo->review->sheets, ReviewedSheet, 0).sheet,
                               rows, error))
         return false;
+    split->faults = describe_faults(survey, rows);
     const char *output = context->job->output;
     g_autofree char *stem =
         g_strdup_printf("%.*s-todo", (int)(file_extension(output) - output), output);
@@ -226,5 +258,6 @@ void ready_split_clear(ReadySplit *split)
 {
     g_free(split->draft);
     g_free(split->todo_path);
+    g_free(split->faults);
     g_clear_pointer(&split->todo, g_bytes_unref);
 }

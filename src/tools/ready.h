@@ -14,6 +14,7 @@ typedef struct {
     GBytes *todo;
     char *todo_path; /* An unused name beside the job's result. */
     int ready_rows, held_rows;
+    char *faults; /* Where most lie: "C (Title) in 9 row(s), D (Price) in 2". */
 } ReadySplit;
 
 void ready_split_clear(ReadySplit *split);

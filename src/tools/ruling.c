@@ -36,6 +36,37 @@ static void add_line(Ruling *ruling, const char *verb, const Finding *finding, c
     g_ptr_array_add(ruling->lines, g_string_free(line, false));
 }
 
+/* The empty columns that share a reason take one line, since there may be dozens. */
+static void add_gaps(Ruling *ruling, GPtrArray *gaps, GPtrArray *reasons)
+{
+    while (gaps->len) {
+        const Finding *first = gaps->pdata[0];
+        const char *reason = reasons->pdata[0];
+        g_autoptr(GString) columns = g_string_new(NULL);
+        int count = 0;
+        for (guint i = 0; i < gaps->len;) {
+            const Finding *gap = gaps->pdata[i];
+            if (gap->code != first->code || g_strcmp0(gap->sheet, first->sheet) ||
+                g_strcmp0(reasons->pdata[i], reason)) {
+                i++;
+                continue;
+            }
+            g_string_append_printf(columns, "%s%s", count++ ? ", " : "",
+                                   column_name(gap->column).text);
+            g_ptr_array_remove_index(gaps, i);
+            g_ptr_array_remove_index(reasons, i);
+        }
+        if (count == 1)
+            add_line(ruling, "Accepted", first, reason);
+        else
+            g_ptr_array_add(ruling->lines,
+                            g_strdup_printf("Accepted %s at %s: required cells are empty in %d "
+                                            "columns: %s. Reason: %s",
+                                            finding_code_info(first->code)->name, first->sheet,
+                                            count, columns->str, reason));
+    }
+}
+
 static void add_notes(Ruling *ruling, const Findings *findings)
 {
     unsigned notes = 0;
@@ -91,6 +122,8 @@ Ruling ruling_make(const Findings *findings, const GArray *acceptances, GPtrArra
                      .lines = g_ptr_array_new_with_free_func(g_free),
                      .accepted = acceptances_new()};
     g_autoptr(GPtrArray) blocking = g_ptr_array_new();
+    g_autoptr(GPtrArray) gaps = g_ptr_array_new();
+    g_autoptr(GPtrArray) gap_reasons = g_ptr_array_new();
     guint shown_before = shown->len, place;
     bool has_error = false;
     Miss worst = MISS_NONE;
@@ -108,7 +141,12 @@ Ruling ruling_make(const Findings *findings, const GArray *acceptances, GPtrArra
                 ? find_acceptance(acceptances, findings, finding, was_shown, &miss)
                 : NULL;
         if (acceptance) {
-            add_line(&ruling, "Accepted", finding, acceptance->reason);
+            if (finding_is_gap(finding) && finding->column && finding->sheet) {
+                g_ptr_array_add(gaps, finding);
+                g_ptr_array_add(gap_reasons, (char *)acceptance->reason);
+            } else {
+                add_line(&ruling, "Accepted", finding, acceptance->reason);
+            }
             acceptances_add(ruling.accepted, acceptance_of(finding, acceptance->reason));
             continue;
         }
@@ -118,6 +156,7 @@ Ruling ruling_make(const Findings *findings, const GArray *acceptances, GPtrArra
         worst = MAX(worst, miss);
     }
     findings_add_copies(ruling.blockers, blocking);
+    add_gaps(&ruling, gaps, gap_reasons);
     add_notes(&ruling, findings);
     ruling.next = advice(has_error, worst);
     return ruling;

@@ -31,11 +31,13 @@ typedef struct {
     FreshDraft *work; /* Those, or the ones that the last fill left. */
     Diff *diff;
     Findings *findings;
+    char *held_back; /* For the report, or NULL. */
 } Gate;
 
 static void gate_clear(Gate *gate)
 {
     g_free(gate->output);
+    g_free(gate->held_back);
     draft_notes_free(gate->notes);
     g_clear_pointer(&gate->file, g_bytes_unref);
     g_clear_pointer(&gate->diff, diff_free);
@@ -316,6 +318,9 @@ static bool store(Gate *gate, const Ruling *ruling, ToolAnswer *answer, GError *
         .remarks = context->job ? context->job->remarks : NULL,
     };
     JobReport report = store_report(&stored);
+    /* Last, where a long report does not push it off the screen. */
+    if (gate->held_back)
+        g_ptr_array_add(report.lines, g_strdup(gate->held_back));
     answer->json = json_pack("{sb s[] so so}", "stored", true, "blockers", "path",
                              json_text(context->job ? context->job->output : gate->output),
                              "report", store_report_lines(&report));
@@ -404,9 +409,9 @@ static bool store_ready_products(ToolContext *context, const Ruling *whole, Tool
     g_auto(ReadySplit) split = {0};
     if (!ready_split(context, whole->blockers, &split, error))
         return false;
-    g_autofree char *advice =
-        g_strdup_printf("Mend the marked cells there, then fill the same template with %s %s.",
-                        option_name("from", NULL).text, split.todo_path);
+    g_autofree char *advice = g_strdup_printf(
+        "The faults: %s. Mend the marked cells there, then fill the same template with %s %s.",
+        split.faults, option_name("from", NULL).text, split.todo_path);
     if (!split.draft)
         return file_write(split.todo_path, split.todo, error) &&
                fail(error, FAIL_REFUSED,
@@ -420,10 +425,9 @@ static bool store_ready_products(ToolContext *context, const Ruling *whole, Tool
         refuse(context, &ruling, "", answer);
         return true;
     }
-    g_ptr_array_add(ruling.lines,
-                    g_strdup_printf("Held back: %d of %d row(s), which are in %s. %s",
-                                    split.held_rows, split.held_rows + split.ready_rows,
-                                    split.todo_path, advice));
+    gate.held_back =
+        g_strdup_printf("Held back: %d of %d row(s), which are in %s. %s", split.held_rows,
+                        split.held_rows + split.ready_rows, split.todo_path, advice);
     if (!file_write(split.todo_path, split.todo, error))
         return false;
     context->job->todo_path = g_steal_pointer(&split.todo_path);

@@ -10,6 +10,8 @@ import pytest
 from conftest import BINARY, PROJECT
 from model_server import call, play
 from openpyxl import Workbook, load_workbook
+from openpyxl.formatting.rule import FormulaRule
+from openpyxl.styles import PatternFill
 from openpyxl.worksheet.datavalidation import DataValidation
 
 FILL = ("fill", "t.xlsx", "--from", "p.csv", "-o", "out.xlsx")
@@ -229,10 +231,90 @@ def test_ready_only_holds_back_whole_families_and_takes_them_back(xlmason, famil
     ]  # fmt: skip
 
 
-def test_holding_back_is_offered_on_a_terminal(xlmason, families):
-    said = converse(xlmason, "a")
-    assert "1 row(s) are stored, and 3 go to a to-do workbook" in said
-    assert "--ready-only" in printed_command(said) and len(stored(xlmason, top=3)) == 1
+def test_setting_products_aside_settles_only_its_own_question(xlmason, families):
+    said = converse(xlmason, "a", "Gloss")
+    assert "1 of 4 row(s) then go to a to-do workbook" in said
+    assert [row[0] for row in stored(xlmason, top=3)] == ["P-1", "007", "P-2"]
+    assert "The faults: B (Title) in 1 row(s)." in " ".join(said.split())
+    assert_flags_do_the_same(xlmason, said, top=3)
+
+
+def test_one_value_is_set_aside_and_the_next_is_still_asked_for(xlmason):
+    given(xlmason, [["SKU", "Finish"]], "SKU,Finish\nA1,odd\nA2,queer\n", {"B": "Matt,Gloss"})
+    said = converse(xlmason, "Set aside the products with this value", "Matt")
+    assert stored(xlmason) == [["A2", "Matt"]] and "such as 'A2'" in said
+
+
+def test_answers_outlive_a_fill_in_which_no_product_passes(xlmason):
+    given(xlmason, [["SKU", "Title", "Brand"]], "SKU,Title\nA1,Teapot\n", longest={"B": 3})
+    said = converse(xlmason, 'Brand="Kiln"', "Set those products aside", status=1)
+    assert "no product passes" in said and printed_command(said)[-2:] == ["--set", "Brand=Kiln"]
+
+
+def test_a_wrong_value_is_typed_anew_in_the_sources_unit(xlmason):
+    rows = [["SKU", "Weight (kg)"], ["Required", "Must be greater than 0"]]
+    given(xlmason, rows, "SKU,Weight (g)\nA1,0.0\nA2,1500\n")
+    said = converse(xlmason, "", "250")
+    assert stored(xlmason, top=3) == [["A1", 0.25], ["A2", 1.5]]
+    assert_flags_do_the_same(xlmason, said, top=3)
+
+
+def test_earlier_products_can_be_updated_from_the_terminal(xlmason):
+    given(xlmason, [["SKU", "Title", "Stock"]], "SKU,Title,Stock\nK-17,Mug,1\nK-23,Jug,2\n")
+    xlmason(*FILL)
+    (xlmason.folder / "out.xlsx").replace(xlmason.folder / "t.xlsx")
+    (xlmason.folder / "p.csv").write_text("SKU,Stock\nK-23,9\n")
+    said = converse(xlmason, "c", "/back", "Update them")
+    assert stored(xlmason) == [["K-17", "Mug", 1], ["K-23", "Jug", 9]]
+    assert_flags_do_the_same(xlmason, said)
+
+
+def test_a_search_that_finds_nothing_shows_the_list(xlmason):
+    shelves = ",".join(f"Shelf {n}" for n in range(20))
+    given(xlmason, [["SKU", "Aisle"], ["Optional", "Required"]], "SKU\nA1\n", {"B": shelves})
+    assert "The list begins" in converse(xlmason, "crockery", "b")
+    assert stored(xlmason, top=3) == [["A1", "Shelf 1"]]
+
+
+def test_the_column_that_decides_what_is_required_is_asked_for_first(xlmason):
+    labels = ["SKU", "Voltage", "Fabric", "Kind"]
+    given(xlmason, [labels], "SKU\nA1\n", {"D": "Lamp,Shirt"})
+    book = load_workbook(xlmason.folder / "t.xlsx")
+    red, grey = (PatternFill("solid", bgColor=colour) for colour in ("FF0000", "BBBBBB"))
+    for column, kind, other in ("B", "Lamp", "Shirt"), ("C", "Shirt", "Lamp"):
+        for formula, fill in (f'AND($D2="{kind}",{column}2="")', red), (f'$D2="{other}"', grey):
+            rule = FormulaRule([formula], fill=fill)
+            book.active.conditional_formatting.add(f"{column}2:{column}99", rule)
+    guide = book.create_sheet("Fields")
+    for row in [["Field", "Required"], *([label, "Yes"] for label in labels)]:
+        guide.append(row)
+    book.save(xlmason.folder / "t.xlsx")
+
+    def asked(*flags):
+        event = json.loads(xlmason(*FILL, "--json", *flags, status=1).stdout.splitlines()[0])
+        return [question["column"] for question in event["questions"]]
+
+    assert asked() == ["D"]
+    assert asked("--set", "Kind=Shirt") == ["C"]
+    assert asked("--accept", "missing_required:Kind") == ["B", "C"]
+
+
+def test_the_report_folds_what_repeats(xlmason):
+    labels = ["SKU", "Image 1", "Image 2", "Image 3", "Hue*", "Grain*", "Glaze", "Rim"]
+    urls = ",".join(f"https://shop.test/{n}.jpg" for n in range(3))
+    given(xlmason, [labels], f'SKU,Images\nA1,"{urls}"\n')
+    flags = ["--set", "Glaze=", "--set", "Rim=", "--save-plan", "plan.json"]
+    flags += ["--accept", "missing_required:E", "--accept", "missing_required:F"]
+    said = xlmason(*FILL, "--yes", *flags).stdout
+    assert "B (Image 1) to D ← Images, items 1 to 3" in said
+    assert "Always empty: G (Glaze), H (Rim)" in said
+    assert said.count("Accepted") == 1 and "empty in 2 columns: E, F" in said
+
+
+def test_a_replay_credits_no_model(xlmason, shop):
+    xlmason(*FILL, "--yes", "--set", "Brand=Kiln", "--save-plan", "plan.json")
+    said = xlmason(*FILL, "--plan", "plan.json").stdout
+    assert "a constant: 'Kiln' [from the plan]" in said and "model" not in said
 
 
 def test_a_text_template_gets_a_to_do_workbook_too(xlmason):

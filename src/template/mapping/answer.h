@@ -16,11 +16,14 @@ typedef enum {
     /* About the whole fill. */
     ANSWER_CONFIRM,    /* The sure proposals are right. */
     ANSWER_EXISTING,   /* `text` is "keep" or "replace". */
+    ANSWER_KEY,        /* The earlier rows are updated, and found by the column in `text`. */
     ANSWER_DECIMAL,    /* `text` is "point" or "comma". */
     ANSWER_DATE_ORDER, /* `text` is "dmy" or "mdy". */
     ANSWER_RULE,       /* `text` is a further rule that `column` must keep. */
     ANSWER_ACCEPT,     /* The warning with the code `text`, in `column`, for the cause `subject`. */
-    ANSWER_READY_ONLY, /* Products with a fault go to a to-do workbook. */
+    /* Products with a fault go to a to-do workbook. With a `subject`, which is a cause or a value
+     * in `column`, the other faults are still asked about. */
+    ANSWER_READY_ONLY,
 } AnswerKind;
 
 /* Texts that its kind does not use are NULL. */

@@ -299,8 +299,14 @@ static char *describe_origin(const CellRule *rule)
 void cell_rule_describe(const CellRule *rule, json_t *entry)
 {
     json_object_set_new(entry, "from", json_take_text(describe_origin(rule)));
+    if (rule->item)
+        json_object_set_new(entry, "item", json_integer(rule->item));
+    if (!rule->is_field && !rule->terms->len && !rule->expression.reads)
+        json_object_set_new(entry, "is_constant", json_true());
     const char *currency = rule->is_field ? last_term(rule)->reading.currency : NULL;
-    if (rule->to)
+    if (rule->to && !g_strcmp0(rule->from, rule->to))
+        json_object_set_new(entry, "conversion", json_sprintf("in %s", rule->to));
+    else if (rule->to)
         json_object_set_new(
             entry, "conversion",
             json_sprintf("%s to %s", rule->from ? rule->from : "its own unit", rule->to));

@@ -26,6 +26,8 @@ CellRule *cell_rule_new(RuleScope *scope, json_t *json, GError **error);
 void cell_rule_free(CellRule *rule);
 
 bool cell_rule_value(CellRule *rule, int row, Value *out, GError **error);
+/* The record's value as the rule's table would look it up; empty unless that is one field's. */
+Value cell_rule_given_value(const CellRule *rule, int row);
 
 bool cell_rule_keeps_text(const CellRule *rule);
 /* Whether it reads this field, and with `directly`, passes it on without calculating. */

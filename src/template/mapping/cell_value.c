@@ -220,3 +220,9 @@ bool cell_rule_value(CellRule *rule, int row, Value *out, GError **error)
     *out = rule->format ? formatted(rule, value) : value_is_blank(value) ? value_empty() : value;
     return true;
 }
+
+Value cell_rule_given_value(const CellRule *rule, int row)
+{
+    bool is_one_value = rule->is_field && !is_itemized(rule, last_term(rule));
+    return is_one_value ? term_value(rule, last_term(rule), row) : value_empty();
+}

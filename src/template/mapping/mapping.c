@@ -451,7 +451,8 @@ static void account(Mapper *mapper)
     Mapped *mapped = mapper->mapped;
     const Records *records = mapper->records;
     mapped->keep_text = g_new0(bool, mapped->columns->len);
-    json_t *columns = json_array(), *unused = json_array(), *notes = json_array();
+    json_t *columns = json_array(), *unused = json_array(), *notes = json_array(),
+           *untranslated = json_array();
     for (int kind = 0; kind < ROW_KINDS; kind++)
         EACH_ITEM (Binding, binding, mapper->bindings[kind])
             json_array_append_new(columns, account_for(mapper, kind, binding));
@@ -461,13 +462,13 @@ static void account(Mapper *mapper)
     EACH_ITEM (Join, join, mapped->joins)
         account_for_join(mapper, join);
     EACH_MEMBER (key, rule, json_object_get(mapper->arguments, "mapping"))
-        note_untranslated(mapper, key, rule, notes);
+        note_untranslated(mapper, key, rule, untranslated);
     EACH (const Records, source, mapped->sources)
         for (guint note = 0; note < source->notes->len; note++)
             json_array_append_new(notes, json_text(source->notes->pdata[note]));
-    mapped->provenance =
-        json_pack("{sosisososo}", "source", json_text(records->name), "records", records->count,
-                  "columns", columns, "unused_fields", unused, "notes", notes);
+    mapped->provenance = json_pack("{so si so so so so}", "source", json_text(records->name),
+                                   "records", records->count, "columns", columns, "unused_fields",
+                                   unused, "notes", notes, "untranslated", untranslated);
 }
 
 Mapped *mapping_gather(Root *root, const json_t *arguments, const json_t *flags, Records *opened,

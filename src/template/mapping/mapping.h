@@ -46,9 +46,10 @@ typedef struct {
     /* Without sheet or cells. One about a column has that column's key as details["column"]. */
     Findings *findings;
     /*
-     * For the final report: {"source", "records", "notes": [TEXT], "unused_fields": [NAME],
-     * "columns": [{"column": KEY, "from": TEXT, "sample"?, "conversion"?, "written_by_model"?}]}.
-     * The last is true for a constant, a table or an expression.
+     * For the final report: {"source", "records", "notes": [TEXT], "untranslated": [TEXT],
+     * "unused_fields": [NAME], "columns": [{"column": KEY, "from": TEXT, "sample"?, "item"?,
+     * "is_constant"?, "conversion"?, "written_by_model"?}]}. The last is true for a constant, a
+     * table or an expression.
      */
     json_t *provenance;
 

@@ -1,6 +1,8 @@
 #include "template/match/feeds.h"
 
 #include "base/text.h"
+#include "base/value/number.h"
+#include "template/mapping/cell_rule.h"
 #include "template/match/namesakes.h"
 
 const char *feeds_samples(const Feeds *feeds, const char *field)
@@ -16,6 +18,35 @@ const Proposal *feeds_proposed(const Feeds *feeds, int column)
         if (((Proposal *)feeds->proposed->pdata[i])->column == column)
             return feeds->proposed->pdata[i];
     return NULL;
+}
+
+/* The writer makes a number of text such as "0.50". */
+static bool is_written_as(Value value, Value written)
+{
+    double number;
+    if (value.kind == VALUE_TEXT && written.kind == VALUE_NUMBER)
+        return number_parse(value.text, value.length, &number) && number == written.number;
+    return value_identical(value, written);
+}
+
+char *feeds_given_value(const Feeds *feeds, int column, Value written)
+{
+    json_t *json = feeds_rule(feeds, column, true);
+    if (!json || !feeds->records)
+        return NULL;
+    Arena text = {0};
+    RuleScope scope;
+    rule_scope_init(&scope, feeds->records, &text);
+    CellRule *rule = cell_rule_new(&scope, json, NULL);
+    Value value, given = value_empty();
+    for (int row = 0; rule && row < feeds->records->count && value_is_blank(given); row++)
+        if (cell_rule_value(rule, row, &value, NULL) && is_written_as(value, written))
+            given = cell_rule_given_value(rule, row);
+    char *found = value_is_blank(given) ? NULL : value_to_string(given);
+    cell_rule_free(rule);
+    rule_scope_clear(&scope);
+    arena_clear(&text);
+    return found;
 }
 
 /* Takes the rule. */
@@ -322,10 +353,12 @@ char *feeds_describe_rule(const json_t *rule)
                         g_strdup_printf("from item %d on", json_get_int(rule, "skip", 0) + 1));
     else if (json_object_get(rule, "separator"))
         g_ptr_array_add(steps, g_strdup("all items"));
-    if (json_object_get(rule, "to"))
+    const char *unit = json_get_text(rule, "to", NULL);
+    if (unit && !g_strcmp0(unit, json_get_text(rule, "from", NULL)))
+        g_ptr_array_add(steps, g_strdup_printf("in %s", unit));
+    else if (unit)
         g_ptr_array_add(steps, g_strdup_printf("%s%sto %s", json_get_text(rule, "from", ""),
-                                               json_object_get(rule, "from") ? " " : "",
-                                               json_get_text(rule, "to", "")));
+                                               json_object_get(rule, "from") ? " " : "", unit));
     if (json_object_get(rule, "times"))
         g_ptr_array_add(steps, g_strdup_printf("× %g", json_get_number(rule, "times", 1)));
     if (json_is_true(json_object_get(rule, "text")))

@@ -66,6 +66,8 @@ bool feeds_await_confirming(const Feeds *feeds, int column);
 char *feeds_describe_rule(const json_t *rule);
 /* What the matcher proposed for the column, whatever came of it; or NULL. */
 const Proposal *feeds_proposed(const Feeds *feeds, int column);
+/* The source's value from which the column got `written`; NULL if that cannot be told. */
+char *feeds_given_value(const Feeds *feeds, int column, Value written);
 /* "" for a field without values. */
 const char *feeds_samples(const Feeds *feeds, const char *field);
 

@@ -7,7 +7,7 @@
 #include "tools/ready.h"
 
 enum {
-    ENTRIES_OFFERED = 8,
+    ENTRIES_OFFERED = 12,
     NEAREST_OFFERED = 5,
     LONG_LIST = 200, /* In one, many entries are spelled somewhat like any value. */
     SAMPLES_SHOWN = 3,
@@ -21,7 +21,7 @@ typedef struct {
     const ReviewedSheet *reviewed;
     Rules *rules; /* Of the draft, where a dependent list has its inputs. */
     GPtrArray *open;
-    char *held_detail; /* What holding back would do; NULL when that is no way out. */
+    Findings *set_aside; /* The blockers whose products go to the to-do workbook. Borrowed. */
 } Asker;
 
 /* The cells of one blocker. */
@@ -93,16 +93,66 @@ static bool wants_feeding(const Asker *asker, const Blocked *blocked)
            ((int)blocked->empty == rows || (!is_fed && (int)blocked->empty * 2 > rows));
 }
 
+static bool can_set_aside(const Asker *asker, const Blocked *blocked)
+{
+    return !wants_feeding(asker, blocked) && ready_can_hold_back(asker->fresh, blocked->finding);
+}
+
+/* By which a choice to set products aside names a finding of its column. */
+static const char *fault_name(const Finding *finding)
+{
+    return finding->cause ? finding->cause : finding_code_info(finding->code)->name;
+}
+
+static bool is_set_aside(const Interview *interview, int column, const char *subject)
+{
+    EACH_ITEM (const FillAnswer, answer, interview->job->answers) {
+        if (answer->kind != ANSWER_READY_ONLY)
+            continue;
+        int named =
+            answer->column ? survey_find_column(interview->survey, answer->column, NULL) : 0;
+        if (!answer->subject || (named == column && g_str_equal(answer->subject, subject)))
+            return true;
+    }
+    return false;
+}
+
+/* On a terminal it settles this question alone, since a later fault may be easy to mend. */
+static void offer_to_set_aside(const Asker *asker, FillQuestion *question, const Finding *finding)
+{
+    if (!asker->interview->is_answerable) {
+        question_offer(question, "Set aside every product that still has a fault", NULL,
+                       (FillAnswer){.kind = ANSWER_READY_ONLY});
+        return;
+    }
+    g_autofree char *detail = NULL;
+    /* Only a column's first value gets the count: for the others the draft is out of date. */
+    const GPtrArray *open = asker->open;
+    const FillQuestion *previous = open->len > 1 ? open->pdata[open->len - 2] : NULL;
+    bool follows_value =
+        question->kind == QUESTION_VALUE && previous && previous->column == question->column;
+    if (!follows_value && !asker->interview->entry_column) {
+        int ready, held;
+        g_ptr_array_add(asker->set_aside, (Finding *)finding);
+        ready_count(asker->fresh, asker->set_aside, &ready, &held);
+        g_ptr_array_set_size(asker->set_aside, (int)asker->set_aside->len - 1);
+        detail = g_strdup_printf("%d of %d row(s) then go to a to-do workbook", held, ready + held);
+    }
+    question_offer(question,
+                   question->kind == QUESTION_VALUE ? "Set aside all that are not in the list"
+                                                    : "Set those products aside",
+                   detail, (FillAnswer){.kind = ANSWER_READY_ONLY, .subject = fault_name(finding)});
+}
+
 static void offer_ways_out(const Asker *asker, FillQuestion *question, const Blocked *blocked,
                            const char *accepting)
 {
     const Finding *finding = blocked->finding;
-
-    if (asker->held_detail && blocked->cells->len && !wants_feeding(asker, blocked))
-        question_offer(question, "Set aside every product that still has a fault",
-                       asker->held_detail, (FillAnswer){.kind = ANSWER_READY_ONLY});
+    if (can_set_aside(asker, blocked))
+        offer_to_set_aside(asker, question, finding);
+    bool is_in_upload = finding->code != CODE_SOURCE_GAP;
     if (finding->severity == SEVERITY_WARNING)
-        question_offer(question, accepting, "the marketplace may refuse it",
+        question_offer(question, accepting, is_in_upload ? "the marketplace may refuse it" : NULL,
                        (FillAnswer){.kind = ANSWER_ACCEPT,
                                     .subject = finding->cause,
                                     .text = finding_code_info(finding->code)->name});
@@ -154,6 +204,8 @@ static void ask_for_required(const Asker *asker, const Blocked *blocked)
 static void ask_for_entry(const Asker *asker, const Blocked *blocked, const char *value, int count,
                           Address at, const GPtrArray *shortlist)
 {
+    if (can_set_aside(asker, blocked) && is_set_aside(asker->interview, blocked->column, value))
+        return;
     g_autofree char *shown = value_quote(value_text(value), SAMPLE_CHARACTERS);
     FillQuestion *question =
         question_add(asker->open, asker->interview, QUESTION_VALUE, blocked->column,
@@ -184,6 +236,10 @@ static void ask_for_entry(const Asker *asker, const Blocked *blocked, const char
     offer_entries(question, offered);
     question_offer(question, "Leave those cells empty", NULL,
                    (FillAnswer){.kind = ANSWER_ENTRY, .subject = value, .text = ""});
+    bool has_others = (guint)count < blocked->cells->len;
+    if (has_others && asker->interview->is_answerable && can_set_aside(asker, blocked))
+        question_offer(question, "Set aside the products with this value", NULL,
+                       (FillAnswer){.kind = ANSWER_READY_ONLY, .subject = value});
     offer_ways_out(asker, question, blocked, "Keep all of this column's values as they are");
 }
 
@@ -199,7 +255,8 @@ static bool ask_for_open_values(const Asker *asker, const Blocked *blocked, cons
     int asked = 0;
     for (guint i = 0; i < values->len && asked < MOST_VALUES_ASKED; i++) {
         const OpenValue *open = values->pdata[i];
-        if (is_answered(feed, open->value))
+        if (is_answered(feed, open->value) ||
+            is_set_aside(asker->interview, blocked->column, open->value))
             continue;
         ask_for_entry(asker, blocked, open->value, open->count,
                       g_array_index(blocked->cells, Address, 0), open->shortlist);
@@ -259,6 +316,22 @@ static bool ask_for_cell_values(const Asker *asker, const Blocked *blocked, cons
     return values->len > 0;
 }
 
+/* The first wrong value can be typed anew. The next draft shows those that are left. */
+static void take_replacement(const Asker *asker, FillQuestion *question, const Blocked *blocked)
+{
+    FindingCode code = blocked->finding->code;
+    bool lies_in_value =
+        code == CODE_BREAKS_RULE || code == CODE_BREAKS_LIMIT || code == CODE_INVALID_VALUE;
+    if (!lies_in_value || !blocked->cells->len)
+        return;
+    Value wrong = value_at(asker, g_array_index(blocked->cells, Address, 0));
+    EACH_ITEM (const InterviewSource, source, asker->interview->sources) {
+        g_autofree char *given = feeds_given_value(source->feeds, blocked->column, wrong);
+        if (given && !question->takes_text)
+            question_take_text(question, (FillAnswer){.kind = ANSWER_ENTRY, .subject = given});
+    }
+}
+
 static void ask_about_finding(const Asker *asker, const Blocked *blocked)
 {
     const Finding *finding = blocked->finding;
@@ -273,10 +346,13 @@ static void ask_about_finding(const Asker *asker, const Blocked *blocked)
                        (FillAnswer){.kind = ANSWER_SHORTEN, .text = length});
     }
     /* Prices outside the template's range are often in a currency that neither file names. */
-    if (feed && finding->code != CODE_INVALID_VALUE &&
+    bool is_usual = asker->reviewed && (int)blocked->cells->len * 2 > asker->reviewed->rows;
+    if (feed && is_usual && finding->code != CODE_INVALID_VALUE &&
         meaning_is(requirements_meaning(asker->interview->requirements, blocked->column),
                    MEANING_PRICE))
         question_take_text(question, (FillAnswer){.kind = ANSWER_RATE});
+    else if (feed)
+        take_replacement(asker, question, blocked);
     if (!feed && blocked->column && blocked->cells->len) {
         question_take_text(question, (FillAnswer){.kind = ANSWER_CONSTANT});
         add_entries(asker, question, g_array_index(blocked->cells, Address, 0));
@@ -316,8 +392,7 @@ static void ask_about_blocker(const Asker *asker, const Finding *finding)
     bool has_cells = blocked.column && cells->len;
     bool is_gap = has_cells && blocked.empty == cells->len;
 
-    if (answers_have(interview->job->answers, ANSWER_READY_ONLY) &&
-        !wants_feeding(asker, &blocked) && ready_can_hold_back(asker->fresh, finding))
+    if (g_ptr_array_find(asker->set_aside, finding, NULL))
         return;
     const Feed *feed = has_cells && finding->code == CODE_NOT_IN_LIST
                            ? field_feed(interview, blocked.column)
@@ -331,30 +406,17 @@ static void ask_about_blocker(const Asker *asker, const Finding *finding)
         ask_about_finding(asker, &blocked);
 }
 
-/* From left to right, since a list may depend on a column before it; then the other findings. */
-static int in_asking_order(const void *a, const void *b)
+static void find_set_aside(const Asker *asker)
 {
-    const FillQuestion *first = *(FillQuestion *const *)a, *second = *(FillQuestion *const *)b;
-    bool first_is_late = first->kind == QUESTION_FINDING && !first->takes_text;
-    bool second_is_late = second->kind == QUESTION_FINDING && !second->takes_text;
-    if (first_is_late != second_is_late)
-        return first_is_late ? 1 : -1;
-    return first->column - second->column;
-}
-
-static char *describe_holding_back(const FreshDraft *fresh, const Findings *blockers)
-{
-    g_autoptr(GPtrArray) in_products = g_ptr_array_new();
-    for (guint i = 0; i < blockers->len; i++)
-        if (ready_can_hold_back(fresh, blockers->pdata[i]))
-            g_ptr_array_add(in_products, blockers->pdata[i]);
-    if (!in_products->len)
-        return NULL;
-    int ready, held;
-    ready_count(fresh, in_products, &ready, &held);
-    return ready
-               ? g_strdup_printf("%d row(s) are stored, and %d go to a to-do workbook", ready, held)
-               : g_strdup("they go to a to-do workbook");
+    EACH (Finding, finding, asker->interview->blockers) {
+        if (!is_set_aside(asker->interview, acceptance_of(finding, NULL).column,
+                          fault_name(finding)))
+            continue;
+        Blocked blocked = find_cells(asker, finding);
+        if (can_set_aside(asker, &blocked))
+            g_ptr_array_add(asker->set_aside, finding);
+        g_array_unref(blocked.cells);
+    }
 }
 
 static bool is_asked(const GPtrArray *open, int column)
@@ -377,13 +439,14 @@ void ask_about_blockers(const Interview *interview, GPtrArray *open)
                                  ? rules_new(reviewed->sheet, reviewed->data_start_row)
                                  : NULL;
     g_autoptr(GPtrArray) found = g_ptr_array_new();
-    g_autofree char *held_detail = describe_holding_back(fresh, interview->blockers);
+    g_autoptr(GPtrArray) set_aside = g_ptr_array_new();
     Asker asker = {.interview = interview,
                    .fresh = fresh,
                    .reviewed = reviewed,
                    .rules = rules,
                    .open = found,
-                   .held_detail = held_detail};
+                   .set_aside = set_aside};
+    find_set_aside(&asker);
     for (guint i = 0; i < interview->blockers->len; i++) {
         const Finding *finding = interview->blockers->pdata[i];
         bool is_repeat = false;
@@ -392,6 +455,6 @@ void ask_about_blockers(const Interview *interview, GPtrArray *open)
         if (!is_repeat && !is_asked(open, acceptance_of(finding, NULL).column))
             ask_about_blocker(&asker, finding);
     }
-    g_ptr_array_sort(found, in_asking_order);
+    order_questions(interview, reviewed, found);
     g_ptr_array_extend(open, found, NULL, NULL);
 }

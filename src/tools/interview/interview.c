@@ -11,7 +11,7 @@
 #include "tools/interview/state.h"
 #include "tools/store.h"
 
-enum { NAMES_SHOWN = 20, NAME_CHARACTERS = 40 };
+enum { NAMES_SHOWN = 20, UNFED_SHOWN = 6, NAME_CHARACTERS = 40 };
 
 static void source_clear(void *data)
 {
@@ -60,6 +60,8 @@ static bool take_answer(Interview *interview, const FillAnswer *answer, bool is_
     if (answer->kind == ANSWER_CONFIRM)
         EACH_ITEM (const InterviewSource, source, interview->sources)
             source->feeds->confirmed = true;
+    if (answer->kind == ANSWER_KEY)
+        interview->job->key = g_intern_string(answer->text);
     if (answer->kind == ANSWER_EXISTING) {
         Existing existing = existing_parse(answer->text);
         if (existing != EXISTING_KEEP && existing != EXISTING_REPLACE)
@@ -103,6 +105,7 @@ static bool open_sources(Interview *interview, GError **error)
 static bool load(Interview *interview, GError **error)
 {
     interview->job->choices.existing = interview->own_existing;
+    interview->job->key = interview->own_key;
     g_clear_pointer(&interview->blockers, g_ptr_array_unref);
     g_clear_pointer(&interview->drafted_calls, json_decref);
     if (!open_sources(interview, error))
@@ -126,6 +129,7 @@ Interview *interview_new(ToolContext *context, GError **error)
         .sources = g_array_new(false, false, sizeof(InterviewSource)),
         .history = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
         .own_existing = job->choices.existing,
+        .own_key = job->key,
         .own_source_options = job->source_options,
         .is_answerable = true,
     };
@@ -246,14 +250,14 @@ Existing interview_usual_existing(const Interview *interview)
                                              : EXISTING_OVERWRITE;
 }
 
-static void append_names(GString *out, const GPtrArray *names)
+static void append_names(GString *out, const GPtrArray *names, guint most)
 {
-    for (guint i = 0; i < MIN(names->len, NAMES_SHOWN); i++) {
+    for (guint i = 0; i < MIN(names->len, most); i++) {
         g_autofree char *name = text_shorten(names->pdata[i], NAME_CHARACTERS);
         g_string_append_printf(out, "%s%s", i ? ", " : "", name);
     }
-    if (names->len > NAMES_SHOWN)
-        g_string_append_printf(out, " and %u more", names->len - NAMES_SHOWN);
+    if (names->len > most)
+        g_string_append_printf(out, " and %u more", names->len - most);
 }
 
 static GPtrArray *unfed_columns(const Feeds *feeds, bool with_proposals)
@@ -270,8 +274,8 @@ static bool refuse_unmatched(const InterviewSource *source, GError **error)
     g_autoptr(GPtrArray) unfed = unfed_columns(source->feeds, false);
     g_autoptr(GString) fields = g_string_new(NULL);
     g_autoptr(GString) columns = g_string_new(NULL);
-    append_names(fields, source->feeds->fields);
-    append_names(columns, unfed);
+    append_names(fields, source->feeds->fields, NAMES_SHOWN);
+    append_names(columns, unfed, NAMES_SHOWN);
     return fail(error, FAIL_REFUSED,
                 "no field of %s is matched with a column of sheet '%s'. Match them with %s.\n  "
                 "Fields: %s\n  Columns: %s",
@@ -401,12 +405,12 @@ static void remark_on_source(const Interview *interview, const InterviewSource *
     }
     GString *line = g_string_new(NULL);
     g_string_printf(line, "Columns left unmapped from %s: ", source->name);
-    append_names(line, unfed);
+    append_names(line, unfed, UNFED_SHOWN);
     if (unused->len) {
         g_string_append_printf(line, ". Proposed, but not confirmed with %s%s%s: ",
                                feeds->confirmed ? "" : option_name("yes", NULL).text,
                                feeds->confirmed ? "" : " or ", option_name("map", NULL).text);
-        append_names(line, unused);
+        append_names(line, unused, NAMES_SHOWN);
     }
     char *text = g_string_free(line, !unfed->len);
     if (text)
@@ -516,6 +520,17 @@ static bool run_unattended(Interview *interview, const Answerer *answerer, GErro
     return false;
 }
 
+/* The answers outlive a store that fails. */
+static bool store_answered(Interview *interview, const Answerer *answerer, const GPtrArray *none,
+                           GError **error)
+{
+    if (interview_store(interview, error))
+        return true;
+    if (interview->history->len && answerer->leave)
+        answerer->leave(answerer->data, interview, none);
+    return false;
+}
+
 bool interview_run(ToolContext *context, const Answerer *answerer, GError **error)
 {
     g_autoptr(Interview) interview = interview_new(context, error);
@@ -528,7 +543,7 @@ bool interview_run(ToolContext *context, const Answerer *answerer, GError **erro
         if (!open)
             return false;
         if (!open->len)
-            return interview_store(interview, error);
+            return store_answered(interview, answerer, open, error);
         if (!answerer->answer(answerer->data, interview, open))
             return leave(interview, answerer, open, error);
     }

@@ -14,7 +14,7 @@
 
 /* In the order in which they are asked, with the answers that settle each. */
 typedef enum {
-    QUESTION_EXISTING,  /* The sheet already has rows: ANSWER_EXISTING. */
+    QUESTION_EXISTING,  /* The sheet already has rows: ANSWER_EXISTING or ANSWER_KEY. */
     QUESTION_PROPOSALS, /* Are interview_feeds right? ANSWER_CONFIRM, after any corrections. */
     QUESTION_FIELD,     /* An unsure column: ANSWER_FIELD or ANSWER_CONSTANT. */
     QUESTION_CURRENCY,  /* ANSWER_RATE, or ANSWER_FIELD. */

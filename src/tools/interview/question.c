@@ -84,7 +84,8 @@ void question_free(FillQuestion *question)
 
 static FillAnswer own_answer(FillQuestion *question, FillAnswer answer)
 {
-    bool names_column = answer_is_about_column(&answer) || answer.kind == ANSWER_ACCEPT;
+    bool names_column = answer_is_about_column(&answer) || answer.kind == ANSWER_ACCEPT ||
+                        (answer.kind == ANSWER_READY_ONLY && answer.subject);
     answer.column = names_column ? question->column_key : NULL;
     answer.subject = keep(question, answer.subject);
     answer.text = keep(question, answer.text);
@@ -158,6 +159,27 @@ static char *row_sample(const Survey *survey, int row)
     return g_string_free(line, false);
 }
 
+/* By the first column that has the seller's own codes, in the earlier rows and from the source. */
+static void offer_update(const Interview *interview, FillQuestion *question)
+{
+    const Survey *survey = interview->survey;
+    int row = g_array_index(survey->occupied, int, 0);
+    for (int column = 1; column <= survey->column_count; column++) {
+        if (!interview_feeds_column(interview, column) ||
+            value_is_blank(sheet_value(survey->sheet, (Address){row, column})))
+            continue;
+        const Meaning *meaning = requirements_meaning(interview->requirements, column);
+        if (!meaning_is(meaning, MEANING_SKU) || meaning->qualifiers & QUALIFIER_PARENT)
+            continue;
+        g_autofree char *key = interview_column_key(interview, column);
+        g_autofree char *title = survey_column_title(survey, column);
+        g_autofree char *detail = g_strdup_printf("each is found by %s", title);
+        question_offer(question, "Update them", detail,
+                       (FillAnswer){.kind = ANSWER_KEY, .text = key});
+        return;
+    }
+}
+
 static void ask_about_existing(const Interview *interview, GPtrArray *open)
 {
     const Survey *survey = interview->survey;
@@ -178,6 +200,8 @@ static void ask_about_existing(const Interview *interview, GPtrArray *open)
                    (FillAnswer){.kind = ANSWER_EXISTING, .text = "replace"});
     question_offer(question, "Keep them", "they are uploaded too",
                    (FillAnswer){.kind = ANSWER_EXISTING, .text = "keep"});
+    if (usual != EXISTING_REPLACE && !answers_have(interview->job->answers, ANSWER_READY_ONLY))
+        offer_update(interview, question);
     if (usual)
         question->usual = usual == EXISTING_REPLACE ? 0 : 1;
 }
@@ -395,6 +419,7 @@ static json_t *answer_to_json(const FillAnswer *answer)
         [ANSWER_SHORTEN] = "shorten",
         [ANSWER_CONFIRM] = "confirm",
         [ANSWER_EXISTING] = "existing",
+        [ANSWER_KEY] = "key",
         [ANSWER_DECIMAL] = "decimal",
         [ANSWER_DATE_ORDER] = "date_order",
         [ANSWER_RULE] = "rule",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "template/choices.h"
+#include "template/review/review.h"
 #include "template/survey/requirements.h"
 #include "tools/interview/interview.h"
 
@@ -21,6 +22,7 @@ struct Interview {
     GArray *sources;       /* InterviewSource */
     GPtrArray *history;    /* The job's answers as they were before each new one. */
     Existing own_existing; /* The job's choices before any answer, like the next. */
+    const char *own_key;
     json_t *own_source_options;
     json_t *source_options; /* Those, with the answers about reading. */
     bool is_answerable;     /* Else the first draft may use up the records. */
@@ -63,5 +65,8 @@ void question_offer_fields(FillQuestion *question, const Feeds *feeds, const Cho
 void ask_about_mapping(const Interview *interview, GPtrArray *open);
 /* What keeps the last draft from being stored. */
 void ask_about_blockers(const Interview *interview, GPtrArray *open);
+/* Sorts those, and frees the ones that another's answer may settle. The array must not own them. */
+void order_questions(const Interview *interview, const ReviewedSheet *reviewed,
+                     GPtrArray *questions);
 /* Why no draft could be written. */
 void ask_about_failure(const Interview *interview, const GError *failure, GPtrArray *open);
