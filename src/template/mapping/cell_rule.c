@@ -41,7 +41,7 @@ void rule_scope_clear(RuleScope *scope)
 
 static void clear_term(void *data)
 {
-    Term *term = data;
+    RuleTerm *term = data;
     g_free(term->literal);
     g_free(term->member);
 }
@@ -61,7 +61,7 @@ void cell_rule_free(CellRule *rule)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CellRule, cell_rule_free)
 
 /* "images.src" is the member "src" of each item of the list "images". */
-static bool find_member(const Records *records, const char *name, Term *term)
+static bool find_member(const Records *records, const char *name, RuleTerm *term)
 {
     for (const char *dot = name; (dot = strchr(dot + 1, '.'));) {
         g_autofree char *list = g_strndup(name, (size_t)(dot - name));
@@ -78,8 +78,9 @@ static bool add_term(CellRule *rule, char *literal, const char *name, FieldType 
                      GError **error)
 {
     Records *records = rule->scope->records;
-    g_array_append_vals(rule->terms, &(Term){literal, name ? records_find(records, name) : -1}, 1);
-    Term *term = last_term(rule);
+    g_array_append_vals(rule->terms, &(RuleTerm){literal, name ? records_find(records, name) : -1},
+                        1);
+    RuleTerm *term = last_term(rule);
     if (!name)
         return true;
     if (term->field < 0 && !(*name && find_member(records, name, term)))
@@ -235,7 +236,7 @@ CellRule *cell_rule_new(RuleScope *scope, json_t *json, GError **error)
     g_autoptr(CellRule) rule = g_new0(CellRule, 1);
     rule->scope = scope;
     rule->json = rule_long_form(json, scope->records);
-    rule->terms = g_array_new(false, false, sizeof(Term));
+    rule->terms = g_array_new(false, false, sizeof(RuleTerm));
     rule->scratch = g_string_new(NULL);
     g_array_set_clear_func(rule->terms, clear_term);
     if (json_is_array(json))
@@ -261,7 +262,7 @@ bool cell_rule_reads(const CellRule *rule, int field, bool directly)
 {
     if (rule->expression.reads)
         return !directly && rule->expression.reads[field];
-    EACH_ITEM (const Term, term, rule->terms)
+    EACH_ITEM (const RuleTerm, term, rule->terms)
         if (term->field == field)
             return true;
     return false;
@@ -279,7 +280,7 @@ static char *describe_origin(const CellRule *rule)
     if (!rule->is_field)
         return lua || rule->terms->len ? g_strdup_printf("%s %s", lua ? "Lua" : "text", code)
                                        : g_strdup("a constant");
-    const Term *term = last_term(rule);
+    const RuleTerm *term = last_term(rule);
     GString *text = g_string_new(records_field_name(rule->scope->records, term->field));
     if (term->member)
         g_string_append_printf(text, ".%s", term->member);

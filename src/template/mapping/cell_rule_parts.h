@@ -11,7 +11,7 @@ typedef struct {
     int field;
     char *member; /* For a list of objects: the member to take from each. */
     FieldReading reading;
-} Term;
+} RuleTerm;
 
 struct CellRule {
     RuleScope *scope;
@@ -31,9 +31,9 @@ struct CellRule {
     GString *scratch;
 };
 
-static inline Term *last_term(const CellRule *rule)
+static inline RuleTerm *last_term(const CellRule *rule)
 {
-    return &g_array_index(rule->terms, Term, rule->terms->len - 1);
+    return &g_array_index(rule->terms, RuleTerm, rule->terms->len - 1);
 }
 
 static inline bool takes_items(const CellRule *rule)
@@ -41,7 +41,7 @@ static inline bool takes_items(const CellRule *rule)
     return rule->item || rule->skip || rule->split || rule->separator;
 }
 
-static inline bool is_itemized(const CellRule *rule, const Term *term)
+static inline bool is_itemized(const CellRule *rule, const RuleTerm *term)
 {
     return takes_items(rule) || term->field == rule->scope->each_field ||
            records_is_list(rule->scope->records, term->field);

@@ -33,7 +33,8 @@ static Value look_up(const CellRule *rule, Value value)
     return rule->fallback.kind == VALUE_EMPTY ? value : value_empty();
 }
 
-static void append_item(const CellRule *rule, GString *out, const Term *term, const json_t *item)
+static void append_item(const CellRule *rule, GString *out, const RuleTerm *term,
+                        const json_t *item)
 {
     g_auto(GStrv) keys = g_strsplit(term->member ? term->member : "", ".", -1);
     for (char **key = keys; *key; key++)
@@ -51,7 +52,7 @@ static void append_item(const CellRule *rule, GString *out, const Term *term, co
 }
 
 /* `only` is the one item to take, from 1; or 0 for all that are not skipped. */
-static Value join_items(const CellRule *rule, const Term *term, const json_t *items, int only)
+static Value join_items(const CellRule *rule, const RuleTerm *term, const json_t *items, int only)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = (size_t)rule->skip; i < json_array_size(items); i++) {
@@ -69,7 +70,7 @@ static Value join_items(const CellRule *rule, const Term *term, const json_t *it
     return keep_text(rule, text);
 }
 
-static Value term_value(const CellRule *rule, const Term *term, int row)
+static Value term_value(const CellRule *rule, const RuleTerm *term, int row)
 {
     const RuleScope *scope = rule->scope;
     Value value = records_value(scope->records, row, term->field);
@@ -90,7 +91,7 @@ static Value items_of_result(const CellRule *rule, Value result)
     for (char **part = parts; *part; part++)
         if (*g_strstrip(*part))
             json_array_append_new(items, json_text(*part));
-    return join_items(rule, &(Term){.field = -1}, items, rule->item);
+    return join_items(rule, &(RuleTerm){.field = -1}, items, rule->item);
 }
 
 /* Nothing when all of its fields are empty, so that no bare " - " is written. */
@@ -98,7 +99,7 @@ static Value text_value(const CellRule *rule, int row)
 {
     GString *text = g_string_truncate(rule->scratch, 0);
     bool any = rule->terms->len == 1;
-    EACH_ITEM (const Term, term, rule->terms) {
+    EACH_ITEM (const RuleTerm, term, rule->terms) {
         Value value = term->field < 0 ? value_empty() : term_value(rule, term, row);
         /* "Mug #N/A" would pass for a title. */
         if (source_error_of(value) != ERR_NONE)
@@ -191,7 +192,7 @@ static Value finished_text(CellRule *rule, Value value)
 bool cell_rule_value(CellRule *rule, int row, Value *out, GError **error)
 {
     if (rule->is_plain) {
-        const Term *term = last_term(rule);
+        const RuleTerm *term = last_term(rule);
         *out = records_value(rule->scope->records, row, term->field);
         if (term->reading.respelled)
             *out = field_clean(&term->reading, *out, rule->scope->text);
