@@ -25,11 +25,11 @@ static Refusal refuse_calculated_range(const Node *call, const Signature *signat
         const Parameter *parameter = signature_parameter(signature, index);
         bool fits = child->kind == NODE_OMITTED ? parameter->optional : may_give_reference(child);
         if (parameter->needs_reference && !fits)
-            return (Refusal){
-                g_strdup_printf("%s needs a range of cells here; put calculated values in cells "
-                                "of their own, or use SUMPRODUCT",
-                                signature->function->name),
-                child->start};
+            return (Refusal){.reason = g_strdup_printf(
+                                 "%s needs a range of cells here; put calculated values in cells "
+                                 "of their own, or use SUMPRODUCT",
+                                 signature->function->name),
+                             .offset = child->start};
     }
     return (Refusal){0};
 }
@@ -45,9 +45,9 @@ static Refusal refuse_repeated_variable(const Node *call, bool is_let)
             continue;
         for (guint i = 0; i < names->len; i++)
             if (text_equal_nocase(names->pdata[i], name))
-                return (Refusal){
-                    g_strdup_printf("the name %s is given twice; choose another for one", name),
-                    child->start};
+                return (Refusal){.reason = g_strdup_printf(
+                                     "the name %s is given twice; choose another for one", name),
+                                 .offset = child->start};
         g_ptr_array_add(names, (char *)name);
     }
     return (Refusal){0};
@@ -76,10 +76,11 @@ static Refusal refuse_within(const Node *node, int level)
 {
     Refusal refusal = {0};
     if (node->kind == NODE_CALL && level++ > MAX_FUNCTION_NESTING)
-        return (Refusal){g_strdup_printf("Excel nests functions at most %d deep; use IFS, SWITCH "
-                                         "or a lookup, or split the formula",
-                                         MAX_FUNCTION_NESTING),
-                         node->start};
+        return (Refusal){
+            .reason = g_strdup_printf("Excel nests functions at most %d deep; use IFS, SWITCH "
+                                      "or a lookup, or split the formula",
+                                      MAX_FUNCTION_NESTING),
+            .offset = node->start};
     if (node->kind == NODE_CALL)
         refusal = refuse_call(node);
     for (const Node *child = node->first; child && !refusal.reason; child = child->next)

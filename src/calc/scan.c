@@ -32,7 +32,7 @@ static bool visit_in_range(void *data, Sheet *sheet, int number, const Row *row,
     if (number < scan->range.top || number > scan->range.bottom)
         return number < scan->range.top;
     int first = row_seek(row, scan->range.left);
-    Row part = {row->count ? row->cells + first : NULL,
+    Row part = {.cells = row->count ? row->cells + first : NULL,
                 .count = row_seek(row, scan->range.right + 1) - first};
     return keep_going(error) && scan->visit(scan->data, sheet, number, &part, error);
 }

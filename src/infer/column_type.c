@@ -450,7 +450,8 @@ Value field_quantity(const FieldReading *reading, Value value, bool date1904, Ar
     bool is_share = value.length && value.text[value.length - 1] == '%';
     if (reading->type == FIELD_DATE && date_parse_iso(value.text, date1904, &number))
         return value_number(number);
-    if (reading->type == FIELD_NUMBER && number_parse(value.text, value.length - is_share, &number))
+    if (reading->type == FIELD_NUMBER &&
+        number_parse(value.text, is_share ? value.length - 1 : value.length, &number))
         return value_number(is_share ? coerce_to_15_digits(number / 100) : number);
     return label_is_blank(value) ? value_empty() : value;
 }
@@ -458,7 +459,8 @@ Value field_quantity(const FieldReading *reading, Value value, bool date1904, Ar
 /* The digits of "-12.50", or 0 for any other text, leading zeros included. */
 static int count_plain_digits(const char *at, const char *end)
 {
-    at += at < end && *at == '-';
+    if (at < end && *at == '-')
+        at++;
     const char *first = at;
     while (at < end && g_ascii_isdigit(*at))
         at++;

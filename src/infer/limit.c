@@ -150,7 +150,8 @@ static bool is_choice(const StatedLimit *limit, const char *text, char decimal)
     if (folded)
         length = strlen(folded);
     for (const char *line = lines ? lines : limit->pattern; line; line = strchr(line, '\n')) {
-        line += *line == '\n';
+        if (*line == '\n')
+            line++;
         if (strcspn(line, "\n") == length &&
             !g_ascii_strncasecmp(line, folded ? folded : text, length))
             return true;
@@ -250,7 +251,8 @@ static bool begins_with_date(const char *pattern, const char *text)
 static bool is_date(const char *patterns, const char *text)
 {
     for (const char *pattern = patterns; pattern; pattern = strchr(pattern, '\n')) {
-        pattern += *pattern == '\n';
+        if (*pattern == '\n')
+            pattern++;
         if (begins_with_date(pattern, text))
             return true;
     }

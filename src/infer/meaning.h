@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/error.h"
+#include "base/value/value.h"
 
 /* The meanings that code tells apart. The vocabulary has more, which are MEANING_OTHER. */
 typedef enum {
@@ -136,5 +136,7 @@ bool url_is_well_formed(const char *text);
 /* Whether an address or file name ends as a picture's does, its query aside. */
 bool url_names_image(const char *text);
 
+/* The error that a value is, or spells in any language's Excel: "#NV". Else ERR_NONE. */
+CellError value_error_meant(Value value);
 /* Whether it holds an HTML tag or entity. "5 < 6 & 7" holds none. */
 bool text_has_markup(const char *text);

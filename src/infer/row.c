@@ -8,6 +8,7 @@
 
 #define SENTENCE_SPACES 4 /* Labels of five words are rare. */
 #define UNSPACED_SENTENCE_CHARACTERS 16
+#define FIRST_UNSPACED_LEAD_BYTE 0xE3 /* In UTF-8, Chinese and Japanese begin here. */
 
 static bool is_spaces(Value value)
 {
@@ -70,8 +71,10 @@ static void profile_text(RowProfile *profile, Value value)
     int spaces = 0, unspaced = 0, dots = 0;
     bool digit = false, capital = false, joined = false, foreign = false;
     for (const char *p = value.text; *p && spaces < SENTENCE_SPACES; p++) {
-        spaces += g_ascii_isspace(*p) && g_ascii_isspace(p[1]) == 0 && p[1];
-        unspaced += (unsigned char)*p >= 0xE3;
+        if (g_ascii_isspace(*p) && p[1] && !g_ascii_isspace(p[1]))
+            spaces++;
+        if ((unsigned char)*p >= FIRST_UNSPACED_LEAD_BYTE)
+            unspaced++;
         foreign |= (unsigned char)*p >= 0x80;
         digit |= g_ascii_isdigit(*p);
         capital |= g_ascii_isupper(*p);
@@ -132,10 +135,12 @@ RowProfile grid_profile(const CellGrid *grid, int row)
         bool text = value.kind == VALUE_TEXT;
         profile.left = profile.filled++ ? profile.left : column;
         profile.right = column;
-        profile.distinct += !text || g_hash_table_add(seen, (char *)value.text);
+        if (!text || g_hash_table_add(seen, (char *)value.text))
+            profile.distinct++;
         profile.content = profile.content * 31 + (text ? text_hash_string(value.text) : 1);
         profile.figures += value_is_figure(value);
-        profile.counted += value_figure(value) == profile.filled;
+        if (value_figure(value) == profile.filled)
+            profile.counted++;
         if (cell.style)
             profile_style(&profile, cell.style);
         if (text)

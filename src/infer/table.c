@@ -265,7 +265,8 @@ static bool adds_up(const CellGrid *grid, int row, const double *sums)
         bool is_pending = value_identical(value, PENDING_VALUE) && row == grid->range.bottom &&
                           label_is_total(label_of(grid, row).text);
         figures += !isnan(number);
-        equal += is_pending || fabs(number - sums[i]) < fabs(sums[i]) * ROUNDING_SHARE;
+        if (is_pending || fabs(number - sums[i]) < fabs(sums[i]) * ROUNDING_SHARE)
+            equal++;
     }
     return equal && equal * 2 >= figures;
 }

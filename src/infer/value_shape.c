@@ -1,10 +1,11 @@
 /* The tests of values that infer/meaning.h declares. */
 #include "base/text.h"
 #include "infer/meaning.h"
+#include "infer/vocabulary.h"
 
 #include <string.h>
 
-enum { ISBN_LENGTH = 10, ISBN_MODULUS = 11 };
+enum { ISBN_LENGTH = 10, ISBN_MODULUS = 11, LONGEST_ERROR_BYTES = 20 };
 
 bool barcode_has_shape(const char *text)
 {
@@ -70,10 +71,26 @@ bool url_names_image(const char *text)
     return false;
 }
 
+CellError value_error_meant(Value value)
+{
+    if (value.kind != VALUE_TEXT || *value.text != '#' || value.length >= LONGEST_ERROR_BYTES)
+        return value.kind == VALUE_ERROR ? value.error : ERR_NONE;
+    CellError in_english = cell_error_parse(value.text, value.length);
+    /* Errors are in capitals and mostly have a sign, unlike the hashtags "#valor" and "#AD". */
+    g_autofree char *upper = g_utf8_strup(value.text, -1);
+    if (in_english != ERR_NONE || !g_str_equal(upper, value.text))
+        return in_english;
+    const Vocabulary *words = vocabulary_of("catalogues");
+    if (vocabulary_is(words, value.text, "not available"))
+        return ERR_NA;
+    return strpbrk(value.text, "!?/") && vocabulary_is(words, value.text, "error") ? ERR_VALUE
+                                                                                   : ERR_NONE;
+}
+
 bool text_has_markup(const char *text)
 {
     for (const char *at = text; (at = strpbrk(at, "<&")); at++) {
-        const char *name = at + 1 + (at[1] == '/' || at[1] == '#');
+        const char *name = at[1] == '/' || at[1] == '#' ? at + 2 : at + 1;
         size_t length = 0;
         while (g_ascii_isalnum(name[length]))
             length++;

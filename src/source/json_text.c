@@ -106,7 +106,9 @@ static void drop_last_comma(GString *out)
     size_t length = out->len;
     while (length && g_ascii_isspace(out->str[length - 1]))
         length--;
-    g_string_truncate(out, length - (length && out->str[length - 1] == ','));
+    if (length && out->str[length - 1] == ',')
+        length--;
+    g_string_truncate(out, length);
 }
 
 /* Copies one value. */

@@ -227,6 +227,7 @@ def test_headings_in_a_csv(xlmason):
         (["PHP 7", "PHP 8.1"], None),
         (["PHP 7", "PHP 8.50"], ["7", "8.50"]),
         (["#NV", "#valor"], ["#N/A", "#valor"]),
+        (["#ПУСТО!", "#AD"], ["#VALUE!", "#AD"]),
     ],
 )
 def test_values_are_what_their_owner_meant(xlmason, given, meant):

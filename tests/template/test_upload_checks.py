@@ -225,7 +225,9 @@ def test_the_templates_own_verdict(xlmason, label, good, bad, blocks):
 
 
 def test_an_error_value_cannot_be_accepted(xlmason):
-    answer = fill(xlmason, form(LABELS), ["A1", "#N/A"], ["A2", "#WERT!"], ["A3", "#valor"])
+    answer = fill(
+        xlmason, form(LABELS), ["A1", "#N/A"], ["A2", "#WERT!"], ["A3", "#valor"], ["A4", "#AD"]
+    )
     assert faults(answer) == [("error_value", "B2:B3", "error")]
     for _ in range(2):
         accept = [{"code": "error_value", "reason": "So."}]

@@ -112,8 +112,11 @@ static bool resolve_header(void *data, Token *token)
                               (text_equal_nocase(name_without_prefix(token->name), "LET") ||
                                text_equal_nocase(name_without_prefix(token->name), "LAMBDA"));
     if (!formula->has_variables && is_bare_header(listing, token)) {
-        *token = (Token){TOKEN_TABLE, token->start, token->length,
-                         .after_space = token->after_space, .first_column = token->name};
+        *token = (Token){.kind = TOKEN_TABLE,
+                         .start = token->start,
+                         .length = token->length,
+                         .after_space = token->after_space,
+                         .first_column = token->name};
     }
     if (token->kind != TOKEN_TABLE || token->name || !token->first_column || formula->error ||
         (token->table_rows & ~TABLE_THIS_ROW))

@@ -32,7 +32,7 @@ static const char *amount_start(const char *text, const char *end)
 
 static bool follows_currency(const char *text, const char *at)
 {
-    const char *end = at - (at > text && at[-1] == ' ');
+    const char *end = at > text && at[-1] == ' ' ? at - 1 : at;
     for (const char *sign = end - MIN(end - text, LONGEST_SIGN); sign < end; sign++)
         if (currency_length(sign, end) == end - sign)
             return true;
@@ -53,8 +53,8 @@ bool price_is_marked_former(Html node, const char *text)
     g_auto(GStrv) names = g_strsplit(classes, " ", -1);
     for (char **name = names; *name; name++) {
         /* "has-old-price" is about a neighbour, and "before:block" is a style. */
-        bool is_indirect = strchr(*name, ':') || strstr(*name, "has") || strstr(*name, "no-") ||
-                           strstr(*name, "with") || strstr(*name, "show");
+        bool is_indirect = strchr(*name, ':') ||
+                           vocabulary_has(vocabulary_of("catalogues"), *name, "of a neighbour");
         if (!is_indirect && vocabulary_has(vocabulary_of("catalogues"), *name, "former") &&
             is_within_price(node))
             return true;
@@ -81,12 +81,13 @@ bool price_append_cents(GString *text, Html node)
 {
     const char *end = text->str + text->len;
     bool is_apart = end > text->str && (end[-1] == ' ' || end[-1] == '\n');
-    end -= is_apart;
+    if (is_apart)
+        end--;
     /* The sign may stand for the mark, as in 15€99. */
     const char *sign = g_str_has_suffix(text->str + text->len - MIN(text->len, 3), "€") ? "€" : "";
     end -= strlen(sign);
-    bool has_mark = end > text->str && (end[-1] == '.' || end[-1] == ',');
-    end -= has_mark;
+    if (end > text->str && (end[-1] == '.' || end[-1] == ','))
+        end--;
     if (end == text->str || !g_ascii_isdigit(end[-1]))
         return false;
     g_autofree char *own = html_line(node, LONGEST_SIGN);
@@ -95,9 +96,12 @@ bool price_append_cents(GString *text, Html node)
         sign = "€";
         cents += strlen(sign);
     }
-    cents += *cents == '.' || *cents == ',';
-    int after = strspn(cents, DIGITS) == 2 ? 2 + (cents[2] == ' ') : 0;
-    if (!after || cents[after + currency_length(cents + after, cents + strlen(cents))])
+    if (*cents == '.' || *cents == ',')
+        cents++;
+    if (strspn(cents, DIGITS) != 2)
+        return false;
+    int after = cents[2] == ' ' ? 3 : 2;
+    if (cents[after + currency_length(cents + after, cents + strlen(cents))])
         return false;
     const char *whole = amount_start(text->str, end);
     bool has_cents = end - whole > 3 && !g_ascii_isdigit(end[-3]);

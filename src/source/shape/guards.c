@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "base/value/number.h"
-#include "infer/vocabulary.h"
+#include "infer/meaning.h"
 
 #include <float.h>
 #include <math.h>
@@ -11,7 +11,6 @@
 enum {
     EXACT_DIGITS = 15,   /* What a double always keeps, and all that a spreadsheet does. */
     PRINTED_DIGITS = 17, /* The most that a program needs to print one. */
-    LONGEST_ERROR = 20,  /* Bytes. */
     YEAR_DIGITS = 2,     /* '98 may be a year. */
 };
 
@@ -62,13 +61,13 @@ static double before_single_precision(double number)
 /* 21.989999999999995, with either decimal mark, as 21.99. */
 static bool round_text(Records *records, Value *value)
 {
-    const char *whole = value->text + (*value->text == '-');
+    const char *whole = *value->text == '-' ? value->text + 1 : value->text;
     const char *mark = whole + strspn(whole, DIGITS);
     if (value->length >= NUMBER_TEXT_SIZE || (*mark != '.' && *mark != ',') || mark == whole ||
         mark[1 + strspn(mark + 1, DIGITS)])
         return false;
     const char *first = whole + strspn(whole, "0.,");
-    size_t digits = strlen(first) - (first < mark);
+    size_t digits = first < mark ? strlen(first) - 1 : strlen(first); /* Without the mark. */
     /* A long whole part makes it a code, such as two IDs with a comma between. */
     if (digits <= EXACT_DIGITS || digits > PRINTED_DIGITS || mark - whole >= EXACT_DIGITS / 2 + 1)
         return false;
@@ -106,32 +105,27 @@ static bool round_number(Value *value)
     return is_noisy;
 }
 
-/* Gives #NV or #ЗНАЧ! its English name, which every check knows. A hashtag has small letters. */
+/* Gives #NV or #ЗНАЧ! its English name, which every check knows. */
 static void translate_error(Records *records, Value *value)
 {
-    const Vocabulary *words = vocabulary_of("catalogues");
-    g_autofree char *upper = g_utf8_strup(value->text, -1);
-    if (!g_str_equal(upper, value->text) || cell_error_parse(value->text, value->length))
+    CellError meant = value_error_meant(*value);
+    if (meant == ERR_NONE || cell_error_parse(value->text, value->length) != ERR_NONE)
         return;
-    bool is_missing = vocabulary_is(words, value->text, "not available");
-    bool is_exclaimed = strchr("!?", value->text[value->length - 1]);
-    if (!is_missing && !(is_exclaimed && vocabulary_is(words, value->text, "error")))
-        return;
-    const char *name = cell_error_name(is_missing ? ERR_NA : ERR_VALUE);
     records_note(records, "%s is a spreadsheet's error value, and is called %s here", value->text,
-                 name);
-    *value = value_text(name);
+                 cell_error_name(meant));
+    *value = value_text(cell_error_name(meant));
 }
 
 static void clean(Records *records, Value *value, bool is_exact, GuardCount *count)
 {
     count->filled += value->kind != VALUE_EMPTY;
-    if (value->kind == VALUE_NUMBER)
-        count->noisy += round_number(value);
+    if (value->kind == VALUE_NUMBER && round_number(value))
+        count->noisy++;
     if (value->kind != VALUE_TEXT)
         return;
     if (is_marked(*value)) {
-        count->marked += is_plain_guard(*value) || !strchr(value->text, ' ');
+        if (is_plain_guard(*value) || !strchr(value->text, ' '))
+            count->marked++;
         if (is_plain_guard(*value)) {
             *value = without_mark(records, *value);
             count->guards++;
@@ -139,10 +133,10 @@ static void clean(Records *records, Value *value, bool is_exact, GuardCount *cou
     } else if (*value->text == '=' && is_wrapped(*value)) {
         *value = records_keep(records, value_text_sized(value->text + 2, value->length - 3));
         count->guards++;
-    } else if (*value->text == '#' && value->length < LONGEST_ERROR) {
+    } else if (*value->text == '#') {
         translate_error(records, value);
-    } else if (value->length > EXACT_DIGITS && !is_exact) {
-        count->noisy += round_text(records, value);
+    } else if (value->length > EXACT_DIGITS && !is_exact && round_text(records, value)) {
+        count->noisy++;
     }
 }
 

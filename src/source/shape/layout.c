@@ -275,7 +275,8 @@ static Value enter_section(Records *records, GPtrArray *levels, int first, int e
     g_autoptr(GString) path = g_string_new(NULL);
     for (guint i = 0; i < levels->len; i++) {
         g_string_append_printf(path, "%s%s", i ? " > " : "", (char *)levels->pdata[i]);
-        g_string_truncate(path, path->len - g_str_has_suffix(path->str, ":"));
+        if (g_str_has_suffix(path->str, ":"))
+            g_string_truncate(path, path->len - 1);
     }
     return records_keep(records, value_text(path->str));
 }

@@ -7,25 +7,12 @@
 
 enum { QUOTED_CHARACTERS = 120 };
 
-/* A source's error reaches the cell as text, and in the language of the Excel that exported it. */
-static bool is_error(Value value)
-{
-    if (value.kind != VALUE_TEXT || *value.text != '#')
-        return value.kind == VALUE_ERROR;
-    if (cell_error_parse(value.text, value.length) != ERR_NONE)
-        return true;
-    /* Errors are in capitals and mostly end in a sign, unlike the hashtag "#valor". */
-    bool has_shape = strpbrk(value.text, "!?/") || value.length <= strlen("#YOK");
-    return has_shape && !strpbrk(value.text, "abcdefghijklmnopqrstuvwxyz") &&
-           vocabulary_is(vocabulary_of("limits"), value.text, "error_value");
-}
-
 void audit_error_values(Audit *audit)
 {
     g_autofree Tally *errors = g_new0(Tally, audit->column_count + 1);
     Range rows = {audit->result->first_row, 1, audit->result->last_row, audit->column_count};
     EACH_CELL_IN (cell, at, audit->sheet, rows)
-        if (is_error(cell_value(cell)) && audit_is_written(audit, at))
+        if (value_error_meant(cell_value(cell)) != ERR_NONE && audit_is_written(audit, at))
             tally_blame(audit, &errors[at.column], at, cell_value(cell));
     for (int column = 1; column <= audit->column_count; column++) {
         audit_report_cells(

@@ -169,7 +169,7 @@ static int settle_labels(Band *band, int first)
     /* Or they are a form's own fields, such as the supplier and the date, above a blank row. */
     bool form = !next->filled && !is_emphasised(p) && is_emphasised(row(band, first + 2));
     bool codes_between = most(p->sentences, p->filled, SURELY_PROSE) && reads_as_codes(next);
-    int later = first + 1 + (form || codes_between || reads_as_markers(next));
+    int later = form || codes_between || reads_as_markers(next) ? first + 2 : first + 1;
     if ((weak || form) && relabels(band, first, later))
         return later;
     if (hints_at(band, first))

@@ -43,7 +43,8 @@ static bool repeats_below(const Sheet *sheet, int number)
         constants++;
     }
     for (int i = 0; i < next->count; i++)
-        constants -= cell_constant(sheet, &next->cells[i]).kind != VALUE_EMPTY;
+        if (cell_constant(sheet, &next->cells[i]).kind != VALUE_EMPTY)
+            constants--;
     return constants == 0;
 }
 
@@ -194,7 +195,8 @@ void survey_occupancy(Survey *survey)
         if (own == 1 && r > survey->append_row)
             continue;
         g_array_append_val(survey->occupied, r);
-        survey->first_free_row += survey->first_free_row == r;
+        if (survey->first_free_row == r)
+            survey->first_free_row++;
         survey->append_row = r + 1;
     }
     survey->occupants = judge_occupants(survey);
