@@ -61,7 +61,7 @@ static Value join_items(const CellRule *rule, const RuleTerm *term, const json_t
             continue;
         /* "a.jpg, #N/A" would pass for a list. */
         if (json_is_string(item) && !rule->table) {
-            CellError met = source_error_of(json_to_value(item));
+            CellError met = value_error_meant(json_to_value(item));
             if (met != ERR_NONE)
                 return value_text(cell_error_name(met));
         }
@@ -74,7 +74,7 @@ static Value term_value(const CellRule *rule, const RuleTerm *term, int row)
 {
     const RuleScope *scope = rule->scope;
     Value value = records_value(scope->records, row, term->field);
-    if (!is_itemized(rule, term) || source_error_of(value) != ERR_NONE)
+    if (!is_itemized(rule, term) || value_error_meant(value) != ERR_NONE)
         return field_clean(&term->reading, value, scope->text);
     g_autoptr(json_t) items = records_items(scope->records, term->field, value, rule->split);
     int only = term->field == scope->each_field ? scope->each_item + 1 : rule->item;
@@ -102,7 +102,7 @@ static Value text_value(const CellRule *rule, int row)
     EACH_ITEM (const RuleTerm, term, rule->terms) {
         Value value = term->field < 0 ? value_empty() : term_value(rule, term, row);
         /* "Mug #N/A" would pass for a title. */
-        if (source_error_of(value) != ERR_NONE)
+        if (value_error_meant(value) != ERR_NONE)
             return value;
         any |= !value_is_blank(value);
         g_string_append(text, term->literal);
@@ -203,7 +203,8 @@ bool cell_rule_value(CellRule *rule, int row, Value *out, GError **error)
                                      : rule->constant;
     if (rule->expression.reads && !expression_value(rule, row, &value, error))
         return false;
-    if (source_error_of(value) != ERR_NONE && !rule->table && rule->fallback.kind == VALUE_EMPTY) {
+    if (value_error_meant(value) != ERR_NONE && !rule->table &&
+        rule->fallback.kind == VALUE_EMPTY) {
         *out = value;
         return true;
     }

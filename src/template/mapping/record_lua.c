@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/value/coerce.h"
 #include "host/lua_state.h"
+#include "infer/meaning.h"
 
 #include <math.h>
 
@@ -56,8 +57,8 @@ static int push_field(Formulas *formulas, lua_State *lua, int field)
         return 1;
     }
     formulas->met_blank |= value.kind == VALUE_EMPTY || value.kind == VALUE_ERROR;
-    if (source_error_of(value) != ERR_NONE)
-        formulas->met_error = source_error_of(value);
+    if (value_error_meant(value) != ERR_NONE)
+        formulas->met_error = value_error_meant(value);
     if (value.kind == VALUE_ERROR)
         value = value_empty();
     lua_state_push_value(lua, field_typed(reading, value, &formulas->scratch));
@@ -193,13 +194,6 @@ static bool read_result(lua_State *lua, Arena *arena, Value *out, GError **error
         return fail(error, FAIL_USAGE, "the expression gives a %s; a cell takes text or a number",
                     luaL_typename(lua, -1));
     }
-}
-
-CellError source_error_of(Value value)
-{
-    if (value.kind == VALUE_TEXT && *value.text == '#')
-        return cell_error_parse(value.text, value.length);
-    return value.kind == VALUE_ERROR ? value.error : ERR_NONE;
 }
 
 CellError record_expression_error(const RuleScope *scope)

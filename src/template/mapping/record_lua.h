@@ -22,5 +22,3 @@ bool record_expression_value(RecordExpression *expression, RuleScope *scope, int
 
 /* The error value, such as #N/A, that the last evaluation read from a field; or ERR_NONE. */
 CellError record_expression_error(const RuleScope *scope);
-/* The error that a source's value is, or spells; or ERR_NONE. */
-CellError source_error_of(Value value);

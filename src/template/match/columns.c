@@ -1,16 +1,6 @@
 /* What each column of a template wants, by its own words and by the other columns. */
 #include "book/layout.h"
-#include "infer/vocabulary.h"
 #include "template/match/match.h"
-
-bool column_help_says(const Matcher *matcher, int column, const char *meaning)
-{
-    EACH_ITEM (const ColumnHelp, help, requirements_help(matcher->requirements, column))
-        if (vocabulary_has(vocabulary_of("help"), help->text, meaning))
-            return true;
-    g_autofree char *label = survey_label(matcher->survey, column);
-    return vocabulary_has(vocabulary_of("help"), label, meaning);
-}
 
 static ColumnStudy study_column(const Matcher *matcher, int column)
 {

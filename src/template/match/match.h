@@ -156,8 +156,6 @@ ValueSample sample_values(Matcher *matcher, const GArray *values, int field);
 /* columns.c */
 
 void study_columns(Matcher *matcher);
-/* Whether its help has a term with this meaning in the topic `help`. */
-bool column_help_says(const Matcher *matcher, int column, const char *meaning);
 
 /* affinity.c */
 

@@ -85,7 +85,8 @@ static const char *stated_separator(const RuleDraft *draft)
     static const char *const SEPARATORS[][2] = {
         {"semicolons", ";"}, {"bars", "|"}, {"commas", ","}, {"lines", "\n"}, {"spaces", " "}};
     for (size_t i = 0; i < G_N_ELEMENTS(SEPARATORS); i++)
-        if (column_help_says(draft->matcher, draft->column->column, SEPARATORS[i][0]))
+        if (requirements_want_form(draft->matcher->requirements, draft->column->column,
+                                   SEPARATORS[i][0]))
             return SEPARATORS[i][1];
     /* The sign may stand for its name, in quotes or at the end: "separated by |". */
     g_autoptr(GRegex) shown =
@@ -266,7 +267,7 @@ Proposal *propose_rule(Matcher *matcher, ColumnStudy *column, FieldStudy *field)
     }
 
     if (holds_markup(matcher->records, field) && !(wanted->qualifiers & QUALIFIER_HTML) &&
-        !column_help_says(matcher, column->column, "html")) {
+        !requirements_want_form(matcher->requirements, column->column, "html")) {
         json_object_set_new(draft.proposal->rule, "text", json_true());
         rule_draft_explain(&draft, "HTML to text");
     }

@@ -185,13 +185,24 @@ const GArray *requirements_help(Requirements *requirements, int column)
     return help;
 }
 
-bool requirements_help_says(Requirements *requirements, int column, const char *meaning)
+static bool says(Requirements *requirements, int column, const Vocabulary *words,
+                 const char *meaning, bool heeds_headings)
 {
-    const Vocabulary *words = vocabulary_of("limits");
     EACH_ITEM (const ColumnHelp, entry, requirements_help(requirements, column))
-        if (entry->source != HELP_HEADING && vocabulary_has(words, entry->text, meaning))
+        if ((heeds_headings || entry->source != HELP_HEADING) &&
+            vocabulary_has(words, entry->text, meaning))
             return true;
     return vocabulary_has(words, demands_of(requirements, column)->label, meaning);
+}
+
+bool requirements_help_says(Requirements *requirements, int column, const char *meaning)
+{
+    return says(requirements, column, vocabulary_of("limits"), meaning, false);
+}
+
+bool requirements_want_form(Requirements *requirements, int column, const char *meaning)
+{
+    return says(requirements, column, vocabulary_of("help"), meaning, true);
 }
 
 /* Required columns */

@@ -43,6 +43,8 @@ typedef struct {
 const GArray *requirements_help(Requirements *requirements, int column);
 /* Whether its label or help has a word of this meaning in vocabulary/LANGUAGE/limits.txt. */
 bool requirements_help_says(Requirements *requirements, int column, const char *meaning);
+/* The same for the forms in help.txt, such as "commas". There a heading counts too. */
+bool requirements_want_form(Requirements *requirements, int column, const char *meaning);
 /* A GArray of StatedLimit: those that its label and help state. */
 const GArray *requirements_limits(Requirements *requirements, int column);
 const Meaning *requirements_meaning(Requirements *requirements, int column);
