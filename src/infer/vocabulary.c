@@ -257,7 +257,7 @@ const Vocabulary *vocabulary_of(const char *topic)
 {
     static GMutex lock;
     static GData *topics;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     Vocabulary *vocabulary = g_datalist_get_data(&topics, topic);
     if (!vocabulary) {
         vocabulary = read_topic(topic);
