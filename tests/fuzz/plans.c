@@ -66,6 +66,9 @@ static void run_operations(json_t *operations)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     fuzz_start_run();
+    /* Hashing a password is slow by design, and would take a fifth of the time. */
+    if (memmem(data, size, "\"password\"", strlen("\"password\"")))
+        return 0;
     g_autoptr(json_t) json = json_parse((const char *)data, size, NULL);
     if (json_is_array(json)) {
         run_operations(json);
