@@ -3,6 +3,7 @@
 #include "infer/meaning.h"
 #include "infer/vocabulary.h"
 
+#include <gumbo.h>
 #include <string.h>
 
 enum { ISBN_LENGTH = 10, ISBN_MODULUS = 11, LONGEST_ERROR_BYTES = 20 };
@@ -87,6 +88,21 @@ CellError value_error_meant(Value value)
                                                                                    : ERR_NONE;
 }
 
+/* People write "<new>" and "Size <S>", which a parser would swallow. */
+static bool is_tag(const char *name, size_t length, bool is_closing)
+{
+    if (!length || !g_ascii_isalpha(*name))
+        return false;
+    if (is_closing)
+        return true;
+    const char *rest = name + length;
+    bool has_attribute = *rest == ' ' && rest[strcspn(rest, "=<>")] == '=' && strchr(rest, '>');
+    bool ends = *rest == '>' || *rest == '/' || g_str_has_prefix(rest, " /");
+    if (length == 1 && *name != 'p' && !has_attribute)
+        return false;
+    return (ends || has_attribute) && gumbo_tagn_enum(name, (unsigned)length) != GUMBO_TAG_UNKNOWN;
+}
+
 bool text_has_markup(const char *text)
 {
     for (const char *at = text; (at = strpbrk(at, "<&")); at++) {
@@ -96,9 +112,7 @@ bool text_has_markup(const char *text)
             length++;
         if (*at == '&' && length >= 2 && name[length] == ';')
             return true;
-        bool closes = at[1] == '/' || name[length] == '>' || name[length] == '/' ||
-                      (name[length] == ' ' && name[length + 1] == '/');
-        if (*at == '<' && g_ascii_isalpha(*name) && closes)
+        if (*at == '<' && is_tag(name, length, at[1] == '/'))
             return true;
     }
     return false;

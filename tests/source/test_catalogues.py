@@ -463,3 +463,11 @@ def test_a_price_keeps_to_its_currency(xlmason, text):
     read(xlmason, "p.csv", text)
     assert mapped(xlmason, "p.csv", {"Price USD": "price"})[1] == []
     assert mapped(xlmason, "p.csv", {"Preis (€)": "price"})[1] == ["source_conflict"]
+
+
+def test_a_stamp_on_every_row_does_not_make_an_image_a_product(xlmason):
+    rows = ["tee,Tee,A,a.jpg", "tee,,,b.jpg", "cap,Cap,B,c.jpg"]
+    text = "handle,title,sku,image,Butik\n" + "".join(f"{row},North\n" for row in rows)
+    assert columns(read(xlmason, "p.csv", text), "sku") == columns(
+        [{"sku": "A"}, {"sku": "B"}], "sku"
+    )

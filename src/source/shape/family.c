@@ -63,6 +63,12 @@ bool families_only_adds_image(const Families *families, int row, int key)
         if (value.kind == VALUE_EMPTY || field == key || role == ROLE_KEY ||
             role == ROLE_ROW_TYPE || role == ROLE_IMAGE || role == ROLE_IMAGE_DETAIL)
             continue;
+        /* An export may stamp every row with its shop, its date or a note. */
+        if (role == ROLE_UNKNOWN && key >= 0 && row > 0 && !is_count(value) &&
+            value_identical(records_value(families->records, row, key),
+                            records_value(families->records, row - 1, key)) &&
+            value_identical(value, records_value(families->records, row - 1, field)))
+            continue;
         if (role != ROLE_UNKNOWN || !is_count(value) || positions++)
             return false;
     }
