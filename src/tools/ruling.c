@@ -3,6 +3,7 @@
 #include "base/array.h"
 
 #define FINGERPRINT_LENGTH 16
+#define ONLY_COUNTED "?" /* Before the fingerprint of a finding that a refusal had no room for. */
 #define NOTES_SHOWN 12
 
 void ruling_clear(Ruling *ruling)
@@ -119,12 +120,13 @@ Ruling ruling_make(const Findings *findings, const GArray *acceptances, GPtrArra
 {
     Ruling ruling = {.blockers = findings_new(),
                      .all_were_shown = true,
+                     .shown_before = shown->len,
                      .lines = g_ptr_array_new_with_free_func(g_free),
                      .accepted = acceptances_new()};
     g_autoptr(GPtrArray) blocking = g_ptr_array_new();
     g_autoptr(GPtrArray) gaps = g_ptr_array_new();
     g_autoptr(GPtrArray) gap_reasons = g_ptr_array_new();
-    guint shown_before = shown->len, place;
+    guint place;
     bool has_error = false;
     Miss worst = MISS_NONE;
     EACH (Finding, finding, findings) {
@@ -132,7 +134,9 @@ Ruling ruling_make(const Findings *findings, const GArray *acceptances, GPtrArra
             continue;
         g_autofree char *fingerprint = fingerprint_of(finding);
         bool is_known = g_ptr_array_find_with_equal_func(shown, fingerprint, g_str_equal, &place);
-        bool was_shown = is_known && place < shown_before;
+        bool was_shown = is_known && place < ruling.shown_before;
+        g_autofree char *counted = g_strconcat(ONLY_COUNTED, fingerprint, NULL);
+        bool was_counted = g_ptr_array_find_with_equal_func(shown, counted, g_str_equal, NULL);
         if (!is_known)
             g_ptr_array_add(shown, g_steal_pointer(&fingerprint));
         Miss miss = MISS_NONE;
@@ -152,7 +156,7 @@ Ruling ruling_make(const Findings *findings, const GArray *acceptances, GPtrArra
         }
         g_ptr_array_add(blocking, finding);
         has_error |= finding->severity == SEVERITY_ERROR;
-        ruling.all_were_shown &= was_shown;
+        ruling.all_were_shown &= was_shown || was_counted;
         worst = MAX(worst, miss);
     }
     findings_add_copies(ruling.blockers, blocking);
@@ -160,6 +164,35 @@ Ruling ruling_make(const Findings *findings, const GArray *acceptances, GPtrArra
     add_notes(&ruling, findings);
     ruling.next = advice(has_error, worst);
     return ruling;
+}
+
+/* One entry may stand for several columns: "D,F". */
+static bool is_listed(const Finding *finding, const json_t *entries)
+{
+    EACH_JSON (entry, entries) {
+        if (!g_str_equal(json_get_text(entry, "code", ""), finding_code_info(finding->code)->name))
+            continue;
+        g_auto(GStrv) columns = g_strsplit(json_get_text(entry, "column", ""), ",", -1);
+        bool has_column =
+            finding->column && !g_strcmp0(json_get_text(entry, "cause", NULL), finding->cause) &&
+            g_strv_contains((const char *const *)columns, column_name(finding->column).text);
+        if (has_column || g_str_equal(json_get_text(entry, "message", ""), finding->message))
+            return true;
+    }
+    return false;
+}
+
+void ruling_unshow_omitted(const Ruling *ruling, const json_t *entries, GPtrArray *shown)
+{
+    EACH (const Finding, finding, ruling->blockers) {
+        g_autofree char *fingerprint = fingerprint_of(finding);
+        guint place;
+        if (!g_ptr_array_find_with_equal_func(shown, fingerprint, g_str_equal, &place) ||
+            place < ruling->shown_before || is_listed(finding, entries))
+            continue;
+        g_free(shown->pdata[place]);
+        shown->pdata[place] = g_strconcat(ONLY_COUNTED, fingerprint, NULL);
+    }
 }
 
 /* As many entries of a bare code as it has warnings stand for those warnings, in their order. */

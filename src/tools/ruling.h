@@ -5,7 +5,8 @@
 
 typedef struct {
     Findings *blockers;
-    bool all_were_shown; /* An earlier refusal showed each of them. */
+    bool all_were_shown; /* An earlier refusal showed each of them, or at least counted it. */
+    guint shown_before;  /* The length that `shown` had. */
     GPtrArray *lines;    /* For the user: each accepted warning with its reason, and the notes. */
     GArray *accepted;    /* An exact Acceptance for each warning that was let through. */
     const char *next;    /* What a model can do about the blockers. */
@@ -24,3 +25,5 @@ bool acceptances_from_call(GArray *acceptances, const json_t *entries, bool is_f
  * this one. A finding that has changed since is a new one.
  */
 Ruling ruling_make(const Findings *findings, const GArray *acceptances, GPtrArray *shown);
+/* A refusal that was cut short has not shown the blockers that its `entries` only count. */
+void ruling_unshow_omitted(const Ruling *ruling, const json_t *entries, GPtrArray *shown);

@@ -356,6 +356,11 @@ static bool add_users_acceptances(const Gate *gate, GArray *acceptances, GError 
     return true;
 }
 
+static GPtrArray *shown_at(const Gate *gate)
+{
+    return gate->context->job ? gate->context->shown_warnings : gate->notes->shown;
+}
+
 /* `granted` holds Acceptances from elsewhere, or is NULL. */
 static bool judge(Gate *gate, const GArray *granted, Ruling *ruling, GError **error)
 {
@@ -377,8 +382,7 @@ static bool judge(Gate *gate, const GArray *granted, Ruling *ruling, GError **er
         return false;
     for (guint i = 0; granted && i < granted->len; i++)
         acceptances_add(acceptances, g_array_index(granted, Acceptance, i));
-    *ruling = ruling_make(gate->findings, acceptances,
-                          context->job ? context->shown_warnings : gate->notes->shown);
+    *ruling = ruling_make(gate->findings, acceptances, shown_at(gate));
     return true;
 }
 
@@ -452,6 +456,8 @@ static bool run(ToolContext *context, json_t *arguments, ToolAnswer *answer, GEr
                         "products then go to a to-do workbook."
                       : "",
            answer);
+    if (gate.kind == IN_FILL)
+        ruling_unshow_omitted(&ruling, json_object_get(answer->json, "blockers"), shown_at(&gate));
     return context->job || draft_notes_write(context, gate.path, gate.notes, error);
 }
 
