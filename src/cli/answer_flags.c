@@ -19,6 +19,8 @@ static const struct {
     [ANSWER_KEY] = {"key", true},
     [ANSWER_DECIMAL] = {"decimal", true},
     [ANSWER_DATE_ORDER] = {"date_order", true},
+    [ANSWER_EXPAND] = {"expand"},
+    [ANSWER_KEEP_WHOLE] = {"keep_whole"},
     [ANSWER_RULE] = {"rule"},
     [ANSWER_ACCEPT] = {"accept"},
     [ANSWER_READY_ONLY] = {"ready_only"},
@@ -76,8 +78,10 @@ GArray *answers_from_flags(const json_t *options, GError **error)
             answers_add(answers, (FillAnswer){.kind = kind});
         EACH_JSON (item, given) {
             const char *text = json_string_value(item);
-            if (!(kind == ANSWER_ACCEPT ? add_acceptance(answers, text, error)
-                                        : add_column_answer(answers, kind, text, error)))
+            if (kind == ANSWER_EXPAND || kind == ANSWER_KEEP_WHOLE)
+                answers_add(answers, (FillAnswer){.kind = kind, .text = text});
+            else if (!(kind == ANSWER_ACCEPT ? add_acceptance(answers, text, error)
+                                             : add_column_answer(answers, kind, text, error)))
                 return NULL;
         }
     }

@@ -20,7 +20,7 @@ Book *job_open_template(ToolContext *context, GError **error)
 bool answers_shape_mapping(const GArray *answers)
 {
     EACH_ITEM (const FillAnswer, answer, answers)
-        if (answer_is_about_column(answer))
+        if (answer_is_about_column(answer) || answer->kind == ANSWER_EXPAND)
             return true;
     return false;
 }
@@ -202,6 +202,22 @@ void fill_mapping_add_rules(const GArray *answers, json_t *arguments)
         json_t *list = json_is_array(earlier) ? json_copy(earlier) : json_pack("[O*]", earlier);
         json_array_append_new(list, json_text(answer->text));
         json_object_set_new(rules, answer->column, list);
+    }
+}
+
+void fill_mapping_add_expansions(const GArray *answers, json_t *arguments)
+{
+    EACH_ITEM (const FillAnswer, answer, answers) {
+        if (answer->kind != ANSWER_EXPAND)
+            continue;
+        if (!json_object_get(arguments, "expand"))
+            json_object_set_new(arguments, "expand", json_array());
+        json_t *lists = json_object_get(arguments, "expand");
+        bool is_there = false;
+        EACH_JSON (list, lists)
+            is_there |= !g_strcmp0(json_string_value(list), answer->text);
+        if (!is_there)
+            json_array_append_new(lists, json_text(answer->text));
     }
 }
 

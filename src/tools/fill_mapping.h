@@ -12,6 +12,9 @@ bool fill_mapping_settle(const ToolContext *context, const Survey *survey, Recor
 /* Adds the rules that the user declared to "rules". */
 void fill_mapping_add_rules(const GArray *answers, json_t *arguments);
 
+/* Adds the fields that the user wants a row for each item of to "expand". */
+void fill_mapping_add_expansions(const GArray *answers, json_t *arguments);
+
 /* Whether any of the answers is about what a column gets. */
 bool answers_shape_mapping(const GArray *answers);
 

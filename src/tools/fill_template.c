@@ -128,6 +128,7 @@ static bool check_form(const FillCall *call, bool by_rows, GError **error)
 static bool map_records(FillCall *call, GError **error)
 {
     const Job *job = call->context->job;
+    fill_mapping_add_expansions(answers_for(call), call->arguments);
     call->mapped =
         mapping_gather(call->context->root, call->arguments, job ? job->source_options : NULL,
                        g_steal_pointer(&call->extras.opened), error);

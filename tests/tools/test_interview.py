@@ -12,6 +12,7 @@ from model_server import call, play
 from openpyxl import Workbook, load_workbook
 from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import PatternFill
+from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 FILL = ("fill", "t.xlsx", "--from", "p.csv", "-o", "out.xlsx")
@@ -267,6 +268,39 @@ def test_earlier_products_can_be_updated_from_the_terminal(xlmason):
     said = converse(xlmason, "c", "/back", "Update them")
     assert stored(xlmason) == [["K-17", "Mug", 1], ["K-23", "Jug", 9]]
     assert_flags_do_the_same(xlmason, said)
+
+
+def test_a_list_of_options_is_not_stored_as_one_unasked(xlmason):
+    given(xlmason, [["Title", "Size"]], 'Title,Size\nCap,"S,M"\nHat,"M, L"\nBag,XL\n')
+    assert "--expand Size" in xlmason(*FILL, "--yes", status=1).stderr
+    xlmason(*FILL, "--keep-whole", "Size")
+    assert stored(xlmason)[0] == ["Cap", "S,M"]
+    said = converse(xlmason, "a", command=(*FILL, "--save-plan", "plan.json"))
+    rows = [["Cap", "S"], ["Cap", "M"], ["Hat", "M"], ["Hat", "L"], ["Bag", "XL"]]
+    assert stored(xlmason) == rows
+    assert_flags_do_the_same(xlmason, said)
+    xlmason(*FILL, "--plan", "plan.json")
+    assert stored(xlmason) == rows
+
+
+@pytest.mark.parametrize(("size", "status"), [("2,5x3,6", 0), ("Big, wide", 0), ("38,39,40", 1)])
+def test_not_every_comma_parts_options(xlmason, size, status):
+    given(xlmason, [["Title", "Size"]], f'Title,Size\nCap,"{size}"\nHat,M\nBag,XL\n')
+    xlmason(*FILL, "--yes", status=status)
+
+
+def test_a_warning_that_was_cut_off_is_not_accepted_unseen(xlmason):
+    labels = [f"Trait {n}*" for n in range(150)]
+    given(xlmason, [["SKU", *labels]], "SKU\nA1\n")
+    paths = {"template_path": "t.xlsx", "output_path": "d.xlsx"}
+    xlmason.tool("fill_xlsx_template", **paths, source="p.csv", mapping={"A": "SKU"})
+    letters = [get_column_letter(n + 2) for n in range(len(labels))]
+    accept = [{"code": "missing_required", "column": c, "reason": "Unknown."} for c in letters]
+    seen = []
+    while not (answer := xlmason.tool("store_workbook", path="d.xlsx", accept=accept))["stored"]:
+        seen += [blocker["column"] for blocker in answer["blockers"] if "column" in blocker]
+        assert len(seen) <= len(letters)
+    assert seen == letters
 
 
 def test_a_search_that_finds_nothing_shows_the_list(xlmason):

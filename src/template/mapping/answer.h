@@ -19,6 +19,8 @@ typedef enum {
     ANSWER_KEY,        /* The earlier rows are updated, and found by the column in `text`. */
     ANSWER_DECIMAL,    /* `text` is "point" or "comma". */
     ANSWER_DATE_ORDER, /* `text` is "dmy" or "mdy". */
+    ANSWER_EXPAND,     /* Each item of the field `text` gets a row of its own. */
+    ANSWER_KEEP_WHOLE, /* What looks like several items in the field `text` is one value. */
     ANSWER_RULE,       /* `text` is a further rule that `column` must keep. */
     ANSWER_ACCEPT,     /* The warning with the code `text`, in `column`, for the cause `subject`. */
     /* Products with a fault go to a to-do workbook. With a `subject`, which is a cause or a value

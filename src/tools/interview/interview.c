@@ -60,6 +60,9 @@ static bool take_answer(Interview *interview, const FillAnswer *answer, bool is_
     if (answer->kind == ANSWER_CONFIRM)
         EACH_ITEM (const InterviewSource, source, interview->sources)
             source->feeds->confirmed = true;
+    if (answer->kind == ANSWER_KEEP_WHOLE)
+        return records_require(interview_source_feeds(interview, 0)->records, answer->text,
+                               error) >= 0;
     if (answer->kind == ANSWER_KEY)
         interview->job->key = g_intern_string(answer->text);
     if (answer->kind == ANSWER_EXISTING) {
@@ -211,7 +214,7 @@ bool interview_answer(Interview *interview, FillAnswer answer, GError **error)
     interview->entry_column = goes_on ? column : 0;
     if (!goes_on)
         g_clear_pointer(&interview->blockers, g_ptr_array_unref);
-    if (answer.kind == ANSWER_RULE)
+    if (answer.kind == ANSWER_RULE || answer.kind == ANSWER_EXPAND)
         g_clear_pointer(&interview->drafted_calls, json_decref);
     if (!changes_reading(&answer) || load(interview, error))
         return true;

@@ -360,7 +360,8 @@ void ask_about_mapping(const Interview *interview, GPtrArray *open)
     ask_about_existing(interview, open);
     ask_about_proposals(interview, open);
     for (int column = 1; column <= interview->survey->column_count; column++)
-        ask_about_column(interview, column, open);
+        if (!ask_about_items(interview, column, open))
+            ask_about_column(interview, column, open);
 }
 
 static bool ask_about_reading(const Interview *interview, const InterviewSource *source, int column,
@@ -422,6 +423,8 @@ static json_t *answer_to_json(const FillAnswer *answer)
         [ANSWER_KEY] = "key",
         [ANSWER_DECIMAL] = "decimal",
         [ANSWER_DATE_ORDER] = "date_order",
+        [ANSWER_EXPAND] = "expand",
+        [ANSWER_KEEP_WHOLE] = "keep_whole",
         [ANSWER_RULE] = "rule",
         [ANSWER_ACCEPT] = "accept",
         [ANSWER_READY_ONLY] = "ready_only",
@@ -438,6 +441,7 @@ static json_t *question_to_json(const FillQuestion *question)
         [QUESTION_UNIT] = "unit",         [QUESTION_READING] = "reading",
         [QUESTION_REQUIRED] = "required", [QUESTION_VALUE] = "value",
         [QUESTION_DEFAULT] = "default",   [QUESTION_FINDING] = "finding",
+        [QUESTION_ITEMS] = "items",
     };
     json_t *choices = json_array();
     EACH_ITEM (const QuestionChoice, choice, question->choices) {

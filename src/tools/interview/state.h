@@ -63,6 +63,8 @@ void question_offer_fields(FillQuestion *question, const Feeds *feeds, const Cho
 
 /* What is open in the mapping itself. */
 void ask_about_mapping(const Interview *interview, GPtrArray *open);
+/* Whether the options that the column's field lists are variants. False if there is no doubt. */
+bool ask_about_items(const Interview *interview, int column, GPtrArray *open);
 /* What keeps the last draft from being stored. */
 void ask_about_blockers(const Interview *interview, GPtrArray *open);
 /* Sorts those, and frees the ones that another's answer may settle. The array must not own them. */
