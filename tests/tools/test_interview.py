@@ -289,6 +289,13 @@ def test_not_every_comma_parts_options(xlmason, size, status):
     xlmason(*FILL, "--yes", status=status)
 
 
+def test_line_breaks_that_an_export_spells_out_are_not_written(xlmason):
+    products = "SKU,Description\nA1,<p>Soft.</p>\\n<p>Warm.</p>\nA2,<p>See C:\\new</p>\n"
+    given(xlmason, [["SKU", "Description"]], products)
+    xlmason(*FILL, "--yes")
+    assert [row[1].split() for row in stored(xlmason)] == [["Soft.", "Warm."], ["See", "C:\\new"]]
+
+
 def test_a_warning_that_was_cut_off_is_not_accepted_unseen(xlmason):
     labels = [f"Trait {n}*" for n in range(150)]
     given(xlmason, [["SKU", *labels]], "SKU\nA1\n")

@@ -174,8 +174,27 @@ static bool expression_value(CellRule *rule, int row, Value *out, GError **error
     return true;
 }
 
+/* Some exports spell a line break as \n. One after a tag or a real break is no path like C:\new. */
+static Value with_real_breaks(const CellRule *rule, Value value)
+{
+    bool is_escaped = false;
+    for (const char *at = value.text; !is_escaped && (at = strstr(at, "\\n")); at++)
+        is_escaped = at > value.text && strchr(">\r\n", at[-1]);
+    if (!is_escaped)
+        return value;
+    g_autoptr(GString) text = g_string_sized_new(value.length);
+    for (const char *at = value.text; *at; at++) {
+        bool is_break = at[0] == '\\' && at[1] == 'n';
+        g_string_append_c(text, is_break ? '\n' : *at);
+        at += is_break ? 1 : 0;
+    }
+    return keep_text(rule, text);
+}
+
 static Value finished_text(CellRule *rule, Value value)
 {
+    if (value.kind == VALUE_TEXT && rule->strips_markup)
+        value = with_real_breaks(rule, value);
     if (value.kind == VALUE_TEXT && rule->strips_markup && text_has_markup(value.text)) {
         g_autofree char *plain = html_to_plain(value.text);
         value = kept(rule, value_text(plain));
