@@ -12,6 +12,8 @@
 #include <math.h>
 #include <unistd.h>
 
+static Book *furnished;
+
 static void run_job(bool filling)
 {
     g_autoptr(ToolContext) context = tool_context_new(root_open(".", NULL));
@@ -29,7 +31,10 @@ static void run_job(bool filling)
                .output = "out.xlsx",
                .remarks = remarks};
     context->job = &job;
-    unlink(job.output); /* Replacing a file waits for the disk. */
+    /* Replacing a file waits for the disk. */
+    unlink(job.output);
+    unlink("draft.xlsx");
+    unlink("draft.xlsx.notes.json");
     g_autoptr(GError) error = NULL;
     if (!tool_begin_job(context, &error))
         g_error("%s", error->message);
@@ -44,11 +49,6 @@ static void run_job(bool filling)
 static void run_operations(json_t *operations)
 {
     g_autoptr(Root) root = root_open(".", NULL);
-    static Book *furnished;
-    if (!furnished) {
-        furnished = book_open("furnished.xlsx", NULL);
-        book_load_sheets(furnished, NULL);
-    }
     g_autoptr(Book) book = book_copy(furnished);
     g_autoptr(GError) error = NULL;
     if (!operations_apply_whole(&book, root, operations, &error))
@@ -65,6 +65,10 @@ static void run_operations(json_t *operations)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    if (!furnished) {
+        furnished = book_open("furnished.xlsx", NULL);
+        book_load_sheets(furnished, NULL);
+    }
     fuzz_start_run();
     /* Hashing a password is slow by design, and would take a fifth of the time. */
     if (memmem(data, size, "\"password\"", strlen("\"password\"")))
