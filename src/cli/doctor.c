@@ -53,7 +53,7 @@ static void check_sandbox(Doctor *doctor, const char *folder)
     g_autoptr(GError) error = NULL;
     g_auto(CommandResult) own = {0};
     g_auto(CommandResult) python = {0};
-    if (!sandbox_run(folder, "xlmason --version", 20, &own, &error)) {
+    if (!sandbox_run(folder, OWNER_JOB, "xlmason --version", 20, &own, &error)) {
         report(doctor, "sandbox", HEALTH_NOTE, "%s; jobs work through Lua", error->message);
         return;
     }
@@ -64,7 +64,8 @@ static void check_sandbox(Doctor *doctor, const char *folder)
     }
     report(doctor, "sandbox", HEALTH_OK, "the kernel confines commands to the job's folder");
     bool found =
-        sandbox_run(folder, "python3 -c 'import openpyxl'", 20, &python, NULL) && !python.status;
+        sandbox_run(folder, OWNER_JOB, "python3 -c 'import openpyxl'", 20, &python, NULL) &&
+        !python.status;
     report(doctor, "python", found ? HEALTH_OK : HEALTH_NOTE, "%s",
            found ? "commands can use openpyxl"
                  : "the system's Python lacks openpyxl, which jobs do not need");

@@ -5,6 +5,7 @@
 #include "host/ends.h"
 #include "host/group.h"
 #include "host/sandbox_rules.h"
+#include "host/state.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -112,12 +113,13 @@ static void confine(void *data)
         _exit(write(STDERR_FILENO, message, sizeof message - 1) < 0 ? 127 : 126);
 }
 
-static bool run_confined(SandboxRules *rules, const char *folder, const char *programs,
-                         const char *command, int seconds, CommandResult *result, GError **error)
+static bool run_confined(SandboxRules *rules, const char *folder, const char *own,
+                         const char *programs, const char *command, int seconds,
+                         CommandResult *result, GError **error)
 {
     g_autofree char *path = g_strdup_printf("PATH=%s:" SYSTEM_PATH, programs);
-    g_autofree char *home = g_strconcat("HOME=", folder, NULL);
-    g_autofree char *temporary = g_strconcat("TMPDIR=", folder, NULL);
+    g_autofree char *home = g_strconcat("HOME=", own, NULL);
+    g_autofree char *temporary = g_strconcat("TMPDIR=", own, NULL);
     const char *environment[] = {path,
                                  home,
                                  temporary,
@@ -152,27 +154,29 @@ bool sandbox_available(GError **error)
                 "Landlock enabled");
 }
 
-bool sandbox_run(const char *folder, const char *command, int seconds, CommandResult *result,
-                 GError **error)
+bool sandbox_run(const char *folder, FolderOwner owner, const char *command, int seconds,
+                 CommandResult *result, GError **error)
 {
     if (!sandbox_available(error))
         return false;
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     if (!program)
         return fail(error, FAIL_REFUSED, "shell commands are off, because /proc is not mounted");
-    g_autoptr(SandboxRules) rules = sandbox_rules_new(folder, program, take_census(0).tasks, error);
-    if (!rules)
-        return false;
     /* A folder for PATH that holds this very program, under its usual name, and nothing else. */
     g_autofree char *programs = g_dir_make_tmp("xlmason-bin-XXXXXX", NULL);
     g_autofree char *link = programs ? g_build_filename(programs, "xlmason", NULL) : NULL;
     if (!link)
         return fail(error, FAIL_WRITE, "cannot make a folder in %s; set TMPDIR", g_get_tmp_dir());
-    bool done = (symlink(program, link) == 0 ||
+    /* What programs keep in their home is hidden, and does not belong among the user's files. */
+    bool is_users = owner == OWNER_USER;
+    const char *own = is_users ? programs : folder;
+    g_autoptr(SandboxRules) rules =
+        sandbox_rules_new(own, is_users ? folder : NULL, program, take_census(0).tasks, error);
+    bool done = rules &&
+                (symlink(program, link) == 0 ||
                  fail(error, FAIL_WRITE, "cannot write %s: %s", link, g_strerror(errno))) &&
-                run_confined(rules, folder, programs, command, seconds, result, error);
-    unlink(link);
-    rmdir(programs);
+                run_confined(rules, folder, own, programs, command, seconds, result, error);
+    state_remove(programs);
     return done;
 }
 

@@ -14,9 +14,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CommandResult, command_result_clear)
 /* False, with the reason, where the kernel cannot confine a command. */
 bool sandbox_available(GError **error);
 
+/* In a folder of the user's, hidden files may hold keys, and are out of a command's reach. */
+typedef enum { OWNER_JOB, OWNER_USER } FolderOwner;
+
 /*
  * Runs `command` with bash in `folder`, with `xlmason` on its PATH; MAX_COMMAND_SECONDS is the
  * usual time. Nothing that it started outlives the call. A command that fails is no error.
  */
-bool sandbox_run(const char *folder, const char *command, int seconds, CommandResult *result,
-                 GError **error);
+bool sandbox_run(const char *folder, FolderOwner owner, const char *command, int seconds,
+                 CommandResult *result, GError **error);

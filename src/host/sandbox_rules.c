@@ -2,6 +2,7 @@
 
 #ifdef __linux__
 
+#include "base/array.h"
 #include "base/limits.h"
 
 #include <errno.h>
@@ -13,6 +14,7 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -75,9 +77,10 @@ int sandbox_rules_abi(void)
     return (int)MAX(cap ? MIN(abi, g_ascii_strtoll(cap, NULL, 10)) : abi, 0);
 }
 
-static bool allow_path(int ruleset, const char *path, uint64_t access)
+/* Closes the descriptor. */
+static bool allow_opened(int ruleset, int descriptor, uint64_t access)
 {
-    struct landlock_path_beneath_attr rule = {access, open(path, O_PATH | O_CLOEXEC)};
+    struct landlock_path_beneath_attr rule = {.allowed_access = access, .parent_fd = descriptor};
     if (rule.parent_fd < 0)
         return false;
     bool added = !syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
@@ -85,7 +88,52 @@ static bool allow_path(int ruleset, const char *path, uint64_t access)
     return added;
 }
 
-static bool make_ruleset(SandboxRules *rules, int abi, const char *folder, const char *program)
+static bool allow_path(int ruleset, const char *path, uint64_t access)
+{
+    return allow_opened(ruleset, open(path, O_PATH | O_CLOEXEC), access);
+}
+
+/*
+ * Landlock only adds rights, and a folder hands its own to all below it. So where a folder holds
+ * something hidden, at any depth, each of its other entries gets the rights instead. Returns
+ * whether it holds nothing hidden; the caller may then allow it whole.
+ */
+static bool allow_visible(int ruleset, const char *folder, uint64_t access)
+{
+    const uint64_t on_files = RUN_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | ACCESS_TRUNCATE;
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    bool is_plain = entries != NULL;
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        struct stat status;
+        bool hides = *name == '.' || lstat(path, &status) != 0 ||
+                     (S_ISDIR(status.st_mode) && !allow_visible(ruleset, path, access));
+        if (hides)
+            is_plain = false;
+        else if (S_ISREG(status.st_mode))
+            g_ptr_array_add(files, g_steal_pointer(&path));
+        else if (S_ISDIR(status.st_mode))
+            g_ptr_array_add(folders, g_steal_pointer(&path));
+    }
+    if (is_plain)
+        return true;
+    EACH (const char, path, files)
+        allow_opened(ruleset, open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC), access & on_files);
+    EACH (const char, path, folders)
+        allow_opened(ruleset, open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC), access);
+    return false;
+}
+
+static bool allow_user_folder(int ruleset, const char *folder, uint64_t access)
+{
+    bool is_plain = allow_visible(ruleset, folder, access);
+    return allow_path(ruleset, folder, is_plain ? access : LANDLOCK_ACCESS_FS_READ_DIR);
+}
+
+static bool make_ruleset(SandboxRules *rules, int abi, const char *folder, const char *user_folder,
+                         const char *program)
 {
     uint64_t all = (ACCESS_REFER - 1) | (abi >= ABI_REFER ? ACCESS_REFER : 0) |
                    (abi >= ABI_TRUNCATE ? ACCESS_TRUNCATE : 0);
@@ -100,7 +148,8 @@ static bool make_ruleset(SandboxRules *rules, int abi, const char *folder, const
         allow_path(rules->ruleset, "/proc", RUN_FILE | LANDLOCK_ACCESS_FS_READ_DIR);
     return allow_path(rules->ruleset, "/dev/null", RUN_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE) &&
            allow_path(rules->ruleset, program, RUN_FILE) &&
-           allow_path(rules->ruleset, folder, all & ~MAKE_DEVICES);
+           allow_path(rules->ruleset, folder, all & ~MAKE_DEVICES) &&
+           (!user_folder || allow_user_folder(rules->ruleset, user_folder, all & ~MAKE_DEVICES));
 }
 
 static void add_calls(scmp_filter_ctx filter, uint32_t action, const char *list)
@@ -167,12 +216,13 @@ static scmp_filter_ctx make_filter(int abi)
     return filter;
 }
 
-SandboxRules *sandbox_rules_new(const char *folder, const char *program, int tasks, GError **error)
+SandboxRules *sandbox_rules_new(const char *folder, const char *user_folder, const char *program,
+                                int tasks, GError **error)
 {
     int abi = sandbox_rules_abi();
     g_autoptr(SandboxRules) rules = g_new(SandboxRules, 1);
     *rules = (SandboxRules){-1, make_filter(abi), tasks};
-    if (rules->filter && make_ruleset(rules, abi, folder, program))
+    if (rules->filter && make_ruleset(rules, abi, folder, user_folder, program))
         return g_steal_pointer(&rules);
     return fail_null(error, FAIL_REFUSED, "cannot confine a command to %s: %s", folder,
                      g_strerror(errno));
@@ -217,8 +267,10 @@ int sandbox_rules_abi(void)
     return 0;
 }
 
-SandboxRules *sandbox_rules_new(G_GNUC_UNUSED const char *folder, G_GNUC_UNUSED const char *program,
-                                G_GNUC_UNUSED int tasks, GError **error)
+SandboxRules *sandbox_rules_new(G_GNUC_UNUSED const char *folder,
+                                G_GNUC_UNUSED const char *user_folder,
+                                G_GNUC_UNUSED const char *program, G_GNUC_UNUSED int tasks,
+                                GError **error)
 {
     return fail_null(error, FAIL_REFUSED, "commands can be confined only on Linux");
 }

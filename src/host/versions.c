@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     uint64_t fingerprint;
     GHashTable *basis;
+    bool has_undo; /* The work that wrote it kept what was there before. */
 } OwnFile;
 
 struct Versions {
@@ -161,6 +162,12 @@ bool versions_write(Versions *versions, const char *path, GBytes *content, GErro
     Root *root = versions->root;
     g_autofree char *key = key_of(versions, path);
     const Version *base = root_is_file(root, path) ? basis_find(versions->basis, root, path) : NULL;
+    /* What this work saved there before is its basis too, even if it never read the file. */
+    const OwnFile *earlier = g_hash_table_lookup(versions->own, key);
+    bool saves_again = earlier && earlier->basis == versions->basis;
+    Version saved = {.fingerprint = saves_again ? earlier->fingerprint : 0};
+    if (!base && saves_again)
+        base = &saved;
     g_autoptr(GBytes) present = base ? read_present(versions, path) : NULL;
     if (present && holds_later_work(versions, key, base, present))
         return fail(error, FAIL_REFUSED,
@@ -170,11 +177,19 @@ bool versions_write(Versions *versions, const char *path, GBytes *content, GErro
     if (!(versions->user_root ? file_write(path, content, error)
                               : root_write(root, path, content, error)))
         return false;
-    if (present && base->foreign && versions->keeps_undo && !g_bytes_equal(present, content))
-        undo_keep(key, present, content);
+    bool keeps_undo =
+        present && base->foreign && versions->keeps_undo && !g_bytes_equal(present, content);
+    if (keeps_undo) {
+        /* A script that saves several times is still one edit. */
+        bool continues =
+            saves_again && earlier->has_undo && saved.fingerprint == file_fingerprint(present);
+        g_autoptr(GBytes) first = continues ? undo_read(key, NULL) : NULL;
+        undo_keep(key, first ? first : present, content);
+    }
     OwnFile *own = g_new(OwnFile, 1);
     *own = (OwnFile){.fingerprint = file_fingerprint(content),
-                     .basis = g_hash_table_ref(versions->basis)};
+                     .basis = g_hash_table_ref(versions->basis),
+                     .has_undo = keeps_undo || (saves_again && earlier->has_undo)};
     g_hash_table_insert(versions->own, g_steal_pointer(&key), own);
     return true;
 }

@@ -19,7 +19,8 @@ bool proof_run_validator(ToolContext *context, const char *command, Findings *fi
                          GError **error)
 {
     g_auto(CommandResult) result = {0};
-    if (!sandbox_run(root_folder(context->root), command, MAX_COMMAND_SECONDS, &result, error))
+    if (!sandbox_run(root_folder(context->root), context->job ? OWNER_JOB : OWNER_USER, command,
+                     MAX_COMMAND_SECONDS, &result, error))
         return fail_at(error, "the validator cannot run, so give expect instead");
     if (result.status != 0 || !says_ok(result.output))
         findings_add(findings, CODE_VALIDATOR_FAILED, NULL, (Range){0},

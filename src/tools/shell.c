@@ -6,6 +6,8 @@
 
 #define DENIED_ADVICE                                                                              \
     "\nKeep files in the working folder. chmod has no effect here: run a script with `bash FILE`."
+#define HIDDEN_ADVICE                                                                              \
+    "\nHidden files are out of reach. A folder that holds any takes no new file: use a subfolder."
 
 static bool can_confine(G_GNUC_UNUSED const ToolContext *context)
 {
@@ -15,12 +17,14 @@ static bool can_confine(G_GNUC_UNUSED const ToolContext *context)
 static bool run_bash(ToolContext *context, json_t *arguments, ToolAnswer *answer, GError **error)
 {
     g_auto(CommandResult) result = {0};
-    if (!sandbox_run(root_folder(context->root), json_get_text(arguments, "command", ""),
-                     MAX_COMMAND_SECONDS, &result, error))
+    if (!sandbox_run(root_folder(context->root), context->job ? OWNER_JOB : OWNER_USER,
+                     json_get_text(arguments, "command", ""), MAX_COMMAND_SECONDS, &result, error))
         return false;
     answer->failed = result.status != 0;
     const char *output = *result.output ? result.output : "(no output)";
-    const char *advice = strstr(output, "Permission denied") ? DENIED_ADVICE : "";
+    const char *advice = context->job ? DENIED_ADVICE : HIDDEN_ADVICE;
+    if (!strstr(output, "Permission denied"))
+        advice = "";
     answer->text = answer->failed
                        ? g_strdup_printf("Exit status %d\n%s%s", result.status, output, advice)
                        : g_strdup(output);

@@ -11,7 +11,13 @@ from conftest import BINARY
 
 WRITE = """local b = xlmason.new(); local s = b:add_sheet(arg[1])
 for row = 1, 5000 do s:append{row / 7, arg[1] .. row} end
-for _ = 1, tonumber(arg[2] or 1) do b:save("out.xlsx"); io.write("saved\\n"); io.flush() end"""
+for _ = 1, tonumber(arg[2] or 1) do
+  local saved, cause = pcall(b.save, b, "out.xlsx")
+  if saved then io.write("saved\\n"); io.flush()
+  -- A writer that lost the race may save again once it has seen the other's file.
+  elseif tostring(cause):find("has changed") then xlmason.open("out.xlsx")
+  else error(cause, 0) end
+end"""
 
 
 @pytest.fixture

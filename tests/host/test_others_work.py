@@ -84,13 +84,20 @@ def edit_by_script(xlmason):
     xlmason.lua('local b = xlmason.open("a.xlsx"); b:sheet(1):set("B1", 1); b:save("a.xlsx")')
 
 
+def edit_by_script_in_steps(xlmason):
+    xlmason.lua("""local book = xlmason.open("a.xlsx")
+        for step = 1, 3 do book:sheet(1):set("B1", step); book:save("a.xlsx") end""")
+
+
 def edit_by_job(xlmason):
     draft = call("edit_workbook", path="a.xlsx", output_path="d.xlsx", operations=SET)
     command = ("edit", "a.xlsx", "Set B1", "-o", "a.xlsx")
     play(xlmason, draft, call("store_workbook", path="d.xlsx"), command=command, status=0)
 
 
-@pytest.mark.parametrize("edit", [edit_in_place, edit_by_script, edit_by_job])
+@pytest.mark.parametrize(
+    "edit", [edit_in_place, edit_by_script, edit_by_script_in_steps, edit_by_job]
+)
 def test_undo_brings_the_bytes_back_and_again_redoes(xlmason, edit):
     book = xlmason.folder / "a.xlsx"
     before = save(book, "first")
@@ -198,3 +205,11 @@ def test_links_do_not_lead_out_of_a_source_folder(xlmason):
     copies = Path(played.events[-1]["folder"]) / "source"
     assert sorted(path.name for path in copies.iterdir()) == ["c.csv", "own.csv"]
     assert any("a.csv is left out" in notice["message"] for notice in played.named("notice"))
+
+
+def test_a_script_does_not_save_over_a_change_to_its_own_result(xlmason):
+    save(xlmason.folder / "theirs.xlsx", "theirs")
+    script = """local book = xlmason.new(); book:add_sheet("A"); book:save("out.xlsx")
+        book:save("out.xlsx"); os.rename("theirs.xlsx", "out.xlsx"); book:save("out.xlsx")"""
+    assert "out.xlsx has changed" in xlmason.lua(script, status=1).stderr
+    assert xlmason.rows("out.xlsx") == [["theirs"]]

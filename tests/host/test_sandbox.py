@@ -115,3 +115,26 @@ def test_without_confinement_there_is_no_bash_but_lua_works(xlmason):
     played = play(xlmason, BUILD, STORE, env={"XLMASON_LANDLOCK_ABI": "0"}, status=0)
     assert '"Bash"' not in json.dumps(played.server.requests[0]["tools"])
     assert "Landlock" in played.named("notice")[0]["message"]
+
+
+@pytest.mark.parametrize("abi", ["2", "99"])
+def test_hidden_files_in_the_users_folder_are_out_of_a_commands_reach(xlmason, abi):
+    def run(command):
+        arguments = json.dumps({"command": command})
+        env = {"XLMASON_LANDLOCK_ABI": abi}
+        return xlmason("tool", "Bash", arguments, status=(0, 1, 2), env=env).stdout
+
+    if "Landlock" in run("true"):
+        pytest.skip("this kernel cannot confine commands")
+    hidden = [".env", ".keys/a", "shop/deep/.env"]
+    for name in (*hidden, "seen", "shop/seen", "plain/seen"):
+        (xlmason.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (xlmason.folder / name).write_text("Quillon\n" if name in hidden else "open\n")
+    (xlmason.folder / "link").symlink_to(".env")
+    assert "Quillon" not in run(f"cat link {' '.join(hidden)}; cp .env plain/a; cat plain/a")
+    assert "Hidden files" in run("mv .env plain/b || echo x > .env")
+    assert (xlmason.folder / ".env").read_text() == "Quillon\n"
+    said = run(
+        "echo more >> seen; echo new > plain/c; echo own > ~/.d; cat seen shop/seen plain/c ~/.d"
+    )
+    assert said.split() == ["open", "more", "open", "new", "own"]

@@ -152,7 +152,7 @@ TEST(a_time_out_ends_all_that_a_command_started)
         skip();
     g_auto(CommandResult) result = {0};
     const char *command = "set -m; (while :; do : > alive; sleep 0.01; done) & sleep 60";
-    assert_true(sandbox_run("root", command, 0, &result, NULL));
+    assert_true(sandbox_run("root", OWNER_JOB, command, 0, &result, NULL));
     assert_true(result.status != 0 && strstr(result.output, "limit of 0 s"));
     g_usleep(50000);
     unlink("root/alive");
