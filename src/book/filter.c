@@ -162,6 +162,16 @@ static char *digits_key(const char *text)
     return g_string_free(key, false);
 }
 
+/* Locales also order a date's numbers differently, and pad them: 16.03.2023 is 3/16/2023. */
+static char *numbers_key(const char *text)
+{
+    uint64_t sum = 0;
+    int count = 0;
+    for (char *end; *(text += strcspn(text, "0123456789")); text = end, count++)
+        sum += hash_mix(1, g_ascii_strtoull(text, &end, 10));
+    return g_strdup_printf("+%d %" G_GUINT64_FORMAT, count, sum);
+}
+
 static char *text_key(const char *text)
 {
     return g_strstrip(g_utf8_casefold(text, -1));
@@ -200,6 +210,8 @@ static GHashTable *keys_of_cells(Sheet *sheet, Range range, bool with_dates)
         /* Booleans and errors are translated too, and have no digits. */
         if (cell->kind != VALUE_TEXT && cell->kind != VALUE_EMPTY)
             g_hash_table_add(keys, digits_key(shown->str));
+        if (cell->kind == VALUE_NUMBER && format_kind_is_temporal(format_kind(format)))
+            g_hash_table_add(keys, numbers_key(shown->str));
         if (cell->kind == VALUE_NUMBER && with_dates)
             add_date_keys(keys, cell->number, sheet->book->date1904);
     }
@@ -215,10 +227,13 @@ static bool is_among(GHashTable *keys, const XmlNode *item)
     }
     g_autofree char *text = xstring_decode(xml_get(item, "val", ""));
     g_autofree char *as_text = text_key(text), *as_number = digits_key(text);
-    return g_hash_table_contains(keys, as_text) || g_hash_table_contains(keys, as_number);
+    g_autofree char *as_date = numbers_key(text);
+    return g_hash_table_contains(keys, as_text) || g_hash_table_contains(keys, as_number) ||
+           g_hash_table_contains(keys, as_date);
 }
 
-static void forget_values(Sheet *sheet, const XmlNode *top)
+/* Adds the items of the filters' lists that no cell has, in the columns that reach into `reach`. */
+static void add_unmatched(GPtrArray *items, Sheet *sheet, const XmlNode *top, Range reach)
 {
     XML_EACH_BELOW (column, top, "filterColumn") {
         Range range;
@@ -228,19 +243,50 @@ static void forget_values(Sheet *sheet, const XmlNode *top)
         range.right = range.left += CLAMP(xml_get_int(column, "colId", 0), 0, MAX_COLUMNS);
         /* Excel takes in the rows that were added below it. */
         range.bottom = MAX_ROWS;
-        if (!range_overlaps(sheet->lost, range))
+        if (!range_overlaps(reach, range))
             continue;
         g_autoptr(GHashTable) keys =
             keys_of_cells(sheet, range, xml_child(list, "dateGroupItem") != NULL);
         XML_EACH (item, list, NULL)
             if (!is_among(keys, item))
-                xml_remove(item);
+                g_ptr_array_add(items, item);
     }
+}
+
+static GPtrArray *unmatched_items(Sheet *sheet, Range reach)
+{
+    GPtrArray *items = g_ptr_array_new();
+    add_unmatched(items, sheet, sheet_xml(sheet), reach);
+    EACH_TABLE (table, sheet)
+        add_unmatched(items, sheet, table->xml, reach);
+    return items;
+}
+
+/*
+ * A filter may spell a date in a way that we cannot match, such as "16. Mrz". What matched no cell
+ * in the file as it came is not known to be gone, and taking it out would change the filter.
+ */
+static GHashTable *never_matched(const Sheet *sheet)
+{
+    GHashTable *texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(Book) original = book_open_original(sheet->book);
+    for (int i = 0; original && i < book_sheet_count(original); i++) {
+        Sheet *earlier = book_sheet_at(original, i);
+        if (!g_str_equal(earlier->part, sheet->part) || !sheet_load(earlier, NULL))
+            continue;
+        g_autoptr(GPtrArray) items = unmatched_items(earlier, WHOLE_SHEET);
+        EACH (const XmlNode, item, items)
+            if (xml_get(item, "val", NULL))
+                g_hash_table_add(texts, g_strdup(xml_get(item, "val", NULL)));
+    }
+    return texts;
 }
 
 void sheet_filters_forget_values(Sheet *sheet)
 {
-    forget_values(sheet, sheet_xml(sheet));
-    EACH_TABLE (table, sheet)
-        forget_values(sheet, table->xml);
+    g_autoptr(GPtrArray) items = unmatched_items(sheet, sheet->lost);
+    g_autoptr(GHashTable) unknown = items->len ? never_matched(sheet) : NULL;
+    EACH (XmlNode, item, items)
+        if (!g_hash_table_contains(unknown, xml_get(item, "val", "")))
+            xml_remove(item);
 }

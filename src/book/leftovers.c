@@ -174,6 +174,27 @@ static void remove_idle_persons(Book *book)
                 xml_remove(person);
 }
 
+/* A task belongs to a thread, and repeats its text and the names of those that it was given to. */
+static void remove_idle_tasks(const Sheet *sheet)
+{
+    Package *package = sheet->book->package;
+    const char *part = package_related(package, sheet->part, "threadedComment");
+    const XmlNode *threads = part ? package_changed_xml(package, part) : NULL;
+    if (!threads)
+        return;
+    g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    XML_EACH (post, threads, "threadedComment")
+        g_hash_table_add(ids, g_ascii_strdown(xml_get(post, "id", ""), -1));
+    g_autoptr(GPtrArray) lists = linked_roots(sheet->book, sheet->part, "documenttask");
+    EACH (const XmlNode, list, lists)
+        XML_EACH (task, list, "Task") {
+            g_autofree char *id =
+                g_ascii_strdown(xml_get(xml_path(task, "Anchor/Comment"), "id", ""), -1);
+            if (*id && !g_hash_table_contains(ids, id))
+                xml_remove(task);
+        }
+}
+
 /* The whole book */
 
 static void clean_changed_parts(Book *book, GPtrArray *freed)
@@ -189,8 +210,12 @@ static void clean_changed_parts(Book *book, GPtrArray *freed)
             remove_idle_authors(root);
         threads_changed |= g_str_equal(root->name, "ThreadedComments");
     }
-    if (threads_changed)
-        remove_idle_persons(book);
+    if (!threads_changed)
+        return;
+    remove_idle_persons(book);
+    EACH_SHEET (sheet, book)
+        if (*sheet->part)
+            remove_idle_tasks(sheet);
 }
 
 bool book_remove_leftovers(Book *book, GError **error)

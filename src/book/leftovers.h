@@ -3,10 +3,11 @@
  * sheet only notes where it lost content (Sheet.lost), and saving takes out whatever that freed:
  *
  *     shared strings                           strings.c
- *     links, notes' authors, the preview       leftovers.c
+ *     links, notes' authors, tasks, preview    leftovers.c
  *     the values that a filter lists           filter.c
  *     pictures in cells                        cell_pictures.c
  *     the caches of charts and pivot tables    calc/chart_cache.c, calc/pivot_cache.c
+ *     other workbooks' values                  calc/link_cache.c
  *
  * A book that lost nothing pays nothing, and its parts keep their bytes.
  */

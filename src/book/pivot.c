@@ -61,7 +61,7 @@ bool pivots_read_name(Book *book, const char *name)
     return sources->len > 0;
 }
 
-static GPtrArray *slicer_caches(Book *book)
+GPtrArray *slicer_caches(Book *book)
 {
     GPtrArray *caches = linked_roots(book, book->part, "slicerCache");
     g_ptr_array_extend_and_steal(caches, linked_roots(book, book->part, "timelineCache"));

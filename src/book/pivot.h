@@ -22,6 +22,8 @@ GPtrArray *pivot_cache_sources(const XmlNode *cache);
 bool pivots_read_name(Book *book, const char *name);
 /* Whether its source lies on the sheet, be that a range, a table or a name. */
 bool pivot_reads_sheet(const PivotTable *pivot, Sheet *sheet);
+/* The root element of each slicer's and timeline's cache. */
+GPtrArray *slicer_caches(Book *book);
 /* Whether a slicer or a timeline filters one of the sheet's pivot tables. */
 bool pivots_have_slicer(const Sheet *sheet);
 void pivots_follow(Sheet *sheet, const Move *move);

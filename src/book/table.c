@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/text.h"
 #include "book/nodes.h"
+#include "formula/rewrite.h"
 
 typedef struct {
     unsigned revision;
@@ -139,4 +140,18 @@ Range table_part(const Table *table, const Token *token)
         return (Range){0};
     return (Range){range.top, whole.left + MIN(first, last), range.bottom,
                    whole.left + MAX(first, last)};
+}
+
+static bool add_table_name(void *data, Token *token)
+{
+    const Table *table = data;
+    if (token->kind != TOKEN_TABLE || token->name || token->book)
+        return false;
+    token->name = table->name;
+    return true;
+}
+
+char *table_qualify_formula(const Table *table, const char *formula)
+{
+    return strchr(formula, '[') ? formula_rewrite(formula, add_table_name, (Table *)table) : NULL;
 }

@@ -43,6 +43,12 @@ Range table_data(const Table *table);
 /* What a table reference means, or the empty range. For [#This Row], all the rows of the data. */
 Range table_part(const Table *table, const Token *token);
 
+/*
+ * Excel 2007 and XlsxWriter store [Net] for Sales[Net] in the table's own cells. This gives such a
+ * formula with the table's name, so that it means the same anywhere; NULL when it needs none.
+ */
+char *table_qualify_formula(const Table *table, const char *formula);
+
 /* Changes, in table_write.c */
 
 /* The list in a sheet's XML that links to its tables, or NULL. */

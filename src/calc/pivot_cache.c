@@ -9,8 +9,11 @@
 #include "book/leftovers.h"
 #include "book/nodes.h"
 #include "book/pivot.h"
+#include "book/table.h"
+#include "book/unchanged.h"
 #include "book/walk.h"
 #include "calc/calc.h"
+#include "calc/pivot_fields.h"
 
 #include <math.h>
 
@@ -54,6 +57,14 @@ static void add_present(PivotCache *cache, const GArray *areas, bool with_dates)
 
 static void add_named_source(PivotCache *cache, Sheet *home, const char *name)
 {
+    /* In a formula, a table's name would leave out its header. */
+    const Table *table = book_find_table(cache->book, name);
+    if (table) {
+        Area area = {.sheet = table->sheet, .range = table->range};
+        area.range.bottom = table_data(table).bottom;
+        g_array_append_val(cache->sources, area);
+        return;
+    }
     Address corner = {1, 1};
     Outcome outcome = {0};
     g_autoptr(Expression) expression = expression_new(home, corner, name, NULL);
@@ -99,18 +110,24 @@ static bool find_tables(PivotCache *cache, GError **error)
     return true;
 }
 
-/* A cache that came without its source may be all that is left of it, and is not ours to empty. */
-static bool had_its_source(const PivotCache *cache)
+/* The Areas that the cache read in that book; NULL if one cannot be found. */
+static GArray *sources_in(Book *book, const char *part)
 {
-    g_autoptr(Book) original = book_open_original(cache->book);
-    if (!original)
-        return false;
+    if (!book || !package_has(book->package, part))
+        return NULL;
     g_autoptr(GArray) sources = g_array_new(false, false, sizeof(Area));
-    PivotCache earlier = {.book = original,
-                          .xml = package_xml(original->package, cache->part, NULL),
-                          .sources = sources};
-    find_sources(&earlier);
-    return !earlier.lost_source;
+    PivotCache cache = {
+        .book = book, .xml = package_xml(book->package, part, NULL), .sources = sources};
+    find_sources(&cache);
+    return cache.lost_source ? NULL : g_steal_pointer(&sources);
+}
+
+static bool source_was_edited(const PivotCache *cache)
+{
+    EACH_ITEM (const Area, area, cache->sources)
+        if (range_overlaps(area->sheet->edited, area->range))
+            return true;
+    return false;
 }
 
 static bool source_lost_content(const PivotCache *cache)
@@ -119,6 +136,36 @@ static bool source_lost_content(const PivotCache *cache)
         /* Once cells have moved, the source may have shrunk away from what it lost. */
         Range reach = cache->book->structure_revision ? WHOLE_SHEET : area->range;
         if (range_overlaps(area->sheet->lost, reach))
+            return true;
+    }
+    return false;
+}
+
+static bool is_found_in(Area area, Area other)
+{
+    EACH_CELL_IN (cell, at, area.sheet, area.range) {
+        Address place = {at.row - area.range.top + other.range.top,
+                         at.column - area.range.left + other.range.left};
+        Value there =
+            range_contains(other.range, place) ? sheet_value(other.sheet, place) : value_empty();
+        if (!value_identical(there, cell_value(cell)))
+            return false;
+    }
+    return true;
+}
+
+bool pivot_source_changed(Book *book, Book *original, const char *cache_part)
+{
+    g_autoptr(GArray) before = sources_in(original, cache_part);
+    g_autoptr(GArray) after = before ? sources_in(book, cache_part) : NULL;
+    if (!after || after->len != before->len)
+        return before != NULL;
+    for (guint i = 0; i < after->len; i++) {
+        Area old = g_array_index(before, Area, i), new = g_array_index(after, Area, i);
+        if (range_equal(old.range, new.range) && sheet_is_unchanged(old.sheet, new.sheet))
+            continue;
+        if (!sheet_load(old.sheet, NULL) || !sheet_load(new.sheet, NULL) ||
+            !is_found_in(old, new) || !is_found_in(new, old))
             return true;
     }
     return false;
@@ -181,6 +228,69 @@ static void forget_items(PivotCache *cache, XmlNode *items)
     }
 }
 
+/* Groups of numbers and dates */
+
+/* Takes the label. */
+static void rename_group(PivotCache *cache, XmlNode *item, char *label)
+{
+    char *key = item_key(cache, "s", xml_get(item, "v", ""));
+    if (key && !g_hash_table_contains(cache->present, key)) {
+        g_hash_table_insert(cache->renamed, key, label);
+        return;
+    }
+    g_free(key);
+    g_free(label);
+}
+
+/* The bound moves out to the edge of its year, which leaves the groups as they are. */
+static void forget_date_bound(PivotCache *cache, XmlNode *bounds, bool is_end)
+{
+    const char *attribute = is_end ? "endDate" : "startDate";
+    const char *day = is_end ? "12-31" : "01-01";
+    const char *old = xml_get(bounds, attribute, NULL);
+    if (!old || !xml_get_flag(bounds, is_end ? "autoEnd" : "autoStart", true))
+        return;
+    g_autofree char *moment = g_strdup_printf("%.4s-%sT00:00:00", old, day);
+    xml_set(bounds, attribute, moment);
+    const XmlNode *groups = xml_child(bounds->parent, "groupItems");
+    if (groups && groups->first)
+        rename_group(cache, is_end ? groups->last : groups->first,
+                     g_strdup_printf("%c%.10s", is_end ? '>' : '<', moment));
+}
+
+/* There stay as many groups. Each one's label tells the start, so they go with it. */
+static void forget_number_bounds(PivotCache *cache, XmlNode *bounds)
+{
+    double step = xml_get_number(bounds, "groupInterval", 1);
+    double start = xml_get_number(bounds, "startNum", 0), end = xml_get_number(bounds, "endNum", 0);
+    double width = floor((end - start) / step) * step;
+    if (!(step > 0) || !isfinite(width) || !isfinite(start / step))
+        return;
+    g_autofree char *first = key_of(value_number(start)), *last = key_of(value_number(end));
+    bool start_is_gone =
+        xml_get_flag(bounds, "autoStart", true) && !g_hash_table_contains(cache->present, first);
+    if (start_is_gone) {
+        start = floor(start / step) * step;
+        xml_set_number(bounds, "startNum", start);
+        XML_EACH (item, xml_child(bounds->parent, "groupItems"), "s")
+            rename_group(cache, item,
+                         g_strdup_printf("(removed group %u)", g_hash_table_size(cache->renamed)));
+    }
+    if (xml_get_flag(bounds, "autoEnd", true) && !g_hash_table_contains(cache->present, last))
+        xml_set_number(bounds, "endNum", start + width);
+}
+
+/* Unless someone typed them, the bounds are the data's least and greatest value. */
+static void forget_bounds(PivotCache *cache, XmlNode *bounds)
+{
+    if (xml_get(bounds, "startNum", NULL) || xml_get(bounds, "endNum", NULL))
+        forget_number_bounds(cache, bounds);
+    forget_date_bound(cache, bounds, false);
+    forget_date_bound(cache, bounds, true);
+}
+
+/* Labels */
+
 /* A grouped field repeats the items that are in no group. */
 static void rename_in_groups(const PivotCache *cache)
 {
@@ -232,7 +342,20 @@ static void drop_records(const PivotCache *cache)
 static bool forget_in_cache(PivotCache *cache, GError **error)
 {
     find_sources(cache);
-    if (cache->lost_source ? !had_its_source(cache) : !source_lost_content(cache))
+    bool lost = cache->lost_source ? book_has_losses(cache->book) : source_lost_content(cache);
+    if (!lost && (cache->lost_source || !source_was_edited(cache)))
+        return true;
+    g_autoptr(Book) original = book_open_original(cache->book);
+    g_autoptr(GArray) earlier = sources_in(original, cache->part);
+    if (earlier && !pivot_source_changed(cache->book, original, cache->part))
+        return true;
+    if (!lost) {
+        xml_set(cache->xml, "refreshOnLoad", "1");
+        return true;
+    }
+    /* A cache that came without its source may be all that is left of it, and is not ours to empty.
+     */
+    if (cache->lost_source && !earlier)
         return true;
     EACH_ITEM (const Area, area, cache->sources)
         if (!sheet_load(area->sheet, error))
@@ -249,15 +372,24 @@ static bool forget_in_cache(PivotCache *cache, GError **error)
     drop_records(cache);
     XML_EACH (field, xml_child(cache->xml, "cacheFields"), "cacheField")
         forget_items(cache, xml_child(field, "sharedItems"));
+    XML_EACH_BELOW (bounds, cache->xml, "rangePr")
+        forget_bounds(cache, bounds);
     rename_in_groups(cache);
-    if (!cache->lost_source)
-        rename_in_cells(cache);
+    if (cache->lost_source)
+        return true;
+    rename_in_cells(cache);
+    if (earlier && earlier->len == 1 && cache->sources->len == 1)
+        pivot_fields_follow(cache->part, g_array_index(earlier, Area, 0),
+                            g_array_index(cache->sources, Area, 0), cache->tables);
     return true;
 }
 
 bool pivot_caches_forget(Book *book, GError **error)
 {
-    if (!book_has_losses(book))
+    bool changed = book_has_losses(book);
+    EACH_SHEET (sheet, book)
+        changed |= !range_is_empty(sheet->edited);
+    if (!changed)
         return true;
     g_autoptr(GArray) links = package_links(book->package, book->part);
     EACH_ITEM (const Link, link, links) {

@@ -232,7 +232,9 @@ Findings *check_book(Book *book, CheckOptions options, GError **error)
         }
         faults_subtract(&subject.checker, &original.checker);
     }
-    if (original.book)
+    if (original.book) {
         check_signature(&subject.checker, book, original.book);
+        check_pivot_sources(&subject.checker, book, original.book);
+    }
     return faults_to_findings(&subject.checker);
 }

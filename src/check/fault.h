@@ -70,6 +70,7 @@ bool first_of_its_name(GHashTable *seen, const char *name);
 
 void check_package(Checker *checker);
 void check_signature(Checker *checker, Book *book, Book *original);
+void check_pivot_sources(Checker *checker, Book *book, Book *original);
 /* These two look at the file as it was read, so they come before calculating. */
 void check_calculation_chain(Checker *checker);
 void check_characters(Checker *checker, Sheet *sheet, const char *part);

@@ -4,6 +4,7 @@
 #include "base/format/format.h"
 #include "book/pivot.h"
 #include "book/table.h"
+#include "calc/pivot_cache.h"
 #include "formula/parse.h"
 #include "package/compare.h"
 
@@ -294,4 +295,25 @@ void check_signature(Checker *checker, Book *book, Book *original)
         fault_add(checker, CODE_SIGNATURE_VOID, NULL, (Range){0},
                   "the original has a digital signature, which any change makes invalid; have the "
                   "result signed again in Excel");
+}
+
+void check_pivot_sources(Checker *checker, Book *book, Book *original)
+{
+    /* Whether each cache's source changed, by its part. Many pivot tables share one. */
+    g_autoptr(GHashTable) changed = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH_SHEET (sheet, book) {
+        g_autoptr(GArray) pivots = sheet_pivots(sheet);
+        EACH_ITEM (const PivotTable, pivot, pivots) {
+            const char *part = pivot->cache_part;
+            if (part && !g_hash_table_contains(changed, part))
+                g_hash_table_insert(changed, (char *)part,
+                                    GINT_TO_POINTER(pivot_source_changed(book, original, part)));
+            if (part && g_hash_table_lookup(changed, part))
+                fault_add(checker, CODE_STALE_PIVOT, sheet, pivot->range,
+                          "the source of pivot table %s changed; it and what reads it show the "
+                          "earlier figures until Excel refreshes it, so open and save the file "
+                          "there before you rely on them",
+                          pivot->name);
+        }
+    }
 }

@@ -1,5 +1,6 @@
 """A marker is planted wherever a file can repeat a cell. However it is deleted, no part has it."""
 
+import datetime
 import io
 import json
 import random
@@ -7,6 +8,7 @@ import re
 import zipfile
 
 import pytest
+from edit_books import attempt, before, edit, link_parts, op, patch, plain
 from lxml import etree
 from openpyxl import Workbook, load_workbook
 from openpyxl.comments import Comment
@@ -168,21 +170,21 @@ def plant(path, row, attached, source='ref="A1:B6" sheet="Staff"'):
     share_strings(parts)
     parts |= chart_parts(people, row) | pivot_parts(people) | {"preview.png": png(NAME)}
 
-    def edit(name, old, new):
+    def change(name, old, new):
         parts[name], count = re.subn(old, new, parts[name], count=1)
         assert count, old
 
     first, second = "xl/worksheets/sheet1.xml", "xl/worksheets/sheet2.xml"
-    edit(second, r'<c r="A1".*?</c>', f'<c r="A1" t="str"><f>Staff!A{row}</f><v>{NAME}</v></c>')
-    edit(second, r'<c r="B1".*?</c>', f'<c r="B1"><f>Staff!B{row}</f><v>{PAY}</v></c>')
-    edit(second, "</worksheet>", f'<drawing xmlns:r="{LINKS}" r:id="drawing"/></worksheet>')
-    edit(CACHE, 'ref="A1:B6" sheet="Staff"', source)
+    change(second, r'<c r="A1".*?</c>', f'<c r="A1" t="str"><f>Staff!A{row}</f><v>{NAME}</v></c>')
+    change(second, r'<c r="B1".*?</c>', f'<c r="B1"><f>Staff!B{row}</f><v>{PAY}</v></c>')
+    change(second, "</worksheet>", f'<drawing xmlns:r="{LINKS}" r:id="drawing"/></worksheet>')
+    change(CACHE, 'ref="A1:B6" sheet="Staff"', source)
     cache = f'<pivotCache xmlns:r="{LINKS}" cacheId="1" r:id="pivotCacheDefinition"/>'
-    edit("xl/workbook.xml", "</workbook>", f"<pivotCaches>{cache}</pivotCaches></workbook>")
+    change("xl/workbook.xml", "</workbook>", f"<pivotCaches>{cache}</pivotCaches></workbook>")
     name = '<definedName name="Pay">Staff!$B$2:$B$6</definedName>'
-    edit("xl/workbook.xml", "</definedNames>", name + "</definedNames>")
+    change("xl/workbook.xml", "</definedNames>", name + "</definedNames>")
     kind = TYPE.replace("spreadsheetml", "drawingml.chart+xml")
-    edit(
+    change(
         "[Content_Types].xml",
         "</Types>",
         f'<Override PartName="/{CHART}" ContentType="{kind}"/></Types>',
@@ -196,8 +198,8 @@ def plant(path, row, attached, source='ref="A1:B6" sheet="Staff"'):
     add_links(parts, "xl/worksheets/_rels/sheet2.xml.rels", *on_board)
     if attached:
         parts |= cell_picture_parts() | thread_parts(row)
-        edit(first, f'<c r="C{row}"', f'<c r="C{row}" vm="1"')
-        edit(second, '<c r="C1"', '<c r="C1" vm="2"')
+        change(first, f'<c r="C{row}"', f'<c r="C{row}" vm="1"')
+        change(second, '<c r="C1"', '<c r="C1" vm="2"')
         add_links(
             parts, "xl/worksheets/_rels/sheet1.xml.rels", ("threadedComment", "/xl/threads.xml")
         )
@@ -364,3 +366,141 @@ def test_a_picture_that_was_copied_from_a_formula_stays(xlmason):
         board:set("C2", "=C1"); board:copy{range = "C2", to = "C3", what = "values"}
         board:clear("C1:C2"); book:save("b.xlsx")""")
     assert holding(xlmason.folder / "b.xlsx", "the logo")
+
+
+@pytest.mark.parametrize(
+    ("listed", "row", "stays"),
+    [("16.03.2023", 3, True), ("16.03.2023", 2, False), ("16. Mrz", 3, True)],
+)
+def test_a_filter_keeps_a_date_in_another_countrys_spelling(xlmason, listed, row, stays):
+    book = Workbook()
+    for value in ("Day", datetime.date(2023, 3, 16), datetime.date(2023, 5, 1)):
+        book.active.append([value])
+    book.active.auto_filter.ref = "A1:A3"
+    book.active.auto_filter.add_filter_column(0, [listed])
+    book.save(xlmason.folder / "a.xlsx")
+    result = edit(xlmason, xlmason.folder / "a.xlsx", op("delete_rows", row=row))
+    assert bool(holding(result, listed)) == stays
+
+
+def test_another_workbooks_values_go_with_the_last_formula_that_reads_them(xlmason):
+    rows = ["=[1]Pay!$A$1"], ["=[1]Pay!A2"], ["=SUM([1]Pay!A2:A3)"], ["=[1]Pay!A4"]
+    book = plain(xlmason.folder / "a.xlsx", *rows)
+    cells = "".join(f'<row r="{n}"><cell r="A{n}"><v>7700{n}</v></cell></row>' for n in range(1, 6))
+    link = f"""<externalLink xmlns="{MAIN}"><externalBook><sheetNames><sheetName val="Pay"/>
+        </sheetNames><sheetDataSet><sheetData sheetId="0">{cells}</sheetData></sheetDataSet>
+        </externalBook></externalLink>"""
+    link_parts(
+        book, "xl/workbook.xml", ("xl/link.xml", "externalLink", f"{TYPE}.externalLink+xml", link)
+    )
+    listed = f"""<externalReferences><externalReference xmlns:r="{LINKS}" r:id="link"/>
+        </externalReferences>"""
+    patch(book, {"xl/workbook.xml": lambda text: text.replace("</sheets>", "</sheets>" + listed)})
+    name = op("define_name", name="Rate", refers_to="=[1]Pay!$A$4")
+    result = edit(xlmason, book, name, op("delete_rows", row="1:2,4"))
+    # The name reads the fourth, and nothing ever read the fifth.
+    assert re.findall(rb"7700(\d)", part(result, "xl/link.xml")) == [b"2", b"3", b"4", b"5"]
+
+
+def test_a_task_goes_with_its_thread(xlmason):
+    book = xlmason.folder / "a.xlsx"
+    plant(book, 3, attached=True)
+    other = '<threadedComment ref="B1" id="t2"><text>Gross</text></threadedComment>'
+    tasks = "".join(
+        f'<Task><Anchor><Comment id="{thread}"/></Anchor><History><Event>'
+        f'<SetTitle title="{title}"/></Event></History></Task>'
+        for thread, title in (("t1", NAME), ("T2", "Check the sum"))
+    )
+    entry = "xl/tasks.xml", "documenttask", "application/xml", f"<Tasks>{tasks}</Tasks>"
+    link_parts(book, "xl/worksheets/sheet1.xml", entry)
+    patch(book, {"xl/threads.xml": before("</ThreadedComments>", other)})
+    xlmason.lua('local b = xlmason.open("a.xlsx"); b:sheet(1):delete_rows(3); b:save("b.xlsx")')
+    assert holding(xlmason.folder / "b.xlsx", NAME) == []
+    assert holding(xlmason.folder / "b.xlsx", "Check the sum")
+
+
+@pytest.fixture
+def summed(xlmason):
+    """Its pivot table has the caption "Sum of Bonus"."""
+    book = xlmason.folder / "a.xlsx"
+    plant(book, 3, attached=False)
+    sums = '<dataFields><dataField name="Sum of Bonus" fld="1"/></dataFields>'
+    changes = {
+        STRINGS: lambda text: text.replace(">Pay<", ">Bonus<").replace(">Di<", ">Sum of Bonus<"),
+        CACHE: lambda text: text.replace('"Pay"', '"Bonus"'),
+        "xl/pivotTables/table.xml": before("</pivotTableDefinition>", sums),
+    }
+    patch(book, changes)
+    return book
+
+
+@pytest.mark.parametrize(
+    ("operations", "name"),
+    [
+        ([op("set", range="B1", value="Extra")], "Extra"),
+        ([op("set", range="B1", rows=[["Age"], [1], [2], [3], [4], [5]])], "(removed column 1)"),
+        ([op("delete_columns", column="B")], "(removed column 1)"),
+    ],
+)
+def test_a_pivot_tables_field_follows_its_column(xlmason, summed, operations, name):
+    xlmason.tool("edit_workbook", path="a.xlsx", output_path="b.xlsx", operations=operations)
+    result = xlmason.folder / "b.xlsx"
+    assert f'<cacheField name="{name}"'.encode() in part(result, CACHE)
+    assert f"Sum of {name}".encode() in part(result, "xl/pivotTables/table.xml")
+    assert xlmason.rows("b.xlsx", "--sheet", "Board")[5][4] == f"Sum of {name}"
+
+
+@pytest.mark.parametrize(
+    ("operation", "is_stale"),
+    [
+        (op("set", range="B2", value=5), True),
+        (op("add_rows", rows=[["Ed", 5]]), True),
+        (op("insert_rows", row=1), False),
+        (op("set", range="B2", value=100), False),
+    ],
+)
+def test_an_edit_of_a_pivot_tables_source_says_so_and_asks_for_a_refresh(
+    xlmason, summed, operation, is_stale
+):
+    codes = [finding["code"] for finding in attempt(xlmason, summed, operation)["new_findings"]]
+    assert ("stale_pivot" in codes) == is_stale
+    assert (b"refreshOnLoad" in part(xlmason.folder / "out.xlsx", CACHE)) == is_stale
+
+
+@pytest.mark.parametrize(
+    ("bounds", "labels", "secret", "stays"),
+    [
+        (f'startNum="100" endNum="{PAY}" groupInterval="1000"', "&lt;100", PAY, 'startNum="100"'),
+        (
+            f'startNum="{PAY}" endNum="99999999" autoEnd="0" groupInterval="1000"',
+            f"&lt;{PAY}",
+            PAY,
+            "99999999",
+        ),
+        (
+            'groupBy="years" startDate="1961-08-04T00:00:00"',
+            "&lt;8/4/1961",
+            "8/4|08-04",
+            "1961-01-01",
+        ),
+    ],
+)
+def test_a_pivot_groups_bounds_do_not_keep_a_deleted_value(
+    xlmason, summed, bounds, labels, secret, stays
+):
+    group = f"""<fieldGroup base="1"><rangePr {bounds}/><groupItems><s v="{labels}"/></groupItems>
+        </fieldGroup>"""
+    end = f'maxValue="{PAY}"/>'
+    patch(summed, {CACHE: lambda text: text.replace(end, end + group)})
+    attempt(xlmason, summed, op("delete_rows", row=3))
+    cache = part(xlmason.folder / "out.xlsx", CACHE).decode()
+    assert not re.search(str(secret), cache) and stays in cache
+
+
+def test_a_pivot_tables_source_may_change_through_its_formulas(xlmason, summed):
+    xlmason.lua("""local b = xlmason.open("a.xlsx"); b:sheet("Board"):set("H1", 100)
+        b:sheet("Staff"):set("B2", "=Board!H1"); b:save("a.xlsx")""")
+    assert b"refreshOnLoad" not in part(summed, CACHE)
+    answer = attempt(xlmason, summed, op("set", sheet="Board", range="H1", value=7))
+    assert "stale_pivot" in str(answer["new_findings"])
+    assert b"refreshOnLoad" in part(xlmason.folder / "out.xlsx", CACHE)

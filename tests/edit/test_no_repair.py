@@ -305,3 +305,67 @@ def test_a_picture_goes_with_the_cells_under_it(xlmason, tmp_path, operation, co
 def test_a_copy_says_which_drawings_it_leaves(xlmason, book):
     answer = attempt(xlmason, book, op("copy", range="J10:Z40", to="J50"))
     assert "1 chart(s)" in answer["done"][0]
+
+
+@pytest.mark.parametrize(
+    ("operation", "cell", "formula"),
+    [
+        (on_parts("set", range="B1", value="Qty"), "B5", "=SUBTOTAL(109,Stock[Qty])"),
+        (on_parts("copy", range="B5", to="G9"), "G9", "=SUBTOTAL(109,Stock[Count])"),
+        (on_parts("delete_columns", column="B"), "B5", "=MAX(#REF!)"),
+    ],
+)
+def test_a_tables_own_formulas_may_leave_out_its_name(xlmason, book, operation, cell, formula):
+    def as_excel_2007(text):
+        text = text.replace("Stock[[#Totals],[Count]]*2", "MAX([Count])")
+        return text.replace("109,Stock[Count]", "109,[Count]")
+
+    patch(book, {PARTS: as_excel_2007, TABLE: as_excel_2007})
+    result = edit(xlmason, book, operation)
+    assert openpyxl.load_workbook(result)["Parts"][cell].value == formula
+    assert not findings(xlmason, result, "inconsistent_formula")
+
+
+def test_added_rows_go_above_a_totals_row_or_outside_its_table(xlmason, book):
+    rows = [["Pin", 1, 2]]
+    sheet = openpyxl.load_workbook(edit(xlmason, book, on_parts("add_rows", rows=rows)))["Parts"]
+    assert [sheet["A5"].value, sheet["A6"].value, sheet.tables["Stock"].ref] == [
+        "Pin",
+        "Total",
+        "A1:D6",
+    ]
+    below = on_parts("set", range="A6", rows=[["Total", "=B5*2"]])
+    result = edit(xlmason, book, below, on_parts("add_rows", range="A1:D6", rows=rows))
+    sheet = openpyxl.load_workbook(result)["Parts"]
+    assert [sheet["A5"].value, sheet["A6"].value, sheet.tables["Stock"].ref] == [
+        "Total",
+        "Pin",
+        "A1:D5",
+    ]
+
+
+def test_a_filter_does_not_grow_into_a_table(xlmason, tmp_path):
+    rows = (
+        ["Item", "Units", "Note"],
+        ["Mat", 1],
+        ["Cup", 3],
+        [None, None, "Kind"],
+        [None, None, "a"],
+    )
+    result = edit(
+        xlmason,
+        plain(tmp_path / "in.xlsx", *rows),
+        op("filter", range="A1:C3"),
+        op("table", range="C4:C5"),
+        op("add_rows", range="A1:B3", rows=[["Pin", 2]]),
+    )
+    sheet = openpyxl.load_workbook(result).active
+    assert (sheet["A4"].value, sheet.auto_filter.ref) == ("Pin", "A1:C3")
+
+
+def test_a_pivot_tables_field_follows_a_tables_column(xlmason, book):
+    add_pivot(book, 'name="Stock"')
+    fields = '<cacheFields><cacheField name="Part"/><cacheField name="Count"/></cacheFields>'
+    patch(book, {"xl/cache.xml": before("</pivotCacheDefinition>", fields)})
+    result = edit(xlmason, book, on_parts("set", range="B1", value="Qty"))
+    assert '<cacheField name="Qty"' in part(result, "xl/cache.xml")

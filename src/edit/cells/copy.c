@@ -50,7 +50,11 @@ static void paste_formula(const Copier *copier, CopyModel *model, const Formula 
         return;
     }
     g_autofree char *text = formula_text_at(formula, at);
-    Formula copy = {text, formula->attributes,
+    const Table *table = strchr(text, '[') ? sheet_table_at(copier->from, from) : NULL;
+    g_autofree char *qualified = table ? table_qualify_formula(table, text) : NULL;
+    bool leaves_table =
+        qualified && (copier->to != copier->from || !range_contains(table->range, at));
+    Formula copy = {leaves_table ? qualified : text, formula->attributes,
                     .kind = formula->kind == FORMULA_SHARED ? FORMULA_PLAIN : formula->kind};
     if (copy.kind != FORMULA_PLAIN)
         copy.area = range_union(
@@ -58,7 +62,7 @@ static void paste_formula(const Copier *copier, CopyModel *model, const Formula 
             range_intersection(WHOLE_SHEET,
                                range_shifted(range_intersection(formula->area, copier->source),
                                              at.row - from.row, at.column - from.column)));
-    else if (!strstr(text, "#REF!"))
+    else if (!qualified && !strstr(text, "#REF!"))
         model->shared_from = at;
     sheet_set_formula(copier->to, at, &copy);
 }

@@ -303,6 +303,7 @@ bool follow_move(Sheet *sheet, const Move *move, GString *effect, GError **error
     if (!follow_move_check(sheet, move, error))
         return false;
     take_back_spills(sheet, move);
+    prepare_table_moves(sheet, move);
     Rewriter rewriter = {rewrite_by_move, move, sheet, .tabs = move->group.tabs};
     rewrite_fixed_sites(&rewriter, book);
     EACH_SHEET (each, book) {

@@ -26,6 +26,8 @@ typedef struct Rewriter {
 /* NULL when nothing changed. */
 char *rewrite_text(Rewriter *rewriter, const char *text);
 void rewrite_node(Rewriter *rewriter, XmlNode *node);
+/* For a text that gives the same value, so that the cell keeps its own. */
+void replace_formula_text(Sheet *sheet, Formula *formula, const char *text);
 /* Whether the token reads the rewriter's target, and no other sheet. */
 bool rewriter_targets(const Rewriter *rewriter, const Token *token);
 /* The tabs, from 1, that a reference across sheets reads; empty for any other token. */
@@ -83,6 +85,8 @@ void follow_objects(Sheet *sheet, const Move *move);
 /* tables.c */
 
 bool check_table_moves(Sheet *sheet, const Move *move, GError **error);
+/* Before any formula is rewritten. */
+void prepare_table_moves(Sheet *sheet, const Move *move);
 /* Before the cells move; follow_table_headers names the new columns afterwards. */
 void follow_tables(Rewriter *rewriter, Book *book);
 /* Makes every reference to the table #REF!. */

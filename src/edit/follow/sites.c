@@ -160,17 +160,21 @@ void rewrite_fixed_sites(Rewriter *rewriter, Book *book)
         rewrite_fixed_sheet_sites(rewriter, sheet);
 }
 
+void replace_formula_text(Sheet *sheet, Formula *formula, const char *text)
+{
+    formula->text = sheet_keep_text(sheet, text);
+    formula->compiled = NULL;
+    sheet->cells_changed = true;
+}
+
 static void rewrite_cells(Rewriter *rewriter, Sheet *sheet)
 {
     for (unsigned i = 1; i < sheet->formula_count; i++) {
         Formula *formula = formula_record(sheet, i);
         g_autofree char *text =
             formula->kind == FORMULA_NONE ? NULL : rewrite_text(rewriter, formula->text);
-        if (!text)
-            continue;
-        formula->text = sheet_keep_text(sheet, text);
-        formula->compiled = NULL;
-        sheet->cells_changed = true;
+        if (text)
+            replace_formula_text(sheet, formula, text);
     }
 }
 

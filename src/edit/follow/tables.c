@@ -2,6 +2,7 @@
 #include "base/format/format.h"
 #include "base/text.h"
 #include "book/style.h"
+#include "book/walk.h"
 #include "calc/calc.h"
 #include "edit/follow/private.h"
 
@@ -49,6 +50,24 @@ static bool rewrite_table_token(Rewriter *rewriter, Token *token)
         return token->first_column && rewrite_columns(rewriter, token);
     token->name = change->name;
     return true;
+}
+
+/* References are found by their table's name, which the table's own formulas may leave out. */
+static void qualify_formulas(const Table *table)
+{
+    Sheet *sheet = table->sheet;
+    EACH_FORMULA_CELL (cell, at, sheet, table->range) {
+        Formula *formula = cell_formula(sheet, cell);
+        g_autofree char *text = table_qualify_formula(table, formula->text);
+        if (text)
+            replace_formula_text(sheet, formula, text);
+    }
+    XML_EACH_BELOW (node, table->xml, NULL) {
+        bool is_formula = g_str_has_suffix(node->name, "Formula");
+        g_autofree char *text = is_formula ? table_qualify_formula(table, node->text) : NULL;
+        if (text)
+            xml_set_text(node, text);
+    }
 }
 
 static int change_references(TableChange change)
@@ -147,6 +166,21 @@ bool check_table_moves(Sheet *sheet, const Move *move, GError **error)
 }
 
 /* Following a move */
+
+static bool loses_column(const Table *table, const Move *move)
+{
+    for (int i = 0; i < table->column_count; i++)
+        if (!column_after(table, i, move))
+            return true;
+    return false;
+}
+
+void prepare_table_moves(Sheet *sheet, const Move *move)
+{
+    EACH_TABLE (table, sheet)
+        if (loses_column(table, move))
+            qualify_formulas(table);
+}
 
 static void remove_table(Rewriter *rewriter, const Table *table)
 {
@@ -312,10 +346,12 @@ static bool name_columns(const Table *table, bool *renamed, GError **error)
         was_named |= *table->columns[i].name != '\0';
         *renamed = true;
     }
-    if (was_named && !book_load_sheets(sheet->book, error))
+    if (!was_named)
+        return true;
+    if (!book_load_sheets(sheet->book, error))
         return false;
-    if (was_named)
-        change_references((TableChange){table, table->name, (const char *const *)names});
+    qualify_formulas(table);
+    change_references((TableChange){table, table->name, (const char *const *)names});
     return true;
 }
 
