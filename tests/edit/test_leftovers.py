@@ -504,3 +504,12 @@ def test_a_pivot_tables_source_may_change_through_its_formulas(xlmason, summed):
     answer = attempt(xlmason, summed, op("set", sheet="Board", range="H1", value=7))
     assert "stale_pivot" in str(answer["new_findings"])
     assert b"refreshOnLoad" in part(xlmason.folder / "out.xlsx", CACHE)
+
+
+def test_a_fill_into_a_pivot_tables_source_is_stored_and_says_so(xlmason):
+    plant(xlmason.folder / "a.xlsx", 3, attached=False, source='ref="A1:B99" sheet="Staff"')
+    (xlmason.folder / "new.csv").write_text("Name,Pay\nEd,5\n")
+    options = "--no-model --existing keep --sheet Staff -o b.xlsx"
+    done = xlmason("fill", "a.xlsx", "--from", "new.csv", *options.split())
+    assert b"refreshOnLoad" in part(xlmason.folder / "b.xlsx", CACHE)
+    assert "pivot table P" in done.stdout + done.stderr
