@@ -1,4 +1,4 @@
-/* A sheet's notes and threaded comments, for reading. The sheet need not be loaded. */
+/* A sheet's notes and threaded comments. For reading, the sheet need not be loaded. */
 #pragma once
 
 #include "book/sheet.h"
@@ -13,3 +13,14 @@ typedef struct {
 GArray *sheet_comments(Sheet *sheet);
 /* NULL when the cell has none. */
 const Comment *comments_find(const GArray *comments, Address at);
+
+/* Changes, in comment_write.c and drawing_follow.c */
+
+bool sheet_has_note(Sheet *sheet, Address at);
+/* The <text> of a note with its fonts; NULL for the stand-in that a thread has. */
+const XmlNode *note_rich_text(Sheet *sheet, Address at);
+/* The cell must have none yet. `rich` is another note's text, or NULL. */
+bool sheet_add_note(Sheet *sheet, Address at, const char *author, const char *text,
+                    const XmlNode *rich, GError **error);
+/* Threads go too. */
+void erase_notes(Sheet *sheet, Range range);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "book/sheet.h"
+#include "formula/move.h"
 
 #define EMU_PER_PIXEL 9525
 #define EMU_PER_POINT 12700
@@ -46,3 +47,21 @@ const char *drawing_part(Sheet *sheet);
 
 /* A GArray of Drawing, from back to front. Empty when the drawing part cannot be read. */
 GArray *drawings_read(Sheet *sheet);
+
+/* Changes, in drawing_write.c and drawing_follow.c */
+
+/* Shows the chart or image in `new->part`. A NULL name is made up. Returns the name, or NULL. */
+const char *sheet_add_drawing(Sheet *sheet, const Drawing *new, GError **error);
+
+typedef struct {
+    Sheet *to;
+    const GArray *links; /* Of the drawing part that the pictures come from, if that is another. */
+    int last_id;         /* Start with 0. */
+} PicturePaste;
+
+/* Adds a copy that many rows and columns away. */
+bool picture_paste(PicturePaste *paste, const Drawing *picture, int rows, int columns,
+                   GError **error);
+void drawings_remove(Sheet *sheet, const Drawing *drawing);
+/* Controls and notes follow too. */
+void drawings_follow(Sheet *sheet, const Move *move);

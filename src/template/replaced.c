@@ -1,6 +1,7 @@
 #include "template/replaced.h"
 
 #include "base/array.h"
+#include "book/comment.h"
 #include "book/drawing.h"
 #include "book/hyperlink.h"
 #include "book/leftovers.h"

@@ -1,4 +1,5 @@
 /* Emptying cells. */
+#include "book/comment.h"
 #include "book/hyperlink.h"
 #include "book/layout.h"
 #include "book/nodes.h"

@@ -314,7 +314,7 @@ bool follow_move(Sheet *sheet, const Move *move, GString *effect, GError **error
     }
     follow_tables(&rewriter, book);
     follow_places(sheet, move);
-    follow_objects(sheet, move);
+    drawings_follow(sheet, move);
     note_changes(sheet, move);
     if (move->group.leaves) /* What was left reads other cells now. */
         sheet_note_change(sheet, move_reach(move));

@@ -68,9 +68,7 @@ bool follow_sheet_removal(Sheet *sheet, GString *effect, GError **error);
 /* Points the formulas and charts of a fresh copy of `original` at the copy and its own tables. */
 void follow_sheet_copy(Sheet *copy, Sheet *original);
 
-/* Removes the notes, validations or conditional formats of a range. */
-void erase_notes(Sheet *sheet, Range range);
-
+/* Removes the validations or conditional formats of a range. */
 void erase_validations(Sheet *sheet, Range range);
 void erase_conditional_formats(Sheet *sheet, Range range);
 /* Gives `target` the validations and conditional formats of `source`, repeated to fill it. */

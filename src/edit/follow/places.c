@@ -71,3 +71,9 @@ void follow_places(Sheet *sheet, const Move *move)
     if (move_takes_whole_lines(move))
         follow_whole_lines(sheet, move);
 }
+
+void follow_shuffle(Sheet *sheet, const Move *move)
+{
+    hyperlinks_follow(sheet, move);
+    drawings_follow(sheet, move);
+}

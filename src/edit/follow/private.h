@@ -1,6 +1,7 @@
 /* Shared by the files of this folder. */
 #pragma once
 
+#include "book/drawing.h"
 #include "book/filter.h"
 #include "book/hyperlink.h"
 #include "book/name.h"
@@ -77,10 +78,6 @@ void follow_shared_node(Rewriter *rewriter, XmlNode *node, Range cells);
 /* places.c */
 
 void follow_places(Sheet *sheet, const Move *move);
-
-/* objects.c: drawings, controls and notes. */
-
-void follow_objects(Sheet *sheet, const Move *move);
 
 /* tables.c */
 

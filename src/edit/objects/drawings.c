@@ -1,12 +1,9 @@
 #include "edit/objects/drawings.h"
 
 #include "book/layout.h"
-#include "book/nodes.h"
 #include "edit/arguments.h"
 #include "edit/edit.h"
 #include "render/measure/measure.h"
-
-#include <math.h>
 
 #define MAX_DRAWING_PIXELS 20000
 #define SCREEN_PIXELS 1000 /* Beside data wider than this, a drawing would be out of sight. */
@@ -82,140 +79,22 @@ bool drawings_place(const OperationCall *call, double width, double height, Anch
 
 /* Adding */
 
-static const char *ensure_part(Sheet *sheet)
-{
-    Package *package = sheet->book->package;
-    const char *part = drawing_part(sheet);
-    if (part && package_has(package, part))
-        return part;
-    part = package_add_xml(
-        package, "xl/drawings/drawing#.xml",
-        "application/vnd.openxmlformats-officedocument.drawing+xml",
-        "<xdr:wsDr "
-        "xmlns:xdr=\"http://schemas.openxmlformats.org/drawingml/2006/spreadsheetDrawing\"/>");
-    package_set_link_id(package, sheet_ensure(sheet, "drawing"),
-                        package_link(package, sheet->part, "drawing", part, false));
-    return part;
-}
-
-static int unused_id(const XmlNode *root)
-{
-    int last = 1;
-    XML_EACH_BELOW (properties, root, "cNvPr")
-        last = MAX(last, xml_get_int(properties, "id", 0) % G_MAXINT);
-    return last + 1;
-}
-
-static void write_marker(GString *out, const char *name, Marker marker)
-{
-    xml_printf(out, "<%s><col>%d</col><colOff>%ld</colOff><row>%d</row><rowOff>%ld</rowOff></%s>",
-               name, marker.cell.column - 1, lround(marker.x), marker.cell.row - 1,
-               lround(marker.y), name);
-}
-
-static void write_object(GString *out, DrawingKind kind, const Anchor *anchor,
-                         const char *namespaces)
-{
-    g_autofree char *place =
-        g_strdup_printf("<a:off x=\"0\" y=\"0\"/><a:ext cx=\"%ld\" cy=\"%ld\"/>",
-                        lround(anchor->width), lround(anchor->height));
-    if (kind == DRAWING_CHART)
-        g_string_append_printf(
-            out,
-            "<graphicFrame "
-            "macro=\"\"><nvGraphicFramePr><cNvPr/><cNvGraphicFramePr/></nvGraphicFramePr>"
-            "<xfrm>%s</xfrm><a:graphic><a:graphicData uri=\"%schart\"><c:chart "
-            "xmlns:c=\"%schart\"/></a:graphicData>"
-            "</a:graphic></graphicFrame>",
-            place, namespaces, namespaces);
-    else
-        g_string_append_printf(out,
-                               "<pic><nvPicPr><cNvPr/><cNvPicPr><a:picLocks "
-                               "noChangeAspect=\"1\"/></cNvPicPr></nvPicPr>"
-                               "<blipFill><a:blip/><a:stretch><a:fillRect/></a:stretch></"
-                               "blipFill><spPr><a:xfrm>%s</a:xfrm>"
-                               "<a:prstGeom prst=\"rect\"><a:avLst/></a:prstGeom></spPr></pic>",
-                               place);
-}
-
-static XmlNode *add_anchor(Package *package, XmlNode *root, DrawingKind kind, const Anchor *anchor)
-{
-    const char *namespaces = package_is_strict(package)
-                                 ? "http://purl.oclc.org/ooxml/drawingml/"
-                                 : "http://schemas.openxmlformats.org/drawingml/2006/";
-    g_autoptr(GString) out = g_string_new(NULL);
-    xml_printf(out, "<twoCellAnchor editAs=\"oneCell\" xmlns:a=\"%smain\">", namespaces);
-    write_marker(out, "from", anchor->from);
-    write_marker(out, "to", anchor->to);
-    write_object(out, kind, anchor, namespaces);
-    g_string_append(out, "<clientData/></twoCellAnchor>");
-    return xml_insert(root, NULL, out->str);
-}
-
 bool drawings_add(OperationCall *call, DrawingKind kind, const char *part, const Anchor *anchor,
                   const char *description, GError **error)
 {
-    Package *package = call->book->package;
-    const char *drawing = ensure_part(call->sheet);
-    XmlNode *root = package_xml(package, drawing, error);
-    if (!root) {
-        package_remove(package, part);
-        return false;
-    }
-    bool is_chart = kind == DRAWING_CHART;
-    int id = unused_id(root);
-    g_autofree char *usual_name = g_strdup_printf("%s %d", is_chart ? "Chart" : "Picture", id - 1);
-    const char *name = json_get_text(call->arguments, "name", usual_name);
-    XmlNode *node = add_anchor(package, root, kind, anchor);
-    XmlNode *properties = xml_find(node, NULL, "cNvPr");
-    xml_set_int(properties, "id", id);
-    xml_set(properties, "name", name);
-    xml_set(properties, "descr", description);
-
-    const char *link = package_link(package, drawing, is_chart ? "chart" : "image", part, false);
-    XmlNode *user = xml_find(node, NULL, is_chart ? "chart" : "blip");
-    package_set_link_id(package, user, link);
-    if (!is_chart) { /* An image's link has another name, under the same prefix. */
-        xml_set(user, "r:id", NULL);
-        xml_set(user, "r:embed", link);
-    }
-    g_string_append_printf(call->effect, "added '%s' over %s", name,
-                           range_name(measure_anchor_cells(call->sheet, anchor)).text);
-    return true;
+    Drawing drawing = {.kind = kind,
+                       .anchor = *anchor,
+                       .name = json_get_text(call->arguments, "name", NULL),
+                       .description = description,
+                       .part = part};
+    const char *name = sheet_add_drawing(call->sheet, &drawing, error);
+    if (name)
+        g_string_append_printf(call->effect, "added '%s' over %s", name,
+                               range_name(measure_anchor_cells(call->sheet, anchor)).text);
+    return name != NULL;
 }
 
 /* Copying */
-
-/* Gives a copied element the links that its original has from another drawing part. */
-static void relink(Package *package, XmlNode *copy, const char *to, const GArray *links)
-{
-    XML_EACH_BELOW (node, copy, NULL)
-        for (int i = 0; i < node->attribute_count; i++) {
-            XmlAttribute attribute = node->attributes[i];
-            EACH_ITEM (const Link, link, links)
-                if (strchr(attribute.name, ':') && g_str_equal(attribute.value, link->id))
-                    xml_set(node, attribute.name,
-                            package_link(package, to, link->type, link->target, link->external));
-        }
-}
-
-static void set_corner(XmlNode *marker, Address cell)
-{
-    if (!marker)
-        return;
-    g_autofree char *row = g_strdup_printf("%d", CLAMP(cell.row, 1, MAX_ROWS) - 1);
-    g_autofree char *column = g_strdup_printf("%d", CLAMP(cell.column, 1, MAX_COLUMNS) - 1);
-    xml_set_text(xml_ensure(marker, "col colOff row rowOff", "row"), row);
-    xml_set_text(xml_ensure(marker, "col colOff row rowOff", "col"), column);
-}
-
-static void paste_picture(XmlNode *copy, const Anchor *anchor, int rows, int columns, int id)
-{
-    Address from = anchor->from.cell, to = anchor->to.cell;
-    set_corner(xml_child(copy, "from"), (Address){from.row + rows, from.column + columns});
-    set_corner(xml_child(copy, "to"), (Address){to.row + rows, to.column + columns});
-    xml_set_int(xml_find(copy, NULL, "cNvPr"), "id", id);
-}
 
 /* A member of a group cannot go alone, and an absolute anchor is tied to no cell. */
 static bool is_loose_picture(const Drawing *drawing)
@@ -226,11 +105,10 @@ static bool is_loose_picture(const Drawing *drawing)
 
 bool pictures_copy(Sheet *to, Range target, Sheet *from, Range source, GError **error)
 {
-    Package *package = to->book->package;
     g_autoptr(GArray) drawings = drawings_read(from);
     g_autoptr(GArray) links =
-        to != from && drawings->len ? package_links(package, drawing_part(from)) : NULL;
-    int id = 0;
+        to != from && drawings->len ? package_links(to->book->package, drawing_part(from)) : NULL;
+    PicturePaste paste = {.to = to, .links = links};
     EACH_ITEM (const Drawing, drawing, drawings) {
         Range cells = measure_anchor_cells(from, &drawing->anchor);
         g_autoptr(GArray) places = g_array_new(false, false, sizeof(Range));
@@ -239,18 +117,9 @@ bool pictures_copy(Sheet *to, Range target, Sheet *from, Range source, GError **
         EACH_ITEM (const Range, place, places) {
             if (to == from && range_equal(*place, cells))
                 continue;
-            const char *part = ensure_part(to);
-            XmlNode *root = package_xml(package, part, error);
-            if (!root)
+            if (!picture_paste(&paste, drawing, place->top - cells.top, place->left - cells.left,
+                               error))
                 return false;
-            id = id ? id + 1 : unused_id(root);
-            XmlNode *copy = xml_insert_copy(root, NULL, drawing->anchor_node);
-            paste_picture(copy, &drawing->anchor, place->top - cells.top, place->left - cells.left,
-                          id);
-            if (links) {
-                relink(package, copy, part, links);
-                node_declare_prefixes(copy, drawing->anchor_node);
-            }
         }
     }
     return true;
@@ -276,25 +145,4 @@ void drawings_report_left(Sheet *sheet, Range source, GString *effect)
     if (count)
         g_string_append_printf(
             effect, "; %d chart(s), shape(s) or grouped picture(s) there were left behind", count);
-}
-
-/* Removing */
-
-void drawings_remove(Sheet *sheet, const Drawing *drawing)
-{
-    Package *package = sheet->book->package;
-    XmlNode *node =
-        drawing->node->parent == drawing->anchor_node ? drawing->anchor_node : drawing->node;
-    while (node->parent && !g_str_equal(node->parent->name, "wsDr") &&
-           !g_str_equal(node->parent->name, "grpSp"))
-        node = node->parent; /* Out of any alternatives. */
-    xml_remove(node);
-
-    g_autoptr(GArray) rest = drawings_read(sheet);
-    for (unsigned i = 0; i < rest->len; i++)
-        if (g_strcmp0(g_array_index(rest, Drawing, i).link_id, drawing->link_id) == 0)
-            return;
-    package_unlink(package, drawing_part(sheet), drawing->link_id);
-    if (drawing->part)
-        package_release(package, drawing->part);
 }

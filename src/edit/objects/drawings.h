@@ -35,4 +35,3 @@ bool drawings_place(const OperationCall *call, double width, double height, Anch
  */
 bool drawings_add(OperationCall *call, DrawingKind kind, const char *part, const Anchor *anchor,
                   const char *description, GError **error);
-void drawings_remove(Sheet *sheet, const Drawing *drawing);

@@ -4,6 +4,7 @@
 #include "book/comment.h"
 #include "book/filter.h"
 #include "book/hyperlink.h"
+#include "book/protection.h"
 #include "book/sparkline.h"
 #include "book/view.h"
 #include "edit/arguments.h"
@@ -125,21 +126,14 @@ static bool remove_print_area(Removal *target)
     return names_remove(target->sheet->book, target->sheet, "_xlnm.Print_Area");
 }
 
-static bool remove_child(const XmlNode *parent, const char *name)
-{
-    XmlNode *child = xml_child(parent, name);
-    xml_remove(child);
-    return child != NULL;
-}
-
 static bool remove_protection(Removal *target)
 {
-    return remove_child(sheet_xml(target->sheet), "sheetProtection");
+    return sheet_unprotect(target->sheet);
 }
 
 static bool remove_workbook_protection(Removal *target)
 {
-    return remove_child(target->sheet->book->xml, "workbookProtection");
+    return book_unprotect(target->sheet->book);
 }
 
 static const struct {

@@ -1,5 +1,7 @@
 /* What floats above the cells: charts, pictures, shapes, controls and notes. */
-#include "edit/follow/private.h"
+#include "book/comment.h"
+#include "book/drawing.h"
+#include "book/nodes.h"
 
 /* Where the cells under an object go. It keeps its size unless it `stretches` with them. */
 static Range follow_box(const Move *move, Range box, bool stretches)
@@ -169,7 +171,7 @@ void erase_notes(Sheet *sheet, Range range)
     follow_notes(sheet, (NoteChange){.erased = range});
 }
 
-void follow_objects(Sheet *sheet, const Move *move)
+void drawings_follow(Sheet *sheet, const Move *move)
 {
     if (move->kind == MOVE_GROWTH)
         return;
@@ -178,10 +180,4 @@ void follow_objects(Sheet *sheet, const Move *move)
         follow_anchors(drawings->pdata[i], move);
     follow_anchors(sheet_xml(sheet), move);
     follow_notes(sheet, (NoteChange){move});
-}
-
-void follow_shuffle(Sheet *sheet, const Move *move)
-{
-    hyperlinks_follow(sheet, move);
-    follow_objects(sheet, move);
 }
