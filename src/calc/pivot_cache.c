@@ -122,14 +122,6 @@ static GArray *sources_in(Book *book, const char *part)
     return cache.lost_source ? NULL : g_steal_pointer(&sources);
 }
 
-static bool source_was_edited(const PivotCache *cache)
-{
-    EACH_ITEM (const Area, area, cache->sources)
-        if (range_overlaps(area->sheet->edited, area->range))
-            return true;
-    return false;
-}
-
 static bool source_lost_content(const PivotCache *cache)
 {
     EACH_ITEM (const Area, area, cache->sources) {
@@ -343,16 +335,12 @@ static bool forget_in_cache(PivotCache *cache, GError **error)
 {
     find_sources(cache);
     bool lost = cache->lost_source ? book_has_losses(cache->book) : source_lost_content(cache);
-    if (!lost && (cache->lost_source || !source_was_edited(cache)))
+    if (!lost)
         return true;
     g_autoptr(Book) original = book_open_original(cache->book);
     g_autoptr(GArray) earlier = sources_in(original, cache->part);
     if (earlier && !pivot_source_changed(cache->book, original, cache->part))
         return true;
-    if (!lost) {
-        xml_set(cache->xml, "refreshOnLoad", "1");
-        return true;
-    }
     /* A cache that came without its source may be all that is left of it, and is not ours to empty.
      */
     if (cache->lost_source && !earlier)
@@ -386,10 +374,7 @@ static bool forget_in_cache(PivotCache *cache, GError **error)
 
 bool pivot_caches_forget(Book *book, GError **error)
 {
-    bool changed = book_has_losses(book);
-    EACH_SHEET (sheet, book)
-        changed |= !range_is_empty(sheet->edited);
-    if (!changed)
+    if (!book_has_losses(book))
         return true;
     g_autoptr(GArray) links = package_links(book->package, book->part);
     EACH_ITEM (const Link, link, links) {

@@ -5,8 +5,8 @@
 
 /*
  * Where a source lost content since the last save, drops the cache's records, renames the items
- * that are gone, in the pivot tables' cells too, and has Excel refresh it on opening. Where it only
- * gained some, asks for the refresh alone. Calculate before and after.
+ * that are gone, in the pivot tables' cells too, and has Excel refresh it on opening. Calculate
+ * before and after.
  */
 bool pivot_caches_forget(Book *book, GError **error);
 

@@ -311,8 +311,7 @@ void check_pivot_sources(Checker *checker, Book *book, Book *original)
             if (part && g_hash_table_lookup(changed, part))
                 fault_add(checker, CODE_STALE_PIVOT, sheet, pivot->range,
                           "the source of pivot table %s changed; it and what reads it show the "
-                          "earlier figures until Excel refreshes it, so open and save the file "
-                          "there before you rely on them",
+                          "earlier figures until you choose Refresh All in Excel",
                           pivot->name);
         }
     }
