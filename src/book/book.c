@@ -1,5 +1,6 @@
 /* Opening, copying and saving a workbook. */
 #include "base/file.h"
+#include "base/watch.h"
 #include "book/book_private.h"
 #include "book/leftovers.h"
 #include "package/foreign.h"
@@ -121,7 +122,10 @@ Book *book_new(void)
 
 static Book *copy_without_sheet_content(Book *book)
 {
+    /* A copy cannot fail, so nobody may cancel the reading of its list of sheets. */
+    Watch *watch = watch_enter(NULL);
     Book *copy = book_from_package(package_copy(book->package), strings_copy(book->strings), NULL);
+    watch_enter(watch);
     for (int i = 0; i < book_sheet_count(book); i++)
         book_sheet_at(copy, i)->id = book_sheet_at(book, i)->id;
     for (unsigned i = 0; i < book->tolerated->len; i++)

@@ -34,7 +34,7 @@ static void run_job(bool filling)
     /* Replacing a file waits for the disk. */
     unlink(job.output);
     unlink("draft.xlsx");
-    unlink("draft.xlsx.notes.json");
+    unlink("draft-1.xlsx");
     g_autoptr(GError) error = NULL;
     if (!tool_begin_job(context, &error))
         g_error("%s", error->message);

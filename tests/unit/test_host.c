@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "base/watch.h"
+#include "book/book.h"
 #include "host/ends.h"
 #include "host/http.h"
 #include "host/lua_state.h"
@@ -245,6 +246,19 @@ TEST(guarded_functions_give_luas_own_results)
                60, "3-2-1-0\nfalse\toh!\n");
 }
 
+static void a_cancelled_call_still_copies_a_book(void **state)
+{
+    (void)state;
+    g_autoptr(Book) made = book_new();
+    assert_non_null(book_add_sheet(made, "Data", NULL));
+    g_autoptr(GBytes) file = book_to_bytes(made, "a.xlsx", NULL);
+    g_autoptr(Book) book = book_open_bytes(file, "a.xlsx", NULL);
+    Watch *before = watch_enter(&(Watch){.cancelled = true});
+    g_autoptr(Book) copy = book_copy(book);
+    watch_enter(before);
+    assert_int_equal(book_sheet_count(copy), 1);
+}
+
 #define IN_SCRATCH(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)
 
 int main(void)
@@ -255,6 +269,7 @@ int main(void)
         IN_SCRATCH(a_containers_memory_limit_is_the_least_around_it),
         IN_SCRATCH(a_pipe_does_not_hang),
         IN_SCRATCH(a_time_out_ends_all_that_a_command_started),
+        cmocka_unit_test(a_cancelled_call_still_copies_a_book),
         cmocka_unit_test(ends_are_whole_characters),
         cmocka_unit_test(addresses_are_classified),
         cmocka_unit_test(a_private_address_is_refused_before_connecting),
