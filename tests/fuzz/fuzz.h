@@ -49,12 +49,17 @@ static inline void fuzz_cancel(int signal G_GNUC_UNUSED)
  * An input may rightly ask for millions of cells, so it is cancelled after a moment, as by Ctrl-C.
  * Work that does not then stop is found as a hang. GLib's complaints become findings too.
  */
-static inline void fuzz_start_run(void)
+static inline void fuzz_start_run_of(int milliseconds)
 {
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
     sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = fuzz_cancel, .sa_flags = SA_RESTART},
               NULL);
-    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = 30000}, NULL);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = milliseconds * 1000L}, NULL);
     fuzz_watch.cancelled = false;
     watch_enter(&fuzz_watch);
+}
+
+static inline void fuzz_start_run(void)
+{
+    fuzz_start_run_of(30);
 }

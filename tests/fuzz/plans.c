@@ -69,7 +69,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         furnished = book_open("furnished.xlsx", NULL);
         book_load_sheets(furnished, NULL);
     }
-    fuzz_start_run();
+    /* Sound operations take a few milliseconds; a job takes longer. */
+    fuzz_start_run_of(size && *data == '[' ? 8 : 30);
     /* Hashing a password is slow by design, and would take a fifth of the time. */
     if (memmem(data, size, "\"password\"", strlen("\"password\"")))
         return 0;
