@@ -56,7 +56,8 @@ def test_dozens_of_empty_columns_are_said_once_and_accepted_by_name(xlmason):
     assert blocker["column"].split(",") == letters
     assert "C (Trait 0 *)" in blocker["message"] and "BJ (Trait 59 *)" in blocker["message"]
     assert [left["column"] for left in partly["blockers"]] == ["C"]
-    assert sum("Reason: Unknown." in line for line in stored["report"]) == 60
+    [accepted] = [line for line in stored["report"] if "Reason: Unknown." in line]
+    assert "in 60 columns" in accepted and ", ".join(letters) in accepted
 
 
 def test_columns_that_lack_different_products_stay_apart(xlmason):
