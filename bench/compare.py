@@ -257,10 +257,14 @@ def fill_and_store(call: dict[str, Any]) -> Cost:
     def last_answer() -> Any:
         return json.loads(answers()[-1]["content"][0]["text"])
 
+    # One refusal shows only so many warnings, and only those can be accepted.
+    accepted: list[dict[str, str]] = []
     run(SERVER, source=conversation(calls))
-    if codes := {blocker["code"] for blocker in last_answer()["blockers"]}:
-        accepted = [{"code": code, "reason": "made-up values"} for code in codes]
+    while (blockers := last_answer()["blockers"]) and len(calls) < 10:
+        names = [{key: b[key] for key in ("code", "column", "cause") if key in b} for b in blockers]
+        accepted = [*accepted, *({**name, "reason": "made-up values"} for name in names)]
         calls.append(("store_workbook", {**store, "accept": accepted}))
+        run(SERVER, source=conversation(calls))
     cost = measure(SERVER, source=conversation(calls), budget=0.4, makes="draft.* stored-*")
     if not last_answer()["stored"]:
         raise ValueError(f"not stored: {last_answer()}")
@@ -316,9 +320,8 @@ def race_template(entry: dict[str, Any]) -> Iterator[tuple[str, str, Cost, Cost]
 
 
 def templates(folder: Path) -> None:
-    entries = [
-        entry for entry in json.loads((folder / "manifest.json").read_text()) if entry["sheet"]
-    ]
+    listed = json.loads((folder / "manifest.json").read_text())
+    entries = [entry for entry in listed if entry["sheet"] and "columns" in entry]
     results: dict[tuple[str, str], list[tuple[Cost, Cost]]] = {}
     for entry in entries:
         (WORK / entry["file"]).write_bytes((folder / entry["file"]).read_bytes())

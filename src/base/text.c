@@ -25,6 +25,8 @@ char *text_match_key(const char *text)
     GString *key = g_string_new(NULL);
     for (const char *at = folded; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
+        if (character == U'ı') /* Its capital is I, which has folded to i. */
+            character = 'i';
         /* In other scripts a mark is part of the spelling, not an accent. */
         if (g_unichar_isalnum(character) || (g_unichar_ismark(character) && character > 0x8FF))
             g_string_append_unichar(key, character);

@@ -15,6 +15,7 @@ typedef struct {
 struct ColumnNames {
     KnownName *known;
     int count;
+    GHashTable *keys; /* Of all names, once a search has needed them; else NULL. */
 };
 
 ColumnNames *column_names_new(void)
@@ -28,6 +29,7 @@ void column_names_free(ColumnNames *names)
         g_free(names->known[i].name);
         g_free(names->known[i].key);
     }
+    g_clear_pointer(&names->keys, g_hash_table_unref);
     g_free(names->known);
     g_free(names);
 }
@@ -36,6 +38,7 @@ void column_names_add(ColumnNames *names, int column, const char *name, bool pre
 {
     if (!*name)
         return;
+    g_clear_pointer(&names->keys, g_hash_table_unref);
     names->known = g_renew(KnownName, names->known, names->count + 1);
     names->known[names->count++] =
         (KnownName){.column = column, .preferred = preferred, .name = g_strdup(name)};
@@ -51,25 +54,42 @@ ColumnNames *column_names_in_row(const Sheet *sheet, int row, Range cells)
     return names;
 }
 
-static bool fits(KnownName *known, const char *wanted, Closeness closeness)
+static void make_keys(ColumnNames *names)
+{
+    names->keys = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int i = 0; i < names->count; i++) {
+        KnownName *known = &names->known[i];
+        if (!known->key)
+            known->key = text_match_key(known->name);
+        g_hash_table_add(names->keys, known->key);
+    }
+}
+
+static bool fits(const KnownName *known, const char *wanted, Closeness closeness)
 {
     if (closeness == SPELLED_SAME)
         return g_str_equal(known->name, wanted);
     if (closeness == SPELLED_BUT_CASE)
         return text_equal_nocase(known->name, wanted);
-    if (!known->key)
-        known->key = text_match_key(known->name);
     return *wanted && g_str_equal(known->key, wanted);
 }
 
 static GArray *find_from(ColumnNames *names, const char *wanted, Closeness closeness)
 {
     GArray *columns = g_array_new(false, false, sizeof(int));
+    /* A guide sheet asks about every cell, and most are like no name at all. */
+    g_autofree char *key = names->keys ? text_match_key(wanted) : NULL;
+    if (key && !g_hash_table_contains(names->keys, key))
+        return columns;
     for (bool has_preferred = false; !columns->len && closeness <= SPELLED_ALIKE; closeness++) {
-        g_autofree char *key = closeness == SPELLED_ALIKE ? text_match_key(wanted) : NULL;
+        if (closeness == SPELLED_ALIKE && !key) {
+            make_keys(names);
+            key = text_match_key(wanted);
+        }
         for (int i = 0; i < names->count; i++) {
-            KnownName *known = &names->known[i];
-            if ((has_preferred && !known->preferred) || !fits(known, key ? key : wanted, closeness))
+            const KnownName *known = &names->known[i];
+            if ((has_preferred && !known->preferred) ||
+                !fits(known, closeness == SPELLED_ALIKE ? key : wanted, closeness))
                 continue;
             if (known->preferred && !has_preferred)
                 g_array_set_size(columns, 0);
