@@ -29,6 +29,9 @@ bool value_is_figure(Value value)
 {
     if (value.kind != VALUE_TEXT)
         return value.kind != VALUE_EMPTY;
+    /* Most labels are ruled out here, before any spelling is tried. */
+    if (!strpbrk(value.text, DIGITS) && g_str_is_ascii(value.text))
+        return false;
     return spelled_number(value.text, value.length, &(SpelledNumber){0}) ||
            spelled_date(value.text, value.length, &(SpelledDate){0});
 }
@@ -138,8 +141,9 @@ RowProfile grid_profile(const CellGrid *grid, int row)
         if (!text || g_hash_table_add(seen, (char *)value.text))
             profile.distinct++;
         profile.content = profile.content * 31 + (text ? text_hash_string(value.text) : 1);
-        profile.figures += value_is_figure(value);
-        if (value_figure(value) == profile.filled)
+        bool is_figure = value_is_figure(value);
+        profile.figures += is_figure;
+        if (is_figure && value_figure(value) == profile.filled)
             profile.counted++;
         if (cell.style)
             profile_style(&profile, cell.style);

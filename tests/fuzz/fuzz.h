@@ -45,6 +45,12 @@ static inline void fuzz_cancel(int signal G_GNUC_UNUSED)
     fuzz_watch.cancelled = true;
 }
 
+/* GLib traps where it complains, and libFuzzer keeps the input only on an abort. */
+static inline void fuzz_abort(int signal G_GNUC_UNUSED)
+{
+    abort();
+}
+
 /*
  * An input may rightly ask for millions of cells, so it is cancelled after a moment, as by Ctrl-C.
  * Work that does not then stop is found as a hang. GLib's complaints become findings too.
@@ -52,6 +58,7 @@ static inline void fuzz_cancel(int signal G_GNUC_UNUSED)
 static inline void fuzz_start_run_of(int milliseconds)
 {
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+    signal(SIGTRAP, fuzz_abort);
     sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = fuzz_cancel, .sa_flags = SA_RESTART},
               NULL);
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = milliseconds * 1000L}, NULL);
