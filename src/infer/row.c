@@ -6,7 +6,8 @@
 
 #include <math.h>
 
-#define SENTENCE_SPACES 4 /* Labels of five words are rare. */
+#define SENTENCE_SPACES 4  /* Labels of five words are rare. */
+#define PROFILED_BYTES 400 /* A hidden cell may hold pages of settings, without a space. */
 #define UNSPACED_SENTENCE_CHARACTERS 16
 #define FIRST_UNSPACED_LEAD_BYTE 0xE3 /* In UTF-8, Chinese and Japanese begin here. */
 
@@ -73,7 +74,8 @@ static void profile_text(RowProfile *profile, Value value)
 {
     int spaces = 0, unspaced = 0, dots = 0;
     bool digit = false, capital = false, joined = false, foreign = false;
-    for (const char *p = value.text; *p && spaces < SENTENCE_SPACES; p++) {
+    const char *end = value.text + MIN(value.length, PROFILED_BYTES);
+    for (const char *p = value.text; p < end && spaces < SENTENCE_SPACES; p++) {
         if (g_ascii_isspace(*p) && p[1] && !g_ascii_isspace(p[1]))
             spaces++;
         if ((unsigned char)*p >= FIRST_UNSPACED_LEAD_BYTE)
