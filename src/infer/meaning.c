@@ -356,6 +356,9 @@ Meaning meaning_of_words(NameWords words)
         } else if (g_str_has_prefix(known->items[i], "currency.")) {
             meaning.currency = g_intern_string(strchr(known->items[i], '.') + 1);
             word_set_remove(known, known->items[i]);
+        } else if (g_str_has_prefix(known->items[i], "scheme.")) {
+            meaning.scheme = g_intern_string(strchr(known->items[i], '.') + 1);
+            word_set_remove(known, known->items[i]);
         }
     }
     /* The other words of "Quantity in North Warehouse" are its name. */

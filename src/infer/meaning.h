@@ -93,6 +93,7 @@ typedef struct {
     int ordinal;          /* 3 in "Image 3", else 0. */
     const char *unit;     /* "kg" in "Вес, кг", or NULL. */
     const char *currency; /* As shown, in "Price (€)" or "Price USD", or NULL. */
+    const char *scheme;   /* The tariff that a customs code is from: "hs", "ncm"; or NULL. */
     const char *side;     /* For a bare "W": "width", which it means beside an "L" or an "H". */
     const char *evidence; /* What decided: "label", "code", "heading" or "help". */
     bool is_loose;        /* Words that the vocabulary lacks were passed over: "Price (Spain)". */

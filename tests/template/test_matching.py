@@ -439,3 +439,26 @@ def test_a_package_gives_the_only_weight_but_not_the_products_width(xlmason):
     fields = ["Item weight (g)", "Shipping weight (g)", "Package width (cm)"]
     answer = suggest(xlmason, ["Weight (g)", "Product width (cm)"], fields, [400, 500, 20])
     assert sure(answer) == {"Weight (g)": "Shipping weight (g)"}
+
+
+@pytest.mark.parametrize(
+    ("label", "field", "code", "is_sure"),
+    [
+        ("Код ТН ВЭД", "NCM", "8205.40.00", False),
+        ("Customs code", "NCM", "8205.40.00", False),
+        ("HS code", "GTIP", "820540000000", False),
+        ("TARIC", "HS code", "820540", False),
+        ("Kod CN", "Code NC", "82054000", True),
+        ("HS code", "Zolltarifnummer", "820540", True),
+    ],
+)
+def test_customs_codes_are_sure_only_within_one_tariff(xlmason, label, field, code, is_sure):
+    answer = suggest(xlmason, ["SKU", label], ["SKU", field], ["A1", code])
+    assert (column(answer, label)["field"], label in sure(answer)) == (field, is_sure)
+
+
+@pytest.mark.parametrize(("unit", "weight"), [("g", 227), ("kg", 0.226796)])
+def test_only_a_fine_unit_is_rounded_for_a_column_of_whole_numbers(xlmason, unit, weight):
+    labels, below = ["SKU", f"Weight ({unit})"], ["Required", "Enter a whole number"]
+    answer = suggest(xlmason, labels, ["SKU", "Weight (lb)"], ["A1", "0.5"], below=below)
+    assert written(xlmason, answer) == [["A1", weight]]

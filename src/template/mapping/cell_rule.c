@@ -313,6 +313,9 @@ void cell_rule_describe(const CellRule *rule, json_t *entry)
             json_sprintf("%s to %s", rule->from ? rule->from : "its own unit", rule->to));
     else if (rule->times != 1)
         json_object_set_new(entry, "conversion", json_sprintf("times %g", rule->times));
+    else if (rule->rounds)
+        json_object_set_new(entry, "conversion",
+                            json_sprintf("rounded to %d decimals", rule->places));
     else if (rule->cut_count)
         json_object_set_new(
             entry, "conversion",

@@ -25,6 +25,7 @@ enum {
     SHORTEST_WORD = 3,
     LONGEST_CODE = 18,
     LISTED_SAMPLE = 20,
+    SHARED_TARIFF_DIGITS = 6, /* The Harmonized System's. Each country adds its own. */
 };
 
 /* What may feed a column of another meaning. */
@@ -398,6 +399,27 @@ static const char *stand_in_misgiving(const Matcher *matcher, const Meaning *wan
     return NULL;
 }
 
+static bool has_national_digits(const ValueSample *values)
+{
+    EACH (const char, code, values->texts) {
+        int digits = 0;
+        for (const char *at = code; *at; at++)
+            if (g_ascii_isdigit(*at))
+                digits++;
+        if (digits > SHARED_TARIFF_DIGITS)
+            return true;
+    }
+    return false;
+}
+
+static bool share_tariff(const ColumnStudy *column, const FieldStudy *field)
+{
+    const char *wanted = column->meaning.scheme, *given = field->meaning.scheme;
+    if (wanted == given && (wanted || field->key == column->label_key))
+        return true;
+    return (!wanted || g_str_equal(wanted, "hs")) && !has_national_digits(&field->values);
+}
+
 /* Why a person should look, though the names agree; or NULL. */
 static const char *misgiving(Matcher *matcher, ColumnStudy *column, const FieldStudy *field)
 {
@@ -407,6 +429,8 @@ static const char *misgiving(Matcher *matcher, ColumnStudy *column, const FieldS
         return "the column is required, and most records lack the field";
     if (meaning_is(wanted, MEANING_IMAGE) && !mostly(values, values->urls))
         return "it holds file names, not web addresses";
+    if (is_noun(wanted, "tariff") && !share_tariff(column, field))
+        return "past six digits, each country's tariff has its own codes";
     const char *reason = stand_in_misgiving(matcher, wanted, field);
     if (reason)
         return reason;

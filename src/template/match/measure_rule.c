@@ -70,6 +70,23 @@ const char *unit_to_name(Matcher *matcher, ColumnStudy *unit_column, const Field
     return own;
 }
 
+/* A part of a gram is nothing, where a part of a kilogram would be the user's to round. */
+static void round_if_whole(RuleDraft *draft, const char *unit)
+{
+    static const char *const FINE[] = {"mg", "g", "mm", "ml", NULL};
+    const Survey *survey = draft->matcher->survey;
+    int column = draft->column->column;
+    const GArray *limits = requirements_limits(draft->matcher->requirements, column);
+    const StatedLimit *decimals = limits_find(limits, LIMIT_DECIMALS);
+    const Validation *rule = rules_at(draft->matcher->rules, (Address){survey->append_row, column});
+    bool is_whole = limits_find(limits, LIMIT_WHOLE) || (decimals && decimals->most == 0) ||
+                    (rule && rule->kind == VALIDATE_WHOLE);
+    if (!is_whole || !g_strv_contains(FINE, unit))
+        return;
+    json_object_set_new(draft->proposal->rule, "round", json_integer(0));
+    rule_draft_explain(draft, "rounded to whole %s", unit);
+}
+
 void convert_unit(RuleDraft *draft)
 {
     const FieldStudy *field = draft->field;
@@ -81,8 +98,11 @@ void convert_unit(RuleDraft *draft)
         rule_draft_explain(draft, "it is in %s, and the column names no unit", from);
     if (!to || !mostly(&field->values, field->values.numbers))
         return;
-    if (from == to && !field->values.with_unit)
+    if (from == to && !field->values.with_unit) {
+        if (field->values.fractions)
+            round_if_whole(draft, to);
         return;
+    }
     const FieldStudy *units = own_unit(field) ? NULL : unit_field_of(draft->matcher, field);
     g_autofree char *per_record = units ? g_strdup_printf("{%s}", units->name) : NULL;
     const char *known = units ? unit_symbol(units->values.texts->pdata[0]) : own_unit(field);
@@ -100,4 +120,5 @@ void convert_unit(RuleDraft *draft)
         rule_draft_explain(draft, "the column is in %s, and the field's unit is not known", to);
     }
     rule_draft_set(draft, "to", to);
+    round_if_whole(draft, to);
 }
