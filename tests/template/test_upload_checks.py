@@ -427,3 +427,28 @@ def test_a_value_is_written_as_the_help_asks(xlmason, label, text, given, writte
     (xlmason.folder / "s.csv").write_text(f'SKU,{label}\nA1,"{given}"\n')
     xlmason("fill", "t.xlsx", "--from", "s.csv", "-o", "o.xlsx", "--yes")
     assert load_workbook(xlmason.folder / "o.xlsx").active["B2"].value == (written or given)
+
+
+@pytest.mark.parametrize(
+    ("said", "picture", "passes"),
+    [
+        ("Optional", "/m/b/mug.jpg", False),
+        ("Optional", "img\\mug.jpg", False),
+        ("Optional", "mug.jpg", True),
+        ("The file name in your zip", "img/mug.jpg", True),
+        ("The file name in your zip", "/m/b/mug.jpg", False),
+    ],
+)
+def test_a_path_is_no_address_of_a_picture(xlmason, said, picture, passes):
+    answer = fill(xlmason, form(["SKU", "Main image"], ["Required", said]), ["A1", picture])
+    assert faults(answer) == ([] if passes else [("invalid_value", "B3", "url")])
+
+
+def test_one_countrys_price_is_enough(xlmason):
+    labels = ["SKU", "Price EUR (DE)", "Price GBP (UK)", "Price SEK (Sweden)"]
+    sheet = form(labels)
+    guide = sheet.parent.create_sheet("Fields")
+    for row in [["Field", "Required"], *([label, "Yes"] for label in labels)]:
+        guide.append(row)
+    answer = fill(xlmason, sheet, ["A1", 5, "", ""], ["A2", "", 4, ""], ["A3", "", "", ""])
+    assert faults(answer) == [("missing_required", "B4", "empty")]

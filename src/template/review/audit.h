@@ -4,6 +4,12 @@
 #include "template/review/review.h"
 #include "template/survey/requirements.h"
 
+/* A column's place among those that ask for one price in several countries. */
+typedef struct {
+    int next; /* The next country's column, or 0. */
+    bool is_further;
+} MarketColumn;
+
 typedef struct {
     const Survey *survey; /* Of the template's sheet. */
     Requirements *requirements;
@@ -16,8 +22,9 @@ typedef struct {
     bool by_hand, as_text;
     GArray *rows; /* The numbers of the written rows below the header band, ascending. */
     /* By column and row; NULL for a column that has none. */
-    bool **blamed;  /* The cell has a fault, and one is enough. */
-    bool **excused; /* It is empty, and the template colours it as not needed in its row. */
+    bool **blamed;         /* The cell has a fault, and one is enough. */
+    bool **excused;        /* It is empty, and the template colours it as not needed in its row. */
+    MarketColumn *markets; /* By column. */
     ReviewedSheet *result;
     Review *review;
 } Audit;
@@ -78,10 +85,14 @@ bool audit_is_written(const Audit *audit, Address at);
 /* The column's meaning if it was written, else NULL. */
 const Meaning *audit_meaning(const Audit *audit, int column);
 
+/* Whether the empty cell is no gap. Of a row without any country's price, only the first is. */
+bool audit_other_market_will_do(const Audit *audit, Address at);
+
 /* The steps, in their order. The first finds the written rows, and the second the products' keys.
  */
 bool audit_changes(Audit *audit, GError **error);
 void audit_find_keys(Audit *audit);
+void audit_find_markets(Audit *audit);
 void audit_error_values(Audit *audit);
 bool audit_values(Audit *audit, GError **error);
 bool audit_limits(Audit *audit, GError **error);

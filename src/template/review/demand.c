@@ -208,6 +208,20 @@ static bool is_url_if_any(const Demand *demand, Address at, Value value)
     return !looks_like_one || keeps_limit(demand, at, value);
 }
 
+/* "/m/b/mug.jpg" lies on a server that it does not name. */
+static bool is_url_or_file(const Demand *demand, Address at, Value value)
+{
+    return !(value.kind == VALUE_TEXT && *value.text == '/') && is_url_if_any(demand, at, value);
+}
+
+/* Nor can the receiver open "img/mug.jpg", unless it takes files beside the sheet. */
+static bool is_url_or_bare_name(const Demand *demand, Address at, Value value)
+{
+    bool is_path =
+        value.kind == VALUE_TEXT && strpbrk(value.text, "/\\") && url_names_image(value.text);
+    return is_path ? keeps_limit(demand, at, value) : is_url_or_file(demand, at, value);
+}
+
 static Demand *imply(GArray *demands, const char *cause, const char *reason, LimitKind kind,
                      char decimal)
 {
@@ -351,9 +365,13 @@ static void imply_url(GArray *demands, const Audit *audit, int column)
         imply(demands, "url", "a web address begins with http:// or https:// and has no spaces",
               LIMIT_URL, 0);
     /* A picture may also be named by a file that is uploaded beside the sheet. */
-    if (!requirements_help_says(audit->requirements, column, "url") ||
-        requirements_help_says(audit->requirements, column, "file_name"))
+    bool takes_files = requirements_help_says(audit->requirements, column, "file_name");
+    if (requirements_help_says(audit->requirements, column, "url") && !takes_files)
+        return;
+    if (audit_meaning(audit, column)->kind == MEANING_LINK)
         url->allows = is_url_if_any;
+    else
+        url->allows = takes_files ? is_url_or_file : is_url_or_bare_name;
 }
 
 /* "Safety sheet URL" holds an address, unlike "URL key" and "Name or URL". */

@@ -161,7 +161,7 @@ static void watch_cell(RuleWatch *watch, ColumnFlags *flags, Address at, bool ca
     Value value = sheet_value(audit->sheet, at);
     if (value_is_blank(value) && look >= LOOK_ASKING) {
         /* The fill's own word on the column is reported as that. */
-        if (!audit->declared[at.column].required)
+        if (!audit->declared[at.column].required && !audit_other_market_will_do(audit, at))
             tally_blame(audit, &flags->missing, at, value_empty());
         return;
     }

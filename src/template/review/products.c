@@ -7,11 +7,21 @@
 
 /* Keys */
 
+/* An update leaves a product's key as it was, so that column is not among the written ones. */
+static const Meaning *meaning_if_filled(const Audit *audit, int column)
+{
+    Address first = {audit->result->first_row, column};
+    bool was_filled = first.row && survey_is_occupied(audit->survey, first.row) &&
+                      !value_is_blank(sheet_value(audit->sheet, first));
+    return was_filled ? requirements_meaning(audit->requirements, column)
+                      : audit_meaning(audit, column);
+}
+
 /* How well a column names one product; 0 for not at all. */
 static int key_rank(const Audit *audit, int column)
 {
     enum { BY_TITLE = 1, BY_ID, BY_SKU, BY_VARIANT_SKU };
-    const Meaning *meaning = audit_meaning(audit, column);
+    const Meaning *meaning = meaning_if_filled(audit, column);
     if (!meaning || !meaning_is(meaning, meaning->kind) ||
         meaning->qualifiers & (QUALIFIER_PARENT | QUALIFIER_SUPPLIER))
         return 0;
@@ -110,6 +120,8 @@ static void check_required(Audit *audit, int column, const char *why, GHashTable
         if (!is_declared && audit->existing == EXISTING_UPDATE &&
             survey_is_occupied(audit->survey, at.row))
             continue;
+        if (by_category && audit_other_market_will_do(audit, at))
+            continue;
         if (by_category && audit->excused[column] && audit->excused[column][at.row])
             continue;
         if (!is_declared && g_hash_table_contains(parents, GINT_TO_POINTER(at.row)) &&
@@ -183,7 +195,7 @@ static bool is_unique(const Audit *audit, int column)
 {
     if (audit->declared[column].unique)
         return true;
-    if (column != audit->result->key_column)
+    if (column != audit->result->key_column || !audit_meaning(audit, column))
         return false;
     MeaningKind kind = audit_meaning(audit, column)->kind;
     return kind == MEANING_SKU ||

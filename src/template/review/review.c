@@ -82,7 +82,10 @@ static bool run_audit(Audit *audit, bool calculated, GError **error)
     audit->requirements = requirements_new(audit->survey, error);
     if (!audit->requirements || !calc_update(audit->sheet->book, error))
         return false;
+    g_autofree MarketColumn *markets = g_new0(MarketColumn, audit->column_count + 1);
+    audit->markets = markets;
     audit_find_keys(audit);
+    audit_find_markets(audit);
     audit_error_values(audit);
     if (!audit_values(audit, error) || !audit_limits(audit, error) || !audit_flags(audit, error))
         return false;

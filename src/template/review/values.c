@@ -186,6 +186,9 @@ bool audit_values(Audit *audit, GError **error)
             tally_clear(&fault->tally);
             g_free(fault->reason);
         }
+    /* It is about whole rows, whichever columns have rules. */
+    values.beyond.cells.left = 1;
+    values.beyond.cells.right = audit->column_count;
     if (values.beyond.count)
         audit_report(audit, CODE_BEYOND_RULES, &values.beyond,
                      "rows up to %d were written, but the template's validations end at row %d, "
