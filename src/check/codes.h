@@ -26,7 +26,7 @@
     X(RUNS_AS_FORMULA, "runs_as_formula", WARNING, UPLOAD, "a spreadsheet would run a cell of a CSV or TSV result as a formula") \
     X(TEMPLATE_DAMAGED, "template_damaged", ERROR, UPLOAD, "the draft differs from the template outside its data (a warning when only its looks do)") \
     /* Sources and mappings. */ \
-    X(SOURCE_CONFLICT, "source_conflict", WARNING, UPLOAD, "a mapped price or currency is not the one that the page shows, or that the column names") \
+    X(SOURCE_CONFLICT, "source_conflict", WARNING, UPLOAD, "a mapped price or currency is not the one that the page shows, or that the column names; or variants repeat their listing's stock or codes") \
     X(SOURCE_GAP, "source_gap", WARNING, UPLOAD, "a join or an expression found nothing for some records, whose cells stay empty") \
     /* Any workbook. */ \
     X(FORMULA_ERROR, "formula_error", WARNING, ANY, "a formula gives an error value, or calls an unknown function") \

@@ -94,8 +94,9 @@ json_t *records_items(const Records *records, int field, Value value, const char
 
 typedef struct {
     bool is_list;
-    bool is_gallery; /* A list of images that the file has one a row: it stands for its first. */
-    bool is_merged;  /* Some of its cells were merged over rows. */
+    bool is_gallery;  /* A list of images that the file has one a row: it stands for its first. */
+    bool is_merged;   /* Some of its cells were merged over rows. */
+    bool is_repeated; /* An expansion gave one record's value to each of its rows. */
     bool machine_written;  /* Its numbers have a decimal point, whatever the locale. */
     const char *separator; /* Between the items of its texts, once that was asked; "" for none. */
     Records *origin;       /* For a joined field: the source that decides how it is read. */

@@ -1,7 +1,9 @@
 #include "tools/fill_account.h"
 
+#include "infer/meaning.h"
 #include "template/mapping/conflict.h"
 #include "template/mapping/plan.h"
+#include "template/mapping/variants.h"
 #include "template/report.h"
 #include "tools/brief_findings.h"
 
@@ -25,12 +27,23 @@ static void check_currencies(FillCall *call)
     }
 }
 
+static bool takes_stock(const Survey *survey, int column)
+{
+    if (!column || column > survey->column_count)
+        return false;
+    g_autofree char *label = survey_label(survey, column), *code = survey_code(survey, column);
+    Meaning meaning = meaning_of((ColumnWords){.label = label, .code = *code ? code : NULL});
+    return meaning.kind == MEANING_STOCK && !meaning.has_known_detail;
+}
+
 static void keep_source_findings(FillCall *call)
 {
     check_currencies(call);
     EACH (Finding, finding, call->mapped->findings) {
         const char *name = json_get_text(finding->details, "column", NULL);
         int column = name ? survey_find_column(call->survey, name, NULL) : 0;
+        if (!g_strcmp0(finding->cause, CAUSE_SHARED_STOCK) && !takes_stock(call->survey, column))
+            continue;
         Range cells = {call->totals.first_row, column, call->totals.last_row, column};
         Finding *kept =
             findings_add(call->notes->findings, finding->code, call->survey->sheet->name,

@@ -209,7 +209,8 @@ def families(xlmason):
 
 
 def test_ready_only_holds_back_whole_families_and_takes_them_back(xlmason, families):
-    assert "out-todo.xlsx" in xlmason(*FILL, "--ready-only").stdout
+    report = xlmason(*FILL, "--ready-only").stdout
+    assert "out-todo.xlsx" in report and "'Jug'" in report and "'Mug'" not in report
     assert stored(xlmason, top=3) == [["007", "Jug", "Matt"]]
     book = load_workbook(xlmason.folder / "out-todo.xlsx")
     sheet = book.active
@@ -489,3 +490,50 @@ def test_several_sources_each_take_the_answers_that_suit_them(xlmason):
     xlmason(*FILL, "--from", "q.csv", "--map", "B=xq", "--map", "B=zy", "--ready-only")
     assert stored(xlmason) == [["A1", "one"], ["B2", "two"]]
     assert [row[0] for row in stored(xlmason, "out-todo.xlsx")] == ["A2", "B1"]
+
+
+@pytest.mark.parametrize("field", ["Stock", "xq"])
+def test_a_listings_stock_is_not_multiplied_unseen(xlmason, field):
+    given(xlmason, [["Title", "Size", "Stock"]], f'Title,Size,{field}\nCap,"S,M",8\nHat,"M,L",0\n')
+    command = (*FILL, "--expand", "Size", "--map", f"Stock={field}")
+    assert "in 1 listing(s) every variant repeats" in xlmason(*command, status=1).stderr
+    xlmason(*command, "--accept", "source_conflict:Stock")
+    assert [row[2] for row in stored(xlmason)] == [8, 8, 0, 0]
+
+
+def test_a_listings_stock_can_be_typed_for_each_variant(xlmason):
+    given(xlmason, [["Title", "Size", "Stock"]], 'Title,Size,Stock\nCap,"S,M",8\n')
+    converse(xlmason, "a", "4")
+    assert stored(xlmason) == [["Cap", "S", 4], ["Cap", "M", 4]]
+
+
+def test_a_listings_skus_go_to_the_variants_that_they_name(xlmason):
+    labels = [["Size", "Colour", "SKU"]]
+    command = (*FILL, "--expand", "Size", "--expand", "Colour")
+    products = 'Size,Colour,SKU\n"L,XL",Red,"C-XL,C-L"\nS,"Red,Tan","h_tan,h_red"\n'
+    given(xlmason, labels, products)
+    xlmason(*command)
+    assert [row[2] for row in stored(xlmason)] == ["C-L", "C-XL", "h_red", "h_tan"]
+    given(xlmason, labels, 'Size,Colour,SKU\n"L,XL",Red,"C-7,C-8"\n')
+    assert "which code is whose" in xlmason(*command, status=1).stderr
+
+
+def test_the_question_says_why_a_column_is_required(xlmason):
+    given(xlmason, [["SKU", "Brand*"]], "SKU\nA1\n")
+    assert "required (an asterisk in the label)" in xlmason(*FILL, status=1).stderr
+
+
+def test_an_update_names_its_products(xlmason):
+    given(xlmason, [["SKU", "Title", "Stock"]], "SKU,Title,Stock\nK-17,Mug,1\nK-23,Jug,2\n")
+    xlmason(*FILL)
+    (xlmason.folder / "out.xlsx").replace(xlmason.folder / "t.xlsx")
+    (xlmason.folder / "p.csv").write_text("SKU,Stock\nK-23,-9\n")
+    assert "'-9' in K-23" in xlmason(*FILL, "--key", "SKU", status=1).stderr
+
+
+def test_rows_past_the_validations_are_no_columns_fault(xlmason):
+    products = "Finish,SKU\n" + "".join(f"Matt,K-{n}\n" for n in range(120))
+    given(xlmason, [["Finish", "SKU"]], products, {"A": "Matt,Gloss"})
+    event = json.loads(xlmason(*FILL, "--json", status=1).stdout.splitlines()[0])
+    assert [question.get("column") for question in event["questions"]] == [None]
+    xlmason(*FILL, "--accept", "beyond_rules")

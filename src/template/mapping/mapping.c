@@ -4,6 +4,7 @@
 #include "template/mapping/conflict.h"
 #include "template/mapping/record_lua.h"
 #include "template/mapping/reshape.h"
+#include "template/mapping/variants.h"
 
 const Param MAPPING_JOIN[] = {
     {"source", PARAM_TEXT, "The other source", true},
@@ -112,6 +113,8 @@ static bool gather_records(Mapper *mapper, Records *opened, GError **error)
     EACH_JSON (item, json_object_get(mapper->arguments, "expand"))
         if (records && json_string_length(item))
             records = own(mapper, records_expand(records, json_string_value(item), error));
+    if (records && records->expanded)
+        variants_pair_codes(records, json_object_get(mapper->arguments, "expand"));
     EACH_JSON (item, json_object_get(mapper->arguments, "join")) {
         Records *other = records ? open_source(mapper, item, error) : NULL;
         Join join = {.source = json_get_text(item, "source", ""),
@@ -333,10 +336,11 @@ static bool make_rows(Mapper *mapper, GError **error)
 
 /* Telling what was done */
 
-static void add_finding(Mapped *mapped, FindingCode code, const char *key, const char *message)
+static Finding *add_finding(Mapped *mapped, FindingCode code, const char *key, const char *message)
 {
-    findings_add(mapped->findings, code, NULL, (Range){0}, "%s", message)->details =
-        json_pack("{ss}", "column", key);
+    Finding *finding = findings_add(mapped->findings, code, NULL, (Range){0}, "%s", message);
+    finding->details = json_pack("{ss}", "column", key);
+    return finding;
 }
 
 /* The cause grows with the gap, so that accepting a small one does not cover a large one. */
@@ -406,6 +410,13 @@ static json_t *account_for(Mapper *mapper, RowKind kind, const Binding *binding)
     g_autofree char *conflict = conflict_with_page(mapper->records, binding->rule);
     if (conflict)
         add_finding(mapped, CODE_SOURCE_CONFLICT, key, conflict);
+    const char *cause = NULL;
+    g_autofree char *doubt =
+        kind == ROW_RECORD && !binding->first_only
+            ? variants_doubt(mapper->records, binding->rule, mapper->order, &cause)
+            : NULL;
+    if (doubt)
+        add_finding(mapped, CODE_SOURCE_CONFLICT, key, doubt)->cause = cause;
     if (cell_rule_gaps(binding->rule)) {
         g_autofree char *message = g_strdup_printf(
             "in %d record(s) a field that the expression needs is empty, so it gave nothing; "

@@ -225,6 +225,8 @@ Records *records_expand(Records *records, const char *list, GError **error)
     }
     g_autoptr(Records) expanded = derive(records);
     expanded->expanded = true;
+    for (int kept = 0; kept < records_field_count(records); kept++)
+        records_traits(expanded, kept)->is_repeated = true;
     if (field >= 0)
         *records_traits(expanded, field) =
             (FieldTraits){.machine_written = records_traits(records, field)->machine_written};

@@ -2,6 +2,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "template/acceptance.h"
+#include "template/mapping/variants.h"
 #include "template/rules.h"
 #include "tools/interview/state.h"
 #include "tools/ready.h"
@@ -150,7 +151,7 @@ static void offer_ways_out(const Asker *asker, FillQuestion *question, const Blo
     const Finding *finding = blocked->finding;
     if (can_set_aside(asker, blocked))
         offer_to_set_aside(asker, question, finding);
-    bool is_in_upload = finding->code != CODE_SOURCE_GAP;
+    bool is_in_upload = finding->code != CODE_SOURCE_GAP && finding->code != CODE_SOURCE_CONFLICT;
     if (finding->severity == SEVERITY_WARNING)
         question_offer(question, accepting, is_in_upload ? "the marketplace may refuse it" : NULL,
                        (FillAnswer){.kind = ANSWER_ACCEPT,
@@ -178,18 +179,30 @@ static const Feed *field_feed(const Interview *interview, int column)
     return NULL;
 }
 
+/* The template's reason in brackets, or nothing where only the fill says so. */
+static char *quote_requirement(const Interview *interview, const Blocked *blocked)
+{
+    const char *why = blocked->column <= interview->survey->column_count
+                          ? requirements_why_required(interview->requirements, blocked->column)
+                          : NULL;
+    if (!why && blocked->finding->code == CODE_FLAGGED_CELL)
+        why = "the template marks the cell as missing";
+    return why ? g_strdup_printf(" (%s)", why) : g_strdup("");
+}
+
 static void ask_for_required(const Asker *asker, const Blocked *blocked)
 {
     const Interview *interview = asker->interview;
     bool is_fed = field_feed(interview, blocked->column) != NULL;
     int rows = asker->reviewed->rows;
+    g_autofree char *why = quote_requirement(interview, blocked);
     FillQuestion *question =
         is_fed || !wants_feeding(asker, blocked)
             ? question_add(asker->open, interview, QUESTION_REQUIRED, blocked->column,
-                           "It is required, but empty in %u of %d row(s). What goes there?",
+                           "It is required%s, but empty in %u of %d row(s). What goes there?", why,
                            blocked->empty, rows)
             : question_add(asker->open, interview, QUESTION_REQUIRED, blocked->column,
-                           "It is required, and nothing feeds it. What goes there?");
+                           "It is required%s, and nothing feeds it. What goes there?", why);
     question_take_text(question, (FillAnswer){.kind = is_fed ? ANSWER_DEFAULT : ANSWER_CONSTANT});
     if (!wants_feeding(asker, blocked))
         add_product_samples(asker, question, blocked);
@@ -353,6 +366,8 @@ static void ask_about_finding(const Asker *asker, const Blocked *blocked)
         question_take_text(question, (FillAnswer){.kind = ANSWER_RATE});
     else if (feed)
         take_replacement(asker, question, blocked);
+    if (!g_strcmp0(finding->cause, CAUSE_SHARED_STOCK))
+        question_take_text(question, (FillAnswer){.kind = ANSWER_CONSTANT});
     if (!feed && blocked->column && blocked->cells->len) {
         question_take_text(question, (FillAnswer){.kind = ANSWER_CONSTANT});
         add_entries(asker, question, g_array_index(blocked->cells, Address, 0));

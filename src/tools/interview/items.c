@@ -71,7 +71,7 @@ static bool ask_about_source(const Interview *interview, const Feeds *feeds, int
         question_add(open, interview, QUESTION_ITEMS, column,
                      "'%s' lists several options in one record. Are they variants?", name);
     g_ptr_array_add(question->samples, value_quote(list, SAMPLE_CHARACTERS));
-    question_offer(question, "Write a row for each", "each repeats the record's price and stock",
+    question_offer(question, "Write a row for each", "each repeats the record's other fields",
                    (FillAnswer){.kind = ANSWER_EXPAND, .text = name});
     question_offer(question, "Write them as they are, in one cell", NULL,
                    (FillAnswer){.kind = ANSWER_KEEP_WHOLE, .text = name});
