@@ -71,9 +71,10 @@ void reading_type(SentenceReading *reading, int index)
         return;
     /* With "or", the other choice may be anything: "a URL or the chart's ID". */
     Cues types = cues & CUE(URL) ? CUE(URL) : NUMBER_TYPES | SIGNS | CUE(NUMERAL);
+    Cues before_or = CUE(FILLER) | SIGNS | (cues & CUE(URL) ? CUE(PAUSE) : 0);
     bool has_choice = false;
     for (int step = -1; step <= 1; step += 2) {
-        int next = sentence_next(sentence, index, step, CUE(FILLER) | SIGNS);
+        int next = sentence_next(sentence, index, step, before_or);
         if (!(cues_at(reading, next) & CUE(OR)))
             continue;
         Cues other = cues_at(reading, sentence_next(sentence, next, step, CUE(FILLER)));

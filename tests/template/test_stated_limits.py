@@ -113,6 +113,7 @@ CASES = [
         (OTHER, "Nombre, término o diseño"), (OTHER, "10-20"),
         (OTHER, "For children from 3 to 6 years"), (OTHER, "A JAN has 8 or 13 digits"),
         (OTHER, "Use a period as the decimal point"), (PRICE, "Do not include the currency code"),
+        (OTHER, "A link, or a file name"),
         (OTHER, "Links (URL) are not allowed"), (OTHER, "You may include a link to a guide"),
         (OTHER, "Only letters, numbers and common punctuation"), (TITLE, "HTML is not required"),
         (TITLE, "HTML erlaubt, kein JavaScript"), (TITLE, "No special characters except - and _"),
