@@ -186,6 +186,8 @@ typedef struct {
 static void index_formula(Engine *engine, SheetState *state, Cell *cell, Address at)
 {
     Formula *formula = cell_formula(state->sheet, cell);
+    if (cell->mark != MARK_CALCULATED && has_stored_result(engine->book, cell))
+        engine->has_stored_results = true;
     if (calc_is_due(state->sheet, cell) || cell->mark == MARK_DIRTY || cell->mark == MARK_TROUBLED)
         engine_mark_dirty(engine, state, cell, at);
     /* A file does not say what is in the way of a spill, and some store #SPILL! as #VALUE!. */

@@ -55,8 +55,9 @@ struct Engine {
     GPtrArray *externals;
     struct Original *original; /* NULL until it is needed. */
     bool is_original;
-    GError *error; /* A sheet did not load, or the user cancelled: all work stops. */
-    bool broken;   /* That happened, so the sets must be rebuilt. */
+    bool has_stored_results; /* Some formula came with one, so the file is worth asking. */
+    GError *error;           /* A sheet did not load, or the user cancelled: all work stops. */
+    bool broken;             /* That happened, so the sets must be rebuilt. */
     bool edited;
     bool rounds_as_displayed;
     bool restructured; /* And the formulas that this affects are not yet dirty. */

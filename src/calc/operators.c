@@ -8,10 +8,11 @@
 
 #include <math.h>
 
-/* "1.250", "12,5" and "3/4/2026" do; "17" and "none" do not. */
+/* "1.250", "12,5" and "3/4/2026" do; "17", "none" and "AB-17" do not. */
 static bool reads_by_locale(const char *text)
 {
-    return strpbrk(text, "0123456789") && text[strspn(text, "-0123456789")];
+    return !g_ascii_isalpha(*text) && strpbrk(text, "0123456789") &&
+           text[strspn(text, "-0123456789")];
 }
 
 Value evaluation_to_number(Evaluation *evaluation, Value value)

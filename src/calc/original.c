@@ -107,7 +107,8 @@ static Original *original_read(Book *book)
 
 static Kin *find_kin(Engine *engine, const Formula *formula, const Program *program)
 {
-    if (engine->is_original || program->traits & IMPURE || formula_fills_area(formula))
+    if (engine->is_original || !engine->has_stored_results || program->traits & IMPURE ||
+        formula_fills_area(formula))
         return NULL;
     if (!engine->original)
         engine->original = original_read(engine->book);

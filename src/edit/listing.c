@@ -203,7 +203,7 @@ int listing_with_header(Sheet *sheet, const char *header, Listing *out, GError *
     return found;
 }
 
-bool listing_find(const OperationCall *call, Listing *out, GError **error)
+static bool find_named(const OperationCall *call, Listing *out, Range *stated, GError **error)
 {
     const char *text = json_get_text(call->arguments, "range", NULL);
     const Table *table = text ? book_find_table(call->book, text) : NULL;
@@ -221,15 +221,27 @@ bool listing_find(const OperationCall *call, Listing *out, GError **error)
                      : 0;
     if (column)
         return column > 0;
-    if ((text && !operation_range(call, "range", &range, error)) ||
-        !find_in_blocks(call->sheet, text ? &range : NULL, out, error))
+    if (text && !operation_range(call, "range", stated, error))
         return false;
-    const json_t *has_header = json_object_get(call->arguments, "has_header");
-    if (json_is_boolean(has_header)) {
-        int top = range_height(range) > 1 ? range.top : listing_range(out).top;
-        out->header_row = json_is_true(has_header) ? top : 0;
-        out->rows.top = top + json_is_true(has_header);
-    }
+    return find_in_blocks(call->sheet, text ? stated : NULL, out, error);
+}
+
+bool listing_find(const OperationCall *call, Listing *out, GError **error)
+{
+    Range stated = {0};
+    if (!find_named(call, out, &stated, error))
+        return false;
+    const json_t *given = json_object_get(call->arguments, "has_header");
+    if (!json_is_boolean(given))
+        return true;
+    bool has_header = json_is_true(given);
+    int top = range_height(stated) > 1 ? stated.top : listing_range(out).top;
+    const Table *table = sheet_table_at(out->sheet, (Address){top, out->rows.left});
+    if (table && top == table->range.top && table->has_header != has_header)
+        return fail(error, FAIL_USAGE, "table '%s' has %s header row; leave has_header out",
+                    table->name, table->has_header ? "a" : "no");
+    out->header_row = has_header ? top : 0;
+    out->rows.top = has_header ? top + 1 : top;
     return true;
 }
 

@@ -316,3 +316,11 @@ def test_the_description_names_every_operation():
     )
     examples = "".join(path.read_text() for path in (PROJECT / "src/edit").rglob("*.c"))
     assert set(re.findall(r'\\"op\\":\\"(\w+)', examples)) - described == set()
+
+
+@pytest.mark.parametrize("where", [{}, {"range": "Stock"}, {"range": "A1:B3"}])
+def test_a_tables_header_cannot_be_denied(xlmason, make, where):
+    book = make(["Item", "Qty"], ["Cup", 2], ["Pot", 1])
+    table = op("table", range="A1:B3", name="Stock")
+    adding = op("add_column", header="Twice", formula="=2", has_header=False, **where)
+    assert "has a header row" in attempt(xlmason, book, table, adding)["error"]
