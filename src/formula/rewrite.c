@@ -53,7 +53,9 @@ static void append_qualifier(GString *out, const Token *token)
         g_string_append(out, token->sheet);
     if (token->sheet && token->last_sheet)
         g_string_append_printf(out, ":%s", token->last_sheet);
-    if (sheet_needs_quotes(token->sheet) || sheet_needs_quotes(token->last_sheet)) {
+    /* Unquoted, Start:Data!B9 would be the sheets from Start to Data. */
+    bool ends_a_range = start && out->str[start - 1] == ':';
+    if (ends_a_range || sheet_needs_quotes(token->sheet) || sheet_needs_quotes(token->last_sheet)) {
         g_autofree char *plain = g_strdup(out->str + start);
         append_quoted(g_string_truncate(out, start), plain, '\'');
     }

@@ -154,6 +154,14 @@ def test_tables_names_and_rules(apply):
     assert book["Other"].data_validations.dataValidation[0].formula1 == "'My data'!$A$2:$A$5"
 
 
+def test_a_range_from_a_name_to_a_cell_does_not_become_a_span_of_sheets(apply):
+    book = apply(
+        op("define_name", sheet="Other", name="Start", refers_to="B2"),
+        op("define_name", sheet="Other", name="Block", refers_to="Start:B9"),
+    )
+    assert book.defined_names["Block"].value == "Start:'Other'!$B$9"
+
+
 def test_conditional_formats(apply):
     rules = [
         {"is": "between", "value": [1, "=$B$2"], "fill": "yellow", "format": "0.000"},
