@@ -13,9 +13,8 @@ typedef struct {
     Guide guide;
     const Answerer *person;
     NoteReading note;
-    bool has_read_note;
-    GHashTable
-        *asked; /* The model gets each question once; it is the person's when it comes back. */
+    /* The model gets each question once; it is the person's when it comes back. */
+    GHashTable *asked;
 } GuidedFill;
 
 static void append_short(GString *out, const char *text, size_t characters)
@@ -66,6 +65,16 @@ static const QuestionChoice *pick(GuidedFill *fill, const FillQuestion *question
     return place >= 0 && (guint)place < choices->len ? choices->pdata[place] : NULL;
 }
 
+enum { SAME, DIFFERENT };
+
+static int same_or_different(GuidedFill *fill, const char *text)
+{
+    g_autoptr(GPtrArray) options = g_ptr_array_new();
+    g_ptr_array_add(options, "same thing");
+    g_ptr_array_add(options, "different thing");
+    return guide_choose(&fill->guide, text, options);
+}
+
 /* A small model seldom answers "none", so it is not offered what has a column already. */
 static bool offers_unused_field(const Interview *interview, const FillQuestion *question)
 {
@@ -91,6 +100,16 @@ static bool choose_field(GuidedFill *fill, Interview *interview, const FillQuest
     return choice && give(fill, interview, choice->answer, told);
 }
 
+/* Asked apart from the list, from which a small model picks even when nothing fits. */
+static bool means_the_same(GuidedFill *fill, const char *value, const char *entry)
+{
+    g_autofree char *text = g_strdup_printf(
+        "Say what \"%s\" means in English, and what \"%s\" means. Then choose whether they are two "
+        "names for the same thing, or different things.",
+        value, entry);
+    return same_or_different(fill, text) == SAME;
+}
+
 static bool choose_entry(GuidedFill *fill, Interview *interview, const FillQuestion *question)
 {
     g_autoptr(GString) text = describe_column(question);
@@ -100,11 +119,12 @@ static bool choose_entry(GuidedFill *fill, Interview *interview, const FillQuest
     const QuestionChoice *choice =
         pick(fill, question, ANSWER_ENTRY, text,
              "Say what the seller's value means, and choose the entry that means the same.");
+    if (!choice || !means_the_same(fill, question->typed.subject, choice->label))
+        return false;
     g_autofree char *told =
-        choice ? g_strdup_printf("the model chose '%s' for '%s' in column %s", choice->label,
-                                 question->typed.subject, question->title)
-               : NULL;
-    return choice && give(fill, interview, choice->answer, told);
+        g_strdup_printf("the model chose '%s' for '%s' in column %s", choice->label,
+                        question->typed.subject, question->title);
+    return give(fill, interview, choice->answer, told);
 }
 
 static char *describe_match(const Feeds *feeds, int column)
@@ -127,10 +147,7 @@ static bool is_still_doubted(GuidedFill *fill, const Feeds *feeds, int column)
         "It is proposed that %s. Say what the column's name means in English, and choose whether "
         "the field is about the same thing or a different thing.",
         match);
-    g_autoptr(GPtrArray) options = g_ptr_array_new();
-    g_ptr_array_add(options, "same thing");
-    g_ptr_array_add(options, "different thing");
-    return guide_choose(&fill->guide, text, options) == 1;
+    return same_or_different(fill, text) == DIFFERENT;
 }
 
 /* False when the model gave no answer, and so has not seen them. */
@@ -194,11 +211,8 @@ static bool leave_empty(GuidedFill *fill, Interview *interview, const FillQuesti
 /* Nobody has said that the template's own default is true of these products. */
 static bool clear_default(GuidedFill *fill, Interview *interview, const FillQuestion *question)
 {
-    const FillAnswer *accepting = acceptance(question);
     FillAnswer nothing = {.kind = ANSWER_CONSTANT, .column = question->column_key, .text = ""};
-    return fill->note.allows_empty && accepting && question->column &&
-           g_str_equal(accepting->text, finding_code_info(CODE_DEFAULT_LEFT)->name) &&
-           give(fill, interview, nothing, NULL);
+    return fill->note.allows_empty && give(fill, interview, nothing, NULL);
 }
 
 static bool model_answers(GuidedFill *fill, Interview *interview, const FillQuestion *question)
@@ -212,7 +226,7 @@ static bool model_answers(GuidedFill *fill, Interview *interview, const FillQues
         return choose_field(fill, interview, question) || leave_empty(fill, interview, question);
     case QUESTION_VALUE:
         return choose_entry(fill, interview, question);
-    case QUESTION_FINDING:
+    case QUESTION_DEFAULT:
         return clear_default(fill, interview, question);
     case QUESTION_EXISTING:
     case QUESTION_UNIT:
@@ -224,17 +238,22 @@ static bool model_answers(GuidedFill *fill, Interview *interview, const FillQues
 
 static bool is_new_to_the_model(GuidedFill *fill, const FillQuestion *question)
 {
-    char *key = g_strdup_printf("%d %d %s", question->kind, question->column, question->text);
+    /* One empty column can raise several findings in the same words. */
+    const FillAnswer *accepting = acceptance(question);
+    char *key = g_strdup_printf("%d %d %s %s", question->kind, question->column, question->text,
+                                accepting ? accepting->text : "");
     return g_hash_table_add(fill->asked, key);
+}
+
+static bool read_note(void *data, Interview *interview)
+{
+    GuidedFill *fill = data;
+    return guided_note_read(&fill->guide, interview, &fill->note);
 }
 
 static bool answer(void *data, Interview *interview, const GPtrArray *open)
 {
     GuidedFill *fill = data;
-    if (!fill->has_read_note) {
-        fill->has_read_note = true;
-        return guided_note_read(&fill->guide, interview, &fill->note);
-    }
     /* The model goes through all that is open, so that the person is left only with the rest. */
     for (guint i = 0; i < open->len && !fill->guide.error; i++)
         if (is_new_to_the_model(fill, open->pdata[i]) &&
@@ -257,7 +276,7 @@ bool guided_fill_run(Model *model, ToolContext *context, const Answerer *person,
     g_autoptr(GHashTable) asked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     GuidedFill fill = {
         .guide = {.model = model, .spending = spending}, .person = person, .asked = asked};
-    Answerer answerer = {.answer = answer, .leave = leave, .data = &fill};
+    Answerer answerer = {.begin = read_note, .answer = answer, .leave = leave, .data = &fill};
     g_autoptr(GError) cause = NULL;
     if (interview_run(context, &answerer, &cause))
         return true;

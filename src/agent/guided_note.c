@@ -62,12 +62,28 @@ static bool take_fact(Guide *guide, Interview *interview, const char *sentence)
     return true;
 }
 
+/* A sentence that is taken to ask for nothing would be lost unseen, so it is read a second time. */
+static bool selects_or_changes(Guide *guide, const char *sentence)
+{
+    g_autofree char *text = g_strdup_printf(
+        "The seller says: \"%s\"\nSay what this means, and choose which of the products in the "
+        "seller's file are to be uploaded, and how.",
+        sentence);
+    g_autoptr(GPtrArray) options = g_ptr_array_new();
+    g_ptr_array_add(options, "all products, with the values that they have");
+    g_ptr_array_add(options, "only some products");
+    g_ptr_array_add(options, "with changed or calculated values");
+    return guide_choose(guide, text, options) != 0;
+}
+
 static bool follow(Guide *guide, Interview *interview, const char *sentence, NoteReading *out)
 {
     int purpose = purpose_of(guide, sentence);
     out->allows_empty |= purpose == ALLOW_EMPTY;
     if (purpose != ALLOW_EMPTY && purpose != FILL_AS_USUAL)
         return purpose == STATE_A_FACT && take_fact(guide, interview, sentence);
+    if (purpose == FILL_AS_USUAL && selects_or_changes(guide, sentence))
+        return false;
     listener_notice(guide->model->listener, "'%s' is taken to mean that %s", sentence,
                     purpose == ALLOW_EMPTY ? "required columns may stay empty"
                                            : "the fill goes as usual");
@@ -85,8 +101,7 @@ bool guided_note_read(Guide *guide, Interview *interview, NoteReading *out)
         if (!guide->error)
             fail(&guide->error, FAIL_REFUSED,
                  "guided steps cannot follow '%s' in the note. Say it with %s or %s, or use a "
-                 "larger "
-                 "model with GUIDED=off",
+                 "larger model with GUIDED=off",
                  *sentence, option_name("set", "COLUMN=VALUE").text,
                  option_name("map", "COLUMN=FIELD").text);
         return false;

@@ -53,7 +53,7 @@ def test_the_first_request_holds_the_proposal_and_one_turn_is_enough(xlmason):
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_each_answer_is_held_to_what_exists(xlmason, protocol):
     write_inputs(xlmason.folder, finish="shiny")
-    steps = RIGHT, says(choice="Gloss")
+    steps = RIGHT, says(choice="Gloss"), says(choice="same thing")
     played = play(xlmason, *steps, command=FILL, env=GUIDED, protocol=protocol, status=0)
     assert stored(xlmason.folder) == ("A-1", "Tasse", "Gloss")
     request = played.server.requests[1]
@@ -98,3 +98,31 @@ def test_a_note_that_cannot_be_followed_stops_the_job(xlmason):
     command = (*FILL, "--note", "Only what is in stock.")
     played = play(xlmason, says(choice="select_or_change"), command=command, env=GUIDED, status=1)
     assert "cannot follow 'Only what is in stock.'" in played.stderr
+
+
+def test_a_note_is_read_when_nothing_is_open_and_twice_before_it_is_passed_over(xlmason):
+    write_inputs(xlmason.folder)
+    (xlmason.folder / "p.csv").write_text("Seller SKU,Product name,Finish\nA-1,Cup,Matt\n")
+    command = (*FILL, "--note", "Only what is in stock.")
+    steps = says(choice="fill_as_usual"), says(choice="only some products")
+    played = play(xlmason, *steps, command=command, env=GUIDED, status=1)
+    assert "cannot follow 'Only what is in stock.'" in played.stderr
+
+
+def test_an_entry_that_the_model_then_doubts_is_left_to_the_user(xlmason):
+    write_inputs(xlmason.folder, finish="for fun")
+    steps = RIGHT, says(choice="Gloss"), says(choice="different thing")
+    played = play(xlmason, *steps, command=FILL, env=GUIDED, status=1)
+    assert "for fun" in played.stderr + json.dumps(played.events)
+    assert not (xlmason.folder / "out.xlsx").exists()
+
+
+def test_a_note_that_allows_empty_columns_clears_the_templates_defaults(xlmason):
+    write_inputs(xlmason.folder, "Listing type")
+    book = load_workbook(xlmason.folder / "t.xlsx")
+    for row in range(2, 9):
+        book.active.cell(row, 4, "Basic")
+    book.save(xlmason.folder / "t.xlsx")
+    note = (*FILL, "--note", "Other columns stay empty.")
+    play(xlmason, says(choice="allow_empty"), RIGHT, command=note, env=GUIDED, status=0)
+    assert stored(xlmason.folder) == ("A-1", "Tasse", "Matt", None)

@@ -539,6 +539,8 @@ bool interview_run(ToolContext *context, const Answerer *answerer, GError **erro
     g_autoptr(Interview) interview = interview_new(context, error);
     if (!interview)
         return false;
+    if (answerer->begin && !answerer->begin(answerer->data, interview))
+        return fail(error, FAIL_REFUSED, "nothing was stored");
     if (!answerer->answer)
         return run_unattended(interview, answerer, error);
     for (;;) {

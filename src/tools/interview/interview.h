@@ -91,6 +91,8 @@ typedef struct {
     /* Is told what is still open when the job ends without a result. May be NULL. */
     void (*leave)(void *data, const Interview *interview, const GPtrArray *open);
     void *data;
+    /* Gives answers before anything is asked, or returns false to stop. May be NULL. */
+    bool (*begin)(void *data, Interview *interview);
 } Answerer;
 
 /* The whole job: asks until nothing is open, and stores. Else it fails with FAIL_REFUSED. */
