@@ -236,12 +236,14 @@ static bool model_answers(GuidedFill *fill, Interview *interview, const FillQues
     }
 }
 
-static bool is_new_to_the_model(GuidedFill *fill, const FillQuestion *question)
+static bool is_new_to_the_model(GuidedFill *fill, const Interview *interview,
+                                const FillQuestion *question)
 {
-    /* One empty column can raise several findings in the same words. */
-    const FillAnswer *accepting = acceptance(question);
-    char *key = g_strdup_printf("%d %d %s %s", question->kind, question->column, question->text,
-                                accepting ? accepting->text : "");
+    /* Feeding a column takes back what was accepted in it, so the same words ask anew. */
+    bool is_fed = question->column &&
+                  feeds_rule(interview_feeds(interview, question->source), question->column, true);
+    char *key =
+        g_strdup_printf("%d %d %d %s", question->kind, question->column, is_fed, question->text);
     return g_hash_table_add(fill->asked, key);
 }
 
@@ -256,7 +258,7 @@ static bool answer(void *data, Interview *interview, const GPtrArray *open)
     GuidedFill *fill = data;
     /* The model goes through all that is open, so that the person is left only with the rest. */
     for (guint i = 0; i < open->len && !fill->guide.error; i++)
-        if (is_new_to_the_model(fill, open->pdata[i]) &&
+        if (is_new_to_the_model(fill, interview, open->pdata[i]) &&
             model_answers(fill, interview, open->pdata[i]))
             return true;
     const Answerer *person = fill->person;
