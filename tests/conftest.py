@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -10,6 +11,9 @@ import pytest
 PROJECT = Path(__file__).resolve().parent.parent
 BINARY = Path(os.environ.get("XLMASON", PROJECT / "build" / "xlmason")).resolve()
 SHARED = PROJECT.parent / "shared"
+
+# A run in the background ignores Ctrl-C, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Program:
