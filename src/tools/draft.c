@@ -140,9 +140,10 @@ Survey *tool_survey(ToolContext *context, Book *book, const json_t *arguments, G
     const char *name = json_get_text(arguments, "sheet_name", chosen);
     if (template_is_text(book))
         name = chosen = NULL;
-    KnownRows known = {.header_row = json_get_int(arguments, "header_row", 0)};
+    KnownRows known = {0};
     if (!chosen || text_equal_nocase(chosen, name))
-        known.data_start_row = user.data_start_row;
+        known = (KnownRows){.header_row = user.header_row, .data_start_row = user.data_start_row};
+    known.header_row = json_get_int(arguments, "header_row", known.header_row);
     return survey_new(book, name, known, error);
 }
 

@@ -246,7 +246,7 @@ bool fill_mapping_check_answers(ToolContext *context, GError **error)
     EACH_ITEM (const FillAnswer, answer, answers) {
         if (answer->column && !survey_find_column(survey, answer->column, error))
             return false;
-        if (answer->kind == ANSWER_FIELD && *answer->text &&
+        if (answer->kind == ANSWER_FIELD && *answer->text && !strchr(answer->text, '{') &&
             !some_source_has(context, answer->text, error))
             return false;
     }

@@ -147,6 +147,13 @@ def test_a_unit_a_decimal_mark_and_a_default_are_asked_for(xlmason):
     assert_flags_do_the_same(xlmason, said, top=3)
 
 
+def test_a_pattern_feeds_a_column_from_several_fields(xlmason):
+    given(xlmason, [["SKU", "Title"]], "SKU,Maker,Name\nA1,Kiln,Mug\n")
+    assert "'Nmae'" in xlmason(*FILL, "--map", "Title={Maker} {Nmae}", status=2).stderr
+    xlmason(*FILL, "--map", "Title={Maker} {Name}")
+    assert stored(xlmason) == [["A1", "Kiln Mug"]]
+
+
 def test_long_text_is_shortened_when_asked(xlmason):
     rows = [["SKU", "Title"], ["Your own code for this product.", "At most 12 characters."]]
     given(xlmason, rows, "SKU,Title\nA1,A large blue mug\n")

@@ -42,6 +42,59 @@ bool answers_have(const GArray *answers, AnswerKind kind)
     return false;
 }
 
+static const char *const kind_names[] = {
+    [ANSWER_FIELD] = "field",
+    [ANSWER_CONSTANT] = "constant",
+    [ANSWER_DEFAULT] = "default",
+    [ANSWER_ENTRY] = "entry",
+    [ANSWER_RATE] = "rate",
+    [ANSWER_UNIT] = "unit",
+    [ANSWER_SHORTEN] = "shorten",
+    [ANSWER_CONFIRM] = "confirm",
+    [ANSWER_EXISTING] = "existing",
+    [ANSWER_KEY] = "key",
+    [ANSWER_DECIMAL] = "decimal",
+    [ANSWER_DATE_ORDER] = "date_order",
+    [ANSWER_EXPAND] = "expand",
+    [ANSWER_KEEP_WHOLE] = "keep_whole",
+    [ANSWER_RULE] = "rule",
+    [ANSWER_ACCEPT] = "accept",
+    [ANSWER_READY_ONLY] = "ready_only",
+};
+
+json_t *answer_to_json(const FillAnswer *answer)
+{
+    return json_pack("{ss ss* ss* ss*}", "answer", kind_names[answer->kind], "column",
+                     answer->column, "text", answer->text, "subject", answer->subject);
+}
+
+static bool is_whole(const FillAnswer *answer)
+{
+    if (answer->kind == ANSWER_CONFIRM)
+        return true;
+    if (answer->kind == ANSWER_READY_ONLY)
+        return answer->subject || !answer->column;
+    bool needs_column = answer_is_about_column(answer) || answer->kind == ANSWER_RULE;
+    return answer->text && (answer->column || !needs_column) &&
+           (answer->subject || answer->kind != ANSWER_ENTRY);
+}
+
+bool answer_from_json(const json_t *json, FillAnswer *answer, GError **error)
+{
+    const char *name = json_get_text(json, "answer", "");
+    for (AnswerKind kind = 0; kind < G_N_ELEMENTS(kind_names); kind++) {
+        if (g_strcmp0(kind_names[kind], name) != 0)
+            continue;
+        *answer = (FillAnswer){.kind = kind,
+                               .column = json_get_text(json, "column", NULL),
+                               .subject = json_get_text(json, "subject", NULL),
+                               .text = json_get_text(json, "text", NULL)};
+        return is_whole(answer) ||
+               fail(error, FAIL_USAGE, "the answer '%s' lacks its column, subject or text", name);
+    }
+    return fail(error, FAIL_USAGE, "there is no kind of answer named '%s'", name);
+}
+
 /* A rate has no thousands, so either mark parts decimals. */
 static bool read_rate(const char *text, double *rate, GError **error)
 {
@@ -76,6 +129,10 @@ static bool amend(json_t *rule, const FillAnswer *answer, GError **error)
             json_object_set_new(rule, "round", json_integer(MONEY_DECIMALS));
         return true;
     case ANSWER_UNIT:
+        if (answer->subject) {
+            unit = answer->subject;
+            json_object_set_new(rule, "to", json_text(unit));
+        }
         if (!unit)
             return fail(error, FAIL_USAGE, "the column names no unit to convert to");
         json_object_set_new(rule, "from", json_text(text));

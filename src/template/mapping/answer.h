@@ -6,12 +6,12 @@
 
 typedef enum {
     /* About a column. */
-    ANSWER_FIELD,    /* `text` is the field that feeds it, or "" for none. */
+    ANSWER_FIELD,    /* `text` is its field, a pattern such as "{brand} {title}", or "". */
     ANSWER_CONSTANT, /* `text` goes into every row. */
     ANSWER_DEFAULT,  /* `text` goes where the field is empty. */
     ANSWER_ENTRY,    /* `text` is written for the source's value `subject`; "" writes nothing. */
     ANSWER_RATE,     /* The field is multiplied by the number in `text`. */
-    ANSWER_UNIT,     /* `text` is the field's unit. */
+    ANSWER_UNIT,     /* `text` is the field's unit; a `subject` is the column's. */
     ANSWER_SHORTEN,  /* Text is cut, at a word, to the number of characters in `text`. */
     /* About the whole fill. */
     ANSWER_CONFIRM,    /* The sure proposals are right. */
@@ -52,6 +52,10 @@ GArray *answers_new(void);
 void answers_add(GArray *answers, FillAnswer answer);
 /* `answers` may be NULL. */
 bool answers_have(const GArray *answers, AnswerKind kind);
+
+/* {"answer": KIND, "column"?, "subject"?, "text"?}, and back. The second borrows the texts. */
+json_t *answer_to_json(const FillAnswer *answer);
+bool answer_from_json(const json_t *json, FillAnswer *answer, GError **error);
 
 /*
  * A column's entry in a mapping, after a default, an entry, a rate, a unit or a length. `rule` is

@@ -250,6 +250,12 @@ static bool choose(Feeds *feeds, int column, const FillAnswer *answer, GError **
     if (answer->kind == ANSWER_CONSTANT) {
         chosen = proposal_of_rule(feeds, column, NULL,
                                   json_pack("{so}", "value", json_text(answer->text)));
+    } else if (strchr(answer->text, '{') && records_find(feeds->records, answer->text) < 0) {
+        g_autoptr(json_t) rule = json_pack("{so}", "text", json_text(answer->text));
+        g_autofree char *sample = sample_of_rule(feeds->records, rule, false, error);
+        if (!sample)
+            return false;
+        chosen = proposal_of_rule(feeds, column, NULL, g_steal_pointer(&rule));
     } else if (*answer->text) {
         int field = records_require(feeds->records, answer->text, error);
         if (field < 0)

@@ -19,8 +19,8 @@ typedef struct {
 
 /* What only the user decides. Zeroed, it chooses nothing. */
 typedef struct {
-    const char *sheet; /* The one that `data_start_row` is about; NULL for any. */
-    int data_start_row;
+    const char *sheet; /* The one that the rows are about; NULL for any. */
+    int header_row, data_start_row;
     Existing existing;
 } UserChoices;
 

@@ -174,7 +174,8 @@ static const Feed *field_feed(const Interview *interview, int column)
 {
     EACH_ITEM (const InterviewSource, source, interview->sources)
         if (column <= interview->survey->column_count && feeds_rule(source->feeds, column, true) &&
-            source->feeds->columns[column].proposal->field)
+            (source->feeds->columns[column].proposal->field ||
+             json_get_text(feeds_rule(source->feeds, column, true), "text", NULL)))
             return &source->feeds->columns[column];
     return NULL;
 }

@@ -79,6 +79,9 @@ const Feeds *interview_feeds(const Interview *interview, int source);
 const Job *interview_job(const Interview *interview);
 /* As a question's `column_key`. */
 char *interview_column_key(const Interview *interview, int column);
+/* As a question's `help`. */
+char *interview_column_help(const Interview *interview, int column);
+const char *question_kind_name(QuestionKind kind);
 /* The shortest texts that have the most of the words, else the nearest one. It borrows them. */
 GPtrArray *question_search(const GPtrArray *texts, const char *terms, guint most);
 /* {"columns": the feeds, "questions"}, for a model or a program. Lists are cut to shortlists. */

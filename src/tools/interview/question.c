@@ -30,7 +30,7 @@ char *interview_column_key(const Interview *interview, int column)
     return g_strdup(is_handy ? label : column_name(column).text);
 }
 
-static char *help_for(const Interview *interview, int column)
+char *interview_column_help(const Interview *interview, int column)
 {
     g_autoptr(GString) help = g_string_new(NULL);
     if (column > interview->survey->column_count)
@@ -63,7 +63,7 @@ FillQuestion *question_add(GPtrArray *open, const Interview *interview, Question
     if (column) {
         question->column_key = interview_column_key(interview, column);
         question->title = survey_column_title(interview->survey, column);
-        question->help = help_for(interview, column);
+        question->help = interview_column_help(interview, column);
     }
     g_ptr_array_add(open, question);
     return question;
@@ -408,32 +408,7 @@ void ask_about_failure(const Interview *interview, const GError *failure, GPtrAr
 
 /* As JSON */
 
-static json_t *answer_to_json(const FillAnswer *answer)
-{
-    static const char *const kinds[] = {
-        [ANSWER_FIELD] = "field",
-        [ANSWER_CONSTANT] = "constant",
-        [ANSWER_DEFAULT] = "default",
-        [ANSWER_ENTRY] = "entry",
-        [ANSWER_RATE] = "rate",
-        [ANSWER_UNIT] = "unit",
-        [ANSWER_SHORTEN] = "shorten",
-        [ANSWER_CONFIRM] = "confirm",
-        [ANSWER_EXISTING] = "existing",
-        [ANSWER_KEY] = "key",
-        [ANSWER_DECIMAL] = "decimal",
-        [ANSWER_DATE_ORDER] = "date_order",
-        [ANSWER_EXPAND] = "expand",
-        [ANSWER_KEEP_WHOLE] = "keep_whole",
-        [ANSWER_RULE] = "rule",
-        [ANSWER_ACCEPT] = "accept",
-        [ANSWER_READY_ONLY] = "ready_only",
-    };
-    return json_pack("{ss ss* ss*}", "answer", kinds[answer->kind], "text", answer->text, "subject",
-                     answer->subject);
-}
-
-static json_t *question_to_json(const FillQuestion *question)
+const char *question_kind_name(QuestionKind kind)
 {
     static const char *const kinds[] = {
         [QUESTION_EXISTING] = "existing", [QUESTION_PROPOSALS] = "proposals",
@@ -443,15 +418,21 @@ static json_t *question_to_json(const FillQuestion *question)
         [QUESTION_DEFAULT] = "default",   [QUESTION_FINDING] = "finding",
         [QUESTION_ITEMS] = "items",
     };
+    return kinds[kind];
+}
+
+static json_t *question_to_json(const FillQuestion *question)
+{
     json_t *choices = json_array();
     EACH_ITEM (const QuestionChoice, choice, question->choices) {
         json_t *json = answer_to_json(&choice->answer);
+        json_object_del(json, "column");
         if (choice->detail)
             json_object_set_new(json, "detail", json_text(choice->detail));
         json_array_append_new(choices, json);
     }
     return json_pack(
-        "{ss ss* ss* ss* so so* so so* sb}", "kind", kinds[question->kind], "column",
+        "{ss ss* ss* ss* so so* so so* sb}", "kind", question_kind_name(question->kind), "column",
         question->column ? column_name(question->column).text : NULL, "title", question->title,
         "help", question->help && *question->help ? question->help : NULL, "text",
         json_text(question->text), "samples",
