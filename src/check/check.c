@@ -5,7 +5,7 @@
 #include "book/schema.h"
 #include "book/unchanged.h"
 #include "calc/calc.h"
-#include "check/fault.h"
+#include "check/audit/audit.h"
 #include "check/summaries.h"
 #include "formula/rewrite.h"
 
@@ -42,7 +42,8 @@ static bool has_charts(Sheet *sheet)
 static bool is_settled(Sheet *sheet, CheckOptions options)
 {
     Sheet *twin = twin_of(sheet, options.original);
-    return twin && sheet_is_unchanged(twin, sheet) && has_same_tables(sheet, options.original) &&
+    return twin && !options.audit && sheet_is_unchanged(twin, sheet) &&
+           has_same_tables(sheet, options.original) &&
            (options.in_form ||
             !(has_charts(sheet) || (sheet->loaded && sheet_may_summarise(sheet))));
 }
@@ -196,6 +197,8 @@ static bool examine(Subject *subject, CheckOptions options, bool values_only, GE
             return false;
         check_sheet(checker, book_sheet_at(checker->book, i));
     }
+    if (options.audit)
+        check_audit(checker);
     return true;
 }
 

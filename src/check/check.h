@@ -13,6 +13,7 @@ typedef struct {
     /* A program has just written it, so what people do on purpose, as hiding text, is a slip. */
     bool strict;
     bool designed; /* It should follow the design system. */
+    bool audit;    /* It is a model, to be reviewed strictly. */
     /* Our own writer put values into `original`, a form: its looks and drawings are not judged. */
     bool in_form;
 } CheckOptions;

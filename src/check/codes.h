@@ -47,6 +47,12 @@
     X(SIGNATURE_VOID, "signature_void", NOTE, ANY, "the original was digitally signed, and has been changed") \
     X(STALE_PIVOT, "stale_pivot", NOTE, CHANGE, "a pivot table's source was changed, and its cells show the earlier figures until Excel refreshes it") \
     X(CORRUPT, "corrupt", ERROR, ANY, "Excel would refuse or repair the file") \
+    /* The audit of a model. */ \
+    X(TYPED_CONSTANT, "typed_constant", WARNING, AUDIT, "an assumption is typed into a formula") \
+    X(HIDDEN_FIGURE, "hidden_figure", WARNING, AUDIT, "formulas read a figure in a hidden row, column or sheet (a note for a hidden sheet's own formulas)") \
+    X(UNUSED_INPUT, "unused_input", WARNING, AUDIT, "no formula reads an input that stands among used ones") \
+    X(SIGN_SLIP, "sign_slip", WARNING, AUDIT, "a cost raises a result, or one figure of a row has the other sign") \
+    X(UNIT_SLIP, "unit_slip", WARNING, AUDIT, "a percentage, a scale or a length of time disagrees with its label or its row") \
     /* The store gate. */ \
     X(NO_CHANGE, "no_change", ERROR, CHANGE, "the draft holds nothing new (a warning in an edit)") \
     X(VALIDATOR_FAILED, "validator_failed", ERROR, ANY, "the validator did not exit 0 and print OK") \

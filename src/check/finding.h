@@ -14,6 +14,7 @@ typedef enum {
     SCOPE_CHANGE, /* In a workbook that has an original. */
     SCOPE_LOOKS,  /* Where the looks are the writer's own, and not a form's. */
     SCOPE_DESIGN, /* In a workbook that was designed from nothing. */
+    SCOPE_AUDIT,  /* Only in the strict review of a model. */
 } CodeScope;
 
 #define CODE_CONSTANT(constant, name, severity, scope, meaning) CODE_##constant,

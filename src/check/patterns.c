@@ -6,6 +6,7 @@
 #include "book/table.h"
 #include "formula/rewrite.h"
 #include "infer/label.h"
+#include "infer/line.h"
 #include "infer/table.h"
 
 /* How far to look for others like the odd cell, which would make it part of the design. */
@@ -276,7 +277,10 @@ static bool is_typed_over(Patterns *patterns, Address at, Direction direction)
     int after = run_length(patterns, at, direction, later + 1, usual);
     int others = repeats(patterns, at, direction, TYPED_NUMBER) - earlier - later;
     /* One more in the line may be a first value, or a second slip. */
-    if (typed > MOST_TYPED_TOGETHER || others > 1 || before + after <= 2 * typed)
+    bool is_mostly_typed = others > 1 || before + after <= 2 * typed;
+    if (patterns->checker->options.audit)
+        is_mostly_typed = before + after < 2 || others > before + after;
+    if (typed > MOST_TYPED_TOGETHER || is_mostly_typed)
         return false;
     return after > 0 || (is_plain_end(patterns, moved(at, direction, later), direction, typed) &&
                          has_like_inputs(patterns->sheet, at, direction, earlier + 1));
@@ -327,6 +331,23 @@ static bool is_total_from_elsewhere(Sheet *sheet, Address at, Direction directio
            is_labelled_total(sheet, at, crosswise(direction));
 }
 
+/* The one place where a row goes on with other references or signs, as no row beside it does. */
+static bool is_lone_turn(Patterns *patterns, Address at, unsigned own)
+{
+    Address before = moved(at, across, -1);
+    int length = line_filled_length(patterns->sheet, at, AXIS_ROWS);
+    for (int side = -1; side <= 1; side += 2) {
+        Address beside = moved(at, down, side);
+        if (pattern_at(patterns, beside, across, 0) != pattern_at(patterns, beside, across, -1))
+            return false;
+    }
+    return length > 1 && own != pattern_at(patterns, at, across, -1) &&
+           pattern_at(patterns, at, across, -1) == pattern_at(patterns, at, across, -2) &&
+           !same_shape(patterns->sheet, at, moved(at, across, length)) &&
+           (same_shape(patterns->sheet, at, before) || is_tampered(patterns->sheet, at, before)) &&
+           !means_the_same(patterns->sheet, at, across);
+}
+
 static bool is_odd_formula(Patterns *patterns, Address at, unsigned own, Direction direction)
 {
     Sheet *sheet = patterns->sheet;
@@ -337,7 +358,10 @@ static bool is_odd_formula(Patterns *patterns, Address at, unsigned own, Directi
         return false;
     int before = run_length(patterns, at, direction, -1, usual);
     int after = run_length(patterns, at, direction, 1, usual);
-    if (before + after < FEWEST_ALIKE || is_total_from_elsewhere(sheet, at, direction))
+    bool audit = patterns->checker->options.audit;
+    if (audit && direction.columns && is_lone_turn(patterns, at, own))
+        return true;
+    if (before + after < FEWEST_ALIKE - audit || is_total_from_elsewhere(sheet, at, direction))
         return false;
     bool is_plug = is_tampered(sheet, at, moved(at, direction, -1));
     /* A last cell may well differ, but hardly in its references alone, unless it looks a total. */

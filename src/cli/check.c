@@ -19,6 +19,20 @@ static bool read_role(const json_t *options, Against *role, GError **error)
            fail(error, FAIL_USAGE, "--as takes template or original, not '%s'", name);
 }
 
+static Findings *audit(const char *path, const char *against, Against *role, GError **error)
+{
+    if (*role == AGAINST_TEMPLATE) {
+        fail(error, FAIL_USAGE, "--audit reviews a model, not an upload; leave out one of them");
+        return NULL;
+    }
+    *role = against ? AGAINST_ORIGINAL : *role;
+    g_autoptr(Book) book = book_open(path, error);
+    g_autoptr(Book) original = book && against ? book_open(against, error) : NULL;
+    return book && (original || !against)
+               ? check_book(book, (CheckOptions){.original = original, .audit = true}, error)
+               : NULL;
+}
+
 static Findings *check_against(const char *path, const char *against, Against *role, GError **error)
 {
     g_autoptr(Book) book = against ? template_open(path, error) : book_open(path, error);
@@ -34,7 +48,10 @@ static ExitStatus run_check(const Invocation *invocation, GError **error)
     Against role;
     if (!read_role(invocation->options, &role, error))
         return EXIT_USAGE;
-    g_autoptr(Findings) findings = check_against(invocation->arguments[0], against, &role, error);
+    g_autoptr(Findings) findings =
+        json_get_flag(invocation->options, "audit", false)
+            ? audit(invocation->arguments[0], against, &role, error)
+            : check_against(invocation->arguments[0], against, &role, error);
     if (!findings)
         return EXIT_USAGE;
     if (json_get_flag(invocation->options, "json", false)) {
@@ -61,6 +78,7 @@ const Command command_check = {
     .details =
         "Each finding names its cell and its fix. An error or a warning makes the exit status 1.",
     .examples = "xlmason check report.xlsx\n"
+                "xlmason check model.xlsx --audit\n"
                 "xlmason check edited.xlsx --against original.xlsx --json\n"
                 "xlmason check upload.xlsx --against template.xlsx",
     .options =
@@ -68,6 +86,9 @@ const Command command_check = {
             {"against", "FILE",
              "An original, whose faults are left out; or a template, whose rules are checked"},
             {"as", "WHAT", "Take that file as a template or as an original"},
+            {"audit", NULL,
+             "Review a model strictly: typed constants, hidden figures, unused inputs, signs, "
+             "units"},
             {"json", NULL, "Print JSON"},
             {0},
         },

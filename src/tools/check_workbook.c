@@ -25,20 +25,23 @@ static Findings *check_against_either(ToolContext *context, const char *path, co
 }
 
 static Findings *check_as_result(ToolContext *context, const char *path, const char *against,
-                                 GError **error)
+                                 bool audit, GError **error)
 {
     const Job *job = context->job;
     g_autoptr(Book) book = tool_open_book(context, path, error);
     g_autoptr(Book) original = NULL;
     if (!book)
         return NULL;
-    if (against || (job && job->original)) {
+    /* An audit is of the model as it is, with the faults that it came with. */
+    if (against || (job && job->original && !audit)) {
         original =
             against ? tool_open_book(context, against, error) : tool_open_original(context, error);
         if (!original)
             return NULL;
     }
-    return check_book(book, check_options_for(job ? job->kind : 0, original), error);
+    CheckOptions options = check_options_for(job ? job->kind : 0, original);
+    options.audit = audit;
+    return check_book(book, options, error);
 }
 
 static bool run_check(ToolContext *context, json_t *arguments, ToolAnswer *answer, GError **error)
@@ -46,9 +49,10 @@ static bool run_check(ToolContext *context, json_t *arguments, ToolAnswer *answe
     const char *against = json_get_text(arguments, "against", NULL);
     const Job *job = context->job;
     const char *path = json_get_text(arguments, "path", "");
-    g_autoptr(Findings) findings = against && !job
+    bool audit = json_get_flag(arguments, "audit", false);
+    g_autoptr(Findings) findings = against && !job && !audit
                                        ? check_against_either(context, path, against, error)
-                                       : check_as_result(context, path, against, error);
+                                       : check_as_result(context, path, against, audit, error);
     if (!findings)
         return false;
     answer->refused = findings_block(findings);
@@ -65,6 +69,7 @@ const Tool check_workbook_tool = {
     (const Param[]){
         {"path", PARAM_TEXT, "The workbook", .required = true},
         {"against", PARAM_TEXT, "An original, so only new findings count; or its upload template"},
+        {"audit", PARAM_FLAG, "Also a model's typed constants, unused inputs, signs and units"},
         {0},
     },
     .offered = IN_EDIT | OVER_MCP,

@@ -9,6 +9,7 @@
 #include "infer/block.h"
 #include "infer/column_type.h"
 #include "template/file.h"
+#include "tools/outline_lines.h"
 
 #define SMALL_BLOCK_CELLS 24
 
@@ -255,12 +256,17 @@ static json_t *describe_subtotals(const Block *block)
     return json_take_string(rows);
 }
 
-static json_t *describe_block(Book *book, const Block *block, Detail detail)
+static json_t *describe_block(Sheet *sheet, const Block *block, Detail detail)
 {
+    Book *book = sheet->book;
     Range range = block->range, data = block_data(block);
     json_t *out = json_pack("{s:s}", "range", range_name(range).text);
     if (is_small(block)) {
         json_object_set_new(out, "cells", list_cells(book, block, range.bottom));
+        return out;
+    }
+    if (block_is_model(sheet, block)) {
+        json_object_set_new(out, "rows", outline_lines(sheet, range, detail.columns));
         return out;
     }
     if (block->header_row > range.top)
@@ -290,7 +296,7 @@ static int from_the_top(const void *first, const void *second)
     return address_compare(range_corner(a), range_corner(b));
 }
 
-static json_t *describe_blocks(Book *book, const Blocks *found, Detail detail)
+static json_t *describe_blocks(Sheet *sheet, const Blocks *found, Detail detail)
 {
     g_autoptr(GArray) largest = g_array_new(false, false, sizeof(Block));
     g_array_append_vals(largest, found->blocks->data,
@@ -298,7 +304,7 @@ static json_t *describe_blocks(Book *book, const Blocks *found, Detail detail)
     g_array_sort(largest, from_the_top);
     json_t *list = json_array();
     EACH_ITEM (Block, block, largest)
-        json_array_append_new(list, describe_block(book, block, detail));
+        json_array_append_new(list, describe_block(sheet, block, detail));
     return list;
 }
 
@@ -334,7 +340,7 @@ static json_t *describe_sheet(const SheetOutline *survey, Detail detail)
         json_object_set_new(out, "hidden", json_true());
     if (sheet->is_worksheet) {
         Range extent = sheet_extent(sheet);
-        json_t *blocks = describe_blocks(sheet->book, survey->blocks, detail);
+        json_t *blocks = describe_blocks(sheet, survey->blocks, detail);
         int omitted = survey->blocks->count - (int)json_array_size(blocks);
         json_object_set_new(out, "range",
                             json_text(range_is_empty(extent) ? NULL : range_name(extent).text));
@@ -453,6 +459,7 @@ static void append_lists(GString *out, json_t *object, const char *indent)
 static void append_block(GString *out, const json_t *block)
 {
     const json_t *columns = json_object_get(block, "columns");
+    columns = columns ? columns : json_object_get(block, "rows");
     if (!columns) {
         g_string_append_printf(out, "  %s\n", json_get_text(block, "cells", ""));
         return;

@@ -76,13 +76,14 @@ static void write_findings(GString *out)
     static const unsigned jobs_of[] = {
         [SCOPE_ANY] = IN_ANY_JOB,           [SCOPE_UPLOAD] = IN_FILL,
         [SCOPE_CHANGE] = IN_FILL | IN_EDIT, [SCOPE_LOOKS] = IN_MAKE | IN_EDIT,
-        [SCOPE_DESIGN] = IN_MAKE,
+        [SCOPE_DESIGN] = IN_MAKE,           [SCOPE_AUDIT] = 0,
     };
     for (FindingCode code = 0; code < CODE_COUNT; code++) {
         const CodeInfo *info = finding_code_info(code);
         g_autofree char *jobs = describe_places(jobs_of[info->scope]);
         g_string_append_printf(out, "| `%s` | %s | %s | %s |\n", info->name,
-                               severity_name(info->severity), jobs, info->meaning);
+                               severity_name(info->severity),
+                               info->scope == SCOPE_AUDIT ? "an audit" : jobs, info->meaning);
     }
 }
 
