@@ -22,14 +22,14 @@ typedef struct {
     double value;
     char *label;
     bool is_share;
-} Figure;
+} ReadFigure;
 
-static void figure_clear(Figure *figure)
+static void figure_clear(ReadFigure *figure)
 {
     g_clear_pointer(&figure->label, g_free);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Figure, figure_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReadFigure, figure_clear)
 
 static bool is_percentage(Sheet *sheet, Address at)
 {
@@ -57,22 +57,23 @@ static bool find_cells(const AuditedFormula *formula, const Node *node, Area *ar
     return token->kind == TOKEN_REFERENCE && area->sheet && !range_is_empty(area->range);
 }
 
-static bool read_figure_at(const AuditedFormula *formula, Sheet *sheet, Address at, Figure *figure)
+static bool read_figure_at(const AuditedFormula *formula, Sheet *sheet, Address at,
+                           ReadFigure *figure)
 {
     Value value = sheet_value(sheet, at);
     if (value.kind != VALUE_NUMBER)
         return false;
     bool in_record =
         sheet == formula->sheet && at.row == formula->at.row && axis_of(formula) == AXIS_COLUMNS;
-    *figure = (Figure){.sheet = sheet,
-                       .at = at,
-                       .value = value.number,
-                       .label = line_label(sheet, at, in_record ? AXIS_COLUMNS : AXIS_ROWS)};
+    *figure = (ReadFigure){.sheet = sheet,
+                           .at = at,
+                           .value = value.number,
+                           .label = line_label(sheet, at, in_record ? AXIS_COLUMNS : AXIS_ROWS)};
     figure->is_share = is_percentage(sheet, at) || quantity_may_be_share(figure->label);
     return true;
 }
 
-static bool read_figure(const AuditedFormula *formula, const Node *node, Figure *figure)
+static bool read_figure(const AuditedFormula *formula, const Node *node, ReadFigure *figure)
 {
     Area area;
     return find_cells(formula, node, &area) && range_size(area.range) == 1 &&
@@ -80,7 +81,7 @@ static bool read_figure(const AuditedFormula *formula, const Node *node, Figure 
 }
 
 static void report(const AuditedFormula *formula, FindingCode code, const char *verb,
-                   const Figure *figure, const char *rest)
+                   const ReadFigure *figure, const char *rest)
 {
     g_autofree char *quoted = fault_quote_formula(formula->sheet, formula->at);
     g_autofree char *label = text_excerpt(figure->label, 40);
@@ -92,7 +93,7 @@ static void report(const AuditedFormula *formula, FindingCode code, const char *
 /* Sums */
 
 typedef struct {
-    Figure figures[MOST_TERMS];
+    ReadFigure figures[MOST_TERMS];
     int signs[MOST_TERMS];
     int count;
 } Terms;
@@ -126,7 +127,7 @@ static void gather_terms(const AuditedFormula *formula, const Node *node, int si
 /* Whether a cost raises the result for no good reason. EBITDA adds depreciation back to EBIT. */
 static bool raises_result(const char *result, const Terms *terms, int index)
 {
-    const Figure *cost = &terms->figures[index];
+    const ReadFigure *cost = &terms->figures[index];
     if (terms->signs[index] * cost->value <= 0)
         return false;
     if (!line_is_added_back(cost->label))
@@ -150,7 +151,7 @@ void audit_signs(const AuditedFormula *formula)
     g_auto(Terms) terms = {0};
     gather_terms(formula, formula->root, 1, &terms);
     for (int i = 0; terms.count > 1 && i < terms.count; i++) {
-        const Figure *figure = &terms.figures[i];
+        const ReadFigure *figure = &terms.figures[i];
         LineRole role = line_role(figure->label);
         const char *verb = terms.signs[i] > 0 ? "adds" : "subtracts";
         if (role == ROLE_COST && raises_result(label, &terms, i))
@@ -171,7 +172,7 @@ static void check_added_units(const AuditedFormula *formula, const char *label)
     double scale = line_scale(label);
     LinePeriod period = line_period(label);
     for (int i = 0; i < terms.count; i++) {
-        const Figure *figure = &terms.figures[i];
+        const ReadFigure *figure = &terms.figures[i];
         double own_scale = line_scale(figure->label);
         LinePeriod own_period = line_period(figure->label);
         /* Twelve months add up to a year. */
@@ -218,7 +219,7 @@ static bool divides_by_100(const Node *node, const Node *factor)
 }
 
 static void check_rate(const AuditedFormula *formula, const Node *operation, const Node *operand,
-                       const Figure *rate)
+                       const ReadFigure *rate)
 {
     const Node *other = operand == operation->first ? operand->next : operation->first;
     char symbol = operation->token.symbol;
@@ -240,7 +241,7 @@ static void check_rate(const AuditedFormula *formula, const Node *operation, con
 static void check_operands(const AuditedFormula *formula, const Node *node, bool takes_months)
 {
     for (const Node *child = node->first; child; child = child->next) {
-        g_auto(Figure) figure = {0};
+        g_auto(ReadFigure) figure = {0};
         if (!read_figure(formula, child, &figure)) {
             check_operands(formula, child, takes_months);
             continue;
