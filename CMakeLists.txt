@@ -38,7 +38,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LINKED REQUIRED IMPORTED_TARGET
   glib-2.0>=2.72 minizip libisal expat jansson gumbo lua5.4)
 # These are opened on first use (see src/base/library.h), so only their headers are needed.
-pkg_check_modules(LOADED REQUIRED libcurl libxml-2.0 pangocairo gdk-pixbuf-2.0 icu-i18n)
+pkg_check_modules(LOADED REQUIRED libcurl libxml-2.0 pangocairo gdk-pixbuf-2.0 icu-i18n
+  libmicrohttpd)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 add_library(dependencies INTERFACE)
@@ -52,7 +53,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
 endif()
 
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  prompts/*.md themes/*.json docs/*.md vocabulary/*/*.txt)
+  prompts/*.md themes/*.json docs/*.md vocabulary/*/*.txt
+  page/*.html page/*.css page/*.js page/*.svg)
 list(FILTER embedded EXCLUDE REGEX "^docs/(commands|findings|functions|operations|tools).md")
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
 add_custom_command(OUTPUT embedded.c

@@ -59,3 +59,33 @@ def corpus():
     if not (SHARED / "corpus").is_dir():
         pytest.skip("the shared corpus is absent")
     return SHARED / "corpus"
+
+
+# web_page is imported on use, because it imports this file, and Selenium is slow to load.
+@pytest.fixture(scope="session")
+def chromium():
+    from web_page import start_chromium
+
+    with start_chromium() as driver:
+        yield driver
+
+
+@pytest.fixture
+def web(tmp_path):
+    from web_page import Web
+
+    server = Web(tmp_path)
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def page(chromium, web):
+    """Call `page.open()` first. The test fails if the page's script does."""
+    from web_page import Page
+
+    page = Page(chromium, web)
+    yield page
+    errors = page.script_errors()
+    chromium.get("about:blank")
+    assert errors == []
