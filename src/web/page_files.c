@@ -20,8 +20,8 @@ static const char *type_of(const char *name)
 
 static bool answer_file(WebCall *call, GError **error)
 {
-    g_autofree char *path =
-        g_strconcat("page/", *call->parts[0] ? call->parts[0] : "index.html", NULL);
+    g_autofree char *name = g_strjoinv("/", call->parts);
+    g_autofree char *path = g_strconcat("page/", *name ? name : "index.html", NULL);
     const char *text = embedded_file(path);
     if (!text)
         return web_fail_missing(error, "page");
@@ -30,4 +30,4 @@ static bool answer_file(WebCall *call, GError **error)
     return true;
 }
 
-const WebRoute page_routes[] = {{"GET", "/*", answer_file}, {0}};
+const WebRoute page_routes[] = {{"GET", "/*", answer_file}, {"GET", "/*/*", answer_file}, {0}};

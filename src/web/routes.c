@@ -1,10 +1,10 @@
 #include "web/routes.h"
 
-/* One line for each file that answers requests. */
+/* One line for each file that answers requests. The page's files match any path, so are last. */
 // clang-format off
 #define ROUTE_LISTS(X) \
-    X(page_routes) \
     X(task_routes) \
+    X(page_routes) \
     /* End of the lists. */
 // clang-format on
 
