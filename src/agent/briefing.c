@@ -125,6 +125,10 @@ static char *write_task(const Briefing *briefing, const Job *job)
         g_string_append(task,
                         "The spec is kept for reuse, so use no script: build with one "
                         "build_workbook call, and put further steps in its \"operations\".\n");
+    if (job->kind == IN_FILL && job->save_as)
+        g_string_append(task,
+                        "The mapping is kept as a plan, which cannot repeat a script, a file "
+                        "of your own or rows by hand. Use `where`, `join`, `table` and `lua`.\n");
     if (!briefing_tool(briefing, "Bash", NULL))
         g_string_append(task, "There is no Bash here, and no validator command.\n");
     if (job->kind != IN_FILL) {

@@ -36,6 +36,7 @@ static GString *describe_column(const FillQuestion *question)
 
 static bool give(GuidedFill *fill, Interview *interview, FillAnswer answer, const char *told)
 {
+    answer.by_model = true;
     if (!interview_answer(interview, answer, NULL))
         return false;
     if (told)

@@ -2,14 +2,15 @@
 
 #include "agent/guided_fill.h"
 #include "agent/loop.h"
+#include "agent/replay_answers.h"
 #include "agent/transcript.h"
 #include "agent/workspace.h"
 #include "host/sandbox.h"
 #include "host/state.h"
 #include "model/download.h"
+#include "tools/fill_for_plan.h"
 #include "tools/fill_mapping.h"
 #include "tools/make_direct.h"
-#include "tools/replay.h"
 
 #include <stdio.h>
 
@@ -19,7 +20,8 @@ typedef struct {
     const JobOrder *order;
     Job job;
     Listener listener;  /* Records each event on its way to the order's listener. */
-    Settings *settings; /* NULL for a job without a model. */
+    Settings *settings; /* NULL for a job without a model, or before it is needed. */
+    Model *model;
     char *folder;
     char *transcript_path;
     FILE *transcript;
@@ -83,6 +85,23 @@ static bool open_transcript(JobRun *run, GError **error)
     return run->transcript || fail(error, FAIL_WRITE, "cannot write %s", run->transcript_path);
 }
 
+/* The job's model. It is opened when first needed, which in a replay may be never. */
+static Model *job_model(JobRun *run, GError **error)
+{
+    if (run->model)
+        return run->model;
+    if (!run->settings && !(run->settings = settings_load(&run->order->model, error)))
+        return NULL;
+    if (!run->transcript && !open_transcript(run, error))
+        return NULL;
+    for (unsigned i = 0; i < run->settings->notices->len; i++)
+        progress(run, run->settings->notices->pdata[i]);
+    run->model = model_open(run->settings, run->folder, &run->listener, error);
+    if (run->model)
+        tell_start(run, run->model);
+    return run->model;
+}
+
 /* A prompt or tools of the user's own are for the free loop. */
 static Guidance guidance_for(const JobRun *run)
 {
@@ -117,18 +136,30 @@ static bool run_with_model(JobRun *run, ToolContext *context, GError **error)
     if (!trial || !fill_mapping_check_answers(context, error) || !open_transcript(run, error))
         return false;
     run->began = true;
-    for (unsigned i = 0; i < run->settings->notices->len; i++)
-        progress(run, run->settings->notices->pdata[i]);
+    job_seal_sources(context);
     g_autoptr(GError) unconfined = NULL;
     if (!sandbox_available(&unconfined))
         progress(run, unconfined->message);
-    g_autoptr(Model) model = model_open(run->settings, run->folder, &run->listener, error);
+    Model *model = job_model(run, error);
     if (!model)
         return false;
-    tell_start(run, model);
     context->can_see = model->can_see;
     g_autoptr(Briefing) briefing = briefing_new(context, error);
     return briefing && lead_or_follow(run, model, context, briefing, error);
+}
+
+static Model *open_for_replay(void *data, bool *is_guided, GError **error)
+{
+    Model *model = job_model(data, error);
+    *is_guided = model && guidance_for(data) == GUIDANCE_ON;
+    return model;
+}
+
+static bool replay_with_model(JobRun *run, ToolContext *context, GError **error)
+{
+    workspace_keep_output_unused(&run->job);
+    LateModel late = {.open = open_for_replay, .data = run, .spending = &run->spending};
+    return replay_run(&late, context, &run->order->answerer, error);
 }
 
 static bool run_without_model(JobRun *run, ToolContext *context, GError **error)
@@ -138,13 +169,12 @@ static bool run_without_model(JobRun *run, ToolContext *context, GError **error)
     workspace_keep_output_unused(job);
     job->mapped_by_user = !job->replay;
     if (job->kind == IN_MAKE ? make_from_spec(context, job->replay, &cause)
-        : job->replay        ? replay_plan(context, &cause)
                              : interview_run(context, &run->order->answerer, &cause))
         return true;
     if (!cause)
         fail(&cause, FAIL_REFUSED, "the workbook was not stored");
     /* An interview has said all that its drafts could show. */
-    run->began = cause->code == FAIL_REFUSED && job->replay;
+    run->began = cause->code == FAIL_REFUSED && job->kind == IN_MAKE;
     g_propagate_error(error, g_steal_pointer(&cause));
     return false;
 }
@@ -156,7 +186,7 @@ static bool prepare_and_run(JobRun *run, GError **error)
         return false;
     ModelUse use = run->order->model_use;
     bool has_model = use == MODEL_ALWAYS || (use == MODEL_IF_SET_UP && settings_name_a_model());
-    if (has_model && !(run->settings = settings_load(&run->order->model, error)))
+    if (has_model && !job->replay && !(run->settings = settings_load(&run->order->model, error)))
         return false;
     run->folder = workspace_create(workspace_job_name(job), error);
     g_autofree char *work = run->folder ? g_build_filename(run->folder, "work", NULL) : NULL;
@@ -170,8 +200,12 @@ static bool prepare_and_run(JobRun *run, GError **error)
     context->ask = run->order->ask ? ask : NULL;
     context->progress = progress;
     context->callback_data = run;
-    return workspace_copy_inputs(context, error) &&
-           (run->settings ? run_with_model : run_without_model)(run, context, error);
+    bool stored = workspace_copy_inputs(context, error) &&
+                  (!has_model    ? run_without_model(run, context, error)
+                   : job->replay ? replay_with_model(run, context, error)
+                                 : run_with_model(run, context, error));
+    g_clear_pointer(&run->model, model_close);
+    return stored;
 }
 
 /* Keeps the transcript, and the working files only of a job that failed. Returns their folder. */
@@ -189,12 +223,12 @@ static char *tidy_up(const JobRun *run, bool stored)
 static json_t *report_to_json(const Job *job)
 {
     const JobReport *report = &job->report;
-    return json_pack("{so so* so* sI si si sI sI so}", "path", json_text(job->output), "todo_path",
-                     job->todo_path ? json_text(job->todo_path) : NULL, "held_rows",
+    return json_pack("{so so* so* sI si si sI sI so sO*}", "path", json_text(job->output),
+                     "todo_path", job->todo_path ? json_text(job->todo_path) : NULL, "held_rows",
                      job->todo_path ? json_integer(job->held_rows) : NULL, "bytes",
                      (json_int_t)report->bytes, "sheets", report->sheets, "charts", report->charts,
                      "formulas", (json_int_t)report->formulas, "checks", (json_int_t)report->checks,
-                     "lines", json_texts(report->lines));
+                     "lines", json_texts(report->lines), "changes", report->changes);
 }
 
 static void tell_done(const JobRun *run, bool stored, const char *folder, const GError *cause)
@@ -224,6 +258,7 @@ static void run_clear(JobRun *run)
     g_ptr_array_unref(run->job.sources);
     g_ptr_array_unref(run->job.remarks);
     g_free(run->job.todo_path);
+    json_decref(run->job.report.changes);
     g_free((char *)run->job.output);
     g_clear_pointer(&run->job.report.lines, g_ptr_array_unref);
 }

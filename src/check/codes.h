@@ -28,6 +28,10 @@
     /* Sources and mappings. */ \
     X(SOURCE_CONFLICT, "source_conflict", WARNING, UPLOAD, "a mapped price or currency is not the one that the page shows, or that the column names; or variants repeat their listing's stock or codes") \
     X(SOURCE_GAP, "source_gap", WARNING, UPLOAD, "a join or an expression found nothing for some records, whose cells stay empty") \
+    /* A plan's replay. */ \
+    X(NEW_VALUE, "new_value", WARNING, UPLOAD, "a value is neither in its rule's table nor among those that are known to pass it") \
+    X(PRICE_JUMP, "price_jump", WARNING, UPLOAD, "a price has moved about tenfold or more since the plan's last run") \
+    X(CATALOGUE_HALVED, "catalogue_halved", WARNING, UPLOAD, "there are at most half as many products as in the plan's last run") \
     /* Any workbook. */ \
     X(FORMULA_ERROR, "formula_error", WARNING, ANY, "a formula gives an error value, or calls an unknown function") \
     X(CIRCULAR_REFERENCE, "circular_reference", ERROR, ANY, "formulas depend on themselves, and iteration is off") \

@@ -1,6 +1,7 @@
 #include "cli/answer_flags.h"
 
 #include "base/array.h"
+#include "cli/arguments.h"
 #include "template/acceptance.h"
 
 static const struct {
@@ -21,6 +22,8 @@ static const struct {
     [ANSWER_DATE_ORDER] = {"date_order", true},
     [ANSWER_EXPAND] = {"expand"},
     [ANSWER_KEEP_WHOLE] = {"keep_whole"},
+    [ANSWER_RENAMED_FIELD] = {"renamed_field"},
+    [ANSWER_RENAMED_COLUMN] = {"renamed_column"},
     [ANSWER_RULE] = {"rule"},
     [ANSWER_ACCEPT] = {"accept"},
     [ANSWER_READY_ONLY] = {"ready_only"},
@@ -69,6 +72,17 @@ static bool add_column_answer(GArray *answers, AnswerKind kind, const char *give
     return true;
 }
 
+static bool add_renaming(GArray *answers, AnswerKind kind, const char *given, GError **error)
+{
+    const char *rest = given;
+    g_autofree char *old = take_until(&rest, '=');
+    if (!rest || !*old)
+        return fail(error, FAIL_USAGE, "%s takes OLD=NEW, not '%s'",
+                    spell_as_flag(flags[kind].name, NULL).text, given);
+    answers_add(answers, (FillAnswer){.kind = kind, .subject = old, .text = rest});
+    return true;
+}
+
 GArray *answers_from_flags(const json_t *options, GError **error)
 {
     g_autoptr(GArray) answers = answers_new();
@@ -81,7 +95,9 @@ GArray *answers_from_flags(const json_t *options, GError **error)
             if (kind == ANSWER_EXPAND || kind == ANSWER_KEEP_WHOLE)
                 answers_add(answers, (FillAnswer){.kind = kind, .text = text});
             else if (!(kind == ANSWER_ACCEPT ? add_acceptance(answers, text, error)
-                                             : add_column_answer(answers, kind, text, error)))
+                       : answer_renames(&(FillAnswer){.kind = kind})
+                           ? add_renaming(answers, kind, text, error)
+                           : add_column_answer(answers, kind, text, error)))
                 return NULL;
         }
     }
@@ -124,6 +140,9 @@ static void append_answer(GString *line, const FillAnswer *answer)
                            ":");
         if (answer->subject)
             g_string_append_printf(value, ":%s", answer->subject);
+    } else if (answer_renames(answer)) {
+        append_escaped(value, answer->subject, "=");
+        g_string_append_printf(value, "=%s", answer->text);
     } else {
         if (answer->column)
             append_escaped(value, answer->column, "=:");

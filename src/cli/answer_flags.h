@@ -17,6 +17,8 @@
     {"shorten", "COLUMN=LENGTH", "Cut longer text at the end of a word", .repeats = true}, \
     {"expand", "FIELD", "Write a row for each item of a field such as \"S,M,L\"", .repeats = true}, \
     {"keep-whole", "FIELD", "Take such a field for one value", .repeats = true}, \
+    {"renamed-field", "OLD=NEW", "Tell a plan what one of its fields is called now; OLD= if it is gone", .repeats = true}, \
+    {"renamed-column", "OLD=NEW", "The same for one of its columns", .repeats = true}, \
     {"rule", "COLUMN=RULE", "Check a rule of your own, such as \"max 80 characters\"", .repeats = true}, \
     {"accept", "WARNING...", "Let a warning through: CODE, CODE:COLUMN or CODE:COLUMN:CAUSE"}, \
     {"ready-only", NULL, "Store the products that pass, and put the others in a to-do workbook"}

@@ -52,7 +52,7 @@ static char *first_given(const json_t *options, const char *const *names)
 static const char *const for_a_model[] = {
     "note",      "provider",        "model",          "base_url", "effort", "context_tokens",
     "max_turns", "max_turn_tokens", "max_job_tokens", "prompt",   "tools",  NULL};
-static const char *const without_a_model[] = {"plan", "spec", "no_model", "yes", NULL};
+static const char *const without_a_model[] = {"spec", "no_model", "yes", NULL};
 
 static bool check_options_apply(const json_t *options, const SourceSettings *reading,
                                 GError **error)
@@ -113,7 +113,7 @@ static ExitStatus run_job(const Invocation *invocation, Job job, GError **error)
     };
     if (!job_run(&order, error))
         return EXIT_FINDINGS;
-    if (questioner.has_asked) {
+    if (questioner.has_asked && !job.replay) {
         g_autofree char *command = fill_command_line(invocation, job.original, job.answers);
         print_notice("\nTo do the same without questions:\n  %s", command);
     }
@@ -141,10 +141,15 @@ static ExitStatus run_fill(const Invocation *invocation, GError **error)
     json_t *options = invocation->options;
     if (!json_object_get(options, "from"))
         return refuse_usage(error, "fill needs the data to fill in: add --from SOURCE");
-    if (json_object_get(options, "plan") && json_object_get(options, "no_model"))
-        return refuse_usage(error, "--plan needs no model already; leave out --no-model");
-    if (json_object_get(options, "plan") && json_object_get(options, "yes"))
-        return refuse_usage(error, "a plan has no proposals to confirm; leave out --yes");
+    static const char *const for_a_plan[] = {"only_changes", "renamed_field", "renamed_column",
+                                             NULL};
+    static const char *const for_a_first_fill[] = {"note", "prompt", "tools", NULL};
+    bool has_plan = json_object_get(options, "plan");
+    g_autofree char *idle = first_given(options, has_plan ? for_a_first_fill : for_a_plan);
+    if (idle) {
+        fail(error, FAIL_USAGE, "%s %s --plan", idle, has_plan ? "does not go with" : "needs");
+        return EXIT_USAGE;
+    }
     if (json_object_get(options, "key") && json_object_get(options, "existing"))
         return refuse_usage(error, "--key updates the rows that are there; leave out --existing");
     if (json_object_get(options, "key") && json_object_get(options, "ready_only"))
@@ -169,6 +174,7 @@ static ExitStatus run_fill(const Invocation *invocation, GError **error)
                     .data_start_row = json_get_int(options, "data_start_row", 0),
                     .existing = existing_parse(json_get_text(options, "existing", NULL))},
         .key = json_get_text(options, "key", NULL),
+        .only_changes = json_get_flag(options, "only_changes", false),
         .answers = answers,
         .by_names = json_get_flag(options, "no_model", false),
     };
@@ -245,8 +251,9 @@ const Command command_fill = {
             {"from", "SOURCE...", "CSV, JSON, workbooks, saved pages, folders or URLs"},
             ANSWER_OPTIONS,
             {"note", "TEXT", "What the model should know, such as a brand or a price rule"},
-            {"save-plan", "FILE", "Keep the mapping, to fill again without a model"},
-            {"plan", "FILE", "Fill by a saved plan, without a model"},
+            {"save-plan", "FILE", "Keep the mapping and your answers, to fill again"},
+            {"plan", "FILE", "Fill by a saved plan, which asks only about what is new, and learns"},
+            {"only-changes", NULL, "Write only what is new or changed since the plan's last run"},
             {"no-model", NULL, "Use no model; off a terminal, go on without unconfirmed proposals"},
 
             {"sheet", "NAME", "The sheet to fill (default: the one that the template suggests)"},

@@ -117,7 +117,7 @@ void print_proposal_table(const Interview *interview)
         const Survey *survey = feeds->survey;
         screen_say(INK_PLAIN, "%s", "");
         screen_say(INK_BOLD, "%d record(s) of %s go into sheet '%s':", feeds->record_count,
-                   (char *)interview_job(interview)->sources->pdata[source], survey->sheet->name);
+                   interview_source_name(interview, source), survey->sheet->name);
         for (guint i = 0; i < feeds->notes->len; i++)
             screen_say(INK_FAINT, "  %s", (char *)feeds->notes->pdata[i]);
         screen_say(INK_PLAIN, "%s", "");

@@ -54,7 +54,9 @@ static void print_choices(const GArray *choices)
             width = MAX(width, screen_text_cells(choice->label));
     for (guint i = 0; i < MIN(choices->len, MOST_CHOICES); i++) {
         const QuestionChoice *choice = &g_array_index(choices, QuestionChoice, i);
-        bool is_data = choice->answer.kind == ANSWER_FIELD && *choice->answer.text;
+        AnswerKind kind = choice->answer.kind;
+        bool is_data =
+            (kind == ANSWER_FIELD || kind == ANSWER_RENAMED_FIELD) && *choice->answer.text;
         if (!is_data) {
             screen_say(INK_PLAIN, "  %c) %s%s%s", 'a' + i, choice->label,
                        choice->detail ? ": " : "", choice->detail ? choice->detail : "");
@@ -490,7 +492,8 @@ void questions_leave(void *data, const Interview *interview, const GPtrArray *op
     if (questioner->has_asked) {
         screen_say(INK_PLAIN, "\nTo go on from here:");
     } else {
-        print_proposal_table(interview);
+        if (!job->replay)
+            print_proposal_table(interview);
         list_unsure(open);
         int needed = list_questions(open, answers);
         if (needed)

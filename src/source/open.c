@@ -304,6 +304,7 @@ Records *records_parse(GBytes *file, const char *name, const SourceSettings *set
         shape_remove_guards(records);
         shape_find_families(records);
     }
+    records_restore_names(records);
     return g_steal_pointer(&records);
 }
 

@@ -99,6 +99,28 @@ int records_ensure_field(Records *records, const char *name)
     return records_field_count(records) - 1;
 }
 
+void records_restore_names(Records *records)
+{
+    EACH_MEMBER (old, json, json_object_get(records->settings->stated, "field_names")) {
+        const char *now = json_string_value(json);
+        if (!now || records_find(records, old) >= 0)
+            continue;
+        int field = *now ? records_find(records, now) : -1;
+        if (!*now) {
+            records_ensure_field(records, old);
+            records_note(records, "there is no field '%s', so it counts as empty", old);
+        } else if (field >= 0) {
+            char *name = records->fields->pdata[field];
+            records_note(records, "the field '%s' is read as '%s'", name, old);
+            void *place = GINT_TO_POINTER(field + 1);
+            g_hash_table_replace(records->field_places, arena_strdup(&records->text, name), place);
+            records->fields->pdata[field] = g_strdup(old);
+            g_hash_table_insert(records->field_places, records->fields->pdata[field], place);
+            g_free(name);
+        }
+    }
+}
+
 int records_add_field(Records *records, const char *name)
 {
     g_autofree char *unused = g_strdup(name);

@@ -109,6 +109,8 @@ Records *records_new(const char *name, const char *kind, const SourceSettings *s
 int records_ensure_field(Records *records, const char *name);
 /* A new field, numbered if the name is taken: "price (2)". */
 int records_add_field(Records *records, const char *name);
+/* Gives fields the names that the setting "field_names" knows them by. Both names find them. */
+void records_restore_names(Records *records);
 /* Valid until a field is added. */
 FieldTraits *records_traits(const Records *records, int field);
 /* A row of `count` empty values to fill in, valid until the next is added. */

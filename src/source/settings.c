@@ -11,6 +11,9 @@ const Param SOURCE_SETTINGS[] = {
     {"source_header_row", PARAM_INTEGER, "The row that names the fields, or 0 for none"},
     {"records", PARAM_TEXT, "The JSON array or XML element that holds the records"},
     {"as_is", PARAM_FLAG, "Take rows as they are: no inheritance, merged cells or guards"},
+    {"field_names", PARAM_OBJECT,
+     "{OLD: NEW}: a source that lacks OLD has it as NEW, or with \"\" as an empty field",
+     .unlisted = true},
     {0},
 };
 

@@ -1,7 +1,7 @@
 /* Leave for a warning to stand. It covers one column and one cause, and no other. */
 #pragma once
 
-#include "check/finding.h"
+#include "template/review/review.h"
 
 enum { ANY_COLUMN = -1 };
 
@@ -17,6 +17,9 @@ typedef struct {
     const char *reason;
     bool is_wide; /* It covers all that it fits. Outside a fill, and from a plan without causes. */
     bool once_shown; /* A model's: it holds only for what a refusal has shown. */
+    /* In a plan it reaches only as far as what it was given for. With neither, it has no bound. */
+    json_t *values; /* The list of the values at fault, or NULL. */
+    double share;   /* Of the rows, or 0. */
 } Acceptance;
 
 /* A GArray of Acceptance that owns their texts. */
@@ -32,6 +35,19 @@ bool finding_is_gap(const Finding *finding);
 bool finding_is_like(const Finding *a, const Finding *b);
 /* Whether the warnings that it fits have more than one column or cause. */
 bool acceptance_is_ambiguous(const Acceptance *acceptance, const Findings *findings);
+
+/* Whether the value is one of those that it was given for. */
+bool acceptance_names_value(const Acceptance *acceptance, const char *value);
+/* Whether a warning that it fits has other values, or many more rows, than it was given for. */
+bool acceptance_is_outgrown(const Acceptance *acceptance, const Findings *findings,
+                            const Review *review);
+/* Adds to a plan's acceptances one that was given now, bounded by these findings. */
+void acceptances_keep(GArray *planned, const Acceptance *given, const Findings *findings,
+                      const Review *review);
+
+/* As an entry of a plan's "accept", and back. */
+json_t *acceptance_to_json(const Acceptance *acceptance);
+void acceptances_read(GArray *acceptances, const json_t *entry, const char *sheet);
 
 /* The code of this name. */
 bool acceptance_code(const char *name, FindingCode *code, GError **error);

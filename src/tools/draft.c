@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "package/deflate.h"
 #include "template/file.h"
+#include "tools/comparison.h"
 
 #define NOTES_VERSION 1
 
@@ -21,6 +22,7 @@ DraftNotes *draft_notes_new(void)
         .report = json_to_texts(NULL),
         .findings = findings_new(),
         .placed = g_array_new(false, false, sizeof(PlacedRow)),
+        .new_cells = g_array_new(false, false, sizeof(NewCell)),
     };
     return notes;
 }
@@ -37,6 +39,7 @@ void draft_notes_free(DraftNotes *notes)
     g_ptr_array_unref(notes->report);
     g_ptr_array_unref(notes->findings);
     g_array_unref(notes->placed);
+    g_array_unref(notes->new_cells);
     g_free(notes);
 }
 
@@ -52,6 +55,8 @@ static void add_kept_finding(Findings *findings, const json_t *kept)
                                         "%s", json_get_text(kept, "message", ""));
         finding->cause = g_intern_string(json_get_text(kept, "cause", NULL));
         finding->column = column_parse(json_get_text(kept, "column", ""));
+        if (json_object_get(kept, "records"))
+            finding->details = json_pack("{sO}", "records", json_object_get(kept, "records"));
         if (strcmp(json_get_text(kept, "severity", ""), severity_name(SEVERITY_NOTE)) == 0)
             finding->severity = SEVERITY_NOTE;
     }
@@ -151,6 +156,7 @@ void fresh_draft_free(FreshDraft *fresh)
 {
     if (!fresh)
         return;
+    comparison_free(fresh->comparison);
     review_free(fresh->review);
     g_clear_pointer(&fresh->general, g_ptr_array_unref);
     g_clear_pointer(&fresh->draft, book_free);

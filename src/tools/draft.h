@@ -10,6 +10,13 @@ typedef struct {
     int family; /* Within its fill, the variants of a product share it. 0 for none. */
 } PlacedRow;
 
+/* A cell whose value its rule's table does not know. */
+typedef struct {
+    int fill;
+    Address at;
+    const char *given; /* Interned. */
+} NewCell;
+
 /* They are kept in a file beside the draft, for a later process. */
 typedef struct {
     char *template_path; /* NULL for a draft that no fill wrote, like the next. */
@@ -20,6 +27,7 @@ typedef struct {
     GPtrArray *report;       /* Lines for the user. */
     Findings *findings;      /* About the sources. */
     GArray *placed;          /* A PlacedRow for each mapped row. Only this process knows them. */
+    GArray *new_cells;       /* NewCell; likewise. */
 } DraftNotes;
 
 DraftNotes *draft_notes_new(void);
@@ -47,7 +55,8 @@ typedef struct FreshDraft {
     Review *review;
     Findings *general; /* What check_book found, once the gate has asked. */
     DraftNotes *notes;
-    int user_start_row; /* What it was reviewed with, like the next. */
+    struct Comparison *comparison; /* With the plan's last run, once the gate has asked. */
+    int user_start_row;            /* What it was reviewed with, like the next. */
     bool as_text;
 } FreshDraft;
 

@@ -2,10 +2,10 @@
 
 #include "infer/meaning.h"
 #include "template/mapping/conflict.h"
-#include "template/mapping/plan.h"
 #include "template/mapping/variants.h"
 #include "template/report.h"
 #include "tools/brief_findings.h"
+#include "tools/fill_for_plan.h"
 
 enum { WARNING_CHARACTERS = 11000, KEYS_NAMED = 20 };
 
@@ -51,6 +51,9 @@ static void keep_source_findings(FillCall *call)
         kept->severity = finding->severity;
         kept->cause = finding->cause;
         kept->column = column;
+        if (json_object_get(finding->details, "records"))
+            kept->details =
+                json_pack("{sO}", "records", json_object_get(finding->details, "records"));
     }
 }
 
@@ -64,6 +67,7 @@ static Finding *name_keys(FillCall *call, const GPtrArray *keys, const char *fat
                      "%u key(s) match no earlier row, and %s: %s%s", keys->len, fate, names->str,
                      keys->len > KEYS_NAMED ? " and more" : "");
     finding->column = call->request.key_column;
+    finding->details = json_pack("{si}", "records", (int)keys->len);
     return finding;
 }
 
@@ -104,7 +108,8 @@ static void credit_user(FillCall *call)
         EACH_ITEM (const FillAnswer, answer, job->answers)
             is_users |= answer->kind == ANSWER_CONSTANT &&
                         survey_find_column(call->survey, answer->column, NULL) == column;
-        /* A plan does not say who wrote it. */
+        if (json_get_flag(json_object_get(entry, "rule"), "by_model", false))
+            continue;
         if (job->replay && !is_users && json_object_get(entry, "written_by_model"))
             json_object_set_new(entry, "given_by_plan", json_true());
         if (is_users || job->replay)
@@ -113,13 +118,6 @@ static void credit_user(FillCall *call)
     /* The user has just been asked about each value that needed it. */
     if (job->mapped_by_user)
         json_object_del(call->mapped->provenance, "untranslated");
-    g_autoptr(json_t) calls = json_pack("[O]", call->arguments);
-    const char *foreign = plan_foreign_source(calls, job->sources);
-    if (foreign)
-        json_array_append_new(
-            json_object_get(call->mapped->provenance, "notes"),
-            json_sprintf("%s is none of your sources: its values were written by the model",
-                         foreign));
 }
 
 /* A value of a product that was held back is no sample of the result. */
@@ -155,6 +153,7 @@ void fill_keep_account(FillCall *call)
         sample_wanted_rows(call);
     if (call->context->job)
         credit_user(call);
+    fill_note_for_plan(call);
     report_mapping(lines, call->survey, call->mapped->provenance);
     keep_source_findings(call);
     g_clear_pointer(&call->mapped, mapped_free);
@@ -176,11 +175,7 @@ json_t *fill_describe_result(const FillCall *call)
         json_object_set_new(result, "rows_updated", json_integer(totals->rows_updated));
     if (totals->rows_cleared)
         json_object_set_new(result, "rows_removed", json_integer(totals->rows_cleared));
-    const Job *job = call->context->job;
-    if (job && job->save_as && json_array_size(json_object_get(call->arguments, "rows")))
-        json_object_set_new(result, "plan",
-                            json_string("The user wants a plan to replay, which cannot hold rows "
-                                        "given by hand: use source and mapping if you can."));
+    json_object_set_new(result, "plan", fill_plan_advice(call));
     json_object_set_new(
         result, "next",
         json_take_text(findings_block(findings)

@@ -59,9 +59,11 @@ static bool open_books(FillCall *call, GError **error)
     const FreshDraft *before =
         again ? fresh_draft_find(context, fresh->template_file, input) : NULL;
     call->is_pure = !again || before;
-    if (before)
-        g_array_append_vals(call->notes->placed, before->notes->placed->data,
-                            before->notes->placed->len);
+    if (before) {
+        const DraftNotes *notes = before->notes;
+        g_array_append_vals(call->notes->placed, notes->placed->data, notes->placed->len);
+        g_array_append_vals(call->notes->new_cells, notes->new_cells->data, notes->new_cells->len);
+    }
     fresh_draft_keep(context, NULL);
 
     fresh->template = tool_open_template(context, template_path, error);

@@ -12,6 +12,7 @@ typedef struct {
     size_t formulas;  /* In the sheets that were read. */
     size_t checks;    /* The validated cells, the expectations and the validator. */
     GPtrArray *lines; /* Sentences. */
+    json_t *changes;  /* Since the plan's last run: a catalogue_changes_to_json for each sheet. */
 } JobReport;
 
 /* Paths are the user's own, outside the root, and trusted. A text or list may be NULL. */
@@ -24,9 +25,10 @@ typedef struct {
     const char *named_output;
     const char *replay, *save_as; /* A plan or spec to follow, and one to write. */
     UserChoices choices;
-    const char *key; /* The column by which a fill updates earlier rows. */
-    GArray *answers; /* FillAnswer: what the user has decided about a fill so far. */
-    bool by_names;   /* With nobody to confirm proposals, it goes on without them. */
+    const char *key;   /* The column by which a fill updates earlier rows. */
+    GArray *answers;   /* FillAnswer: what the user has decided about a fill so far. */
+    bool by_names;     /* With nobody to confirm proposals, it goes on without them. */
+    bool only_changes; /* A replay writes only the products that are new or changed. */
     const char *theme, *locale;
     const char *prompt, *tools; /* They replace what a model is usually told and offered. */
 

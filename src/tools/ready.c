@@ -83,23 +83,25 @@ static guint *find_families(const GArray *placed, const ReviewedSheet *sheet)
     return heads;
 }
 
-/* By place in DraftNotes.placed. */
+/* By place in DraftNotes.placed: whether it is one of these rows, or of the family of one. */
+static bool *with_families(const GArray *placed, GHashTable *rows, const guint *heads)
+{
+    bool *flags = g_new0(bool, placed->len + 1);
+    for (guint i = 0; i < placed->len; i++)
+        if (g_hash_table_contains(rows, GINT_TO_POINTER(g_array_index(placed, PlacedRow, i).row)))
+            flags[heads[i]] = true;
+    for (guint i = 0; i < placed->len; i++)
+        flags[i] = flags[heads[i]];
+    return flags;
+}
+
 static bool *find_held(const FreshDraft *fresh, const Findings *blockers, const guint *heads)
 {
-    const ReviewedSheet *sheet = splittable_sheet(fresh);
-    const GArray *placed = fresh->notes->placed;
     g_autoptr(GHashTable) at_fault = g_hash_table_new(NULL, NULL);
-    EACH_ITEM (const CellFault, fault, sheet->faults)
+    EACH_ITEM (const CellFault, fault, splittable_sheet(fresh)->faults)
         if (is_among(fault, blockers))
             g_hash_table_add(at_fault, GINT_TO_POINTER(fault->at.row));
-    bool *held = g_new0(bool, placed->len + 1);
-    for (guint i = 0; i < placed->len; i++)
-        if (g_hash_table_contains(at_fault,
-                                  GINT_TO_POINTER(g_array_index(placed, PlacedRow, i).row)))
-            held[heads[i]] = true;
-    for (guint i = 0; i < placed->len; i++)
-        held[i] = held[heads[i]];
-    return held;
+    return with_families(fresh->notes->placed, at_fault, heads);
 }
 
 static int count_true(const bool *flags, guint count)
@@ -231,24 +233,29 @@ static bool make_todo(ToolContext *context, const FreshDraft *whole, const Findi
     return split->todo != NULL;
 }
 
-bool ready_split(ToolContext *context, const Findings *blockers, ReadySplit *split, GError **error)
+bool ready_split(ToolContext *context, const Findings *blockers, GHashTable *changed,
+                 ReadySplit *split, GError **error)
 {
-    g_autoptr(FreshDraft) whole = g_steal_pointer(&context->fresh_draft);
+    if (!splittable_sheet(context->fresh_draft))
+        return fail(error, FAIL_USAGE, "only new rows in one sheet can be stored in part");
+    const FreshDraft *whole = split->whole = g_steal_pointer(&context->fresh_draft);
     const DraftNotes *notes = whole->notes;
     guint count = notes->placed->len;
     g_autofree guint *heads = find_families(notes->placed, splittable_sheet(whole));
     g_autofree bool *held = find_held(whole, blockers, heads);
+    g_autofree bool *wanted = changed ? with_families(notes->placed, changed, heads) : NULL;
+    g_autofree bool *ready = g_new(bool, count + 1);
+    for (guint i = 0; i < count; i++)
+        ready[i] = !held[i] && (!wanted || wanted[i]);
     split->held_rows = count_true(held, count);
-    split->ready_rows = (int)count - split->held_rows;
-    if (!split->held_rows)
+    split->ready_rows = count_true(ready, count);
+    split->unchanged_rows = (int)count - split->held_rows - split->ready_rows;
+    if (blockers->len && !split->held_rows)
         return fail(error, FAIL_REFUSED, "the faults lie in rows that the template already had");
-    if (!make_todo(context, whole, blockers, held, heads, split, error))
+    if (blockers->len && !make_todo(context, whole, blockers, held, heads, split, error))
         return false;
     if (!split->ready_rows)
         return true;
-    g_autofree bool *ready = g_new(bool, count);
-    for (guint i = 0; i < count; i++)
-        ready[i] = !held[i];
     const FillDeclaration *first = notes->declarations->pdata[0];
     split->draft = fill_again(context, notes, ready, first->existing, error);
     return split->draft != NULL;
@@ -256,6 +263,7 @@ bool ready_split(ToolContext *context, const Findings *blockers, ReadySplit *spl
 
 void ready_split_clear(ReadySplit *split)
 {
+    fresh_draft_free(split->whole);
     g_free(split->draft);
     g_free(split->todo_path);
     g_free(split->faults);

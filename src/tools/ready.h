@@ -10,15 +10,21 @@ bool ready_can_hold_back(const FreshDraft *fresh, const Finding *blocker);
 void ready_count(const FreshDraft *fresh, const Findings *blockers, int *ready, int *held);
 
 typedef struct {
-    char *draft; /* In the root: the products that pass. NULL when none does. */
-    GBytes *todo;
+    char *draft;     /* In the root: the products that pass. NULL when none does. */
+    GBytes *todo;    /* NULL without blockers. */
     char *todo_path; /* An unused name beside the job's result. */
     int ready_rows, held_rows;
+    int unchanged_rows; /* They pass, and are in neither file. */
+    FreshDraft *whole;
     char *faults; /* Where most lie: "C (Title) in 9 row(s), D (Price) in 2". */
 } ReadySplit;
 
 void ready_split_clear(ReadySplit *split);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReadySplit, ready_split_clear)
 
-/* Splits the context's fresh draft, whose place the new one takes. Every blocker must suit it. */
-bool ready_split(ToolContext *context, const Findings *blockers, ReadySplit *split, GError **error);
+/*
+ * Splits the context's fresh draft, whose place the new one takes. Every blocker must suit it. With
+ * a set of `changed` rows, only those and their families are ready.
+ */
+bool ready_split(ToolContext *context, const Findings *blockers, GHashTable *changed,
+                 ReadySplit *split, GError **error);

@@ -6,12 +6,12 @@
 #include "calc/calc.h"
 #include "check/diff/diff.h"
 #include "template/file.h"
-#include "template/mapping/plan.h"
 #include "tools/brief_findings.h"
 #include "tools/check_workbook.h"
 #include "tools/draft.h"
 #include "tools/fill_mapping.h"
 #include "tools/make_direct.h"
+#include "tools/next_plan.h"
 #include "tools/proof.h"
 #include "tools/ready.h"
 #include "tools/ruling.h"
@@ -31,13 +31,16 @@ typedef struct {
     FreshDraft *work; /* Those, or the ones that the last fill left. */
     Diff *diff;
     Findings *findings;
-    char *held_back; /* For the report, or NULL. */
+    char *held_back; /* For the report, or NULL; like the next. */
+    char *unchanged;
+    const FreshDraft *whole; /* The draft of which this one is a part, or NULL. */
 } Gate;
 
 static void gate_clear(Gate *gate)
 {
     g_free(gate->output);
     g_free(gate->held_back);
+    g_free(gate->unchanged);
     draft_notes_free(gate->notes);
     g_clear_pointer(&gate->file, g_bytes_unref);
     g_clear_pointer(&gate->diff, diff_free);
@@ -157,6 +160,7 @@ static bool review(Gate *gate, GError **error)
                              .user = user,
                              .as_text = as_text,
                              .calculated = calculated};
+    g_clear_pointer(&work->comparison, comparison_free);
     review_free(work->review);
     work->review = work == gate->own ? review_draft(work->template, work->draft, options, error)
                                      : review_fills(work->template, work->draft, options, error);
@@ -195,7 +199,8 @@ static bool user_moves_start(Gate *gate)
 
 static bool check_fill(Gate *gate, GError **error)
 {
-    if (!review(gate, error) || (user_moves_start(gate) && !review(gate, error)))
+    if (!review(gate, error) || (user_moves_start(gate) && !review(gate, error)) ||
+        !comparison_make(gate->context, gate->work, fill_notes(gate), gate->whole, error))
         return false;
     findings_add_copies(gate->findings, gate->work->review->findings);
     findings_add_copies(gate->findings, fill_notes(gate)->findings);
@@ -268,45 +273,34 @@ static GBytes *result_bytes(Gate *gate, GError **error)
     return template_export(filled->sheet, last_row, gate->output, error);
 }
 
-static bool save_recipe(Gate *gate, const Ruling *ruling, GError **error)
+static bool save_spec(Gate *gate, const Ruling *ruling, GError **error)
 {
     const Job *job = gate->context->job;
-    if (!job || !job->save_as)
-        return true;
-    if (gate->kind == IN_FILL) {
-        PlanParts parts = {
-            .template = gate->work->template,
-            .calls = current_notes(gate) ? current_notes(gate)->calls : NULL,
-            .flags = job->source_options,
-            .sources = job->sources,
-            .accepted = ruling->accepted,
-        };
-        const char *foreign = plan_foreign_source(parts.calls, job->sources);
-        if (plan_is_possible(parts.calls) && !foreign)
-            return plan_save(&parts, job->save_as, error);
-        char *remark =
-            foreign ? g_strdup_printf(
-                          "No plan was saved as %s: a replay would lack %s, which the model wrote.",
-                          job->save_as, foreign)
-                    : g_strdup_printf("No plan was saved as %s: not all rows came from "
-                                      "a mapping, so a replay could not repeat them.",
-                                      job->save_as);
-        g_ptr_array_add(ruling->lines, remark);
-        if (gate->context->progress)
-            gate->context->progress(gate->context->callback_data, remark);
-        return true;
-    }
-    return make_save_spec(gate->context, gate->path, ruling->accepted, job->save_as, error);
+    return !job || !job->save_as || gate->kind == IN_FILL ||
+           make_save_spec(gate->context, gate->path, ruling->accepted, job->save_as, error);
 }
 
-static bool store(Gate *gate, const Ruling *ruling, ToolAnswer *answer, GError **error)
+static bool make_next_plan(const Gate *gate, const Ruling *ruling, NextPlan *next, GError **error)
+{
+    PassedDraft passed = {.draft = gate->work,
+                          .calls = current_notes(gate) ? current_notes(gate)->calls : NULL,
+                          .findings = gate->findings,
+                          .accepted = ruling->accepted};
+    return next_plan_make(gate->context, passed, next, error);
+}
+
+/* The plan is written last, so that it never records a run whose result is missing. */
+static bool store(Gate *gate, const Ruling *ruling, NextPlan *next, ToolAnswer *answer,
+                  GError **error)
 {
     ToolContext *context = gate->context;
     g_autoptr(GBytes) result = result_bytes(gate, error);
-    if (!result || !save_recipe(gate, ruling, error) ||
+    if (!result || !save_spec(gate, ruling, error) ||
         !(context->job ? tool_save_result(context, result, error)
                        : tool_save_bytes(context, result, gate->output, gate->arguments, error)))
         return false;
+    const Comparison *comparison = (gate->whole ? gate->whole : gate->work)->comparison;
+    next_plan_write(context, next, comparison, gate->work->comparison);
     StoredResult stored = {
         .bytes = g_bytes_get_size(result),
         .book = gate->work->draft,
@@ -319,6 +313,10 @@ static bool store(Gate *gate, const Ruling *ruling, ToolAnswer *answer, GError *
     };
     JobReport report = store_report(&stored);
     /* Last, where a long report does not push it off the screen. */
+    comparison_report(comparison, report.lines);
+    g_ptr_array_extend_and_steal(report.lines, g_steal_pointer(&next->lines));
+    if (gate->unchanged)
+        g_ptr_array_add(report.lines, g_strdup(gate->unchanged));
     if (gate->held_back)
         g_ptr_array_add(report.lines, g_strdup(gate->held_back));
     answer->json = json_pack("{sb s[] so so}", "stored", true, "blockers", "path",
@@ -326,6 +324,8 @@ static bool store(Gate *gate, const Ruling *ruling, ToolAnswer *answer, GError *
                              "report", store_report_lines(&report));
     if (context->job) {
         g_clear_pointer(&context->job->report.lines, g_ptr_array_unref);
+        json_decref(context->job->report.changes);
+        report.changes = comparison_to_json(comparison);
         context->job->report = report;
         context->job->stored = true;
     } else {
@@ -361,6 +361,23 @@ static GPtrArray *shown_at(const Gate *gate)
     return gate->context->job ? gate->context->shown_warnings : gate->notes->shown;
 }
 
+/* A warning that has outgrown a plan's acceptance says so. */
+static void add_granted(const Gate *gate, const Acceptance *granted, GArray *acceptances)
+{
+    if (!gate->work->review ||
+        !acceptance_is_outgrown(granted, gate->findings, gate->work->review)) {
+        acceptances_add(acceptances, *granted);
+        return;
+    }
+    EACH (Finding, finding, granted->values ? NULL : gate->findings) {
+        if (!acceptance_fits(granted, finding))
+            continue;
+        g_autofree char *message = finding->message;
+        finding->message = g_strdup_printf("%s (the plan accepts this in about %.2g%% of the rows)",
+                                           message, granted->share * 100);
+    }
+}
+
 /* `granted` holds Acceptances from elsewhere, or is NULL. */
 static bool judge(Gate *gate, const GArray *granted, Ruling *ruling, GError **error)
 {
@@ -381,7 +398,7 @@ static bool judge(Gate *gate, const GArray *granted, Ruling *ruling, GError **er
         (context->job && !add_users_acceptances(gate, acceptances, error)))
         return false;
     for (guint i = 0; granted && i < granted->len; i++)
-        acceptances_add(acceptances, g_array_index(granted, Acceptance, i));
+        add_granted(gate, &g_array_index(granted, Acceptance, i), acceptances);
     *ruling = ruling_make(gate->findings, acceptances, shown_at(gate));
     return true;
 }
@@ -406,37 +423,84 @@ static bool may_hold_back(const Gate *gate, const Findings *blockers)
     return true;
 }
 
-/* The to-do workbook is written first, so that no product is in neither file. */
-static bool store_ready_products(ToolContext *context, const Ruling *whole, ToolAnswer *answer,
-                                 GError **error)
+static bool refuse_empty_part(const ReadySplit *split, const char *advice, GError **error)
 {
-    g_auto(ReadySplit) split = {0};
-    if (!ready_split(context, whole->blockers, &split, error))
-        return false;
-    g_autofree char *advice = g_strdup_printf(
-        "The faults: %s. Mend the marked cells there, then fill the same template with %s %s.",
-        split.faults, option_name("from", NULL).text, split.todo_path);
-    if (!split.draft)
-        return file_write(split.todo_path, split.todo, error) &&
+    if (split->todo)
+        return file_write(split->todo_path, split->todo, error) &&
                fail(error, FAIL_REFUSED,
-                    "no product passes, so nothing was stored. All %d row(s) are in %s. %s",
-                    split.held_rows, split.todo_path, advice);
-    g_auto(Gate) gate = {.context = context, .path = split.draft};
+                    "no %sproduct passes, so nothing was stored. %s%d row(s) are in %s. %s",
+                    split->unchanged_rows ? "changed " : "", split->unchanged_rows ? "" : "All ",
+                    split->held_rows, split->todo_path, advice);
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    comparison_report(split->whole->comparison, lines);
+    g_ptr_array_add(lines, NULL);
+    g_autofree char *news = g_strjoinv("\n", (char **)lines->pdata);
+    return fail(error, FAIL_REFUSED, "no product is new or changed, so nothing was stored.\n%s",
+                news);
+}
+
+/*
+ * Stores the products that pass, or that have changed. The to-do workbook is written first, so that
+ * no product is in neither file.
+ */
+static bool store_part(const Gate *whole, const Ruling *whole_ruling, NextPlan *next,
+                       ToolAnswer *answer, GError **error)
+{
+    ToolContext *context = whole->context;
+    const Comparison *comparison = whole->work->comparison;
+    g_autoptr(GHashTable) changed =
+        context->job->only_changes && comparison_has_last_run(comparison)
+            ? comparison_changed_rows(comparison)
+            : NULL;
+    g_auto(ReadySplit) split = {0};
+    if (!ready_split(context, whole_ruling->blockers, changed, &split, error))
+        return false;
+    g_autofree char *advice =
+        !split.todo
+            ? NULL
+            : g_strdup_printf("The faults: %s. Mend the marked cells there, then fill the same "
+                              "template with %s %s.",
+                              split.faults, option_name("from", NULL).text, split.todo_path);
+    if (!split.draft)
+        return refuse_empty_part(&split, advice, error);
+    g_auto(Gate) gate = {.context = context, .path = split.draft, .whole = split.whole};
     g_auto(Ruling) ruling = {0};
-    if (!judge(&gate, whole->accepted, &ruling, error))
+    if (!judge(&gate, whole_ruling->accepted, &ruling, error))
         return false;
     if (ruling.blockers->len) {
         refuse(context, &ruling, "", answer);
         return true;
     }
-    gate.held_back =
-        g_strdup_printf("Held back: %d of %d row(s), which are in %s. %s", split.held_rows,
-                        split.held_rows + split.ready_rows, split.todo_path, advice);
-    if (!file_write(split.todo_path, split.todo, error))
+    int rows = split.held_rows + split.ready_rows + split.unchanged_rows;
+    if (changed)
+        gate.unchanged =
+            g_strdup_printf("Left out as unchanged: %d of %d row(s).", split.unchanged_rows, rows);
+    if (split.todo) {
+        gate.held_back = g_strdup_printf("Held back: %d of %d row(s), which are in %s. %s",
+                                         split.held_rows, rows, split.todo_path, advice);
+        if (!file_write(split.todo_path, split.todo, error))
+            return false;
+        context->job->todo_path = g_steal_pointer(&split.todo_path);
+        context->job->held_rows = split.held_rows;
+    }
+    return store(&gate, &ruling, next, answer, error);
+}
+
+static bool store_passed(Gate *gate, const Ruling *ruling, ToolAnswer *answer, GError **error)
+{
+    const Job *job = gate->context->job;
+    g_auto(NextPlan) next = {0};
+    if (!make_next_plan(gate, ruling, &next, error))
         return false;
-    context->job->todo_path = g_steal_pointer(&split.todo_path);
-    context->job->held_rows = split.held_rows;
-    return store(&gate, &ruling, answer, error);
+    bool only_changes = job && job->only_changes;
+    bool can_compare = comparison_has_last_run(gate->work->comparison);
+    if (only_changes && !can_compare)
+        g_ptr_array_add(next.lines,
+                        g_strdup("All products count as changed: the plan knows no earlier run, or "
+                                 "no column holds their SKUs, IDs or titles."));
+    return ruling->blockers->len || (only_changes && can_compare)
+               ? store_part(gate, ruling, &next, answer, error)
+               : store(gate, ruling, &next, answer, error);
 }
 
 static bool run(ToolContext *context, json_t *arguments, ToolAnswer *answer, GError **error)
@@ -444,13 +508,11 @@ static bool run(ToolContext *context, json_t *arguments, ToolAnswer *answer, GEr
     g_auto(Gate) gate = {
         .context = context, .arguments = arguments, .path = json_get_text(arguments, "path", "")};
     g_auto(Ruling) ruling = {0};
-    if (!judge(&gate, context->planned_acceptances, &ruling, error))
+    if (!judge(&gate, context->plan.accepted, &ruling, error))
         return false;
-    if (!ruling.blockers->len)
-        return store(&gate, &ruling, answer, error);
     bool holds_back = may_hold_back(&gate, ruling.blockers);
-    if (holds_back && ruling.all_were_shown)
-        return store_ready_products(context, &ruling, answer, error);
+    if (!ruling.blockers->len || (holds_back && ruling.all_were_shown))
+        return store_passed(&gate, &ruling, answer, error);
     refuse(context, &ruling,
            holds_back ? " For what you cannot fix, repeat the call: as the user asked, those "
                         "products then go to a to-do workbook."
@@ -465,9 +527,8 @@ Findings *store_blockers(ToolContext *context, const char *path, GError **error)
 {
     g_auto(Gate) gate = {.context = context, .path = path};
     g_auto(Ruling) ruling = {0};
-    return judge(&gate, context->planned_acceptances, &ruling, error)
-               ? g_steal_pointer(&ruling.blockers)
-               : NULL;
+    return judge(&gate, context->plan.accepted, &ruling, error) ? g_steal_pointer(&ruling.blockers)
+                                                                : NULL;
 }
 
 bool store_or_refuse(ToolContext *context, const char *path, GError **error)

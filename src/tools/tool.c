@@ -45,7 +45,10 @@ ToolContext *tool_context_new(Root *root)
     context->files = g_new0(FileMemory, 1);
     context->files->versions = versions_new(root);
     context->built_specs = json_object();
-    context->planned_acceptances = acceptances_new();
+    context->plan = (PlanMemory){.accepted = acceptances_new(),
+                                 .undecided = g_array_new(false, false, sizeof(int)),
+                                 .fields = json_object(),
+                                 .prints = json_object()};
     context->shown_warnings = g_ptr_array_new_with_free_func(g_free);
     return context;
 }
@@ -57,7 +60,12 @@ void tool_context_free(ToolContext *context)
     fresh_draft_free(context->fresh_draft);
     memory_free(context->files);
     json_decref(context->built_specs);
-    g_array_unref(context->planned_acceptances);
+    json_decref(context->plan.loaded);
+    json_decref(context->plan.steps);
+    g_array_unref(context->plan.accepted);
+    g_array_unref(context->plan.undecided);
+    json_decref(context->plan.fields);
+    json_decref(context->plan.prints);
     g_ptr_array_unref(context->shown_warnings);
     root_close(context->root);
     g_free(context);

@@ -8,6 +8,16 @@
 
 #include "tools/job.h"
 
+/* What a fill job knows for the sake of a plan. */
+typedef struct {
+    json_t *loaded;    /* The plan being replayed, as its file had it; or NULL. */
+    json_t *steps;     /* Its steps as calls for this template, before any answer; or NULL. */
+    GArray *accepted;  /* Acceptance: what that plan lets through. */
+    GArray *undecided; /* The template's new columns that nobody has answered for, as ints. */
+    json_t *fields;    /* Of each source that was mapped, by plan_source_key. */
+    json_t *prints; /* By name, each source as the user gave it; null once it was seen altered. */
+} PlanMemory;
+
 typedef struct ToolContext {
     Root *root;
     Job *job;                  /* NULL outside a job. */
@@ -26,7 +36,7 @@ typedef struct ToolContext {
     json_t *built_specs;            /* By the checksum of the workbook that each built. */
     /* A model can write a draft's notes, so in a job the gate trusts only these. */
     GPtrArray *shown_warnings;
-    GArray *planned_acceptances; /* Acceptance: what the plan being replayed lets through. */
+    PlanMemory plan;
     bool asked_for_start;
 } ToolContext;
 

@@ -6,8 +6,8 @@
 #include "calc/calc.h"
 #include "check/check.h"
 #include "edit/operation.h"
+#include "tools/interview/interview.h"
 #include "tools/make_direct.h"
-#include "tools/replay.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -26,6 +26,7 @@ static void run_job(bool filling)
     Job job = {.kind = filling ? IN_FILL : IN_MAKE,
                .original = filling ? "template.xlsx" : NULL,
                .replay = "input.json",
+               .save_as = filling ? "next.json" : NULL,
                .answers = answers,
                .sources = sources,
                .output = "out.xlsx",
@@ -33,16 +34,18 @@ static void run_job(bool filling)
     context->job = &job;
     /* Replacing a file waits for the disk. */
     unlink(job.output);
+    unlink("next.json");
     unlink("draft.xlsx");
     unlink("draft-1.xlsx");
     g_autoptr(GError) error = NULL;
     if (!tool_begin_job(context, &error))
         g_error("%s", error->message);
     if (filling)
-        replay_plan(context, &error);
+        interview_run(context, &(Answerer){0}, &error);
     else
         make_from_spec(context, "input.json", &error);
     g_clear_pointer(&job.report.lines, g_ptr_array_unref);
+    json_decref(job.report.changes);
     g_free(job.todo_path);
 }
 

@@ -57,6 +57,8 @@ static const char *const kind_names[] = {
     [ANSWER_DATE_ORDER] = "date_order",
     [ANSWER_EXPAND] = "expand",
     [ANSWER_KEEP_WHOLE] = "keep_whole",
+    [ANSWER_RENAMED_FIELD] = "renamed_field",
+    [ANSWER_RENAMED_COLUMN] = "renamed_column",
     [ANSWER_RULE] = "rule",
     [ANSWER_ACCEPT] = "accept",
     [ANSWER_READY_ONLY] = "ready_only",
@@ -76,7 +78,7 @@ static bool is_whole(const FillAnswer *answer)
         return answer->subject || !answer->column;
     bool needs_column = answer_is_about_column(answer) || answer->kind == ANSWER_RULE;
     return answer->text && (answer->column || !needs_column) &&
-           (answer->subject || answer->kind != ANSWER_ENTRY);
+           (answer->subject || (answer->kind != ANSWER_ENTRY && !answer_renames(answer)));
 }
 
 bool answer_from_json(const json_t *json, FillAnswer *answer, GError **error)
@@ -155,5 +157,7 @@ json_t *answer_amend_rule(const FillAnswer *answer, const json_t *rule, const Re
     g_autoptr(json_t) amended = rule ? rule_long_form(rule, records) : NULL;
     if (!amended || json_object_get(amended, "value"))
         return fail_null(error, FAIL_USAGE, "no field feeds this column yet; choose one first");
+    if (answer->by_model)
+        json_object_set_new(amended, "by_model", json_true());
     return amend(amended, answer, error) ? g_steal_pointer(&amended) : NULL;
 }

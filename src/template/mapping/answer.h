@@ -21,8 +21,11 @@ typedef enum {
     ANSWER_DATE_ORDER, /* `text` is "dmy" or "mdy". */
     ANSWER_EXPAND,     /* Each item of the field `text` gets a row of its own. */
     ANSWER_KEEP_WHOLE, /* What looks like several items in the field `text` is one value. */
-    ANSWER_RULE,       /* `text` is a further rule that `column` must keep. */
-    ANSWER_ACCEPT,     /* The warning with the code `text`, in `column`, for the cause `subject`. */
+    /* In a replay: what the plan knows as `subject` is now `text`; with "" it is gone for good. */
+    ANSWER_RENAMED_FIELD,
+    ANSWER_RENAMED_COLUMN,
+    ANSWER_RULE,   /* `text` is a further rule that `column` must keep. */
+    ANSWER_ACCEPT, /* The warning with the code `text`, in `column`, for the cause `subject`. */
     /* Products with a fault go to a to-do workbook. With a `subject`, which is a cause or a value
      * in `column`, the other faults are still asked about. */
     ANSWER_READY_ONLY,
@@ -34,7 +37,13 @@ typedef struct {
     const char *column; /* Letters, a code or a label. */
     const char *subject;
     const char *text;
+    bool by_model;
 } FillAnswer;
+
+static inline bool answer_renames(const FillAnswer *answer)
+{
+    return answer->kind == ANSWER_RENAMED_FIELD || answer->kind == ANSWER_RENAMED_COLUMN;
+}
 
 static inline bool answer_is_about_column(const FillAnswer *answer)
 {

@@ -14,6 +14,8 @@ static const Param RULE[] = {
     {"separator", PARAM_TEXT},
     {"as", PARAM_TEXT, .choices = "text|number|date"},
     {"table", PARAM_OBJECT},
+    {"known", PARAM_TEXT, .list_depth = 1},
+    {"by_model", PARAM_FLAG},
     {"default", PARAM_SCALAR},
     {"if_empty", PARAM_SCALAR},
     {"times", PARAM_NUMBER},
@@ -54,6 +56,7 @@ void cell_rule_free(CellRule *rule)
     g_array_unref(rule->terms);
     record_expression_clear(&rule->expression);
     g_clear_pointer(&rule->table, g_hash_table_unref);
+    g_clear_pointer(&rule->misses, table_misses_free);
     g_clear_pointer(&rule->format, format_free);
     g_string_free(rule->scratch, true);
     g_free(rule);
@@ -172,6 +175,8 @@ static void read_table(CellRule *rule)
     json_t *table = json_object_get(rule->json, "table");
     if (table)
         rule->table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (table)
+        rule->misses = table_misses_new(json_object_get(rule->json, "known"));
     EACH_MEMBER (key, value, table)
         g_hash_table_insert(rule->table, g_strstrip(g_utf8_casefold(key, -1)), value);
 }
@@ -273,6 +278,22 @@ int cell_rule_gaps(const CellRule *rule)
     return rule->expression.gaps;
 }
 
+const char *cell_rule_take_new_value(CellRule *rule)
+{
+    return rule->misses ? table_misses_take_new(rule->misses) : NULL;
+}
+
+static json_t *joined_sources(const CellRule *rule)
+{
+    json_t *names = json_object();
+    for (int field = 0; field < records_field_count(rule->scope->records); field++) {
+        const Records *origin = records_traits(rule->scope->records, field)->origin;
+        if (origin && cell_rule_reads(rule, field, false))
+            json_object_set_new(names, origin->name, json_true());
+    }
+    return names;
+}
+
 static char *describe_origin(const CellRule *rule)
 {
     const char *lua = json_get_text(rule->json, "lua", NULL);
@@ -300,6 +321,10 @@ static char *describe_origin(const CellRule *rule)
 void cell_rule_describe(const CellRule *rule, json_t *entry)
 {
     json_object_set_new(entry, "from", json_take_text(describe_origin(rule)));
+    json_object_set_new(entry, "joined_sources", joined_sources(rule));
+    json_object_set_new(entry, "rule", json_incref(rule->json));
+    if (rule->misses)
+        json_object_set_new(entry, "passed", table_misses_passed(rule->misses));
     if (rule->item)
         json_object_set_new(entry, "item", json_integer(rule->item));
     if (!rule->is_field && !rule->terms->len && !rule->expression.reads)

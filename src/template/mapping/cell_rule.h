@@ -34,5 +34,7 @@ bool cell_rule_keeps_text(const CellRule *rule);
 bool cell_rule_reads(const CellRule *rule, int field, bool directly);
 /* How many records left its expression without a field that it needed. */
 int cell_rule_gaps(const CellRule *rule);
-/* Adds "from", and "conversion" and "written_by_model" where they apply. */
+/* A value that the last record had, and that is neither in the table nor "known"; or NULL. */
+const char *cell_rule_take_new_value(CellRule *rule);
+/* Adds the members of a column's provenance (template/mapping/mapping.h). */
 void cell_rule_describe(const CellRule *rule, json_t *entry);

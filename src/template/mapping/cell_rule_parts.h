@@ -4,6 +4,7 @@
 #include "base/format/format.h"
 #include "template/mapping/cell_rule.h"
 #include "template/mapping/record_lua.h"
+#include "template/mapping/table_misses.h"
 
 /* Literal text, and then a field unless that is -1. */
 typedef struct {
@@ -26,7 +27,8 @@ struct CellRule {
     int max_length, cut_count;
     int unit_field; /* That names each record's unit, or -1. */
     const char *split, *separator, *from, *to;
-    GHashTable *table; /* JSON values by case-folded key. */
+    GHashTable *table;   /* JSON values by case-folded key. */
+    TableMisses *misses; /* With a table. */
     Format *format;
     GString *scratch;
 };

@@ -30,6 +30,7 @@ static Value look_up(const CellRule *rule, Value value)
     const json_t *found = g_hash_table_lookup(rule->table, key);
     if (found)
         return kept(rule, json_to_value(found));
+    table_misses_add(rule->misses, text, key);
     return rule->fallback.kind == VALUE_EMPTY ? value : value_empty();
 }
 

@@ -71,6 +71,7 @@ void mapped_free(Mapped *mapped)
     EACH_ITEM (const Join, join, mapped->joins)
         g_free(join->matched);
     g_array_unref(mapped->joins);
+    g_array_unref(mapped->new_values);
     g_ptr_array_unref(mapped->findings);
     json_decref(mapped->provenance);
     arena_clear(&mapped->text);
@@ -87,24 +88,30 @@ static Records *own(Mapper *mapper, Records *records)
     return records;
 }
 
-/* `holder` has "source" and "source_options". */
-static Records *open_source(Mapper *mapper, const json_t *holder, GError **error)
+Records *mapping_open_source(Root *root, const json_t *reader, const json_t *flags, GError **error)
 {
-    const json_t *given = json_object_get(holder, "source_options");
-    g_autoptr(SourceSettings) settings = source_settings(given, mapper->flags, error);
-    const char *path = json_get_text(holder, "source", NULL);
+    const json_t *given = json_object_get(reader, "source_options");
+    g_autoptr(SourceSettings) settings = source_settings(given, flags, error);
+    const char *path = json_get_text(reader, "source", NULL);
     if (settings)
         settings->expanded = g_intern_string(
-            json_string_value(json_array_get(json_object_get(holder, "expand"), 0)));
+            json_string_value(json_array_get(json_object_get(reader, "expand"), 0)));
     if (settings && !path)
         fail(error, FAIL_USAGE, "a mapping needs `source`: the file to take the rows from");
-    Records *records =
-        own(mapper, settings && path ? records_open(mapper->root, path, settings, error) : NULL);
-    if (records && json_object_size(given)) {
-        g_autofree char *text = json_compact(settings->stated);
+    Records *records = settings && path ? records_open(root, path, settings, error) : NULL;
+    /* Renamed fields have notes of their own. */
+    g_autoptr(json_t) stated = records ? json_copy(settings->stated) : NULL;
+    json_object_del(stated, "field_names");
+    if (json_object_size(stated) && json_object_size(given)) {
+        g_autofree char *text = json_compact(stated);
         records_note(records, "%s is read with %s", path, text);
     }
     return records;
+}
+
+static Records *open_source(Mapper *mapper, const json_t *reader, GError **error)
+{
+    return own(mapper, mapping_open_source(mapper->root, reader, mapper->flags, error));
 }
 
 static bool gather_records(Mapper *mapper, Records *opened, GError **error)
@@ -265,6 +272,11 @@ static bool add_row(Mapper *mapper, RowKind kind, int record, bool is_first, GEr
                 g_strdup_printf("mapping '%s'", (char *)mapped->columns->pdata[binding->column]);
             return fail_in_record(mapper, what, record, error);
         }
+        NewValue met = {.row = mapped->row_count - 1,
+                        .place = binding->column,
+                        .value = cell_rule_take_new_value(binding->rule)};
+        if (met.value)
+            g_array_append_val(mapped->new_values, met);
         if (binding->sample.kind == VALUE_EMPTY)
             binding->sample = row[binding->column];
     }
@@ -368,6 +380,7 @@ static void account_for_join(Mapper *mapper, Join *join)
                      "%d of %d record(s) have no match in %s, such as %s %s; check the key, or "
                      "accept that their joined fields are empty",
                      join->unmatched, written, join->source, join->key, shown);
+    finding->details = json_pack("{si}", "records", join->unmatched);
     finding->cause = join->unmatched == written      ? "none_joined"
                      : join->unmatched * 2 > written ? "few_joined"
                                                      : "most_joined";
@@ -378,8 +391,9 @@ static void note_untranslated(Mapper *mapper, const char *key, const json_t *rul
 {
     json_t *table = json_object_get(rule, "table");
     int field = records_find(mapper->records, json_get_text(rule, "field", ""));
-    if (!json_object_size(table) || field < 0 || records_is_list(mapper->records, field) ||
-        json_object_get(rule, "split") || json_object_get(rule, "item"))
+    if (!json_object_size(table) || json_object_get(rule, "known") || field < 0 ||
+        records_is_list(mapper->records, field) || json_object_get(rule, "split") ||
+        json_object_get(rule, "item"))
         return;
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     EACH_MEMBER (value, entry, table)
@@ -422,7 +436,8 @@ static json_t *account_for(Mapper *mapper, RowKind kind, const Binding *binding)
             "in %d record(s) a field that the expression needs is empty, so it gave nothing; "
             "write (field or \"\") where it may be missing",
             cell_rule_gaps(binding->rule));
-        add_finding(mapped, CODE_SOURCE_GAP, key, message);
+        json_object_set_new(add_finding(mapped, CODE_SOURCE_GAP, key, message)->details, "records",
+                            json_integer(cell_rule_gaps(binding->rule)));
     }
     json_t *entry = json_pack("{ssso}", "column", key, "sample", json_from_value(binding->sample));
     cell_rule_describe(binding->rule, entry);
@@ -490,6 +505,7 @@ Mapped *mapping_gather(Root *root, const json_t *arguments, const json_t *flags,
     mapped->findings = findings_new();
     mapped->sources = g_ptr_array_new_with_free_func((GDestroyNotify)records_free);
     mapped->families = g_array_new(false, false, sizeof(int));
+    mapped->new_values = g_array_new(false, false, sizeof(NewValue));
     mapped->joins = g_array_new(false, false, sizeof(Join));
     Mapper mapper = {.root = root, .arguments = arguments, .flags = flags, .mapped = mapped};
     return gather_records(&mapper, opened, error) ? g_steal_pointer(&mapped) : NULL;

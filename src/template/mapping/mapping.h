@@ -29,6 +29,12 @@ typedef struct {
     int unused;    /* The other source's records that no record asked for. */
 } Join;
 
+/* A value that a rule's table was meant to know, and does not. */
+typedef struct {
+    int row, place;    /* In the mapped rows and columns. */
+    const char *value; /* Interned. */
+} NewValue;
+
 /*
  * Text is spelled as in a clean file ("1234.50", "2026-12-31"), and whether it becomes a number or
  * a date is for the writer to decide, as with rows given by hand. Numbers come only from typed
@@ -43,13 +49,16 @@ typedef struct {
     Records *records;    /* After any expand and join. Their rows last until mapping_apply. */
     int records_dropped; /* By `where`. */
     GArray *joins;       /* Join */
+    GArray *new_values;  /* NewValue, by row. */
     /* Without sheet or cells. One about a column has that column's key as details["column"]. */
     Findings *findings;
     /*
      * For the final report: {"source", "records", "notes": [TEXT], "untranslated": [TEXT],
      * "unused_fields": [NAME], "columns": [{"column": KEY, "from": TEXT, "sample"?, "item"?,
      * "is_constant"?, "conversion"?, "written_by_model"?}]}. The last is true for a constant, a
-     * table or an expression.
+     * table or an expression. A column also has its "rule" in the long form, the "joined_sources"
+     * that it reads as an object's keys, and the values that "passed" a table, unless they are
+     * many.
      */
     json_t *provenance;
 
@@ -61,6 +70,8 @@ typedef struct {
  * It takes `opened`, which is the source if the caller has read it already, else NULL. */
 Mapped *mapping_gather(Root *root, const json_t *arguments, const json_t *flags, Records *opened,
                        GError **error);
+/* The source of a call or of one of its joins, as the two functions here read it. */
+Records *mapping_open_source(Root *root, const json_t *reader, const json_t *flags, GError **error);
 /* Makes the rows from those records. */
 bool mapping_apply(Mapped *mapped, const json_t *arguments, GError **error);
 void mapped_free(Mapped *mapped);

@@ -11,7 +11,9 @@
 #define PLAN_FORMAT "xlmason-plan"
 enum { PLAN_VERSION = 2 };
 
-/* Gives a column's letters, or 0 with the error. */
+enum { COLUMN_GONE = -1 };
+
+/* Gives the column, COLUMN_GONE to leave it out, or 0 with the error. */
 typedef int (*ColumnFinder)(void *data, const char *name, GError **error);
 
 typedef struct {
@@ -19,33 +21,61 @@ typedef struct {
     void *data;
 } Renamer;
 
+/* Its letters, or JSON's null for a column that is gone. */
 static json_t *renamed(const Renamer *renamer, const char *name, GError **error)
 {
     int column = renamer->find(renamer->data, name ? name : "", error);
-    return column ? json_string(column_name(column).text) : NULL;
+    return column == COLUMN_GONE ? json_null()
+           : column              ? json_string(column_name(column).text)
+                                 : NULL;
+}
+
+static void append_once(json_t *list, json_t *item)
+{
+    EACH_JSON (earlier, list)
+        if (json_equal(earlier, item))
+            return;
+    json_array_append(list, item);
+}
+
+/* One column may be named in two ways, by the plan and by a flag. Lists are then joined. */
+static void set_or_join(json_t *object, const char *key, json_t *item)
+{
+    json_t *earlier = json_object_get(object, key);
+    if (!json_is_array(item) || !earlier) {
+        json_object_set(object, key, item);
+        return;
+    }
+    json_t *list = json_is_array(earlier) ? json_copy(earlier) : json_pack("[O]", earlier);
+    EACH_JSON (each, item)
+        append_once(list, each);
+    json_object_set_new(object, key, list);
 }
 
 /* A member that names columns: as its text, as the texts that it lists, or as its keys. */
 static bool rename_member(const Renamer *renamer, json_t *holder, const char *key, GError **error)
 {
     json_t *old = json_object_get(holder, key);
-    if (!old || json_is_null(old))
-        return true;
     if (json_is_string(old))
         return !json_object_set_new(holder, key, renamed(renamer, json_string_value(old), error));
-    EACH_JSON_AT (i, item, old)
-        if (json_array_set_new(old, i, renamed(renamer, json_string_value(item), error)))
-            return false;
-    if (!json_is_object(old))
+    if (!json_is_object(old) && !json_is_array(old))
         return true;
-    g_autoptr(json_t) fresh = json_object();
+    g_autoptr(json_t) fresh = json_is_array(old) ? json_array() : json_object();
+    EACH_JSON (item, old) {
+        g_autoptr(json_t) letters = renamed(renamer, json_string_value(item), error);
+        if (!letters)
+            return false;
+        if (json_is_string(letters))
+            json_array_append(fresh, letters);
+    }
     EACH_MEMBER (name, item, old) {
         if (json_is_null(item) || (json_is_string(item) && !json_string_length(item)))
             continue;
         g_autoptr(json_t) letters = renamed(renamer, name, error);
         if (!letters)
             return false;
-        json_object_set(fresh, json_string_value(letters), item);
+        if (json_is_string(letters))
+            set_or_join(fresh, json_string_value(letters), item);
     }
     return !json_object_set(holder, key, fresh);
 }
@@ -85,39 +115,59 @@ static int find_nth(ColumnNames *names, const char *name, int nth, int last, int
 }
 
 typedef struct {
-    Survey *survey;
+    const Survey *survey;
     ColumnNames *labels, *codes;
     json_t *headers; /* The plan's: {"C": {"label", "code", "nth"}}. */
-    GPtrArray *gone; /* While following: the names that were not found. */
 } Columns;
 
 static void columns_clear(Columns *columns)
 {
-    g_clear_pointer(&columns->survey, survey_free);
     g_clear_pointer(&columns->labels, column_names_free);
     g_clear_pointer(&columns->codes, column_names_free);
     g_clear_pointer(&columns->headers, json_decref);
-    g_clear_pointer(&columns->gone, g_ptr_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Columns, columns_clear)
 
-static bool columns_init(Columns *columns, Book *template, const char *sheet, int header_row,
-                         json_t *headers, GError **error)
+static Columns columns_of(const Survey *survey, json_t *headers)
 {
-    columns->headers = headers ? json_incref(headers) : json_object();
-    columns->gone = g_ptr_array_new_with_free_func(g_free);
-    columns->survey = survey_new(template, template_is_text(template) ? NULL : sheet,
-                                 (KnownRows){header_row}, error);
-    if (!columns->survey)
-        return false;
-    columns->labels = names_of(columns->survey, survey_label);
-    columns->codes = names_of(columns->survey, survey_code);
-    return true;
+    return (Columns){.survey = survey,
+                     .labels = names_of(survey, survey_label),
+                     .codes = names_of(survey, survey_code),
+                     .headers = headers ? json_incref(headers) : json_object()};
+}
+
+static Survey *survey_at(Book *template, const char *sheet, KnownRows known, GError **error)
+{
+    return survey_new(template, template_is_text(template) ? NULL : sheet, known, error);
+}
+
+/* Its code, else its label. */
+static char *name_of(const Survey *survey, int column)
+{
+    g_autofree char *code = survey_code(survey, column);
+    return *code ? g_steal_pointer(&code) : survey_label(survey, column);
+}
+
+GPtrArray *plan_readers(const json_t *step)
+{
+    GPtrArray *readers = g_ptr_array_new();
+    g_ptr_array_add(readers, (json_t *)step);
+    EACH_JSON (join, json_object_get(step, "join"))
+        g_ptr_array_add(readers, join);
+    return readers;
+}
+
+char *plan_source_key(const json_t *reader)
+{
+    const json_t *options = json_object_get(reader, "source_options");
+    return g_strjoin("\n", json_get_text(reader, "source", ""),
+                     json_get_text(options, "source_sheet", ""),
+                     json_get_text(options, "records", ""), NULL);
 }
 
 /* Saving */
 
-static void record_header(Columns *columns, int column)
+static json_t *header_of(const Columns *columns, int column)
 {
     g_autofree char *label = survey_label(columns->survey, column);
     g_autofree char *code = survey_code(columns->survey, column);
@@ -126,7 +176,12 @@ static void record_header(Columns *columns, int column)
     json_t *header = json_pack("{ssss*}", "label", label, "code", *code ? code : NULL);
     if (nth > 1)
         json_object_set_new(header, "nth", json_integer(nth));
-    json_object_set_new(columns->headers, column_name(column).text, header);
+    return header;
+}
+
+static void record_header(Columns *columns, int column)
+{
+    json_object_set_new(columns->headers, column_name(column).text, header_of(columns, column));
 }
 
 static int find_and_record(void *data, const char *name, GError **error)
@@ -145,15 +200,33 @@ static json_t *accepted_here(const PlanParts *parts, Columns *columns)
     EACH_ITEM (const Acceptance, accepted, parts->accepted) {
         if (accepted->sheet && !g_str_equal(accepted->sheet, columns->survey->sheet->name))
             continue;
-        if (accepted->column)
+        if (accepted->column > 0)
             record_header(columns, accepted->column);
-        json_array_append_new(
-            kept, json_pack("{ss so s[s*] ss}", "code", finding_code_info(accepted->code)->name,
-                            "reason", json_text(accepted->reason), "columns",
-                            accepted->column ? column_name(accepted->column).text : NULL, "cause",
-                            accepted->cause));
+        g_autoptr(json_t) entry = acceptance_to_json(accepted);
+        append_once(kept, entry);
     }
     return kept;
+}
+
+static bool has_column(const GArray *columns, int wanted)
+{
+    EACH_ITEM (const int, column, columns)
+        if (*column == wanted)
+            return true;
+    return false;
+}
+
+/* By these a replay tells a column that is new from one that was left empty on purpose. */
+static json_t *other_columns(const Columns *columns, const GArray *undecided)
+{
+    json_t *names = json_array();
+    for (int column = 1; column <= columns->survey->column_count; column++) {
+        g_autofree char *name = name_of(columns->survey, column);
+        if (*name && !json_object_get(columns->headers, column_name(column).text) &&
+            !has_column(undecided, column))
+            json_array_append_new(names, json_text(name));
+    }
+    return names;
 }
 
 static bool keep_settings(json_t *holder, const json_t *flags, GError **error)
@@ -165,27 +238,48 @@ static bool keep_settings(json_t *holder, const json_t *flags, GError **error)
     return settings != NULL;
 }
 
+static bool describe_sources(const PlanParts *parts, json_t *step, GError **error)
+{
+    g_autoptr(GPtrArray) readers = plan_readers(step);
+    EACH (json_t, reader, readers) {
+        g_autofree char *key = plan_source_key(reader);
+        json_object_set(reader, "fields", json_object_get(parts->fields, key));
+        if (!keep_settings(reader, parts->flags, error))
+            return false;
+    }
+    return true;
+}
+
 static json_t *make_step(const PlanParts *parts, const json_t *call, GError **error)
 {
     g_autoptr(json_t) step = json_deep_copy(call);
-    g_auto(Columns) columns = {0};
-    if (!columns_init(&columns, parts->template, json_get_text(step, "sheet_name", NULL),
-                      json_get_int(step, "header_row", 0), NULL, error) ||
-        !rename_columns(&(Renamer){find_and_record, &columns}, step, error) ||
-        !keep_settings(step, parts->flags, error))
+    const char *sheet = json_get_text(call, "sheet_name", NULL);
+    bool is_users = !parts->user.sheet || (sheet && text_equal_nocase(parts->user.sheet, sheet)) ||
+                    template_is_text(parts->template);
+    KnownRows known = {.header_row = json_get_int(call, "header_row", 0),
+                       .data_start_row = is_users ? parts->user.data_start_row : 0};
+    g_autoptr(Survey) survey = survey_at(parts->template, sheet, known, error);
+    if (!survey)
         return NULL;
-    EACH_JSON (join, json_object_get(step, "join"))
-        if (!keep_settings(join, parts->flags, error))
-            return NULL;
+    g_auto(Columns) columns = columns_of(survey, NULL);
+    if (!rename_columns(&(Renamer){find_and_record, &columns}, step, error) ||
+        !describe_sources(parts, step, error))
+        return NULL;
     json_object_del(step, "columns");
 
     /* The next template may hold more rows, or fewer. */
-    if (json_get_int(step, "data_start_row", 0) == columns.survey->append_row)
+    if (json_get_int(step, "data_start_row", 0) == survey->append_row)
         json_object_del(step, "data_start_row");
+    if (known.data_start_row)
+        json_object_set_new(step, "first_row_below_header", json_integer(known.data_start_row));
     g_autoptr(json_t) accepted = accepted_here(parts, &columns);
     if (json_array_size(accepted))
         json_object_set(step, "accept", accepted);
     json_object_set(step, "headers", columns.headers);
+    bool is_first_sheet =
+        !g_strcmp0(sheet, json_get_text(json_array_get(parts->calls, 0), "sheet_name", NULL));
+    json_object_set_new(step, "other_columns",
+                        other_columns(&columns, is_first_sheet ? parts->undecided : NULL));
     return g_steal_pointer(&step);
 }
 
@@ -197,41 +291,21 @@ bool plan_is_possible(const json_t *calls)
     return json_array_size(calls) > 0;
 }
 
-static bool is_given(const json_t *holder, const GPtrArray *sources)
+json_t *plan_make(const PlanParts *parts, GError **error)
 {
-    g_autofree char *path = g_canonicalize_filename(json_get_text(holder, "source", ""), "/");
-    for (guint i = 0; i < sources->len; i++) {
-        g_autofree char *given = g_canonicalize_filename(sources->pdata[i], "/");
-        size_t length = strlen(given);
-        if (g_str_has_prefix(path, given) && (!path[length] || path[length] == '/'))
-            return true;
-    }
-    return !json_object_get(holder, "source");
-}
-
-const char *plan_foreign_source(const json_t *calls, const GPtrArray *sources)
-{
-    EACH_JSON (call, calls) {
-        if (!is_given(call, sources))
-            return json_get_text(call, "source", "");
-        EACH_JSON (join, json_object_get(call, "join"))
-            if (!is_given(join, sources))
-                return json_get_text(join, "source", "");
-    }
-    return NULL;
-}
-
-bool plan_save(const PlanParts *parts, const char *path, GError **error)
-{
-    json_t *sources = json_array(), *steps = json_array(), *call;
+    json_t *steps = json_array();
     g_autoptr(json_t) plan = json_pack("{sssisoso}", "format", PLAN_FORMAT, "version", PLAN_VERSION,
-                                       "sources", sources, "sheets", steps);
-    for (guint i = 0; parts->sources && i < parts->sources->len; i++)
-        json_array_append_new(sources, json_text(parts->sources->pdata[i]));
-    size_t i;
-    json_array_foreach (parts->calls, i, call)
+                                       "sources", json_texts(parts->sources), "sheets", steps);
+    EACH_JSON (call, parts->calls)
         if (json_array_append_new(steps, make_step(parts, call, error)))
-            return false;
+            return NULL;
+    g_autoptr(json_t) earlier = json_deep_copy(parts->earlier);
+    json_object_update_missing(plan, earlier);
+    return g_steal_pointer(&plan);
+}
+
+bool plan_write(const json_t *plan, const char *path, GError **error)
+{
     g_autofree char *text = json_pretty(plan);
     char *file = g_strconcat(g_strchomp(text), "\n", NULL);
     g_autoptr(GBytes) bytes = g_bytes_new_take(file, strlen(file));
@@ -271,10 +345,11 @@ static void migrate(json_t *plan)
 {
     if (json_get_int(plan, "version", 0) > 1)
         return;
+    json_object_set_new(plan, "version", json_integer(PLAN_VERSION));
     EACH_JSON (step, json_object_get(plan, "sheets")) {
-        read_as_it_is(step);
-        EACH_JSON (join, json_object_get(step, "join"))
-            read_as_it_is(join);
+        g_autoptr(GPtrArray) readers = plan_readers(step);
+        EACH (json_t, reader, readers)
+            read_as_it_is(reader);
     }
 }
 
@@ -311,83 +386,167 @@ static int locate(const Columns *columns, const json_t *header, const char *lett
     return count == 1 ? column : 0;
 }
 
-/* A column that is gone is noted, not failed on, so that one message names them all. */
-static int find_moved(void *data, const char *name, GError **error G_GNUC_UNUSED)
+char *plan_step_column(json_t *step, const Survey *survey, int column)
 {
-    Columns *columns = data;
-    const json_t *header = json_object_get(columns->headers, name);
+    if (!json_is_object(json_object_get(step, "headers")))
+        json_object_set_new(step, "headers", json_object());
+    g_auto(Columns) columns = columns_of(survey, json_object_get(step, "headers"));
+    EACH_MEMBER (key, header, columns.headers)
+        if (locate(&columns, header, key) == column)
+            return g_strdup(key);
+    /* Its own letters may be those of a column that has moved since. */
+    int spare = column;
+    while (json_object_get(columns.headers, column_name(spare).text))
+        spare++;
+    json_object_set_new(columns.headers, column_name(spare).text, header_of(&columns, column));
+    return g_strdup(column_name(spare).text);
+}
+
+typedef struct {
+    Columns columns;
+    const json_t *renamed;
+    GArray *gone; /* NULL while a column may go unasked. */
+    GHashTable *claimed;
+} Follower;
+
+static void note_gone(GArray *gone, const char *name, int was_at)
+{
+    GoneColumn column = {.name = g_intern_string(name), .was_at = was_at};
+    EACH_ITEM (const GoneColumn, earlier, gone)
+        if (earlier->name == column.name)
+            return;
+    if (gone)
+        g_array_append_val(gone, column);
+}
+
+static int find_moved(void *data, const char *key, GError **error)
+{
+    Follower *follower = data;
+    const Survey *survey = follower->columns.survey;
+    const json_t *header = json_object_get(follower->columns.headers, key);
     int column =
-        header ? locate(columns, header, name) : survey_find_column(columns->survey, name, NULL);
-    const char *label = json_get_text(header, "label", "");
-    g_autofree char *title =
-        g_strdup_printf("'%s'", *label ? label : json_get_text(header, "code", name));
-    if (!column && !g_ptr_array_find_with_equal_func(columns->gone, title, g_str_equal, NULL))
-        g_ptr_array_add(columns->gone, g_steal_pointer(&title));
-    return column ? column : MAX_COLUMNS;
+        header ? locate(&follower->columns, header, key) : survey_find_column(survey, key, NULL);
+    if (!column) {
+        const char *label = json_get_text(header, "label", "");
+        const char *plain = *label ? label : json_get_text(header, "code", key);
+        int nth = json_get_int(header, "nth", 1);
+        g_autofree char *name = nth > 1 ? g_strdup_printf("%s (%d)", plain, nth) : g_strdup(plain);
+        const char *answer = json_get_text(follower->renamed, name, NULL);
+        if (!answer)
+            note_gone(follower->gone, name, header ? column_parse(key) : 0);
+        column = answer && *answer ? survey_find_column(survey, answer, error) : COLUMN_GONE;
+    }
+    g_hash_table_add(follower->claimed, GINT_TO_POINTER(column));
+    return column;
 }
 
-/* An entry without a cause is from before causes were told apart, and covers them all. */
-static void read_acceptance(const json_t *entry, const char *sheet, GArray *accepted)
+static void follow_acceptances(Follower *follower, FollowedStep *followed)
 {
-    Acceptance acceptance = {.sheet = sheet,
-                             .cause = json_get_text(entry, "cause", NULL),
-                             .reason = json_get_text(entry, "reason", ""),
-                             .is_wide = true};
-    if (!acceptance_code(json_get_text(entry, "code", ""), &acceptance.code, NULL))
-        return;
-    const json_t *columns = json_object_get(entry, "columns");
-    acceptance.column = columns ? 0 : ANY_COLUMN;
-    if (!json_array_size(columns) || !acceptance.cause)
-        acceptances_add(accepted, acceptance);
-    EACH_JSON (column, columns) {
-        const char *letters = json_string_value(column);
-        acceptance.column = letters ? column_parse(letters) : 0;
-        acceptances_add(accepted, acceptance);
+    follower->gone = NULL;
+    EACH_JSON (entry, json_object_get(followed->call, "accept")) {
+        size_t named = json_array_size(json_object_get(entry, "columns"));
+        rename_member(&(Renamer){find_moved, follower}, entry, "columns", NULL);
+        if (!named || json_array_size(json_object_get(entry, "columns")))
+            acceptances_read(followed->accepted, entry, followed->survey->sheet->name);
     }
 }
 
-static json_t *follow_at(const json_t *step, Book *template, const char *sheet, int header_row,
-                         GArray *accepted, GError **error)
+static void find_added(const Follower *follower, const json_t *step, FollowedStep *followed)
 {
-    g_auto(Columns) columns = {0};
-    g_autoptr(json_t) call = json_deep_copy(step);
-    Renamer renamer = {find_moved, &columns};
-    if (!columns_init(&columns, template, sheet, header_row, json_object_get(step, "headers"),
-                      error) ||
-        !rename_columns(&renamer, call, error))
-        return NULL;
-    const Survey *survey = columns.survey;
-    if (columns.gone->len) {
-        g_ptr_array_add(columns.gone, NULL);
-        g_autofree char *names = g_strjoinv(", ", (char **)columns.gone->pdata);
-        return fail_null(
-            error, FAIL_REFUSED,
-            "sheet '%s' no longer has these columns of the plan: %s. Take them out of the plan, or "
-            "make a new one",
-            survey->sheet->name, names);
+    const json_t *others = json_object_get(step, "other_columns");
+    g_autoptr(json_t) counts = json_object();
+    EACH_JSON (name, others) {
+        g_autofree char *key = text_match_key(json_is_string(name) ? json_string_value(name) : "");
+        json_object_set_new(counts, key, json_integer(json_get_int(counts, key, 0) + 1));
     }
-    EACH_JSON (entry, json_object_get(call, "accept")) {
-        rename_member(&renamer, entry, "columns", NULL);
-        read_acceptance(entry, survey->sheet->name, accepted);
+    for (int column = 1; column <= followed->survey->column_count; column++) {
+        g_autofree char *name = name_of(followed->survey, column), *key = text_match_key(name);
+        if (!*name || g_hash_table_contains(follower->claimed, GINT_TO_POINTER(column)))
+            continue;
+        g_array_append_val(followed->unclaimed, column);
+        int known = json_get_int(counts, key, 0);
+        json_object_set_new(counts, key, json_integer(known - 1));
+        if (others && known <= 0)
+            g_array_append_val(followed->added, column);
     }
-    json_object_del(call, "accept");
-    json_object_del(call, "headers");
-    int64_t start = json_get_int(step, "data_start_row", 0);
+}
+
+/* The band may have gained or lost rows above its labels. */
+static void follow_rows(const json_t *step, FollowedStep *followed)
+{
+    const Survey *survey = followed->survey;
     int64_t moved =
         survey->header_row - (int64_t)json_get_int(step, "header_row", survey->header_row);
+    int64_t start = json_get_int(step, "data_start_row", 0);
+    int64_t below = json_get_int(step, "first_row_below_header", 0);
     if (start)
-        json_object_set_new(call, "data_start_row", json_integer(start + moved));
-    json_object_set_new(call, "header_row", json_integer(survey->header_row));
-    json_object_set_new(call, "sheet_name", json_text(survey->sheet->name));
-    return g_steal_pointer(&call);
+        json_object_set_new(followed->call, "data_start_row", json_integer(start + moved));
+    if (below)
+        followed->data_start_row = (int)CLAMP(below + moved, 1, MAX_ROWS);
+    json_object_set_new(followed->call, "header_row", json_integer(survey->header_row));
+    json_object_set_new(followed->call, "sheet_name", json_text(survey->sheet->name));
 }
 
-json_t *plan_follow(const json_t *step, Book *template, const char *sheet_name, GArray *accepted,
-                    GError **error)
+/* Takes the survey, which is NULL after a failure. */
+static bool follow_in(const json_t *step, Survey *survey, const json_t *renamed,
+                      FollowedStep *followed, GError **error)
 {
-    const char *sheet = sheet_name ? sheet_name : json_get_text(step, "sheet_name", NULL);
-    int header_row = json_get_int(step, "header_row", 0);
+    static const char *const PLANS_OWN[] = {"accept", "headers", "other_columns",
+                                            "first_row_below_header"};
+    if (!survey)
+        return false;
+    *followed = (FollowedStep){.call = json_deep_copy(step),
+                               .survey = survey,
+                               .gone = g_array_new(false, false, sizeof(GoneColumn)),
+                               .unclaimed = g_array_new(false, false, sizeof(int)),
+                               .added = g_array_new(false, false, sizeof(int)),
+                               .accepted = acceptances_new()};
+    g_auto(Columns) columns = columns_of(survey, json_object_get(step, "headers"));
+    g_autoptr(GHashTable) claimed = g_hash_table_new(NULL, NULL);
+    Follower follower = {
+        .columns = columns, .renamed = renamed, .gone = followed->gone, .claimed = claimed};
+    if (!rename_columns(&(Renamer){find_moved, &follower}, followed->call, error))
+        return false;
+    follow_acceptances(&follower, followed);
+    find_added(&follower, step, followed);
+    follow_rows(step, followed);
+    for (size_t i = 0; i < G_N_ELEMENTS(PLANS_OWN); i++)
+        json_object_del(followed->call, PLANS_OWN[i]);
+    return true;
+}
+
+bool plan_follow(const json_t *step, Book *template, UserChoices user, const json_t *renamed,
+                 FollowedStep *followed, GError **error)
+{
+    const char *sheet = user.sheet ? user.sheet : json_get_text(step, "sheet_name", NULL);
+    KnownRows known = {.header_row = user.header_row};
+    KnownRows planned = {.header_row = json_get_int(step, "header_row", 0)};
     /* The plan's own header row first; then, as rows may have moved too, the suggested one. */
-    json_t *call = header_row ? follow_at(step, template, sheet, header_row, accepted, NULL) : NULL;
-    return call ? call : follow_at(step, template, sheet, 0, accepted, error);
+    g_auto(FollowedStep) first = {0};
+    bool has_first =
+        planned.header_row && !known.header_row &&
+        follow_in(step, survey_at(template, sheet, planned, NULL), renamed, &first, NULL);
+    if (!has_first || first.gone->len) {
+        if (!follow_in(step, survey_at(template, sheet, known, error), renamed, followed, error))
+            return false;
+        if (!has_first || followed->gone->len <= first.gone->len)
+            return true;
+        followed_step_clear(followed);
+    }
+    *followed = first;
+    first = (FollowedStep){0};
+    return true;
+}
+
+void followed_step_clear(FollowedStep *followed)
+{
+    if (!followed->call)
+        return;
+    json_decref(followed->call);
+    survey_free(followed->survey);
+    g_array_unref(followed->gone);
+    g_array_unref(followed->unclaimed);
+    g_array_unref(followed->added);
+    g_array_unref(followed->accepted);
+    *followed = (FollowedStep){0};
 }

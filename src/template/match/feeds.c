@@ -50,8 +50,10 @@ char *feeds_given_value(const Feeds *feeds, int column, Value written)
 }
 
 /* Takes the rule. */
-static Proposal *proposal_of_rule(Feeds *feeds, int column, const char *field, json_t *rule)
+static Proposal *add_proposal(Feeds *feeds, int column, const char *field, json_t *rule,
+                              bool is_preview)
 {
+    char *sample = sample_of_rule(feeds->records, rule, is_preview, NULL);
     Proposal *proposal = g_new(Proposal, 1);
     *proposal = (Proposal){
         .column = column,
@@ -60,11 +62,16 @@ static Proposal *proposal_of_rule(Feeds *feeds, int column, const char *field, j
         .sure = true,
         .others = g_ptr_array_new(),
         .why = g_strdup(""),
-        .sample = sample_of_rule(feeds->records, rule, false, NULL),
+        .sample = sample ? sample : g_strdup(""),
         .open_values = g_ptr_array_new(),
     };
     g_ptr_array_add(feeds->own, proposal);
     return proposal;
+}
+
+static Proposal *proposal_of_rule(Feeds *feeds, int column, const char *field, json_t *rule)
+{
+    return add_proposal(feeds, column, field, rule, false);
 }
 
 static Proposal *proposal_for(Feeds *feeds, int column, int field)
@@ -214,6 +221,37 @@ Feeds *feeds_new(const Survey *survey, Records *records, const Remembered *remem
     return feeds;
 }
 
+/* The field that a rule reads, or else what it does to several; NULL for a constant. */
+static const char *origin_of(const json_t *rule)
+{
+    static const char *const ORIGINS[] = {"field", "lua", "text"};
+    for (size_t i = 0; i < G_N_ELEMENTS(ORIGINS); i++)
+        if (json_is_string(json_object_get(rule, ORIGINS[i])))
+            return json_get_text(rule, ORIGINS[i], NULL);
+    return NULL;
+}
+
+void feeds_follow_plan(Feeds *feeds, const json_t *mapping, const GArray *added, bool takes_sure)
+{
+    g_autofree bool *is_added = g_new0(bool, feeds->survey->column_count + 1);
+    EACH_ITEM (const int, column, added)
+        is_added[*column] = true;
+    for (int column = 1; column <= feeds->survey->column_count; column++) {
+        Feed *feed = &feeds->columns[column];
+        if (is_added[column] && takes_sure)
+            continue;
+        g_clear_pointer(&feed->plain, json_decref);
+        feed->proposal = is_added[column] ? suggestion_at(feeds->suggestion, column) : NULL;
+        feed->basis = feed->proposal ? FEED_UNSURE : FEED_NONE;
+        const json_t *rule = json_object_get(mapping, column_name(column).text);
+        if (!rule)
+            continue;
+        g_autoptr(json_t) whole = rule_long_form(rule, feeds->records);
+        feed->proposal = add_proposal(feeds, column, origin_of(whole), json_deep_copy(rule), true);
+        feed->basis = FEED_PLANNED;
+    }
+}
+
 void feeds_forget_records(Feeds *feeds)
 {
     g_clear_pointer(&feeds->suggestion, suggestion_free);
@@ -247,9 +285,15 @@ static bool choose(Feeds *feeds, int column, const FillAnswer *answer, GError **
 {
     Feed *feed = &feeds->columns[column];
     Proposal *chosen = NULL;
+    /* The plan may have a table or a rate for that very field. */
+    if (feed->basis == FEED_PLANNED && answer->kind == ANSWER_FIELD &&
+        !g_strcmp0(json_get_text(feed->proposal->rule, "field", NULL), answer->text))
+        return true;
     if (answer->kind == ANSWER_CONSTANT) {
-        chosen = proposal_of_rule(feeds, column, NULL,
-                                  json_pack("{so}", "value", json_text(answer->text)));
+        chosen =
+            proposal_of_rule(feeds, column, NULL,
+                             json_pack("{so so*}", "value", json_text(answer->text), "by_model",
+                                       answer->by_model && *answer->text ? json_true() : NULL));
     } else if (strchr(answer->text, '{') && records_find(feeds->records, answer->text) < 0) {
         g_autoptr(json_t) rule = json_pack("{so}", "text", json_text(answer->text));
         g_autofree char *sample = sample_of_rule(feeds->records, rule, false, error);
@@ -329,7 +373,7 @@ json_t *feeds_rule(const Feeds *feeds, int column, bool with_proposals)
     const Feed *feed = &feeds->columns[column];
     if (!feed->proposal || feed->proposal->doubt || feed->basis == FEED_UNSURE)
         return NULL;
-    return feed->basis == FEED_ANSWERED || with_proposals ? feed->proposal->rule : feed->plain;
+    return feed->basis >= FEED_PLANNED || with_proposals ? feed->proposal->rule : feed->plain;
 }
 
 json_t *feeds_mapping(const Feeds *feeds, bool with_proposals)

@@ -15,6 +15,7 @@ typedef enum {
     FEED_SURE,   /* Written once it is confirmed, like the next. */
     FEED_REMEMBERED,
     FEED_SAME_NAME,
+    FEED_PLANNED, /* A saved plan's rule, as it is. */
     FEED_ANSWERED,
 } FeedBasis;
 
@@ -51,6 +52,12 @@ void feeds_free(Feeds *feeds);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Feeds, feeds_free)
 /* After it, no answer can be taken. */
 void feeds_forget_records(Feeds *feeds);
+
+/*
+ * Puts a plan's mapping, by column letters, in place of all that was proposed. Only the `added`
+ * columns keep their proposals, which are unsure unless `takes_sure`.
+ */
+void feeds_follow_plan(Feeds *feeds, const json_t *mapping, const GArray *added, bool takes_sure);
 
 /* Takes an answer about this column. */
 bool feeds_answer(Feeds *feeds, int column, const FillAnswer *answer, GError **error);

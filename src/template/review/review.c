@@ -65,6 +65,37 @@ static int by_place(const void *first, const void *second)
     return a.row != b.row ? a.row - b.row : a.column - b.column;
 }
 
+void reviewed_sort_faults(ReviewedSheet *sheet)
+{
+    g_array_sort(sheet->faults, by_place);
+}
+
+char *cell_fault_value(const ReviewedSheet *sheet, const CellFault *fault)
+{
+    return fault->given ? g_strdup(fault->given)
+                        : value_to_string(sheet_value(sheet->sheet, fault->at));
+}
+
+static void list_columns(Audit *audit)
+{
+    for (int column = 1; column <= audit->survey->column_count; column++) {
+        if (!audit->has_values[column] && !audit->declared[column].written)
+            continue;
+        const Meaning *meaning = requirements_meaning(audit->requirements, column);
+        g_autofree char *code = survey_code(audit->survey, column);
+        g_autofree char *label = survey_label(audit->survey, column);
+        g_autofree char *title = survey_column_title(audit->survey, column);
+        bool is_stock = meaning_is(meaning, MEANING_STOCK) && !meaning->has_known_detail;
+        WrittenColumn written = {.column = column,
+                                 .name = g_intern_string(*code ? code : label),
+                                 .title = g_intern_string(title),
+                                 .role = meaning_is(meaning, MEANING_PRICE) ? ROLE_PRICE
+                                         : is_stock                         ? ROLE_STOCK
+                                                                            : ROLE_OTHER};
+        g_array_append_val(audit->result->columns, written);
+    }
+}
+
 static bool run_audit(Audit *audit, bool calculated, GError **error)
 {
     if (!audit_changes(audit, error))
@@ -93,7 +124,8 @@ static bool run_audit(Audit *audit, bool calculated, GError **error)
     audit_repeats(audit);
     audit_verdicts(audit);
     audit_rows(audit);
-    g_array_sort(result->faults, by_place);
+    reviewed_sort_faults(result);
+    list_columns(audit);
     return keep_going(error);
 }
 
@@ -122,7 +154,8 @@ static bool review_sheet(Review *review, Book *template, Sheet *sheet, ReviewOpt
     ReviewedSheet result = {.sheet = sheet,
                             .data_start_row = survey->data_start_row,
                             .last_row = survey->append_row - 1,
-                            .faults = g_array_new(false, false, sizeof(CellFault))};
+                            .faults = g_array_new(false, false, sizeof(CellFault)),
+                            .columns = g_array_new(false, false, sizeof(WrittenColumn))};
     g_array_append_val(review->sheets, result);
     int column_count =
         MAX(MAX(survey->sheet->column_count, sheet->column_count), survey->column_count);
@@ -287,8 +320,10 @@ void review_free(Review *review)
     if (!review)
         return;
     g_ptr_array_unref(review->findings);
-    EACH_ITEM (const ReviewedSheet, sheet, review->sheets)
+    EACH_ITEM (const ReviewedSheet, sheet, review->sheets) {
         g_array_unref(sheet->faults);
+        g_array_unref(sheet->columns);
+    }
     g_array_unref(review->sheets);
     g_string_chunk_free(review->reasons);
     g_free(review);

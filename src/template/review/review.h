@@ -21,7 +21,16 @@ typedef struct {
     const Finding *finding; /* The one that counts it: its code, severity and cause. */
     /* What is wanted there, in the template's words if it has any. It does not name the cell. */
     const char *reason;
+    const char *given; /* The source's value, where the cell does not show it; or NULL. */
 } CellFault;
+
+typedef enum { ROLE_OTHER, ROLE_PRICE, ROLE_STOCK } ColumnRole;
+
+typedef struct {
+    int column;
+    const char *name, *title; /* Interned: its code or else its label, and "D (Price)". */
+    ColumnRole role;
+} WrittenColumn;
 
 typedef struct {
     Sheet *sheet; /* The draft's. */
@@ -33,12 +42,18 @@ typedef struct {
     int key_column;       /* The one that names a product, or 0. */
     int family_column;    /* The one that a product's variants share, or 0. */
     GArray *faults;       /* CellFault, by row and then by column. `sheet` has their values. */
+    GArray *columns;      /* WrittenColumn, from left to right. */
 } ReviewedSheet;
+
+/* The value that is at fault, as text. */
+char *cell_fault_value(const ReviewedSheet *sheet, const CellFault *fault);
+/* Puts the faults in order again, after some were added. */
+void reviewed_sort_faults(ReviewedSheet *sheet);
 
 typedef struct {
     Findings *findings;
     GArray *sheets;        /* ReviewedSheet */
-    GStringChunk *reasons; /* Private. */
+    GStringChunk *reasons; /* For the faults' texts. */
 } Review;
 
 /* For a draft that template/fill.h made of this template: looks at the declared sheets. */

@@ -140,8 +140,9 @@ static void offer_to_set_aside(const Asker *asker, FillQuestion *question, const
         detail = g_strdup_printf("%d of %d row(s) then go to a to-do workbook", held, ready + held);
     }
     question_offer(question,
-                   question->kind == QUESTION_VALUE ? "Set aside all that are not in the list"
-                                                    : "Set those products aside",
+                   question->kind != QUESTION_VALUE  ? "Set those products aside"
+                   : finding->code == CODE_NEW_VALUE ? "Set aside all that are new to the plan"
+                                                     : "Set aside all that are not in the list",
                    detail, (FillAnswer){.kind = ANSWER_READY_ONLY, .subject = fault_name(finding)});
 }
 
@@ -151,7 +152,9 @@ static void offer_ways_out(const Asker *asker, FillQuestion *question, const Blo
     const Finding *finding = blocked->finding;
     if (can_set_aside(asker, blocked))
         offer_to_set_aside(asker, question, finding);
-    bool is_in_upload = finding->code != CODE_SOURCE_GAP && finding->code != CODE_SOURCE_CONFLICT;
+    bool is_in_upload = finding->code != CODE_SOURCE_GAP && finding->code != CODE_SOURCE_CONFLICT &&
+                        finding->code != CODE_NEW_VALUE && finding->code != CODE_PRICE_JUMP &&
+                        finding->code != CODE_CATALOGUE_HALVED;
     if (finding->severity == SEVERITY_WARNING)
         question_offer(question, accepting, is_in_upload ? "the marketplace may refuse it" : NULL,
                        (FillAnswer){.kind = ANSWER_ACCEPT,
@@ -215,15 +218,42 @@ static void ask_for_required(const Asker *asker, const Blocked *blocked)
     offer_ways_out(asker, question, blocked, "Leave it empty");
 }
 
+/* Without a list, the entries that the table has already are the likeliest. */
+static void offer_plain_entries(FillQuestion *question, const Feed *feed, const char *value)
+{
+    const json_t *rule = feed->proposal->rule, *table = json_object_get(rule, "table");
+    FillAnswer answer = {.kind = ANSWER_ENTRY, .subject = value, .text = ""};
+    bool has_default = json_object_get(rule, "default");
+    g_autoptr(GPtrArray) used = g_ptr_array_new();
+    EACH_MEMBER (key, entry, has_default && !question->entries->len ? table : NULL) {
+        const char *text = json_string_value(entry);
+        if (text && *text && used->len < ENTRIES_OFFERED &&
+            !g_ptr_array_find_with_equal_func(used, text, g_str_equal, NULL))
+            g_ptr_array_add(used, (char *)text);
+    }
+    offer_entries(question, used);
+    g_autofree char *fallback = json_scalar_text(json_object_get(rule, "default"));
+    question_offer(question, has_default ? "Give it the default" : "Leave those cells empty",
+                   has_default ? fallback : NULL, answer);
+    answer.text = value;
+    if (!question->entries->len)
+        question_offer(question, "Write it as it is", NULL, answer);
+}
+
 static void ask_for_entry(const Asker *asker, const Blocked *blocked, const char *value, int count,
                           Address at, const GPtrArray *shortlist)
 {
     if (can_set_aside(asker, blocked) && is_set_aside(asker->interview, blocked->column, value))
         return;
     g_autofree char *shown = value_quote(value_text(value), SAMPLE_CHARACTERS);
+    bool is_new = blocked->finding->code == CODE_NEW_VALUE;
     FillQuestion *question =
         question_add(asker->open, asker->interview, QUESTION_VALUE, blocked->column,
-                     "%s is not in its list (%d row(s)). What should stand for it?", shown, count);
+                     "%s is %s (%d row(s)). What should stand for it?", shown,
+                     is_new ? "new to the plan" : "not in its list", count);
+    const char *sure = asker->interview->replay
+                           ? planned_guess(asker->interview, blocked->column, value, &shortlist)
+                           : NULL;
     question_take_text(question, (FillAnswer){.kind = ANSWER_ENTRY, .subject = value});
     /* A list may have 100,000 entries, so the questions of one column share theirs. */
     const GPtrArray *open = asker->open;
@@ -247,9 +277,15 @@ static void ask_for_entry(const Asker *asker, const Blocked *blocked, const char
     for (guint i = 0; more && i < more->len; i++)
         if (!g_ptr_array_find_with_equal_func(offered, more->pdata[i], g_str_equal, NULL))
             g_ptr_array_add(offered, more->pdata[i]);
+    if (sure && g_ptr_array_find_with_equal_func(question->entries, sure, g_str_equal, NULL)) {
+        guint place;
+        if (g_ptr_array_find_with_equal_func(offered, sure, g_str_equal, &place))
+            g_ptr_array_remove_index(offered, place);
+        g_ptr_array_insert(offered, 0, (char *)sure);
+        question->usual = 0;
+    }
     offer_entries(question, offered);
-    question_offer(question, "Leave those cells empty", NULL,
-                   (FillAnswer){.kind = ANSWER_ENTRY, .subject = value, .text = ""});
+    offer_plain_entries(question, field_feed(asker->interview, blocked->column), value);
     bool has_others = (guint)count < blocked->cells->len;
     if (has_others && asker->interview->is_answerable && can_set_aside(asker, blocked))
         question_offer(question, "Set aside the products with this value", NULL,
@@ -296,35 +332,55 @@ static const char *before_table(const Feed *feed, const char *text)
     return text;
 }
 
-/* For a list that depends on the row, or an entry that was remembered from another list. */
+/* The items of a cell that has several, or else the whole value. */
+static char **split_fault(const Asker *asker, const CellFault *fault, const Feed *feed)
+{
+    const json_t *rule = feed->proposal->rule;
+    bool has_items = json_object_get(rule, "separator") ||
+                     (json_object_get(rule, "split") && !json_object_get(rule, "item"));
+    const char *separator = json_get_text(rule, "separator", ", ");
+    g_autofree char *text = cell_fault_value(asker->reviewed, fault);
+    return g_strsplit(text, *separator ? separator : ", ", has_items && !fault->given ? -1 : 1);
+}
+
+/* For a list that depends on the row, an entry that was remembered from another list, or a plan. */
 static bool ask_for_cell_values(const Asker *asker, const Blocked *blocked, const Feed *feed)
 {
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(CellValue));
-    const char *key;
-    json_t *entry;
-    json_object_foreach (feed->answered_entries, key, entry) {
+    EACH_MEMBER (key, entry, feed->answered_entries) {
         g_hash_table_insert(places, g_utf8_casefold(key, -1), NULL);
         g_hash_table_insert(places, g_utf8_casefold(json_string_value(entry), -1), NULL);
     }
     g_hash_table_insert(
         places, g_utf8_casefold(json_get_text(feed->proposal->rule, "if_empty", ""), -1), NULL);
-    EACH_ITEM (const Address, at, blocked->cells) {
-        g_autofree char *text = value_to_string(value_at(asker, *at)),
-                        *folded = g_utf8_casefold(text, -1);
-        void *place;
-        if (g_hash_table_lookup_extended(places, folded, NULL, &place)) {
-            if (place)
-                g_array_index(values, CellValue, GPOINTER_TO_UINT(place) - 1).count++;
-        } else if (values->len < MOST_VALUES_ASKED) {
-            CellValue value = {.text = g_steal_pointer(&text), .first = *at, .count = 1};
-            g_array_append_val(values, value);
-            g_hash_table_insert(places, g_steal_pointer(&folded), GUINT_TO_POINTER(values->len));
+    EACH_ITEM (const CellFault, fault, asker->reviewed->faults) {
+        if (!finding_is_like(blocked->finding, fault->finding))
+            continue;
+        g_auto(GStrv) items = split_fault(asker, fault, feed);
+        const Choices *list = g_strv_length(items) > 1 ? list_at(asker, fault->at) : NULL;
+        for (char **item = items; *item; item++) {
+            if (list && choices_find(list, value_text(*item)))
+                continue;
+            g_autofree char *folded = g_utf8_casefold(*item, -1);
+            void *place;
+            if (g_hash_table_lookup_extended(places, folded, NULL, &place)) {
+                if (place)
+                    g_array_index(values, CellValue, GPOINTER_TO_UINT(place) - 1).count++;
+            } else if (values->len < MOST_VALUES_ASKED) {
+                bool is_accepted = planned_accepts_value(asker->interview, fault->finding, *item);
+                CellValue value = {.first = fault->at, .count = 1};
+                value.text = is_accepted ? NULL : g_strdup(*item);
+                g_array_append_vals(values, &value, is_accepted ? 0 : 1);
+                g_hash_table_insert(places, g_steal_pointer(&folded),
+                                    GUINT_TO_POINTER(is_accepted ? 0 : values->len));
+            }
         }
     }
+    bool is_new = blocked->finding->code == CODE_NEW_VALUE;
     EACH_ITEM (const CellValue, value, values) {
-        ask_for_entry(asker, blocked, before_table(feed, value->text), value->count, value->first,
-                      NULL);
+        ask_for_entry(asker, blocked, is_new ? value->text : before_table(feed, value->text),
+                      value->count, value->first, NULL);
         g_free(value->text);
     }
     return values->len > 0;
@@ -362,6 +418,7 @@ static void ask_about_finding(const Asker *asker, const Blocked *blocked)
     /* Prices outside the template's range are often in a currency that neither file names. */
     bool is_usual = asker->reviewed && (int)blocked->cells->len * 2 > asker->reviewed->rows;
     if (feed && is_usual && finding->code != CODE_INVALID_VALUE &&
+        finding->code != CODE_PRICE_JUMP &&
         meaning_is(requirements_meaning(asker->interview->requirements, blocked->column),
                    MEANING_PRICE))
         question_take_text(question, (FillAnswer){.kind = ANSWER_RATE});
@@ -375,7 +432,8 @@ static void ask_about_finding(const Asker *asker, const Blocked *blocked)
         offer_short_list(question);
     }
     bool may_go = blocked->column && interview_feeds_column(asker->interview, blocked->column) &&
-                  !interview_requires(asker->interview, blocked->column);
+                  !interview_requires(asker->interview, blocked->column) &&
+                  finding->code != CODE_PRICE_JUMP;
     offer_ways_out(asker, question, blocked, "Store it as it is");
     if (may_go)
         question_offer(question, "Leave the whole column empty", NULL,
@@ -410,16 +468,27 @@ static void ask_about_blocker(const Asker *asker, const Finding *finding)
 
     if (g_ptr_array_find(asker->set_aside, finding, NULL))
         return;
-    const Feed *feed = has_cells && finding->code == CODE_NOT_IN_LIST
-                           ? field_feed(interview, blocked.column)
-                           : NULL;
-    if (is_gap)
+    const Feed *feed =
+        has_cells && (finding->code == CODE_NOT_IN_LIST || finding->code == CODE_NEW_VALUE)
+            ? field_feed(interview, blocked.column)
+            : NULL;
+    if (is_gap && finding->code != CODE_NEW_VALUE)
         ask_for_required(asker, &blocked);
     else if (finding->code == CODE_DEFAULT_LEFT && blocked.column)
         ask_about_default(asker, &blocked);
     else if (!feed || !(ask_for_open_values(asker, &blocked, feed) ||
                         ask_for_cell_values(asker, &blocked, feed)))
         ask_about_finding(asker, &blocked);
+}
+
+/* Answers are about the first sheet, so a plan's further sheets can only be let through. */
+static void ask_about_other_sheet(const Asker *asker, const Finding *finding)
+{
+    FillQuestion *question = question_add(asker->open, asker->interview, QUESTION_FINDING, 0,
+                                          "In sheet '%s': %s", finding->sheet, finding->message);
+    int column = acceptance_of(finding, NULL).column;
+    question->column_key = column ? g_strdup(column_name(column).text) : NULL;
+    offer_ways_out(asker, question, &(Blocked){.finding = finding}, "Store it as it is");
 }
 
 static void find_set_aside(const Asker *asker)
@@ -450,7 +519,10 @@ void ask_about_blockers(const Interview *interview, GPtrArray *open)
 {
     const FreshDraft *fresh = interview->context->fresh_draft;
     const GArray *sheets = fresh->review->sheets;
-    const ReviewedSheet *reviewed = sheets->len ? &g_array_index(sheets, ReviewedSheet, 0) : NULL;
+    const ReviewedSheet *reviewed = NULL;
+    EACH_ITEM (const ReviewedSheet, sheet, sheets)
+        if (!reviewed || g_str_equal(sheet->sheet->name, interview->survey->sheet->name))
+            reviewed = sheet;
     g_autoptr(Rules) rules = reviewed && interview->blockers->len
                                  ? rules_new(reviewed->sheet, reviewed->data_start_row)
                                  : NULL;
@@ -468,9 +540,13 @@ void ask_about_blockers(const Interview *interview, GPtrArray *open)
         bool is_repeat = false;
         for (guint earlier = 0; earlier < i && finding_is_gap(finding); earlier++)
             is_repeat |= finding_is_like(finding, interview->blockers->pdata[earlier]);
-        if (!is_repeat && !is_asked(open, acceptance_of(finding, NULL).column))
+        if (sheets->len > 1 && finding->sheet &&
+            !g_str_equal(finding->sheet, reviewed->sheet->name))
+            ask_about_other_sheet(&asker, finding);
+        else if (!is_repeat && !is_asked(open, acceptance_of(finding, NULL).column))
             ask_about_blocker(&asker, finding);
     }
+    planned_introduce(interview, found);
     order_questions(interview, reviewed, found);
     g_ptr_array_extend(open, found, NULL, NULL);
 }

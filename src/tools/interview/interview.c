@@ -17,6 +17,7 @@ static void source_clear(void *data)
 {
     InterviewSource *source = data;
     feeds_free(source->feeds);
+    mapped_free(source->gathered);
     records_free(source->records);
 }
 
@@ -55,6 +56,8 @@ static bool take_answer(Interview *interview, const FillAnswer *answer, bool is_
         return answer_column(interview, answer, is_new, error);
     if (answer->column && !survey_find_column(interview->survey, answer->column, error))
         return false;
+    if (answer_renames(answer) && !interview->replay)
+        return fail(error, FAIL_USAGE, "only a plan knows fields and columns by earlier names");
     if (answer->kind == ANSWER_ACCEPT)
         return acceptance_code(answer->text, &code, error);
     if (answer->kind == ANSWER_CONFIRM)
@@ -91,6 +94,8 @@ static bool open_sources(Interview *interview, GError **error)
                                 answer->kind == ANSWER_DECIMAL ? "decimal" : "date_order",
                                 json_text(answer->text));
     g_array_set_size(interview->sources, 0);
+    if (interview->replay)
+        return planned_open_sources(interview, error);
     for (guint i = 0; i < job->sources->len; i++) {
         InterviewSource source = {.name = job->sources->pdata[i]};
         source.records = job_open_source(interview->context, source.name, error);
@@ -122,6 +127,19 @@ static bool load(Interview *interview, GError **error)
     return true;
 }
 
+/* The same after an answer that may change how a plan fits, or without one. */
+static bool reload(Interview *interview, GError **error)
+{
+    Replay *replay =
+        interview->replay ? replay_new(interview->context, interview->template, error) : NULL;
+    if (interview->replay && !replay)
+        return false;
+    g_array_set_size(interview->sources, 0);
+    replay_free(interview->replay);
+    interview->replay = replay;
+    return load(interview, error);
+}
+
 Interview *interview_new(ToolContext *context, GError **error)
 {
     g_autoptr(Interview) interview = g_new(Interview, 1);
@@ -138,8 +156,11 @@ Interview *interview_new(ToolContext *context, GError **error)
     };
     g_array_set_clear_func(interview->sources, source_clear);
     interview->template = job_open_template(context, error);
-    if (interview->template)
-        interview->survey = tool_survey(context, interview->template, NULL, error);
+    if (!interview->template ||
+        (job->replay && !(interview->replay = replay_new(context, interview->template, error))))
+        return NULL;
+    const json_t *first = interview->replay ? replay_step(interview->replay, 0)->call : NULL;
+    interview->survey = tool_survey(context, interview->template, first, error);
     if (!interview->survey)
         return NULL;
     if (!interview->survey->column_count) {
@@ -162,6 +183,7 @@ void interview_free(Interview *interview)
     interview->job->source_options = interview->own_source_options;
     json_decref(interview->source_options);
     g_array_unref(interview->sources);
+    replay_free(interview->replay);
     g_ptr_array_unref(interview->history);
     g_clear_pointer(&interview->remembered, g_ptr_array_unref);
     g_clear_pointer(&interview->requirements, requirements_free);
@@ -216,10 +238,13 @@ bool interview_answer(Interview *interview, FillAnswer answer, GError **error)
         g_clear_pointer(&interview->blockers, g_ptr_array_unref);
     if (answer.kind == ANSWER_RULE || answer.kind == ANSWER_EXPAND)
         g_clear_pointer(&interview->drafted_calls, json_decref);
-    if (!changes_reading(&answer) || load(interview, error))
+    bool refits = interview->replay &&
+                  (answer_renames(&answer) ||
+                   (answer_chooses_origin(&answer) && !replay_is_whole(interview->replay)));
+    if (!(changes_reading(&answer) || refits) || reload(interview, error))
         return true;
     restore(interview);
-    load(interview, NULL);
+    reload(interview, NULL);
     return false;
 }
 
@@ -228,7 +253,7 @@ bool interview_go_back(Interview *interview, GError **error)
     if (!interview->history->len)
         return fail(error, FAIL_USAGE, "nothing has been answered yet");
     restore(interview);
-    return load(interview, error);
+    return reload(interview, error);
 }
 
 const Feeds *interview_feeds(const Interview *interview, int source)
@@ -236,6 +261,11 @@ const Feeds *interview_feeds(const Interview *interview, int source)
     return (guint)source < interview->sources->len
                ? interview_source_feeds(interview, (guint)source)
                : NULL;
+}
+
+const char *interview_source_name(const Interview *interview, int source)
+{
+    return g_array_index(interview->sources, InterviewSource, source).name;
 }
 
 const Job *interview_job(const Interview *interview)
@@ -288,6 +318,8 @@ static bool refuse_unmatched(const InterviewSource *source, GError **error)
 
 static json_t *plan_calls(const Interview *interview, bool with_proposals, GError **error)
 {
+    if (interview->replay)
+        return planned_calls(interview, with_proposals, error);
     g_autoptr(json_t) calls = json_array();
     const Survey *survey = interview->survey;
     EACH_ITEM (const InterviewSource, source, interview->sources) {
@@ -312,6 +344,7 @@ static Records *records_for_draft(const Interview *interview, InterviewSource *s
     if (interview->is_answerable)
         return records_share(source->records);
     feeds_forget_records(source->feeds);
+    g_clear_pointer(&source->gathered, mapped_free);
     return g_steal_pointer(&source->records);
 }
 
@@ -323,11 +356,17 @@ static bool write_draft(Interview *interview, bool with_proposals, GError **erro
     g_clear_pointer(&interview->blockers, g_ptr_array_unref);
     g_clear_pointer(&interview->drafted_calls, json_decref);
     g_clear_pointer(&interview->draft, g_free);
-    for (guint i = 0; i < interview->sources->len; i++) {
+    for (guint i = 0, next = 0; i < json_array_size(calls); i++) {
         g_autoptr(json_t) call = json_deep_copy(json_array_get(calls, i));
-        FillExtras extras = {.opened = records_for_draft(
-                                 interview, &g_array_index(interview->sources, InterviewSource, i)),
-                             .has_answers = true};
+        InterviewSource *source = next < interview->sources->len
+                                      ? &g_array_index(interview->sources, InterviewSource, next)
+                                      : NULL;
+        /* A plan's steps for further sheets read their own sources. */
+        FillExtras extras = {.has_answers = true};
+        if (source && (!source->step || source->step == replay_step(interview->replay, i))) {
+            extras.opened = records_for_draft(interview, source);
+            next++;
+        }
         if (!fill_next_draft(interview->context, &interview->draft, call, extras, error))
             return false;
     }
@@ -340,7 +379,8 @@ bool interview_draft(Interview *interview, bool with_proposals, GError **error)
     /* To see what else is open, it supposes an answer about the rows that are there. */
     UserChoices *choices = &interview->job->choices;
     Existing chosen = choices->existing;
-    if (!chosen && !interview->job->key && interview->survey->occupied->len)
+    if (!chosen && !interview->job->key && interview->survey->occupied->len &&
+        !planned_settles_existing(interview))
         choices->existing =
             interview_usual_existing(interview) == EXISTING_KEEP ? EXISTING_KEEP : EXISTING_REPLACE;
     interview->entry_column = 0;
@@ -373,7 +413,8 @@ GPtrArray *interview_questions(Interview *interview, QuestionExtent extent, GErr
 {
     g_autoptr(GPtrArray) open = questions_new();
     ask_about_mapping(interview, open);
-    if (extent == QUESTIONS_NEXT && open->len)
+    bool lacks_something = interview->replay && !replay_is_whole(interview->replay);
+    if ((extent == QUESTIONS_NEXT && open->len) || lacks_something)
         return g_steal_pointer(&open);
     GPtrArray *values = extent == QUESTIONS_NEXT ? further_values(interview) : NULL;
     if (values)
@@ -443,8 +484,11 @@ bool interview_store(Interview *interview, GError **error)
     if (!interview_draft(interview, interview_source_feeds(interview, 0)->confirmed, error))
         return false;
     g_ptr_array_set_size(interview->job->remarks, 0);
-    EACH_ITEM (const InterviewSource, source, interview->sources)
-        remark_on_source(interview, source);
+    if (interview->replay)
+        planned_note_undecided(interview);
+    else
+        EACH_ITEM (const InterviewSource, source, interview->sources)
+            remark_on_source(interview, source);
     if (!store_or_refuse(interview->context, interview->draft, error)) {
         /* Holding products back has put other drafts in this one's place. */
         g_clear_pointer(&interview->drafted_calls, json_decref);
@@ -534,11 +578,27 @@ static bool store_answered(Interview *interview, const Answerer *answerer, const
     return false;
 }
 
+/* In a replay, confirming the sure proposals covers the entries for new values. */
+static void take_sure_entries(Interview *interview)
+{
+    for (bool has_taken = true; has_taken;) {
+        has_taken = false;
+        g_autoptr(GPtrArray) open = interview_questions(interview, QUESTIONS_ALL, NULL);
+        EACH (const FillQuestion, question, open)
+            if (question->kind == QUESTION_VALUE && question->usual >= 0)
+                has_taken |= interview_answer(
+                    interview,
+                    g_array_index(question->choices, QuestionChoice, question->usual).answer, NULL);
+    }
+}
+
 bool interview_run(ToolContext *context, const Answerer *answerer, GError **error)
 {
     g_autoptr(Interview) interview = interview_new(context, error);
     if (!interview)
         return false;
+    if (interview->replay && answers_have(interview->job->answers, ANSWER_CONFIRM))
+        take_sure_entries(interview);
     if (answerer->begin && !answerer->begin(answerer->data, interview))
         return fail(error, FAIL_REFUSED, "nothing was stored");
     if (!answerer->answer)

@@ -14,6 +14,8 @@
 
 /* In the order in which they are asked, with the answers that settle each. */
 typedef enum {
+    /* What a plan needs is gone: ANSWER_RENAMED_FIELD or ANSWER_RENAMED_COLUMN. */
+    QUESTION_RENAMED,
     QUESTION_EXISTING,  /* The sheet already has rows: ANSWER_EXISTING or ANSWER_KEY. */
     QUESTION_PROPOSALS, /* Are interview_feeds right? ANSWER_CONFIRM, after any corrections. */
     QUESTION_FIELD,     /* An unsure column: ANSWER_FIELD or ANSWER_CONSTANT. */
@@ -54,7 +56,8 @@ typedef struct {
 
 typedef struct Interview Interview;
 
-/* For the context's fill job, with the answers that the job already has. */
+/* For the context's fill job, with the answers that the job already has. With a plan to replay
+ * it starts from that, and asks only about what is new. */
 Interview *interview_new(ToolContext *context, GError **error);
 void interview_free(Interview *interview);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Interview, interview_free)
@@ -75,6 +78,10 @@ bool interview_store(Interview *interview, GError **error);
 
 /* What feeds each column so far, from one of the job's sources; NULL past the last. */
 const Feeds *interview_feeds(const Interview *interview, int source);
+/* That source's name. A plan may read one source twice, and joins others to it. */
+const char *interview_source_name(const Interview *interview, int source);
+/* How the last draft differs from the plan's last run, as comparison_to_json has it; or NULL. */
+json_t *interview_changes(const Interview *interview);
 /* Its `answers` are all that were given, by flags or here. */
 const Job *interview_job(const Interview *interview);
 /* As a question's `column_key`. */

@@ -58,8 +58,9 @@ static bool ask_about_source(const Interview *interview, const Feeds *feeds, int
 {
     const json_t *rule = feeds_rule(feeds, column, true);
     const char *name = rule ? feeds->columns[column].proposal->field : NULL;
-    if (!name || !feeds->records || json_object_get(rule, "item") ||
-        json_object_get(rule, "separator") || !takes_one_option(interview, column))
+    if (!name || !feeds->records || feeds->columns[column].basis == FEED_PLANNED ||
+        json_object_get(rule, "item") || json_object_get(rule, "separator") ||
+        !takes_one_option(interview, column))
         return false;
     int field = records_find(feeds->records, name);
     if (field < 0 || is_settled(interview, feeds->records, field))

@@ -184,7 +184,8 @@ static void ask_about_existing(const Interview *interview, GPtrArray *open)
 {
     const Survey *survey = interview->survey;
     const GArray *occupied = survey->occupied;
-    if (!occupied->len || interview->job->choices.existing || interview->job->key)
+    if (!occupied->len || interview->job->choices.existing || interview->job->key ||
+        planned_settles_existing(interview))
         return;
     Existing usual = interview_usual_existing(interview);
     FillQuestion *question =
@@ -357,11 +358,14 @@ static void ask_about_column(const Interview *interview, int column, GPtrArray *
 
 void ask_about_mapping(const Interview *interview, GPtrArray *open)
 {
+    if (ask_about_gone(interview, open))
+        return;
     ask_about_existing(interview, open);
     ask_about_proposals(interview, open);
     for (int column = 1; column <= interview->survey->column_count; column++)
         if (!ask_about_items(interview, column, open))
             ask_about_column(interview, column, open);
+    planned_introduce(interview, open);
 }
 
 static bool ask_about_reading(const Interview *interview, const InterviewSource *source, int column,
@@ -416,7 +420,7 @@ const char *question_kind_name(QuestionKind kind)
         [QUESTION_UNIT] = "unit",         [QUESTION_READING] = "reading",
         [QUESTION_REQUIRED] = "required", [QUESTION_VALUE] = "value",
         [QUESTION_DEFAULT] = "default",   [QUESTION_FINDING] = "finding",
-        [QUESTION_ITEMS] = "items",
+        [QUESTION_ITEMS] = "items",       [QUESTION_RENAMED] = "renamed",
     };
     return kinds[kind];
 }

@@ -2,20 +2,25 @@
 #pragma once
 
 #include "template/choices.h"
+#include "template/mapping/mapping.h"
 #include "template/review/review.h"
 #include "template/survey/requirements.h"
 #include "tools/interview/interview.h"
+#include "tools/replay.h"
 
 typedef struct {
     const char *name;
     Records *records; /* NULL once a draft has taken them. */
     Feeds *feeds;
+    const FollowedStep *step; /* In a replay, like the next. */
+    Mapped *gathered;         /* Holds the feeds' records after a join or an expansion; or NULL. */
 } InterviewSource;
 
 struct Interview {
     ToolContext *context;
     Job *job;
     Book *template;
+    Replay *replay; /* NULL without a plan. Only its first sheet has `sources`. */
     Survey *survey;
     Requirements *requirements;
     Remembered *remembered;
@@ -48,6 +53,22 @@ bool interview_requires(const Interview *interview, int column);
 /* Whether any source feeds it, counting the sure proposals. */
 bool interview_feeds_column(const Interview *interview, int column);
 
+/* In a replay. */
+
+bool planned_open_sources(Interview *interview, GError **error);
+/* The plan's steps, with the answers so far. */
+json_t *planned_calls(const Interview *interview, bool with_proposals, GError **error);
+/* Whether there is a plan, and it leaves no doubt about the rows that the sheet holds. */
+bool planned_settles_existing(const Interview *interview);
+/* Says of the questions about a column that the template has gained that it is new. */
+void planned_introduce(const Interview *interview, GPtrArray *open);
+bool planned_accepts_value(const Interview *interview, const Finding *finding, const char *value);
+/* The entry that the matcher is sure of for this value; else NULL, and perhaps its shortlist. */
+const char *planned_guess(const Interview *interview, int column, const char *value,
+                          const GPtrArray **shortlist);
+/* Before the store: remarks on the new columns, and keeps the unanswered ones new. */
+void planned_note_undecided(Interview *interview);
+
 /* Building questions. Each adds its own to `open`. */
 
 FillQuestion *question_add(GPtrArray *open, const Interview *interview, QuestionKind kind,
@@ -61,6 +82,8 @@ void question_take_text(FillQuestion *question, FillAnswer answer);
  */
 void question_offer_fields(FillQuestion *question, const Feeds *feeds, const Choices *list);
 
+/* The fields and columns that a plan needs and does not find. False if there are none. */
+bool ask_about_gone(const Interview *interview, GPtrArray *open);
 /* What is open in the mapping itself. */
 void ask_about_mapping(const Interview *interview, GPtrArray *open);
 /* Whether the options that the column's field lists are variants. False if there is no doubt. */

@@ -1,0 +1,244 @@
+#include "agent/replay_answers.h"
+
+#include "base/text.h"
+#include "infer/meaning.h"
+
+enum {
+    MOST_IN_BATCH = 25,
+    LONGEST_WHOLE_LIST = 200, /* Of a longer one, the model sees the entries nearest the value. */
+    NEAREST_SHOWN = 20,
+    EXAMPLES_SHOWN = 8,
+    TEXT_CHARACTERS = 200,
+};
+
+static const char UNKNOWN[] = "unknown";
+
+typedef struct {
+    const LateModel *late;
+    const Answerer *person;
+    ToolContext *context;
+    Guide guide;
+    GHashTable *asked; /* The model gets each question once. */
+} Replaying;
+
+/* Such values are the seller's to give, even through a table. */
+static bool takes_facts(const Interview *interview, int column)
+{
+    g_autofree char *label = survey_label(interview_feeds(interview, 0)->survey, column);
+    MeaningKind kind = meaning_of_name(label).kind;
+    return kind == MEANING_SKU || kind == MEANING_ID || kind == MEANING_BARCODE ||
+           kind == MEANING_PRICE || kind == MEANING_STOCK || meaning_is_measure(kind);
+}
+
+static bool names_something(const QuestionChoice *choice)
+{
+    return (choice->answer.kind == ANSWER_FIELD || answer_renames(&choice->answer)) &&
+           *choice->answer.text;
+}
+
+static bool suits_model(const Interview *interview, const FillQuestion *question)
+{
+    if (question->kind == QUESTION_VALUE)
+        return !takes_facts(interview, question->column);
+    bool is_about_origin = question->kind == QUESTION_RENAMED || question->kind == QUESTION_FIELD ||
+                           question->kind == QUESTION_REQUIRED;
+    EACH_ITEM (const QuestionChoice, choice, is_about_origin ? question->choices : NULL)
+        if (names_something(choice))
+            return true;
+    return false;
+}
+
+/* The values of one column, since its answers may change the next one's list; or other questions.
+ */
+static GPtrArray *next_batch(Replaying *replaying, const Interview *interview,
+                             const GPtrArray *open)
+{
+    GPtrArray *batch = g_ptr_array_new();
+    EACH (FillQuestion, question, open) {
+        const FillQuestion *first = batch->len ? batch->pdata[0] : question;
+        bool belongs = question->kind == first->kind &&
+                       (question->kind != QUESTION_VALUE || question->column == first->column);
+        if (belongs && batch->len < MOST_IN_BATCH && suits_model(interview, question) &&
+            g_hash_table_add(replaying->asked,
+                             g_strdup_printf("%d %s", question->column, question->text)))
+            g_ptr_array_add(batch, question);
+    }
+    return batch;
+}
+
+/* What the model may answer, borrowed; NULL for any text. */
+static GPtrArray *options_of(const FillQuestion *question)
+{
+    bool is_value = question->kind == QUESTION_VALUE;
+    if (is_value && !question->entries->len)
+        return NULL;
+    GPtrArray *options =
+        is_value && question->entries->len > LONGEST_WHOLE_LIST
+            ? question_search(question->entries, question->typed.subject, NEAREST_SHOWN)
+            : g_ptr_array_new();
+    if (is_value && question->entries->len <= LONGEST_WHOLE_LIST)
+        g_ptr_array_extend(options, question->entries, NULL, NULL);
+    EACH_ITEM (const QuestionChoice, choice, question->choices) {
+        const char *text = choice->answer.text;
+        bool is_option =
+            is_value ? choice->answer.kind == ANSWER_ENTRY && *text : names_something(choice);
+        if (is_option && !g_ptr_array_find_with_equal_func(options, text, g_str_equal, NULL))
+            g_ptr_array_add(options, (char *)text);
+    }
+    return options;
+}
+
+static void append_short(GString *out, const char *before, const char *text)
+{
+    g_autofree char *cut = text_excerpt(text ? text : "", TEXT_CHARACTERS);
+    if (*cut)
+        g_string_append_printf(out, "%s%s", before, cut);
+}
+
+static void append_column(GString *out, const Interview *interview, const FillQuestion *question)
+{
+    append_short(out, "\nColumn ", question->title);
+    append_short(out, ", of which the template says: ", question->help);
+    const json_t *rule =
+        feeds_rule(interview_feeds(interview, question->source), question->column, true);
+    int shown = 0;
+    EACH_MEMBER (value, entry, json_object_get(rule, "table")) {
+        if (!json_string_length(entry) || shown++ >= EXAMPLES_SHOWN)
+            continue;
+        append_short(out, shown == 1 ? "\nEarlier answers: " : "; ", value);
+        append_short(out, " -> ", json_string_value(entry));
+    }
+}
+
+static char *describe_options(const FillQuestion *question, const GPtrArray *options)
+{
+    GString *out = g_string_new(NULL);
+    EACH (const char, option, question->kind == QUESTION_VALUE ? options : NULL)
+        append_short(out, out->len ? " | " : "\nChoose from: ", option);
+    EACH_ITEM (const QuestionChoice, choice, question->choices) {
+        if (!names_something(choice))
+            continue;
+        append_short(out, "\n- ", choice->answer.text);
+        append_short(out, ": ", choice->detail ? choice->detail : choice->label);
+    }
+    return g_string_free(out, false);
+}
+
+static json_t *put_batch(Replaying *replaying, const Interview *interview, const GPtrArray *batch)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text,
+                    "A saved fill has met something new. Answer each numbered question, or say "
+                    "\"%s\" if no answer is plainly right.\n",
+                    UNKNOWN);
+    json_t *properties = json_object();
+    g_autofree char *listed = NULL;
+    for (guint i = 0; i < batch->len; i++) {
+        const FillQuestion *question = batch->pdata[i];
+        if (question->column && (!i || question->kind != QUESTION_VALUE))
+            append_column(text, interview, question);
+        g_string_append_printf(text, "\n%u. %s", i + 1, question->text);
+        g_autoptr(GPtrArray) options = options_of(question);
+        g_autofree char *before = listed;
+        listed = describe_options(question, options);
+        g_string_append(text,
+                        !*listed || g_strcmp0(listed, before) ? listed : " The same choices.");
+        if (options)
+            g_ptr_array_add(options, (char *)UNKNOWN);
+        g_autofree char *key = g_strdup_printf("answer_%u", i + 1);
+        json_object_set_new(properties, key,
+                            options ? guide_one_of(options) : json_pack("{ss}", "type", "string"));
+    }
+    return guide_ask(&replaying->guide, text->str, properties);
+}
+
+static void take_reply(Replaying *replaying, Interview *interview, const FillQuestion *question,
+                       const char *said)
+{
+    g_autoptr(GPtrArray) options = options_of(question);
+    if (!*said || text_equal_nocase(said, UNKNOWN) ||
+        (options && !g_ptr_array_find_with_equal_func(options, said, g_str_equal, NULL)))
+        return;
+    bool is_typed = question->kind == QUESTION_VALUE || question->kind == QUESTION_RENAMED;
+    FillAnswer answer = is_typed
+                            ? question->typed
+                            : (FillAnswer){.kind = ANSWER_FIELD, .column = question->column_key};
+    answer.text = said;
+    answer.by_model = true;
+    if (interview_answer(interview, answer, NULL))
+        listener_notice(replaying->guide.model->listener, "the model chose '%s' for %s%s%s%s%s",
+                        said, answer.subject ? "'" : "", answer.subject ? answer.subject : "",
+                        !answer.subject   ? ""
+                        : question->title ? "' in "
+                                          : "'",
+                        question->title ? "column " : "", question->title ? question->title : "");
+}
+
+/* False when the model has nothing more to do. */
+static bool answer_some(Replaying *replaying, Interview *interview)
+{
+    g_autoptr(GPtrArray) open = interview_questions(interview, QUESTIONS_ALL, NULL);
+    g_autoptr(GPtrArray) batch = next_batch(replaying, interview, open);
+    if (!batch->len)
+        return false;
+    Guide *guide = &replaying->guide;
+    bool is_guided;
+    guide->model = replaying->late->open(replaying->late->data, &is_guided, &guide->error);
+    if (!guide->model)
+        return false;
+    g_autoptr(json_t) reply = put_batch(replaying, interview, batch);
+    for (guint i = 0; i < batch->len; i++) {
+        g_autofree char *key = g_strdup_printf("answer_%u", i + 1);
+        take_reply(replaying, interview, batch->pdata[i], json_get_text(reply, key, ""));
+    }
+    return !guide->error;
+}
+
+/* Without the model the job may still end well: a person can answer, or nothing is needed. */
+static bool let_model_answer(void *data, Interview *interview)
+{
+    Replaying *replaying = data;
+    while (answer_some(replaying, interview))
+        continue;
+    const GError *failure = replaying->guide.error;
+    const ToolContext *context = replaying->context;
+    if (!failure)
+        return true;
+    g_autofree char *notice = g_strdup_printf("the model did not answer: %s", failure->message);
+    context->progress(context->callback_data, notice);
+    return failure->code != FAIL_CANCELLED;
+}
+
+static bool let_person_answer(void *data, Interview *interview, const GPtrArray *open)
+{
+    const Answerer *person = ((Replaying *)data)->person;
+    return person->answer(person->data, interview, open);
+}
+
+static void leave_to_person(void *data, const Interview *interview, const GPtrArray *open)
+{
+    const Answerer *person = ((Replaying *)data)->person;
+    if (person->leave)
+        person->leave(person->data, interview, open);
+}
+
+bool replay_run(const LateModel *late, ToolContext *context, const Answerer *person, GError **error)
+{
+    g_autoptr(GHashTable) asked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Replaying replaying = {.late = late,
+                           .person = person,
+                           .context = context,
+                           .guide = {.spending = late->spending},
+                           .asked = asked};
+    Answerer answerer = {.begin = let_model_answer,
+                         .answer = person->answer ? let_person_answer : NULL,
+                         .leave = leave_to_person,
+                         .data = &replaying};
+    g_autoptr(GError) cause = NULL;
+    bool stored = interview_run(context, &answerer, &cause);
+    g_autoptr(GError) failure = replaying.guide.error;
+    if (!stored)
+        g_propagate_error(error, failure && cause->code == FAIL_REFUSED ? g_steal_pointer(&failure)
+                                                                        : g_steal_pointer(&cause));
+    return stored;
+}

@@ -1,0 +1,48 @@
+/* What a stored fill said of each product, in brief, and how one such list differs from another. */
+#pragma once
+
+#include "template/review/review.h"
+
+typedef struct Catalogue Catalogue;
+
+/* `rows` are the sheet's rows that hold the products, as ints. NULL if no column names a product.
+ */
+Catalogue *catalogue_of_sheet(const ReviewedSheet *sheet, const GArray *rows);
+/* As a plan keeps it: compressed, about 12 bytes a product. */
+json_t *catalogue_to_json(const Catalogue *catalogue);
+Catalogue *catalogue_from_json(const json_t *json, GError **error);
+void catalogue_free(Catalogue *catalogue);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalogue, catalogue_free)
+
+/*
+ * What holds once only the `stored` part of `whole` has been stored. Each other product stays as
+ * `last` has it, so that its change is still one next time. `last` and `stored` may be NULL.
+ */
+Catalogue *catalogue_after(const Catalogue *last, const Catalogue *whole, const Catalogue *stored);
+
+typedef enum {
+    PRODUCT_ADDED,
+    PRODUCT_GONE,
+    PRODUCT_PRICE,
+    PRODUCT_STOCK,
+    PRODUCT_OTHER, /* It differs in a cell that is neither a price nor stock. */
+    PRODUCT_CHANGE_KINDS,
+} ProductChangeKind;
+
+typedef struct {
+    ProductChangeKind kind;
+    const char *key;
+    Address at;                          /* Its row is 0 for a product that is gone. */
+    const char *column, *before, *after; /* For a price or stock. */
+} ProductChange;
+
+/* It borrows its texts from the two catalogues. */
+typedef struct {
+    const char *since; /* When the earlier one was stored, as ISO 8601. */
+    int before, now;   /* Products, like the next. */
+    int counts[PRODUCT_CHANGE_KINDS];
+    GArray *list; /* ProductChange, in the order of the rows; then those that are gone. */
+} CatalogueChanges;
+
+CatalogueChanges catalogue_compare(const Catalogue *last, const Catalogue *now);
+void catalogue_changes_clear(CatalogueChanges *changes);

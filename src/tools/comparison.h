@@ -1,0 +1,25 @@
+/* A draft beside the last run of its plan. */
+#pragma once
+
+#include "tools/draft.h"
+
+typedef struct Comparison Comparison;
+
+/*
+ * Sets the draft's `comparison`, and adds to its review what only a plan can tell: prices that
+ * jumped, a catalogue that halved, and the cells with new values. `notes` are those of its fills.
+ * A draft that is only a part of the catalogue is not compared.
+ */
+bool comparison_make(const ToolContext *context, FreshDraft *draft, const DraftNotes *notes,
+                     bool is_part, GError **error);
+void comparison_free(Comparison *comparison);
+
+/* Whether there was a last run, and a column that tells products apart. */
+bool comparison_has_last_run(const Comparison *comparison);
+/* The rows of the first sheet in which a product that is new or changed starts, as a set. */
+GHashTable *comparison_changed_rows(const Comparison *comparison);
+void comparison_report(const Comparison *comparison, GPtrArray *lines);
+/* A list with catalogue_changes_to_json for each sheet; NULL without a last run. */
+json_t *comparison_to_json(const Comparison *comparison);
+/* Enters in the plan what holds once `stored`, which is that draft or a part of it, is stored. */
+void comparison_record(const Comparison *comparison, const Comparison *stored, json_t *plan);
