@@ -223,8 +223,9 @@ static char *tidy_up(const JobRun *run, bool stored)
 static json_t *report_to_json(const Job *job)
 {
     const JobReport *report = &job->report;
-    return json_pack("{so so* so* sI si si sI sI so sO*}", "path", json_text(job->output),
-                     "todo_path", job->todo_path ? json_text(job->todo_path) : NULL, "held_rows",
+    return json_pack("{so so* so* so* sI si si sI sI so sO*}", "path", json_text(job->output),
+                     "pdf_path", job->pdf_path ? json_text(job->pdf_path) : NULL, "todo_path",
+                     job->todo_path ? json_text(job->todo_path) : NULL, "held_rows",
                      job->todo_path ? json_integer(job->held_rows) : NULL, "bytes",
                      (json_int_t)report->bytes, "sheets", report->sheets, "charts", report->charts,
                      "formulas", (json_int_t)report->formulas, "checks", (json_int_t)report->checks,
@@ -259,6 +260,7 @@ static void run_clear(JobRun *run)
     g_ptr_array_unref(run->job.remarks);
     g_free(run->job.todo_path);
     json_decref(run->job.report.changes);
+    g_free(run->job.pdf_path);
     g_free((char *)run->job.output);
     g_clear_pointer(&run->job.report.lines, g_ptr_array_unref);
 }

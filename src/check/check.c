@@ -157,6 +157,8 @@ static void check_sheet(Checker *checker, Sheet *sheet)
         return;
     if (checker_wants(checker, CODE_CHART_SOURCE))
         check_charts(checker, sheet);
+    if (checker_wants(checker, CODE_SPLIT_CHART))
+        check_printing(checker, sheet);
     check_clipping(checker, sheet);
     if (checker_wants(checker, CODE_LOW_CONTRAST))
         check_contrast(checker, sheet);

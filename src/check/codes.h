@@ -43,6 +43,7 @@
     X(PLACEHOLDER, "placeholder", WARNING, ANY, "\"TBD\", \"Sample data\", lorem ipsum and the like") \
     X(CHART_SOURCE, "chart_source", WARNING, LOOKS, "a chart points at nothing, or at no numbers") \
     X(OVERLAP, "overlap", WARNING, LOOKS, "a chart covers data or another chart") \
+    X(SPLIT_CHART, "split_chart", NOTE, LOOKS, "a chart prints across two pages") \
     X(NOT_CALCULATED, "not_calculated", WARNING, ANY, "a formula cannot be calculated here (a note when the file holds its last value)") \
     X(CALLS_OUT, "calls_out", WARNING, ANY, "a formula runs a program, fetches from the web or puts cell data into a link") \
     X(LOW_CONTRAST, "low_contrast", WARNING, LOOKS, "text can hardly be read against its fill") \

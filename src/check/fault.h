@@ -97,4 +97,5 @@ void check_values(Checker *checker, Sheet *sheet);
 void check_clipping(Checker *checker, Sheet *sheet);
 void check_contrast(Checker *checker, Sheet *sheet);
 void check_charts(Checker *checker, Sheet *sheet);
+void check_printing(Checker *checker, Sheet *sheet);
 void check_design(Checker *checker, Sheet *sheet);

@@ -93,6 +93,7 @@ static ExitStatus run_job(const Invocation *invocation, Job job, GError **error)
     job.named_output = json_get_text(options, "output", NULL);
     job.theme = json_get_text(options, "theme", NULL);
     job.locale = json_get_text(options, "locale", NULL);
+    job.wants_pdf = json_get_flag(options, "pdf", false);
     job.prompt = json_get_text(options, "prompt", NULL);
     job.tools = json_get_text(options, "tools", NULL);
 
@@ -228,7 +229,8 @@ static const Option job_options[] = {
 };
 
 #define LOOK_OPTIONS                                                                               \
-    {"theme", "NAME", "A built-in theme, or a theme file"},                                        \
+    {"pdf", NULL, "Also print the result to a PDF beside it"},                                     \
+        {"theme", "NAME", "A built-in theme, or a theme file"},                                    \
     {                                                                                              \
         "locale", "TAG", "Formats for currency and dates, such as de-DE"                           \
     }

@@ -1,4 +1,4 @@
-/* A picture being drawn, in sheet pixels. The only user of cairo, pango and gdk-pixbuf. */
+/* A picture or a PDF being drawn, in sheet pixels. The only user of cairo, pango and gdk-pixbuf. */
 #pragma once
 
 #include "render/measure/measure.h"
@@ -12,6 +12,14 @@ void canvas_free(Canvas *canvas);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Canvas, canvas_free)
 
 GBytes *canvas_png(Canvas *canvas, int *width, int *height);
+
+/* Start a page before drawing. */
+Canvas *canvas_new_pdf(GError **error);
+/* The paper's size is in points, and `scale` is 1 for 100%. `bookmark` may be NULL. */
+void canvas_start_page(Canvas *canvas, double width, double height, double scale,
+                       const char *bookmark);
+/* Nothing can be drawn afterwards. */
+GBytes *canvas_pdf(Canvas *canvas, GError **error);
 
 typedef struct {
     double x, y;
@@ -82,6 +90,10 @@ typedef struct {
 void canvas_text(Canvas *canvas, const Typeset *set, Placement placement);
 /* One line. */
 void canvas_label(Canvas *canvas, const Font *font, const char *text, Placement placement);
+
+/* These add a sentence if the text so far had characters that no font has; or lacked its font. */
+bool canvas_note_missing_characters(const Canvas *canvas, GPtrArray *notes);
+void canvas_note_missing_fonts(const Canvas *canvas, GPtrArray *notes);
 
 /* `shown` is the part of the image that fills the box, in fractions. False when it is unreadable.
  */

@@ -13,13 +13,34 @@ typedef struct {
 } VisibleLines;
 
 typedef struct {
+    Drawing drawing;
+    Range cells; /* Under it. */
+} FloatingObject;
+
+/* What lies over a sheet's cells, read once for all its pages. */
+typedef struct {
+    Conditions *conditions;
+    GArray *sparklines; /* Sparkline */
+    GArray *objects;    /* FloatingObject: those that show, from back to front. */
+} SheetLayers;
+
+bool sheet_layers_read(Sheet *sheet, bool on_paper, SheetLayers *layers, GError **error);
+void sheet_layers_clear(SheetLayers *layers);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SheetLayers, sheet_layers_clear)
+
+typedef struct {
     Sheet *sheet;
+    const SheetLayers *layers;
     Canvas *canvas;
     VisibleLines rows, columns;
     Box area; /* Of the cells, on the canvas. */
-    bool right_to_left;
+    bool right_to_left, gridlines, on_paper;
+    const char *error_text; /* Shown in place of any error value; or NULL. */
     GPtrArray *notes;
 } Scene;
+
+/* As the sheet's view has it. It has no canvas and no lines yet. */
+Scene scene_new(Sheet *sheet, const SheetLayers *layers, GPtrArray *notes);
 
 /* From `first`, until `last` or either limit is reached. */
 VisibleLines lines_new(Sheet *sheet, double (*size_of)(Sheet *, int), int first, int last, int most,
@@ -42,6 +63,13 @@ typedef struct {
 
 /* Lays the style of the cell's table, if any, beneath the cell's own. */
 void table_style_apply(Sheet *sheet, Address at, Style *style);
+
+/* The cells, and all that lies over them. */
+bool draw_scene(Scene *scene, GError **error);
+/* These lie outside the area. */
+void draw_column_headings(Scene *scene, double height);
+void draw_row_headings(Scene *scene, double width);
+void draw_chart_sheet(Scene *scene, Box box);
 
 bool draw_cells(Scene *scene, GError **error);
 /* `cells` is the cell or its merge. */

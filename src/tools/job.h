@@ -30,6 +30,7 @@ typedef struct {
     bool by_names;     /* With nobody to confirm proposals, it goes on without them. */
     bool only_changes; /* A replay writes only the products that are new or changed. */
     const char *theme, *locale;
+    bool wants_pdf;             /* Beside the result. */
     const char *prompt, *tools; /* They replace what a model is usually told and offered. */
 
     /* Set as the job runs. */
@@ -39,6 +40,7 @@ typedef struct {
     bool mapped_by_user; /* No model had a hand in the mapping. */
     bool stored;
     JobReport report;
+    char *pdf_path;  /* The PDF beside the result, or NULL. */
     char *todo_path; /* The workbook with the rows that were held back, or NULL. */
     int held_rows;
 } Job;

@@ -12,6 +12,7 @@
 #include "tools/fill_mapping.h"
 #include "tools/make_direct.h"
 #include "tools/next_plan.h"
+#include "tools/print_workbook.h"
 #include "tools/proof.h"
 #include "tools/ready.h"
 #include "tools/ruling.h"
@@ -312,6 +313,9 @@ static bool store(Gate *gate, const Ruling *ruling, NextPlan *next, ToolAnswer *
         .remarks = context->job ? context->job->remarks : NULL,
     };
     JobReport report = store_report(&stored);
+    if (json_get_flag(gate->arguments, "pdf", false) || (context->job && context->job->wants_pdf))
+        print_beside(context, gate->work->draft, context->job ? context->job->output : gate->output,
+                     gate->arguments, report.lines);
     /* Last, where a long report does not push it off the screen. */
     comparison_report(comparison, report.lines);
     g_ptr_array_extend_and_steal(report.lines, g_steal_pointer(&next->lines));
@@ -587,6 +591,7 @@ const Tool store_tool = {
             {"data_start_row", PARAM_INTEGER,
              "Outside a job: the template's first data row, if the user says that it is higher",
              .unlisted = true},
+            {"pdf", PARAM_FLAG, "Also print it to a PDF beside the result", .unlisted = true},
             OVERWRITE_PARAM,
             {0},
         },

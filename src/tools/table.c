@@ -13,6 +13,7 @@
     X(build_tool) \
     X(check_workbook_tool) \
     X(render_workbook_tool) \
+    X(print_workbook_tool) \
     X(store_tool) \
     X(tool_run_lua) \
     X(tool_help) \

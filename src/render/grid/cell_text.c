@@ -76,6 +76,8 @@ static void set_value(TextJob *job, double room)
     job->text = text_style_of(book, &job->style);
     job->text.wraps &= job->cell->kind == VALUE_TEXT;
     typeset_cell(job->set, book, &job->text, job->cell, job->style.shrink ? INFINITY : room);
+    if (job->cell->kind == VALUE_ERROR && job->scene->error_text)
+        typeset_text(job->set, &job->style.font, job->scene->error_text);
     if (job->set->look.has_color)
         recolor(job->set, (Color)job->set->look.color);
     if (job->text.wraps && job->style.rotation && job->style.rotation != ROTATION_STACKED)
@@ -104,7 +106,7 @@ static Box overflow(const TextJob *job, double excess)
     reach.left = measure_overflow(scene->sheet, at, -1, excess * towards_start);
     reach.right = measure_overflow(scene->sheet, at, 1, excess * (1 - towards_start));
     Range shown = range_intersection(reach, scene_range(scene));
-    for (int column = shown.left; column < shown.right; column++) {
+    for (int column = shown.left; scene->gridlines && column < shown.right; column++) {
         bool plain = true;
         for (int side = 0; side < 2; side++)
             plain &=
@@ -182,6 +184,9 @@ void draw_cell_text(Scene *scene, Typeset *set, const CellLook *look, Range cell
                set->width > inner.width) {
         clip = overflow(&job, set->width * 1.04 - inner.width);
     }
+    /* Text that cannot be seen would still be found in a PDF. */
+    if (clip.x + clip.width <= scene->area.x + EDGE || clip.x >= scene->area.x + scene->area.width)
+        return;
     canvas_clip(scene->canvas, clip);
     Placement placement = placement_in(&job, inner);
     placement.room = level ? inner.width + clip.width - job.box.width + 1 : 0;

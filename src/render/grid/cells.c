@@ -5,9 +5,9 @@
 #include "book/filter.h"
 #include "book/layout.h"
 #include "book/table.h"
-#include "book/view.h"
 
 #define GRID_COLOR 0xE0E0E0
+#define PRINTED_GRID_COLOR 0x999999
 #define ICON_SIZE 14
 #define BUTTON_SIZE 16
 
@@ -36,10 +36,9 @@ typedef struct {
 
 static void draw_grid(Scene *scene)
 {
-
-    if (!xml_get_flag(sheet_view(scene->sheet), "showGridLines", true))
+    if (!scene->gridlines)
         return;
-    Paint paint = paint_line(GRID_COLOR, 1);
+    Paint paint = scene->on_paper ? paint_line(PRINTED_GRID_COLOR, 0.5) : paint_line(GRID_COLOR, 1);
     for (int i = 0; i <= scene->rows.count; i++) {
         Box line = scene_place(scene, (Box){0, scene->rows.edges[i], scene->area.width, 0});
         canvas_line(scene->canvas, box_point(line, 0, 0), box_point(line, 1, 0), paint);
@@ -53,12 +52,15 @@ static void draw_grid(Scene *scene)
 static void draw_fill(Scene *scene, const Tile *tile)
 {
     Color fill = tile->look.style.fill;
-    if (!tile->leads || (fill == COLOR_NONE && range_equal(tile->merge, range_of(tile->at))))
+    bool hides_grid = scene->gridlines && !range_is_cell(tile->merge);
+    if (!tile->leads || (fill == COLOR_NONE && !hides_grid))
         return;
     Box box = scene_box(scene, tile->merge);
     /* A fill hides the grid lines around it; a merge only those inside it. */
     if (fill == COLOR_NONE)
-        canvas_box(scene->canvas, (Box){box.x, box.y, box.width - 1.5, box.height - 1.5},
+        canvas_box(scene->canvas,
+                   scene->on_paper ? box_inset(box, 0.5, 0.5)
+                                   : (Box){box.x, box.y, box.width - 1.5, box.height - 1.5},
                    paint_fill(COLOR_WHITE));
     else
         canvas_box(scene->canvas, box, (Paint){fill, fill, 1});
@@ -202,9 +204,7 @@ static Tile tile_at(Scene *scene, Conditions *conditions, int row, int column)
 
 bool draw_cells(Scene *scene, GError **error)
 {
-    g_autoptr(Conditions) conditions = conditions_new(scene->sheet, error);
-    if (!conditions)
-        return false;
+    Conditions *conditions = scene->layers->conditions;
     int width = scene->columns.count, count = scene->rows.count * width;
     g_autofree Tile *tiles = g_new(Tile, count);
     g_auto(Typeset) set = {0};
@@ -223,6 +223,7 @@ bool draw_cells(Scene *scene, GError **error)
     }
     for (int i = 0; i < count; i++)
         draw_borders(scene, &tiles[i]);
-    draw_filters(scene);
+    if (!scene->on_paper)
+        draw_filters(scene);
     return true;
 }

@@ -91,8 +91,7 @@ static void draw_sparkline(Scene *scene, const SparklinePlot *line)
 
 void draw_sparklines(Scene *scene)
 {
-    g_autoptr(GArray) sparklines = sheet_sparklines(scene->sheet);
-    EACH_ITEM (const Sparkline, each, sparklines) {
+    EACH_ITEM (const Sparkline, each, scene->layers->sparklines) {
         if (!range_contains(scene_range(scene), each->at))
             continue;
         SparklinePlot line = {

@@ -158,6 +158,17 @@ double measure_column_pixels(Sheet *sheet, int column)
     return measure_width_to_pixels(sheet->book, sheet_column_width(sheet, column));
 }
 
+double measure_print_stretch(Book *book)
+{
+    const Metrics *metrics = text_default_metrics(book);
+    return metrics->printed_digit / metrics->digit;
+}
+
+double measure_printed_column_pixels(Sheet *sheet, int column)
+{
+    return measure_column_pixels(sheet, column) * measure_print_stretch(sheet->book);
+}
+
 double measure_row_pixels(Sheet *sheet, int row)
 {
     double pixels = round(fmin(sheet_row_height(sheet, row), TALLEST_ROW) * PIXELS_PER_POINT);
@@ -246,10 +257,23 @@ static Anchor on_two_cells(Sheet *sheet, const Anchor *anchor)
 
 Box measure_anchor_box(Sheet *sheet, const Anchor *anchor)
 {
+    return measure_anchor_box_from(sheet, anchor, (Address){1, 1});
+}
+
+/* From the start of one row or column to the start of another, which may lie before it. */
+static double distance(Sheet *sheet, double (*span_of)(Sheet *, int, int), int from, int to)
+{
+    return to >= from ? span_of(sheet, from, to - 1) : -span_of(sheet, to, from - 1);
+}
+
+Box measure_anchor_box_from(Sheet *sheet, const Anchor *anchor, Address origin)
+{
     Anchor placed = on_two_cells(sheet, anchor);
     Marker from = placed.from, to = placed.to;
-    Box box = measure_range_box(
-        sheet, (Range){from.cell.row, from.cell.column, to.cell.row - 1, to.cell.column - 1});
+    Box box = {.x = distance(sheet, columns_pixels, origin.column, from.cell.column),
+               .y = distance(sheet, rows_pixels, origin.row, from.cell.row),
+               .width = columns_pixels(sheet, from.cell.column, to.cell.column - 1),
+               .height = rows_pixels(sheet, from.cell.row, to.cell.row - 1)};
     return (Box){box.x + from.x / EMU_PER_PIXEL, box.y + from.y / EMU_PER_PIXEL,
                  fmax(box.width + (to.x - from.x) / EMU_PER_PIXEL, 0),
                  fmax(box.height + (to.y - from.y) / EMU_PER_PIXEL, 0)};

@@ -39,6 +39,9 @@ double measure_pixels_to_width(Book *book, double pixels);
 /* 0 when hidden. A row without a height of its own grows with its text, as in Excel. */
 double measure_column_pixels(Sheet *sheet, int column);
 double measure_row_pixels(Sheet *sheet, int row);
+/* On paper, columns are wider or narrower by a few percent: this many times. */
+double measure_print_stretch(Book *book);
+double measure_printed_column_pixels(Sheet *sheet, int column);
 /* Whether the row was given its height, rather than fitted to its text. */
 bool measure_row_is_fixed(Sheet *sheet, int row);
 
@@ -51,6 +54,8 @@ int measure_overflow(Sheet *sheet, Address at, int side, double pixels);
 /* These take time in proportion to the last row and column that they reach. */
 Box measure_range_box(Sheet *sheet, Range range);
 Box measure_anchor_box(Sheet *sheet, const Anchor *anchor);
+/* From the corner of `origin` in place of A1's, in time that follows the distance. */
+Box measure_anchor_box_from(Sheet *sheet, const Anchor *anchor, Address origin);
 /* The cells that an anchor covers, wholly or in part. */
 Range measure_anchor_cells(Sheet *sheet, const Anchor *anchor);
 /* A two-cell anchor for an object of this size whose corner is that of `from`. */

@@ -10,7 +10,8 @@ typedef struct {
     const uint16_t *advances; /* Of the printable ASCII characters; NULL in a fixed-width font. */
     double unit;              /* What one of those counts for. */
     double em;
-    double digit; /* Whole pixels, as Excel measures columns. */
+    double digit;         /* Whole pixels, as Excel measures columns. */
+    double printed_digit; /* The same on paper, where it is not rounded to the screen. */
     double line_height;
     const char *substitute; /* A free font family with about these widths. */
 } Metrics;

@@ -112,6 +112,13 @@ static void end_run(Typeset *set, const Font *font, Metrics metrics)
 void typeset_text(Typeset *set, const Font *font, const char *text)
 {
     restart(set);
+    typeset_append(set, font, text);
+}
+
+void typeset_append(Typeset *set, const Font *font, const char *text)
+{
+    if (!set->text)
+        restart(set);
     g_string_append(set->text, text);
     end_run(set, font, metrics_of(font));
 }

@@ -51,6 +51,8 @@ void typeset_clear(Typeset *set);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Typeset, typeset_clear)
 
 void typeset_text(Typeset *set, const Font *font, const char *text);
+/* Adds a run. The first may go into a zeroed Typeset. */
+void typeset_append(Typeset *set, const Font *font, const char *text);
 /* The displayed value. A General number is shortened to fit `room` pixels; INFINITY for any. */
 void typeset_cell(Typeset *set, Book *book, const TextStyle *style, const Cell *cell, double room);
 
