@@ -14,6 +14,7 @@ static ExitStatus write_picture(const json_t *options, Sheet *sheet, Range range
                                 const char *output, GError **error)
 {
     PictureOptions wanted = {.range = range,
+                             .locale = json_get_text(options, "locale", NULL),
                              .scale = json_get_int(options, "zoom", 0) / 100.0,
                              .no_headings = json_get_flag(options, "no_headings", false)};
     g_auto(Picture) picture = {0};
@@ -68,10 +69,12 @@ static ExitStatus run_render(const Invocation *invocation, GError **error)
     Sheet *sheet = NULL;
     if ((name || cells || !is_pdf) && !(sheet = picture_choose_sheet(book, name, error)))
         return EXIT_USAGE;
-    if (is_pdf)
-        return write_pdf(book, (PdfOptions){.sheet = sheet, .range = range, .path = path}, output,
-                         error);
-    return write_picture(options, sheet, range, output, error);
+    PdfOptions printing = {.sheet = sheet,
+                           .range = range,
+                           .path = path,
+                           .locale = json_get_text(options, "locale", NULL)};
+    return is_pdf ? write_pdf(book, printing, output, error)
+                  : write_picture(options, sheet, range, output, error);
 }
 
 const Command command_render = {
@@ -91,6 +94,8 @@ const Command command_render = {
             {"output", "FILE", "The .png or .pdf to write", 'o'},
             {"sheet", "NAME", "The sheet; for a PNG, by default the first visible one"},
             {"range", "A1:D9", "The cells; by default all that the sheet shows or prints"},
+            {"locale", "TAG",
+             "Write numbers as in de-DE, say; by default as in the workbook's language"},
             {"zoom", "N", "A PNG's size in percent, from 25 to 400; by default what suits it"},
             {"no-headings", NULL, "Leave the row numbers and column letters out of a PNG"},
             {0},

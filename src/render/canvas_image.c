@@ -27,14 +27,16 @@ static void limit_size(GdkPixbufLoader *loader, int width, int height, void *dat
         images.gdk_pixbuf_loader_set_size(loader, (int)wanted->x + 1, (int)wanted->y + 1);
 }
 
-static cairo_surface_t *surface_from(const GdkPixbuf *image, int width, int height)
+static cairo_surface_t *surface_from(const GdkPixbuf *image, int left, int top, int width,
+                                     int height)
 {
     cairo_surface_t *surface = gfx.cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
     uint32_t *out = (uint32_t *)gfx.cairo_image_surface_get_data(surface);
     int channels = images.gdk_pixbuf_get_n_channels(image);
     for (int y = 0; out && y < height; y++) {
         const uint8_t *in = images.gdk_pixbuf_read_pixels(image) +
-                            (size_t)y * (size_t)images.gdk_pixbuf_get_rowstride(image);
+                            (size_t)(top + y) * (size_t)images.gdk_pixbuf_get_rowstride(image) +
+                            (size_t)left * (size_t)channels;
         for (int x = 0; x < width; x++, in += channels) {
             uint32_t alpha = channels == 4 ? in[3] : 255;
             *out++ = alpha << 24 | in[0] * alpha / 255 << 16 | in[1] * alpha / 255 << 8 |
@@ -45,20 +47,39 @@ static cairo_surface_t *surface_from(const GdkPixbuf *image, int width, int heig
     return surface;
 }
 
-static void paint_image(Canvas *canvas, const GdkPixbuf *image, GBytes *file, Box whole)
+static bool is_jpeg(GBytes *file)
+{
+    return g_bytes_get_size(file) > 2 && memcmp(g_bytes_get_data(file, NULL), "\xFF\xD8", 2) == 0;
+}
+
+/* A PDF then stores a logo once for all its pages, and a photograph as the JPEG that it is. */
+static void attach_source(cairo_surface_t *surface, GBytes *file, int width)
+{
+    char *id = g_strdup_printf("%" G_GUINT64_FORMAT " %d", file_fingerprint(file), width);
+    gfx.cairo_surface_set_mime_data(surface, CAIRO_MIME_TYPE_UNIQUE_ID, (unsigned char *)id,
+                                    strlen(id), g_free, id);
+    if (is_jpeg(file))
+        gfx.cairo_surface_set_mime_data(surface, CAIRO_MIME_TYPE_JPEG, g_bytes_get_data(file, NULL),
+                                        g_bytes_get_size(file), (cairo_destroy_func_t)g_bytes_unref,
+                                        g_bytes_ref(file));
+}
+
+/* What was cropped off must not travel with a PDF, so only the part that shows is painted. */
+static void paint_image(Canvas *canvas, const GdkPixbuf *image, GBytes *file, Box whole, Box shown)
 {
     int width = images.gdk_pixbuf_get_width(image), height = images.gdk_pixbuf_get_height(image);
-    cairo_surface_t *surface = surface_from(image, width, height);
-    if (canvas->pdf) { /* A logo on every page is then stored once. */
-        char *id = g_strdup_printf("%" G_GUINT64_FORMAT " %d", file_fingerprint(file), width);
-        gfx.cairo_surface_set_mime_data(surface, CAIRO_MIME_TYPE_UNIQUE_ID, (unsigned char *)id,
-                                        strlen(id), g_free, id);
-    }
+    int left = (int)CLAMP(shown.x * width, 0, width - 1);
+    int top = (int)CLAMP(shown.y * height, 0, height - 1);
+    int across = (int)CLAMP(ceil((shown.x + shown.width) * width), left + 1, width) - left;
+    int down = (int)CLAMP(ceil((shown.y + shown.height) * height), top + 1, height) - top;
+    cairo_surface_t *surface = surface_from(image, left, top, across, down);
+    if (canvas->pdf && across == width && down == height)
+        attach_source(surface, file, width);
     gfx.cairo_translate(canvas->cr, whole.x, whole.y);
     gfx.cairo_scale(canvas->cr, whole.width / width, whole.height / height);
-    gfx.cairo_set_source_surface(canvas->cr, surface, 0, 0);
+    gfx.cairo_set_source_surface(canvas->cr, surface, left, top);
     gfx.cairo_pattern_set_extend(gfx.cairo_get_source(canvas->cr), CAIRO_EXTEND_PAD);
-    gfx.cairo_rectangle(canvas->cr, 0, 0, width, height);
+    gfx.cairo_rectangle(canvas->cr, left, top, across, down);
     gfx.cairo_fill(canvas->cr);
     gfx.cairo_surface_destroy(surface);
 }
@@ -81,7 +102,7 @@ bool canvas_image(Canvas *canvas, GBytes *file, Box box, Box shown)
     const GdkPixbuf *image = complete ? images.gdk_pixbuf_loader_get_pixbuf(loader) : NULL;
     if (image) {
         canvas_clip(canvas, box);
-        paint_image(canvas, image, file, whole);
+        paint_image(canvas, image, file, whole, shown);
         canvas_unclip(canvas);
     }
     gfx.g_object_unref(loader);

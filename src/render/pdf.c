@@ -198,12 +198,22 @@ static bool draw_page(Scene *scene, const Pagination *pagination, Range page, GE
     return drawn;
 }
 
-static bool print_sheet(Canvas *canvas, PrintedSheet *printed, PageFacts *facts, GPtrArray *notes,
-                        GError **error)
+/* What all the sheets are printed with. */
+typedef struct {
+    Canvas *canvas;
+    Separators separators;
+    PageFacts facts;
+    GPtrArray *notes;
+} Printer;
+
+static bool print_sheet(Printer *printer, PrintedSheet *printed, GError **error)
 {
+    Canvas *canvas = printer->canvas;
+    PageFacts *facts = &printer->facts;
     const Pagination *pagination = printed->pagination;
     const PageSetup *setup = &pagination->setup;
-    Scene scene = scene_new(pagination->sheet, &printed->layers, notes);
+    Scene scene = scene_new(pagination->sheet, &printed->layers, printer->notes);
+    scene.separators = printer->separators;
     scene.canvas = canvas;
     scene.on_paper = true;
     scene.gridlines = setup->gridlines;
@@ -268,9 +278,14 @@ bool pdf_print(Book *book, PdfOptions options, Printout *printout, GError **erro
     if (!canvas)
         return false;
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
-    PageFacts facts = {.number = 1, .count = printout->pages, .path = options.path, .now = now};
+    Printer printer = {
+        .canvas = canvas,
+        .facts = {.number = 1, .count = printout->pages, .path = options.path, .now = now},
+        .notes = printout->notes};
+    if (!separators_choose(book, options.locale, &printer.separators, error))
+        return false;
     EACH_ITEM (PrintedSheet, printed, sheets)
-        if (printed->pages->len && !print_sheet(canvas, printed, &facts, printout->notes, error))
+        if (printed->pages->len && !print_sheet(&printer, printed, error))
             return false;
     printout->lacks_text = canvas_note_missing_characters(canvas, printout->notes);
     canvas_note_missing_fonts(canvas, printout->notes);

@@ -4,9 +4,10 @@
 #include "book/sheet.h"
 
 typedef struct {
-    Sheet *sheet;     /* NULL for every visible sheet. */
-    Range range;      /* Of that sheet, in place of its print areas; may be empty. */
-    const char *path; /* Of the workbook, for the headers and footers that show it. */
+    Sheet *sheet;       /* NULL for every visible sheet. */
+    Range range;        /* Of that sheet, in place of its print areas; may be empty. */
+    const char *path;   /* Of the workbook, for the headers and footers that show it. */
+    const char *locale; /* Whose separators numbers show; NULL for the workbook's language. */
 } PdfOptions;
 
 typedef struct {

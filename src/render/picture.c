@@ -126,6 +126,8 @@ bool picture_draw(Sheet *sheet, PictureOptions options, Picture *picture, GError
         !sheet_layers_read(sheet, false, &layers, error))
         return false;
     Scene scene = scene_new(sheet, &layers, picture->notes);
+    if (!separators_choose(sheet->book, options.locale, &scene.separators, error))
+        return false;
     bool drawn = sheet->is_worksheet ? draw_worksheet(&scene, options, error)
                                      : draw_whole_chart(&scene, options, error);
     if (drawn) {

@@ -4,10 +4,11 @@
 #include "book/sheet.h"
 
 typedef struct {
-    Range range;      /* Empty for all that the sheet shows: cells, charts and images. */
-    double scale;     /* Pixels for each of Excel's at 100%; 0 chooses one that suits the size. */
-    bool no_headings; /* Leaves out the row numbers and column letters. */
-    int longest_side; /* Pixels, to which the scale gives way; 0 for our own limit. */
+    Range range;        /* Empty for all that the sheet shows: cells, charts and images. */
+    double scale;       /* Pixels for each of Excel's at 100%; 0 chooses one that suits the size. */
+    bool no_headings;   /* Leaves out the row numbers and column letters. */
+    int longest_side;   /* Pixels, to which the scale gives way; 0 for our own limit. */
+    const char *locale; /* Whose separators numbers show; NULL for the workbook's language. */
 } PictureOptions;
 
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include "calc/conditional.h"
 #include "render/canvas.h"
+#include "render/separators.h"
 
 /* The rows, or columns, that show. */
 typedef struct {
@@ -36,6 +37,7 @@ typedef struct {
     Box area; /* Of the cells, on the canvas. */
     bool right_to_left, gridlines, on_paper;
     const char *error_text; /* Shown in place of any error value; or NULL. */
+    Separators separators;
     GPtrArray *notes;
 } Scene;
 

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "book/language.h"
 #include "spec/spec.h"
 
 #define THEME_VERSION 1
@@ -220,6 +221,8 @@ void look_install(const Look *look, Book *book)
     theme.heading_font = theme.body_font = look->font;
     book_add_theme(book, look->name, &theme);
     book_set_default_font(book, look->font, look->size);
+    if (!g_str_has_prefix(look->locale.tag, "en"))
+        book_add_language(book, look->locale.tag);
 }
 
 char *look_money_format(const Look *look, const char *currency, const char *digits)

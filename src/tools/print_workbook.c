@@ -12,9 +12,11 @@ void print_beside(ToolContext *context, Book *book, const char *stored_path,
     /* A job replaces only the file that the user named. */
     g_autofree char *path =
         context->job ? file_unused_name(stem, ".pdf") : g_strconcat(stem, ".pdf", NULL);
+    PdfOptions options = {.path = stored_path,
+                          .locale = context->job ? context->job->locale : NULL};
     g_auto(Printout) printout = {0};
     g_autoptr(GError) error = NULL;
-    if (!pdf_print(book, (PdfOptions){.path = stored_path}, &printout, &error) ||
+    if (!pdf_print(book, options, &printout, &error) ||
         !(context->job ? file_write(path, printout.pdf, &error)
                        : tool_save_bytes(context, printout.pdf, path, arguments, &error))) {
         g_ptr_array_add(lines, g_strdup_printf("No PDF was made: %s.", error->message));

@@ -180,6 +180,7 @@ def test_what_people_mean_is_let_be(xlmason):
     book = sales()
     sheet = book.active
     chart(sheet, "J2")
+    sheet.sheet_properties.pageSetUpPr.fitToPage = True
     sheet["A12"] = "A long remark that runs on into the empty cells beside it"
     sheet["A13"] = '=HYPERLINK("#Sheet!A"&B2,"Top")'
     sheet["A14"] = "=IF(B2>0,NA(),1)"

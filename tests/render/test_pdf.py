@@ -171,6 +171,18 @@ def test_a_job_delivers_a_pdf_and_replaces_none(xlmason):
     assert "Total" in read_pages(xlmason.folder / "bill-2.pdf")[0][1]
 
 
+def test_numbers_take_the_separators_of_the_language(xlmason):
+    sheet = new_sheet(0)
+    for row, code in enumerate(["#,##0.00", "00\\.00", "dd.mm.yyyy"], 1):
+        sheet.cell(row, 1, 1234.25).number_format = code
+    sheet["A4"] = "1,234.5"
+    assert words(xlmason, sheet) == [["1,234.25", "12.34", "18.05.1903", "1,234.5"]]
+    sheet.parent.properties.language = "de-DE"
+    assert words(xlmason, sheet) == [["1.234,25", "12.34", "18.05.1903", "1,234.5"]]
+    assert words(xlmason, sheet, "--locale", "de-CH")[0][0] == "1\u2019234.25"
+    xlmason("render", "book.xlsx", "--locale", "nowhere", "-o", "out.pdf", status=2)
+
+
 def test_the_tools_print(xlmason):
     new_sheet().parent.save(xlmason.folder / "book.xlsx")
     assert xlmason.tool("print_workbook", path="book.xlsx", output_path="a.pdf")["pages"] == 1

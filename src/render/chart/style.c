@@ -33,6 +33,7 @@ char *chart_number_text(const ChartView *view, const char *format, double number
     if (isfinite(number))
         format_append(text, text_format(view->book, format), value_number(number),
                       view->book->date1904);
+    separators_apply(&view->scene->separators, format, text, NULL);
     return g_strstrip(g_string_free(text, false));
 }
 

@@ -76,6 +76,11 @@ static void set_value(TextJob *job, double room)
     job->text = text_style_of(book, &job->style);
     job->text.wraps &= job->cell->kind == VALUE_TEXT;
     typeset_cell(job->set, book, &job->text, job->cell, job->style.shrink ? INFINITY : room);
+    if (job->cell->kind == VALUE_NUMBER) {
+        GString *text = job->set->text;
+        separators_apply(&job->scene->separators, job->style.format, text, &job->set->look.fill_at);
+        g_array_index(job->set->runs, TextRun, 0).end = text->len;
+    }
     if (job->cell->kind == VALUE_ERROR && job->scene->error_text)
         typeset_text(job->set, &job->style.font, job->scene->error_text);
     if (job->set->look.has_color)

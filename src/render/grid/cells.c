@@ -94,7 +94,7 @@ static void draw_border(Canvas *canvas, Box box, Side side, Border border)
         [LINE_DASHED] = {1, DASH_DASHES},
         [LINE_DOTTED] = {1, DASH_DOTS},
         [LINE_THICK] = {3},
-        [LINE_DOUBLE] = {3},
+        [LINE_DOUBLE] = {1},
         [LINE_HAIR] = {0.5, DASH_DOTS},
         [LINE_MEDIUM_DASHED] = {2, DASH_DASHES},
         [LINE_DASH_DOT] = {1, DASH_MIXED},
@@ -105,11 +105,17 @@ static void draw_border(Canvas *canvas, Box box, Side side, Border border)
     };
     Point from = box_point(box, side == SIDE_RIGHT, side == SIDE_BOTTOM);
     Point to = box_point(box, side != SIDE_LEFT, side != SIDE_TOP);
-    canvas_line(canvas, from, to,
-                (Paint){COLOR_NONE, border.color == COLOR_NONE ? COLOR_BLACK : border.color,
-                        lines[border.line].width, lines[border.line].dash});
-    if (border.line == LINE_DOUBLE)
-        canvas_line(canvas, from, to, paint_line(COLOR_WHITE, 1.2));
+    Paint paint = {COLOR_NONE, border.color == COLOR_NONE ? COLOR_BLACK : border.color,
+                   lines[border.line].width, lines[border.line].dash};
+    if (border.line != LINE_DOUBLE) {
+        canvas_line(canvas, from, to, paint);
+        return;
+    }
+    canvas_line(canvas, from, to, paint_line(COLOR_WHITE, 1));
+    for (int offset = -1; offset <= 1; offset += 2) {
+        double x = from.x == to.x ? offset : 0, y = offset - x;
+        canvas_line(canvas, (Point){from.x + x, from.y + y}, (Point){to.x + x, to.y + y}, paint);
+    }
 }
 
 static void draw_borders(Scene *scene, const Tile *tile)

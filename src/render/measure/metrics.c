@@ -109,7 +109,7 @@ Metrics metrics_of(const Font *font)
     double digit = metrics.unit * (metrics.advances ? metrics.advances['0' - ' '] : 1000);
     metrics.digit = MAX(round(digit), 1);
     const double printer_dots = 600.0 / 96; /* To the pixel. */
-    metrics.printed_digit = ceil(digit * printer_dots) / printer_dots;
+    metrics.printed_digit = round(digit * printer_dots) / printer_dots;
     return metrics;
 }
 
