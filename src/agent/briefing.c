@@ -96,7 +96,12 @@ static void append_choices(GString *task, const Job *job)
         g_string_append_printf(task, "Rows already in the template, as the user chose: \"%s\"\n",
                                existing_name(choices->existing));
     EACH_ITEM (const FillAnswer, answer, job->answers)
-        if (answer_chooses_origin(answer))
+        if (answer->kind == ANSWER_ASK)
+            g_string_append_printf(task,
+                                   "The user chose, and the fill tool sees to it: column %s is "
+                                   "decided for each product\n",
+                                   answer->column);
+        else if (answer_chooses_origin(answer))
             g_string_append_printf(
                 task,
                 "The user chose, and the fill tool sees to it: column %s gets the %s \"%s\"\n",

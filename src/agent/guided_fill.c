@@ -1,5 +1,6 @@
 #include "agent/guided_fill.h"
 
+#include "agent/decider.h"
 #include "agent/guided_note.h"
 #include "base/array.h"
 #include "base/text.h"
@@ -104,10 +105,11 @@ static bool choose_field(GuidedFill *fill, Interview *interview, const FillQuest
 /* Asked apart from the list, from which a small model picks even when nothing fits. */
 static bool means_the_same(GuidedFill *fill, const char *value, const char *entry)
 {
+    g_autofree char *cut = text_shorten(value, SAMPLE_CHARACTERS);
     g_autofree char *text = g_strdup_printf(
         "Say what \"%s\" means in English, and what \"%s\" means. Then choose whether they are two "
         "names for the same thing, or different things.",
-        value, entry);
+        cut, entry);
     return same_or_different(fill, text) == SAME;
 }
 
@@ -237,15 +239,20 @@ static bool model_answers(GuidedFill *fill, Interview *interview, const FillQues
     }
 }
 
-static bool is_new_to_the_model(GuidedFill *fill, const Interview *interview,
-                                const FillQuestion *question)
+static bool is_new_to_the_model(GuidedFill *fill, const FillQuestion *question)
 {
-    /* Feeding a column takes back what was accepted in it, so the same words ask anew. */
-    bool is_fed = question->column &&
-                  feeds_rule(interview_feeds(interview, question->source), question->column, true);
-    char *key =
-        g_strdup_printf("%d %d %d %s", question->kind, question->column, is_fed, question->text);
+    char *key = g_strdup_printf("%d %d %s", question->kind, question->column, question->text);
     return g_hash_table_add(fill->asked, key);
+}
+
+/* The model goes through all that is open, so that the person is left only with the rest. */
+static bool model_answers_any(GuidedFill *fill, Interview *interview, const GPtrArray *open)
+{
+    for (guint i = 0; i < open->len && !fill->guide.error; i++)
+        if (is_new_to_the_model(fill, open->pdata[i]) &&
+            model_answers(fill, interview, open->pdata[i]))
+            return true;
+    return false;
 }
 
 static bool read_note(void *data, Interview *interview)
@@ -257,11 +264,8 @@ static bool read_note(void *data, Interview *interview)
 static bool answer(void *data, Interview *interview, const GPtrArray *open)
 {
     GuidedFill *fill = data;
-    /* The model goes through all that is open, so that the person is left only with the rest. */
-    for (guint i = 0; i < open->len && !fill->guide.error; i++)
-        if (is_new_to_the_model(fill, interview, open->pdata[i]) &&
-            model_answers(fill, interview, open->pdata[i]))
-            return true;
+    if (model_answers_any(fill, interview, open))
+        return true;
     const Answerer *person = fill->person;
     return !fill->guide.error && person->answer && person->answer(person->data, interview, open);
 }
@@ -285,4 +289,35 @@ bool guided_fill_run(Model *model, ToolContext *context, const Answerer *person,
         return true;
     g_propagate_error(error, fill.guide.error ? fill.guide.error : g_steal_pointer(&cause));
     return false;
+}
+
+static bool give_model(void *data, Model **model, GError **error G_GNUC_UNUSED)
+{
+    *model = data;
+    return true;
+}
+
+static bool answer_all_it_can(GuidedFill *fill, Interview *interview, GError **error)
+{
+    for (;;) {
+        g_autoptr(GPtrArray) open = interview_questions(interview, QUESTIONS_ALL, error);
+        if (!open || !model_answers_any(fill, interview, open))
+            return open != NULL;
+    }
+}
+
+bool guided_fill_settle(Model *model, ToolContext *context, Interview *interview,
+                        Spending *spending, GError **error)
+{
+    g_autoptr(GHashTable) asked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GuidedFill fill = {.guide = {.model = model, .spending = spending}, .asked = asked};
+    DeciderSetup setup = {
+        .open_model = give_model, .data = model, .spending = spending, .listener = model->listener};
+    ModelDecider *decider = model_decider_new(context, setup);
+    interview_reopen_decisions(interview);
+    bool is_done = answer_all_it_can(&fill, interview, error);
+    model_decider_finish(decider);
+    if (fill.guide.error)
+        g_propagate_error(error, fill.guide.error);
+    return is_done && !fill.guide.error;
 }

@@ -11,3 +11,7 @@
 
 bool guided_fill_run(Model *model, ToolContext *context, const Answerer *person, Spending *spending,
                      GError **error);
+
+/* The model answers all that it can of an interview on that context, and nothing is stored. */
+bool guided_fill_settle(Model *model, ToolContext *context, Interview *interview,
+                        Spending *spending, GError **error);

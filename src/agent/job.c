@@ -1,5 +1,6 @@
 #include "agent/job.h"
 
+#include "agent/decider.h"
 #include "agent/guided_fill.h"
 #include "agent/loop.h"
 #include "agent/replay_answers.h"
@@ -102,6 +103,17 @@ static Model *job_model(JobRun *run, GError **error)
     return run->model;
 }
 
+/* A fill that needs no model otherwise starts one when it meets a product to decide. */
+static bool model_for_decisions(void *data, Model **model, GError **error)
+{
+    JobRun *run = data;
+    ModelUse use = run->order->model_use;
+    bool may_open = run->order->decides_with_model || use == MODEL_ALWAYS ||
+                    (use == MODEL_IF_SET_UP && settings_name_a_model());
+    *model = may_open ? job_model(run, error) : run->model;
+    return *model || !may_open;
+}
+
 /* A prompt or tools of the user's own are for the free loop. */
 static Guidance guidance_for(const JobRun *run)
 {
@@ -200,10 +212,19 @@ static bool prepare_and_run(JobRun *run, GError **error)
     context->ask = run->order->ask ? ask : NULL;
     context->progress = progress;
     context->callback_data = run;
+    ModelDecider *decider =
+        model_decider_new(context, (DeciderSetup){.open_model = model_for_decisions,
+                                                  .data = run,
+                                                  .spending = &run->spending,
+                                                  .listener = &run->listener});
     bool stored = workspace_copy_inputs(context, error) &&
                   (!has_model    ? run_without_model(run, context, error)
                    : job->replay ? replay_with_model(run, context, error)
                                  : run_with_model(run, context, error));
+    size_t kept = model_decider_finish(decider);
+    if (kept)
+        listener_notice(&run->listener, "the model's %zu answer(s) are kept for the next try",
+                        kept);
     g_clear_pointer(&run->model, model_close);
     return stored;
 }

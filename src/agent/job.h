@@ -10,6 +10,7 @@ typedef enum { MODEL_ALWAYS, MODEL_IF_SET_UP, MODEL_NEVER } ModelUse;
 typedef struct {
     Job job;
     ModelUse model_use;
+    bool decides_with_model; /* Even under MODEL_NEVER, for a mapping's rules that ask. */
     ModelChoices model;
     Listener listener;
     /* NULL when nobody is there. Gets the listener's data, and returns NULL for no answer. */

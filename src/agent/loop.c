@@ -291,11 +291,11 @@ static bool remind(Loop *loop, const Reply *reply, GError **error)
 static bool take_turn(Loop *loop, GError **error)
 {
     int max_turns = loop->model->settings->max_turns;
-    if (loop->spending->turns == max_turns)
+    if (loop->spending->turns - loop->spending->aside == max_turns)
         return fail(error, FAIL_REFUSED,
                     "no result after %d turn(s); raise MAX_TURNS to allow more", max_turns);
     listener_tell(loop->model->listener, "turn",
-                  json_pack("{si}", "turn", loop->spending->turns + 1));
+                  json_pack("{si}", "turn", loop->spending->turns - loop->spending->aside + 1));
     g_autoptr(Reply) reply = next_reply(loop, error);
     if (!reply)
         return false;

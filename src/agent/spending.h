@@ -5,6 +5,7 @@
 
 typedef struct {
     int turns;
+    int aside; /* Those of them that were about single products, and no part of the conversation. */
     Usage usage;
 } Spending;
 

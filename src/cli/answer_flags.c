@@ -15,6 +15,9 @@ static const struct {
     [ANSWER_RATE] = {"rate"},
     [ANSWER_UNIT] = {"unit"},
     [ANSWER_SHORTEN] = {"shorten"},
+    [ANSWER_ASK] = {"ask"},
+    [ANSWER_REWORD] = {"reword"},
+    [ANSWER_DECISION] = {"answer"},
     [ANSWER_CONFIRM] = {"yes"},
     [ANSWER_EXISTING] = {"existing", true},
     [ANSWER_KEY] = {"key", true},
@@ -59,14 +62,42 @@ static bool add_acceptance(GArray *answers, const char *given, GError **error)
     return true;
 }
 
+/* COLUMN[:FIELDS][=INSTRUCTION]. A colon in the instruction is no mark. */
+static bool add_asking(GArray *answers, const char *given, GError **error)
+{
+    const char *instruction = given, *rest = given;
+    g_free(take_until(&instruction, '='));
+    g_autofree char *column = take_until(&rest, ':');
+    bool has_fields = rest && (!instruction || rest < instruction);
+    g_autofree char *fields = has_fields ? take_until(&rest, '=') : NULL;
+    if (!has_fields) {
+        g_free(column);
+        rest = given;
+        column = take_until(&rest, '=');
+    }
+    if (!*column)
+        return fail(error, FAIL_USAGE, "--ask takes a column first, not '%s'", given);
+    answers_add(answers, (FillAnswer){.kind = ANSWER_ASK,
+                                      .column = column,
+                                      .subject = fields,
+                                      .text = instruction ? instruction : ""});
+    return true;
+}
+
 static bool add_column_answer(GArray *answers, AnswerKind kind, const char *given, GError **error)
 {
+    if (kind == ANSWER_ASK)
+        return add_asking(answers, given, error);
     const char *rest = given;
-    g_autofree char *column = take_until(&rest, kind == ANSWER_ENTRY ? ':' : '=');
-    g_autofree char *subject = kind == ANSWER_ENTRY && rest ? take_until(&rest, '=') : NULL;
+    bool has_subject = kind == ANSWER_ENTRY || kind == ANSWER_DECISION;
+    g_autofree char *column = take_until(&rest, has_subject ? ':' : '=');
+    g_autofree char *subject = has_subject && rest ? take_until(&rest, '=') : NULL;
     if (!rest || !*column)
         return fail(error, FAIL_USAGE, "--%s takes %s, not '%s'", flags[kind].name,
-                    kind == ANSWER_ENTRY ? "COLUMN:OLD=NEW" : "a column, \"=\" and a value", given);
+                    kind == ANSWER_ENTRY ? "COLUMN:OLD=NEW"
+                    : has_subject        ? "COLUMN:TITLE=VALUE"
+                                         : "a column, \"=\" and a value",
+                    given);
     answers_add(answers,
                 (FillAnswer){.kind = kind, .column = column, .subject = subject, .text = rest});
     return true;
@@ -148,7 +179,8 @@ static void append_answer(GString *line, const FillAnswer *answer)
             append_escaped(value, answer->column, "=:");
         if (answer->subject)
             append_escaped(g_string_append_c(value, ':'), answer->subject, "=");
-        g_string_append_printf(value, "%s%s", answer->column ? "=" : "", answer->text);
+        if (answer->kind != ANSWER_ASK || *answer->text)
+            g_string_append_printf(value, "%s%s", answer->column ? "=" : "", answer->text);
     }
     append_word(line, value->str);
 }

@@ -7,7 +7,7 @@
 /* For use inside a list of Options. */
 // clang-format off
 #define ANSWER_OPTIONS \
-    {"yes", NULL, "Take the sure proposals without seeing them, and use no model", 'y'}, \
+    {"yes", NULL, "Take the sure proposals without seeing them; a model serves only --ask", 'y'}, \
     {"map", "COLUMN=FIELD", "Feed a column from a field; COLUMN= leaves it empty", .repeats = true}, \
     {"set", "COLUMN=VALUE", "Write one value in every row", .repeats = true}, \
     {"default", "COLUMN=VALUE", "Write a value where the field is empty", .repeats = true}, \
@@ -15,6 +15,9 @@
     {"rate", "COLUMN=NUMBER", "Multiply the field by an exchange rate", .repeats = true}, \
     {"unit", "COLUMN=UNIT", "Name the field's unit, to convert it to the column's", .repeats = true}, \
     {"shorten", "COLUMN=LENGTH", "Cut longer text at the end of a word", .repeats = true}, \
+    {"ask", "COLUMN[:FIELDS][=TASK]", "Decide a column for each product, such as its category", .repeats = true}, \
+    {"reword", "COLUMN=LENGTH", "Have longer text shortened for each product", .repeats = true}, \
+    {"answer", "COLUMN:TITLE=VALUE", "Give your own decision for one product", .repeats = true}, \
     {"expand", "FIELD", "Write a row for each item of a field such as \"S,M,L\"", .repeats = true}, \
     {"keep-whole", "FIELD", "Take such a field for one value", .repeats = true}, \
     {"renamed-field", "OLD=NEW", "Tell a plan what one of its fields is called now; OLD= if it is gone", .repeats = true}, \

@@ -54,12 +54,27 @@ static const char *const for_a_model[] = {
     "max_turns", "max_turn_tokens", "max_job_tokens", "prompt",   "tools",  NULL};
 static const char *const without_a_model[] = {"spec", "no_model", "yes", NULL};
 
+/* Then the options that choose a model apply, even though it has no say in the mapping. */
+static bool may_ask_for_each_product(const json_t *options)
+{
+    static const char *const asking[] = {"ask", "reword", "plan", NULL};
+    static const char *const against[] = {"no_model", "note", "max_turns", "prompt", "tools", NULL};
+    g_autofree char *reason = first_given(options, asking), *bar = first_given(options, against);
+    return reason && !bar;
+}
+
+static bool decides_with_model(const json_t *options)
+{
+    g_autofree char *wanted = first_given(options, for_a_model);
+    return !json_object_get(options, "no_model") && (wanted || settings_name_a_model());
+}
+
 static bool check_options_apply(const json_t *options, const SourceSettings *reading,
                                 GError **error)
 {
     g_autofree char *unread = first_given(options, for_a_model);
     g_autofree char *modelless = first_given(options, without_a_model);
-    if (unread && modelless)
+    if (unread && modelless && !may_ask_for_each_product(options))
         return fail(error, FAIL_USAGE, "%s is for a model, and %s uses none; leave one out", unread,
                     modelless);
     const char *about_sources = json_object_iter_key(json_object_iter(reading->stated));
@@ -105,6 +120,7 @@ static ExitStatus run_job(const Invocation *invocation, Job job, GError **error)
     JobOrder order = {
         .job = job,
         .model_use = model_use(options, job.kind),
+        .decides_with_model = decides_with_model(options),
         .model = model_choices(options),
         .listener = {as_json ? print_event : view_take_event, view},
         .ask = can_ask ? view_ask : NULL,

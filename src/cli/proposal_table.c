@@ -18,6 +18,8 @@ typedef struct {
 static char *describe_origin(const Feed *feed)
 {
     const Proposal *proposal = feed->proposal;
+    if (!proposal->field && json_object_get(proposal->rule, "ask"))
+        return g_strdup("(decided for each product)");
     if (!proposal->field)
         return proposal->follows
                    ? g_strdup_printf("(goes with %s)", column_name(proposal->follows).text)

@@ -151,7 +151,8 @@ static ReplyOutcome give(const Prompt *prompt, FillAnswer answer)
         screen_say(INK_BAD, "  %s", error->message);
         return REPLY_AGAIN;
     }
-    bool changes_row = answer_is_about_column(&answer) && prompt->question->kind != QUESTION_VALUE;
+    bool changes_row = answer_is_about_column(&answer) && answer.kind != ANSWER_DECISION &&
+                       prompt->question->kind != QUESTION_VALUE;
     if (changes_row && (*answer.text || prompt->question->kind != QUESTION_FIELD))
         print_proposal_row(
             prompt->interview,
@@ -437,8 +438,10 @@ static int list_questions(const GPtrArray *open, GArray *answers)
         const FillQuestion *question = open->pdata[i];
         if (question->is_optional)
             continue;
-        bool goes_on = previous && previous->kind == QUESTION_VALUE &&
-                       question->kind == QUESTION_VALUE && previous->column == question->column;
+        bool is_one_of_many =
+            question->kind == QUESTION_VALUE || question->kind == QUESTION_DECISION;
+        bool goes_on = is_one_of_many && previous && previous->kind == question->kind &&
+                       previous->column == question->column;
         in_column = goes_on ? in_column + 1 : 0;
         previous = question;
         if (question->usual >= 0)
@@ -451,7 +454,10 @@ static int list_questions(const GPtrArray *open, GArray *answers)
         if (listed <= COLUMNS_LISTED && in_column < VALUES_LISTED)
             list_question(question, goes_on);
         else if (listed <= COLUMNS_LISTED && in_column == VALUES_LISTED)
-            screen_say(INK_FAINT, "More of its values are not in the list.");
+            screen_say(INK_FAINT, "%s",
+                       question->kind == QUESTION_VALUE ? "More of its values are not in the list."
+                                                        : "More products are undecided. A model "
+                                                          "can decide them: see `xlmason doctor`.");
     }
     if (listed > COLUMNS_LISTED)
         screen_say(INK_PLAIN, "\n%d more are open. Some may go once these are answered.",

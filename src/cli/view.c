@@ -22,7 +22,7 @@ struct View {
     int turn;
     int64_t tokens;    /* Of finished turns. */
     int streamed;      /* An estimate for this one. */
-    int reported_tens; /* Of a download's percentage. */
+    int reported_tens; /* Of the percentage of a download, or of a column's decisions. */
 };
 
 View *view_new(bool quiet)
@@ -122,6 +122,19 @@ static void on_question(View *view, const json_t *event G_GNUC_UNUSED)
     view->is_guided = true;
     view->turn++;
     show_activity(view, "asking the model");
+}
+
+static void on_deciding(View *view, const json_t *event)
+{
+    g_autofree char *tokens = count_shown(view->tokens);
+    g_autofree char *status = g_strdup_printf(
+        "%d of %d decided · %s tokens · %s", json_get_int(event, "done", 0),
+        json_get_int(event, "total", 0), tokens, json_get_text(event, "column", ""));
+    screen_set_status(view->screen, status);
+    int tens = 10 * json_get_int(event, "done", 0) / MAX(json_get_int(event, "total", 0), 1);
+    if (!screen_is_live(view->screen) && tens > view->reported_tens)
+        screen_line(view->screen, INK_PLAIN, "%s", status);
+    view->reported_tens = tens;
 }
 
 static void on_piece(View *view, const json_t *event)
@@ -253,7 +266,7 @@ void view_take_event(void *data, const json_t *event)
         {"reasoning", on_piece},   {"arguments", on_piece},   {"reply", on_reply},
         {"call", on_call},         {"result", on_result},     {"retry", on_retry},
         {"summary", on_summary},   {"download", on_download}, {"notice", on_notice, true},
-        {"question", on_question}, {"done", on_done, true},
+        {"question", on_question}, {"deciding", on_deciding}, {"done", on_done, true},
     };
     View *view = data;
     for (size_t i = 0; i < G_N_ELEMENTS(handlers); i++)

@@ -32,8 +32,10 @@ static void remove_expired(const char *folder)
 
 static char *path_of(StateKind kind)
 {
-    static const char *const names[] = {
-        [STATE_JOBS] = "jobs", [STATE_UNDO] = "undo", [STATE_WEB] = "web"};
+    static const char *const names[] = {[STATE_JOBS] = "jobs",
+                                        [STATE_UNDO] = "undo",
+                                        [STATE_ANSWERS] = "answers",
+                                        [STATE_WEB] = "web"};
     return g_build_filename(g_get_user_state_dir(), "xlmason", names[kind], NULL);
 }
 

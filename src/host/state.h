@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 
-typedef enum { STATE_JOBS, STATE_UNDO, STATE_WEB, STATE_KINDS } StateKind;
+typedef enum { STATE_JOBS, STATE_UNDO, STATE_WEB, STATE_ANSWERS, STATE_KINDS } StateKind;
 
 /* Its folder, which may not exist yet. First, what has expired of any kind is removed. */
 char *state_folder(StateKind kind);

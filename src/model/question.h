@@ -7,6 +7,7 @@ typedef struct {
     const char *system; /* The same for every question of a job, so that the server's cache hits. */
     const char *text;
     const json_t *properties; /* Of the answer, in the order in which they are written. */
+    int longest_text;         /* In characters, where an answer is more than a sentence; else 0. */
 } ModelQuestion;
 
 /*

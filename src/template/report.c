@@ -102,13 +102,28 @@ static GString *mapped_line(const Survey *survey, const json_t *item)
     return line;
 }
 
+static void report_decided(GPtrArray *lines, const Survey *survey, const json_t *item)
+{
+    g_autofree char *title = survey_column_title(survey, column_of(survey, item));
+    GString *line = g_string_new(NULL);
+    g_string_printf(line, "  %s ← %s", title, json_get_text(item, "from", ""));
+    if (json_get_text(item, "conversion", NULL))
+        g_string_append_printf(line, " (%s)", json_get_text(item, "conversion", ""));
+    g_string_append_printf(line, " [%s]", json_get_text(item, "decided", ""));
+    add_line(lines, line);
+    EACH_JSON (sample, json_object_get(item, "decisions"))
+        g_ptr_array_add(lines, g_strconcat("    ", json_string_value(sample), NULL));
+}
+
 static void report_columns(GPtrArray *lines, const Survey *survey, const json_t *items)
 {
     g_autoptr(GString) cleared = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(items); i++) {
         const json_t *item = json_array_get(items, i);
         int length = series_length(survey, items, i);
-        if (length >= SHORTEST_SERIES) {
+        if (json_object_get(item, "decided")) {
+            report_decided(lines, survey, item);
+        } else if (length >= SHORTEST_SERIES) {
             g_ptr_array_add(lines, series_line(survey, item, length));
             i += (size_t)length - 1;
         } else if (json_get_flag(item, "is_constant", false) &&

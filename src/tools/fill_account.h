@@ -22,6 +22,7 @@ typedef struct {
     FillTotals totals;
     json_t *counts;                  /* What became of the records, for the answer. */
     GPtrArray *left_keys, *new_keys; /* In an update: those that matched no earlier row. */
+    guint first_decided;             /* The place of its own among the context's ColumnDecisions. */
 } FillCall;
 
 /* Once the rows are written: adds report lines and findings to the notes, and frees `mapped`. */

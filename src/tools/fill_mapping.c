@@ -1,7 +1,7 @@
 #include "tools/fill_mapping.h"
 
 #include "base/option.h"
-#include "template/mapping/cell_rule.h"
+#include "template/mapping/asking.h"
 #include "template/match/feeds.h"
 #include "tools/draft.h"
 
@@ -70,7 +70,7 @@ static bool names_origin(const json_t *rule)
 {
     return !json_is_object(rule) || json_object_get(rule, "field") ||
            json_object_get(rule, "value") || json_object_get(rule, "lua") ||
-           json_get_text(rule, "text", NULL);
+           json_object_get(rule, "read") || json_get_text(rule, "text", NULL);
 }
 
 /* An entry without a field of its own adds to the proposed rule, and its table to that table. */
@@ -134,6 +134,8 @@ static bool take_origin(Settling *settling, int column, const FillAnswer *answer
         return true;
     if (!feeds_answer(settling->feeds, column, answer, error))
         return false;
+    if (answer->kind == ANSWER_ASK)
+        asking_inherit(settling->feeds->columns[column].proposal->rule, rule_at(settling, column));
     const Proposal *chosen = settling->feeds->columns[column].proposal;
     if (chosen && chosen->doubt == ASK_CURRENCY && !answers_have(answers, ANSWER_RATE))
         return fail(error, FAIL_REFUSED,

@@ -6,6 +6,7 @@
 #include "template/file.h"
 #include "template/notation.h"
 #include "tools/fill_account.h"
+#include "tools/fill_decisions.h"
 #include "tools/fill_mapping.h"
 
 enum { KEY_CHARACTERS = 40 };
@@ -138,7 +139,7 @@ static bool map_records(FillCall *call, GError **error)
     if (!call->mapped ||
         !fill_mapping_settle(call->context, call->survey, call->mapped->records, answers,
                              call->arguments, error) ||
-        !mapping_apply(call->mapped, call->arguments, error))
+        !fill_decisions_apply(call, answers_for(call), error))
         return false;
     if (call->extras.wanted && call->extras.wanted_count != (size_t)call->mapped->row_count)
         return fail(error, FAIL_REFUSED, "the source has changed since the draft; fill again");
@@ -358,6 +359,7 @@ static json_t *fill_template(ToolContext *context, json_t *arguments, FillExtras
         .context = context,
         .arguments = arguments,
         .extras = extras,
+        .first_decided = G_MAXUINT,
         .counts = json_object(),
         .left_keys = g_ptr_array_new_with_free_func(g_free),
         .new_keys = g_ptr_array_new_with_free_func(g_free),
@@ -371,6 +373,7 @@ static json_t *fill_template(ToolContext *context, json_t *arguments, FillExtras
     if (!save_and_review(&call, error))
         return NULL;
     json_t *result = fill_describe_result(&call);
+    fill_decisions_describe(&call, result);
     if (call.is_pure)
         fresh_draft_keep(context, g_steal_pointer(&call.fresh));
     return result;

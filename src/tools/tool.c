@@ -7,6 +7,7 @@
 #include "host/versions.h"
 #include "template/acceptance.h"
 #include "tools/draft.h"
+#include "tools/fill_decisions.h"
 
 enum { CACHED_BOOKS = 4 };
 
@@ -44,6 +45,7 @@ ToolContext *tool_context_new(Root *root)
     context->root = root;
     context->files = g_new0(FileMemory, 1);
     context->files->versions = versions_new(root);
+    context->deciding = deciding_new();
     context->built_specs = json_object();
     context->plan = (PlanMemory){.accepted = acceptances_new(),
                                  .undecided = g_array_new(false, false, sizeof(int)),
@@ -58,6 +60,7 @@ void tool_context_free(ToolContext *context)
     if (!context)
         return;
     fresh_draft_free(context->fresh_draft);
+    deciding_free(context->deciding);
     memory_free(context->files);
     json_decref(context->built_specs);
     json_decref(context->plan.loaded);

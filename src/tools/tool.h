@@ -33,6 +33,7 @@ typedef struct ToolContext {
     /* What tools keep between calls. */
     struct FileMemory *files;
     struct FreshDraft *fresh_draft; /* The last that was filled, or NULL. */
+    struct Deciding *deciding;      /* See fill_decisions.h. */
     json_t *built_specs;            /* By the checksum of the workbook that each built. */
     /* A model can write a draft's notes, so in a job the gate trusts only these. */
     GPtrArray *shown_warnings;

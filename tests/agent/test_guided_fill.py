@@ -126,3 +126,23 @@ def test_a_note_that_allows_empty_columns_clears_the_templates_defaults(xlmason)
     note = (*FILL, "--note", "Other columns stay empty.")
     play(xlmason, says(choice="allow_empty"), RIGHT, command=note, env=GUIDED, status=0)
     assert stored(xlmason.folder) == ("A-1", "Tasse", "Matt", None)
+
+
+def test_a_required_columns_default_is_cleared_before_its_gap_is_accepted(xlmason):
+    write_inputs(xlmason.folder, "Listing type *")
+    book = load_workbook(xlmason.folder / "t.xlsx")
+    for row in range(2, 9):
+        book.active.cell(row, 4, "Basic")
+    book.save(xlmason.folder / "t.xlsx")
+    with open(xlmason.folder / "p.csv", "a") as products:
+        products.writelines(f"B-{n},Teller {n},Matt,R7\n" for n in range(12))
+    note = (*FILL, "--note", "Other columns stay empty.")
+    play(xlmason, says(choice="allow_empty"), RIGHT, command=note, env=GUIDED, status=0)
+    assert stored(xlmason.folder) == ("A-1", "Tasse", "Matt", None)
+
+
+def test_a_long_value_is_cut_in_both_questions_about_it(xlmason):
+    write_inputs(xlmason.folder, finish="shiny " * 50 + "END")
+    steps = RIGHT, says(choice="Gloss"), says(choice="same thing")
+    played = play(xlmason, *steps, command=FILL, env=GUIDED, status=0)
+    assert "END" not in json.dumps(played.server.requests[1:])

@@ -2,7 +2,7 @@
 
 #include "base/value/number.h"
 #include "infer/unit.h"
-#include "template/mapping/cell_rule.h"
+#include "template/mapping/asking.h"
 
 enum { MONEY_DECIMALS = 2 };
 
@@ -50,6 +50,9 @@ static const char *const kind_names[] = {
     [ANSWER_RATE] = "rate",
     [ANSWER_UNIT] = "unit",
     [ANSWER_SHORTEN] = "shorten",
+    [ANSWER_ASK] = "ask",
+    [ANSWER_REWORD] = "reword",
+    [ANSWER_DECISION] = "decision",
     [ANSWER_CONFIRM] = "confirm",
     [ANSWER_EXISTING] = "existing",
     [ANSWER_KEY] = "key",
@@ -78,7 +81,8 @@ static bool is_whole(const FillAnswer *answer)
         return answer->subject || !answer->column;
     bool needs_column = answer_is_about_column(answer) || answer->kind == ANSWER_RULE;
     return answer->text && (answer->column || !needs_column) &&
-           (answer->subject || (answer->kind != ANSWER_ENTRY && !answer_renames(answer)));
+           (answer->subject || (answer->kind != ANSWER_ENTRY && answer->kind != ANSWER_DECISION &&
+                                !answer_renames(answer)));
 }
 
 bool answer_from_json(const json_t *json, FillAnswer *answer, GError **error)
@@ -139,10 +143,16 @@ static bool amend(json_t *rule, const FillAnswer *answer, GError **error)
             return fail(error, FAIL_USAGE, "the column names no unit to convert to");
         json_object_set_new(rule, "from", json_text(text));
         return units_factor(text, unit, &number, error);
+    case ANSWER_DECISION:
+        return asking_correct(rule, answer->subject, text, error);
+    case ANSWER_REWORD:
     case ANSWER_SHORTEN:
         if (!g_ascii_string_to_signed(text, 10, 1, G_MAXINT, &length, NULL))
             return fail(error, FAIL_USAGE, "a length is a whole number from 1, not '%s'", text);
         json_object_set_new(rule, "max_length", json_integer(length));
+        /* A rule that asks already is told the length with its own question. */
+        if (answer->kind == ANSWER_REWORD && !rule_asks(rule))
+            json_object_update_new(rule, json_pack("{sb ss}", "ask", true, "task", "shorten"));
         return true;
     default:
         g_assert_not_reached();

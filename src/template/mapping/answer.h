@@ -13,6 +13,9 @@ typedef enum {
     ANSWER_RATE,     /* The field is multiplied by the number in `text`. */
     ANSWER_UNIT,     /* `text` is the field's unit; a `subject` is the column's. */
     ANSWER_SHORTEN,  /* Text is cut, at a word, to the number of characters in `text`. */
+    ANSWER_ASK, /* Each product is decided by the instruction `text`, from the fields `subject`. */
+    ANSWER_REWORD,   /* Text longer than the number in `text` is shortened for each product. */
+    ANSWER_DECISION, /* `text` is decided for the product `subject`. */
     /* About the whole fill. */
     ANSWER_CONFIRM,    /* The sure proposals are right. */
     ANSWER_EXISTING,   /* `text` is "keep" or "replace". */
@@ -53,7 +56,8 @@ static inline bool answer_is_about_column(const FillAnswer *answer)
 /* Such an answer comes before those that amend the column's rule. */
 static inline bool answer_chooses_origin(const FillAnswer *answer)
 {
-    return answer->kind == ANSWER_FIELD || answer->kind == ANSWER_CONSTANT;
+    return answer->kind == ANSWER_FIELD || answer->kind == ANSWER_CONSTANT ||
+           answer->kind == ANSWER_ASK;
 }
 
 /* A GArray of FillAnswer that owns their texts. */

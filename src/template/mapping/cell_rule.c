@@ -1,6 +1,7 @@
 /* Reads a column's rule, and says what it does. cell_value.c applies it. */
 #include "base/text.h"
 #include "infer/unit.h"
+#include "template/mapping/asking.h"
 #include "template/mapping/cell_rule_parts.h"
 
 static const Param RULE[] = {
@@ -24,6 +25,13 @@ static const Param RULE[] = {
     {"round", PARAM_INTEGER},
     {"format", PARAM_TEXT},
     {"max_length", PARAM_INTEGER},
+    {"ask", PARAM_SCALAR},
+    {"read", PARAM_TEXT, .list_depth = 1},
+    {"task", PARAM_TEXT, .choices = "choose|extract|write|shorten"},
+    {"list", PARAM_TEXT},
+    {"answers", PARAM_OBJECT},
+    {"corrections", PARAM_OBJECT},
+    {"replies", PARAM_OBJECT},
     {0},
 };
 
@@ -59,6 +67,7 @@ void cell_rule_free(CellRule *rule)
     g_clear_pointer(&rule->misses, table_misses_free);
     g_clear_pointer(&rule->format, format_free);
     g_string_free(rule->scratch, true);
+    g_clear_pointer(&rule->readers, g_ptr_array_unref);
     g_free(rule);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CellRule, cell_rule_free)
@@ -142,7 +151,7 @@ static bool read_origin(CellRule *rule, GError **error)
     const json_t *value = json_object_get(rule->json, "value");
     bool reads_record = field || text || lua;
     bool has_two = (value && reads_record) || (field && (text || lua)) || (text && lua);
-    if (has_two || (!reads_record && rule->table))
+    if (has_two || (!reads_record && rule->table && !rule_asks(rule->json)))
         return fail(error, FAIL_USAGE, "give one of field, value, text and lua");
     if (!reads_record && (takes_items(rule) || rule->strips_markup))
         return fail(error, FAIL_USAGE,
@@ -175,7 +184,8 @@ static void read_table(CellRule *rule)
     json_t *table = json_object_get(rule->json, "table");
     if (table)
         rule->table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (table)
+    /* An answer is no value of the source, and is expected to be new. */
+    if (table && !rule_asks(rule->json))
         rule->misses = table_misses_new(json_object_get(rule->json, "known"));
     EACH_MEMBER (key, value, table)
         g_hash_table_insert(rule->table, g_strstrip(g_utf8_casefold(key, -1)), value);
@@ -236,6 +246,37 @@ static bool read_steps(CellRule *rule, GError **error)
            fail(error, FAIL_USAGE, "format '%s': %s", code, format_problem(rule->format));
 }
 
+static bool read_asking(CellRule *rule, GError **error)
+{
+    static const char *const members[] = {"read",    "task",        "list",
+                                          "answers", "corrections", "replies"};
+    const json_t *ask = json_object_get(rule->json, "ask");
+    for (size_t i = 0; !ask && i < G_N_ELEMENTS(members); i++)
+        if (json_object_get(rule->json, members[i]))
+            return fail(error, FAIL_USAGE, "%s goes with ask, which gives the instruction",
+                        members[i]);
+    if (!ask)
+        return true;
+    if ((!json_is_string(ask) && !json_is_true(ask)) || json_object_get(rule->json, "value"))
+        return fail(error, FAIL_USAGE,
+                    "ask is an instruction or true, and reads fields: {\"ask\": \"Translate into "
+                    "French\", \"read\": [\"title\"]}");
+    /* The fields go into the rule, so that a plan's answers stay tied to them. */
+    if (!has_origin(rule) && !json_array_size(json_object_get(rule->json, "read")) &&
+        json_object_set_new(rule->json, "read", asking_usual_fields(rule->scope->records, error)))
+        return false;
+    rule->readers = g_ptr_array_new_with_free_func((GDestroyNotify)cell_rule_free);
+    EACH_JSON (name, json_object_get(rule->json, "read")) {
+        g_autoptr(json_t) reading = json_pack("{sO ss}", "field", name, "as", "text");
+        CellRule *reader = cell_rule_new(rule->scope, reading, NULL);
+        if (!reader)
+            return records_require(rule->scope->records, json_string_value(name), error) >= 0 &&
+                   fail(error, FAIL_INPUT, "'%s' cannot be read as text", json_string_value(name));
+        g_ptr_array_add(rule->readers, reader);
+    }
+    return true;
+}
+
 CellRule *cell_rule_new(RuleScope *scope, json_t *json, GError **error)
 {
     g_autoptr(CellRule) rule = g_new0(CellRule, 1);
@@ -248,12 +289,17 @@ CellRule *cell_rule_new(RuleScope *scope, json_t *json, GError **error)
         return fail_null(error, FAIL_USAGE,
                          "to join fields, give text such as \"{brand} {title}\"");
     if (!params_check(RULE, rule->json, error) || !read_steps(rule, error) ||
-        !read_origin(rule, error))
+        !read_origin(rule, error) || !read_asking(rule, error))
         return NULL;
     rule->is_plain = rule->is_field && json_object_size(rule->json) == 1 &&
                      !records_is_list(scope->records, last_term(rule)->field) &&
                      last_term(rule)->field != scope->each_field;
     return g_steal_pointer(&rule);
+}
+
+bool cell_rule_asks(const CellRule *rule)
+{
+    return rule->readers != NULL;
 }
 
 bool cell_rule_keeps_text(const CellRule *rule)
@@ -327,7 +373,7 @@ void cell_rule_describe(const CellRule *rule, json_t *entry)
         json_object_set_new(entry, "passed", table_misses_passed(rule->misses));
     if (rule->item)
         json_object_set_new(entry, "item", json_integer(rule->item));
-    if (!rule->is_field && !rule->terms->len && !rule->expression.reads)
+    if (!has_origin(rule) && !rule->readers)
         json_object_set_new(entry, "is_constant", json_true());
     const char *currency = rule->is_field ? last_term(rule)->reading.currency : NULL;
     if (rule->to && !g_strcmp0(rule->from, rule->to))
@@ -349,7 +395,7 @@ void cell_rule_describe(const CellRule *rule, json_t *entry)
         json_object_update_new(entry,
                                json_pack("{so so}", "currency", json_text(currency), "conversion",
                                          json_sprintf("without its sign, %s", currency)));
-    if (!rule->is_field || rule->table || rule->fallback.kind != VALUE_EMPTY ||
+    if ((!rule->is_field && !rule->readers) || rule->table || rule->fallback.kind != VALUE_EMPTY ||
         rule->if_empty.kind != VALUE_EMPTY)
         json_object_set_new(entry, "written_by_model", json_true());
 }

@@ -25,10 +25,12 @@ typedef struct CellRule CellRule;
 CellRule *cell_rule_new(RuleScope *scope, json_t *json, GError **error);
 void cell_rule_free(CellRule *rule);
 
+/* A rule that asks gives nothing here. See asking.h. */
 bool cell_rule_value(CellRule *rule, int row, Value *out, GError **error);
 /* The record's value as the rule's table would look it up; empty unless that is one field's. */
 Value cell_rule_given_value(const CellRule *rule, int row);
 
+bool cell_rule_asks(const CellRule *rule);
 bool cell_rule_keeps_text(const CellRule *rule);
 /* Whether it reads this field, and with `directly`, passes it on without calculating. */
 bool cell_rule_reads(const CellRule *rule, int field, bool directly);

@@ -31,7 +31,18 @@ struct CellRule {
     TableMisses *misses; /* With a table. */
     Format *format;
     GString *scratch;
+    GPtrArray *readers; /* A CellRule for each field in "read". NULL unless it asks. */
 };
+
+static inline bool has_origin(const CellRule *rule)
+{
+    return rule->terms->len || rule->expression.reads;
+}
+
+/* For a rule that asks, the three parts of a value: what is read, its table, and the rest. */
+bool cell_rule_origin(CellRule *rule, int row, Value *out, GError **error);
+Value cell_rule_look_up(const CellRule *rule, Value value);
+bool cell_rule_finish(CellRule *rule, int row, Value value, Value *out, GError **error);
 
 static inline RuleTerm *last_term(const CellRule *rule)
 {

@@ -21,7 +21,7 @@ static Value kept(const CellRule *rule, Value value)
                                     : value;
 }
 
-static Value look_up(const CellRule *rule, Value value)
+Value cell_rule_look_up(const CellRule *rule, Value value)
 {
     if (!rule->table)
         return value;
@@ -30,7 +30,8 @@ static Value look_up(const CellRule *rule, Value value)
     const json_t *found = g_hash_table_lookup(rule->table, key);
     if (found)
         return kept(rule, json_to_value(found));
-    table_misses_add(rule->misses, text, key);
+    if (rule->misses)
+        table_misses_add(rule->misses, text, key);
     return rule->fallback.kind == VALUE_EMPTY ? value : value_empty();
 }
 
@@ -44,7 +45,7 @@ static void append_item(const CellRule *rule, GString *out, const RuleTerm *term
     bool as_written = json_is_object(item) || json_is_array(item) || json_is_integer(item);
     g_autofree char *written = as_written ? json_compact(item) : NULL;
     Value value = written ? value_text(written) : json_to_value(item);
-    value = rule->is_field ? look_up(rule, value) : value;
+    value = rule->is_field && !rule->readers ? cell_rule_look_up(rule, value) : value;
     if (value_is_blank(value))
         return;
     if (out->len)
@@ -192,7 +193,7 @@ static Value with_real_breaks(const CellRule *rule, Value value)
     return keep_text(rule, text);
 }
 
-static Value finished_text(CellRule *rule, Value value)
+static Value without_markup(const CellRule *rule, Value value)
 {
     if (value.kind == VALUE_TEXT && rule->strips_markup)
         value = with_real_breaks(rule, value);
@@ -200,6 +201,12 @@ static Value finished_text(CellRule *rule, Value value)
         g_autofree char *plain = html_to_plain(value.text);
         value = kept(rule, value_text(plain));
     }
+    return value;
+}
+
+static Value finished_text(CellRule *rule, Value value)
+{
+    value = without_markup(rule, value);
     if (value.kind != VALUE_TEXT || !rule->max_length)
         return value;
     size_t length = text_fitting_words(value.text, (size_t)rule->max_length);
@@ -207,6 +214,37 @@ static Value finished_text(CellRule *rule, Value value)
         return value;
     rule->cut_count++;
     return value_text_sized(arena_strndup(rule->scope->text, value.text, length), length);
+}
+
+static bool read_value(CellRule *rule, int row, Value *out, GError **error)
+{
+    *out = rule->is_field     ? term_value(rule, last_term(rule), row)
+           : rule->terms->len ? text_value(rule, row)
+                              : rule->constant;
+    return !rule->expression.reads || expression_value(rule, row, out, error);
+}
+
+bool cell_rule_origin(CellRule *rule, int row, Value *out, GError **error)
+{
+    if (!read_value(rule, row, out, error))
+        return false;
+    if (rule->expression.reads && takes_items(rule))
+        *out = items_of_result(rule, *out);
+    *out = without_markup(rule, *out);
+    return true;
+}
+
+bool cell_rule_finish(CellRule *rule, int row, Value value, Value *out, GError **error)
+{
+    value = finished_text(rule, value);
+    if (rule->rounds && !as_number(rule, row, &value, error))
+        return false;
+    if (rule->rounds && value.kind == VALUE_NUMBER)
+        value = value_number(coerce_round(value.number * rule->times, rule->places, ROUND_NEAREST));
+    if (value_is_blank(value))
+        value = kept(rule, rule->if_empty.kind == VALUE_EMPTY ? rule->fallback : rule->if_empty);
+    *out = rule->format ? formatted(rule, value) : value_is_blank(value) ? value_empty() : value;
+    return true;
 }
 
 bool cell_rule_value(CellRule *rule, int row, Value *out, GError **error)
@@ -218,10 +256,10 @@ bool cell_rule_value(CellRule *rule, int row, Value *out, GError **error)
             *out = field_clean(&term->reading, *out, rule->scope->text);
         return true;
     }
-    Value value = rule->is_field     ? term_value(rule, last_term(rule), row)
-                  : rule->terms->len ? text_value(rule, row)
-                                     : rule->constant;
-    if (rule->expression.reads && !expression_value(rule, row, &value, error))
+    Value value = *out = value_empty();
+    if (rule->readers)
+        return true;
+    if (!read_value(rule, row, &value, error))
         return false;
     if (value_error_meant(value) != ERR_NONE && !rule->table &&
         rule->fallback.kind == VALUE_EMPTY) {
@@ -231,16 +269,8 @@ bool cell_rule_value(CellRule *rule, int row, Value *out, GError **error)
     if (rule->expression.reads && takes_items(rule))
         value = items_of_result(rule, value);
     if (!rule->is_field || !is_itemized(rule, last_term(rule)))
-        value = look_up(rule, value);
-    value = finished_text(rule, value);
-    if (rule->rounds && !as_number(rule, row, &value, error))
-        return false;
-    if (rule->rounds && value.kind == VALUE_NUMBER)
-        value = value_number(coerce_round(value.number * rule->times, rule->places, ROUND_NEAREST));
-    if (value_is_blank(value))
-        value = kept(rule, rule->if_empty.kind == VALUE_EMPTY ? rule->fallback : rule->if_empty);
-    *out = rule->format ? formatted(rule, value) : value_is_blank(value) ? value_empty() : value;
-    return true;
+        value = cell_rule_look_up(rule, value);
+    return cell_rule_finish(rule, row, value, out, error);
 }
 
 Value cell_rule_given_value(const CellRule *rule, int row)

@@ -1,6 +1,7 @@
 #include "template/mapping/mapping.h"
 
 #include "base/cancel.h"
+#include "template/mapping/asking.h"
 #include "template/mapping/conflict.h"
 #include "template/mapping/record_lua.h"
 #include "template/mapping/reshape.h"
@@ -35,6 +36,7 @@ typedef struct {
     int column; /* Its place among the output's columns. */
     bool first_only;
     Value sample;
+    AskingColumn *asking; /* NULL unless the rule asks. */
 } Binding;
 
 typedef struct {
@@ -48,12 +50,14 @@ typedef struct {
     int each_field;
     int family; /* Of the group being written; 0 to take each record's own. */
     GArray *values;
+    GPtrArray *asking; /* AskingColumn */
 } Mapper;
 
 static void mapper_clear(Mapper *mapper)
 {
     for (int kind = 0; kind < ROW_KINDS; kind++)
         g_clear_pointer(&mapper->bindings[kind], g_array_unref);
+    g_clear_pointer(&mapper->asking, g_ptr_array_unref);
     g_clear_pointer(&mapper->order, g_array_unref);
     g_clear_pointer(&mapper->values, g_array_unref);
     rule_scope_clear(&mapper->scope);
@@ -203,6 +207,11 @@ static bool bind(Mapper *mapper, RowKind kind, json_t *mapping, GError **error)
                                     : "mapping '%s'",
                            key);
         }
+        if (cell_rule_asks(binding.rule)) {
+            binding.asking = asking_column_new(binding.rule, binding.column);
+            g_ptr_array_add(mapper->asking, binding.asking);
+            json_object_set(mapping, key, binding.asking->json);
+        }
         g_array_append_val(bindings, binding);
     }
     return true;
@@ -267,7 +276,9 @@ static bool add_row(Mapper *mapper, RowKind kind, int record, bool is_first, GEr
     EACH_ITEM (Binding, binding, bindings) {
         if (binding->first_only && !is_first)
             continue;
-        if (!cell_rule_value(binding->rule, record, &row[binding->column], error)) {
+        if (!(binding->asking
+                  ? asking_column_add(binding->asking, mapped->row_count - 1, record, error)
+                  : cell_rule_value(binding->rule, record, &row[binding->column], error))) {
             g_autofree char *what =
                 g_strdup_printf("mapping '%s'", (char *)mapped->columns->pdata[binding->column]);
             return fail_in_record(mapper, what, record, error);
@@ -393,7 +404,7 @@ static void note_untranslated(Mapper *mapper, const char *key, const json_t *rul
     int field = records_find(mapper->records, json_get_text(rule, "field", ""));
     if (!json_object_size(table) || json_object_get(rule, "known") || field < 0 ||
         records_is_list(mapper->records, field) || json_object_get(rule, "split") ||
-        json_object_get(rule, "item"))
+        json_object_get(rule, "item") || rule_asks(rule))
         return;
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     EACH_MEMBER (value, entry, table)
@@ -441,6 +452,8 @@ static json_t *account_for(Mapper *mapper, RowKind kind, const Binding *binding)
     }
     json_t *entry = json_pack("{ssso}", "column", key, "sample", json_from_value(binding->sample));
     cell_rule_describe(binding->rule, entry);
+    if (binding->asking)
+        json_object_update(entry, binding->asking->account);
     json_object_set_new(entry, "currencies",
                         conflict_source_currencies(mapper->records, binding->rule, mapper->order));
     if (kind != ROW_RECORD)
@@ -511,18 +524,22 @@ Mapped *mapping_gather(Root *root, const json_t *arguments, const json_t *flags,
     return gather_records(&mapper, opened, error) ? g_steal_pointer(&mapped) : NULL;
 }
 
-bool mapping_apply(Mapped *mapped, const json_t *arguments, GError **error)
+bool mapping_apply(Mapped *mapped, const json_t *arguments, MappingAsker asker, GError **error)
 {
-    g_auto(Mapper) mapper = {.arguments = arguments,
-                             .group = json_object_get(arguments, "group"),
-                             .mapped = mapped,
-                             .records = mapped->records};
+    g_auto(Mapper) mapper = {
+        .arguments = arguments,
+        .group = json_object_get(arguments, "group"),
+        .mapped = mapped,
+        .records = mapped->records,
+        .asking = g_ptr_array_new_with_free_func((GDestroyNotify)asking_column_free)};
     rule_scope_init(&mapper.scope, mapped->records, &mapped->text);
     if (!read_mappings(&mapper, error) || !choose_records(&mapper, error) ||
         !make_rows(&mapper, error))
         return false;
-    account(&mapper);
     mapped->values = (Value *)(void *)g_array_free(g_steal_pointer(&mapper.values), false);
+    if (mapper.asking->len && !asker.settle(asker.data, mapped, mapper.asking, error))
+        return false;
+    account(&mapper);
     for (guint i = 0; i < mapped->sources->len; i++)
         records_drop_rows(mapped->sources->pdata[i]);
     return true;

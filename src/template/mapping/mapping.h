@@ -58,7 +58,7 @@ typedef struct {
      * "is_constant"?, "conversion"?, "written_by_model"?}]}. The last is true for a constant, a
      * table or an expression. A column also has its "rule" in the long form, the "joined_sources"
      * that it reads as an object's keys, and the values that "passed" a table, unless they are
-     * many.
+     * many. A rule that asks adds "decided" and "decisions": [TEXT].
      */
     json_t *provenance;
 
@@ -72,8 +72,15 @@ Mapped *mapping_gather(Root *root, const json_t *arguments, const json_t *flags,
                        GError **error);
 /* The source of a call or of one of its joins, as the two functions here read it. */
 Records *mapping_open_source(Root *root, const json_t *reader, const json_t *flags, GError **error);
-/* Makes the rows from those records. */
-bool mapping_apply(Mapped *mapped, const json_t *arguments, GError **error);
+
+/* Gives the values of the AskingColumns, once those of the other columns are made. */
+typedef struct {
+    bool (*settle)(void *data, Mapped *mapped, const GPtrArray *asking, GError **error);
+    void *data;
+} MappingAsker;
+
+/* Makes the rows from those records. The mapping's rules that ask get their answers added. */
+bool mapping_apply(Mapped *mapped, const json_t *arguments, MappingAsker asker, GError **error);
 void mapped_free(Mapped *mapped);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mapped, mapped_free)
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/value/number.h"
-#include "template/mapping/cell_rule.h"
+#include "template/mapping/asking.h"
 #include "template/match/namesakes.h"
 
 const char *feeds_samples(const Feeds *feeds, const char *field)
@@ -199,6 +199,8 @@ Feeds *feeds_new(const Survey *survey, Records *records, const Remembered *remem
     }
     for (guint i = 0; i < records->notes->len; i++)
         g_ptr_array_add(feeds->notes, g_strdup(records->notes->pdata[i]));
+    g_autoptr(json_t) telling = asking_usual_fields(records, NULL);
+    feeds->says_what_products_are = telling != NULL;
     name_columns(feeds);
     g_autofree int *returned = namesakes_in_todo(survey, records);
     g_autofree int *named = returned ? NULL : namesakes_find(survey, records);
@@ -281,6 +283,23 @@ void feeds_free(Feeds *feeds)
 
 /* Answers */
 
+static json_t *rule_that_asks(const Feeds *feeds, int column, const FillAnswer *answer,
+                              GError **error)
+{
+    const Feed *feed = &feeds->columns[column];
+    const json_t *earlier = feeds_rule(feeds, column, true);
+    json_t *read = json_object_get(earlier, "read");
+    json_t *rule =
+        read && !answer->subject
+            ? json_pack("{so so}", "ask", *answer->text ? json_text(answer->text) : json_true(),
+                        "read", json_deep_copy(read))
+            : asking_rule_new(feeds->records, answer->text, answer->subject, feed->header,
+                              earlier ? feed->proposal->field : NULL, error);
+    if (rule)
+        asking_inherit(rule, earlier);
+    return rule;
+}
+
 static bool choose(Feeds *feeds, int column, const FillAnswer *answer, GError **error)
 {
     Feed *feed = &feeds->columns[column];
@@ -294,6 +313,11 @@ static bool choose(Feeds *feeds, int column, const FillAnswer *answer, GError **
             proposal_of_rule(feeds, column, NULL,
                              json_pack("{so so*}", "value", json_text(answer->text), "by_model",
                                        answer->by_model && *answer->text ? json_true() : NULL));
+    } else if (answer->kind == ANSWER_ASK) {
+        json_t *rule = rule_that_asks(feeds, column, answer, error);
+        if (!rule)
+            return false;
+        chosen = proposal_of_rule(feeds, column, NULL, rule);
     } else if (strchr(answer->text, '{') && records_find(feeds->records, answer->text) < 0) {
         g_autoptr(json_t) rule = json_pack("{so}", "text", json_text(answer->text));
         g_autofree char *sample = sample_of_rule(feeds->records, rule, false, error);
@@ -414,8 +438,11 @@ char *feeds_describe_rule(const json_t *rule)
     if (json_is_true(json_object_get(rule, "text")))
         g_ptr_array_add(steps, g_strdup("without HTML"));
 
+    if (rule_asks(rule) && !json_object_get(rule, "max_length"))
+        g_ptr_array_add(steps, g_strdup("asked"));
     if (json_object_get(rule, "max_length"))
-        g_ptr_array_add(steps, g_strdup_printf("cut to %d", json_get_int(rule, "max_length", 0)));
+        g_ptr_array_add(steps, g_strdup_printf("%s to %d", rule_asks(rule) ? "reworded" : "cut",
+                                               json_get_int(rule, "max_length", 0)));
     if (json_object_get(rule, "lua"))
         g_ptr_array_add(steps, g_strdup("calculated"));
     if (json_object_get(rule, "if_empty"))

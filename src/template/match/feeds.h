@@ -37,8 +37,9 @@ typedef struct {
     GPtrArray *fields;  /* The names of the source's fields that have values, and */
     GPtrArray *samples; /* a few values of each, on one line. */
     int record_count;
-    GPtrArray *notes; /* How the source was read. */
-    Records *records; /* NULL once they are forgotten. */
+    bool says_what_products_are; /* It has a title or a description, for a rule that asks. */
+    GPtrArray *notes;            /* How the source was read. */
+    Records *records;            /* NULL once they are forgotten. */
 
     Suggestion *suggestion; /* Private, like the rest. */
     GPtrArray *proposed, *own;

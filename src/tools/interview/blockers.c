@@ -2,6 +2,8 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "template/acceptance.h"
+#include "template/decision/decision.h"
+#include "template/mapping/asking.h"
 #include "template/mapping/variants.h"
 #include "template/rules.h"
 #include "tools/interview/state.h"
@@ -178,6 +180,7 @@ static const Feed *field_feed(const Interview *interview, int column)
     EACH_ITEM (const InterviewSource, source, interview->sources)
         if (column <= interview->survey->column_count && feeds_rule(source->feeds, column, true) &&
             (source->feeds->columns[column].proposal->field ||
+             rule_asks(feeds_rule(source->feeds, column, true)) ||
              json_get_text(feeds_rule(source->feeds, column, true), "text", NULL)))
             return &source->feeds->columns[column];
     return NULL;
@@ -215,6 +218,8 @@ static void ask_for_required(const Asker *asker, const Blocked *blocked)
                               list_at(asker, g_array_index(blocked->cells, Address, 0)));
     add_entries(asker, question, g_array_index(blocked->cells, Address, 0));
     offer_short_list(question);
+    if (!is_fed)
+        question_offer_asking(question, interview);
     offer_ways_out(asker, question, blocked, "Leave it empty");
 }
 
@@ -414,6 +419,7 @@ static void ask_about_finding(const Asker *asker, const Blocked *blocked)
         g_autofree char *length = g_strdup_printf("%d", longest);
         question_offer(question, label, "at the end of a word",
                        (FillAnswer){.kind = ANSWER_SHORTEN, .text = length});
+        question_offer_rewording(question, asker->interview, longest);
     }
     /* Prices outside the template's range are often in a currency that neither file names. */
     bool is_usual = asker->reviewed && (int)blocked->cells->len * 2 > asker->reviewed->rows;
@@ -458,6 +464,23 @@ static void ask_about_default(const Asker *asker, const Blocked *blocked)
     offer_short_list(question);
 }
 
+static bool ask_for_decisions(const Asker *asker, const Blocked *blocked, bool is_gap)
+{
+    guint first = asker->open->len;
+    bool is_undecided = !g_strcmp0(blocked->finding->cause, CAUSE_UNDECIDED);
+    if (!is_gap && !is_undecided)
+        return false;
+    for (guint i = 0; i < first; i++) {
+        const FillQuestion *earlier = asker->open->pdata[i];
+        if (earlier->kind == QUESTION_DECISION && earlier->column == blocked->column)
+            return true;
+    }
+    if (!ask_about_decisions(asker->interview, blocked->column, is_gap, asker->open))
+        return false;
+    offer_ways_out(asker, asker->open->pdata[first], blocked, "Leave the rest undecided");
+    return true;
+}
+
 static void ask_about_blocker(const Asker *asker, const Finding *finding)
 {
     Blocked blocked = find_cells(asker, finding);
@@ -466,7 +489,8 @@ static void ask_about_blocker(const Asker *asker, const Finding *finding)
     bool has_cells = blocked.column && cells->len;
     bool is_gap = has_cells && blocked.empty == cells->len;
 
-    if (g_ptr_array_find(asker->set_aside, finding, NULL))
+    if (g_ptr_array_find(asker->set_aside, finding, NULL) ||
+        ask_for_decisions(asker, &blocked, is_gap))
         return;
     const Feed *feed =
         has_cells && (finding->code == CODE_NOT_IN_LIST || finding->code == CODE_NEW_VALUE)

@@ -25,6 +25,7 @@ typedef enum {
     QUESTION_READING,   /* An ambiguous number or date: ANSWER_DECIMAL or ANSWER_DATE_ORDER. */
     QUESTION_REQUIRED,  /* It has empty cells: a constant, a field, a default or ANSWER_ACCEPT. */
     QUESTION_VALUE,     /* One distinct value is not in the list: ANSWER_ENTRY. */
+    QUESTION_DECISION,  /* What one product gets, where no model decided: ANSWER_DECISION. */
     QUESTION_DEFAULT,   /* The template's own default stands: ANSWER_CONSTANT or ANSWER_ACCEPT. */
     QUESTION_FINDING,   /* Anything else that blocks: one of its choices, or a correction. */
 } QuestionKind;
@@ -71,6 +72,8 @@ typedef enum {
 GPtrArray *interview_questions(Interview *interview, QuestionExtent extent, GError **error);
 /* Takes any answer at any time. One that fails changes nothing. */
 bool interview_answer(Interview *interview, FillAnswer answer, GError **error);
+/* After the context has got a model: the next draft asks it what nobody has decided. */
+void interview_reopen_decisions(Interview *interview);
 /* Takes back the last answer. */
 bool interview_go_back(Interview *interview, GError **error);
 /* Stores the result through the gate, and then remembers the confirmed matches. */

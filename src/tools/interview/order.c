@@ -16,7 +16,10 @@ static int in_asking_order(const void *a, const void *b)
     const FillQuestion *first = *(FillQuestion *const *)a, *second = *(FillQuestion *const *)b;
     if (comes_late(first) != comes_late(second))
         return comes_late(first) ? 1 : -1;
-    return first->column - second->column;
+    if (first->column != second->column)
+        return first->column - second->column;
+    /* Clearing a default feeds the column, which takes back what was accepted about its gaps. */
+    return (second->kind == QUESTION_DEFAULT) - (first->kind == QUESTION_DEFAULT);
 }
 
 static bool is_unfed(const FillQuestion *question)

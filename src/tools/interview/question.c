@@ -421,6 +421,7 @@ const char *question_kind_name(QuestionKind kind)
         [QUESTION_REQUIRED] = "required", [QUESTION_VALUE] = "value",
         [QUESTION_DEFAULT] = "default",   [QUESTION_FINDING] = "finding",
         [QUESTION_ITEMS] = "items",       [QUESTION_RENAMED] = "renamed",
+        [QUESTION_DECISION] = "decision",
     };
     return kinds[kind];
 }

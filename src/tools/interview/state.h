@@ -88,6 +88,16 @@ bool ask_about_gone(const Interview *interview, GPtrArray *open);
 void ask_about_mapping(const Interview *interview, GPtrArray *open);
 /* Whether the options that the column's field lists are variants. False if there is no doubt. */
 bool ask_about_items(const Interview *interview, int column, GPtrArray *open);
+/*
+ * The column's products that nobody has decided, and `with_unknown` those that the model could not.
+ * False if there are none.
+ */
+bool ask_about_decisions(const Interview *interview, int column, bool with_unknown,
+                         GPtrArray *open);
+bool interview_asks_column(const Interview *interview, int column);
+/* These offer a rule that asks, where the question's column may have one. */
+void question_offer_asking(FillQuestion *question, const Interview *interview);
+void question_offer_rewording(FillQuestion *question, const Interview *interview, int longest);
 /* What keeps the last draft from being stored. */
 void ask_about_blockers(const Interview *interview, GPtrArray *open);
 /* Sorts those, and frees the ones that another's answer may settle. The array must not own them. */
