@@ -40,6 +40,7 @@ pkg_check_modules(LINKED REQUIRED IMPORTED_TARGET
 # These are opened on first use (see src/base/library.h), so only their headers are needed.
 pkg_check_modules(LOADED REQUIRED libcurl libxml-2.0 pangocairo gdk-pixbuf-2.0 icu-i18n
   libmicrohttpd)
+pkg_check_modules(ENCRYPTION REQUIRED libgsf-1 libcrypto>=3)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 add_library(dependencies INTERFACE)
@@ -68,6 +69,8 @@ list(FILTER engine_sources EXCLUDE REGEX "/src/(api|cli)/[^/]*$")
 
 add_library(engine STATIC ${engine_sources} embedded.c)
 target_link_libraries(engine PUBLIC dependencies)
+set_source_files_properties(src/package/cipher.c src/package/compound.c PROPERTIES
+  INCLUDE_DIRECTORIES "${ENCRYPTION_INCLUDE_DIRS}")
 
 add_executable(xlmason ${cli_sources})
 target_link_libraries(xlmason PRIVATE engine)

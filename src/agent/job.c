@@ -235,9 +235,11 @@ static char *tidy_up(const JobRun *run, bool stored)
     if (!run->folder)
         return NULL;
     g_autofree char *work = g_build_filename(run->folder, "work", NULL);
-    if (run->began && !stored)
+    /* Drafts and the transcript would hold in clear what came encrypted. */
+    bool keeps = !run->job.password;
+    if (keeps && run->began && !stored)
         return g_steal_pointer(&work);
-    state_remove(run->transcript ? work : run->folder);
+    state_remove(keeps && run->transcript ? work : run->folder);
     return NULL;
 }
 
@@ -263,7 +265,8 @@ static void tell_done(const JobRun *run, bool stored, const char *folder, const 
                   (json_int_t)usage->cached, "output_tokens", (json_int_t)usage->output,
                   "milliseconds", (json_int_t)(g_get_monotonic_time() - run->start) / 1000);
     json_object_set_new(done, "folder", json_text(folder));
-    json_object_set_new(done, "transcript", json_text(run->transcript_path));
+    json_object_set_new(done, "transcript",
+                        json_text(run->job.password ? NULL : run->transcript_path));
     json_object_set_new(done, "error", json_text(cause ? cause->message : NULL));
     listener_tell(&run->listener, "done", done);
 }
@@ -279,9 +282,11 @@ static void run_clear(JobRun *run)
     settings_free(run->settings);
     g_ptr_array_unref(run->job.sources);
     g_ptr_array_unref(run->job.remarks);
+    g_ptr_array_unref(run->job.conversions);
     g_free(run->job.todo_path);
     json_decref(run->job.report.changes);
     g_free(run->job.pdf_path);
+    g_free(run->job.password);
     g_free((char *)run->job.output);
     g_clear_pointer(&run->job.report.lines, g_ptr_array_unref);
 }
@@ -294,6 +299,7 @@ bool job_run(const JobOrder *order, GError **error)
                   .start = g_get_monotonic_time()};
     run.job.sources = g_ptr_array_new_with_free_func(g_free);
     run.job.remarks = g_ptr_array_new_with_free_func(g_free);
+    run.job.conversions = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) cause = NULL;
     bool stored = prepare_and_run(&run, &cause);
     g_autofree char *kept = tidy_up(&run, stored);

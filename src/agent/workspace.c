@@ -3,7 +3,9 @@
 #include "base/cancel.h"
 #include "base/file.h"
 #include "base/limits.h"
+#include "book/wrapping.h"
 #include "host/state.h"
+#include "package/foreign.h"
 #include "source/page/fetch.h"
 #include "template/file.h"
 
@@ -79,6 +81,19 @@ typedef struct {
     size_t bytes;
 } Copying;
 
+/* Asks for a password before the work begins, and notes a conversion for the report. */
+static bool unwrap(Job *job, GBytes *file, const char *name, GError **error)
+{
+    if (!foreign_is_encrypted(file) && !foreign_format(file))
+        return true;
+    g_autoptr(Book) book = book_open_bytes(file, name, error);
+    if (book && book_conversion(book))
+        g_ptr_array_add(job->conversions, g_strdup_printf("%s: %s", name, book_conversion(book)));
+    if (book && !job->password)
+        job->password = g_strdup(book_password(book));
+    return book;
+}
+
 static bool copy_file(Copying *copying, Root *from, const char *path, const char *name,
                       GError **error)
 {
@@ -89,7 +104,8 @@ static bool copy_file(Copying *copying, Root *from, const char *path, const char
     if (++copying->files > MAX_JOB_INPUT_FILES || copying->bytes > MAX_JOB_INPUT_BYTES)
         return fail(error, FAIL_LIMIT, "the inputs are past the limit of %d files or %zu GiB",
                     MAX_JOB_INPUT_FILES, MAX_JOB_INPUT_BYTES >> 30);
-    return root_write(copying->root, name, content, error);
+    return unwrap(copying->context->job, content, name, error) &&
+           root_write(copying->root, name, content, error);
 }
 
 static void tell_left_out(const ToolContext *context, const char *path)
@@ -145,7 +161,8 @@ bool workspace_copy_inputs(ToolContext *context, GError **error)
     Copying copying = {.context = context, .user = user, .root = context->root};
     g_autofree char *original = workspace_original_name(job);
     if (!tool_begin_job(context, error) ||
-        (original && !root_write(context->root, original, tool_original_file(context), error)))
+        (original && (!unwrap(job, tool_original_file(context), original, error) ||
+                      !root_write(context->root, original, tool_original_file(context), error))))
         return false;
     for (char **source = job->from; source && *source; source++) {
         char *name = copy_source(&copying, *source, error);
@@ -248,7 +265,13 @@ static Book *open_like_result(const Job *job, GError **error)
 
 static bool check_kind(const Job *job, Book *book, GError **error)
 {
+    g_autoptr(Root) user = root_open_unconfined();
+    if (book_lost_macros(book) && root_same_file(user, job->original, job->output))
+        return fail(error, FAIL_REFUSED,
+                    "%s has macros, which converting it loses; give the result another name",
+                    job->original);
     if (file_has_extension(job->output, book_extension(book)) ||
+        (name_is_converted(job->output) && !book_password(book)) ||
         (job->kind == IN_FILL && template_name_is_text(job->output)))
         return true;
     g_autoptr(GBytes) trial = book_to_bytes(book, job->output, error);

@@ -47,3 +47,11 @@ void progress_end(void)
 {
     progress_report(NULL, 0, 0);
 }
+
+char *watch_password(const char *file, int attempt)
+{
+    const Watch *watch = watch_current();
+    if (watch && watch->password)
+        return watch->password(watch->data, file, attempt);
+    return attempt ? NULL : g_strdup(g_getenv("XLMASON_PASSWORD"));
+}

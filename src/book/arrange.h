@@ -4,6 +4,8 @@
 
 #include "book/sheet.h"
 
+/* Gives a new sheet a copy of the XML around the cells of `from`, which may be of another book. */
+void sheet_copy_frame(Sheet *to, const Sheet *from);
 /* Gives `to` its own copy of the record that a Cell of `from` has as its `detail`; 0 gives 0. */
 unsigned sheet_copy_detail(Sheet *to, const Sheet *from, unsigned detail);
 /*

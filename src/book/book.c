@@ -3,6 +3,7 @@
 #include "base/watch.h"
 #include "book/book_private.h"
 #include "book/leftovers.h"
+#include "book/wrapping.h"
 #include "package/foreign.h"
 
 enum { MOST_TOLERATED = 20 };
@@ -68,13 +69,32 @@ static Book *book_from_package(Package *package, Strings *strings, GError **erro
     return g_steal_pointer(&book);
 }
 
-Book *book_open_bytes(GBytes *file, const char *name, GError **error)
+static Book *open_package(GBytes *file, GError **error)
 {
     Package *package = package_open(file, error);
     Book *book = package ? book_from_package(package, strings_new(), error) : NULL;
-    if (!book)
+    if (book)
+        book->private->file = g_bytes_ref(file);
+    return book;
+}
+
+static Book *open_wrapped(GBytes *file, const char *name, GError **error)
+{
+    g_auto(Wrapping) wrapping = {0};
+    g_autoptr(GBytes) zip = wrapping_remove(file, name, &wrapping, error);
+    Book *book = zip ? open_package(zip, error) : NULL;
+    if (book)
+        book->private->wrapping = wrapping_copy(&wrapping);
+    if (book && wrapping.conversion)
+        book_tolerate(book, "%s", wrapping.conversion);
+    return book;
+}
+
+Book *book_open_bytes(GBytes *file, const char *name, GError **error)
+{
+    Book *book = open_package(file, NULL);
+    if (!book && !(book = open_wrapped(file, name, error)))
         return fail_at_null(error, "%s", name);
-    book->private->file = g_bytes_ref(file);
     g_strlcpy(book->private->opened_extension, file_extension(name),
               sizeof book->private->opened_extension);
     return book;
@@ -82,7 +102,7 @@ Book *book_open_bytes(GBytes *file, const char *name, GError **error)
 
 Book *book_open_original(const Book *book)
 {
-    return book->private->file ? book_open_bytes(book->private->file, "", NULL) : NULL;
+    return book->private->file ? open_package(book->private->file, NULL) : NULL;
 }
 
 Book *book_open(const char *path, GError **error)
@@ -131,6 +151,7 @@ static Book *copy_without_sheet_content(Book *book)
     for (unsigned i = 0; i < book->tolerated->len; i++)
         g_ptr_array_add(copy->tolerated, g_strdup(book->tolerated->pdata[i]));
     copy->private->file = book->private->file ? g_bytes_ref(book->private->file) : NULL;
+    copy->private->wrapping = wrapping_copy(&book->private->wrapping);
     copy->private->last_sheet_id = book->private->last_sheet_id;
     memcpy(copy->private->opened_extension, book->private->opened_extension,
            sizeof book->private->opened_extension);
@@ -176,6 +197,7 @@ void book_free(Book *book)
     package_free(book->package);
     book_free(book->private->master);
     g_clear_pointer(&book->private->file, g_bytes_unref);
+    wrapping_clear(&book->private->wrapping);
     g_free(book->private);
     g_free(book);
 }
@@ -200,7 +222,7 @@ static bool take_kind_of(Book *book, const char *name, GError **error)
 {
     const char *own = book_extension(book);
     if (!name || g_str_equal(name, "-") || g_str_has_prefix(name, "/dev/") ||
-        file_has_extension(name, own))
+        file_has_extension(name, own) || name_is_converted(name))
         return true;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         if (!file_has_extension(name, kinds[i].extension))
@@ -241,7 +263,8 @@ GBytes *book_to_bytes(Book *book, const char *name, GError **error)
     if (!strings_save(book, error))
         return NULL;
     book_forget_losses(book);
-    return package_to_bytes(book->package, error);
+    g_autoptr(GBytes) zip = package_to_bytes(book->package, error);
+    return zip ? wrapping_apply(book, zip, name, error) : NULL;
 }
 
 const char *book_namespace(const Book *book)

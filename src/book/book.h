@@ -37,7 +37,7 @@ typedef struct Book {
     struct BookPrivate *private;
 } Book;
 
-/* `name` is for messages. */
+/* `name` is for messages. Other formats and encrypted files open too: see book/wrapping.h. */
 Book *book_open_bytes(GBytes *file, const char *name, GError **error);
 Book *book_open(const char *path, GError **error);
 /* The book as its file had it, before any change; NULL for a new one. */

@@ -8,8 +8,23 @@
 #define SPREADSHEET_TYPE(kind)                                                                     \
     "application/vnd.openxmlformats-officedocument.spreadsheetml." kind "+xml"
 
+/* What lay around the package in its file. */
+typedef struct {
+    char *password, *conversion; /* NULL for none. */
+    bool lost_macros;
+} Wrapping;
+
+void wrapping_clear(Wrapping *wrapping);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Wrapping, wrapping_clear)
+Wrapping wrapping_copy(const Wrapping *wrapping);
+/* The file as a package: decrypted and converted, where it needs that. */
+GBytes *wrapping_remove(GBytes *file, const char *name, Wrapping *wrapping, GError **error);
+/* The package as a file of this name: encrypted again, or converted. */
+GBytes *wrapping_apply(Book *book, GBytes *zip, const char *name, GError **error);
+
 struct BookPrivate {
-    GBytes *file;       /* As it was opened; NULL for a new book. */
+    Wrapping wrapping;
+    GBytes *file;       /* The package as it was opened; NULL for a new book. */
     Book *master;       /* Of a copy on demand. */
     int users;          /* Itself, and such copies. */
     GPtrArray *removed; /* Sheets, kept since callers may hold them. */

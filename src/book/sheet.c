@@ -1,5 +1,6 @@
 /* A sheet's life: loading, scanning, copying, and the XML around its cells. */
 #include "base/cancel.h"
+#include "book/arrange.h"
 #include "book/book_private.h"
 #include "book/schema.h"
 #include "book/walk.h"
@@ -57,7 +58,7 @@ void sheet_free(Sheet *sheet)
     g_free(sheet);
 }
 
-static void copy_frame(Sheet *to, const Sheet *from)
+void sheet_copy_frame(Sheet *to, const Sheet *from)
 {
     sheet_forget_layout(to);
     xml_free(to->private->frame);
@@ -92,7 +93,7 @@ void sheet_clone(Sheet *to, const Sheet *from)
 {
     if (!from->private->frame)
         return;
-    copy_frame(to, from);
+    sheet_copy_frame(to, from);
     to->private->extent = from->private->extent;
     to->private->extent_known = from->private->extent_known;
     if (from->loaded)
@@ -107,7 +108,7 @@ void sheet_clone(Sheet *to, const Sheet *from)
 
 void sheet_copy_content(Sheet *to, Sheet *from)
 {
-    copy_frame(to, from);
+    sheet_copy_frame(to, from);
     copy_cells(to, from);
     to->cells_changed = true;
     book_restructured(to->book);
@@ -120,7 +121,7 @@ static bool load_from_master(Sheet *sheet, GError **error)
     if (!sheet_load(master, error) || !strings_table(sheet->book, error))
         return false;
     if (!sheet->private->frame)
-        copy_frame(sheet, master);
+        sheet_copy_frame(sheet, master);
     copy_cells(sheet, master);
     for (unsigned i = 0; i < master->book->tolerated->len; i++)
         book_tolerate(sheet->book, "%s", (const char *)master->book->tolerated->pdata[i]);

@@ -1,6 +1,7 @@
 #include "base/watch.h"
 #include "cli/arguments.h"
 #include "cli/meter.h"
+#include "cli/password.h"
 #include "cli/usage.h"
 
 #include <errno.h>
@@ -53,7 +54,7 @@ int main(int argc, char **argv)
 {
     /* A write past the file size limit then fails like any other, and is cleaned up. */
     signal(SIGXFSZ, SIG_IGN);
-    static Watch command_watch;
+    static Watch command_watch = {.password = password_for};
     watch_enter(&command_watch);
     option_speller_use(spell_as_flag);
     g_autoptr(GError) error = NULL;

@@ -114,7 +114,7 @@ static void confine(void *data)
 }
 
 static bool run_confined(SandboxRules *rules, const char *folder, const char *own,
-                         const char *programs, const char *command, int seconds,
+                         const char *programs, const char *const *arguments, int seconds,
                          CommandResult *result, GError **error)
 {
     g_autofree char *path = g_strdup_printf("PATH=%s:" SYSTEM_PATH, programs);
@@ -129,7 +129,6 @@ static bool run_confined(SandboxRules *rules, const char *folder, const char *ow
                                  "ASAN_OPTIONS=detect_leaks=0", /* That would need ptrace. */
 #endif
                                  NULL};
-    const char *arguments[] = {"/bin/bash", "--norc", "-c", command, NULL};
     g_autoptr(GError) cause = NULL;
     Confinement confinement = {rules};
     int descriptor;
@@ -171,13 +170,37 @@ bool sandbox_run(const char *folder, FolderOwner owner, const char *command, int
     bool is_users = owner == OWNER_USER;
     const char *own = is_users ? programs : folder;
     g_autoptr(SandboxRules) rules =
-        sandbox_rules_new(own, is_users ? folder : NULL, program, take_census(0).tasks, error);
+        sandbox_rules_new((SandboxReach){.folder = own,
+                                         .user_folder = is_users ? folder : NULL,
+                                         .program = program,
+                                         .tasks = take_census(0).tasks},
+                          error);
+    const char *arguments[] = {"/bin/bash", "--norc", "-c", command, NULL};
     bool done = rules &&
                 (symlink(program, link) == 0 ||
                  fail(error, FAIL_WRITE, "cannot write %s: %s", link, g_strerror(errno))) &&
-                run_confined(rules, folder, own, programs, command, seconds, result, error);
+                run_confined(rules, folder, own, programs, arguments, seconds, result, error);
     state_remove(programs);
     return done;
+}
+
+bool sandbox_run_office(const char *folder, const char *const *arguments, int seconds,
+                        CommandResult *result, GError **error)
+{
+    if (sandbox_rules_abi() == 0)
+        return fail(error, FAIL_INPUT,
+                    "LibreOffice is run only confined, which takes Linux 5.13 or later with "
+                    "Landlock enabled; convert the file yourself, and use .xlsx");
+    g_autofree char *programs = g_path_get_dirname(arguments[0]);
+    g_autofree char *installed = g_path_get_dirname(programs);
+    bool is_installation = g_str_has_suffix(programs, "/program");
+    SandboxReach reach = {.folder = folder,
+                          .program = arguments[0],
+                          .office = is_installation ? installed : arguments[0],
+                          .tasks = take_census(0).tasks};
+    g_autoptr(SandboxRules) rules = sandbox_rules_new(reach, error);
+    return rules &&
+           run_confined(rules, folder, folder, programs, arguments, seconds, result, error);
 }
 
 void command_result_clear(CommandResult *result)

@@ -14,6 +14,7 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -132,24 +133,33 @@ static bool allow_user_folder(int ruleset, const char *folder, uint64_t access)
     return allow_path(ruleset, folder, is_plain ? access : LANDLOCK_ACCESS_FS_READ_DIR);
 }
 
-static bool make_ruleset(SandboxRules *rules, int abi, const char *folder, const char *user_folder,
-                         const char *program)
+static void allow_reading(int ruleset, const char *path)
+{
+    bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    allow_path(ruleset, path, RUN_FILE | (is_folder ? LANDLOCK_ACCESS_FS_READ_DIR : 0));
+}
+
+static bool make_ruleset(SandboxRules *rules, int abi, SandboxReach reach)
 {
     uint64_t all = (ACCESS_REFER - 1) | (abi >= ABI_REFER ? ACCESS_REFER : 0) |
                    (abi >= ABI_TRUNCATE ? ACCESS_TRUNCATE : 0);
     RulesetAttributes handled = {all, 0, abi >= ABI_SCOPES ? SCOPE_SIGNAL : 0};
     rules->ruleset = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
     g_auto(GStrv) paths = g_strsplit(readable_paths, " ", -1);
-    for (char **path = paths; *path; path++) {
-        bool is_folder = g_file_test(*path, G_FILE_TEST_IS_DIR);
-        allow_path(rules->ruleset, *path, RUN_FILE | (is_folder ? LANDLOCK_ACCESS_FS_READ_DIR : 0));
-    }
+    for (char **path = paths; *path; path++)
+        allow_reading(rules->ruleset, *path);
     if (SANITIZED)
-        allow_path(rules->ruleset, "/proc", RUN_FILE | LANDLOCK_ACCESS_FS_READ_DIR);
+        allow_reading(rules->ruleset, "/proc");
+    const char *for_office[] = {reach.office,           "/etc/libreoffice",
+                                "/var/lib/libreoffice", "/var/spool/libreoffice",
+                                "/etc/passwd",          "/proc/version"};
+    for (size_t i = 0; reach.office && i < G_N_ELEMENTS(for_office); i++)
+        allow_reading(rules->ruleset, for_office[i]);
     return allow_path(rules->ruleset, "/dev/null", RUN_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE) &&
-           allow_path(rules->ruleset, program, RUN_FILE) &&
-           allow_path(rules->ruleset, folder, all & ~MAKE_DEVICES) &&
-           (!user_folder || allow_user_folder(rules->ruleset, user_folder, all & ~MAKE_DEVICES));
+           allow_path(rules->ruleset, reach.program, RUN_FILE) &&
+           allow_path(rules->ruleset, reach.folder, all & ~MAKE_DEVICES) &&
+           (!reach.user_folder ||
+            allow_user_folder(rules->ruleset, reach.user_folder, all & ~MAKE_DEVICES));
 }
 
 static void add_calls(scmp_filter_ctx filter, uint32_t action, const char *list)
@@ -183,7 +193,19 @@ static void allow_signals(scmp_filter_ctx filter)
     add_calls(filter, SCMP_ACT_ALLOW, "tgkill");
 }
 
-static scmp_filter_ctx make_filter(int abi)
+/* LibreOffice will not start without a socket to listen on. It gets one that reaches nothing. */
+static void allow_office(scmp_filter_ctx filter)
+{
+    allow_when(filter, SCMP_SYS(socket), 0, UINT32_MAX, AF_UNIX);
+    allow_when(filter, SCMP_SYS(socketpair), 0, UINT32_MAX, AF_UNIX);
+    add_calls(filter, SCMP_ACT_ERRNO(0), "bind listen shutdown");
+    add_calls(filter, SCMP_ACT_ERRNO(EPERM), "connect accept");
+    /* It also locks its own files, which nobody else has. */
+    struct scmp_arg_cmp locking = {1, SCMP_CMP_MASKED_EQ, UINT32_MAX, F_SETLK};
+    seccomp_rule_add_array(filter, SCMP_ACT_ERRNO(0), SCMP_SYS(fcntl), 1, &locking);
+}
+
+static scmp_filter_ctx make_filter(int abi, bool is_office)
 {
     /* Left out: F_SETOWN, which signals another process, and requests that change a file. */
     static const uint32_t controls[] = {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD,
@@ -195,7 +217,9 @@ static scmp_filter_ctx make_filter(int abi)
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(ENOSYS));
     add_calls(filter, SCMP_ACT_ALLOW, allowed_calls);
     add_calls(filter, SCMP_ACT_ERRNO(0), ignored_calls);
-    add_calls(filter, SCMP_ACT_ERRNO(EPERM), "socket socketpair setsid");
+    add_calls(filter, SCMP_ACT_ERRNO(EPERM), is_office ? "setsid" : "socket socketpair setsid");
+    if (is_office)
+        allow_office(filter);
     add_calls(filter, SCMP_ACT_ERRNO(ENOTSUP),
               "getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr setxattr lsetxattr "
               "fsetxattr");
@@ -216,15 +240,14 @@ static scmp_filter_ctx make_filter(int abi)
     return filter;
 }
 
-SandboxRules *sandbox_rules_new(const char *folder, const char *user_folder, const char *program,
-                                int tasks, GError **error)
+SandboxRules *sandbox_rules_new(SandboxReach reach, GError **error)
 {
     int abi = sandbox_rules_abi();
     g_autoptr(SandboxRules) rules = g_new(SandboxRules, 1);
-    *rules = (SandboxRules){-1, make_filter(abi), tasks};
-    if (rules->filter && make_ruleset(rules, abi, folder, user_folder, program))
+    *rules = (SandboxRules){-1, make_filter(abi, reach.office), reach.tasks};
+    if (rules->filter && make_ruleset(rules, abi, reach))
         return g_steal_pointer(&rules);
-    return fail_null(error, FAIL_REFUSED, "cannot confine a command to %s: %s", folder,
+    return fail_null(error, FAIL_REFUSED, "cannot confine a command to %s: %s", reach.folder,
                      g_strerror(errno));
 }
 
@@ -267,10 +290,7 @@ int sandbox_rules_abi(void)
     return 0;
 }
 
-SandboxRules *sandbox_rules_new(G_GNUC_UNUSED const char *folder,
-                                G_GNUC_UNUSED const char *user_folder,
-                                G_GNUC_UNUSED const char *program, G_GNUC_UNUSED int tasks,
-                                GError **error)
+SandboxRules *sandbox_rules_new(G_GNUC_UNUSED SandboxReach reach, GError **error)
 {
     return fail_null(error, FAIL_REFUSED, "commands can be confined only on Linux");
 }

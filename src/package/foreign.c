@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#define SAVE_AS "Open it in Excel or LibreOffice and save it as .xlsx"
-
 static bool holds(GBytes *file, size_t within, const char *bytes, size_t length)
 {
     size_t size;
@@ -13,14 +11,42 @@ static bool holds(GBytes *file, size_t within, const char *bytes, size_t length)
 
 #define HOLDS(file, within, literal) holds(file, within, literal, sizeof(literal) - 1)
 
-static const char *describe_compound_file(GBytes *file)
+#define COMPOUND_MARK "\xD0\xCF\x11\xE0"
+
+bool foreign_is_encrypted(GBytes *file)
 {
-    if (HOLDS(file, SIZE_MAX, "E\0n\0c\0r\0y\0p\0t\0e\0d\0P\0a\0c\0k\0a\0g\0e"))
-        return "it is encrypted. Open it in Excel, remove the password (File > Info > Protect "
-               "Workbook) and save it as .xlsx";
-    if (HOLDS(file, SIZE_MAX, "W\0o\0r\0k\0b\0o\0o\0k") || HOLDS(file, SIZE_MAX, "B\0o\0o\0k"))
-        return "it is in the older Excel 97-2003 format (.xls). " SAVE_AS;
-    return "it is an older Office document, not a workbook";
+    return HOLDS(file, 4, COMPOUND_MARK) &&
+           HOLDS(file, SIZE_MAX, "E\0n\0c\0r\0y\0p\0t\0e\0d\0P\0a\0c\0k\0a\0g\0e");
+}
+
+static bool has_part(GBytes *file, const char *part)
+{
+    g_autoptr(Package) package = package_open(file, NULL);
+    return package && package_has(package, part);
+}
+
+const char *foreign_format(GBytes *file)
+{
+    if (HOLDS(file, 4, COMPOUND_MARK))
+        return HOLDS(file, SIZE_MAX, "W\0o\0r\0k\0b\0o\0o\0k") ||
+                       HOLDS(file, SIZE_MAX, "B\0o\0o\0k")
+                   ? ".xls"
+                   : NULL;
+    if (!HOLDS(file, 2, "PK"))
+        return HOLDS(file, 2048, "urn:schemas-microsoft-com:office:spreadsheet") &&
+                       HOLDS(file, 2048, "Workbook") && !HOLDS(file, 2048, "<html")
+                   ? ".xml"
+                   : NULL;
+    return has_part(file, "xl/workbook.bin") ? ".xlsb"
+           : has_part(file, "content.xml")   ? ".ods"
+                                             : NULL;
+}
+
+bool foreign_has_macros(GBytes *file)
+{
+    return HOLDS(file, SIZE_MAX, "_\0V\0B\0A\0_\0P\0R\0O\0J") ||
+           HOLDS(file, SIZE_MAX, "xl/vbaProject.bin") ||
+           HOLDS(file, SIZE_MAX, "Basic/script-lc.xml");
 }
 
 static const char *describe_file(GBytes *file)
@@ -29,12 +55,10 @@ static const char *describe_file(GBytes *file)
     const char *data = g_bytes_get_data(file, &size);
     if (size == 0)
         return "it is empty";
-    if (HOLDS(file, 4, "\xD0\xCF\x11\xE0"))
-        return describe_compound_file(file);
+    if (HOLDS(file, 4, COMPOUND_MARK))
+        return "it is an older Office document, not a workbook";
     if (HOLDS(file, 4, "%PDF"))
         return "it is a PDF, not a workbook";
-    if (HOLDS(file, 2048, "urn:schemas-microsoft-com:office:spreadsheet"))
-        return "it is in the older XML Spreadsheet 2003 format. " SAVE_AS;
     if (HOLDS(file, 2048, "<html") || HOLDS(file, 2048, "<HTML") || HOLDS(file, 2048, "<table"))
         return "it is a web page, not a workbook. If it should be a download, download it again; "
                "if it holds a table, open it in Excel and save it as .xlsx";
@@ -54,8 +78,6 @@ bool fail_not_a_workbook(Package *package, GError **error)
     static const struct {
         const char *part, *description;
     } kinds[] = {
-        {"xl/workbook.bin", "it is an Excel binary workbook (.xlsb). " SAVE_AS},
-        {"content.xml", "it is an OpenDocument file (.ods). " SAVE_AS},
         {"Index/Document.iwa", "it is an Apple Numbers file. In Numbers, choose File > Export To > "
                                "Excel to save it as .xlsx"},
         {"word/document.xml", "it is a Word document, not a workbook"},

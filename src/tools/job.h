@@ -34,10 +34,12 @@ typedef struct {
     const char *prompt, *tools; /* They replace what a model is usually told and offered. */
 
     /* Set as the job runs. */
-    GPtrArray *sources;  /* The names of `from` in the root. */
-    const char *output;  /* Where store_workbook puts the result. */
-    GPtrArray *remarks;  /* Lines for the report. */
-    bool mapped_by_user; /* No model had a hand in the mapping. */
+    GPtrArray *sources;     /* The names of `from` in the root. */
+    const char *output;     /* Where store_workbook puts the result. */
+    GPtrArray *remarks;     /* Lines for the report. */
+    GPtrArray *conversions; /* More of them, on the inputs that came in other formats. */
+    char *password;         /* That of the first encrypted input, or NULL. */
+    bool mapped_by_user;    /* No model had a hand in the mapping. */
     bool stored;
     JobReport report;
     char *pdf_path;  /* The PDF beside the result, or NULL. */

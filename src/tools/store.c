@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/option.h"
+#include "book/wrapping.h"
 #include "calc/calc.h"
 #include "check/diff/diff.h"
 #include "template/file.h"
@@ -259,7 +260,13 @@ static GBytes *result_bytes(Gate *gate, GError **error)
 {
     FreshDraft *work = gate->work;
     if (gate->kind != IN_FILL || !template_name_is_text(gate->output)) {
-        bool as_saved = work != gate->own && !template_is_text(work->draft) &&
+        /* An upload is for a marketplace to read, so only its template can give it a password. */
+        const Job *job = gate->context->job;
+        bool gains_password =
+            job && job->password && gate->kind != IN_FILL && !book_password(work->draft);
+        if (gains_password)
+            book_take_password(work->draft, job->password);
+        bool as_saved = work != gate->own && !gains_password && !template_is_text(work->draft) &&
                         file_has_extension(gate->output, file_extension(gate->path));
         return as_saved ? g_bytes_ref(gate->file) : calc_to_bytes(work->draft, gate->output, error);
     }
@@ -310,6 +317,7 @@ static bool store(Gate *gate, const Ruling *ruling, NextPlan *next, ToolAnswer *
         .notes = current_notes(gate),
         .diff = gate->diff,
         .rulings = ruling->lines,
+        .conversions = context->job ? context->job->conversions : NULL,
         .remarks = context->job ? context->job->remarks : NULL,
     };
     JobReport report = store_report(&stored);

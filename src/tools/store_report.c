@@ -51,6 +51,7 @@ static void add_fill_lines(JobReport *report, const StoredResult *result)
                                             sheet->sheet->name, sheet->rows, sheet->first_row));
     }
     add_copies(report->lines, result->rulings);
+    add_copies(report->lines, result->conversions);
     add_copies(report->lines, result->remarks);
     g_ptr_array_add(
         report->lines,

@@ -7,12 +7,13 @@
 typedef struct {
     size_t bytes;
     Book *book;
-    const json_t *arguments;  /* Of the store. */
-    const Review *review;     /* For a fill, with */
-    const DraftNotes *notes;  /* its notes, unless the draft has changed since. */
-    const Diff *diff;         /* For an edit. */
-    const GPtrArray *rulings; /* Lines about accepted warnings, and notes. */
-    const GPtrArray *remarks; /* The job's own, or NULL. */
+    const json_t *arguments;      /* Of the store. */
+    const Review *review;         /* For a fill, with */
+    const DraftNotes *notes;      /* its notes, unless the draft has changed since. */
+    const Diff *diff;             /* For an edit. */
+    const GPtrArray *rulings;     /* Lines about accepted warnings, and notes. */
+    const GPtrArray *conversions; /* The job's, or NULL. */
+    const GPtrArray *remarks;     /* The job's own, or NULL. */
 } StoredResult;
 
 JobReport store_report(const StoredResult *result);

@@ -73,7 +73,7 @@ def test_overwriting_the_first_of_a_shared_formula_keeps_the_rest(xlmason, tmp_p
     ("macros", "name", "said"),
     [
         (True, "out.xlsx", "has macros"),
-        (False, "out.xls", "end the name in .xlsx"),
+        (False, "out.xlsb", "end the name in .xlsx"),
         (False, "out", ".xlsx"),
     ],
 )
@@ -96,8 +96,8 @@ def test_a_workbook_can_become_a_template(xlmason, tmp_path):
         (b"", "empty"),
         (b"a,b\n1,2\n", "text"),
         (b"<!doctype html><html>Sign in", "web page"),
-        (b"\xd0\xcf\x11\xe0" + "Workbook".encode("utf-16-le"), "97-2003"),
-        (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
+        (b"\xd0\xcf\x11\xe0" + "Workbook".encode("utf-16-le"), "damaged"),
+        (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "damaged"),
         (b"PK\x03\x04 and no more", "cut short"),
     ],
 )

@@ -12,6 +12,7 @@ CHECKS = [
     "calc --need 0.995",  # In one workbook, RATE finds rates at which Excel gives up.
     "faults",
     "findings",
+    "legacy",
     "limits",
     "match",
     "mcp_stdio",

@@ -68,6 +68,14 @@ bool follow_sheet_removal(Sheet *sheet, GString *effect, GError **error);
 /* Points the formulas and charts of a fresh copy of `original` at the copy and its own tables. */
 void follow_sheet_copy(Sheet *copy, Sheet *original);
 
+/*
+ * The DefinedNames that a sheet's formulas use, also through each other. `missing` gets the first
+ * other sheet, table or workbook that they read and `destination`, which may be NULL, lacks.
+ */
+GPtrArray *sheet_needed_names(Sheet *sheet, const Book *destination, char **missing);
+/* Replaces the cells' formulas that read outside their sheet with their values, and counts them. */
+int sheet_freeze_outside_formulas(Sheet *sheet);
+
 /* Removes the validations or conditional formats of a range. */
 void erase_validations(Sheet *sheet, Range range);
 void erase_conditional_formats(Sheet *sheet, Range range);
