@@ -241,5 +241,6 @@ Findings *check_book(Book *book, CheckOptions options, GError **error)
         check_signature(&subject.checker, book, original.book);
         check_pivot_sources(&subject.checker, book, original.book);
     }
-    return faults_to_findings(&subject.checker);
+    /* A part whose reading was cancelled looks damaged. */
+    return keep_going(error) ? faults_to_findings(&subject.checker) : NULL;
 }

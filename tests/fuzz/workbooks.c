@@ -9,6 +9,7 @@
 #include "check/check.h"
 #include "check/diff/diff.h"
 #include "edit/operation.h"
+#include "package/foreign.h"
 #include "render/picture.h"
 #include "template/survey/survey.h"
 #include "tools/outline.h"
@@ -40,7 +41,7 @@ static void change_and_save(Book *book)
     if (!operations_apply_whole(&changed, NULL, operations, &error))
         return;
     g_autoptr(GBytes) file = calc_to_bytes(changed, NULL, &error);
-    g_autoptr(Diff) diff = file ? diff_books(book, changed, &error) : NULL;
+    G_GNUC_UNUSED g_autoptr(Diff) diff = file ? diff_books(book, changed, &error) : NULL;
 }
 
 static void draw(Book *book)
@@ -62,7 +63,8 @@ static void outline(Book *book)
 static void check(Book *book)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Findings) findings = check_book(book, (CheckOptions){0}, &error);
+    G_GNUC_UNUSED g_autoptr(Findings) findings =
+        check_book(book, (CheckOptions){.audit = true}, &error);
 }
 
 static void calculate(Book *book)
@@ -74,7 +76,7 @@ static void calculate(Book *book)
 static void survey(Book *book)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Survey) found = survey_new(book, NULL, (KnownRows){0}, &error);
+    G_GNUC_UNUSED g_autoptr(Survey) found = survey_new(book, NULL, (KnownRows){0}, &error);
 }
 
 static void (*const READERS[])(Book *) = {outline, check, calculate, survey, draw, change_and_save};
@@ -85,6 +87,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *text = (const char *)data;
     g_autoptr(GBytes) file = size && *text ? g_bytes_new(data, size) : zip_parts(text, text + size);
     g_autoptr(GError) error = NULL;
+    /* Converting is LibreOffice's work, and takes seconds. */
+    if (file && foreign_format(file))
+        return 0;
     g_autoptr(Book) book = file ? book_open_bytes(file, "a.xlsx", &error) : NULL;
     /* One reader a run keeps runs quick. Any change to an input draws again. */
     if (book)

@@ -28,7 +28,7 @@ static void follow_breaks(XmlNode *list, const Move *move)
 {
     int manual = 0, previous = 0;
     XML_EACH (brk, list, "brk") {
-        int kept = move_next_kept_line(move, xml_get_int(brk, "id", 0) + 1);
+        int kept = move_next_kept_line(move, CLAMP(xml_get_int(brk, "id", 0), 0, MAX_ROWS) + 1);
         int id = kept ? move_line(move, kept) - 1 : 0;
         if (id <= previous) {
             xml_remove(brk);
