@@ -30,6 +30,8 @@ static const struct {
     [ANSWER_RULE] = {"rule"},
     [ANSWER_ACCEPT] = {"accept"},
     [ANSWER_READY_ONLY] = {"ready_only"},
+    [ANSWER_CORRECT] = {"correct"},
+    [ANSWER_REPLACE] = {"replace"},
 };
 
 /* The text up to the mark, which it steps over; *rest is NULL without one. "\=" is no mark. */
@@ -89,15 +91,15 @@ static bool add_column_answer(GArray *answers, AnswerKind kind, const char *give
     if (kind == ANSWER_ASK)
         return add_asking(answers, given, error);
     const char *rest = given;
-    bool has_subject = kind == ANSWER_ENTRY || kind == ANSWER_DECISION;
-    g_autofree char *column = take_until(&rest, has_subject ? ':' : '=');
-    g_autofree char *subject = has_subject && rest ? take_until(&rest, '=') : NULL;
+    const char *form = kind == ANSWER_DECISION                          ? "COLUMN:TITLE=VALUE"
+                       : kind == ANSWER_CORRECT                         ? "COLUMN:KEY=VALUE"
+                       : kind == ANSWER_ENTRY || kind == ANSWER_REPLACE ? "COLUMN:OLD=NEW"
+                                                                        : NULL;
+    g_autofree char *column = take_until(&rest, form ? ':' : '=');
+    g_autofree char *subject = form && rest ? take_until(&rest, '=') : NULL;
     if (!rest || !*column)
         return fail(error, FAIL_USAGE, "--%s takes %s, not '%s'", flags[kind].name,
-                    kind == ANSWER_ENTRY ? "COLUMN:OLD=NEW"
-                    : has_subject        ? "COLUMN:TITLE=VALUE"
-                                         : "a column, \"=\" and a value",
-                    given);
+                    form ? form : "a column, \"=\" and a value", given);
     answers_add(answers,
                 (FillAnswer){.kind = kind, .column = column, .subject = subject, .text = rest});
     return true;

@@ -12,6 +12,8 @@
     {"set", "COLUMN=VALUE", "Write one value in every row", .repeats = true}, \
     {"default", "COLUMN=VALUE", "Write a value where the field is empty", .repeats = true}, \
     {"translate", "COLUMN:OLD=NEW", "Write NEW, such as a list's entry, where the field has OLD", .repeats = true}, \
+    {"correct", "COLUMN:KEY=VALUE", "Write a value for one product, named by its SKU", .repeats = true}, \
+    {"replace", "COLUMN:OLD=NEW", "Write NEW in each cell that would get OLD, whatever feeds it", .repeats = true}, \
     {"rate", "COLUMN=NUMBER", "Multiply the field by an exchange rate", .repeats = true}, \
     {"unit", "COLUMN=UNIT", "Name the field's unit, to convert it to the column's", .repeats = true}, \
     {"shorten", "COLUMN=LENGTH", "Cut longer text at the end of a word", .repeats = true}, \

@@ -19,7 +19,7 @@
 
 /* What was written in one of the request's columns. */
 typedef struct {
-    bool has_dependent_list;
+    bool keeps_text, has_dependent_list;
     bool has_codes; /* Text with digits that is no number: "007", "A-1". */
     GArray *padded; /* The rows with a decimal such as "19.90", still text; or NULL. */
 } Written;
@@ -129,6 +129,8 @@ Fill *fill_begin(const Survey *survey, FillRequest request, GError **error)
     fill->text_only = template_is_text(survey->sheet->book);
     fill->rules = rules_new(survey->sheet, survey->data_start_row);
     fill->written = g_new0(Written, request.column_count);
+    for (int i = 0; request.keep_text && i < request.column_count; i++)
+        fill->written[i].keeps_text = request.keep_text[i];
     fill->rows = g_array_new(false, false, sizeof(int));
     fill->scratch = g_string_new(NULL);
     fill->next_row = request.first_row;
@@ -243,11 +245,11 @@ static void note_general(Written *written, int row, Value typed)
     g_array_append_val(written->padded, row);
 }
 
-static Value type_value(Fill *fill, int place, Address at, ValidationKind rule, Value value,
+static Value type_value(Fill *fill, Written *written, Address at, ValidationKind rule, Value value,
                         const char **format)
 {
     FormatKind kind = sheet_style_at(fill->sheet, at)->format_kind;
-    if (kind == FORMAT_TEXT || (fill->request.keep_text && fill->request.keep_text[place]))
+    if (kind == FORMAT_TEXT || written->keeps_text)
         return as_text(fill, value);
     if (format_kind_is_temporal(kind) || rule == VALIDATE_DATE || rule == VALIDATE_TIME)
         return as_moment(fill, value, kind, format);
@@ -264,7 +266,7 @@ static Value type_value(Fill *fill, int place, Address at, ValidationKind rule, 
     if (value.kind == VALUE_NUMBER && typing_is_long(value.number))
         return as_text(fill, value);
     Value typed = typing_general(value);
-    note_general(&fill->written[place], at.row, typed);
+    note_general(written, at.row, typed);
     return typed;
 }
 
@@ -279,7 +281,7 @@ static bool set_cell(Sheet *sheet, Address at, Value value, const char *format, 
     return style >= 0;
 }
 
-static bool write_cell(Fill *fill, int place, Address at, Value value, GError **error)
+static bool write_cell(Fill *fill, Written *written, Address at, Value value, GError **error)
 {
     const char *format = NULL;
     if (fill->text_only)
@@ -287,9 +289,9 @@ static bool write_cell(Fill *fill, int place, Address at, Value value, GError **
     const Validation *validation = rules_at(fill->rules, at);
     ValidationKind rule = validation ? validation->kind : VALIDATE_ANY;
     bool fixed = rule == VALIDATE_LIST && rules_list_is_fixed(fill->rules, validation);
-    fill->written[place].has_dependent_list |= rule == VALIDATE_LIST && !fixed;
+    written->has_dependent_list |= rule == VALIDATE_LIST && !fixed;
     if (!fixed || !spell_as_listed(fill, validation, at, &value))
-        value = type_value(fill, place, at, rule, value, &format);
+        value = type_value(fill, written, at, rule, value, &format);
     return set_cell(fill->sheet, at, value, format, error);
 }
 
@@ -350,8 +352,9 @@ bool fill_row(Fill *fill, const Value *values, GError **error)
         Address at = {row, fill->request.columns[i]};
         if (updating && (i == fill->key_place || value_is_blank(values[i])))
             continue;
-        if (!(value_is_blank(values[i]) ? clear_constant(fill->sheet, at, error)
-                                        : write_cell(fill, i, at, values[i], error)))
+        if (!(value_is_blank(values[i])
+                  ? clear_constant(fill->sheet, at, error)
+                  : write_cell(fill, &fill->written[i], at, values[i], error)))
             return false;
     }
     FillTotals *totals = &fill->totals;
@@ -410,19 +413,36 @@ static bool keep_all_as_text(Fill *fill, int column, GError **error)
 }
 
 /* "19.90" becomes a number in a format that keeps its last zero. */
+static bool type_padded_cell(Fill *fill, Address at, GError **error)
+{
+    Value text = sheet_value(fill->sheet, at);
+    char format[] = "0.0000000000";
+    format[2 + typing_padded_decimals(text)] = '\0';
+    return set_cell(fill->sheet, at, typing_numeric(text), format, error);
+}
+
 static bool type_padded(Fill *fill, const GArray *padded, int column, GError **error)
 {
     if (zeros_tell_apart(fill, padded, column))
         return keep_all_as_text(fill, column, error);
-    for (unsigned i = 0; i < padded->len; i++) {
-        Address at = {g_array_index(padded, int, i), column};
-        Value text = sheet_value(fill->sheet, at);
-        char format[] = "0.0000000000";
-        format[2 + typing_padded_decimals(text)] = '\0';
-        if (!set_cell(fill->sheet, at, typing_numeric(text), format, error))
+    EACH_ITEM (const int, row, padded)
+        if (!type_padded_cell(fill, (Address){*row, column}, error))
             return false;
-    }
     return true;
+}
+
+bool fill_cell(Fill *fill, Address at, Value value, GError **error)
+{
+    if (value_is_blank(value))
+        return clear_constant(fill->sheet, at, error);
+    const Validation *validation = fill->text_only ? NULL : rules_at(fill->rules, at);
+    if (validation && validation->kind == VALIDATE_LIST &&
+        spell_as_listed(fill, validation, at, &value))
+        return set_cell(fill->sheet, at, value, NULL, error);
+    Written written = {0};
+    bool is_written = write_cell(fill, &written, at, value, error);
+    g_autoptr(GArray) padded = written.padded;
+    return is_written && (!padded || type_padded_cell(fill, at, error));
 }
 
 /* As when typing below a table in Excel. */

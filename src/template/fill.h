@@ -43,6 +43,8 @@ Fill *fill_begin(const Survey *survey, FillRequest request, GError **error);
  * 8601: it becomes a number or a date only where that is wanted and loses nothing.
  */
 bool fill_row(Fill *fill, const Value *values, GError **error);
+/* One cell of a row that is otherwise whole, in any column. A blank value empties it. */
+bool fill_cell(Fill *fill, Address at, Value value, GError **error);
 /* The row that the last call wrote; 0 when its key matched nothing and it was left out. */
 int fill_last_row(const Fill *fill);
 /* Whether that was an earlier product's row. */

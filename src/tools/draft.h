@@ -7,7 +7,8 @@
 typedef struct {
     int fill; /* Its place among the draft's fills. */
     int row;
-    int family; /* Within its fill, the variants of a product share it. 0 for none. */
+    int family;            /* Within its fill, the variants of a product share it. 0 for none. */
+    const char *given_key; /* Its key before that was corrected, interned; else NULL. */
 } PlacedRow;
 
 /* A cell whose value its rule's table does not know. */

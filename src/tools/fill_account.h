@@ -2,7 +2,7 @@
 #pragma once
 
 #include "template/fill.h"
-#include "template/mapping/mapping.h"
+#include "template/mapping/correction.h"
 #include "tools/draft.h"
 #include "tools/fill_template.h"
 
@@ -17,6 +17,8 @@ typedef struct {
     Survey *survey;
     Mapped *mapped;
     GArray *columns;
+    Corrected corrected;
+    guint next_loose; /* Among its cells, the first that is not written yet. */
     const char **separators;
     FillRequest request;
     FillTotals totals;

@@ -20,7 +20,8 @@ Book *job_open_template(ToolContext *context, GError **error)
 bool answers_shape_mapping(const GArray *answers)
 {
     EACH_ITEM (const FillAnswer, answer, answers)
-        if (answer_is_about_column(answer) || answer->kind == ANSWER_EXPAND)
+        if (answer_is_about_column(answer) || answer_is_correction(answer) ||
+            answer->kind == ANSWER_EXPAND)
             return true;
     return false;
 }

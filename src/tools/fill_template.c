@@ -6,6 +6,7 @@
 #include "template/file.h"
 #include "template/notation.h"
 #include "tools/fill_account.h"
+#include "tools/fill_corrections.h"
 #include "tools/fill_decisions.h"
 #include "tools/fill_mapping.h"
 
@@ -21,6 +22,7 @@ static void call_clear(FillCall *call)
     fresh_draft_free(call->fresh);
     g_clear_pointer(&call->mapped, mapped_free);
     g_clear_pointer(&call->columns, g_array_unref);
+    corrected_clear(&call->corrected);
     g_free(call->separators);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FillCall, call_clear)
@@ -112,8 +114,9 @@ static bool is_given(const json_t *arguments, const char *key)
 
 static bool check_form(const FillCall *call, bool by_rows, GError **error)
 {
-    static const char *const of_mappings[] = {"source", "where", "expand",
-                                              "join",   "group", "source_options"};
+    static const char *const of_mappings[] = {"source",      "where",       "expand",
+                                              "join",        "group",       "source_options",
+                                              "corrections", "replacements"};
     const json_t *arguments = call->arguments;
     bool by_mapping = is_given(arguments, "mapping") || is_given(arguments, "proposal");
     if (by_rows == by_mapping || by_rows != is_given(arguments, "columns"))
@@ -169,7 +172,8 @@ static bool read_columns(FillCall *call, GError **error)
         if (!add_column(call, call->mapped->columns->pdata[i], error))
             return fail_at(error, "a mapping's keys are the template's columns");
     return notation_apply(call->mapped, call->survey, (const int *)(void *)call->columns->data,
-                          error);
+                          error) &&
+           fill_correct(call, answers_for(call), error);
 }
 
 static bool declare_columns(FillCall *call, FillDeclaration *declaration, GError **error)
@@ -322,6 +326,8 @@ static bool write_rows(FillCall *call, GError **error)
         PlacedRow placed = {.fill = (int)call->notes->declarations->len - 1,
                             .row = fill_last_row(fill),
                             .family = g_array_index(call->mapped->families, int, r)};
+        if (!fill_finish_corrected_row(call, fill, r, &placed, error))
+            return false;
         g_array_append_val(call->notes->placed, placed);
     }
     return fill_finish(fill, &call->totals, error);
@@ -398,6 +404,7 @@ const Tool fill_template_tool = {
             {"header_row", PARAM_INTEGER},
             {"data_start_row", PARAM_INTEGER, "First row to write"},
             MAPPING_PARAMS,
+            CORRECTION_PARAMS,
             {"columns", PARAM_TEXT, .list_depth = 1},
             {"rows", PARAM_SCALAR, .list_depth = 2},
             {"required", PARAM_TEXT, "Columns", .list_depth = 1},

@@ -10,6 +10,7 @@
     X(read_source_tool) \
     X(suggest_mapping_tool) \
     X(fill_template_tool) \
+    X(read_rejections_tool) \
     X(build_tool) \
     X(check_workbook_tool) \
     X(render_workbook_tool) \

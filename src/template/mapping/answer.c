@@ -65,6 +65,8 @@ static const char *const kind_names[] = {
     [ANSWER_RULE] = "rule",
     [ANSWER_ACCEPT] = "accept",
     [ANSWER_READY_ONLY] = "ready_only",
+    [ANSWER_CORRECT] = "correct",
+    [ANSWER_REPLACE] = "replace",
 };
 
 json_t *answer_to_json(const FillAnswer *answer)
@@ -79,6 +81,8 @@ static bool is_whole(const FillAnswer *answer)
         return true;
     if (answer->kind == ANSWER_READY_ONLY)
         return answer->subject || !answer->column;
+    if (answer_is_correction(answer))
+        return answer->column && answer->subject && answer->text;
     bool needs_column = answer_is_about_column(answer) || answer->kind == ANSWER_RULE;
     return answer->text && (answer->column || !needs_column) &&
            (answer->subject || (answer->kind != ANSWER_ENTRY && answer->kind != ANSWER_DECISION &&

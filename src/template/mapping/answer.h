@@ -32,6 +32,9 @@ typedef enum {
     /* Products with a fault go to a to-do workbook. With a `subject`, which is a cause or a value
      * in `column`, the other faults are still asked about. */
     ANSWER_READY_ONLY,
+    /* Laid over the mapped rows of `column`, whatever feeds it; "" empties a cell. */
+    ANSWER_CORRECT, /* The product whose key is `subject` gets `text`. */
+    ANSWER_REPLACE, /* Each cell that would get `subject` gets `text`. */
 } AnswerKind;
 
 /* Texts that its kind does not use are NULL. */
@@ -46,6 +49,11 @@ typedef struct {
 static inline bool answer_renames(const FillAnswer *answer)
 {
     return answer->kind == ANSWER_RENAMED_FIELD || answer->kind == ANSWER_RENAMED_COLUMN;
+}
+
+static inline bool answer_is_correction(const FillAnswer *answer)
+{
+    return answer->kind == ANSWER_CORRECT || answer->kind == ANSWER_REPLACE;
 }
 
 static inline bool answer_is_about_column(const FillAnswer *answer)

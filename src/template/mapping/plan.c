@@ -82,8 +82,9 @@ static bool rename_member(const Renamer *renamer, json_t *holder, const char *ke
 
 static bool rename_columns(const Renamer *renamer, json_t *step, GError **error)
 {
-    static const char *const OWN[] = {"mapping",    "required", "unique",
-                                      "separators", "rules",    "key"};
+    static const char *const OWN[] = {"mapping",     "required",     "unique",
+                                      "separators",  "rules",        "key",
+                                      "corrections", "corrected_by", "replacements"};
     static const char *const OF_GROUP[] = {"parent", "first_only", "continuation"};
     for (size_t i = 0; i < G_N_ELEMENTS(OWN); i++)
         if (!rename_member(renamer, step, OWN[i], error))
@@ -199,6 +200,9 @@ static json_t *accepted_here(const PlanParts *parts, Columns *columns)
     json_t *kept = json_array();
     EACH_ITEM (const Acceptance, accepted, parts->accepted) {
         if (accepted->sheet && !g_str_equal(accepted->sheet, columns->survey->sheet->name))
+            continue;
+        /* Its corrections are gone with this run, and the next stale one is a new question. */
+        if (accepted->code == CODE_STALE_CORRECTION)
             continue;
         if (accepted->column > 0)
             record_header(columns, accepted->column);

@@ -4,6 +4,7 @@
 #include "base/cancel.h"
 #include "base/text.h"
 #include "infer/row.h"
+#include "template/product_keys.h"
 
 /* Keys */
 
@@ -17,33 +18,17 @@ static const Meaning *meaning_if_filled(const Audit *audit, int column)
                       : audit_meaning(audit, column);
 }
 
-/* How well a column names one product; 0 for not at all. */
-static int key_rank(const Audit *audit, int column)
-{
-    enum { BY_TITLE = 1, BY_ID, BY_SKU, BY_VARIANT_SKU };
-    const Meaning *meaning = meaning_if_filled(audit, column);
-    if (!meaning || !meaning_is(meaning, meaning->kind) ||
-        meaning->qualifiers & (QUALIFIER_PARENT | QUALIFIER_SUPPLIER))
-        return 0;
-    if (meaning->kind == MEANING_SKU)
-        return meaning->qualifiers & QUALIFIER_VARIANT ? BY_VARIANT_SKU : BY_SKU;
-    if (meaning->kind == MEANING_ID || audit->declared[column].unique)
-        return BY_ID;
-    return meaning->kind == MEANING_TITLE ? BY_TITLE : 0;
-}
-
 void audit_find_keys(Audit *audit)
 {
     int best = 0;
     for (int column = 1; column <= audit->survey->column_count; column++) {
-        int rank = key_rank(audit, column);
+        int rank =
+            product_key_rank(meaning_if_filled(audit, column), audit->declared[column].unique);
         if (rank > best) {
             best = rank;
             audit->result->key_column = column;
         }
-        const Meaning *meaning = audit_meaning(audit, column);
-        if (meaning && !audit->result->family_column && meaning->qualifiers & QUALIFIER_PARENT &&
-            (meaning_is(meaning, MEANING_SKU) || meaning_is(meaning, MEANING_ID)))
+        if (!audit->result->family_column && product_names_family(audit_meaning(audit, column)))
             audit->result->family_column = column;
     }
 }

@@ -481,6 +481,23 @@ static bool ask_for_decisions(const Asker *asker, const Blocked *blocked, bool i
     return true;
 }
 
+/* One product at a time: the next draft shows those that are left. */
+static void ask_about_stale(const Asker *asker, const Blocked *blocked)
+{
+    const Finding *finding = blocked->finding;
+    const json_t *first = json_object_get(finding->details, "first");
+    FillQuestion *question = question_add(asker->open, asker->interview, QUESTION_FINDING,
+                                          blocked->column, "%s", finding->message);
+    FillAnswer again = {.kind = ANSWER_CORRECT, .subject = json_get_text(first, "product", "")};
+    question_take_text(question, again);
+    question_offer(
+        question, "Take the source's values", NULL,
+        (FillAnswer){.kind = ANSWER_ACCEPT, .text = finding_code_info(finding->code)->name});
+    again.text = json_get_text(first, "value", "");
+    g_autofree char *label = g_strdup_printf("Keep the correction for %s", again.subject);
+    question_offer(question, label, NULL, again);
+}
+
 static void ask_about_blocker(const Asker *asker, const Finding *finding)
 {
     Blocked blocked = find_cells(asker, finding);
@@ -498,6 +515,8 @@ static void ask_about_blocker(const Asker *asker, const Finding *finding)
             : NULL;
     if (is_gap && finding->code != CODE_NEW_VALUE)
         ask_for_required(asker, &blocked);
+    else if (finding->code == CODE_STALE_CORRECTION)
+        ask_about_stale(asker, &blocked);
     else if (finding->code == CODE_DEFAULT_LEFT && blocked.column)
         ask_about_default(asker, &blocked);
     else if (!feed || !(ask_for_open_values(asker, &blocked, feed) ||

@@ -210,7 +210,7 @@ static void drop_overruled(Interview *interview, int column)
     GArray *answers = interview->job->answers;
     for (guint i = answers->len; interview->sources->len == 1 && i-- > 0;) {
         const FillAnswer *earlier = &g_array_index(answers, FillAnswer, i);
-        if (earlier->column && earlier->kind != ANSWER_RULE &&
+        if (earlier->column && earlier->kind != ANSWER_RULE && !answer_is_correction(earlier) &&
             survey_find_column(interview->survey, earlier->column, NULL) == column)
             g_array_remove_index(answers, i);
     }
@@ -236,7 +236,7 @@ bool interview_answer(Interview *interview, FillAnswer answer, GError **error)
     interview->entry_column = goes_on ? column : 0;
     if (!goes_on)
         g_clear_pointer(&interview->blockers, g_ptr_array_unref);
-    if (answer.kind == ANSWER_RULE || answer.kind == ANSWER_EXPAND)
+    if (answer.kind == ANSWER_RULE || answer.kind == ANSWER_EXPAND || answer_is_correction(&answer))
         g_clear_pointer(&interview->drafted_calls, json_decref);
     bool refits = interview->replay &&
                   (answer_renames(&answer) ||

@@ -84,7 +84,8 @@ void question_free(FillQuestion *question)
 
 static FillAnswer own_answer(FillQuestion *question, FillAnswer answer)
 {
-    bool names_column = answer_is_about_column(&answer) || answer.kind == ANSWER_ACCEPT ||
+    bool names_column = answer_is_about_column(&answer) || answer_is_correction(&answer) ||
+                        answer.kind == ANSWER_ACCEPT ||
                         (answer.kind == ANSWER_READY_ONLY && answer.subject);
     answer.column = names_column ? question->column_key : NULL;
     answer.subject = keep(question, answer.subject);

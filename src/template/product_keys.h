@@ -1,0 +1,30 @@
+/* What names a product among a sheet's rows, and which rows belong together. */
+#pragma once
+
+#include "infer/meaning.h"
+#include "template/survey/survey.h"
+
+/* How well a column names one product; 0 for not at all. The first of the best is the key. */
+int product_key_rank(const Meaning *meaning, bool is_declared_unique);
+/* Whether the column holds what a product's variants share, such as a parent's SKU. */
+bool product_names_family(const Meaning *meaning);
+
+typedef struct {
+    int key, family; /* 0 for none. */
+} ProductColumns;
+
+/* Those two, among the columns that the sheet's occupied rows fill. */
+ProductColumns product_columns_find(const Survey *survey);
+
+/*
+ * Gives each row of a sheet a name of its own, from the top down. That is its key, unless an
+ * earlier row has the same one or it has none: "MUG#2" is the second row with the key MUG, and "#1"
+ * the first without any.
+ */
+typedef GHashTable ProductNamer;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProductNamer, g_hash_table_unref)
+
+ProductNamer *product_namer_new(void);
+char *product_namer_next(ProductNamer *namer, Value key);
+/* Whether the key alone tells a row from all that were named so far. */
+bool product_namer_is_sure(ProductNamer *namer, Value key);
