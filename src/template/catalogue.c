@@ -10,13 +10,19 @@ typedef struct {
     uint32_t print; /* Of its cells, apart from the watched ones. */
     int row;        /* Its first in the sheet; 0 in a catalogue that was read. */
     guint first;    /* Where its values start in `values`. */
+    int namesakes;  /* Later products that have its key too. */
 } Product;
+
+typedef struct {
+    int row, first; /* A row that says more of the product that starts in `first`. */
+} FurtherRow;
 
 struct Catalogue {
     const char *stored;
     GArray *watched;    /* WrittenColumn: the prices, and then the stock. */
     GArray *products;   /* Product */
     GPtrArray *values;  /* For each product, a text for each watched column. */
+    GArray *further;    /* FurtherRow */
     GHashTable *places; /* By key: the product's place plus one. */
     GStringChunk *texts;
 };
@@ -29,6 +35,7 @@ static Catalogue *catalogue_new(void)
     *catalogue = (Catalogue){
         .watched = g_array_new(false, false, sizeof(WrittenColumn)),
         .products = g_array_new(false, false, sizeof(Product)),
+        .further = g_array_new(false, false, sizeof(FurtherRow)),
         .values = g_ptr_array_new(),
         .places = g_hash_table_new(g_str_hash, g_str_equal),
         .texts = g_string_chunk_new(1 << 16),
@@ -42,6 +49,7 @@ void catalogue_free(Catalogue *catalogue)
         return;
     g_array_unref(catalogue->watched);
     g_array_unref(catalogue->products);
+    g_array_unref(catalogue->further);
     g_ptr_array_unref(catalogue->values);
     g_hash_table_unref(catalogue->places);
     g_string_chunk_free(catalogue->texts);
@@ -82,12 +90,12 @@ static const char *cell_words(GString *out, const Sheet *sheet, Address at)
 }
 
 /* A sum, in which a cell counts by its column's name, so that moving a column changes nothing. */
-static uint32_t row_print(const ReviewedSheet *sheet, int row, bool with_watched, GString *scratch)
+static uint32_t row_print(const ReviewedSheet *sheet, int row, GString *scratch)
 {
     uint32_t print = 0;
     EACH_ITEM (const WrittenColumn, column, sheet->columns) {
         Value value = sheet_value(sheet->sheet, (Address){row, column->column});
-        if (value_is_blank(value) || (column->role != ROLE_OTHER && !with_watched))
+        if (value_is_blank(value) || column->role != ROLE_OTHER)
             continue;
         value_append(g_string_assign(scratch, column->name), value);
         /* A CRC is the same on every machine, and the plan may travel. */
@@ -95,6 +103,26 @@ static uint32_t row_print(const ReviewedSheet *sheet, int row, bool with_watched
         print += bytes_checksum(bytes);
     }
     return print;
+}
+
+static bool has_watched_value(const Catalogue *catalogue, const Sheet *sheet, int row)
+{
+    EACH_ITEM (const WrittenColumn, column, catalogue->watched)
+        if (!value_is_blank(sheet_value(sheet, (Address){row, column->column})))
+            return true;
+    return false;
+}
+
+/* Variants may share a title, or lack a key. They are numbered: "Mug (2)". */
+static char *unused_key(Catalogue *catalogue, const char *key)
+{
+    Product *first = find_product(catalogue, key);
+    char *unused = g_strdup(key);
+    while (find_product(catalogue, unused)) {
+        g_free(unused);
+        unused = g_strdup_printf("%s (%d)", key, ++first->namesakes + 1);
+    }
+    return unused;
 }
 
 Catalogue *catalogue_of_sheet(const ReviewedSheet *sheet, const GArray *rows)
@@ -111,15 +139,18 @@ Catalogue *catalogue_of_sheet(const ReviewedSheet *sheet, const GArray *rows)
     Product *product = NULL;
     EACH_ITEM (const int, row, rows) {
         const char *key = cell_words(text, sheet->sheet, (Address){*row, sheet->key_column});
-        /* A row without a key, or with an earlier one, says more of that product. */
         if (*key)
             product = find_product(catalogue, key);
-        if (product) {
-            product->print = product->print * ROW_ORDER_FACTOR + row_print(sheet, *row, true, text);
+        /* With no key of its own, and no price or stock, a row says more of an earlier product. */
+        if (product && !has_watched_value(catalogue, sheet->sheet, *row)) {
+            product->print = product->print * ROW_ORDER_FACTOR + row_print(sheet, *row, text);
+            g_array_append_vals(catalogue->further,
+                                &(FurtherRow){.row = *row, .first = product->row}, 1);
             continue;
         }
-        product = add_product(catalogue, key, 0, *row);
-        product->print = row_print(sheet, *row, false, text);
+        g_autofree char *unused = unused_key(catalogue, key);
+        product = add_product(catalogue, unused, 0, *row);
+        product->print = row_print(sheet, *row, text);
         EACH_ITEM (const WrittenColumn, column, catalogue->watched)
             add_value(catalogue, cell_words(text, sheet->sheet, (Address){*row, column->column}));
     }
@@ -232,13 +263,18 @@ static const char *watched_value(const Catalogue *catalogue, const Product *prod
     return place < 0 ? "" : catalogue->values->pdata[product->first + (guint)place];
 }
 
-Catalogue *catalogue_after(const Catalogue *last, const Catalogue *whole, const Catalogue *stored)
+Catalogue *catalogue_after(const Catalogue *last, const Catalogue *whole, GHashTable *left_out)
 {
+    g_autoptr(GHashTable) unstored = g_hash_table_new(NULL, NULL);
+    EACH_ITEM (const FurtherRow, further, whole->further)
+        if (g_hash_table_contains(left_out, GINT_TO_POINTER(further->row)))
+            g_hash_table_add(unstored, GINT_TO_POINTER(further->first));
     Catalogue *after = catalogue_new();
     g_array_append_vals(after->watched, whole->watched->data, whole->watched->len);
     g_autofree int *places = last ? pair_columns(last, whole) : NULL;
     EACH_ITEM (const Product, product, whole->products) {
-        bool is_stored = find_product(stored, product->key) != NULL;
+        bool is_stored = !g_hash_table_contains(left_out, GINT_TO_POINTER(product->row)) &&
+                         !g_hash_table_contains(unstored, GINT_TO_POINTER(product->row));
         const Product *earlier = is_stored ? NULL : find_product(last, product->key);
         if (!is_stored && !earlier)
             continue;
@@ -305,6 +341,18 @@ CatalogueChanges catalogue_compare(const Catalogue *last, const Catalogue *now)
         if (!find_product(now, product->key))
             add_change(&changes, (ProductChange){.kind = PRODUCT_GONE, .key = product->key});
     return changes;
+}
+
+GHashTable *catalogue_changed_rows(const Catalogue *now, const CatalogueChanges *changes)
+{
+    GHashTable *rows = g_hash_table_new(NULL, NULL);
+    EACH_ITEM (const ProductChange, change, changes->list)
+        if (change->at.row)
+            g_hash_table_add(rows, GINT_TO_POINTER(change->at.row));
+    EACH_ITEM (const FurtherRow, further, now->further)
+        if (g_hash_table_contains(rows, GINT_TO_POINTER(further->first)))
+            g_hash_table_add(rows, GINT_TO_POINTER(further->row));
+    return rows;
 }
 
 void catalogue_changes_clear(CatalogueChanges *changes)

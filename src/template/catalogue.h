@@ -15,10 +15,10 @@ void catalogue_free(Catalogue *catalogue);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalogue, catalogue_free)
 
 /*
- * What holds once only the `stored` part of `whole` has been stored. Each other product stays as
- * `last` has it, so that its change is still one next time. `last` and `stored` may be NULL.
+ * What holds once `whole` is stored without the set of rows `left_out`. Their products stay as
+ * `last` has them, so that a change is still one next time. `last` may be NULL.
  */
-Catalogue *catalogue_after(const Catalogue *last, const Catalogue *whole, const Catalogue *stored);
+Catalogue *catalogue_after(const Catalogue *last, const Catalogue *whole, GHashTable *left_out);
 
 typedef enum {
     PRODUCT_ADDED,
@@ -45,4 +45,6 @@ typedef struct {
 } CatalogueChanges;
 
 CatalogueChanges catalogue_compare(const Catalogue *last, const Catalogue *now);
+/* The set of all rows of the products that are new or changed. */
+GHashTable *catalogue_changed_rows(const Catalogue *now, const CatalogueChanges *changes);
 void catalogue_changes_clear(CatalogueChanges *changes);

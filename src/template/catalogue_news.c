@@ -96,8 +96,8 @@ void catalogue_warn(const CatalogueChanges *changes, Review *review, ReviewedShe
             warn_of_jumps(changes, review, sheet, column);
     if (changes->before >= FEWEST_TO_HALVE && changes->now * 2 <= changes->before)
         findings_add(review->findings, CODE_CATALOGUE_HALVED, sheet->sheet->name, (Range){0},
-                     "there are %d product(s), where the last run had %d; check that the source "
-                     "is whole",
+                     "The catalogue has %d product(s), where the last run had %d; check that the "
+                     "source is whole",
                      changes->now, changes->before);
 }
 

@@ -92,10 +92,10 @@ bool comparison_make(const ToolContext *context, FreshDraft *draft, const DraftN
     draft->comparison = g_new(Comparison, 1);
     draft->comparison->sheets = g_array_new(false, false, sizeof(ComparedSheet));
     g_array_set_clear_func(draft->comparison->sheets, compared_clear);
-    const json_t *last_run = is_part ? NULL : json_object_get(context->plan.loaded, "last_run");
+    const json_t *last_run = json_object_get(context->plan.loaded, "last_run");
     EACH_ITEM (ReviewedSheet, sheet, draft->review->sheets) {
         blame_new_cells(notes, sheet);
-        if (!compare_sheet(draft, notes, sheet, last_run, error)) {
+        if (!is_part && !compare_sheet(draft, notes, sheet, last_run, error)) {
             g_clear_pointer(&draft->comparison, comparison_free);
             return false;
         }
@@ -114,12 +114,8 @@ bool comparison_has_last_run(const Comparison *comparison)
 
 GHashTable *comparison_changed_rows(const Comparison *comparison)
 {
-    GHashTable *rows = g_hash_table_new(NULL, NULL);
     const ComparedSheet *sheet = &g_array_index(comparison->sheets, ComparedSheet, 0);
-    EACH_ITEM (const ProductChange, change, sheet->changes.list)
-        if (change->at.row)
-            g_hash_table_add(rows, GINT_TO_POINTER(change->at.row));
-    return rows;
+    return catalogue_changed_rows(sheet->now, &sheet->changes);
 }
 
 void comparison_report(const Comparison *comparison, GPtrArray *lines)
@@ -141,7 +137,7 @@ json_t *comparison_to_json(const Comparison *comparison)
     return list;
 }
 
-void comparison_record(const Comparison *comparison, const Comparison *stored, json_t *plan)
+void comparison_record(const Comparison *comparison, GHashTable *left_out, json_t *plan)
 {
     /* It is long, and so stays at the plan's end. */
     json_t *last_run = json_object();
@@ -149,12 +145,8 @@ void comparison_record(const Comparison *comparison, const Comparison *stored, j
     json_object_del(plan, "last_run");
     json_object_set_new(plan, "last_run", last_run);
     EACH_ITEM (const ComparedSheet, sheet, comparison->sheets) {
-        const Catalogue *part = NULL;
-        EACH_ITEM (const ComparedSheet, other, stored->sheets)
-            if (other->sheet == sheet->sheet)
-                part = other->now;
         g_autoptr(Catalogue) after =
-            part == sheet->now ? NULL : catalogue_after(sheet->last, sheet->now, part);
+            left_out ? catalogue_after(sheet->last, sheet->now, left_out) : NULL;
         json_object_set_new(last_run, sheet->sheet, catalogue_to_json(after ? after : sheet->now));
     }
 }

@@ -16,10 +16,10 @@ void comparison_free(Comparison *comparison);
 
 /* Whether there was a last run, and a column that tells products apart. */
 bool comparison_has_last_run(const Comparison *comparison);
-/* The rows of the first sheet in which a product that is new or changed starts, as a set. */
+/* The rows of the first sheet whose products are new or changed, as a set. */
 GHashTable *comparison_changed_rows(const Comparison *comparison);
 void comparison_report(const Comparison *comparison, GPtrArray *lines);
 /* A list with catalogue_changes_to_json for each sheet; NULL without a last run. */
 json_t *comparison_to_json(const Comparison *comparison);
-/* Enters in the plan what holds once `stored`, which is that draft or a part of it, is stored. */
-void comparison_record(const Comparison *comparison, const Comparison *stored, json_t *plan);
+/* Enters the run in the plan. `left_out` is the set of the rows that were not stored, or NULL. */
+void comparison_record(const Comparison *comparison, GHashTable *left_out, json_t *plan);

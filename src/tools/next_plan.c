@@ -94,8 +94,7 @@ static bool check_untouched(const ToolContext *context, GError **error)
     const char *path = context->job->replay;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail(error, FAIL_WRITE, "%s is no file", path);
-    g_autoptr(json_t) now = plan_load(path, NULL);
-    return json_equal(now, context->plan.loaded) ||
+    return plan_file_print(path) == context->plan.file_print ||
            fail(error, FAIL_WRITE, "%s was changed during this run", path);
 }
 
@@ -113,14 +112,14 @@ static int count_lasting(const GArray *answers)
     return count;
 }
 
-void next_plan_write(const ToolContext *context, NextPlan *next, const Comparison *whole,
-                     const Comparison *stored)
+void next_plan_write(ToolContext *context, NextPlan *next, const Comparison *comparison,
+                     GHashTable *left_out)
 {
     if (!next->plan)
         return;
     const Job *job = context->job;
     const char *path = job->save_as ? job->save_as : job->replay;
-    comparison_record(whole, stored, next->plan);
+    comparison_record(comparison, left_out, next->plan);
     g_autoptr(GError) error = NULL;
     int answers = job->replay ? count_lasting(job->answers) : 0;
     if (!(job->save_as || check_untouched(context, &error)) ||
@@ -132,4 +131,6 @@ void next_plan_write(const ToolContext *context, NextPlan *next, const Compariso
     else if (answers)
         g_ptr_array_add(next->lines,
                         g_strdup_printf("%s keeps the %d answer(s) of this run.", path, answers));
+    if (!error && !job->save_as)
+        context->plan.file_print = plan_file_print(path);
 }

@@ -16,9 +16,8 @@ typedef struct {
 } PassedDraft;
 
 bool next_plan_make(ToolContext *context, PassedDraft passed, NextPlan *next, GError **error);
-/* `whole` is the draft that it was made from, and `stored` that one or a part. Failure is a line.
- */
-void next_plan_write(const ToolContext *context, NextPlan *next, const Comparison *whole,
-                     const Comparison *stored);
+/* The last two are as comparison_record takes them. A failure becomes one of its lines. */
+void next_plan_write(ToolContext *context, NextPlan *next, const Comparison *comparison,
+                     GHashTable *left_out);
 void next_plan_clear(NextPlan *next);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NextPlan, next_plan_clear)

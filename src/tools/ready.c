@@ -245,8 +245,13 @@ bool ready_split(ToolContext *context, const Findings *blockers, GHashTable *cha
     g_autofree bool *held = find_held(whole, blockers, heads);
     g_autofree bool *wanted = changed ? with_families(notes->placed, changed, heads) : NULL;
     g_autofree bool *ready = g_new(bool, count + 1);
-    for (guint i = 0; i < count; i++)
+    split->left_out = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < count; i++) {
         ready[i] = !held[i] && (!wanted || wanted[i]);
+        if (!ready[i])
+            g_hash_table_add(split->left_out,
+                             GINT_TO_POINTER(g_array_index(notes->placed, PlacedRow, i).row));
+    }
     split->held_rows = count_true(held, count);
     split->ready_rows = count_true(ready, count);
     split->unchanged_rows = (int)count - split->held_rows - split->ready_rows;
@@ -264,6 +269,7 @@ bool ready_split(ToolContext *context, const Findings *blockers, GHashTable *cha
 void ready_split_clear(ReadySplit *split)
 {
     fresh_draft_free(split->whole);
+    g_clear_pointer(&split->left_out, g_hash_table_unref);
     g_free(split->draft);
     g_free(split->todo_path);
     g_free(split->faults);

@@ -16,7 +16,8 @@ typedef struct {
     int ready_rows, held_rows;
     int unchanged_rows; /* They pass, and are in neither file. */
     FreshDraft *whole;
-    char *faults; /* Where most lie: "C (Title) in 9 row(s), D (Price) in 2". */
+    GHashTable *left_out; /* The set of its rows that `draft` lacks. */
+    char *faults;         /* Where most lie: "C (Title) in 9 row(s), D (Price) in 2". */
 } ReadySplit;
 
 void ready_split_clear(ReadySplit *split);

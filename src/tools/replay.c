@@ -131,6 +131,7 @@ Replay *replay_new(ToolContext *context, Book *template, GError **error)
     const Job *job = context->job;
     PlanMemory *memory = &context->plan;
     if (!memory->loaded) {
+        memory->file_print = plan_file_print(job->replay);
         g_autoptr(json_t) plan = plan_load(job->replay, error);
         if (!plan || !check_fit(job, json_object_get(plan, "sheets"), error))
             return NULL;

@@ -35,7 +35,7 @@ typedef struct {
     Findings *findings;
     char *held_back; /* For the report, or NULL; like the next. */
     char *unchanged;
-    const FreshDraft *whole; /* The draft of which this one is a part, or NULL. */
+    const ReadySplit *split; /* For a draft that is a part of another; or NULL. */
 } Gate;
 
 static void gate_clear(Gate *gate)
@@ -202,7 +202,7 @@ static bool user_moves_start(Gate *gate)
 static bool check_fill(Gate *gate, GError **error)
 {
     if (!review(gate, error) || (user_moves_start(gate) && !review(gate, error)) ||
-        !comparison_make(gate->context, gate->work, fill_notes(gate), gate->whole, error))
+        !comparison_make(gate->context, gate->work, fill_notes(gate), gate->split, error))
         return false;
     findings_add_copies(gate->findings, gate->work->review->findings);
     findings_add_copies(gate->findings, fill_notes(gate)->findings);
@@ -307,8 +307,8 @@ static bool store(Gate *gate, const Ruling *ruling, NextPlan *next, ToolAnswer *
         !(context->job ? tool_save_result(context, result, error)
                        : tool_save_bytes(context, result, gate->output, gate->arguments, error)))
         return false;
-    const Comparison *comparison = (gate->whole ? gate->whole : gate->work)->comparison;
-    next_plan_write(context, next, comparison, gate->work->comparison);
+    const Comparison *comparison = (gate->split ? gate->split->whole : gate->work)->comparison;
+    next_plan_write(context, next, comparison, gate->split ? gate->split->left_out : NULL);
     StoredResult stored = {
         .bytes = g_bytes_get_size(result),
         .book = gate->work->draft,
@@ -475,7 +475,7 @@ static bool store_part(const Gate *whole, const Ruling *whole_ruling, NextPlan *
                               split.faults, option_name("from", NULL).text, split.todo_path);
     if (!split.draft)
         return refuse_empty_part(&split, advice, error);
-    g_auto(Gate) gate = {.context = context, .path = split.draft, .whole = split.whole};
+    g_auto(Gate) gate = {.context = context, .path = split.draft, .split = &split};
     g_auto(Ruling) ruling = {0};
     if (!judge(&gate, whole_ruling->accepted, &ruling, error))
         return false;

@@ -10,11 +10,12 @@
 
 /* What a fill job knows for the sake of a plan. */
 typedef struct {
-    json_t *loaded;    /* The plan being replayed, as its file had it; or NULL. */
-    json_t *steps;     /* Its steps as calls for this template, before any answer; or NULL. */
-    GArray *accepted;  /* Acceptance: what that plan lets through. */
-    GArray *undecided; /* The template's new columns that nobody has answered for, as ints. */
-    json_t *fields;    /* Of each source that was mapped, by plan_source_key. */
+    json_t *loaded;      /* The plan being replayed, as its file had it; or NULL. */
+    uint64_t file_print; /* Of its file, when this job last read or wrote it. */
+    json_t *steps;       /* Its steps as calls for this template, before any answer; or NULL. */
+    GArray *accepted;    /* Acceptance: what that plan lets through. */
+    GArray *undecided;   /* The template's new columns that nobody has answered for, as ints. */
+    json_t *fields;      /* Of each source that was mapped, by plan_source_key. */
     json_t *prints; /* By name, each source as the user gave it; null once it was seen altered. */
 } PlanMemory;
 

@@ -174,6 +174,15 @@ def test_a_changed_variant_brings_its_family(xlmason):
     assert [row[0] for row in stored(xlmason)] == ["A1", "A2"]
 
 
+def test_rows_without_a_key_of_their_own_lose_no_change(xlmason):
+    products = "Title,Price,Note\nMug,5,a\nCup,5,b\nMug,6,c\nJug,1,d\nCup,,e\n"
+    given(xlmason, [["Title", "Price", "Note"]], products)
+    xlmason(*SAVE)
+    source(xlmason, products.replace("Mug,6", "Mug,7").replace(",e", ",f"))
+    assert changes(xlmason, "--only-changes") == [("other", "Cup"), ("price", "Mug (2)")]
+    assert [row[2] for row in stored(xlmason)] == ["b", "c", "f"]
+
+
 def test_a_tenfold_price_and_a_halved_catalogue_block_each_time(xlmason, shop):
     source(xlmason, SHOP.replace("B,20", "B,2000"))
     assert "B from 20 to 2000" in xlmason(*REPLAY, status=1).stderr

@@ -374,6 +374,13 @@ json_t *plan_load(const char *path, GError **error)
     return fail_at_null(error, "%s", path);
 }
 
+uint64_t plan_file_print(const char *path)
+{
+    g_autoptr(GBytes) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, NULL) : NULL;
+    return file ? file_fingerprint(file) : 0;
+}
+
 static int locate(const Columns *columns, const json_t *header, const char *letters)
 {
     const char *label = json_get_text(header, "label", ""),

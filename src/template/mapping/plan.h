@@ -24,6 +24,9 @@ bool plan_write(const json_t *plan, const char *path, GError **error);
 /* Checks its format and version, and gives it in the present version. */
 json_t *plan_load(const char *path, GError **error);
 
+/* Tells one version of its file from another; 0 for what is no regular file. */
+uint64_t plan_file_print(const char *path);
+
 /* A step or a call, and then its joins: all that has a "source". They are borrowed. */
 GPtrArray *plan_readers(const json_t *step);
 /* One file may hold several sources, as a workbook's sheets do. */
