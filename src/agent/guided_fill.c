@@ -51,7 +51,8 @@ static const QuestionChoice *pick(GuidedFill *fill, const FillQuestion *question
 {
     g_autoptr(GPtrArray) labels = g_ptr_array_new(), choices = g_ptr_array_new();
     EACH_ITEM (const QuestionChoice, choice, question->choices) {
-        if (choice->answer.kind != kind || !*choice->answer.text)
+        if (choice->answer.kind != kind || !*choice->answer.text ||
+            (kind == ANSWER_ENTRY && !g_str_equal(choice->label, choice->answer.text)))
             continue;
         g_string_append_printf(text, "- %s%s", choice->label, choice->detail ? ", such as " : "");
         append_short(text, choice->detail, SAMPLE_CHARACTERS);
@@ -127,6 +128,21 @@ static bool choose_entry(GuidedFill *fill, Interview *interview, const FillQuest
     g_autofree char *told =
         g_strdup_printf("the model chose '%s' for '%s' in column %s", choice->label,
                         question->typed.subject, question->title);
+    return give(fill, interview, choice->answer, told);
+}
+
+static bool choose_new_name(GuidedFill *fill, Interview *interview, const FillQuestion *question)
+{
+    const char *old = question->typed.subject;
+    g_autoptr(GString) text = g_string_new("A column was called \"");
+    append_short(text, old, LABEL_CHARACTERS);
+    g_string_append(text, "\", and has a new name. These names are new:\n");
+    const QuestionChoice *choice =
+        pick(fill, question, question->typed.kind, text,
+             "Say what the old name means, and choose the name that means the same.");
+    if (!choice || !means_the_same(fill, old, choice->label))
+        return false;
+    g_autofree char *told = g_strdup_printf("the model chose '%s' for '%s'", choice->label, old);
     return give(fill, interview, choice->answer, told);
 }
 
@@ -229,6 +245,8 @@ static bool model_answers(GuidedFill *fill, Interview *interview, const FillQues
         return choose_field(fill, interview, question) || leave_empty(fill, interview, question);
     case QUESTION_VALUE:
         return choose_entry(fill, interview, question);
+    case QUESTION_RENAMED:
+        return choose_new_name(fill, interview, question);
     case QUESTION_DEFAULT:
         return clear_default(fill, interview, question);
     case QUESTION_EXISTING:
@@ -304,6 +322,14 @@ static bool answer_all_it_can(GuidedFill *fill, Interview *interview, GError **e
         if (!open || !model_answers_any(fill, interview, open))
             return open != NULL;
     }
+}
+
+void guided_fill_answer(Guide *guide, Interview *interview)
+{
+    g_autoptr(GHashTable) asked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GuidedFill fill = {.guide = *guide, .asked = asked};
+    answer_all_it_can(&fill, interview, NULL);
+    *guide = fill.guide;
 }
 
 bool guided_fill_settle(Model *model, ToolContext *context, Interview *interview,

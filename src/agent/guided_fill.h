@@ -15,3 +15,5 @@ bool guided_fill_run(Model *model, ToolContext *context, const Answerer *person,
 /* The model answers all that it can of an interview on that context, and nothing is stored. */
 bool guided_fill_settle(Model *model, ToolContext *context, Interview *interview,
                         Spending *spending, GError **error);
+/* The same within a job, which has its own way to decide for each product. */
+void guided_fill_answer(Guide *guide, Interview *interview);

@@ -1,7 +1,8 @@
 #include "agent/replay_answers.h"
 
+#include "agent/guided_fill.h"
 #include "base/text.h"
-#include "infer/meaning.h"
+#include "template/decision/decision.h"
 
 enum {
     MOST_IN_BATCH = 25,
@@ -25,9 +26,9 @@ typedef struct {
 static bool takes_facts(const Interview *interview, int column)
 {
     g_autofree char *label = survey_label(interview_feeds(interview, 0)->survey, column);
-    MeaningKind kind = meaning_of_name(label).kind;
-    return kind == MEANING_SKU || kind == MEANING_ID || kind == MEANING_BARCODE ||
-           kind == MEANING_PRICE || kind == MEANING_STOCK || meaning_is_measure(kind);
+    Meaning meaning = meaning_of_name(label);
+    return decision_is_barred(&meaning) ||
+           (meaning_is_measure(meaning.kind) && !meaning_aspect(&meaning));
 }
 
 static bool names_something(const QuestionChoice *choice)
@@ -184,7 +185,9 @@ static bool answer_some(Replaying *replaying, Interview *interview)
     Guide *guide = &replaying->guide;
     bool is_guided;
     guide->model = replaying->late->open(replaying->late->data, &is_guided, &guide->error);
-    if (!guide->model)
+    if (guide->model && is_guided)
+        guided_fill_answer(guide, interview);
+    if (!guide->model || is_guided)
         return false;
     g_autoptr(json_t) reply = put_batch(replaying, interview, batch);
     for (guint i = 0; i < batch->len; i++) {

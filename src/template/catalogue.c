@@ -1,5 +1,6 @@
 #include "template/catalogue.h"
 
+#include "base/text.h"
 #include "package/deflate.h"
 
 /* A million products take a tenth of this. */
@@ -90,17 +91,22 @@ static const char *cell_words(GString *out, const Sheet *sheet, Address at)
 }
 
 /* A sum, in which a cell counts by its column's name, so that moving a column changes nothing. */
-static uint32_t row_print(const ReviewedSheet *sheet, int row, GString *scratch)
+static uint32_t row_print(const ReviewedSheet *sheet, const uint32_t *salts, int row)
 {
     uint32_t print = 0;
-    EACH_ITEM (const WrittenColumn, column, sheet->columns) {
+    for (guint i = 0; i < sheet->columns->len; i++) {
+        const WrittenColumn *column = &g_array_index(sheet->columns, WrittenColumn, i);
         Value value = sheet_value(sheet->sheet, (Address){row, column->column});
         if (value_is_blank(value) || column->role != ROLE_OTHER)
             continue;
-        value_append(g_string_assign(scratch, column->name), value);
-        /* A CRC is the same on every machine, and the plan may travel. */
-        g_autoptr(GBytes) bytes = g_bytes_new_static(scratch->str, scratch->len);
-        print += bytes_checksum(bytes);
+        g_autofree char *other =
+            value.kind == VALUE_TEXT || value.kind == VALUE_NUMBER ? NULL : value_to_string(value);
+        uint32_t cell[] = {salts[i],
+                           other ? text_hash_string(other)
+                           : value.kind == VALUE_TEXT
+                               ? text_hash(value.text, value.length)
+                               : text_hash((const char *)&value.number, sizeof value.number)};
+        print += text_hash((const char *)cell, sizeof cell);
     }
     return print;
 }
@@ -136,6 +142,9 @@ Catalogue *catalogue_of_sheet(const ReviewedSheet *sheet, const GArray *rows)
             if (column->role == role)
                 g_array_append_val(catalogue->watched, *column);
     g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree uint32_t *salts = g_new(uint32_t, sheet->columns->len + 1);
+    for (guint i = 0; i < sheet->columns->len; i++)
+        salts[i] = text_hash_string(g_array_index(sheet->columns, WrittenColumn, i).name);
     Product *product = NULL;
     EACH_ITEM (const int, row, rows) {
         const char *key = cell_words(text, sheet->sheet, (Address){*row, sheet->key_column});
@@ -143,14 +152,14 @@ Catalogue *catalogue_of_sheet(const ReviewedSheet *sheet, const GArray *rows)
             product = find_product(catalogue, key);
         /* With no key of its own, and no price or stock, a row says more of an earlier product. */
         if (product && !has_watched_value(catalogue, sheet->sheet, *row)) {
-            product->print = product->print * ROW_ORDER_FACTOR + row_print(sheet, *row, text);
+            product->print = product->print * ROW_ORDER_FACTOR + row_print(sheet, salts, *row);
             g_array_append_vals(catalogue->further,
                                 &(FurtherRow){.row = *row, .first = product->row}, 1);
             continue;
         }
-        g_autofree char *unused = unused_key(catalogue, key);
-        product = add_product(catalogue, unused, 0, *row);
-        product->print = row_print(sheet, *row, text);
+        g_autofree char *numbered = product ? unused_key(catalogue, key) : NULL;
+        product =
+            add_product(catalogue, numbered ? numbered : key, row_print(sheet, salts, *row), *row);
         EACH_ITEM (const WrittenColumn, column, catalogue->watched)
             add_value(catalogue, cell_words(text, sheet->sheet, (Address){*row, column->column}));
     }
@@ -164,7 +173,9 @@ json_t *catalogue_to_json(const Catalogue *catalogue)
     Deflater *deflater = deflater_new();
     EACH_ITEM (const Product, product, catalogue->products) {
         GString *out = deflater_buffer(deflater);
-        g_string_append_printf(out, "%s\t%x", product->key, product->print);
+        g_string_append_c(g_string_append(out, product->key), '\t');
+        for (int shift = 28; shift >= 0; shift -= 4)
+            g_string_append_c(out, "0123456789abcdef"[product->print >> shift & 15]);
         for (guint i = 0; i < catalogue->watched->len; i++)
             g_string_append(g_string_append_c(out, '\t'),
                             catalogue->values->pdata[product->first + i]);
@@ -315,8 +326,17 @@ CatalogueChanges catalogue_compare(const Catalogue *last, const Catalogue *now)
                                 .now = (int)now->products->len,
                                 .list = g_array_new(false, false, sizeof(ProductChange))};
     g_autofree int *places = pair_columns(last, now);
+    g_autofree bool *is_there = g_new0(bool, last->products->len + 1);
+    const Product *all = (const Product *)(void *)last->products->data;
+    guint next = 0;
     EACH_ITEM (const Product, product, now->products) {
-        const Product *earlier = find_product(last, product->key);
+        /* Most exports keep their order, which spares the search. */
+        bool follows = next < last->products->len && g_str_equal(all[next].key, product->key);
+        const Product *earlier = follows ? &all[next] : find_product(last, product->key);
+        if (earlier) {
+            next = (guint)(earlier - all) + 1;
+            is_there[next - 1] = true;
+        }
         ProductChange whole = {.kind = earlier ? PRODUCT_OTHER : PRODUCT_ADDED,
                                .key = product->key,
                                .at = {.row = product->row}};
@@ -338,7 +358,7 @@ CatalogueChanges catalogue_compare(const Catalogue *last, const Catalogue *now)
             add_change(&changes, whole);
     }
     EACH_ITEM (const Product, product, last->products)
-        if (!find_product(now, product->key))
+        if (!is_there[product - all])
             add_change(&changes, (ProductChange){.kind = PRODUCT_GONE, .key = product->key});
     return changes;
 }

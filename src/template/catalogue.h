@@ -8,7 +8,7 @@ typedef struct Catalogue Catalogue;
 /* `rows` are the sheet's rows that hold the products, as ints. NULL if no column names a product.
  */
 Catalogue *catalogue_of_sheet(const ReviewedSheet *sheet, const GArray *rows);
-/* As a plan keeps it: compressed, about 12 bytes a product. */
+/* As a plan keeps it: compressed, about 20 bytes a product. */
 json_t *catalogue_to_json(const Catalogue *catalogue);
 Catalogue *catalogue_from_json(const json_t *json, GError **error);
 void catalogue_free(Catalogue *catalogue);

@@ -104,18 +104,18 @@ bool comparison_make(const ToolContext *context, FreshDraft *draft, const DraftN
     return true;
 }
 
-bool comparison_has_last_run(const Comparison *comparison)
-{
-    EACH_ITEM (const ComparedSheet, sheet, comparison ? comparison->sheets : NULL)
-        if (sheet->last)
-            return true;
-    return false;
-}
-
 GHashTable *comparison_changed_rows(const Comparison *comparison)
 {
     const ComparedSheet *sheet = &g_array_index(comparison->sheets, ComparedSheet, 0);
     return catalogue_changed_rows(sheet->now, &sheet->changes);
+}
+
+const CatalogueChanges *comparison_changes(const Comparison *comparison)
+{
+    EACH_ITEM (const ComparedSheet, sheet, comparison ? comparison->sheets : NULL)
+        if (sheet->last)
+            return &sheet->changes;
+    return NULL;
 }
 
 void comparison_report(const Comparison *comparison, GPtrArray *lines)
@@ -128,7 +128,7 @@ void comparison_report(const Comparison *comparison, GPtrArray *lines)
 
 json_t *comparison_to_json(const Comparison *comparison)
 {
-    if (!comparison_has_last_run(comparison))
+    if (!comparison_changes(comparison))
         return NULL;
     json_t *list = json_array();
     EACH_ITEM (const ComparedSheet, sheet, comparison->sheets)

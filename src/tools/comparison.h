@@ -1,6 +1,7 @@
 /* A draft beside the last run of its plan. */
 #pragma once
 
+#include "template/catalogue.h"
 #include "tools/draft.h"
 
 typedef struct Comparison Comparison;
@@ -14,10 +15,10 @@ bool comparison_make(const ToolContext *context, FreshDraft *draft, const DraftN
                      bool is_part, GError **error);
 void comparison_free(Comparison *comparison);
 
-/* Whether there was a last run, and a column that tells products apart. */
-bool comparison_has_last_run(const Comparison *comparison);
 /* The rows of the first sheet whose products are new or changed, as a set. */
 GHashTable *comparison_changed_rows(const Comparison *comparison);
+/* Those of the first sheet, whole; NULL without a last run, or a column to tell products apart. */
+const CatalogueChanges *comparison_changes(const Comparison *comparison);
 void comparison_report(const Comparison *comparison, GPtrArray *lines);
 /* A list with catalogue_changes_to_json for each sheet; NULL without a last run. */
 json_t *comparison_to_json(const Comparison *comparison);

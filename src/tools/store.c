@@ -460,10 +460,9 @@ static bool store_part(const Gate *whole, const Ruling *whole_ruling, NextPlan *
 {
     ToolContext *context = whole->context;
     const Comparison *comparison = whole->work->comparison;
-    g_autoptr(GHashTable) changed =
-        context->job->only_changes && comparison_has_last_run(comparison)
-            ? comparison_changed_rows(comparison)
-            : NULL;
+    g_autoptr(GHashTable) changed = context->job->only_changes && comparison_changes(comparison)
+                                        ? comparison_changed_rows(comparison)
+                                        : NULL;
     g_auto(ReadySplit) split = {0};
     if (!ready_split(context, whole_ruling->blockers, changed, &split, error))
         return false;
@@ -505,7 +504,7 @@ static bool store_passed(Gate *gate, const Ruling *ruling, ToolAnswer *answer, G
     if (!make_next_plan(gate, ruling, &next, error))
         return false;
     bool only_changes = job && job->only_changes;
-    bool can_compare = comparison_has_last_run(gate->work->comparison);
+    bool can_compare = comparison_changes(gate->work->comparison) != NULL;
     if (only_changes && !can_compare)
         g_ptr_array_add(next.lines,
                         g_strdup("All products count as changed: the plan knows no earlier run, or "

@@ -243,6 +243,35 @@ def test_a_model_is_asked_only_what_is_new_and_gets_the_credit(xlmason, shop):
     assert "Finish" in line
 
 
+def test_a_small_model_answers_in_guided_steps(xlmason, shop):
+    source(xlmason, SHOP.replace("Stock", "On hand") + "E,50,5,shiny\n")
+    choices = "On hand", "same thing", "Gloss", "same thing"
+    turns = [Turn(text=json.dumps({"meaning": "Something.", "choice": c})) for c in choices]
+    play(xlmason, *turns, command=REPLAY, status=0, env={"GUIDED": "on"})
+    assert stored(xlmason)[-1] == ["E", 50, 5, "Gloss"]
+
+
+def test_a_rules_formula_follows_its_columns(xlmason):
+    products = "SKU,Price,Cost\nA,10,4\n"
+    given(xlmason, [["SKU", "Price", "Cost"]], products)
+    xlmason(*SAVE, "--rule", "Price==B2>C2")
+    given(xlmason, [["Cost", "SKU", "Price"]], products)
+    xlmason(*REPLAY)
+    source(xlmason, products.replace(",4", ",14"))
+    assert "=C2>A2" in xlmason(*REPLAY, status=1).stderr
+
+
+def test_values_that_trade_places_are_a_change(xlmason):
+    rows = [(f"P{n}", n, n + 500) for n in range(100, 400)]
+    head = "SKU,Width,Depth\n"
+    given(
+        xlmason, [["SKU", "Width", "Depth"]], head + "".join(f"{s},{a},{b}\n" for s, a, b in rows)
+    )
+    xlmason(*SAVE)
+    source(xlmason, head + "".join(f"{sku},{b},{a}\n" for sku, a, b in rows))
+    assert len(changes(xlmason)) == len(rows)
+
+
 def test_what_the_model_does_not_know_is_named(xlmason, shop):
     source(xlmason, SHOP + "E,50,5,shiny\n")
     with ModelServer(says("Glossy")) as server:

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/option.h"
 #include "base/text.h"
+#include "formula/rewrite.h"
 #include "infer/column_name.h"
 #include "source/encoding.h"
 #include "source/records.h"
@@ -80,6 +81,34 @@ static bool rename_member(const Renamer *renamer, json_t *holder, const char *ke
     return !json_object_set(holder, key, fresh);
 }
 
+static bool rename_reference(void *data, Token *token)
+{
+    const Renamer *renamer = data;
+    Range *range = &token->reference.range;
+    if (token->kind != TOKEN_REFERENCE || token->sheet || token->reference.shape == SHAPE_ROWS ||
+        range_is_empty(*range))
+        return false;
+    int left = renamer->find(renamer->data, column_name(range->left).text, NULL);
+    int right = renamer->find(renamer->data, column_name(range->right).text, NULL);
+    if (!left || !right || (left == range->left && right == range->right))
+        return false;
+    bool is_gone = left == COLUMN_GONE || right == COLUMN_GONE;
+    *range = is_gone ? (Range){0}
+                     : (Range){range->top, MIN(left, right), range->bottom, MAX(left, right)};
+    return true;
+}
+
+/* A rule such as "=E2<D2" names columns too. */
+static void rename_in_formula(const Renamer *renamer, json_t *rule)
+{
+    const char *text = json_string_value(rule);
+    g_autofree char *formula =
+        text && *text == '=' ? formula_rewrite(text + 1, rename_reference, (void *)renamer) : NULL;
+    g_autofree char *whole = formula ? g_strconcat("=", formula, NULL) : NULL;
+    if (whole)
+        json_string_set(rule, whole);
+}
+
 static bool rename_columns(const Renamer *renamer, json_t *step, GError **error)
 {
     static const char *const OWN[] = {"mapping",     "required",     "unique",
@@ -92,6 +121,11 @@ static bool rename_columns(const Renamer *renamer, json_t *step, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(OF_GROUP); i++)
         if (!rename_member(renamer, json_object_get(step, "group"), OF_GROUP[i], error))
             return false;
+    EACH_MEMBER (column, rules, json_object_get(step, "rules")) {
+        rename_in_formula(renamer, rules);
+        EACH_JSON (rule, rules)
+            rename_in_formula(renamer, rule);
+    }
     return true;
 }
 
