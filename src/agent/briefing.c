@@ -1,5 +1,6 @@
 #include "agent/briefing.h"
 
+#include "agent/closing.h"
 #include "agent/proposal_look.h"
 #include "agent/workspace.h"
 #include "base/file.h"
@@ -44,7 +45,10 @@ const Tool *briefing_tool(const Briefing *briefing, const char *name, GError **e
 static GPtrArray *choose_tools(const ToolContext *context, GError **error)
 {
     const char *list = context->job->tools ? context->job->tools : "";
-    g_autoptr(GPtrArray) offered = tools_offered(context, *list ? IN_ANY_JOB : context->job->kind);
+    /* A job that stores a result may borrow another's tools. */
+    bool may_borrow = *list && context->job->kind != IN_ASK;
+    g_autoptr(GPtrArray) offered =
+        tools_offered(context, may_borrow ? IN_ANY_JOB : context->job->kind);
     if (!*list)
         return g_steal_pointer(&offered);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
@@ -65,11 +69,15 @@ static json_t *define_tools(const ToolContext *context, const GPtrArray *tools)
     for (unsigned i = 0; i < tools->len; i++) {
         const Tool *tool = tools->pdata[i];
         json_t *schema = tool_schema(context, tool);
+        /* The task names the files. */
+        json_object_del(json_object_get(json_object_get(schema, "properties"), "path"),
+                        "description");
         /* A job has its own template and output, and the first request has no room to spare. */
         if (g_str_equal(tool->name, "store_workbook")) {
             json_t *properties = json_object_get(schema, "properties");
             json_object_del(properties, "template_path");
             json_object_del(properties, "output_path");
+            closing_add_to_schema(schema);
             /* The template's own rules are a fill's proof. */
             if (context->job->kind == IN_FILL) {
                 json_object_del(properties, "expect");
@@ -123,6 +131,8 @@ static char *write_task(const Briefing *briefing, const Job *job)
     for (unsigned i = 0; i < job->sources->len; i++)
         g_string_append_printf(task, "Source: %s\n", (char *)job->sources->pdata[i]);
     append_choices(task, job);
+    if (job->background)
+        g_string_append_printf(task, "Earlier in this conversation:\n%s\n", job->background);
     if (job->request)
         g_string_append_printf(task, "%s: %s\n", job->kind == IN_FILL ? "Note" : "Request",
                                job->request);
@@ -134,7 +144,7 @@ static char *write_task(const Briefing *briefing, const Job *job)
         g_string_append(task,
                         "The mapping is kept as a plan, which cannot repeat a script, a file "
                         "of your own or rows by hand. Use `where`, `join`, `table` and `lua`.\n");
-    if (!briefing_tool(briefing, "Bash", NULL))
+    if (job->kind != IN_ASK && !briefing_tool(briefing, "Bash", NULL))
         g_string_append(task, "There is no Bash here, and no validator command.\n");
     if (job->kind != IN_FILL) {
         g_autoptr(GDateTime) now = g_date_time_new_now_local();

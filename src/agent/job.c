@@ -133,7 +133,7 @@ static bool lead_or_follow(JobRun *run, Model *model, ToolContext *context,
         LoopEnd end =
             loop_run(model, context, briefing, guidance == GUIDANCE_AUTO, &run->spending, error);
         if (end != LOOP_NEEDS_GUIDE)
-            return end == LOOP_STORED;
+            return end == LOOP_DONE;
         progress(run, "the model makes no call that works, so the job goes on in guided steps");
     }
     workspace_keep_output_unused(&run->job);
@@ -259,11 +259,15 @@ static void tell_done(const JobRun *run, bool stored, const char *folder, const 
 {
     const Usage *usage = &run->spending.usage;
     json_t *done =
-        json_pack("{sb so* si sI sI sI sI}", "stored", stored, "report",
+        json_pack("{sb so* si sI sI sI sI}", "stored", stored && !run->job.answer, "report",
                   run->job.stored ? report_to_json(&run->job) : NULL, "turns", run->spending.turns,
                   "input_tokens", (json_int_t)usage->input, "cached_tokens",
                   (json_int_t)usage->cached, "output_tokens", (json_int_t)usage->output,
                   "milliseconds", (json_int_t)(g_get_monotonic_time() - run->start) / 1000);
+    if (run->job.answer)
+        json_object_set(done, "answer", run->job.answer);
+    if (stored && json_object_size(run->job.closing))
+        json_object_set(done, "closing", run->job.closing);
     json_object_set_new(done, "folder", json_text(folder));
     json_object_set_new(done, "transcript",
                         json_text(run->job.password ? NULL : run->transcript_path));
@@ -275,7 +279,7 @@ static void run_clear(JobRun *run)
 {
     if (run->transcript)
         fclose(run->transcript);
-    if (run->transcript && run->job.stored && !run->settings->full_transcript)
+    if (run->transcript && (run->job.stored || run->job.answer) && !run->settings->full_transcript)
         transcript_strip(run->transcript_path);
     g_free(run->transcript_path);
     g_free(run->folder);
@@ -283,6 +287,8 @@ static void run_clear(JobRun *run)
     g_ptr_array_unref(run->job.sources);
     g_ptr_array_unref(run->job.remarks);
     g_ptr_array_unref(run->job.conversions);
+    json_decref(run->job.closing);
+    json_decref(run->job.answer);
     g_free(run->job.todo_path);
     json_decref(run->job.report.changes);
     g_free(run->job.pdf_path);

@@ -1,4 +1,4 @@
-/* The three jobs, from the user's order to a stored result. Nothing here prints. */
+/* The jobs, from the user's order to a stored result. Nothing here prints. */
 #pragma once
 
 #include "model/reply.h"
@@ -18,5 +18,6 @@ typedef struct {
     Answerer answerer; /* For a fill without a model. */
 } JobOrder;
 
-/* True when the result was stored. Either way, the last event is "done". */
+/* True when the result was stored, or the question answered. Either way, the last event is "done".
+ */
 bool job_run(const JobOrder *order, GError **error);

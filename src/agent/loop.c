@@ -1,5 +1,7 @@
 #include "agent/loop.h"
 
+#include "agent/answer_gate.h"
+#include "agent/closing.h"
 #include "agent/history.h"
 #include "agent/workspace.h"
 #include "base/cancel.h"
@@ -13,6 +15,7 @@
 #define MOST_SUMMARY_TOKENS 8000
 #define SAFETY_TOKENS 128
 #define REMINDERS 2
+#define OBJECTIONS 4 /* An answer may rightly come back for its cells, its figures and a look. */
 #define TURNS_BEFORE_GUIDING 2
 #define REPEATS_TOLD 2
 #define REPEATS_STOPPED 4
@@ -35,7 +38,9 @@ typedef struct {
     const Briefing *briefing;
     Spending *spending;
     History *history;
+    AnswerGate *gate; /* Judges the answer of `ask`. */
     Conversation *conversation;
+    const char *words; /* What the model said in this turn. */
     int least_tokens;  /* The prompt, the tools and the bare task. */
     int window;        /* What the server takes, or 0 while that is unknown. */
     bool task_is_safe; /* The system prompt repeats it. */
@@ -172,6 +177,8 @@ static ToolAnswer answer_call(Loop *loop, const Tool *tool, json_t *arguments, c
         return (ToolAnswer){.text = g_strdup(cut_off ? CUT_OFF_ADVICE : cause->message),
                             .failed = true};
     workspace_keep_output_unused(loop->context->job);
+    if (g_str_equal(tool->name, "store_workbook"))
+        closing_take(loop->context->job, arguments, loop->words);
     return tool_call(loop->context, tool, arguments);
 }
 
@@ -218,8 +225,10 @@ static int run_call(Loop *loop, const ModelCall *call, const ModelCall *next, bo
     g_autofree char *text = tool_answer_text(answer);
     bool worked = !answer->failed && !answer->refused;
     loop->has_written |= worked && !tool->read_only;
-    if (worked)
+    if (worked) {
         loop->fruitless_turns = 0;
+        answer_gate_note_call(loop->gate, tool->name, arguments);
+    }
     int repeats = history_add_call(loop->history, call->name, cut_off ? "(cut off)" : spelled, text,
                                    worked && !tool->read_only);
     g_free(answer->text);
@@ -241,6 +250,7 @@ static bool run_calls(Loop *loop, const Reply *reply, GError **error)
     g_autofree ToolAnswer *answers = g_new0(ToolAnswer, count);
     g_autofree CallResult *results = g_new0(CallResult, count);
     bool going = true, cut_off = reply->stop == STOP_LENGTH;
+    loop->words = reply->text->str;
     for (; done < count && going && !loop->context->job->stored; done++) {
         const ModelCall *call = reply->calls->pdata[done];
         ToolAnswer *answer = &answers[done];
@@ -276,15 +286,34 @@ static bool give_up(const Loop *loop, const Reply *reply, GError **error)
                 *words ? ", and said: " : "", words, doubt);
 }
 
+static void tell_model(Loop *loop, const char *reminder)
+{
+    listener_tell(loop->model->listener, "reminder",
+                  json_pack("{so}", "text", json_text(reminder)));
+    conversation_add_text(loop->conversation, reminder);
+}
+
 static bool remind(Loop *loop, const Reply *reply, GError **error)
 {
     bool cut_off = reply->stop == STOP_LENGTH;
     bool can_store = briefing_tool(loop->briefing, "store_workbook", NULL);
     if (++loop->idle_turns > REMINDERS || (!can_store && !cut_off))
         return give_up(loop, reply, error);
-    const char *reminder = cut_off ? NO_CALL_IN_TIME : NOTHING_STORED;
-    listener_tell(loop->model->listener, "reminder", json_pack("{ss}", "text", reminder));
-    conversation_add_text(loop->conversation, reminder);
+    tell_model(loop, cut_off ? NO_CALL_IN_TIME : NOTHING_STORED);
+    return true;
+}
+
+static bool judge_answer(Loop *loop, const Reply *reply, GError **error)
+{
+    g_autofree char *objection = NULL;
+    if (!answer_gate_judge(loop->gate, reply->text->str, &objection, error))
+        return false;
+    if (objection && ++loop->idle_turns > OBJECTIONS)
+        return fail(error, FAIL_REFUSED,
+                    "the model gave no answer whose figures the workbook bears out; ask again, "
+                    "or use a stronger model");
+    if (objection)
+        tell_model(loop, objection);
     return true;
 }
 
@@ -303,7 +332,10 @@ static bool take_turn(Loop *loop, GError **error)
     loop->fruitless_turns++;
     if (reply->stop == STOP_REFUSAL)
         return fail(error, FAIL_REFUSED, "the model or its provider declined the request");
-    return reply->calls->len ? run_calls(loop, reply, error) : remind(loop, reply, error);
+    if (reply->calls->len)
+        return run_calls(loop, reply, error);
+    bool is_answer = loop->context->job->kind == IN_ASK && reply->stop != STOP_LENGTH;
+    return is_answer ? judge_answer(loop, reply, error) : remind(loop, reply, error);
 }
 
 static bool open_conversation(Loop *loop, GError **error)
@@ -326,14 +358,24 @@ static bool open_conversation(Loop *loop, GError **error)
     return true;
 }
 
+static bool has_result(const Job *job)
+{
+    return job->stored || job->answer;
+}
+
 LoopEnd loop_run(Model *model, ToolContext *context, const Briefing *briefing, bool may_guide,
                  Spending *spending, GError **error)
 {
-    Loop loop = {model,    context,       briefing,
-                 spending, history_new(), .window = model->context_tokens};
+    Loop loop = {.model = model,
+                 .context = context,
+                 .briefing = briefing,
+                 .spending = spending,
+                 .history = history_new(),
+                 .gate = answer_gate_new(context),
+                 .window = model->context_tokens};
     bool going = open_conversation(&loop, error), needs_guide = false;
     context->wants_brief_findings = context->job->kind == IN_FILL;
-    while (going && !needs_guide && !context->job->stored) {
+    while (going && !needs_guide && !has_result(context->job)) {
         going = take_turn(&loop, error);
         needs_guide =
             going && may_guide && !loop.has_written && loop.fruitless_turns >= TURNS_BEFORE_GUIDING;
@@ -341,9 +383,10 @@ LoopEnd loop_run(Model *model, ToolContext *context, const Briefing *briefing, b
     context->wants_brief_findings = false;
     conversation_free(loop.conversation);
     history_free(loop.history);
-    if (!context->job->stored)
+    answer_gate_free(loop.gate);
+    if (!has_result(context->job))
         return needs_guide ? LOOP_NEEDS_GUIDE : LOOP_FAILED;
     /* Ctrl-C may come just after the result was stored. */
     g_clear_error(error);
-    return LOOP_STORED;
+    return LOOP_DONE;
 }

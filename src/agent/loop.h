@@ -1,4 +1,4 @@
-/* The loop that every job shares: ask the model, run its calls, until a result is stored. */
+/* The loop that every job shares: ask the model, run its calls, until there is a result. */
 #pragma once
 
 #include "agent/briefing.h"
@@ -6,7 +6,7 @@
 #include "model/model.h"
 
 typedef enum {
-    LOOP_STORED,
+    LOOP_DONE,
     LOOP_FAILED,      /* A model that does not get there is FAIL_REFUSED. */
     LOOP_NEEDS_GUIDE, /* With `may_guide`: the model makes no call that works. No error is set. */
 } LoopEnd;

@@ -17,6 +17,8 @@
 
 const char *workspace_job_name(const Job *job)
 {
+    if (job->kind == IN_ASK)
+        return "ask";
     return job->kind == IN_FILL ? "fill" : job->kind == IN_MAKE ? "make" : "edit";
 }
 
@@ -201,24 +203,25 @@ static char *default_stem(const Job *job)
         return stem_from_sentence(job->request);
     g_autofree char *name = own_name(job->original ? job->original : job->replay);
     g_autofree char *stem = stem_of(name);
-    return g_strconcat(stem,
-                       job->kind == IN_FILL   ? "-filled"
-                       : job->kind == IN_EDIT ? "-edited"
-                                              : "",
+    const char *suffix = job->kind == IN_FILL ? "-filled" : job->kind == IN_EDIT ? "-edited" : "";
+    /* In a folder of its own, an edit of an edit need not grow a longer name. */
+    return g_strconcat(stem, job->output_folder && g_str_has_suffix(stem, suffix) ? "" : suffix,
                        NULL);
 }
 
 static void set_unused_output(Job *job, const char *extension)
 {
     g_autofree char *stem = default_stem(job);
-    char *name = file_unused_name(stem, extension);
+    g_autofree char *start =
+        g_build_filename(job->output_folder ? job->output_folder : "", stem, NULL);
+    char *name = file_unused_name(start, extension);
     g_free((char *)job->output);
     job->output = name;
 }
 
 void workspace_keep_output_unused(Job *job)
 {
-    if (!job->named_output && g_file_test(job->output, G_FILE_TEST_EXISTS))
+    if (job->output && !job->named_output && g_file_test(job->output, G_FILE_TEST_EXISTS))
         set_unused_output(job, file_extension(job->output));
 }
 
@@ -284,6 +287,8 @@ bool workspace_choose_output(Job *job, GError **error)
     const char *sheet = job->choices.sheet;
     if (!book || (sheet && !book_choose_sheet(book, sheet, error)))
         return false;
+    if (job->kind == IN_ASK)
+        return true;
     job->output = g_strdup(job->named_output);
     if (!job->output)
         set_unused_output(job, template_is_text(book) ? file_extension(job->original)

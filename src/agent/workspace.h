@@ -6,7 +6,7 @@
 
 #include "tools/tool.h"
 
-/* "fill", "make" or "edit". */
+/* "fill", "make", "edit" or "ask". */
 const char *workspace_job_name(const Job *job);
 
 /* A new folder, private to the user, with an empty work/ in it. */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #define LABEL_CELLS 13
+#define WIDEST_ALIGNED_FIGURE 20
 
 char *path_shown(int descriptor, const char *path)
 {
@@ -53,6 +54,58 @@ static void append_spending(GString *card, const json_t *done)
                path_shown(STDOUT_FILENO, json_get_text(done, "transcript", "")));
 }
 
+static void append_paragraph(GString *card, Ink ink, const char *text)
+{
+    g_autofree char *wrapped = wrapped_for(STDOUT_FILENO, text, 2);
+    append_inked(card, STDOUT_FILENO, ink, wrapped);
+    g_string_append_c(card, '\n');
+}
+
+static void append_closing(GString *card, const json_t *closing)
+{
+    static const struct {
+        const char *key, *lead;
+        Ink ink;
+    } parts[] = {
+        {"text", "The model says: ", INK_PLAIN},
+        {"assumed", "The model assumed: ", INK_PLAIN},
+        {"not_done", "Not done: ", INK_NOTICE},
+    };
+    if (closing)
+        g_string_append_c(card, '\n');
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        const char *said = json_get_text(closing, parts[i].key, NULL);
+        g_autofree char *line = said ? g_strconcat(parts[i].lead, said, NULL) : NULL;
+        if (line)
+            append_paragraph(card, parts[i].ink, line);
+    }
+}
+
+void print_answer(const json_t *answer)
+{
+    g_autoptr(GString) out = g_string_new(isatty(STDOUT_FILENO) ? "\n" : "");
+    g_autofree char *text = wrapped_for(STDOUT_FILENO, json_get_text(answer, "text", ""), 0);
+    append_inked(out, STDOUT_FILENO, INK_PLAIN, text);
+    g_string_append_c(out, '\n');
+    const json_t *parts = json_object_get(answer, "parts");
+    int width = 0;
+    EACH_JSON (part, parts)
+        if (json_object_get(part, "formula"))
+            width = MAX(width, screen_text_cells(json_get_text(part, "text", "")));
+    width = MIN(width, WIDEST_ALIGNED_FIGURE);
+    g_string_append(out, width ? "\n" : "");
+    EACH_JSON (part, parts) {
+        const char *shown = json_get_text(part, "text", "");
+        if (!json_object_get(part, "formula"))
+            continue;
+        g_autofree char *line =
+            g_strdup_printf("  %*s%s  %s\n", MAX(width - screen_text_cells(shown), 0), "", shown,
+                            json_get_text(part, "formula", ""));
+        append_inked(out, STDOUT_FILENO, INK_FAINT, line);
+    }
+    fputs(out->str, stdout);
+}
+
 void print_card(const json_t *done)
 {
     static const char *const counts[] = {"sheets", "charts", "formulas", "checks"};
@@ -75,10 +128,9 @@ void print_card(const json_t *done)
     size_t i;
     json_t *line;
     json_array_foreach (json_object_get(report, "lines"), i, line) {
-        g_autofree char *wrapped = wrapped_for(STDOUT_FILENO, json_string_value(line), 2);
         g_string_append(card, i ? "" : "\n");
-        append_inked(card, STDOUT_FILENO, INK_PLAIN, wrapped);
-        g_string_append_c(card, '\n');
+        append_paragraph(card, INK_PLAIN, json_string_value(line));
     }
+    append_closing(card, json_object_get(done, "closing"));
     fputs(card->str, stdout);
 }

@@ -7,6 +7,7 @@
     X(command_fill) \
     X(command_make) \
     X(command_edit) \
+    X(command_ask) \
     X(command_web) \
     X(command_undo) \
     X(command_check) \

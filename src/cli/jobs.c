@@ -1,4 +1,4 @@
-/* The commands fill, make and edit. */
+/* The commands fill, make, edit and ask. */
 #include "agent/job.h"
 #include "cli/answer_flags.h"
 #include "cli/arguments.h"
@@ -228,19 +228,35 @@ static ExitStatus run_edit(const Invocation *invocation, GError **error)
     return run_job(invocation, job, error);
 }
 
+static ExitStatus run_ask(const Invocation *invocation, GError **error)
+{
+    char **arguments = invocation->arguments;
+    if (is_blank(arguments[1]))
+        return refuse_usage(error, "ask your question, in quotes");
+    Job job = {.kind = IN_ASK, .request = arguments[1], .original = arguments[0]};
+    return run_job(invocation, job, error);
+}
+
+// clang-format off
+#define WATCH_OPTIONS \
+    {"json", NULL, "Print events as JSON lines, in place of the live view"}, \
+    {"quiet", NULL, "Show only notices and the result", 'q'}, \
+    {"no-questions", NULL, "Ask nothing, even on a terminal"}
+#define TURN_OPTIONS \
+    {"max-turns", "N", "The most model requests (MAX_TURNS; default 45)"}, \
+    {"max-turn-tokens", "N", "The most that the model writes in a turn (MAX_TURN_TOKENS)"}, \
+    {"max-job-tokens", "N", "The most tokens read and written in all (MAX_JOB_TOKENS)"}, \
+    {"full-transcript", NULL, "Keep all that was said, even on success (FULL_TRANSCRIPT)"}, \
+    {"prompt", "FILE", "Use this system prompt in place of the job's own"}, \
+    {"tools", "LIST", "Offer only these tools, separated by commas"}
+// clang-format on
+
 static const Option job_options[] = {
     {"output", "OUT", "The result (default: a new name in the current folder)", 'o'},
-    {"json", NULL, "Print events as JSON lines, in place of the live view"},
-    {"quiet", NULL, "Show only notices and the result", 'q'},
-    {"no-questions", NULL, "Ask nothing, even on a terminal"},
+    WATCH_OPTIONS,
     SOURCE_OPTIONS,
     MODEL_OPTIONS,
-    {"max-turns", "N", "The most model requests (MAX_TURNS; default 45)"},
-    {"max-turn-tokens", "N", "The most that the model writes in a turn (MAX_TURN_TOKENS)"},
-    {"max-job-tokens", "N", "The most tokens read and written in all (MAX_JOB_TOKENS)"},
-    {"full-transcript", NULL, "Keep all that was said, even on success (FULL_TRANSCRIPT)"},
-    {"prompt", "FILE", "Use this system prompt in place of the job's own"},
-    {"tools", "LIST", "Offer only these tools, separated by commas"},
+    TURN_OPTIONS,
     {0},
 };
 
@@ -326,4 +342,18 @@ const Command command_edit = {
     .shared_options = job_options,
     .is_job = true,
     .run = run_edit,
+};
+
+const Command command_ask = {
+    .name = "ask",
+    .arguments = "BOOK QUESTION",
+    .least = 2,
+    .most = 2,
+    .summary = "Answer a question about a workbook, and change nothing",
+    .details = "The answer cites cells. Each figure in it is a formula that xlmason calculates, "
+               "and lists below the answer.",
+    .examples = "xlmason ask budget.xlsx \"Why did margin fall in March?\"",
+    .options = (const Option[]){WATCH_OPTIONS, MODEL_OPTIONS, TURN_OPTIONS, {0}},
+    .is_job = true,
+    .run = run_ask,
 };

@@ -16,7 +16,8 @@ static void list_tools(const ToolContext *context, const char *job)
     unsigned where = !job          ? IN_ANY_JOB | OVER_MCP
                      : *job == 'f' ? IN_FILL
                      : *job == 'm' ? IN_MAKE
-                                   : IN_EDIT;
+                     : *job == 'e' ? IN_EDIT
+                                   : IN_ASK;
     g_autoptr(GPtrArray) tools = tools_offered(context, where);
     g_autoptr(json_t) list = json_array();
     EACH (const Tool, tool, tools)
@@ -67,7 +68,7 @@ const Command command_tool = {
     .examples = "xlmason tool inspect_xlsx_template '{\"path\": \"template.xlsx\"}'\n"
                 "xlmason tool fill_xlsx_template - < call.json\n"
                 "xlmason tool --job fill",
-    .options = (const Option[]){{"job", "fill|make|edit", "List only the tools of this job"},
+    .options = (const Option[]){{"job", "fill|make|edit|ask", "List only the tools of this job"},
                                 {"output", "FILE",
                                  "Where to write the picture, if the tool gives one", 'o'},
                                 {0}},

@@ -19,6 +19,7 @@ struct View {
     Screen *screen;
     bool quiet;
     bool is_guided;
+    bool is_asked; /* The model's words are drafts of an answer, whose figures are unchecked. */
     int turn;
     int64_t tokens;    /* Of finished turns. */
     int streamed;      /* An estimate for this one. */
@@ -107,6 +108,7 @@ static char *gist(const json_t *value, size_t characters)
 
 static void on_start(View *view, const json_t *event)
 {
+    view->is_asked = g_str_equal(json_get_text(event, "job", ""), "ask");
     screen_line(view->screen, INK_FAINT, "%s with %s at %s", json_get_text(event, "job", ""),
                 json_get_text(event, "model", ""), json_get_text(event, "url", ""));
 }
@@ -145,7 +147,7 @@ static void on_piece(View *view, const json_t *event)
     bool calling = g_str_equal(kind, "arguments");
     show_activity(view, thinking ? "thinking" : calling ? "calling" : "writing");
     /* An answer to a guided question is JSON; a notice says what came of it. */
-    if (!calling && !view->is_guided)
+    if (!calling && !view->is_guided && !view->is_asked)
         screen_stream(view->screen, thinking ? INK_FAINT : INK_PLAIN, piece);
 }
 
@@ -242,6 +244,10 @@ static void show_place(View *view, const char *words, const char *path)
 static void on_done(View *view, const json_t *done)
 {
     screen_set_status(view->screen, NULL);
+    if (json_object_get(done, "answer")) {
+        print_answer(json_object_get(done, "answer"));
+        return;
+    }
     if (json_get_flag(done, "stored", false)) {
         print_card(done);
         return;

@@ -72,7 +72,7 @@ const Tool check_workbook_tool = {
         {"audit", PARAM_FLAG, "Also a model's typed constants, unused inputs, signs and units"},
         {0},
     },
-    .offered = IN_EDIT | OVER_MCP,
+    .offered = IN_EDIT | IN_ASK | OVER_MCP,
     .read_only = true,
     .run = run_check,
 };
@@ -108,10 +108,10 @@ static bool can_see(const ToolContext *context)
 const Tool render_workbook_tool = {
     "render_workbook",
     "See a sheet",
-    "Shows a sheet or range as a picture, with its formats and charts.",
+    "Show a sheet or range as a picture.",
     (const Param[]){
         {"path", PARAM_TEXT, "The workbook", .required = true},
-        {"sheet", PARAM_TEXT, "By default the first"},
+        {"sheet", PARAM_TEXT, "Default: first"},
         {"range", PARAM_TEXT, "Like A1:H30"},
         {0},
     },

@@ -36,8 +36,8 @@ static bool run(ToolContext *context G_GNUC_UNUSED, json_t *arguments, ToolAnswe
 const Tool tool_help = {
     .name = "help",
     .title = "Read the manual",
-    .description = "Reference. Topics: lua, mappings, spec, operations, findings, or the name of "
-                   "an operation, tool or function.",
+    .description =
+        "Topics: lua, mappings, spec, operations, findings, or any operation, function or feature.",
     .params =
         (const Param[]){{"topic", PARAM_TEXT, .required = true}, {"page", PARAM_INTEGER}, {0}},
     .offered = IN_ANY_JOB | OVER_MCP,

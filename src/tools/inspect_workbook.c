@@ -340,7 +340,7 @@ const Tool inspect_workbook_tool = {
             {"offset", PARAM_INTEGER, "Where to go on, as an answer says", .unlisted = true},
             {0},
         },
-    .offered = IN_EDIT | OVER_MCP,
+    .offered = IN_EDIT | IN_ASK | OVER_MCP,
     .read_only = true,
     .run = run,
 };

@@ -4,7 +4,14 @@
 #include "template/mapping/answer.h"
 #include "template/review/declaration.h"
 
-enum { IN_FILL = 1, IN_MAKE = 2, IN_EDIT = 4, IN_ANY_JOB = 7 };
+enum {
+    IN_FILL = 1,
+    IN_MAKE = 2,
+    IN_EDIT = 4,
+    IN_ASK = 8,
+    IN_STORING_JOB = IN_FILL | IN_MAKE | IN_EDIT,
+    IN_ANY_JOB = IN_STORING_JOB | IN_ASK,
+};
 
 typedef struct {
     size_t bytes;
@@ -17,12 +24,14 @@ typedef struct {
 
 /* Paths are the user's own, outside the root, and trusted. A text or list may be NULL. */
 typedef struct {
-    unsigned kind;          /* IN_FILL, IN_MAKE or IN_EDIT. */
+    unsigned kind;          /* IN_FILL, IN_MAKE, IN_EDIT or IN_ASK. */
     const char *request;    /* The sentence, or a fill's note. */
+    const char *background; /* What was said before, when the request is a follow-up. */
     const char *original;   /* The template, or the workbook to edit; NULL for make. */
     char **from;            /* Files, folders and URLs. */
     json_t *source_options; /* As the tools' argument of that name, which they overrule. */
     const char *named_output;
+    const char *output_folder;    /* For a result that is not named, in place of the current one. */
     const char *replay, *save_as; /* A plan or spec to follow, and one to write. */
     UserChoices choices;
     const char *key;   /* The column by which a fill updates earlier rows. */
@@ -35,7 +44,7 @@ typedef struct {
 
     /* Set as the job runs. */
     GPtrArray *sources;     /* The names of `from` in the root. */
-    const char *output;     /* Where store_workbook puts the result. */
+    const char *output;     /* Where store_workbook puts the result; NULL for ask. */
     GPtrArray *remarks;     /* Lines for the report. */
     GPtrArray *conversions; /* More of them, on the inputs that came in other formats. */
     char *password;         /* That of the first encrypted input, or NULL. */
@@ -43,6 +52,8 @@ typedef struct {
     bool stored;
     JobReport report;
     char *pdf_path;  /* The PDF beside the result, or NULL. */
+    json_t *closing; /* The model's last word: "assumed", "not_done" or "text". */
+    json_t *answer;  /* What `ask` gives in place of a stored file. */
     char *todo_path; /* The workbook with the rows that were held back, or NULL. */
     int held_rows;
 } Job;

@@ -57,7 +57,7 @@ const Tool read_source_tool = {
              .unlisted = true},
             {0},
         },
-    .offered = IN_ANY_JOB | OVER_MCP,
+    .offered = IN_STORING_JOB | OVER_MCP,
     .available = has_sources,
     .read_only = true,
     .run = read_source,

@@ -8,7 +8,7 @@
 
 static char *describe_places(unsigned places)
 {
-    static const char *const names[] = {"fill", "make", "edit", "MCP"};
+    static const char *const names[] = {"fill", "make", "edit", "ask", "MCP"};
     GString *out = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (places & 1U << i)
@@ -74,7 +74,7 @@ static void write_findings(GString *out)
              "accepted with a reason. "
              "A note never blocks.\n\n| code | severity | jobs | meaning |\n|---|---|---|---|\n");
     static const unsigned jobs_of[] = {
-        [SCOPE_ANY] = IN_ANY_JOB,           [SCOPE_UPLOAD] = IN_FILL,
+        [SCOPE_ANY] = IN_STORING_JOB,       [SCOPE_UPLOAD] = IN_FILL,
         [SCOPE_CHANGE] = IN_FILL | IN_EDIT, [SCOPE_LOOKS] = IN_MAKE | IN_EDIT,
         [SCOPE_DESIGN] = IN_MAKE,           [SCOPE_AUDIT] = 0,
     };

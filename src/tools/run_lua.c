@@ -52,6 +52,6 @@ const Tool tool_run_lua = {
         "s=b:sheet(name) or "
         "b:add_sheet(name); s:get('A1'); s:set('B1','=A1*2'); b:save(path). More: help topic lua.",
     .params = (const Param[]){{"script", PARAM_TEXT, .required = true}, OVERWRITE_PARAM, {0}},
-    .offered = IN_ANY_JOB | OVER_MCP,
+    .offered = IN_STORING_JOB | OVER_MCP,
     .run = run_script,
 };

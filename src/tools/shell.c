@@ -38,7 +38,7 @@ const Tool bash_tool = {
     .params = (const Param[]){{"command", PARAM_TEXT, .required = true},
                               {"description", PARAM_TEXT, "What it is for", .unlisted = true},
                               {0}},
-    .offered = IN_ANY_JOB,
+    .offered = IN_STORING_JOB,
     .answers_in_text = true,
     .available = can_confine,
     .run = run_bash,

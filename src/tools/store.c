@@ -583,7 +583,7 @@ static const Param acceptance[] = {
 const Tool store_tool = {
     .name = "store_workbook",
     .title = "Check and store a draft",
-    .description = "Check a draft and, if nothing blocks, store it as the result.",
+    .description = "Check a draft, and store it if nothing blocks.",
     .params =
         (const Param[]){
             {"path", PARAM_TEXT, "The draft", true},
@@ -602,6 +602,6 @@ const Tool store_tool = {
             OVERWRITE_PARAM,
             {0},
         },
-    .offered = IN_ANY_JOB | OVER_MCP,
+    .offered = IN_STORING_JOB | OVER_MCP,
     .run = run,
 };

@@ -19,6 +19,7 @@
     X(tool_run_lua) \
     X(tool_help) \
     X(inspect_workbook_tool) \
+    X(calculate_tool) \
     X(edit_workbook_tool) \
     X(diff_workbooks_tool) \
     X(bash_tool) \

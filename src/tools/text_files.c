@@ -62,7 +62,7 @@ const Tool read_file_tool = {
                               {"offset", PARAM_INTEGER, "The first line, from 1", .unlisted = true},
                               {"limit", PARAM_INTEGER, "How many lines", .unlisted = true},
                               {0}},
-    .offered = IN_ANY_JOB,
+    .offered = IN_STORING_JOB,
     .read_only = true,
     .answers_in_text = true,
     .run = run_read,
@@ -93,7 +93,7 @@ const Tool write_file_tool = {
     .title = "Write a text file",
     .description = "Create or replace a text file.",
     .params = (const Param[]){FILE_PATH_PARAM, {"content", PARAM_TEXT, .required = true}, {0}},
-    .offered = IN_ANY_JOB,
+    .offered = IN_STORING_JOB,
     .answers_in_text = true,
     .run = run_write,
 };
@@ -163,7 +163,7 @@ const Tool edit_file_tool = {
                               {"new_string", PARAM_TEXT, .required = true},
                               {"replace_all", PARAM_FLAG, "Replace every place", .unlisted = true},
                               {0}},
-    .offered = IN_ANY_JOB,
+    .offered = IN_STORING_JOB,
     .answers_in_text = true,
     .run = run_edit,
 };

@@ -112,11 +112,12 @@ bool tool_begin_job(ToolContext *context, GError **error)
     const Job *job = context->job;
     FileMemory *files = context->files;
     files->user_versions = versions_new(NULL);
-    versions_reserve(files->user_versions, job->output);
+    if (job->output)
+        versions_reserve(files->user_versions, job->output);
     if (!job->original)
         return true;
     g_autoptr(Root) user = root_open_unconfined();
-    if (root_same_file(user, job->original, job->output))
+    if (job->output && root_same_file(user, job->original, job->output))
         versions_keep_undo(files->user_versions);
     files->original = versions_read(files->user_versions, job->original, error);
     return files->original != NULL;

@@ -94,14 +94,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ToolAnswer, tool_answer_clear)
 /* What the model reads. */
 char *tool_answer_text(const ToolAnswer *answer);
 
-enum { OVER_MCP = 8 };
+enum { OVER_MCP = 16 };
 
 typedef struct {
     const char *name;
     const char *title;
     const char *description;
     const Param *params;
-    unsigned offered; /* IN_FILL, IN_MAKE, IN_EDIT, OVER_MCP. */
+    unsigned offered; /* IN_FILL, IN_MAKE, IN_EDIT, IN_ASK, OVER_MCP. */
     bool read_only;
     bool answers_in_text;                          /* Also when it fails. */
     bool (*available)(const ToolContext *context); /* NULL for always. */
