@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "host/http.h"
 #include "model/dotenv.h"
+#include "model/download.h"
+#include "model/saved.h"
 
 #define OLLAMA_PORT 11434
 #define SHORTEST_REAL_KEY 8 /* Local servers are given keys like "x", which are no secret. */
@@ -23,7 +25,7 @@ static const ProviderInfo providers[] = {
     [PROVIDER_LOCAL] = {"local", "LOCAL_MODEL", NULL, NULL, DEFAULT_LOCAL_MODEL},
 };
 
-typedef enum { FROM_NOWHERE, FROM_FILE, FROM_ENVIRONMENT, FROM_FLAG } Origin;
+typedef enum { FROM_NOWHERE, FROM_FILE, FROM_ENVIRONMENT, FROM_SAVED, FROM_FLAG } Origin;
 
 typedef struct {
     const char *text; /* NULL when it is not set. */
@@ -33,14 +35,17 @@ typedef struct {
 typedef struct {
     const ModelChoices *chosen;
     GHashTable *file;
+    const json_t *saved; /* By the settings' names, which it alone decides; or NULL. */
 } SettingPlaces;
 
 /* Either text may be NULL. An empty value counts as none. */
 static Setting find(const SettingPlaces *places, const char *flag, const char *name)
 {
+    const char *saved = name ? json_get_text(places->saved, name, NULL) : NULL;
     const char *texts[] = {
-        [FROM_FILE] = name ? g_hash_table_lookup(places->file, name) : NULL,
-        [FROM_ENVIRONMENT] = name ? g_getenv(name) : NULL,
+        [FROM_FILE] = name && !saved ? g_hash_table_lookup(places->file, name) : NULL,
+        [FROM_ENVIRONMENT] = name && !saved ? g_getenv(name) : NULL,
+        [FROM_SAVED] = saved,
         [FROM_FLAG] = flag,
     };
     for (Origin origin = FROM_FLAG; origin > FROM_NOWHERE; origin--)
@@ -107,7 +112,8 @@ static bool infer_provider(Settings *settings, const SettingPlaces *places, GErr
     }
     if (!evidence)
         return fail(error, FAIL_USAGE,
-                    "no model is set up. Put one of these in the environment or in .env:\n"
+                    "no model is set up. Choose one under Settings in `xlmason web`, or put one of "
+                    "these in the environment or in .env:\n"
                     "  PROVIDER=local          an open model on this machine; needs llama.cpp\n"
                     "  OLLAMA_MODEL=NAME       a model that Ollama serves\n"
                     "  OPENAI_API_KEY=KEY      OpenAI; add OPENAI_BASE_URL for another server\n"
@@ -167,7 +173,8 @@ static void drop_suffix(char *text, const char *suffix)
         text[strlen(text) - strlen(suffix)] = 0;
 }
 
-static bool read_url(Settings *settings, const char *given, GError **error)
+static bool read_url(Settings *settings, const SettingPlaces *places, const char *given,
+                     GError **error)
 {
     const ProviderInfo *info = settings_provider(settings);
     const char *text = given ? given : info->default_url;
@@ -180,7 +187,7 @@ static bool read_url(Settings *settings, const char *given, GError **error)
     if (!http_is_url(settings->base_url) ||
         !g_uri_is_valid(settings->base_url, G_URI_FLAGS_ENCODED, NULL))
         return fail(error, FAIL_USAGE, "%s must be an http:// or https:// address, such as %s",
-                    info->url_setting, info->default_url);
+                    places->saved ? "the address" : info->url_setting, info->default_url);
     return true;
 }
 
@@ -211,6 +218,8 @@ static bool read_key(Settings *settings, const SettingPlaces *places, Origin url
     }
     if (settings->key && strpbrk(settings->key, "\r\n"))
         return fail(error, FAIL_USAGE, "%s holds a line break", names[settings->key_is_token]);
+    if (!settings->key && settings->own_service && places->saved)
+        return fail(error, FAIL_USAGE, "this service needs a key; give the one of your account");
     if (!settings->key && settings->own_service)
         return fail(error, FAIL_USAGE, "%s is not set; put it in the environment or in .env",
                     info->key_setting);
@@ -222,13 +231,13 @@ static bool read_server(Settings *settings, const SettingPlaces *places, GError 
     const ProviderInfo *info = settings_provider(settings);
     Setting url = find(places, places->chosen->base_url, info->url_setting);
     bool local = settings->provider == PROVIDER_LOCAL;
-    if (!local &&
-        (!read_url(settings, url.text, error) || !read_key(settings, places, url.origin, error)))
+    if (!local && (!read_url(settings, places, url.text, error) ||
+                   !read_key(settings, places, url.origin, error)))
         return false;
     const char *model = find(places, places->chosen->model, info->model_setting).text;
     if (!model && !local && !settings->own_service)
         return fail(error, FAIL_USAGE, "%s is not set; name a model that the server has",
-                    info->model_setting);
+                    places->saved ? "the model" : info->model_setting);
     settings->model = g_strdup(model ? model : info->default_model);
     return true;
 }
@@ -267,7 +276,8 @@ bool settings_name_a_model(void)
 {
     g_autoptr(GHashTable) file = dotenv_read(".env", NULL);
     const SettingPlaces places = {.chosen = &(ModelChoices){0}, .file = file};
-    if (!file || find(&places, NULL, "PROVIDER").text)
+    g_autoptr(json_t) saved = saved_model_read(NULL);
+    if (!file || !saved || json_object_size(saved) || find(&places, NULL, "PROVIDER").text)
         return true;
     int weight;
     for (Provider provider = 0; provider < G_N_ELEMENTS(providers); provider++)
@@ -297,12 +307,9 @@ static bool read_transcript_choice(Settings *settings, const SettingPlaces *plac
     return read;
 }
 
-Settings *settings_load(const ModelChoices *chosen, GError **error)
+static Settings *load_from(const SettingPlaces *places, GError **error)
 {
-    g_autoptr(GHashTable) file = dotenv_read(".env", error);
-    if (!file)
-        return NULL;
-    const SettingPlaces *places = &(SettingPlaces){chosen, file};
+    const ModelChoices *chosen = places->chosen;
     g_autoptr(Settings) settings = g_new(Settings, 1);
     *settings = (Settings){
         .max_turns = 45, .job_tokens = 1000000, .notices = g_ptr_array_new_with_free_func(g_free)};
@@ -318,6 +325,106 @@ Settings *settings_load(const ModelChoices *chosen, GError **error)
         read_count(places, chosen->context_tokens, "CONTEXT_TOKENS", &settings->context_tokens,
                    error);
     return read ? g_steal_pointer(&settings) : NULL;
+}
+
+/* A key or an address alone, in the environment, may well be there for another program. */
+static const char *setting_that_overrules_saved(GHashTable *file)
+{
+    const SettingPlaces places = {.file = file};
+    if (find(&places, NULL, "PROVIDER").text)
+        return "PROVIDER";
+    for (Provider provider = 0; provider < G_N_ELEMENTS(providers); provider++) {
+        int weight;
+        const char *name = best_evidence(&places, provider, &weight);
+        if (name && (name == providers[provider].model_setting ||
+                     find(&places, NULL, name).origin == FROM_FILE))
+            return name;
+    }
+    return NULL;
+}
+
+/* A saved key goes only to the saved address, and a saved address gets no other key. */
+static json_t *saved_by_names(const json_t *saved, GHashTable *file)
+{
+    const char *provider = json_get_text(saved, "provider", "");
+    const char *url = json_get_text(saved, "base_url", ""), *key = json_get_text(saved, "key", "");
+    json_t *named = json_pack("{ss}", "PROVIDER", provider);
+    for (const ProviderInfo *info = providers; info < providers + G_N_ELEMENTS(providers); info++) {
+        if (g_ascii_strcasecmp(info->name, provider))
+            continue;
+        json_object_set_new(named, info->model_setting,
+                            json_text(json_get_text(saved, "model", "")));
+        if (!info->url_setting)
+            continue;
+        json_object_set_new(named, info->url_setting, json_text(url));
+        /* But a key that is set for the provider's own address may go there. */
+        if (!*key && !*url && !find(&(SettingPlaces){.file = file}, NULL, info->url_setting).text)
+            continue;
+        json_object_set_new(named, info->key_setting, json_text(key));
+        json_object_set_new(named, "ANTHROPIC_AUTH_TOKEN", json_text(""));
+    }
+    return named;
+}
+
+Settings *settings_load(const ModelChoices *chosen, GError **error)
+{
+    g_autoptr(GHashTable) file = dotenv_read(".env", error);
+    if (!file)
+        return NULL;
+    bool is_chosen_elsewhere = chosen->base_url || setting_that_overrules_saved(file);
+    g_autoptr(json_t) saved = is_chosen_elsewhere ? json_object() : saved_model_read(error);
+    if (!saved)
+        return NULL;
+    const char *provider = json_get_text(saved, "provider", NULL);
+    bool applies = provider && (!chosen->provider || g_str_equal(chosen->provider, provider));
+    g_autoptr(json_t) named = applies ? saved_by_names(saved, file) : NULL;
+    return load_from(&(SettingPlaces){.chosen = chosen, .file = file, .saved = named}, error);
+}
+
+bool settings_save(const ModelChoices *chosen, const char *key, GError **error)
+{
+    g_autoptr(GHashTable) file = dotenv_read(".env", error);
+    if (!file)
+        return false;
+    const char *overruling = setting_that_overrules_saved(file);
+    if (overruling)
+        return fail(error, FAIL_REFUSED,
+                    "%s is set in the environment or in .env, and would "
+                    "overrule this; remove it first",
+                    overruling);
+    g_autoptr(json_t) saved =
+        saved_model_new(chosen->provider, chosen->model, chosen->base_url, key, error);
+    g_autoptr(json_t) named = saved ? saved_by_names(saved, file) : NULL;
+    SettingPlaces places = {.chosen = &(ModelChoices){0}, .file = file, .saved = named};
+    g_autoptr(Settings) trial = saved ? load_from(&places, error) : NULL;
+    return trial && saved_model_write(saved, error);
+}
+
+static json_t *describe_in_use(const Settings *settings)
+{
+    bool is_local = settings->provider == PROVIDER_LOCAL;
+    return json_pack("{ss so so*}", "provider", settings_provider(settings)->name, "model",
+                     is_local ? json_take_text(download_name(settings->model))
+                              : json_text(settings->model),
+                     "base_url", is_local ? NULL : json_take_text(settings_shown_url(settings)));
+}
+
+json_t *settings_describe(void)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Settings) settings =
+        settings_name_a_model() ? settings_load(&(ModelChoices){0}, &error) : NULL;
+    g_autoptr(GHashTable) file = dotenv_read(".env", NULL);
+    json_t *defaults = json_object();
+    for (const ProviderInfo *info = providers; info < providers + G_N_ELEMENTS(providers); info++)
+        json_object_set_new(defaults, info->name,
+                            json_pack("{ss? ss?}", "model",
+                                      info->url_setting ? info->default_model : NULL, "base_url",
+                                      info->default_url));
+    return json_pack("{sb so* so* ss* so* so}", "ready", settings != NULL, "problem",
+                     error ? json_text(error->message) : NULL, "saved", saved_model_describe(),
+                     "overruled_by", file ? setting_that_overrules_saved(file) : NULL, "in_use",
+                     settings ? describe_in_use(settings) : NULL, "providers", defaults);
 }
 
 void settings_free(Settings *settings)

@@ -1,4 +1,7 @@
-/* Which model to use, and how much of it: from flags, then the environment, then .env. */
+/*
+ * Which model to use, and how much of it: from flags, then the environment, then .env. The model
+ * that was saved on the page serves, as a whole, when none of those chooses one.
+ */
 #pragma once
 
 #include "base/json.h"
@@ -42,12 +45,23 @@ typedef struct {
     bool full_transcript;
 } ModelChoices;
 
-/* Whether the environment or .env says anything about a model, be it right or wrong. */
+/* Whether anything is set or saved about a model, be it right or wrong. */
 bool settings_name_a_model(void);
 
 Settings *settings_load(const ModelChoices *chosen, GError **error);
 void settings_free(Settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
+
+/*
+ * Checks and saves the provider, model and base URL, which are texts. With an empty `key`, the one
+ * saved before is kept only if the provider and the base URL stay the same.
+ */
+bool settings_save(const ModelChoices *chosen, const char *key, GError **error);
+/*
+ * What a form needs, which never includes the key: {"ready", "problem", "saved", "overruled_by",
+ * "in_use", "providers"}.
+ */
+json_t *settings_describe(void);
 
 const ProviderInfo *settings_provider(const Settings *settings);
 /* Of every request to the server, as an HttpRequest takes them. */

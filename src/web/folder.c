@@ -97,10 +97,23 @@ GPtrArray *web_folder_list(const char *kind)
     return ids;
 }
 
+char *web_without_folders(const char *message)
+{
+    g_autofree char *start = g_regex_escape_string(all_work(), -1);
+    g_autofree char *pattern = g_strconcat(start, "/(?:[a-z0-9_-]+/)+", NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(regex, message, -1, 0, "", 0, NULL);
+}
+
 char *web_lasting_folder(const char *name, GError **error)
 {
     g_autofree char *folder = g_build_filename(g_get_user_data_dir(), "xlmason", name, NULL);
     return make_private(folder, error) ? g_steal_pointer(&folder) : NULL;
+}
+
+char *web_passing_file(const char *name, GError **error)
+{
+    return make_private(all_work(), error) ? g_build_filename(all_work(), name, NULL) : NULL;
 }
 
 json_t *web_state_read(const char *folder, const char *name, GError **error)
@@ -121,9 +134,9 @@ bool web_state_write(const char *folder, const char *name, const json_t *state, 
 
 int web_upload_begin(char **path, GError **error)
 {
-    if (!make_private(all_work(), error))
+    *path = web_passing_file("upload-XXXXXX", error);
+    if (!*path)
         return -1;
-    *path = g_build_filename(all_work(), "upload-XXXXXX", NULL);
     int descriptor = g_mkstemp_full(*path, O_WRONLY | O_CLOEXEC, 0600);
     if (descriptor < 0) {
         file_fail_to_write(*path, error);

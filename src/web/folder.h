@@ -19,6 +19,9 @@ GPtrArray *web_folder_list(const char *kind);
 /* A private folder that never expires, in ~/.local/share/xlmason. */
 char *web_lasting_folder(const char *name, GError **error);
 
+/* The path for a private file that is soon removed again, and expires if it is not. */
+char *web_passing_file(const char *name, GError **error);
+
 /* A JSON file in a folder. Writing is atomic. */
 json_t *web_state_read(const char *folder, const char *name, GError **error);
 bool web_state_write(const char *folder, const char *name, const json_t *state, GError **error);
@@ -30,6 +33,9 @@ int web_upload_begin(char **path, GError **error);
  * user's own, made safe as a file's name, and numbered if that is taken.
  */
 char *web_keep_upload(WebCall *call, const char *folder, GError **error);
+
+/* A copy of a message with the files in these folders called by their own names alone. */
+char *web_without_folders(const char *message);
 
 /* 128 random bits, as hexadecimal digits. */
 char *web_random_name(void);

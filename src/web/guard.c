@@ -1,6 +1,7 @@
 #include "web/guard.h"
 
 #include "web/folder.h"
+#include "web/instance.h"
 
 #define DEFAULT_HTTP_PORT 80
 
@@ -57,8 +58,9 @@ WebVerdict web_guard_judge(const WebGuard *guard, const WebVisitor *visitor)
     g_autofree char *own_origin = g_strconcat("http://", visitor->host, NULL);
     if (visitor->origin && !g_str_equal(visitor->origin, own_origin))
         return WEB_REFUSE;
-    if (g_str_equal(visitor->method, "GET") && is_secret(visitor->token, guard->token))
-        return WEB_GIVE_COOKIE;
-    bool is_known = is_secret(visitor->cookie, guard->cookie);
-    return is_known && is_from_own_page(visitor) ? WEB_ADMIT : WEB_REFUSE;
+    bool is_known = is_secret(visitor->cookie, guard->cookie) && is_from_own_page(visitor);
+    if (!visitor->token || !g_str_equal(visitor->method, "GET"))
+        return is_known ? WEB_ADMIT : WEB_REFUSE;
+    bool is_invited = is_secret(visitor->token, guard->token) || web_ticket_redeem(visitor->token);
+    return is_invited || is_known ? WEB_GIVE_COOKIE : WEB_REFUSE;
 }

@@ -3,6 +3,9 @@
 /* One line for each file that answers requests. The page's files match any path, so are last. */
 // clang-format off
 #define ROUTE_LISTS(X) \
+    X(chat_routes) \
+    X(settings_routes) \
+    X(instance_routes) \
     X(task_routes) \
     X(page_routes) \
     /* End of the lists. */

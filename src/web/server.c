@@ -106,7 +106,8 @@ static unsigned status_of(const GError *error)
 
 static enum MHD_Result respond_with_error(Connection *connection, const GError *error)
 {
-    g_autoptr(json_t) json = json_pack("{so}", "error", json_text(error->message));
+    g_autoptr(json_t) json =
+        json_pack("{so}", "error", json_take_text(web_without_folders(error->message)));
     return respond(connection, status_of(error), json_response(json));
 }
 

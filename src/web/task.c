@@ -1,6 +1,7 @@
 #include "web/task.h"
 
 #include "base/watch.h"
+#include "web/folder.h"
 
 /* Well within the time after which a browser gives a request up. */
 #define LONGEST_WAIT (20 * G_TIME_SPAN_SECOND)
@@ -89,8 +90,8 @@ static void *run(void *data)
     if (task->free_data)
         task->free_data(task->data);
     json_t *end = json_pack("{ss so* so* sb}", "event", "end", "result", result, "error",
-                            error ? json_text(error->message) : NULL, "cancelled",
-                            g_error_matches(error, ERROR_DOMAIN, FAIL_CANCELLED));
+                            error ? json_take_text(web_without_folders(error->message)) : NULL,
+                            "cancelled", g_error_matches(error, ERROR_DOMAIN, FAIL_CANCELLED));
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
     task->has_ended = true;
     add_event(task, end);
