@@ -5,6 +5,7 @@
 #include "check/check.h"
 #include "edit/cells/write.h"
 #include "edit/operation.h"
+#include "edit/save.h"
 #include "host/versions.h"
 #include "tools/tool.h"
 
@@ -77,7 +78,7 @@ xm_book *xm_book_open(const char *path, xm_error **error)
 
 bool xm_book_save(xm_book *book, const char *path, xm_error **error)
 {
-    g_autoptr(GBytes) file = calc_to_bytes(book->book, path, AS_GERROR(error));
+    g_autoptr(GBytes) file = edit_to_bytes(book->book, path, AS_GERROR(error));
     return file && versions_write(book->versions, path, file, AS_GERROR(error));
 }
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "book/name.h"
 #include "book/nodes.h"
+#include "book/slicer.h"
 #include "book/table.h"
 
 GArray *sheet_pivots(const Sheet *sheet)
@@ -95,15 +96,8 @@ static bool serves_others(Book *book, const char *cache_part)
     const XmlNode *cache = package_xml(book->package, cache_part, NULL);
     if (xml_child(cache, "tupleCache"))
         return true;
-    const XmlNode *extensions = xml_child(cache, "extLst");
-    const char *id =
-        xml_get(xml_find(extensions, NULL, "pivotCacheDefinition"), "pivotCacheId", NULL);
-    g_autoptr(GPtrArray) slicers = slicer_caches(book);
-    for (guint i = 0; id && i < slicers->len; i++)
-        XML_EACH_BELOW (node, slicers->pdata[i], NULL)
-            if (xml_is(node, "pivotCacheId", id))
-                return true;
-    return false;
+    g_autoptr(GPtrArray) slicers = slicers_of_cache(book, cache);
+    return slicers->len > 0;
 }
 
 static const char *cache_part_of(Book *book, const XmlNode *entry)

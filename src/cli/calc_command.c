@@ -1,5 +1,6 @@
 #include "calc/calc.h"
 #include "cli/command.h"
+#include "edit/save.h"
 #include "formula/rewrite.h"
 #include "host/versions.h"
 
@@ -26,7 +27,7 @@ static ExitStatus run_calc(const Invocation *invocation, GError **error)
     if (!book || !calc_all(book, error))
         return EXIT_USAGE;
     g_autofree char *out = output_path(invocation, path, "-calculated", book_extension(book));
-    g_autoptr(GBytes) bytes = calc_to_bytes(book, out, error);
+    g_autoptr(GBytes) bytes = edit_to_bytes(book, out, error);
     if (!bytes || !versions_write(versions, out, bytes, error))
         return EXIT_USAGE;
     const GArray *problems = calc_problems(book);

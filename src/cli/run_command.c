@@ -1,6 +1,6 @@
 #include "base/file.h"
-#include "calc/calc.h"
 #include "cli/command.h"
+#include "edit/save.h"
 #include "host/versions.h"
 #include "script/script.h"
 
@@ -12,7 +12,7 @@ static Book *open_book(void *versions, const char *path, GError **error)
 
 static bool save_book(void *versions, Book *book, const char *path, GError **error)
 {
-    g_autoptr(GBytes) file = calc_to_bytes(book, path, error);
+    g_autoptr(GBytes) file = edit_to_bytes(book, path, error);
     return file && versions_write(versions, path, file, error);
 }
 

@@ -5,6 +5,7 @@
 #include "check/check.h"
 #include "check/diff/diff.h"
 #include "edit/operation.h"
+#include "edit/save.h"
 #include "tools/tool.h"
 
 #define DONE_CHARACTERS 2000
@@ -211,7 +212,7 @@ static bool run_edit(ToolContext *context, json_t *arguments, ToolAnswer *answer
         return true;
     const char *given = json_get_text(arguments, "output_path", "");
     g_autofree char *output = *given ? g_strdup(given) : default_output(context, book, path);
-    g_autoptr(GBytes) file = calc_to_bytes(book, output, error);
+    g_autoptr(GBytes) file = edit_to_bytes(book, output, error);
     g_autoptr(Diff) diff =
         file && calc_update(before, error) ? diff_books(before, book, error) : NULL;
     CheckOptions options = {.original = before, .strict = context->job != NULL};

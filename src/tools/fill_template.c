@@ -2,7 +2,7 @@
 #include "tools/fill_template.h"
 
 #include "base/file.h"
-#include "calc/calc.h"
+#include "edit/save.h"
 #include "template/file.h"
 #include "template/notation.h"
 #include "tools/fill_account.h"
@@ -341,7 +341,7 @@ static bool save_and_review(FillCall *call, GError **error)
     fresh->draft_file =
         template_is_text(fresh->draft)
             ? template_export(sheet, sheet_extent(sheet).bottom, call->output, error)
-            : calc_to_bytes(fresh->draft, call->output, error);
+            : edit_to_bytes(fresh->draft, call->output, error);
     if (!fresh->draft_file)
         return false;
 

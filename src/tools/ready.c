@@ -1,7 +1,7 @@
 #include "tools/ready.h"
 
 #include "base/file.h"
-#include "calc/calc.h"
+#include "edit/save.h"
 #include "template/acceptance.h"
 #include "template/file.h"
 #include "template/mapping/plan.h"
@@ -229,7 +229,7 @@ static bool make_todo(ToolContext *context, const FreshDraft *whole, const Findi
     g_autofree char *stem =
         g_strdup_printf("%.*s-todo", (int)(file_extension(output) - output), output);
     split->todo_path = file_unused_name(stem, book_extension(todo->draft));
-    split->todo = calc_to_bytes(todo->draft, split->todo_path, error);
+    split->todo = edit_to_bytes(todo->draft, split->todo_path, error);
     return split->todo != NULL;
 }
 

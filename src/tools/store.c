@@ -6,6 +6,7 @@
 #include "book/wrapping.h"
 #include "calc/calc.h"
 #include "check/diff/diff.h"
+#include "edit/save.h"
 #include "template/file.h"
 #include "tools/brief_findings.h"
 #include "tools/check_workbook.h"
@@ -268,7 +269,7 @@ static GBytes *result_bytes(Gate *gate, GError **error)
             book_take_password(work->draft, job->password);
         bool as_saved = work != gate->own && !gains_password && !template_is_text(work->draft) &&
                         file_has_extension(gate->output, file_extension(gate->path));
-        return as_saved ? g_bytes_ref(gate->file) : calc_to_bytes(work->draft, gate->output, error);
+        return as_saved ? g_bytes_ref(gate->file) : edit_to_bytes(work->draft, gate->output, error);
     }
     if (work->review->sheets->len != 1) {
         fail(error, FAIL_REFUSED, "%s can hold one sheet, but %u were filled", gate->output,

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/option.h"
-#include "calc/calc.h"
+#include "edit/save.h"
 #include "host/versions.h"
 #include "template/acceptance.h"
 #include "tools/draft.h"
@@ -186,7 +186,7 @@ bool tool_save_bytes(ToolContext *context, GBytes *content, const char *path,
 bool tool_save_book(ToolContext *context, Book *book, const char *path, const json_t *arguments,
                     GError **error)
 {
-    g_autoptr(GBytes) file = calc_to_bytes(book, path, error);
+    g_autoptr(GBytes) file = edit_to_bytes(book, path, error);
     return file && tool_save_bytes(context, file, path, arguments, error);
 }
 

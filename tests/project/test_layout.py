@@ -59,6 +59,12 @@ def test_no_tool_knows_a_marketplace():
     assert [path for path in FILES if re.search(names, path.read_text(), re.I)] == []
 
 
+def test_every_save_refreshes_pivot_tables():
+    """Call edit_to_bytes, in edit/save.h."""
+    callers = {path.name for path in FILES if "calc_to_bytes(" in code_of(path)}
+    assert callers == {"calc.c", "calc.h", "save.c"}
+
+
 def test_only_the_command_line_prints():
     prints = re.compile(r"\b(printf|puts|g_print|g_printerr|perror|exit)\(|\b(stdout|stderr)\b[,)]")
     assert [p for p in FILES if p.parent.name != "cli" and prints.search(code_of(p))] == []

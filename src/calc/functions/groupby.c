@@ -1,6 +1,6 @@
 /* GROUPBY and PIVOTBY. The first is the second with one group of columns, which has no keys. */
 #include "calc/evaluate.h"
-#include "calc/functions/grouping.h"
+#include "calc/functions/groupby_axis.h"
 
 enum { HAS_HEADERS = 1, SHOWS_HEADERS = 2 };
 enum { OF_COLUMN, OF_ROW, OF_ALL, OF_PARENT_COLUMN, OF_PARENT_ROW };
@@ -122,7 +122,7 @@ static bool open_axis(Summary *summary, Grouping *axis, int fields, int totals)
            axis_read_order(axis, totals + 1, summary->result_count);
 }
 
-static CellError choose_rows(Summary *summary, bool *wanted)
+static CellError choose_rows(Summary *summary)
 {
     Call *call = summary->call;
     int filter = summary->arguments->filter, count = operand_rows(summary->values);
@@ -136,7 +136,6 @@ static CellError choose_rows(Summary *summary, bool *wanted)
                          : value_boolean(true);
         if (kept.kind == VALUE_ERROR)
             return kept.error;
-        wanted[row] = kept.boolean;
         if (kept.boolean)
             rows[summary->all.count++] = row;
     }
@@ -151,18 +150,16 @@ static CellError make_groups(Summary *summary)
         (arguments->column_totals &&
          !open_axis(summary, &summary->columns, 1, arguments->column_totals)))
         return ERR_VALUE;
-    int count = operand_rows(summary->values);
-    g_autofree bool *wanted = g_new0(bool, (size_t)count);
-    CellError error = choose_rows(summary, wanted);
+    CellError error = choose_rows(summary);
     if (error)
         return error;
     summary->wholes = ARENA_NEW(summary->call->arena, Operand, summary->result_count);
     for (int i = 0; i < summary->result_count; i++)
         summary->wholes[i] =
             compares(summary, i) ? values_of(summary, &summary->all, i) : operand_error(ERR_NA);
-    axis_group(&summary->rows, wanted, count);
+    axis_group(&summary->rows, &summary->all);
     if (arguments->column_totals)
-        axis_group(&summary->columns, wanted, count);
+        axis_group(&summary->columns, &summary->all);
     else
         summary->columns.groups =
             g_array_append_val(g_array_new(false, false, sizeof(Group)), summary->all);
@@ -229,48 +226,19 @@ static void write_headers(const Summary *summary)
     }
 }
 
-/* For each level of the columns and each row of the data: its group's place, from 1, or 0. */
-static int *place_rows(const Summary *summary)
-{
-    size_t count = (size_t)operand_rows(summary->values);
-    int *places = g_new0(int, count *((size_t)summary->columns.key_count + 1));
-    for (guint i = 0; i < summary->columns.groups->len; i++) {
-        const Group *group = &g_array_index(summary->columns.groups, Group, i);
-        for (int k = 0; k < group->count; k++)
-            places[count * (size_t)group->level + (size_t)group->rows[k]] = (int)i + 1;
-    }
-    return places;
-}
-
-/* Deals a group's rows out to the groups of columns, into one GArray each. */
-static void deal(const Summary *summary, const Group *group, const int *places, GPtrArray *hands)
-{
-    for (guint i = 0; i < hands->len; i++)
-        g_array_set_size(hands->pdata[i], 0);
-    for (int level = 0; level <= summary->columns.key_count; level++) {
-        const int *at_level = places + (size_t)operand_rows(summary->values) * (size_t)level;
-        for (int k = 0; k < group->count; k++) {
-            if (at_level[group->rows[k]])
-                g_array_append_val(hands->pdata[at_level[group->rows[k]] - 1], group->rows[k]);
-        }
-    }
-}
-
 static void write_row(const Summary *summary, Value *out, const Group *group, int first_result,
-                      const GPtrArray *hands)
+                      const Group *hands)
 {
     for (int key = 0; key < summary->rows.key_count; key++)
         *out++ = axis_label(&summary->rows, group, key);
     if (summary->stacked)
         *out++ = lambda_name(summary, first_result);
-    for (guint i = 0; i < hands->len; i++) {
-        const GArray *hand = hands->pdata[i];
-        Group part = {(const int *)hand->data, (int)hand->len};
+    for (guint i = 0; i < summary->columns.groups->len; i++) {
         const Group *wholes[] = {[OF_COLUMN] = &g_array_index(summary->columns.groups, Group, i),
                                  [OF_ROW] = group,
                                  [OF_ALL] = &summary->all};
         for (int k = 0; k < results_across(summary); k++)
-            *out++ = summarise(summary, &part, wholes[summary->relative_to], first_result + k);
+            *out++ = summarise(summary, &hands[i], wholes[summary->relative_to], first_result + k);
     }
 }
 
@@ -286,13 +254,10 @@ static Operand lay_out(Summary *summary)
     if (!summary->out)
         return operand_error(ERR_NUM);
     write_headers(summary);
-    g_autofree int *places = place_rows(summary);
-    g_autoptr(GPtrArray) hands = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (guint i = 0; i < columns->len; i++)
-        g_ptr_array_add(hands, g_array_new(false, false, sizeof(int)));
+    g_autoptr(Crossing) crossing = crossing_new(columns, operand_rows(summary->values));
     for (int i = 0; i < (int)rows->len; i++) {
         const Group *group = &g_array_index(rows, Group, i);
-        deal(summary, group, places, hands);
+        const Group *hands = crossing_deal(crossing, group);
         for (int k = 0; k < down; k++)
             write_row(summary, array_at(summary->out, summary->top + i * down + k, 0), group, k,
                       hands);

@@ -1,7 +1,7 @@
 /* FILTER, SORT and UNIQUE. */
 #include "calc/functions/ordering.h"
 
-#include "base/value/coerce.h"
+#include "calc/grouping.h"
 #include "calc/line.h"
 
 static Value along(const Operand *grid, bool sideways, int index, int across)
@@ -44,9 +44,7 @@ static int compare_rows(const void *a, const void *b, void *data)
     const Value *first = sorting->values + (size_t) * (const int *)a * sorting->key_count;
     const Value *second = sorting->values + (size_t) * (const int *)b * sorting->key_count;
     for (int i = 0; i < sorting->key_count; i++) {
-        int order = (first[i].kind == VALUE_EMPTY) - (second[i].kind == VALUE_EMPTY);
-        if (!order)
-            order = sorting->keys[i].direction * coerce_compare(first[i], second[i]);
+        int order = key_compare(first[i], second[i], sorting->keys[i].direction);
         if (order)
             return order;
     }

@@ -1,13 +1,8 @@
-/* The rows or the columns of a summary: groups of a table's rows, and totals of those. */
+/* The rows or the columns of GROUPBY and PIVOTBY: groups of a table's rows, and totals of those. */
 #pragma once
 
 #include "calc/function.h"
-
-typedef struct {
-    const int *rows;
-    int count;
-    int level; /* How many keys they share: all of them, or fewer in a total. */
-} Group;
+#include "calc/grouping.h"
 
 typedef struct Grouping {
     Call *call;
@@ -18,6 +13,7 @@ typedef struct Grouping {
     int sort_result; /* From 1, negative for descending; 0 to sort by the keys. */
     Value (*result)(const void *data, const Group *group, int index);
     const void *data;
+    int **places;   /* For each key and row: where its value comes in order. */
     GArray *groups; /* Group, in the order shown. */
 } Grouping;
 
@@ -25,7 +21,7 @@ void axis_clear(Grouping *axis);
 
 /* Takes the argument that says how to sort, which counts keys and then results. */
 bool axis_read_order(Grouping *axis, int argument, int result_count);
-/* Makes the groups of the rows that are wanted. */
-void axis_group(Grouping *axis, const bool *wanted, int row_count);
+/* Makes the groups of those rows. */
+void axis_group(Grouping *axis, const Group *all);
 /* What heads the group, for one key. */
 Value axis_label(const Grouping *axis, const Group *group, int key);

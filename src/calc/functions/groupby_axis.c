@@ -1,8 +1,7 @@
-#include "calc/functions/grouping.h"
+#include "calc/functions/groupby_axis.h"
 
 #include "calc/evaluate.h"
 #include "calc/functions/ordering.h"
-#include "calc/line.h"
 
 #include <math.h>
 
@@ -33,21 +32,6 @@ bool axis_read_order(Grouping *axis, int argument, int result_count)
     return true;
 }
 
-static GArray *split(const Grouping *axis, Group group)
-{
-    GArray *parts = g_array_new(false, false, sizeof(Group));
-    for (int first = 0, end = 0; first < group.count; first = end) {
-        Value key = operand_at(axis->fields, group.rows[first], group.level);
-        end++;
-        while (end < group.count &&
-               value_same_key(operand_at(axis->fields, group.rows[end], group.level), key))
-            end++;
-        Group part = {group.rows + first, end - first, group.level + 1};
-        g_array_append_val(parts, part);
-    }
-    return parts;
-}
-
 static const int *order_by_result(const Grouping *axis, const GArray *parts)
 {
     int count = (int)parts->len;
@@ -66,7 +50,7 @@ static void add_group(const Grouping *axis, Group group)
         g_array_append_val(axis->groups, group);
     if (group.level == axis->key_count)
         return;
-    g_autoptr(GArray) parts = split(axis, group);
+    g_autoptr(GArray) parts = group_split(group, axis->places[group.level]);
     /* Results order only the innermost groups; the outer ones keep the order of their keys. */
     bool by_result = axis->sort_result && group.level == axis->key_count - 1;
     const int *order = by_result ? order_by_result(axis, parts) : NULL;
@@ -76,19 +60,28 @@ static void add_group(const Grouping *axis, Group group)
         g_array_append_val(axis->groups, group);
 }
 
-void axis_group(Grouping *axis, const bool *wanted, int row_count)
+static int *place_rows(const Grouping *axis, int key, int row_count)
 {
-    Call *call = axis->call;
-    SortKey *keys = ARENA_NEW(call->arena, SortKey, axis->key_count);
-    for (int i = 0; i < axis->key_count; i++)
-        keys[i] = (SortKey){axis->fields, i, axis->directions[i]};
-    int *order = sorted_order(call, keys, axis->key_count, row_count, false), count = 0;
-    for (int i = 0; i < row_count; i++) {
-        if (wanted[order[i]])
-            order[count++] = order[i];
-    }
+    int *places = ARENA_NEW(axis->call->arena, int, row_count);
+    g_autoptr(KeySet) keys = key_set_new();
+    for (int row = 0; row < row_count; row++)
+        places[row] = key_set_add(keys, operand_at(axis->fields, row, key));
+    g_autofree int *ranks = key_set_ranks(keys, axis->directions[key]);
+    for (int row = 0; row < row_count; row++)
+        places[row] = ranks[places[row]];
+    return places;
+}
+
+void axis_group(Grouping *axis, const Group *all)
+{
+    Arena *arena = axis->call->arena;
+    axis->places = ARENA_NEW(arena, int *, axis->key_count);
+    for (int key = 0; key < axis->key_count; key++)
+        axis->places[key] = place_rows(axis, key, operand_rows(axis->fields));
+    Group own = {.rows = ARENA_NEW(arena, int, all->count), .count = all->count};
+    memcpy(own.rows, all->rows, sizeof(int) * (size_t)all->count);
     axis->groups = g_array_new(false, false, sizeof(Group));
-    add_group(axis, (Group){order, count});
+    add_group(axis, own);
 }
 
 Value axis_label(const Grouping *axis, const Group *group, int key)
