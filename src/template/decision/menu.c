@@ -207,7 +207,10 @@ static char *distinct_name(const GPtrArray *entries, const MenuEntry *entry, gui
         g_autofree char *name = last_levels(entry, *levels);
         bool is_shared = false;
         EACH (const MenuEntry, other, entries) {
-            g_autofree char *theirs = other == entry ? NULL : last_levels(other, *levels);
+            /* A whole path is told from the end of a longer one, which is named by more levels. */
+            bool is_rival =
+                other != entry && (*levels < entry->depth || other->depth == entry->depth);
+            g_autofree char *theirs = is_rival ? last_levels(other, *levels) : NULL;
             is_shared |= !g_strcmp0(name, theirs);
         }
         if (!is_shared)
