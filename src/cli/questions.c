@@ -5,6 +5,7 @@
 #include "cli/answer_flags.h"
 #include "cli/proposal_table.h"
 #include "cli/screen.h"
+#include "model/settings.h"
 
 /* Choices have letters, since a number is often the answer itself. */
 enum {
@@ -44,6 +45,9 @@ static void print_heading(const FillQuestion *question)
         g_autofree char *sample = screen_cut(question->samples->pdata[i], screen_row_cells() - 4);
         screen_say(INK_FAINT, "  %s", sample);
     }
+    if (question->kind == QUESTION_DECISION && !settings_name_a_model())
+        screen_say(INK_FAINT,
+                   "  A model could decide these for you; `xlmason doctor` helps to set one up.");
 }
 
 static void print_choices(const GArray *choices)

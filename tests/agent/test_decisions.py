@@ -66,8 +66,8 @@ def column(xlmason, letter):
 class Mind(ModelServer):
     """Answers each product of a request by `think(title, {property: its options or None})`."""
 
-    def __init__(self, think, before=(), after=()):
-        super().__init__(*before, *[self.reply] * (len(after) and 1 or 99), *after)
+    def __init__(self, think, before=(), after=(), protocol="chat"):
+        super().__init__(*before, *[self.reply] * (1 if after else 99), *after, protocol=protocol)
         self.think, self.seen = think, []
 
     def reply(self):
@@ -130,6 +130,37 @@ def test_a_replay_asks_only_about_new_products_and_a_correction_stands(xlmason):
     assert [title for title, _ in played.server.seen] == ["light"]
     assert column(xlmason, "C") == ["Lamps", "Mugs", "Lamps"]
     assert "1 decided by a model, 1 decided by a model earlier, 1 decided by you" in report(played)
+
+
+def test_a_correction_in_a_replay_is_kept_and_needs_no_model(xlmason):
+    short_list(xlmason, "cup", "cup light")
+    run(xlmason, by_word, *ASK, "--save-plan", "plan.json")
+    xlmason(*FILL, "--plan", "plan.json", "--answer", "C:cup light=lamps")
+    played = run(xlmason, by_word, *FILL, "--plan", "plan.json", "--ask", "Category")
+    assert column(xlmason, "C") == ["Mugs", "Lamps"] and not played.server.requests
+    played = run(xlmason, by_word, *FILL, "--plan", "plan.json", "--ask", "C=Think again")
+    assert [title for title, _ in played.server.seen] == ["cup"]
+    sell(xlmason, "cup", "cup light", "jug")
+    assert (
+        "--answer 'Category *:jug=Mugs'" in xlmason(*FILL, "--plan", "plan.json", status=1).stderr
+    )
+
+
+def test_a_small_models_choice_counts_only_once_it_calls_it_right(xlmason):
+    long_list(xlmason, "Leuchte")
+    steps = ["Lamp Repair Kits", "wrong", "Home", "Lighting", "Table Lamps", "right"]
+
+    def think(title, own):
+        return {"is": "lamp"} if "is" in own else {"answer": steps.pop(0)}
+
+    run(xlmason, think, *ASK, protocol="ollama")
+    assert column(xlmason, "C") == ["Home > Lighting > Table Lamps"] and not steps
+
+
+def test_a_list_of_facts_is_not_left_to_judgement(xlmason):
+    write(xlmason, ["SKU", "Title", "Dishwasher safe"], ["Cup, no lid"], {"C": '"Yes,No"'})
+    run(xlmason, lambda title, own: {"answer": "No"}, *FILL, "--yes", "--ask", "C")
+    assert column(xlmason, "C") == [None]
 
 
 def test_a_correction_for_no_product_is_refused(xlmason):

@@ -5,6 +5,9 @@
 #include "template/file.h"
 #include "template/fill.h"
 
+/* A few entries such as "110/220 V" are no tree. */
+enum { FEWEST_PATHS = 20 };
+
 bool decision_form_init(DecisionForm *form, const DecisionWork *work, const Mapped *mapped,
                         GError **error)
 {
@@ -115,6 +118,22 @@ static int longest_text(DecisionForm *form, int column, const json_t *rule)
     return longest;
 }
 
+/* A list of paths is one of categories, whatever its label. */
+static bool lists_paths(DecisionForm *form, int column)
+{
+    const Validation *dropdown = dropdown_of(form, column);
+    const Choices *choices =
+        dropdown && rules_list_is_fixed(form->rules, dropdown)
+            ? rules_choices(form->rules, dropdown, trial_cell(form, column), NULL)
+            : NULL;
+    g_autoptr(Menu) menu = choices ? menu_of_choices(choices, form->trial, column, NULL) : NULL;
+    guint deep = 0;
+    EACH (const MenuEntry, entry, menu ? menu->entries : NULL)
+        if (entry->depth > 1)
+            deep++;
+    return menu && menu->entries->len > FEWEST_PATHS && deep * 2 > menu->entries->len;
+}
+
 static bool settle_task(DecisionForm *form, ColumnDecisions *column, const json_t *rule,
                         GError **error)
 {
@@ -126,11 +145,10 @@ static bool settle_task(DecisionForm *form, ColumnDecisions *column, const json_
     bool has_list = json_object_get(rule, "list") || dropdown_of(form, column->column) ||
                     stated(form, column->column, LIMIT_CHOICE) ||
                     usual_list_sheet(form, column->column);
+    /* A category is a matter of judgement. Whether a product has batteries is not. */
+    bool is_judged = is_category(meaning) || (!meaning->noun && lists_paths(form, column->column));
     if (has_list)
-        column->task =
-            is_category(meaning) || !meaning->noun || meaning->qualifiers & QUALIFIER_TYPE
-                ? TASK_CHOOSE
-                : TASK_EXTRACT;
+        column->task = is_judged ? TASK_CHOOSE : TASK_EXTRACT;
     else
         column->task = is_prose(meaning) ? TASK_WRITE : TASK_EXTRACT;
     for (DecisionTask task = 0; task < G_N_ELEMENTS(names); task++)
