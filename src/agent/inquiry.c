@@ -167,12 +167,12 @@ static void ask_directly(Batcher *batcher, const GPtrArray *inquiries, const Men
 {
     static const char *const requests[] = {
         [TASK_CHOOSE] = "Say in a few words what the product is. Then choose what suits it.",
-        [TASK_EXTRACT] = "Quote the few words of the product's text that state this column's "
-                         "value, and then give the value. If the text does not state it, both are "
-                         "\"" DECISION_UNKNOWN "\".",
+        [TASK_EXTRACT] = ("Quote the few words of the product's text that state this column's "
+                          "value, and then give the value. If the text does not state it, both are "
+                          "\"" DECISION_UNKNOWN "\"."),
         [TASK_WRITE] = "Write this column's text for the product. Add no fact and no number.",
-        [TASK_SHORTEN] = "Shorten the product's first text by leaving out the words that matter "
-                         "least. Keep its language, and add no word.",
+        [TASK_SHORTEN] = ("Shorten the product's first text by leaving out the words that matter "
+                          "least. Keep its language, and add no word."),
     };
     const ColumnDecisions *column = batcher->column;
     g_autoptr(GString) request = g_string_new(requests[column->task]);

@@ -460,8 +460,7 @@ static int list_questions(const GPtrArray *open, GArray *answers)
         else if (listed <= COLUMNS_LISTED && in_column == VALUES_LISTED)
             screen_say(INK_FAINT, "%s",
                        question->kind == QUESTION_VALUE ? "More of its values are not in the list."
-                                                        : "More products are undecided. A model "
-                                                          "can decide them: see `xlmason doctor`.");
+                                                        : "More products are undecided.");
     }
     if (listed > COLUMNS_LISTED)
         screen_say(INK_PLAIN, "\n%d more are open. Some may go once these are answered.",

@@ -56,6 +56,15 @@ static int put_off_dependents(const Interview *interview, const ReviewedSheet *r
     return count;
 }
 
+static void bring_default_forward(GPtrArray *questions, int column)
+{
+    for (guint i = 0; i < questions->len; i++) {
+        const FillQuestion *question = questions->pdata[i];
+        if (question->kind == QUESTION_DEFAULT && question->column == column)
+            g_ptr_array_insert(questions, 0, g_ptr_array_steal_index(questions, i));
+    }
+}
+
 void order_questions(const Interview *interview, const ReviewedSheet *reviewed,
                      GPtrArray *questions)
 {
@@ -74,6 +83,7 @@ void order_questions(const Interview *interview, const ReviewedSheet *reviewed,
             "%s The answer decides which of %d more column(s) are required.", text, waiting);
         g_ptr_array_remove(questions, question);
         g_ptr_array_insert(questions, 0, question);
+        bring_default_forward(questions, question->column);
         return;
     }
 }
