@@ -135,7 +135,7 @@ def test_a_required_columns_default_is_cleared_before_its_gap_is_accepted(xlmaso
         book.active.cell(row, 4, "Basic")
     book.save(xlmason.folder / "t.xlsx")
     with open(xlmason.folder / "p.csv", "a") as products:
-        products.writelines(f"B-{n},Teller {n},Matt,R7\n" for n in range(12))
+        products.writelines(f"B-{n},Teller {n},Matt,R7\n" for n in range(30))
     note = (*FILL, "--note", "Other columns stay empty.")
     play(xlmason, says(choice="allow_empty"), RIGHT, command=note, env=GUIDED, status=0)
     assert stored(xlmason.folder) == ("A-1", "Tasse", "Matt", None)
