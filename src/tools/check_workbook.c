@@ -112,7 +112,7 @@ const Tool render_workbook_tool = {
     (const Param[]){
         {"path", PARAM_TEXT, "The workbook", .required = true},
         {"sheet", PARAM_TEXT, "Default: first"},
-        {"range", PARAM_TEXT, "Like A1:H30"},
+        {"range", PARAM_TEXT, "A1:H30"},
         {0},
     },
     .offered = IN_MAKE | IN_EDIT | OVER_MCP,

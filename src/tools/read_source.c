@@ -50,8 +50,8 @@ const Tool read_source_tool = {
     .params =
         (const Param[]){
             {"path", PARAM_TEXT, "The source", .required = true},
-            {"search", PARAM_TEXT, "Find this text in it"},
-            {"part", PARAM_TEXT, "Show only this", .choices = SUMMARY_PARTS},
+            {"search", PARAM_TEXT},
+            {"part", PARAM_TEXT, .choices = SUMMARY_PARTS},
             {"offset", PARAM_INTEGER, "From an answer's `more`"},
             {"source_options", PARAM_OBJECT, "How to read it", .fields = SOURCE_SETTINGS,
              .unlisted = true},
