@@ -145,8 +145,10 @@ bool acceptance_is_outgrown(const Acceptance *acceptance, const Findings *findin
         return false;
     Reach reach = measure(acceptance, findings, review);
     g_autoptr(json_t) values = reach.values;
+    if (acceptance->share && reach.share > acceptance->share * SHARE_GROWTH + SHARE_SLACK)
+        return true;
     if (!acceptance->values)
-        return reach.share > acceptance->share * SHARE_GROWTH + SHARE_SLACK;
+        return false;
     EACH_JSON (value, values)
         if (!lists(acceptance->values, json_string_value(value)))
             return true;
@@ -162,12 +164,14 @@ static bool is_about_values(FindingCode code)
 static void widen(Acceptance *acceptance, Reach reach)
 {
     size_t count = json_array_size(reach.values);
+    acceptance->share = MAX(acceptance->share, ceil(reach.share * SHARE_STEPS) / SHARE_STEPS);
     if (!is_about_values(acceptance->code) || !count || count > MOST_VALUES_KEPT) {
         g_clear_pointer(&acceptance->values, json_decref);
-        acceptance->share = ceil(reach.share * SHARE_STEPS) / SHARE_STEPS;
         return;
     }
-    acceptance->share = 0;
+    /* A colour may spread, but a few prices of 0 say nothing for a catalogue of them. */
+    if (acceptance->code != CODE_INVALID_VALUE)
+        acceptance->share = 0;
     if (!acceptance->values)
         acceptance->values = json_array();
     EACH_JSON (value, reach.values)

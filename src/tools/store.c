@@ -382,12 +382,13 @@ static void add_granted(const Gate *gate, const Acceptance *granted, GArray *acc
         acceptances_add(acceptances, *granted);
         return;
     }
-    EACH (Finding, finding, granted->values ? NULL : gate->findings) {
+    EACH (Finding, finding, granted->share ? gate->findings : NULL) {
         if (!acceptance_fits(granted, finding))
             continue;
         g_autofree char *message = finding->message;
-        finding->message = g_strdup_printf("%s (the plan accepts this in about %.2g%% of the rows)",
-                                           message, granted->share * 100);
+        finding->message =
+            g_strdup_printf("%s (the plan accepts %s in about %.3g%% of the rows)", message,
+                            granted->values ? "certain values" : "this", granted->share * 100);
     }
 }
 

@@ -144,6 +144,14 @@ def test_an_accepted_share_does_not_creep(xlmason):
     assert "12 of 50" in xlmason(*REPLAY, status=1).stderr
 
 
+def test_one_free_product_does_not_cover_a_catalogue_of_them(xlmason):
+    given(xlmason, [["SKU", "Price"]], "SKU,Price\nA,0\nB,5\nC,5\n")
+    xlmason(*SAVE, "--accept", "invalid_value")
+    xlmason(*REPLAY)
+    source(xlmason, "SKU,Price\nA,0\nB,0\nC,0\n")
+    assert "in about 33.3% of the rows" in xlmason(*REPLAY, status=1).stderr
+
+
 def test_changes_are_told_and_written_alone(xlmason, shop):
     source(xlmason, "SKU,Price,Stock,Finish\nA,10,1,Matt\nB,21,0,Gloss\nC,30,3,Gloss\nE,5,5,Matt\n")
     assert changes(xlmason, "--only-changes") == [
