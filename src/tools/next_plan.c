@@ -84,6 +84,8 @@ bool next_plan_make(ToolContext *context, PassedDraft passed, NextPlan *next, GE
                        .accepted = accepted,
                        .user = job->choices,
                        .undecided = context->plan.undecided};
+    if (!job->save_as && !answers_have(job->answers, ANSWER_EXISTING))
+        parts.user.existing = context->plan.chosen;
     next->plan = plan_make(&parts, error);
     return next->plan != NULL;
 }

@@ -119,6 +119,10 @@ static bool follow_step(Replay *replay, ToolContext *context, Book *template, co
     EACH_ITEM (const Acceptance, accepted, followed->accepted)
         acceptances_add(context->plan.accepted, *accepted);
     UserChoices *choices = &context->job->choices;
+    if (replay->steps->len == 1)
+        context->plan.chosen = followed->chosen;
+    if (!choices->existing && !context->job->key)
+        choices->existing = context->plan.chosen;
     if (followed->data_start_row && !choices->data_start_row) {
         choices->data_start_row = followed->data_start_row;
         choices->sheet = g_intern_string(followed->survey->sheet->name);

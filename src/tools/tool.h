@@ -12,6 +12,7 @@
 typedef struct {
     json_t *loaded;      /* The plan being replayed, as its file had it; or NULL. */
     uint64_t file_print; /* Of its file, when this job last read or wrote it. */
+    Existing chosen;     /* What its user said of the rows that the template holds. */
     json_t *steps;       /* Its steps as calls for this template, before any answer; or NULL. */
     GArray *accepted;    /* Acceptance: what that plan lets through. */
     GArray *undecided;   /* The template's new columns that nobody has answered for, as ints. */

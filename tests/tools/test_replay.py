@@ -218,6 +218,18 @@ def test_a_damaged_record_is_named(xlmason, shop):
     assert '"last_run" is damaged' in xlmason(*REPLAY, status=2).stderr
 
 
+def test_the_choice_to_replace_examples_is_kept_but_covers_no_products(xlmason):
+    source(xlmason, "SKU,Title\nA,Mug\n")
+    source(xlmason, "SKU,Title\nexample-1,Example shirt\n", "t.csv")
+    fill = "fill", "t.csv", "--from", "p.csv", "-o", "out.csv"
+    xlmason(*fill, "--yes", "--existing", "replace", "--save-plan", "plan.json")
+    xlmason(*fill, "--plan", "plan.json", "--existing", "keep")
+    xlmason(*fill, "--plan", "plan.json")
+    assert (xlmason.folder / "out.csv").read_text().splitlines() == ["SKU,Title", "A,Mug"]
+    source(xlmason, "SKU,Title\n" + "".join(f"P{n},Cup {n}\n" for n in range(30)), "t.csv")
+    assert "earlier products" in xlmason(*fill, "--plan", "plan.json", status=1).stderr
+
+
 def test_the_users_first_row_is_kept(xlmason):
     given(xlmason, [["SKU", "Title"], ["Required", "Optional"]], "SKU,Title\nA,Mug\n")
     xlmason(*SAVE, "--data-start-row", "5")

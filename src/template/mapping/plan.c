@@ -310,6 +310,11 @@ static json_t *make_step(const PlanParts *parts, const json_t *call, GError **er
         json_object_del(step, "data_start_row");
     if (known.data_start_row)
         json_object_set_new(step, "first_row_below_header", json_integer(known.data_start_row));
+    Existing existing = existing_parse(json_get_text(call, "existing", NULL));
+    if (existing && existing == parts->user.existing && call == json_array_get(parts->calls, 0))
+        json_object_set_new(
+            step, "existing_chosen_for",
+            json_string(survey->occupants == OCCUPANTS_PRODUCTS ? "products" : "examples"));
     g_autoptr(json_t) accepted = accepted_here(parts, &columns);
     if (json_array_size(accepted))
         json_object_set(step, "accept", accepted);
@@ -528,6 +533,12 @@ static void follow_rows(const json_t *step, FollowedStep *followed)
         json_object_set_new(followed->call, "data_start_row", json_integer(start + moved));
     if (below)
         followed->data_start_row = (int)CLAMP(below + moved, 1, MAX_ROWS);
+    /* Leave to remove a template's examples is none to remove the seller's products. */
+    const char *chosen_for = json_get_text(step, "existing_chosen_for", NULL);
+    Existing existing = existing_parse(json_get_text(step, "existing", NULL));
+    if (chosen_for && existing != EXISTING_UPDATE &&
+        (survey->occupants != OCCUPANTS_PRODUCTS || g_str_equal(chosen_for, "products")))
+        followed->chosen = existing;
     json_object_set_new(followed->call, "header_row", json_integer(survey->header_row));
     json_object_set_new(followed->call, "sheet_name", json_text(survey->sheet->name));
 }
@@ -537,7 +548,7 @@ static bool follow_in(const json_t *step, Survey *survey, const json_t *renamed,
                       FollowedStep *followed, GError **error)
 {
     static const char *const PLANS_OWN[] = {"accept", "headers", "other_columns",
-                                            "first_row_below_header"};
+                                            "first_row_below_header", "existing_chosen_for"};
     if (!survey)
         return false;
     *followed = (FollowedStep){.call = json_deep_copy(step),

@@ -50,6 +50,7 @@ typedef struct {
     GArray *added;      /* those of them that its own template did not have. */
     GArray *accepted;   /* Acceptance */
     int data_start_row; /* Where the user said that the header band ends, or 0. */
+    Existing chosen;    /* What the user said of such rows as the sheet now holds, if anything. */
 } FollowedStep;
 
 /*

@@ -149,7 +149,6 @@ Interview *interview_new(ToolContext *context, GError **error)
         .job = job,
         .sources = g_array_new(false, false, sizeof(InterviewSource)),
         .history = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-        .own_existing = job->choices.existing,
         .own_key = job->key,
         .own_source_options = job->source_options,
         .is_answerable = true,
@@ -159,6 +158,7 @@ Interview *interview_new(ToolContext *context, GError **error)
     if (!interview->template ||
         (job->replay && !(interview->replay = replay_new(context, interview->template, error))))
         return NULL;
+    interview->own_existing = job->choices.existing;
     const json_t *first = interview->replay ? replay_step(interview->replay, 0)->call : NULL;
     interview->survey = tool_survey(context, interview->template, first, error);
     if (!interview->survey)
