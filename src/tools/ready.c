@@ -6,6 +6,7 @@
 #include "template/file.h"
 #include "template/mapping/plan.h"
 #include "template/todo.h"
+#include "tools/comparison.h"
 #include "tools/fill_template.h"
 
 enum { FAULTY_COLUMNS_NAMED = 5 };
@@ -264,6 +265,22 @@ bool ready_split(ToolContext *context, const Findings *blockers, GHashTable *cha
     const FillDeclaration *first = notes->declarations->pdata[0];
     split->draft = fill_again(context, notes, ready, first->existing, error);
     return split->draft != NULL;
+}
+
+bool ready_refuse_empty(const ReadySplit *split, const char *advice, GError **error)
+{
+    if (split->todo)
+        return file_write(split->todo_path, split->todo, error) &&
+               fail(error, FAIL_REFUSED,
+                    "no %sproduct passes, so nothing was stored. %s%d row(s) are in %s. %s",
+                    split->unchanged_rows ? "changed " : "", split->unchanged_rows ? "" : "All ",
+                    split->held_rows, split->todo_path, advice);
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    comparison_report(split->whole->comparison, lines);
+    g_ptr_array_add(lines, NULL);
+    g_autofree char *news = g_strjoinv("\n", (char **)lines->pdata);
+    return fail(error, FAIL_REFUSED, "no product is new or changed, so nothing was stored.\n%s",
+                news);
 }
 
 void ready_split_clear(ReadySplit *split)

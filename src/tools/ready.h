@@ -29,3 +29,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReadySplit, ready_split_clear)
  */
 bool ready_split(ToolContext *context, const Findings *blockers, GHashTable *changed,
                  ReadySplit *split, GError **error);
+/* For a split without a draft: writes any to-do workbook, and fails with the reason. */
+bool ready_refuse_empty(const ReadySplit *split, const char *advice, GError **error);

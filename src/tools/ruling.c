@@ -257,3 +257,20 @@ bool acceptances_from_call(GArray *acceptances, const json_t *entries, bool is_f
     pair_with_warnings(acceptances, findings);
     return true;
 }
+
+void acceptances_add_granted(GArray *acceptances, const Acceptance *granted, Findings *findings,
+                             const Review *review)
+{
+    if (!review || !acceptance_is_outgrown(granted, findings, review)) {
+        acceptances_add(acceptances, *granted);
+        return;
+    }
+    EACH (Finding, finding, granted->share ? findings : NULL) {
+        if (!acceptance_fits(granted, finding))
+            continue;
+        g_autofree char *message = finding->message;
+        finding->message =
+            g_strdup_printf("%s (the plan accepts %s in about %.3g%% of the rows)", message,
+                            granted->values ? "certain values" : "this", granted->share * 100);
+    }
+}

@@ -20,6 +20,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ruling, ruling_clear)
 bool acceptances_from_call(GArray *acceptances, const json_t *entries, bool is_fill,
                            const Findings *findings, GError **error);
 
+/* Adds a plan's, unless its warnings have outgrown it: they then say so. `review` may be NULL. */
+void acceptances_add_granted(GArray *acceptances, const Acceptance *granted, Findings *findings,
+                             const Review *review);
+
 /*
  * `shown` lists the fingerprints of the findings that earlier refusals showed, and gains those of
  * this one. A finding that has changed since is a new one.

@@ -374,24 +374,6 @@ static GPtrArray *shown_at(const Gate *gate)
     return gate->context->job ? gate->context->shown_warnings : gate->notes->shown;
 }
 
-/* A warning that has outgrown a plan's acceptance says so. */
-static void add_granted(const Gate *gate, const Acceptance *granted, GArray *acceptances)
-{
-    if (!gate->work->review ||
-        !acceptance_is_outgrown(granted, gate->findings, gate->work->review)) {
-        acceptances_add(acceptances, *granted);
-        return;
-    }
-    EACH (Finding, finding, granted->share ? gate->findings : NULL) {
-        if (!acceptance_fits(granted, finding))
-            continue;
-        g_autofree char *message = finding->message;
-        finding->message =
-            g_strdup_printf("%s (the plan accepts %s in about %.3g%% of the rows)", message,
-                            granted->values ? "certain values" : "this", granted->share * 100);
-    }
-}
-
 /* `granted` holds Acceptances from elsewhere, or is NULL. */
 static bool judge(Gate *gate, const GArray *granted, Ruling *ruling, GError **error)
 {
@@ -412,7 +394,8 @@ static bool judge(Gate *gate, const GArray *granted, Ruling *ruling, GError **er
         (context->job && !add_users_acceptances(gate, acceptances, error)))
         return false;
     for (guint i = 0; granted && i < granted->len; i++)
-        add_granted(gate, &g_array_index(granted, Acceptance, i), acceptances);
+        acceptances_add_granted(acceptances, &g_array_index(granted, Acceptance, i), gate->findings,
+                                gate->work->review);
     *ruling = ruling_make(gate->findings, acceptances, shown_at(gate));
     return true;
 }
@@ -437,22 +420,6 @@ static bool may_hold_back(const Gate *gate, const Findings *blockers)
     return true;
 }
 
-static bool refuse_empty_part(const ReadySplit *split, const char *advice, GError **error)
-{
-    if (split->todo)
-        return file_write(split->todo_path, split->todo, error) &&
-               fail(error, FAIL_REFUSED,
-                    "no %sproduct passes, so nothing was stored. %s%d row(s) are in %s. %s",
-                    split->unchanged_rows ? "changed " : "", split->unchanged_rows ? "" : "All ",
-                    split->held_rows, split->todo_path, advice);
-    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    comparison_report(split->whole->comparison, lines);
-    g_ptr_array_add(lines, NULL);
-    g_autofree char *news = g_strjoinv("\n", (char **)lines->pdata);
-    return fail(error, FAIL_REFUSED, "no product is new or changed, so nothing was stored.\n%s",
-                news);
-}
-
 /*
  * Stores the products that pass, or that have changed. The to-do workbook is written first, so that
  * no product is in neither file.
@@ -475,7 +442,7 @@ static bool store_part(const Gate *whole, const Ruling *whole_ruling, NextPlan *
                               "template with %s %s.",
                               split.faults, option_name("from", NULL).text, split.todo_path);
     if (!split.draft)
-        return refuse_empty_part(&split, advice, error);
+        return ready_refuse_empty(&split, advice, error);
     g_auto(Gate) gate = {.context = context, .path = split.draft, .split = &split};
     g_auto(Ruling) ruling = {0};
     if (!judge(&gate, whole_ruling->accepted, &ruling, error))

@@ -63,7 +63,8 @@ static void share_entries(const Feeds *feeds, json_t *mapping)
         const Feed *feed = column <= feeds->survey->column_count ? &feeds->columns[column] : NULL;
         const char *field =
             json_is_string(rule) ? json_string_value(rule) : json_get_text(rule, "field", "");
-        if (!feed || !feed->answered_entries || g_strcmp0(feed->proposal->field, field))
+        if (!feed || !feed->proposal || !feed->answered_entries ||
+            g_strcmp0(feed->proposal->field, field))
             continue;
         json_t *whole = json_is_object(rule) ? json_incref(rule) : json_pack("{sO}", "field", rule);
         g_autoptr(json_t) added = json_pack("{sO}", "table", feed->answered_entries);
