@@ -230,7 +230,7 @@ def test_a_plan_follows_columns_and_names_those_that_are_gone(xlmason):
 
     template(xlmason, ["SKU", "Cost", "Count"], name="less.xlsx")
     refusal = job(xlmason, "less.xlsx", "new.csv", "--plan", "plan.json", status=1).stderr
-    assert "column 'Price'" in refusal and "column 'Stock'" in refusal
+    assert "column 'price*'" in refusal and "column 'Stock'" in refusal
     write(xlmason, "plan.json", json.dumps({**plan, "version": 3}))
     assert "version 3" in job(xlmason, "t.xlsx", "p.csv", "--plan", "plan.json", status=2).stderr
 
