@@ -1,7 +1,6 @@
 /* Calling a function: its arguments are coerced, checked for errors and lifted over arrays here. */
 #include "base/text.h"
-#include "calc/evaluate.h"
-#include "calc/line.h"
+#include "calc/lazy.h"
 #include "calc/memo.h"
 
 #include <math.h>
@@ -97,6 +96,9 @@ static Operand prepare(Evaluation *evaluation, const Parameter *parameter, Opera
     bool strict = kind == 'N' || kind == 'I';
     if (operand.kind == OPERAND_OMITTED)
         return strict && !parameter->optional ? operand_error(ERR_NA) : omitted(parameter, false);
+    if (operand.kind == OPERAND_LAZY)
+        return parameter->takes_lazy && operand.lazy->unusual ? operand
+                                                              : lazy_to_array(operand.lazy);
     if (strict && operand.kind == OPERAND_AREA && operand_size(&operand) > 1)
         return operand_error(ERR_VALUE);
     if (parameter->takes_value)
@@ -164,7 +166,7 @@ static Operand invoke(Call *call, const Signature *signature)
     if (operand_is_scalar(&result)) {
         result.kind = OPERAND_VALUE;
         check_value(&result.value);
-    } else if (result.kind == OPERAND_ARRAY) {
+    } else if (result.kind == OPERAND_ARRAY && !result.array->id) {
         for (size_t i = 0; i < (size_t)result.array->stored * (size_t)result.array->columns; i++)
             check_value(&result.array->values[i]);
     }
@@ -271,6 +273,11 @@ static Operand dispatch(Evaluation *evaluation, const Signature *signature, cons
         }
     }
     Operand result = lifted ? lift(&call, signature, extent) : invoke(&call, signature);
+    /* Such a function reads cells of its own finding, and does not say which. */
+    bool offsets =
+        (call.function->flags & (FUNCTION_OFFSETS | FUNCTION_REFERENCE)) == FUNCTION_OFFSETS;
+    if (offsets || result.kind == OPERAND_NESTED)
+        read_log_add(evaluation->reads, NULL);
     if (call.line)
         line_free(call.line);
     return result;

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "book/name.h"
 #include "book/table.h"
-#include "calc/engine.h"
+#include "calc/steady.h"
 #include "formula/rewrite.h"
 
 typedef struct Variable {
@@ -85,6 +85,7 @@ static Value keep_value(Compiler *compiler, Value value)
 static Step *compile_array(Compiler *compiler, const Node *node)
 {
     Array *array = arena_alloc(compiler->arena, sizeof *array + node->count * sizeof(Value));
+    array->id = 0;
     array->columns = node->columns;
     array->rows = array->stored = node->count / node->columns;
     Value *value = array->values;
@@ -107,6 +108,7 @@ static Step *reference_step(Compiler *compiler, Sheet *sheet, Reference referenc
 {
     Step *step = step_new(compiler, STEP_REFERENCE, 0);
     step->read = note_read(compiler, sheet, reference);
+    step_find_nature(step);
     return step;
 }
 
@@ -451,6 +453,7 @@ static Step *compile(Compiler *compiler, const Node *node)
     Step *step = compile_node(compiler, node);
     compiler->depth--;
     step->start = node->start;
+    step_find_nature(step);
     return step;
 }
 

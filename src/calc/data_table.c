@@ -1,5 +1,6 @@
 /* What-if data tables: each cell is a formula's result with other values in the input cells. */
 #include "calc/evaluate.h"
+#include "calc/memo.h"
 
 bool data_table_read(const Formula *formula, Step *step)
 {
@@ -66,6 +67,9 @@ static void fill_table(Evaluation *evaluation, const Step *step, Array *array, G
             Address source = {column_input.row ? area.top - 1 : area.top + row,
                               row_input.row ? area.left - 1 : area.left + column};
             *array_at(array, row, column) = read_cell(evaluation, source);
+            /* No formula waits for this one, so none is using what each trial has outdated. */
+            if (evaluation->engine->nesting == 1)
+                memo_trim(evaluation->engine);
         }
     }
 }

@@ -22,6 +22,7 @@ static gboolean same_problem_place(const void *a, const void *b)
 static void state_reset(SheetState *state)
 {
     state->indexed = false;
+    g_clear_pointer(&state->last_rows, g_free);
     cell_set_clear(&state->dirty);
     cell_set_clear(&state->active);
     cell_set_clear(&state->unknown);
@@ -66,7 +67,7 @@ static void engine_free(void *data)
 {
     Engine *engine = data;
     g_hash_table_unref(engine->states);
-    g_hash_table_unref(engine->memos);
+    memo_finish(engine);
     g_hash_table_unref(engine->respills);
     g_clear_pointer(&engine->externals, g_ptr_array_unref);
     g_clear_pointer(&engine->original, original_free);
@@ -136,6 +137,28 @@ void engine_touch(Engine *engine, SheetState *state, Range range)
     state->time = ++engine->clock;
     for (int column = range.left; state->column_times && column <= range.right; column++)
         state->column_times[column] = state->time;
+    for (int column = range.left; state->last_rows && column <= range.right; column++)
+        state->last_rows[column] = MAX(state->last_rows[column], range.bottom);
+}
+
+int engine_last_row(Sheet *sheet, int left, int right)
+{
+    Engine *engine = engine_of(sheet->book);
+    if (sheet->changes->len || engine->revision != sheet->book->structure_revision)
+        return sheet->row_count;
+    SheetState *state = engine_state(engine, sheet);
+    if (!state->last_rows) {
+        state->last_rows = g_new0(int, MAX_COLUMNS + 1);
+        EACH_CELL (cell, at, sheet) {
+            Range area = formula_area(cell_formula(sheet, cell), at);
+            for (int i = area.left; cell_is_filled(sheet, cell) && i <= area.right; i++)
+                state->last_rows[i] = MAX(state->last_rows[i], area.bottom);
+        }
+    }
+    int last = 0;
+    for (int column = left; column <= MIN(right, sheet->column_count); column++)
+        last = MAX(last, state->last_rows[column]);
+    return last;
 }
 
 typedef struct {

@@ -24,18 +24,25 @@ typedef struct {
     RangeIndex edits;             /* Set by the user. */
     RangeIndex arrays;            /* The Formula of each array, by the area that it has or wants. */
     RangeIndex readers;           /* RangeListener, by the cells of this sheet that it reads. */
-    GPtrArray *prowlers;          /* RangeListener that may read any cell of this sheet. */
-    unsigned prowled;             /* The wave that last reached them. */
+    GPtrArray *prowlers;          /* RangeListener that may have read any cell of this sheet. */
     GHashTable *programs, *names; /* Program, of cells by pattern, and of names by text. */
     GHashTable *problems;         /* CalcProblem, by place. */
     uint64_t *column_times;       /* When each column last changed, by the engine's clock. */
     uint64_t time;
+    int *last_rows; /* Of each column, or a later row; NULL until one is asked for. */
 } SheetState;
 
 typedef struct {
     SheetState *state;
     Range range;
 } WatchedRange;
+
+/* What an evaluation read: for each set of columns, from its first row to its last. */
+typedef struct {
+    Area areas[12];
+    int count;
+    bool is_partial; /* It also depends on what is not listed. */
+} ReadLog;
 
 /* A formula that depends on itself, where iteration is on. */
 typedef struct {
@@ -64,9 +71,8 @@ struct Engine {
 
     bool has_graph;
     Arena listeners;
-    GPtrArray *anywhere; /* RangeListener that may read any cell of the book. */
+    GPtrArray *anywhere; /* RangeListener that may have read any cell of the book. */
     size_t listener_count, listener_limit;
-    unsigned wave;
 
     GArray *frames, *path; /* See schedule.c. */
     int nesting, depth;
@@ -81,6 +87,9 @@ struct Engine {
 
     uint64_t clock;
     GHashTable *memos;
+    GArray *retired;  /* What memos have dropped, and a formula may still be using. */
+    bool is_lending;  /* A formula outside any cell is using memos. */
+    unsigned last_id; /* Of steady steps and kept arrays. */
     size_t memo_bytes, memo_limit;
     GArray *problem_list;
     GString *key;
@@ -105,6 +114,8 @@ Address engine_anchor(SheetState *state, Address at);
 void engine_mark_dirty(Engine *engine, SheetState *state, Cell *cell, Address at);
 /* Notes that values there may change, for memos. */
 void engine_touch(Engine *engine, SheetState *state, Range range);
+/* No cell of these columns below it has a value or a formula. */
+int engine_last_row(Sheet *sheet, int left, int right);
 /* A NULL message takes the cell's problem away. */
 void engine_set_problem(SheetState *state, Address at, ProblemKind kind, const char *message);
 
@@ -134,6 +145,8 @@ static inline bool has_stored_result(const Book *book, const Cell *cell)
 bool graph_build(Engine *engine);
 void graph_clear(Engine *engine);
 void graph_add_formulas(Engine *engine, SheetState *state, Range range);
+/* A formula that finds its cells as it runs now depends on those that it read. */
+void graph_add_reads(SheetState *state, Address at, const Program *program, const ReadLog *reads);
 /* Makes all that depends on the WatchedRanges dirty, and appends those to them. */
 void graph_propagate(Engine *engine, GArray *places);
 /* Gets runs of cells that may read the range directly. */

@@ -3,6 +3,8 @@
 #include "base/cancel.h"
 #include "base/memory.h"
 #include "base/watch.h"
+#include "calc/lazy.h"
+#include "calc/steady.h"
 
 #define BYTES_PER_MEMORY_CHECK (8 << 20)
 #define EVALUATIONS_PER_CHECK 1024
@@ -66,6 +68,7 @@ Array *evaluation_array(Evaluation *evaluation, Extent extent)
     array->rows = extent.rows;
     array->columns = extent.columns;
     array->stored = extent.stored;
+    array->id = 0;
     return array;
 }
 
@@ -97,13 +100,14 @@ static Value copy_value(Arena *arena, Value value, size_t *bytes)
     return value;
 }
 
-static Operand copy_operand(Arena *arena, Operand operand, size_t *bytes)
+Operand operand_copy(Arena *arena, Operand operand, size_t *bytes)
 {
     if (operand.kind != OPERAND_ARRAY)
         return operand_value(copy_value(arena, operand.value, bytes));
     size_t count = (size_t)operand.array->stored * (size_t)operand.array->columns;
     Array *array = arena_alloc(arena, sizeof *array + count * sizeof(Value));
     *array = *operand.array;
+    array->id = 0;
     *bytes += count * sizeof(Value);
     for (size_t i = 0; i < count; i++)
         array->values[i] = copy_value(arena, operand.array->values[i], bytes);
@@ -120,11 +124,11 @@ Operand evaluation_keep(Evaluation *evaluation, Mark mark, Operand result)
         return result;
     Arena aside = {0};
     if (!plain)
-        result = copy_operand(&aside, result, &evaluation->bytes);
+        result = operand_copy(&aside, result, &evaluation->bytes);
     arena_rewind(evaluation->arena, mark.arena);
     evaluation->bytes = mark.bytes;
     if (!plain) {
-        result = copy_operand(evaluation->arena, result, &evaluation->bytes);
+        result = operand_copy(evaluation->arena, result, &evaluation->bytes);
         arena_clear(&aside);
     }
     return result;
@@ -139,6 +143,37 @@ Operand operand_intersect(Operand operand, Address at)
                     range.left == range.right ? range.left : at.column};
     return range_contains(range, cell) ? operand_area(operand.area.sheet, range_of(cell))
                                        : operand_error(ERR_VALUE);
+}
+
+Operand evaluation_intersect(Evaluation *evaluation, Operand operand)
+{
+    evaluation->used_place |= operand.kind == OPERAND_AREA && operand_size(&operand) > 1;
+    return operand_intersect(operand, evaluation->at);
+}
+
+void read_log_add(ReadLog *log, const Area *area)
+{
+    if (!log)
+        return;
+    for (Area *known = log->areas; area && known < log->areas + log->count; known++) {
+        if (known->sheet == area->sheet && known->range.left == area->range.left &&
+            known->range.right == area->range.right) {
+            known->range = range_union(known->range, area->range);
+            return;
+        }
+    }
+    if (area && log->count < (int)G_N_ELEMENTS(log->areas))
+        log->areas[log->count++] = *area;
+    else
+        log->is_partial = true;
+}
+
+void read_log_add_all(ReadLog *log, const ReadLog *more)
+{
+    for (int i = 0; log && i < more->count; i++)
+        read_log_add(log, &more->areas[i]);
+    if (more->is_partial)
+        read_log_add(log, NULL);
 }
 
 static Operand flatten(Evaluation *evaluation, const Nested *nested)
@@ -159,6 +194,8 @@ Operand evaluation_grid(Evaluation *evaluation, Operand operand)
         return operand_size(&operand) == 1 ? operand_value(operand_at(&operand, 0, 0)) : operand;
     case OPERAND_NESTED:
         return flatten(evaluation, operand.nested);
+    case OPERAND_LAZY:
+        return lazy_to_array(operand.lazy);
     case OPERAND_AREAS:
     case OPERAND_LAMBDA:
         return operand_error(ERR_VALUE);
@@ -172,7 +209,7 @@ Operand evaluation_values(Evaluation *evaluation, Operand operand)
     if (operand_is_scalar(&operand))
         return operand;
     return evaluation_grid(
-        evaluation, evaluation->arrays ? operand : operand_intersect(operand, evaluation->at));
+        evaluation, evaluation->arrays ? operand : evaluation_intersect(evaluation, operand));
 }
 
 Value evaluation_first(Evaluation *evaluation, Operand operand)
@@ -181,6 +218,12 @@ Value evaluation_first(Evaluation *evaluation, Operand operand)
         operand.area.range = range_of(range_corner(operand.area.range));
     operand = evaluation_grid(evaluation, operand);
     return operand_at(&operand, 0, 0);
+}
+
+/* A LAMBDA may read its variables many times, and the functions that call it know no lazy array. */
+static Operand without_laziness(Operand operand)
+{
+    return operand.kind == OPERAND_LAZY ? lazy_to_array(operand.lazy) : operand;
 }
 
 static const Scope *bind(Evaluation *evaluation, const Scope *outer, Operand value)
@@ -219,7 +262,7 @@ Operand evaluation_apply(Evaluation *evaluation, const Operand *lambda, const Op
     for (int i = 0; i < step->lambda.most; i++)
         scope =
             bind(evaluation, scope, i < count ? arguments[i] : (Operand){.kind = OPERAND_OMITTED});
-    return evaluate_apart(evaluation, step->children[0], scope);
+    return without_laziness(evaluate_apart(evaluation, step->children[0], scope));
 }
 
 static Operand evaluate_apply(Evaluation *evaluation, const Step *step)
@@ -227,7 +270,7 @@ static Operand evaluate_apply(Evaluation *evaluation, const Step *step)
     Mark mark = evaluation_mark(evaluation);
     Operand *operands = arena_alloc(evaluation->arena, step->count * sizeof(Operand));
     for (int i = 0; i < step->count; i++)
-        operands[i] = evaluate(evaluation, step->children[i]);
+        operands[i] = without_laziness(evaluate(evaluation, step->children[i]));
     if (operand_is_reference(operands))
         return operand_error(ERR_REF);
     return evaluation_keep(evaluation, mark,
@@ -237,9 +280,11 @@ static Operand evaluate_apply(Evaluation *evaluation, const Step *step)
 static Operand evaluate_let(Evaluation *evaluation, const Step *step)
 {
     const Scope *outer = evaluation->scope;
-    for (int i = 0; i < step->count - 1; i++)
-        evaluation->scope =
-            bind(evaluation, evaluation->scope, evaluate(evaluation, step->children[i]));
+    for (int i = 0; i < step->count - 1; i++) {
+        Operand value = evaluate(evaluation, step->children[i]);
+        evaluation->scope = bind(evaluation, evaluation->scope,
+                                 step->nature & NATURE_LOOPS ? without_laziness(value) : value);
+    }
     Operand result = evaluate(evaluation, step->children[step->count - 1]);
     evaluation->scope = outer;
     return result;
@@ -333,7 +378,15 @@ Operand evaluate(Evaluation *evaluation, const Step *step)
     if (evaluation->gave_up || engine->error || engine->depth >= evaluation->depth_limit)
         return operand_error(ERR_CALC);
     engine->depth++;
-    Operand result = evaluate_branch(evaluation, step);
+    ((Step *)step)->uses += !step_is_repeated(step);
+    bool calculates = step->kind == STEP_CALL || step->kind == STEP_BINARY;
+    Operand result = calculates && step_is_steady(step) && step_is_repeated(step)
+                         ? evaluate_steady(evaluation, step, evaluate_branch)
+                         : evaluate_branch(evaluation, step);
+    /* ISFORMULA and its like look at the cells that were found, without reading their values. */
+    if (evaluation->reads && result.kind == OPERAND_AREA &&
+        (calculates || step->kind == STEP_COMBINE))
+        read_log_add(evaluation->reads, &result.area);
     engine->depth--;
     return result;
 }

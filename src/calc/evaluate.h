@@ -34,6 +34,8 @@ typedef struct Evaluation {
     bool stalled; /* Other cells must be calculated first. */
     bool gave_up;
     bool used_locale; /* It read or wrote text in a way that differs between countries. */
+    bool used_place;  /* A range gave the one cell in line with this one. */
+    ReadLog *reads;   /* NULL when nobody asks. */
     ProblemKind problem;
     const char *message; /* NULL without a problem; a static text, or `detail`. */
     char detail[200];
@@ -72,6 +74,21 @@ Value evaluation_first(Evaluation *evaluation, Operand operand);
 /* The cell of a reference that is in line with `at`, or #VALUE!. */
 Operand operand_intersect(Operand operand, Address at);
 
+Operand evaluation_intersect(Evaluation *evaluation, Operand operand);
+
+/* `log` may be NULL. A NULL area makes it partial. */
+void read_log_add(ReadLog *log, const Area *area);
+void read_log_add_all(ReadLog *log, const ReadLog *more);
+
+/* For what serves functions, such as memos, where an operator needs it. */
+static inline Call call_without_function(Evaluation *evaluation)
+{
+    return (Call){.arena = evaluation->arena, .evaluation = evaluation};
+}
+
+/* A value or an array, with its texts. Their size is added to `bytes`. */
+Operand operand_copy(Arena *arena, Operand operand, size_t *bytes);
+
 /* Frees what was allocated since a mark, apart from one result. */
 typedef struct {
     Arena arena;
@@ -103,6 +120,7 @@ static inline Value operand_spread(const Operand *operand, int row, int column)
     return row < rows && column < columns ? operand_at(operand, row, column) : value_error(ERR_NA);
 }
 
+Value operator_apply(Evaluation *evaluation, const Step *step, Value a, Value b);
 Value evaluation_to_number(Evaluation *evaluation, Value value);
 Value evaluation_to_text(Evaluation *evaluation, Value value);
 /* What Excel makes of a sum whose last term nearly cancels the rest. */

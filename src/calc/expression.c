@@ -59,6 +59,9 @@ static Outcome outcome_of(Evaluation *evaluation, Operand result)
     Array *array = evaluation_array(evaluation, (Extent){rows, columns, rows});
     for (size_t i = 0; array && i < operand_size(&result); i++)
         array->values[i] = operand_item(&result, i);
+    /* Its texts may be a memo's, which the next formula can drop. */
+    if (array && evaluation->engine->is_lending)
+        array = operand_copy(evaluation->arena, operand_array(array), &evaluation->bytes).array;
     return (Outcome){.rows = rows, .columns = columns, .values = array ? array->values : NULL};
 }
 
@@ -76,6 +79,7 @@ bool expression_evaluate(Expression *expression, Address at, Outcome *out, GErro
     evaluation.arena = &expression->results;
     evaluation.outermost = true;
     *out = outcome_of(&evaluation, evaluate(&evaluation, expression->program->root));
+    engine->is_lending = false;
     if (!engine_report(engine, error))
         return false;
     return !evaluation.message ||

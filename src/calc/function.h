@@ -30,6 +30,7 @@
  *     p  as R, but its cells are not readable until call_settle (ROW)
  *     P  as p, evaluated as an array (INDEX)
  *     l  not evaluated until call_evaluate (IF)
+ * A kind marked "^" (array:g^) may also be given a lazy array: see calc/lazy.h.
  * Excel refuses a formula that gives a calculated value for kind R, or a kind marked "!" (ref:r!).
  *
  * A result that is not finite becomes #NUM!, and text past Excel's limit #VALUE!.

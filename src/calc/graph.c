@@ -3,8 +3,10 @@
  * one program down a column listens once for each of its references.
  */
 #include "calc/engine.h"
+#include "formula/move.h"
 
 #define SPARE_LISTENERS 4096
+#define SPARE_PER_SEEKER 4 /* For the reads of a formula that finds its cells as it runs. */
 
 /* A listener outlives the formulas that it stands for, so its cells are checked before use. */
 typedef struct {
@@ -48,6 +50,30 @@ static void finish_run(Engine *engine, const RangeListener *run)
         listen_to(engine, run, &run->program->reads[i]);
     if (run->program->traits & FUNCTION_ANYWHERE)
         g_ptr_array_add(engine->anywhere, keep_listener(engine, run));
+    if (run->program->traits & (FUNCTION_ANYWHERE | FUNCTION_OFFSETS))
+        engine->listener_limit += SPARE_PER_SEEKER * (size_t)(run->bottom - run->top + 1);
+}
+
+static bool names_area(const Program *program, Address at, const Area *area)
+{
+    for (const Read *read = program->reads; read < program->reads + program->read_count; read++)
+        if (read->sheet == area->sheet && range_covers(read_range(read, at), area->range))
+            return true;
+    return false;
+}
+
+void graph_add_reads(SheetState *state, Address at, const Program *program, const ReadLog *reads)
+{
+    Engine *engine = state->engine;
+    RangeListener cell = {state, program, at.column, at.row, at.row};
+    if (engine->has_graph && reads->is_partial)
+        g_ptr_array_add(engine->anywhere, keep_listener(engine, &cell));
+    for (int i = 0; engine->has_graph && !reads->is_partial && i < reads->count; i++) {
+        const Area *area = &reads->areas[i];
+        SheetState *target = engine_state(engine, area->sheet);
+        if (target && !names_area(program, at, area))
+            range_index_add(&target->readers, area->range, keep_listener(engine, &cell));
+    }
 }
 
 void graph_add_formulas(Engine *engine, SheetState *state, Range range)
@@ -94,13 +120,14 @@ bool graph_build(Engine *engine)
     if (!engine_open_formula_sheets(engine))
         return false;
     graph_clear(engine);
+    engine->listener_limit = 0;
     size_t rows = 0;
     EACH_SHEET (sheet, engine->book) {
         graph_add_formulas(engine, engine_state(engine, sheet), WHOLE_SHEET);
         rows += (size_t)sheet->row_count;
     }
     /* Rebuilding drops dead listeners and joins runs, and is rare enough to cost nothing. */
-    engine->listener_limit = 2 * engine->listener_count + rows / 4 + SPARE_LISTENERS;
+    engine->listener_limit += 2 * engine->listener_count + rows / 4 + SPARE_LISTENERS;
     engine->has_graph = true;
     return true;
 }
@@ -172,10 +199,12 @@ static void dirty_run(void *data, WatchedRange cells, const Program *program)
     }
 }
 
-static void dirty_listeners(Wave *wave, const GPtrArray *listeners)
+/* Once they are calculated again, graph_add_reads knows what they read. */
+static void dirty_listeners(Wave *wave, GPtrArray *listeners)
 {
     EACH (const RangeListener, listener, listeners)
         dirty_run(wave, listener_cells(listener), listener->program);
+    g_ptr_array_set_size(listeners, 0);
 }
 
 /* A cell was written into an array's area, or cleared out of the way of its spill. */
@@ -195,16 +224,13 @@ void graph_propagate(Engine *engine, GArray *places)
         return;
     guint causes = places->len;
     Wave wave = {engine, places, causes};
-    engine->wave++;
     dirty_listeners(&wave, engine->anywhere);
     for (guint i = 0; i < places->len; i++) {
         WatchedRange place = wave.current = g_array_index(places, WatchedRange, i);
         wave.done = MAX(i + 1, causes);
         if (i < causes)
             range_index_visit(&place.state->arrays, place.range, dirty_array, &wave);
-        if (place.state->prowled != engine->wave)
-            dirty_listeners(&wave, place.state->prowlers);
-        place.state->prowled = engine->wave;
+        dirty_listeners(&wave, place.state->prowlers);
         graph_visit_readers(place.state, place.range, dirty_run, &wave);
     }
 }

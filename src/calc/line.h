@@ -22,6 +22,9 @@ const Value *line_values(const Line *line);
 /* Where the key is, ascending. When `loose`, text that reads as a number is that number. */
 Places line_find(Call *call, Line *line, Value key, bool loose);
 
+/* Ascending places among which are all the texts that match. False where no index would help. */
+bool line_find_pattern(Line *line, const char *pattern, Places *candidates);
+
 /* The places of the numbers, in the order of those. False when sorting would not pay. */
 bool line_sort(Line *line, Places *sorted);
 /* After line_sort: whether the numbers were in that order already. */
@@ -32,5 +35,7 @@ Places line_narrow(const Line *line, Places sorted, const Criterion *criterion);
 /* As lookups match: of one kind, and the same apart from letter case. */
 bool value_same_key(Value a, Value b);
 guint value_key_hash(Value value);
+/* Ascending, and each once. All are below `end`. */
+Places places_in_order(Arena *arena, Places places, int end);
 /* The first index whose place is at least `place`. */
 int places_seek(Places places, int place);

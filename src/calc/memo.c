@@ -41,8 +41,34 @@ static void entry_free(void *entry)
     g_free(entry);
 }
 
+static void retired_clear(void *memo)
+{
+    memo_empty(memo);
+}
+
+void memo_retire(Engine *engine, void *data, GDestroyNotify destroy)
+{
+    if (data)
+        g_array_append_val(engine->retired, ((Memo){.data = data, .destroy = destroy}));
+}
+
+void memo_forget(Call *call, Memo *memo)
+{
+    memo_retire(call->evaluation->engine, memo->data, memo->destroy);
+    memo->data = NULL;
+    memo_weigh(call, memo, 0);
+}
+
+void memo_finish(Engine *engine)
+{
+    g_hash_table_unref(engine->memos);
+    g_array_unref(engine->retired);
+}
+
 void memo_init(Engine *engine)
 {
+    engine->retired = g_array_new(false, false, sizeof(Memo));
+    g_array_set_clear_func(engine->retired, retired_clear);
     engine->memos = g_hash_table_new_full(hash_entry, same_entry, entry_free, NULL);
     engine->memo_limit = LEAST_MEMO_LIMIT;
 }
@@ -64,6 +90,10 @@ static gboolean is_unused(void *entry, void *value G_GNUC_UNUSED, void *engine)
 
 void memo_trim(Engine *engine)
 {
+    if (engine->is_lending)
+        return;
+    if (engine->retired->len)
+        g_array_set_size(engine->retired, 0);
     if (engine->memo_bytes > MAX_MEMO_BYTES)
         memo_clear(engine);
     if (g_hash_table_size(engine->memos) < engine->memo_limit)
@@ -72,7 +102,7 @@ void memo_trim(Engine *engine)
     engine->memo_limit = LEAST_MEMO_LIMIT + 2 * (size_t)g_hash_table_size(engine->memos);
 }
 
-static bool changed_since(Engine *engine, const Area *area, uint64_t time)
+bool memo_changed_since(Engine *engine, const Area *area, uint64_t time)
 {
     SheetState *state = engine_state(engine, area->sheet);
     if (!state)
@@ -108,14 +138,28 @@ Memo *memo_find(Call *call, MemoKind kind, const Area *areas, int count, const v
     }
     Memo *memo = &entry->memo;
     for (int i = 0; i < count; i++) {
-        if (changed_since(engine, &areas[i], memo->time)) {
-            engine->memo_bytes -= memo->bytes;
-            memo_empty(memo);
+        if (memo_changed_since(engine, &areas[i], memo->time)) {
+            memo_forget(call, memo);
+            memo->uses = 0;
         }
     }
+    engine->is_lending |= call->evaluation->outermost && (memo->uses || kind == MEMO_STEADY);
     memo->time = engine->clock;
     memo->uses += memo->uses < INT_MAX;
     return memo;
+}
+
+Memo *memo_of_grid(Call *call, MemoKind kind, const Operand *grid, int detail)
+{
+    if (operand_size(grid) < MEMO_LEAST_CELLS)
+        return NULL;
+    if (grid->kind == OPERAND_AREA)
+        return memo_find(call, kind, &grid->area, 1, &detail, sizeof detail);
+    if (grid->kind != OPERAND_ARRAY || !grid->array->id)
+        return NULL;
+    /* Ids are unique among steps and arrays. */
+    int identity[] = {(int)grid->array->id, (int)kind, detail, 0};
+    return memo_find(call, kind, NULL, 0, identity, sizeof identity);
 }
 
 void memo_weigh(Call *call, Memo *memo, size_t bytes)

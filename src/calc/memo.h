@@ -13,6 +13,9 @@ typedef enum {
     MEMO_SPREAD,
     MEMO_LINE,
     MEMO_CONDITIONS,
+    MEMO_LADDER,
+    MEMO_FACTS,
+    MEMO_STEADY,
     MEMO_RESULT
 } MemoKind;
 
@@ -31,6 +34,12 @@ typedef struct {
  */
 Memo *memo_find(Call *call, MemoKind kind, const Area *areas, int count, const void *detail,
                 size_t detail_size);
+/* That of a range or a kept array. NULL for any other operand, and for a small one. */
+Memo *memo_of_grid(Call *call, MemoKind kind, const Operand *grid, int detail);
+bool memo_changed_since(Engine *engine, const Area *area, uint64_t time);
+/* Drops its data, which stays readable until the formula is done. */
+void memo_forget(Call *call, Memo *memo);
+void memo_retire(Engine *engine, void *data, GDestroyNotify destroy);
 /* Says how much the memo now holds. */
 void memo_weigh(Call *call, Memo *memo, size_t bytes);
 
@@ -38,6 +47,7 @@ void memo_weigh(Call *call, Memo *memo, size_t bytes);
 Value memo_result(Call *call);
 
 void memo_init(Engine *engine);
+void memo_finish(Engine *engine);
 void memo_clear(Engine *engine);
 /* Forgets some when they grow too many. Only between formulas. */
 void memo_trim(Engine *engine);

@@ -4,6 +4,7 @@
 #include "book/filter.h"
 #include "calc/evaluate.h"
 #include "calc/functions/numeric.h"
+#include "calc/lazy.h"
 #include "calc/memo.h"
 
 #include <stdlib.h>
@@ -43,6 +44,17 @@ Operand zero_chosen_blanks(Call *call, Operand operand)
     return operand;
 }
 
+Operand without_usual(const Operand *operand, bool counts_text, bool skips_errors)
+{
+    const Value *usual = lazy_usual(operand);
+    if (!usual)
+        return *operand;
+    bool is_passed_over = usual->kind == VALUE_BOOLEAN ||
+                          (usual->kind == VALUE_TEXT && !counts_text) ||
+                          (usual->kind == VALUE_ERROR && skips_errors);
+    return is_passed_over ? lazy_unusual_values(operand) : lazy_to_array(operand->lazy);
+}
+
 static bool append_number(Call *call, Numbers *numbers, size_t *capacity, double number)
 {
     if (numbers->count == *capacity) {
@@ -62,7 +74,7 @@ static CellError gather(Call *call, const Operand *operands, int count, bool all
     size_t capacity = 32;
     *out = (Numbers){arena_alloc(call->arena, capacity * sizeof(double))};
     for (int i = 0; i < count; i++) {
-        Operand operand = zero_chosen_blanks(call, operands[i]);
+        Operand operand = zero_chosen_blanks(call, without_usual(&operands[i], all_kinds, false));
         if (is_direct(&operand))
             operand = operand_value(direct_number(call, &operand));
         for (Cursor cursor = cursor_start(&operand); cursor_next(&cursor);) {
@@ -183,7 +195,7 @@ static void tally_blocks(Call *call, ValueTally *tally, const Area *area, int ro
 /* A range that is asked for again keeps its tally at every few rows from the top. */
 static void tally_area(Call *call, ValueTally *tally, const Area *area, unsigned skip)
 {
-    int rows = MIN(area->range.bottom, area->sheet->row_count) - area->range.top + 1;
+    int rows = area_used_rows(area);
     Memo *memo =
         rows < MEMO_LEAST_CELLS ? NULL : memo_find(call, MEMO_TOTALS, area, 1, &skip, sizeof skip);
     if (!memo || memo->uses <= USES_BEFORE_CHECKPOINTS) {
@@ -227,9 +239,39 @@ static void tally_array(ValueTally *tally, Array *array, unsigned skip)
     tally->empty_texts += last_row.empty_texts * repeats;
 }
 
+/* Zeros and what is no number add nothing, wherever they stand. False for other usual values. */
+static bool tally_lazy(Call *call, ValueTally *tally, const Operand *operand, unsigned skip)
+{
+    Value usual = *lazy_usual(operand);
+    usual = usual.kind == VALUE_EMPTY ? value_number(0) : usual;
+    bool is_skipped = usual.kind == VALUE_ERROR && skip & SKIP_ERRORS;
+    if ((usual.kind == VALUE_NUMBER && usual.number != 0) ||
+        (usual.kind == VALUE_ERROR && !is_skipped))
+        return false;
+    Places rows = lazy_unusual_rows(operand);
+    ValueTally rest = {0};
+    size_t count = operand_size(operand) - (size_t)rows.count * (size_t)operand_columns(operand);
+    if (count && !is_skipped)
+        tally_add(&rest, usual);
+    rest.totals.numbers *= count;
+    rest.totals.filled *= count;
+    rest.empty_texts *= count;
+    bool ends_unusually = rows.count && rows.places[rows.count - 1] == operand_rows(operand) - 1;
+    if (ends_unusually)
+        tally_merge(tally, &rest);
+    Operand unusual = lazy_unusual_values(operand);
+    tally_operand(call, tally, &unusual, skip);
+    if (!ends_unusually)
+        tally_merge(tally, &rest);
+    return true;
+}
+
 void tally_operand(Call *call, ValueTally *tally, const Operand *operand, unsigned skip)
 {
-    Operand values = zero_chosen_blanks(call, *operand);
+    if (lazy_usual(operand) && tally_lazy(call, tally, operand, skip))
+        return;
+    Operand values =
+        zero_chosen_blanks(call, lazy_usual(operand) ? lazy_to_array(operand->lazy) : *operand);
     if (values.kind == OPERAND_ARRAY)
         tally_array(tally, values.array, skip);
     else if (!operand_is_reference(operand))
@@ -252,19 +294,18 @@ CellError call_totals(Call *call, int first, int last, Totals *out)
     return tally.error;
 }
 
-/* NULL unless the operand is a range that is long enough to be worth remembering. */
-static Memo *memo_of_range(Call *call, MemoKind kind, const Operand *operand, bool all_kinds)
+/* How far down a memo of it must reach. */
+static int bottom_of(const Operand *grid)
 {
-    if (operand->kind != OPERAND_AREA || operand_size(operand) < MEMO_LEAST_CELLS)
-        return NULL;
-    return memo_find(call, kind, &operand->area, 1, &all_kinds, sizeof all_kinds);
+    return grid->kind == OPERAND_AREA ? grid->area.range.bottom : MAX_ROWS;
 }
 
 /* The range's numbers below row `seen`. */
 static CellError gather_below(Call *call, Operand range, int seen, bool all_kinds, Numbers *out)
 {
-    range.area.range.top = MAX(range.area.range.top, seen + 1);
-    return gather(call, &range, seen < range.area.range.bottom, all_kinds, out);
+    if (range.kind == OPERAND_AREA)
+        range.area.range.top = MAX(range.area.range.top, seen + 1);
+    return gather(call, &range, seen < bottom_of(&range), all_kinds, out);
 }
 
 void spread_add(Spread *spread, Numbers numbers)
@@ -289,9 +330,9 @@ typedef struct {
 CellError call_spread(Call *call, bool all_kinds, Spread *out)
 {
     const Operand *operand = call->arguments;
-    Memo *memo = call->count == 1 ? memo_of_range(call, MEMO_SPREAD, operand, all_kinds) : NULL;
+    Memo *memo = call->count == 1 ? memo_of_grid(call, MEMO_SPREAD, operand, all_kinds) : NULL;
     KeptSpread *kept = memo ? memo->data : NULL;
-    bool continues = kept && kept->bottom <= operand->area.range.bottom;
+    bool continues = kept && kept->bottom <= bottom_of(operand);
     Numbers more;
     CellError error = continues ? gather_below(call, *operand, kept->bottom, all_kinds, &more)
                                 : gather(call, operand, call->count, all_kinds, &more);
@@ -302,7 +343,7 @@ CellError call_spread(Call *call, bool all_kinds, Spread *out)
     if (memo && memo->uses > 1) {
         memo->data = kept = kept ? kept : g_new(KeptSpread, 1);
         memo->destroy = g_free;
-        *kept = (KeptSpread){operand->area.range.bottom, *out};
+        *kept = (KeptSpread){bottom_of(operand), *out};
     }
     return ERR_NONE;
 }
@@ -335,9 +376,9 @@ static Sorted *merge_sorted(Sorted *sorted, Numbers more)
 CellError call_sorted_numbers(Call *call, int index, Numbers *out)
 {
     const Operand *operand = &call->arguments[index];
-    Memo *memo = memo_of_range(call, MEMO_SORTED, operand, false);
+    Memo *memo = memo_of_grid(call, MEMO_SORTED, operand, false);
     Sorted *sorted = memo ? memo->data : NULL;
-    if (sorted && sorted->bottom > operand->area.range.bottom)
+    if (sorted && sorted->bottom > bottom_of(operand))
         *sorted = (Sorted){.capacity = sorted->capacity};
     CellError error = sorted ? gather_below(call, *operand, sorted->bottom, false, out)
                              : call_numbers(call, index, index, out);
@@ -347,7 +388,7 @@ CellError call_sorted_numbers(Call *call, int index, Numbers *out)
     if (memo && memo->uses > 1) {
         memo->data = sorted = merge_sorted(sorted ? sorted : g_new0(Sorted, 1), *out);
         memo->destroy = g_free;
-        sorted->bottom = operand->area.range.bottom;
+        sorted->bottom = bottom_of(operand);
         memo_weigh(call, memo, sorted->capacity * sizeof(double));
         *out = (Numbers){sorted->values, sorted->count};
     }

@@ -9,6 +9,9 @@
 /* The operand with zeros for those. */
 Operand zero_chosen_blanks(Call *call, Operand operand);
 
+/* A lazy array as a plain one, without the usual values that no statistic would look at. */
+Operand without_usual(const Operand *operand, bool counts_text, bool skips_errors);
+
 typedef struct {
     Totals totals;
     size_t empty_texts;

@@ -1,5 +1,19 @@
 #include "calc/operand.h"
 
+#include "calc/engine.h"
+
+/* Fewer rows are quicker to walk than to ask about. */
+#define MOST_ROWS_WALKED 1024
+
+int area_used_rows(const Area *area)
+{
+    Range range = area->range;
+    int bottom = MIN(range.bottom, area->sheet->row_count);
+    if (bottom - range.top > MOST_ROWS_WALKED)
+        bottom = MIN(bottom, engine_last_row(area->sheet, range.left, range.right));
+    return MAX(bottom - range.top + 1, 0);
+}
+
 Cursor cursor_start(const Operand *operand)
 {
     bool reference = operand_is_reference(operand);
@@ -35,7 +49,9 @@ static bool next_row(Cursor *cursor)
     for (; cursor->area < end; cursor->area++, cursor->row = -1) {
         const Sheet *sheet = cursor->area->sheet;
         Range range = cursor->area->range;
-        int bottom = MIN(range.bottom, sheet->row_count);
+        if (cursor->row < 0)
+            cursor->area_rows = area_used_rows(cursor->area);
+        int bottom = range.top + cursor->area_rows - 1;
         for (int number = range.top + cursor->row + 1; number <= bottom; number++) {
             const Row *row = &sheet->rows[number];
             int first = row_seek(row, range.left);

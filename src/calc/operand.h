@@ -9,11 +9,18 @@
  */
 typedef struct {
     int rows, columns, stored;
+    unsigned id; /* Of one that is kept between formulas (calc/steady.h); else 0. */
     Value values[];
 } Array;
 
 typedef struct Lambda Lambda;
 typedef struct Nested Nested;
+typedef struct Lazy Lazy;
+
+int lazy_rows(const Lazy *lazy);
+int lazy_columns(const Lazy *lazy);
+int lazy_distinct_rows(const Lazy *lazy);
+Value lazy_at(const Lazy *lazy, int row, int column);
 
 typedef enum {
     OPERAND_VALUE,
@@ -22,6 +29,7 @@ typedef enum {
     OPERAND_AREA,
     OPERAND_AREAS, /* A union or a 3-D reference. */
     OPERAND_LAMBDA,
+    OPERAND_LAZY,   /* See calc/lazy.h. */
     OPERAND_NESTED, /* An array of references, as from OFFSET(A1,{1,2},0). Only the engine sees it.
                      */
 } OperandKind;
@@ -36,6 +44,7 @@ typedef struct {
         const Area *areas;
         const Lambda *lambda;
         const Nested *nested;
+        const Lazy *lazy;
     };
 } Operand;
 
@@ -90,6 +99,7 @@ static inline int operand_rows(const Operand *operand)
 {
     return operand->kind == OPERAND_ARRAY  ? operand->array->rows
            : operand->kind == OPERAND_AREA ? range_height(operand->area.range)
+           : operand->kind == OPERAND_LAZY ? lazy_rows(operand->lazy)
                                            : 1;
 }
 
@@ -97,6 +107,7 @@ static inline int operand_columns(const Operand *operand)
 {
     return operand->kind == OPERAND_ARRAY  ? operand->array->columns
            : operand->kind == OPERAND_AREA ? range_width(operand->area.range)
+           : operand->kind == OPERAND_LAZY ? lazy_columns(operand->lazy)
                                            : 1;
 }
 
@@ -111,13 +122,17 @@ static inline size_t operand_size(const Operand *operand)
     return (size_t)operand_rows(operand) * (size_t)operand_columns(operand);
 }
 
+/* The area's rows down to the last that holds anything in its columns, or a few more. */
+int area_used_rows(const Area *area);
+
 /* Every row from this one down is the same as the one before: loops can stop here. At least 1. */
 static inline int operand_distinct_rows(const Operand *operand)
 {
-    if (operand->kind != OPERAND_AREA)
-        return operand->kind == OPERAND_ARRAY ? operand->array->stored : 1;
-    int used = operand->area.sheet->row_count - operand->area.range.top + 1;
-    return CLAMP(used + 1, 1, range_height(operand->area.range));
+    if (operand->kind == OPERAND_AREA)
+        return MIN(area_used_rows(&operand->area) + 1, range_height(operand->area.range));
+    return operand->kind == OPERAND_ARRAY  ? operand->array->stored
+           : operand->kind == OPERAND_LAZY ? lazy_distinct_rows(operand->lazy)
+                                           : 1;
 }
 
 static inline Value *array_at(Array *array, int row, int column)
@@ -132,6 +147,8 @@ static inline Value operand_at(const Operand *operand, int row, int column)
     if (operand->kind == OPERAND_AREA)
         return sheet_value(operand->area.sheet, (Address){operand->area.range.top + row,
                                                           operand->area.range.left + column});
+    if (operand->kind == OPERAND_LAZY)
+        return lazy_at(operand->lazy, row, column);
     return operand_is_scalar(operand) ? operand->value : value_error(ERR_VALUE);
 }
 
@@ -157,6 +174,7 @@ typedef struct {
 
     const Operand *operand;
     const Cell *row_end;
+    int area_rows; /* The current area's used rows. */
 } Cursor;
 
 Cursor cursor_start(const Operand *operand);

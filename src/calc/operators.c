@@ -5,6 +5,7 @@
 #include "calc/criterion.h"
 #include "calc/evaluate.h"
 #include "calc/functions/numeric.h"
+#include "calc/lazy.h"
 
 #include <math.h>
 
@@ -102,7 +103,7 @@ static Value compare(char symbol, Value a, Value b)
     return value_boolean(relation_holds(relation, coerce_compare(a, b)));
 }
 
-static Value operate(Evaluation *evaluation, const Step *step, Value a, Value b)
+Value operator_apply(Evaluation *evaluation, const Step *step, Value a, Value b)
 {
     char symbol = step->symbol;
     bool numeric =
@@ -122,6 +123,13 @@ static Value operate(Evaluation *evaluation, const Step *step, Value a, Value b)
     return symbol == '&' ? join(evaluation, a, b) : compare(symbol, a, b);
 }
 
+static Value operator_element(const Lazy *lazy, int row, int column)
+{
+    return operator_apply(lazy->evaluation, lazy->step,
+                          operand_spread(&lazy->inputs[0], row, column),
+                          operand_spread(&lazy->inputs[1], row, column));
+}
+
 static Operand operate_on_grids(Evaluation *evaluation, const Step *step, const Operand *a,
                                 const Operand *b)
 {
@@ -135,7 +143,7 @@ static Operand operate_on_grids(Evaluation *evaluation, const Step *step, const 
             *array_at(array, row, column) =
                 step->kind == STEP_PREFIX
                     ? left
-                    : operate(evaluation, step, left, operand_spread(b, row, column));
+                    : operator_apply(evaluation, step, left, operand_spread(b, row, column));
         }
     }
     return operand_array(array);
@@ -143,14 +151,19 @@ static Operand operate_on_grids(Evaluation *evaluation, const Step *step, const 
 
 Operand evaluate_operator(Evaluation *evaluation, const Step *step)
 {
-    Operand a = evaluation_values(evaluation, evaluate(evaluation, step->children[0]));
+    Operand a = evaluation_lazy_values(evaluation, evaluate(evaluation, step->children[0]));
     /* A plus sign only makes values of a reference. */
     if (step->kind == STEP_PREFIX)
         return a.kind == OPERAND_AREA ? operate_on_grids(evaluation, step, &a, &a) : a;
-    Operand b = evaluation_values(evaluation, evaluate(evaluation, step->children[1]));
+    Operand b = evaluation_lazy_values(evaluation, evaluate(evaluation, step->children[1]));
     if (operand_is_scalar(&a) && operand_is_scalar(&b))
-        return operand_value(operate(evaluation, step, a.value, b.value));
-    return operate_on_grids(evaluation, step, &a, &b);
+        return operand_value(operator_apply(evaluation, step, a.value, b.value));
+    Lazy *lazy = lazy_new(evaluation, step, (Operand[]){a, b}, 2);
+    if (!lazy)
+        return operate_on_grids(evaluation, step, &a, &b);
+    lazy->element = operator_element;
+    lazy_analyse_operator(lazy);
+    return operand_lazy(lazy);
 }
 
 static Operand operand_of_areas(const Area *areas, int count)

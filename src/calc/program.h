@@ -32,11 +32,22 @@ typedef enum {
     STEP_DATA_TABLE,
 } StepKind;
 
+/* What a step's result follows, apart from the cells that it reads. */
+enum {
+    NATURE_BY_ROW = 1, /* The calling cell's row, or anything else that changes between calls. */
+    NATURE_BY_COLUMN = 2,
+    NATURE_LARGE = 4, /* It names enough cells for its result to be worth keeping. */
+    NATURE_LOOPS = 8, /* It has a LAMBDA, which may evaluate a part of it many times. */
+};
+
 typedef struct Step {
     StepKind kind;
     char symbol;
     bool is_last; /* The formula's last operation, where Excel takes a tiny difference for 0. */
-    int start;    /* Bytes into the formula. */
+    unsigned char nature;
+    unsigned char uses; /* Counted until it is repeated. */
+    unsigned id;        /* Of a steady step, once it needs one. */
+    int start;          /* Bytes into the formula. */
     int count;
     struct Step **children;
     union {
@@ -63,6 +74,14 @@ typedef struct Step {
         } table;
     };
 } Step;
+
+#define USES_BEFORE_REPEATED 3
+
+/* Only a formula that is evaluated again and again gains from what is kept and indexed. */
+static inline bool step_is_repeated(const Step *step)
+{
+    return step->uses == USES_BEFORE_REPEATED;
+}
 
 enum {
     TRAIT_STRUCTURAL = 1 << 16, /* Its meaning follows the book's sheets, names and tables. */

@@ -82,8 +82,11 @@ bool evaluation_settle(Evaluation *evaluation, const Area *area)
             evaluation->halted = evaluation->stalled = true;
         }
     }
-    if (cell_set_meets(&state->active, range))
+    read_log_add(evaluation->reads, area);
+    if (cell_set_meets(&state->active, range)) {
         note_cycle(engine, state, range);
+        read_log_add(evaluation->reads, NULL);
+    }
     Address cause = range_corner(range);
     if (state->unknown.count && !evaluation->halted &&
         cell_set_seek(&state->unknown, range, &cause))
@@ -210,6 +213,8 @@ static bool attempt(Engine *engine)
     Arena mark = engine->scratch;
     Evaluation evaluation;
     evaluation_start(&evaluation, engine, state, at, formula_fills_area(formula));
+    bool seeks = program->traits & (FUNCTION_ANYWHERE | FUNCTION_OFFSETS);
+    evaluation.reads = seeks ? ARENA_NEW(&engine->scratch, ReadLog, 1) : NULL;
     Operand result = evaluation_result(&evaluation, program);
     mind_locale(&evaluation, &cell, program, &result);
     bool keeps_value = evaluation.message && keep_stored_value(&evaluation, &cell, program);
@@ -217,6 +222,10 @@ static bool attempt(Engine *engine)
     if (done) {
         conclude(&evaluation, last_waiter(engine), result, keeps_value);
         engine->path->len--;
+        if (evaluation.message)
+            read_log_add(evaluation.reads, NULL);
+        if (seeks)
+            graph_add_reads(state, at, program, evaluation.reads);
     }
     arena_rewind(&engine->scratch, mark);
     return done;

@@ -13,6 +13,7 @@ static void parse_signature(Signature *signature, const Function *function)
         parameter->kind = at[1];
         parameter->takes_value = strchr("nNiItbve", at[1]) != NULL;
         parameter->needs_reference = at[1] == 'R' || at[2] == '!';
+        parameter->takes_lazy = at[2] == '^';
         parameter->optional = memchr(at, ']', length) != NULL;
         if (at[2] == '=' || at[2] == '~') {
             parameter->fallback_mark = at[2];

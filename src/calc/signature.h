@@ -8,7 +8,7 @@
 typedef struct {
     char kind;
     char fallback_mark; /* '=', '~' or 0. */
-    bool optional, takes_value, needs_reference;
+    bool optional, takes_value, needs_reference, takes_lazy;
     double fallback;
 } Parameter;
 

@@ -16,8 +16,8 @@ Operand call_slice(Call *call, const Operand *grid, int top, int left, int rows,
     Extent extent = {rows, columns, CLAMP(operand_distinct_rows(grid) - top, 1, rows)};
     Array *array = evaluation_array(call->evaluation, extent);
     for (int row = 0; array && row < extent.stored; row++)
-        memcpy(array_at(array, row, 0), array_at(grid->array, top + row, left),
-               sizeof(Value) * columns);
+        for (int column = 0; column < columns; column++)
+            *array_at(array, row, column) = operand_at(grid, top + row, left + column);
     return operand_array(array);
 }
 

@@ -1,6 +1,8 @@
 /* SUMPRODUCT, SUBTOTAL and AGGREGATE. */
-#include "calc/evaluate.h"
+#include "calc/lazy.h"
 #include "calc/numbers.h"
+
+#include <math.h>
 
 static Value row_of_products(const Call *call, int row, int columns)
 {
@@ -18,6 +20,29 @@ static Value row_of_products(const Call *call, int row, int columns)
     return value_number(sum);
 }
 
+/* The factor with the fewest rows that can be other than 0, where no other row can be an error. */
+static const Operand *sparsest_factor(Call *call)
+{
+    const Operand *sparsest = NULL;
+    for (const Operand *factor = call->arguments; factor < call->arguments + call->count;
+         factor++) {
+        const Value *usual = lazy_usual(factor);
+        bool is_zero = usual && usual->kind != VALUE_ERROR &&
+                       (usual->kind != VALUE_NUMBER || usual->number == 0);
+        if (is_zero &&
+            (!sparsest || factor->lazy->unusual->rows.count < sparsest->lazy->unusual->rows.count))
+            sparsest = factor;
+    }
+    double largest = 1;
+    for (int i = 0; sparsest && i < call->count; i++) {
+        const Operand *factor = call_operand(call, i);
+        Facts facts = factor == sparsest ? (Facts){0} : operand_facts(call->evaluation, factor);
+        largest *= MAX(facts.largest, 1);
+        sparsest = facts.has_error || !isfinite(largest) ? NULL : sparsest;
+    }
+    return sparsest;
+}
+
 static Value fn_sumproduct(Call *call)
 {
     const Operand *first = call_operand(call, 0);
@@ -30,7 +55,10 @@ static Value fn_sumproduct(Call *call)
         extent_include(&extent, factor);
     }
     double sum = 0;
-    for (int row = 0; row < extent.stored; row++) {
+    const Operand *sparsest = sparsest_factor(call);
+    Places rows = sparsest ? lazy_unusual_rows(sparsest) : (Places){NULL, extent.stored};
+    for (int i = 0; i < rows.count; i++) {
+        int row = sparsest ? rows.places[i] : i;
         Value part = row_of_products(call, row, extent.columns);
         if (part.kind == VALUE_ERROR)
             return part;
@@ -99,7 +127,8 @@ static Operand summarise(Call *call, int number, int first, unsigned skip)
     if (has_k && call->count != first + 2)
         return operand_error(ERR_VALUE);
     int last = has_k ? first : call->count - 1;
-    call->arguments[first] = zero_chosen_blanks(call, call->arguments[first]);
+    call->arguments[first] =
+        zero_chosen_blanks(call, without_usual(&call->arguments[first], false, skip & SKIP_ERRORS));
     Array *kept = call_new_array(call, (double)keep_values(call, first, last, skip, NULL) + 1, 1);
     if (kept)
         keep_values(call, first, last, skip, kept->values);
@@ -124,7 +153,8 @@ static Operand fn_aggregate(Call *call)
 {
     int number = call_int(call, 0), options = call_int(call, 1);
     if (number < 1 || number > LAST_AGGREGATE || options < 0 || options > 7 ||
-        (number < FIRST_WITH_K && call_operand(call, 2)->kind == OPERAND_ARRAY))
+        (number < FIRST_WITH_K &&
+         (call_operand(call, 2)->kind == OPERAND_ARRAY || lazy_usual(call_operand(call, 2)))))
         return operand_error(ERR_VALUE);
     unsigned skip = (options & 1 ? SKIP_HIDDEN : 0) | (options & 2 ? SKIP_ERRORS : 0) |
                     (options & 4 ? 0 : SKIP_SUBTOTALS);
@@ -132,14 +162,14 @@ static Operand fn_aggregate(Call *call)
 }
 
 const Function aggregate_functions[] = {
-    {"SUMPRODUCT", "array:g...", fn_sumproduct, .flags = FUNCTION_REMEMBERED,
+    {"SUMPRODUCT", "array:g^...", fn_sumproduct, .flags = FUNCTION_REMEMBERED,
      .examples = {{"SUMPRODUCT({1,2},{3,4})", "11"},
                   {"SUMPRODUCT(--(B:B=\"\"))", "1048576"},
                   {"SUMPRODUCT({1,2},{3;4})", "#VALUE!"}}},
     {"SUBTOTAL", "function_number:i reference:R...", .general = fn_subtotal,
      .flags = FUNCTION_SUBTOTAL | FUNCTION_LAYOUT,
      .examples = {{"SUBTOTAL(109,B1:B3)", "0"}, {"SUBTOTAL(12,B1)", "#VALUE!"}}},
-    {"AGGREGATE", "function_number:i options:i array:a [k:r]...", .general = fn_aggregate,
+    {"AGGREGATE", "function_number:i options:i array:a^ [k:r]...", .general = fn_aggregate,
      .flags = FUNCTION_NEWER | FUNCTION_SUBTOTAL | FUNCTION_LAYOUT,
      .examples = {{"AGGREGATE(15,6,{5,6,7}/{0,1,1},1)", "6"},
                   {"AGGREGATE(14,4,{1,#N/A},1)", "#N/A"}}},

@@ -1,10 +1,14 @@
 /* COUNTIF, SUMIFS and their kin. */
+#include "calc/ladder.h"
 #include "calc/line.h"
 #include "calc/memo.h"
 #include "calc/numbers.h"
 
 #define MAX_LINE_COLUMNS 64
 #define MAX_LINE_LENGTH (1 << 22)
+#define USES_BEFORE_LADDER 8
+/* A ladder adds in another order than Excel, so a report's few dozen sums of fractions get none. */
+#define USES_BEFORE_INEXACT_LADDER 256
 
 enum { COUNT, SUM, AVERAGE, LEAST, MOST };
 
@@ -82,8 +86,9 @@ static bool names_one_key(const Criterion *criterion)
 /* Whether the places that `chosen` finds meet `other` too. */
 static bool proves(const Condition *chosen, const Condition *other)
 {
-    return other == chosen || (other->line == chosen->line && bounds_numbers(&chosen->criterion) &&
-                               bounds_numbers(&other->criterion));
+    return (other == chosen && !chosen->criterion.has_wildcards) ||
+           (other->line == chosen->line && bounds_numbers(&chosen->criterion) &&
+            bounds_numbers(&other->criterion));
 }
 
 static bool find_candidates(const Query *query, const Condition *condition, Places *places)
@@ -92,6 +97,9 @@ static bool find_candidates(const Query *query, const Condition *condition, Plac
         *places = line_find(query->call, condition->line, condition->criterion.value, true);
         return true;
     }
+    if (condition->line && condition->criterion.has_wildcards &&
+        condition->criterion.relation == RELATION_EQUAL)
+        return line_find_pattern(condition->line, condition->criterion.value.text, places);
     if (!condition->line || !bounds_numbers(&condition->criterion) ||
         !line_sort(condition->line, places))
         return false;
@@ -125,20 +133,6 @@ static const Condition *choose_index(const Query *query, Places *best)
     return chosen;
 }
 
-/* Sums must add in the order of the rows, whatever the order of the places. */
-static void try_unordered(const Query *query, Places places, int from, Found *found)
-{
-    int words = query->rows * query->columns / 64 + 1;
-    uint64_t *bits = ARENA_NEW(query->call->arena, uint64_t, words);
-    for (int i = 0; i < places.count; i++)
-        bits[places.places[i] / 64] |= (uint64_t)(places.places[i] >= from)
-                                       << places.places[i] % 64;
-    for (int i = 0; i < words; i++) {
-        for (uint64_t word = bits[i]; word; word &= word - 1)
-            try_place(query, 64 * i + __builtin_ctzll(word), found);
-    }
-}
-
 /* A condition that no empty cell meets, or NULL. */
 static const Condition *needs_content(const Query *query)
 {
@@ -162,8 +156,13 @@ static void try_every_place(const Query *query, Found *found)
         try_place(query, place, found);
 }
 
-/* What the same query found before, in these rows or fewer. */
-static Found *recall(const Query *query)
+static bool is_bound_on(const Condition *condition, const Line *line)
+{
+    return line && condition->line == line && bounds_numbers(&condition->criterion);
+}
+
+/* That of the same ranges and criteria, whatever the numbers that bound the line `open`. */
+static Memo *memo_of_query(const Query *query, MemoKind kind, const Line *open)
 {
     g_autoptr(GString) detail = g_string_new(NULL);
     Area *areas = ARENA_NEW(query->call->arena, Area, grid_count(query));
@@ -171,12 +170,20 @@ static Found *recall(const Query *query)
         const Criterion *criterion = &query->conditions[i].criterion;
         areas[i] = query->conditions[i].grid.area;
         char marks[] = {(char)(i < query->count), (char)criterion->relation,
-                        (char)criterion->has_operator, (char)criterion->value.kind};
-        value_append(g_string_append_len(detail, marks, sizeof marks), criterion->value);
+                        (char)criterion->has_operator, (char)criterion->value.kind,
+                        (char)(open ? query->call->function->variant : 0)};
+        g_string_append_len(detail, marks, sizeof marks);
+        if (!is_bound_on(&query->conditions[i], open))
+            value_append(detail, criterion->value);
         g_string_append_c(detail, '\0');
     }
-    Memo *memo =
-        memo_find(query->call, MEMO_CONDITIONS, areas, grid_count(query), detail->str, detail->len);
+    return memo_find(query->call, kind, areas, grid_count(query), detail->str, detail->len);
+}
+
+/* What the same query found before, in these rows or fewer. */
+static Found *recall(const Query *query)
+{
+    Memo *memo = memo_of_query(query, MEMO_CONDITIONS, NULL);
     if (!memo->data) {
         memo->data = g_new0(Found, 1);
         memo->destroy = g_free;
@@ -202,6 +209,78 @@ static bool tally_as_range(const Query *query, const Line *line, Places places, 
     return true;
 }
 
+/* Bounds that differ from formula to formula, as in a rank or a total up to a day */
+
+typedef struct {
+    Ladder *ladder;
+    int rows; /* How far down it goes. */
+} KeptLadder;
+
+static void kept_ladder_free(void *data)
+{
+    ladder_free(((KeptLadder *)data)->ladder);
+    g_free(data);
+}
+
+static void add_rungs(const Query *query, const Line *bounded, KeptLadder *kept)
+{
+    Places rows = {NULL, query->rows};
+    for (const Condition *condition = query->conditions;
+         condition < query->conditions + query->count; condition++) {
+        Places places;
+        if (!bounds_numbers(&condition->criterion) && find_candidates(query, condition, &places) &&
+            places.count < rows.count)
+            rows = places;
+    }
+    for (int i = rows.places ? places_seek(rows, kept->rows) : kept->rows; i < rows.count; i++) {
+        int row = rows.places ? rows.places[i] : i;
+        Value key = line_values(bounded)[row];
+        bool matches = key.kind == VALUE_NUMBER;
+        for (const Condition *other = query->conditions;
+             matches && other < query->conditions + query->count; other++)
+            matches =
+                is_bound_on(other, bounded) ||
+                criterion_matches(query->call, &other->criterion, value_at(query, other, row));
+        if (matches)
+            ladder_add(kept->ladder, row, key.number,
+                       query->target ? value_at(query, query->target, row) : value_empty());
+    }
+    kept->rows = MAX(kept->rows, query->rows);
+}
+
+static bool ask_ladder(const Query *query, Found *found)
+{
+    Criterion *bounds = ARENA_NEW(query->call->arena, Criterion, query->count);
+    const Line *bounded = NULL;
+    int count = 0, kind = query->call->function->variant;
+    for (const Condition *condition = query->conditions;
+         condition < query->conditions + query->count; condition++) {
+        bounded = !bounded && bounds_numbers(&condition->criterion) ? condition->line : bounded;
+        if (is_bound_on(condition, bounded))
+            bounds[count++] = condition->criterion;
+    }
+    LadderUse use = kind == LEAST ? LADDER_LEAST : kind == MOST ? LADDER_MOST : LADDER_SUMS;
+    if (!count || query->columns > 1 || (count > 1 && use != LADDER_SUMS))
+        return false;
+    Memo *memo = memo_of_query(query, MEMO_LADDER, bounded);
+    if (memo->uses <= USES_BEFORE_LADDER)
+        return false;
+    if (!memo->data) {
+        KeptLadder fresh = {ladder_new(use, bounds->relation >= RELATION_GREATER)};
+        memo->data = g_memdup2(&fresh, sizeof fresh);
+        memo->destroy = kept_ladder_free;
+    }
+    KeptLadder *kept = memo->data;
+    if (kept->rows < query->rows)
+        add_rungs(query, bounded, kept);
+    if (ladder_has_errors(kept->ladder) ||
+        (!ladder_adds_exactly(kept->ladder) && memo->uses <= USES_BEFORE_INEXACT_LADDER))
+        return false;
+    found->matches = ladder_ask(kept->ladder, query->rows, bounds, count, &found->tally.totals);
+    memo_weigh(query->call, memo, ladder_bytes(kept->ladder));
+    return true;
+}
+
 static Found run_query(Query *query)
 {
     measure(query);
@@ -219,15 +298,18 @@ static Found run_query(Query *query)
         return fresh;
 
     bool costly = (chosen ? places.count : query->rows) >= MEMO_LEAST_CELLS;
+    if (costly && ask_ladder(query, &fresh))
+        return fresh;
     Found *found = costly ? recall(query) : &fresh;
     int from = found->rows * query->columns;
     if (found->rows == query->rows)
         return *found;
     if (!chosen) {
         try_every_place(query, found);
-    } else if (bounds_numbers(&chosen->criterion)) {
-        try_unordered(query, places, from, found);
     } else {
+        /* Sums must add in the order of the rows. */
+        if (bounds_numbers(&chosen->criterion))
+            places = places_in_order(query->call->arena, places, query->rows * query->columns);
         for (int i = places_seek(places, from); i < places.count; i++)
             try_place(query, places.places[i], found);
     }

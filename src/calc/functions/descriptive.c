@@ -138,8 +138,8 @@ static Value fn_prob(Call *call)
     return number_if(fabs(numbers_sum(chances) - 1) < 1e-7, sum);
 }
 
-#define NUMBERS "number:r..."
-#define VALUES "value:r..."
+#define NUMBERS "number:r^..."
+#define VALUES "value:r^..."
 
 const Function descriptive_functions[] = {
     {"COUNT", VALUES, fn_count, .variant = COUNT_NUMBERS,

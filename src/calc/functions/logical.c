@@ -3,8 +3,10 @@
  * then it evaluates them all, and chooses again for each element.
  */
 #include "base/value/coerce.h"
-#include "calc/evaluate.h"
+#include "calc/lazy.h"
 #include "calc/numbers.h"
+
+enum { IF, IFS, SWITCH, CHOOSE, IFERROR, IFNA };
 
 /* How a choice reads its arguments: whole, or one element of each. */
 typedef struct {
@@ -24,8 +26,9 @@ static const Operand *known_operand(Choice *choice, int index, bool is_tested)
         Evaluation *evaluation = choice->call->evaluation;
         Operand operand = call_evaluate(choice->call, index);
         if (is_tested && !evaluation->array_formula)
-            operand = operand_intersect(operand, evaluation->at);
-        choice->known[index] = evaluation_grid(evaluation, operand);
+            operand = evaluation_intersect(evaluation, operand);
+        choice->known[index] =
+            operand.kind == OPERAND_LAZY ? operand : evaluation_grid(evaluation, operand);
         choice->is_known[index] = true;
     }
     return &choice->known[index];
@@ -54,24 +57,77 @@ static int rows_that_differ(Choice *choice, Chooser chooser, Extent whole)
     return needed.stored;
 }
 
+static Chooser chooser_of(const Function *function);
+
+static Value chosen_element(Choice *choice, Chooser chooser)
+{
+    Value value;
+    int index = chooser(choice, &value);
+    if (index >= 0)
+        value = operand_spread(&choice->known[index], choice->row, choice->column);
+    return value.kind == VALUE_EMPTY ? CHOSEN_BLANK : value;
+}
+
+/* The choice among these operands, which are all known. */
+static Value choose_among(const Lazy *lazy, const Operand *operands, int row, int column,
+                          int *index)
+{
+    Call call = call_without_function(lazy->evaluation);
+    call.count = lazy->input_count;
+    Choice choice = {&call, (Operand *)operands, (bool[LAZY_INPUTS]){true, true, true}, .row = row,
+                     .column = column};
+    Chooser chooser = chooser_of(lazy->step->signature->function);
+    if (index)
+        *index = chooser(&choice, &(Value){0});
+    return chosen_element(&choice, chooser);
+}
+
+static Value choice_element(const Lazy *lazy, int row, int column)
+{
+    return choose_among(lazy, lazy->inputs, row, column, NULL);
+}
+
+/* It has a usual value if its test has one, and so has the argument which that chooses. */
+static Operand choose_lazily(Lazy *lazy)
+{
+    Operand usual[LAZY_INPUTS] = {0};
+    const RowSet *rows[LAZY_INPUTS] = {0};
+    bool has_usual[LAZY_INPUTS] = {0};
+    lazy->element = choice_element;
+    lazy->facts = operand_facts(lazy->evaluation, &lazy->inputs[0]);
+    lazy->facts.has_error |=
+        lazy->facts.has_text || lazy->step->signature->function->variant == CHOOSE;
+    lazy->facts.has_boolean = true;
+    lazy->facts.smallest = 0;
+    for (int i = 0; i < lazy->input_count; i++) {
+        lazy->facts = facts_merge(lazy->facts, operand_facts(lazy->evaluation, &lazy->inputs[i]));
+        has_usual[i] = operand_usual(&lazy->inputs[i], &usual[i].value, &rows[i]);
+    }
+    int index;
+    lazy->usual = choose_among(lazy, usual, 0, 0, &index);
+    if (rows[0] && (index < 0 || has_usual[index]))
+        lazy->unusual = rows_unite(lazy->evaluation, rows[0], index > 0 ? rows[index] : NULL);
+    return operand_lazy(lazy);
+}
+
 static Operand choose_by_element(Choice *choice, Chooser chooser)
 {
     Call *call = choice->call;
     Extent extent = SINGLE_EXTENT;
     for (int i = 0; i < call->count; i++)
         extent_include(&extent, known_operand(choice, i, false));
-    if (!(call->function->flags & FUNCTION_TESTS_ALL))
+    if (!(call->function->flags & FUNCTION_TESTS_ALL)) {
         extent.stored = rows_that_differ(choice, chooser, extent);
+        Lazy *lazy = lazy_new(call->evaluation, call->step, choice->known, call->count);
+        if (lazy) {
+            lazy->extent = extent;
+            return choose_lazily(lazy);
+        }
+    }
     Array *array = call->evaluation->halted ? NULL : evaluation_array(call->evaluation, extent);
     for (choice->row = 0; array && choice->row < extent.stored; choice->row++) {
-        for (choice->column = 0; choice->column < extent.columns; choice->column++) {
-            Value *value = array_at(array, choice->row, choice->column);
-            int index = chooser(choice, value);
-            if (index >= 0)
-                *value = operand_spread(&choice->known[index], choice->row, choice->column);
-            if (value->kind == VALUE_EMPTY)
-                *value = CHOSEN_BLANK;
-        }
+        for (choice->column = 0; choice->column < extent.columns; choice->column++)
+            *array_at(array, choice->row, choice->column) = chosen_element(choice, chooser);
     }
     return operand_array(array);
 }
@@ -154,13 +210,16 @@ static int choose_ifna(Choice *choice, Value *own G_GNUC_UNUSED)
     return value.kind == VALUE_ERROR && value.error == ERR_NA;
 }
 
-enum { IF, IFS, SWITCH, CHOOSE, IFERROR, IFNA };
-
-static Operand fn_choose(Call *call)
+static Chooser chooser_of(const Function *function)
 {
     static const Chooser choosers[] = {choose_if,       choose_ifs,     choose_switch,
                                        choose_by_index, choose_iferror, choose_ifna};
-    return choose(call, choosers[call->function->variant]);
+    return choosers[function->variant];
+}
+
+static Operand fn_choose(Call *call)
+{
+    return choose(call, chooser_of(call->function));
 }
 
 enum { ALL, ANY, ODD };

@@ -1,6 +1,6 @@
 /* Finding a value in a row or a column. */
 #include "base/value/coerce.h"
-#include "calc/line.h"
+#include "calc/lazy.h"
 
 #define NOT_FOUND (-1)
 
@@ -9,7 +9,9 @@ typedef struct {
     Operand grid;
     bool across;
     int length;
-    int distinct; /* The values after this many repeat the last of them. */
+    int distinct;       /* The values after this many repeat the last of them. */
+    const Value *usual; /* Of a lazy array; or NULL. */
+    Places unusual;
 } Strip;
 
 /* False when its cells are not readable yet. */
@@ -24,6 +26,9 @@ static bool strip_open(Call *call, const Operand *grid, bool across, Strip *stri
     bool readable = call_settle(call, &strip->grid);
     strip->length = across ? operand_columns(grid) : operand_rows(grid);
     strip->distinct = across ? strip->length : operand_distinct_rows(grid);
+    strip->usual = across ? NULL : lazy_usual(grid);
+    if (strip->usual)
+        strip->unusual = lazy_unusual_rows(grid);
     return readable;
 }
 
@@ -45,14 +50,24 @@ static int last_alike(const Strip *strip, int index)
 
 typedef bool (*Matcher)(const void *wanted, Value value);
 
-static int scan(const Strip *strip, bool backwards, Matcher matches, const void *wanted)
+/* `among` are ascending places, or NULL for all. */
+static int scan_among(const Strip *strip, const Places *among, bool backwards, Matcher matches,
+                      const void *wanted)
 {
-    for (int step = 0; step < strip->distinct; step++) {
-        int index = backwards ? strip->distinct - 1 - step : step;
+    int count = among ? among->count : strip->distinct;
+    for (int step = 0; step < count; step++) {
+        int index = backwards ? count - 1 - step : step;
+        index = among ? among->places[index] : index;
         if (matches(wanted, strip_at(strip, index)))
             return backwards ? last_alike(strip, index) : index;
     }
     return NOT_FOUND;
+}
+
+static int scan(const Strip *strip, bool backwards, Matcher matches, const void *wanted)
+{
+    bool is_sparse = strip->usual && !matches(wanted, *strip->usual);
+    return scan_among(strip, is_sparse ? &strip->unusual : NULL, backwards, matches, wanted);
 }
 
 static bool matches_key(const void *key, Value value)
@@ -77,9 +92,13 @@ static Line *strip_line(Call *call, const Strip *strip)
 
 static int find_exact(Call *call, const Strip *strip, Value key, bool wildcards, bool backwards)
 {
-    if (wildcards && key.kind == VALUE_TEXT && wildcard_is_pattern(key.text))
-        return scan(strip, backwards, matches_wildcards, key.text);
-    Line *line = strip_line(call, strip);
+    Line *line = strip->usual ? NULL : strip_line(call, strip);
+    if (wildcards && key.kind == VALUE_TEXT && wildcard_is_pattern(key.text)) {
+        Places candidates;
+        return line && line_find_pattern(line, key.text, &candidates)
+                   ? scan_among(strip, &candidates, backwards, matches_wildcards, key.text)
+                   : scan(strip, backwards, matches_wildcards, key.text);
+    }
     if (!line)
         return scan(strip, backwards, matches_key, &key);
     Places found = line_find(call, line, key, false);
@@ -97,6 +116,20 @@ static int compare_keys(Value a, Value b)
     return coerce_compare(a, b);
 }
 
+/* The first place from this one up to `last` whose value is of that kind; or one past `last`. */
+static int next_of_kind(const Strip *strip, int place, int last, ValueKind kind)
+{
+    bool is_sparse = strip->usual && strip->usual->kind != kind;
+    for (; place <= last; place++) {
+        int next = is_sparse ? places_seek(strip->unusual, place) : 0;
+        if (is_sparse)
+            place = next < strip->unusual.count ? strip->unusual.places[next] : last + 1;
+        if (place <= last && strip_at(strip, place).kind == kind)
+            return place;
+    }
+    return last + 1;
+}
+
 /*
  * The last value not past the key, by Excel's own halving, so that unsorted data gives what it
  * gives there. Values of other kinds are passed over. `direction` is -1 for descending data.
@@ -105,10 +138,8 @@ static int find_sorted(const Strip *strip, Value key, int direction)
 {
     int found = NOT_FOUND;
     for (int low = 0, high = strip->length - 1; low <= high;) {
-        int middle = (low + high) / 2, probe = middle,
-            last = MIN(high, MAX(middle, strip->distinct - 1));
-        while (probe <= last && strip_at(strip, probe).kind != key.kind)
-            probe++;
+        int middle = (low + high) / 2, last = MIN(high, MAX(middle, strip->distinct - 1));
+        int probe = next_of_kind(strip, middle, last, key.kind);
         int order = probe <= last ? direction * compare_keys(strip_at(strip, probe), key) : 1;
         if (order == 0) {
             while (direction > 0 && probe < high && value_same_key(strip_at(strip, probe + 1), key))
@@ -305,28 +336,28 @@ static Operand fn_xlookup(Call *call)
 }
 
 const Function lookup_functions[] = {
-    {"VLOOKUP", "value:v table:p column:i [approximate:b=1]", fn_vlookup, .variant = false,
+    {"VLOOKUP", "value:v table:p^ column:i [approximate:b=1]", fn_vlookup, .variant = false,
      .examples = {{"VLOOKUP(\"B*\",{\"a\",1;\"bc\",2},2,FALSE)", "2"},
                   {"VLOOKUP(15,{0,\"a\";10,\"b\";20,\"c\"},2)", "b"},
                   {"VLOOKUP(1,{1,2},3,0)", "#REF!"}}},
     {"HLOOKUP", "value:v table:p row:i [approximate:b=1]", fn_vlookup, .variant = true,
      .examples = {{"HLOOKUP(2,{1,2;\"a\",\"b\"},2,FALSE)", "b"},
                   {"HLOOKUP(B1,{0,60;\"F\",\"D\"},2)", "F"}}},
-    {"MATCH", "value:v array:p [match_type:n=1]", fn_match,
+    {"MATCH", "value:v array:p^ [match_type:n=1]", fn_match,
      .examples = {{"MATCH(\"b\",{\"a\",\"B\"},0)", "2"},
                   {"MATCH(25,{30,20,10},-1)", "1"},
                   {"MATCH(1,{\"1\"},0)", "#N/A"}}},
-    {"LOOKUP", "value:v lookup_vector:P [result_vector:P]", fn_lookup, .flags = FUNCTION_RESIZES,
+    {"LOOKUP", "value:v lookup_vector:P^ [result_vector:P]", fn_lookup, .flags = FUNCTION_RESIZES,
      .examples = {{"LOOKUP(2,1/{1,1,0},{\"a\",\"b\",\"c\"})", "b"},
                   {"LOOKUP(5,{1,\"a\";4,\"b\";9,\"c\"})", "b"},
                   {"LOOKUP(,0/{1,1,0},{4,5,6})", "5"}}},
-    {"XMATCH", "value:v array:g [match_mode:i] [search_mode:i~1]", fn_xmatch,
+    {"XMATCH", "value:v array:g^ [match_mode:i] [search_mode:i~1]", fn_xmatch,
      .flags = FUNCTION_NEWER,
      .examples = {{"XMATCH(4,{5,1,3},-1)", "3"},
                   {"XMATCH(1,{1,2,1},0,-1)", "3"},
                   {"XMATCH(\"^b\",{\"ab\",\"ba\"},3)", "2"}}},
     {"XLOOKUP",
-     "value:v lookup_array:g return_array:P [if_not_found:l] [match_mode:i] [search_mode:i~1]",
+     "value:v lookup_array:g^ return_array:P [if_not_found:l] [match_mode:i] [search_mode:i~1]",
      .general = fn_xlookup, .flags = FUNCTION_NEWER | FUNCTION_REFERENCE,
      .examples = {{"XLOOKUP(2,{1;2},{1,2;3,4})", "{3,4}"},
                   {"XLOOKUP(9,{1;2},{1;2},\"none\")", "none"},

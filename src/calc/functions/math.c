@@ -114,9 +114,9 @@ static Value fn_randbetween(Call *call)
 }
 
 const Function math_functions[] = {
-    {"SUM", "number:r...", fn_sum,
+    {"SUM", "number:r^...", fn_sum,
      .examples = {{"SUM(1,\"2\",TRUE)", "4"}, {"SUM({1,\"2\",TRUE})", "1"}}},
-    {"PRODUCT", "number:r...", fn_product, .flags = FUNCTION_REMEMBERED,
+    {"PRODUCT", "number:r^...", fn_product, .flags = FUNCTION_REMEMBERED,
      .examples = {{"PRODUCT(2,{3,4})", "24"}}},
     {"SUMSQ", "number:r...", fn_sumsq, .flags = FUNCTION_REMEMBERED,
      .examples = {{"SUMSQ(3,4)", "25"}}},

@@ -1,5 +1,6 @@
 /* FILTER, SORT and UNIQUE. */
 #include "calc/functions/ordering.h"
+#include "calc/lazy.h"
 
 #include "calc/grouping.h"
 #include "calc/line.h"
@@ -17,8 +18,12 @@ static Operand fn_filter(Call *call)
     bool single = operand_size(include) == 1;
     if (!single && sideways && (operand_rows(include) != 1 || operand_columns(include) != length))
         return operand_error(ERR_VALUE);
-    int *kept = arena_alloc(call->arena, sizeof(int) * (size_t)length);
-    for (int i = 0; i < length; i++) {
+    const Value *usual = sideways ? NULL : lazy_usual(include);
+    bool is_sparse = usual && value_identical(call_to_boolean(call, *usual), value_boolean(false));
+    Places tried = is_sparse ? lazy_unusual_rows(include) : (Places){NULL, length};
+    int *kept = arena_alloc(call->arena, sizeof(int) * (size_t)tried.count + 1);
+    for (int k = 0; k < tried.count; k++) {
+        int i = is_sparse ? tried.places[k] : k;
         Value wanted = call_to_boolean(call, along(include, sideways, single ? 0 : i, 0));
         if (wanted.kind == VALUE_ERROR)
             return operand_value(wanted);
@@ -168,7 +173,7 @@ static Operand fn_unique(Call *call)
 }
 
 const Function ordering_functions[] = {
-    {"FILTER", "array:g include:g [if_empty:a]", .general = fn_filter,
+    {"FILTER", "array:g include:g^ [if_empty:a]", .general = fn_filter,
      .flags = FUNCTION_WORKSHEET | FUNCTION_ARRAY,
      .examples = {{"FILTER({1;2;3},{1;2;3}>1)", "{2;3}"},
                   {"FILTER({1,2},{0,0})", "#CALC!"},

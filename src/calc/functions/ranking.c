@@ -168,25 +168,25 @@ static Operand fn_frequency(Call *call)
     return operand_array(result);
 }
 
-#define PERCENT_RANK "array:r x:n [significance:i=3]"
+#define PERCENT_RANK "array:r^ x:n [significance:i=3]"
 #define RANKED "number:n ref:r! [order:b]"
 
 const Function ranking_functions[] = {
-    {"SMALL", "array:r k:n", fn_kth, .variant = SMALLEST,
+    {"SMALL", "array:r^ k:n", fn_kth, .variant = SMALLEST,
      .examples = {{"SMALL({5,1,3},2)", "3"}, {"SMALL({5,1,3},4)", "#NUM!"}}},
-    {"LARGE", "array:r k:n", fn_kth, .variant = LARGEST, .examples = {{"LARGE({5,1,3},1)", "5"}}},
-    {"MEDIAN", "number:r...", fn_median, .examples = {{"MEDIAN(4,1,{3,2})", "2.5"}}},
-    {"PERCENTILE.INC", "array:r k:n", fn_percentile, .flags = FUNCTION_NEWER,
+    {"LARGE", "array:r^ k:n", fn_kth, .variant = LARGEST, .examples = {{"LARGE({5,1,3},1)", "5"}}},
+    {"MEDIAN", "number:r^...", fn_median, .examples = {{"MEDIAN(4,1,{3,2})", "2.5"}}},
+    {"PERCENTILE.INC", "array:r^ k:n", fn_percentile, .flags = FUNCTION_NEWER,
      .examples = {{"PERCENTILE.INC({1,3,2,4},0.3)", "1.9"}}},
-    {"PERCENTILE", "array:r k:n", fn_percentile, .examples = {{"PERCENTILE({1,3,2,4},1)", "4"}}},
-    {"PERCENTILE.EXC", "array:r k:n", fn_percentile, .flags = FUNCTION_NEWER, .variant = EXCLUSIVE,
+    {"PERCENTILE", "array:r^ k:n", fn_percentile, .examples = {{"PERCENTILE({1,3,2,4},1)", "4"}}},
+    {"PERCENTILE.EXC", "array:r^ k:n", fn_percentile, .flags = FUNCTION_NEWER, .variant = EXCLUSIVE,
      .examples = {{"PERCENTILE.EXC({1,3,2,4},0.3)", "1.5"},
                   {"PERCENTILE.EXC({1,3,2,4},0.1)", "#NUM!"}}},
-    {"QUARTILE.INC", "array:r quart:n", fn_percentile, .flags = FUNCTION_NEWER,
+    {"QUARTILE.INC", "array:r^ quart:n", fn_percentile, .flags = FUNCTION_NEWER,
      .variant = IN_QUARTERS, .examples = {{"QUARTILE.INC({1,3,2,4},1)", "1.75"}}},
-    {"QUARTILE", "array:r quart:n", fn_percentile, .variant = IN_QUARTERS,
+    {"QUARTILE", "array:r^ quart:n", fn_percentile, .variant = IN_QUARTERS,
      .examples = {{"QUARTILE({1,3,2,4},3)", "3.25"}}},
-    {"QUARTILE.EXC", "array:r quart:n", fn_percentile, .flags = FUNCTION_NEWER,
+    {"QUARTILE.EXC", "array:r^ quart:n", fn_percentile, .flags = FUNCTION_NEWER,
      .variant = IN_QUARTERS | EXCLUSIVE, .examples = {{"QUARTILE.EXC({1,3,2,4},1)", "1.25"}}},
     {"PERCENTRANK.INC", PERCENT_RANK, fn_percentrank, .flags = FUNCTION_NEWER,
      .examples = {{"PERCENTRANK.INC({1,2,3,4},3)", "0.666"}}},
@@ -199,15 +199,15 @@ const Function ranking_functions[] = {
     {"RANK", RANKED, fn_rank, .variant = TIES_SHARE_TOP, .examples = {{"RANK(7,B1:B4,1)", "#N/A"}}},
     {"RANK.AVG", RANKED, fn_rank, .flags = FUNCTION_NEWER, .variant = TIES_AVERAGE,
      .examples = {{"RANK.AVG(3,B1:B4)", "#N/A"}}},
-    {"TRIMMEAN", "array:r percent:n", fn_trimmean,
+    {"TRIMMEAN", "array:r^ percent:n", fn_trimmean,
      .examples = {{"TRIMMEAN({1,2,3,4,100},0.4)", "3"}}},
-    {"MODE.SNGL", "number:a...", fn_mode, .flags = FUNCTION_NEWER | FUNCTION_REMEMBERED,
+    {"MODE.SNGL", "number:a^...", fn_mode, .flags = FUNCTION_NEWER | FUNCTION_REMEMBERED,
      .examples = {{"MODE.SNGL({4,1,1,4})", "4"}, {"MODE.SNGL(1,2)", "#N/A"}}},
-    {"MODE", "number:a...", fn_mode, .flags = FUNCTION_REMEMBERED,
+    {"MODE", "number:a^...", fn_mode, .flags = FUNCTION_REMEMBERED,
      .examples = {{"MODE(1,2,2)", "2"}}},
-    {"MODE.MULT", "number:a...", .general = fn_mode_mult, .flags = FUNCTION_NEWER | FUNCTION_ARRAY,
+    {"MODE.MULT", "number:a^...", .general = fn_mode_mult, .flags = FUNCTION_NEWER | FUNCTION_ARRAY,
      .examples = {{"MODE.MULT({4,1,1,4,2})", "{4;1}"}}},
-    {"FREQUENCY", "data_array:a bins_array:a", .general = fn_frequency, .flags = FUNCTION_ARRAY,
+    {"FREQUENCY", "data_array:a^ bins_array:a", .general = fn_frequency, .flags = FUNCTION_ARRAY,
      .examples = {{"FREQUENCY({1,2,3,9},{3,1,3})", "{2;1;0;1}"}}},
     {0},
 };

@@ -275,7 +275,7 @@ static Operand fn_trim_operator(Call *call)
 }
 
 const Function reference_functions[] = {
-    {"INDEX", "array:P row:n [column:n] [area:i~1]", .general = fn_index,
+    {"INDEX", "array:P^ row:n [column:n] [area:i~1]", .general = fn_index,
      .flags = FUNCTION_REFERENCE,
      .examples = {{"INDEX({1,2;3,4},2,1)", "3"},
                   {"INDEX({1,2;3,4},0,2)", "{2;4}"},

@@ -1,5 +1,6 @@
 /* Measuring, cutting, joining and cleaning text. */
 #include "calc/functions/textual.h"
+#include "calc/lazy.h"
 
 #include "base/value/coerce.h"
 
@@ -222,7 +223,9 @@ static void join_grid(Joiner *joiner, const Operand *grid)
 static void join_operand(Joiner *joiner, const Operand *operand)
 {
     if (joiner->skips_empty) {
-        for (Cursor cursor = cursor_start(operand); !joiner->error && cursor_next(&cursor);)
+        const Value *usual = lazy_usual(operand);
+        Operand values = usual && value_is_blank(*usual) ? lazy_unusual_values(operand) : *operand;
+        for (Cursor cursor = cursor_start(&values); !joiner->error && cursor_next(&cursor);)
             join_value(joiner, cursor.value);
     } else if (operand_is_reference(operand)) {
         for (int i = 0; i < operand->area_count; i++) {
@@ -347,9 +350,9 @@ const Function text_functions[] = {
      .examples = {{"REPT(\"ab\",3)", "ababab"}, {"REPT(\"ab\",1E+300)", "#VALUE!"}}},
     {"CONCATENATE", "text:t...", fn_concatenate,
      .examples = {{"CONCATENATE(\"a\",1.5,TRUE)", "a1.5TRUE"}}},
-    {"CONCAT", "text:r...", fn_concat, .flags = FUNCTION_NEWER,
+    {"CONCAT", "text:r^...", fn_concat, .flags = FUNCTION_NEWER,
      .examples = {{"CONCAT({\"a\",\"b\";\"c\",\"d\"},1)", "abcd1"}}},
-    {"TEXTJOIN", "delimiter:r ignore_empty:b text:r...", fn_textjoin, .flags = FUNCTION_NEWER,
+    {"TEXTJOIN", "delimiter:r ignore_empty:b text:r^...", fn_textjoin, .flags = FUNCTION_NEWER,
      .examples = {{"TEXTJOIN(\"-\",TRUE,\"a\",\"\",\"b\")", "a-b"},
                   {"TEXTJOIN({\"-\",\"+\"},FALSE,{\"a\",\"\",\"b\"})", "a-+b"}}},
     {"TRIM", "text:t", fn_trim, .examples = {{"TRIM(\"  a   b \")", "a b"}}},
