@@ -152,6 +152,8 @@ static void check_sheet(Checker *checker, Sheet *sheet)
         check_formula_patterns(checker, sheet);
         check_summaries(checker, sheet);
     }
+    if (checker_wants(checker, CODE_CHECK_FAILED))
+        check_tie_outs(checker, sheet);
     check_values(checker, sheet);
     if (!visible)
         return;

@@ -39,6 +39,7 @@
     X(INCONSISTENT_FORMULA, "inconsistent_formula", WARNING, ANY, "one cell breaks its row's or column's formula pattern, or a formula misses its input") \
     X(SHORT_RANGE, "short_range", WARNING, ANY, "a total leaves out rows or takes in a heading, or a formula's ranges slide or are out of step") \
     X(SHORT_SUMMARY, "short_summary", WARNING, ANY, "the groups of a summary do not add up to the data that they summarise") \
+    X(CHECK_FAILED, "check_failed", WARNING, LOOKS, "one of the workbook's own checks, which says \"OK\" when it holds, says that it fails") \
     X(NUMBER_AS_TEXT, "number_as_text", WARNING, ANY, "text that looks like a number sits in a column of numbers") \
     X(CLIPPED, "clipped", WARNING, ANY, "a number would show as ####, or text is cut off (a note in a filled template)") \
     X(PLACEHOLDER, "placeholder", WARNING, ANY, "\"TBD\", \"Sample data\", lorem ipsum and the like") \

@@ -93,6 +93,7 @@ void check_formula_patterns(Checker *checker, Sheet *sheet);
 /* Of one formula, and the line of cells that it is filled into. */
 void check_references(Checker *checker, Sheet *sheet, Range filled);
 void check_summaries(Checker *checker, Sheet *sheet);
+void check_tie_outs(Checker *checker, Sheet *sheet);
 void check_values(Checker *checker, Sheet *sheet);
 void check_clipping(Checker *checker, Sheet *sheet);
 void check_contrast(Checker *checker, Sheet *sheet);

@@ -272,6 +272,12 @@ static bool is_typed_over(Patterns *patterns, Address at, Direction direction)
     unsigned usual = pattern_at(patterns, at, direction, -earlier - 1);
     if (earlier >= MOST_TYPED_TOGETHER || usual < FIRST_PATTERN)
         return false;
+    /* In a list of assumptions, an input has a colour and a fill of its own. */
+    unsigned marks =
+        style_differences(sheet_style_at(patterns->sheet, at),
+                          sheet_style_at(patterns->sheet, moved(at, direction, -earlier - 1)));
+    if (direction.rows && (marks & STYLE_FILL) && (marks & STYLE_FONT_COLOR))
+        return false;
     int later = run_length(patterns, at, direction, 1, TYPED_NUMBER), typed = earlier + 1 + later;
     int before = run_length(patterns, at, direction, -earlier - 1, usual);
     int after = run_length(patterns, at, direction, later + 1, usual);

@@ -29,6 +29,7 @@
     X(line_operations) \
     X(column_operations) \
     X(extend_operations) \
+    X(what_if_operations) \
     X(copy_operations) \
     X(clear_operations) \
     X(sort_operations) \

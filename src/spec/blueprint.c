@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "infer/column_name.h"
 #include "source/records.h"
+#include "spec/statement.h"
 
 const char *blueprint_text(Blueprint *blueprint, const char *format, ...)
 {
@@ -40,6 +41,7 @@ void blueprint_clear(Blueprint *blueprint)
     g_clear_pointer(&blueprint->pages, g_ptr_array_unref);
     g_clear_pointer(&blueprint->tables, g_ptr_array_unref);
     g_clear_pointer(&blueprint->figures, g_ptr_array_unref);
+    g_clear_pointer(&blueprint->timelines, g_ptr_array_unref);
     g_clear_pointer(&blueprint->sources, g_ptr_array_unref);
     json_decref(blueprint->made);
     json_decref(blueprint->notes);
@@ -108,6 +110,9 @@ SpecColumn *table_find(const SpecTable *table, const char *name, const char *gro
     SpecColumn *best = found->len ? table_column(table, g_array_index(found, int, 0)) : NULL;
     if (found->len == 1)
         return best;
+    /* A statement's [Period] is also its [Month] or [Year]. */
+    if (!best && table->timeline && names_alike(name, PERIOD_NAMES[table->timeline->every]))
+        return table_column(table, 0);
     if (best)
         fail(error, FAIL_USAGE,
              "several columns are called '%s'; put the group's name first, as in [%s %s]", name,
@@ -127,10 +132,15 @@ SpecTable *blueprint_table_with(Blueprint *blueprint, const SpecSheet *page, con
     EACH (SpecTable, table, blueprint->tables) {
         EACH (SpecColumn, column, table->columns)
             g_ptr_array_add(names, (char *)column->field.name);
-        if (table == except || !table_find(table, name, NULL, NULL))
+        const SpecColumn *found = table == except ? NULL : table_find(table, name, NULL, NULL);
+        if (!found)
             continue;
-        bool is_summary = json_object_get(table->spec, "group_by");
-        int rank = 1 + !is_summary * 2 + (page && table->page == page);
+        bool is_summary = json_object_get(table->spec, "group_by") || table->rolled;
+        /* Statements all have the same periods, and may repeat each other's lines. */
+        bool is_repeat = line_is_repeat(found) || (!found->line && tables_in_step(table, best));
+        int rank = 1 + (page && table->page == page);
+        rank += is_summary ? 0 : is_repeat ? 2 : 4;
+        rank += tables_in_step(table, except) && !is_summary ? 8 : 0;
         rival = rank > best_rank ? NULL : rank == best_rank ? table : rival;
         best = rank > best_rank ? table : best;
         best_rank = MAX(rank, best_rank);
@@ -306,7 +316,8 @@ static bool read_tables(Blueprint *blueprint, bool summaries, GError **error)
             summaries == (json_object_get(table->spec, "group_by") != NULL) &&
             !(summaries ? summary_read : data_read_table)(blueprint, table, error))
             return fail_at(error, "table '%s'", table->name);
-        type_find_codes(table);
+        if (!table->timeline)
+            type_find_codes(table);
     }
     return true;
 }
@@ -316,6 +327,7 @@ bool blueprint_read(Blueprint *blueprint, GError **error)
     blueprint->pages = g_ptr_array_new_with_free_func(page_clear);
     blueprint->tables = g_ptr_array_new_with_free_func(table_clear);
     blueprint->figures = g_ptr_array_new();
+    blueprint->timelines = g_ptr_array_new();
     blueprint->sources = g_ptr_array_new_with_free_func((GDestroyNotify)records_free);
     blueprint->made = json_array();
     blueprint->notes = json_array();
@@ -324,12 +336,18 @@ bool blueprint_read(Blueprint *blueprint, GError **error)
         return fail(error, FAIL_INPUT, "the spec has version %d, and this xlmason reads version %d",
                     json_get_int(blueprint->spec, "version", 0), SPEC_VERSION);
     if (!look_read(&blueprint->look, blueprint->root, blueprint->spec, error) ||
-        !read_pages(blueprint, error) || !read_tables(blueprint, false, error) ||
-        !read_tables(blueprint, true, error) || !charts_summarise(blueprint, error) ||
-        !read_tables(blueprint, true, error))
+        !read_pages(blueprint, error) || !statements_read(blueprint, error) ||
+        !read_tables(blueprint, false, error) || !read_tables(blueprint, true, error) ||
+        !charts_summarise(blueprint, error) || !read_tables(blueprint, true, error))
         return false;
     EACH (Figure, figure, blueprint->figures)
-        if (!data_read_figure(blueprint, figure, error))
+        if (!json_object_get(figure->field.spec, "values") &&
+            !data_read_figure(blueprint, figure, error))
             return fail_at(error, "'%s'", figure->field.name);
+    if (!scenarios_read(blueprint, error) || !lines_settle(blueprint, error))
+        return false;
+    EACH (SpecSheet, page, blueprint->pages)
+        if (!sensitivities_read(blueprint, page, error))
+            return false;
     return true;
 }

@@ -39,12 +39,16 @@ typedef struct {
 } SpecField;
 
 typedef struct SpecColumn SpecColumn;
+typedef struct StatementLine StatementLine; /* These three are of models over time: statement.h. */
+typedef struct Timeline Timeline;
+typedef struct Sensitivity Sensitivity;
 
 /* What a formula does, as far as that decides its type and its total. */
 typedef struct {
     const SpecColumn *summed; /* The data's column, when it is just the sum of the row's group. */
     const SpecField *operand, *divisor; /* The most telling ones; may be NULL. */
     int date_operands, amounts, counts; /* How many operands are such. */
+    int looks_back;                     /* By how many rows, at most. */
     bool carries;                       /* It reads earlier rows. */
     bool averages;                      /* It takes a mean, an extreme or an end of a group. */
     bool reads_groups;                  /* Of the data, by itself and not through other columns. */
@@ -68,7 +72,9 @@ struct SpecColumn {
     bool has_gaps;   /* Its formula leaves cells empty, for that reason or after such a column. */
     bool is_slice;   /* Of a cross table: it covers the value of `across` that its header names. */
     Traits traits;
-    const char *total; /* "sum", "formula" and so on; NULL for none. */
+    const char *total;   /* "sum", "formula" and so on; NULL for none. */
+    StatementLine *line; /* In a statement, unless it is the header. */
+    int row;             /* In a statement: the one that it runs along. */
 };
 
 typedef enum { FIGURE_DETAIL, FIGURE_KPI, FIGURE_ASSUMPTION, FIGURE_SUMMARY } FigureKind;
@@ -86,6 +92,7 @@ typedef struct {
     Range cells; /* The value is in the first. */
     const char *defined_name;
     Traits traits;
+    Value *cases; /* Or NULL: one for each scenario. */
 } Figure;
 
 struct SpecTable {
@@ -111,6 +118,12 @@ struct SpecTable {
     bool has_word_keys;      /* Text that a criterion takes for another value: TRUE, 007. */
     bool has_blank_key;
     bool is_limited; /* It shows only the first groups. */
+
+    /* When it is a statement, whose rows are periods that run across the sheet: */
+    Timeline *timeline;
+    int first_column;
+    SpecTable *rolled;       /* Or NULL: the statement that it rolls up. */
+    unsigned rolled_lengths; /* A bit for each PeriodLength that it is rolled up to. */
 };
 
 struct SpecSheet {
@@ -123,6 +136,10 @@ struct SpecSheet {
     int column_count, tiles_across, assumptions_row;
     int chart_row, chart_columns; /* No columns when they stand beside the tables. */
     int notes_row, last_row;
+    int last_column; /* Beyond `column_count` when a statement runs on past its first page. */
+    int case_count;  /* Of the scenarios beside its assumptions, or 0. */
+    Sensitivity *sensitivities;
+    int sensitivity_count;
     bool marks_inputs;
     json_t *effects;
 };
@@ -133,7 +150,10 @@ typedef struct {
     const json_t *spec;
     Look look;
     GPtrArray *pages, *tables, *figures;
+    GPtrArray *timelines;
+    Figure *scenario;   /* The switch, or NULL. */
     GPtrArray *sources; /* Records, which own the text of bound values. */
+    bool has_own_unit;  /* A statement says what its figures are in, such as thousands. */
     bool names_money;   /* A column has the type currency. */
     json_t *made;       /* Pieces of spec that were made up on the way. */
     json_t *notes;      /* For the caller. */
@@ -155,20 +175,31 @@ static inline int table_total_row(const SpecTable *table)
     return table->header_row + table->count + 1;
 }
 
-static inline Range column_cells(const SpecTable *table, const SpecColumn *column)
+/* `row` counts from 0. */
+static inline Address table_address(const SpecTable *table, const SpecColumn *column, int row)
 {
-    return (Range){table->header_row + 1, column->index, table->header_row + table->count,
-                   column->index};
+    return table->timeline ? (Address){column->row, table->first_column + row}
+                           : (Address){table->header_row + 1 + row, column->index};
 }
 
-/* As its sheet has it. `row` counts from 0. */
+static inline Range column_cells(const SpecTable *table, const SpecColumn *column)
+{
+    Address first = table_address(table, column, 0);
+    Address last = table_address(table, column, table->count - 1);
+    return (Range){first.row, first.column, last.row, last.column};
+}
+
+/* As its sheet has it. */
 static inline Value column_value(const SpecTable *table, const SpecColumn *column, int row)
 {
-    return sheet_value(table->page->sheet, (Address){table->header_row + 1 + row, column->index});
+    return sheet_value(table->page->sheet, table_address(table, column, row));
 }
 
 static inline Range table_cells(const SpecTable *table)
 {
+    if (table->timeline)
+        return range_union(column_cells(table, table_column(table, 1)),
+                           column_cells(table, table_column(table, table_width(table) - 1)));
     return (Range){table->header_row + 1, 1, table->header_row + table->count, table_width(table)};
 }
 
@@ -181,6 +212,13 @@ static inline const Value *column_results(const SpecColumn *column)
 static inline Address figure_cell(const Figure *figure)
 {
     return range_corner(figure->cells);
+}
+
+/* The heading in the row above an assumption, or NULL. */
+static inline const char *figure_section(const Figure *figure)
+{
+    return figure->kind == FIGURE_ASSUMPTION ? json_get_text(figure->field.spec, "section", NULL)
+                                             : NULL;
 }
 
 /* Of any figure but a tile: up to two columns before its value. */
@@ -333,7 +371,8 @@ typedef struct {
 void reference_cell(GString *out, const FormulaSite *place, Target target, int row);
 void reference_block(GString *out, const FormulaSite *place, const SpecTable *table, Range cells);
 void reference_column(GString *out, const FormulaSite *place, Target target);
-void reference_total(GString *out, const FormulaSite *place, Target target);
+void reference_last(GString *out, const FormulaSite *place, Target target);
+bool reference_total(GString *out, const FormulaSite *place, Target target, GError **error);
 /* What picks the cell's group, each after a comma. In the totals, nothing picks a row. */
 char *reference_group_criteria(const FormulaSite *place);
 /* In a summary: the function of the cell's group. `column` is the data's, or NULL to count. */

@@ -1,5 +1,5 @@
 /* The order of the work. */
-#include "spec/blueprint.h"
+#include "spec/statement.h"
 
 #include "calc/calc.h"
 #include "edit/structure/names.h"
@@ -86,14 +86,14 @@ static bool lay_out(Blueprint *blueprint, GError **error)
 {
     EACH (SpecSheet, page, blueprint->pages)
         if (!paint_title(blueprint, page, error) || !paint_tables(blueprint, page, error) ||
-            !widths_fit(blueprint, page, error) || !calc_update(blueprint->book, error) ||
-            !paint_frame(blueprint, page, error))
+            !sensitivities_add(blueprint, page, error) || !widths_fit(blueprint, page, error) ||
+            !calc_update(blueprint->book, error) || !paint_frame(blueprint, page, error))
             return fail_at(error, "sheet '%s'", page->name);
     /* Charts take their formats from tables, which may be on later sheets. */
     EACH (SpecSheet, page, blueprint->pages)
         if (!finish_page(blueprint, page, error))
             return fail_at(error, "sheet '%s'", page->name);
-    return calc_update(blueprint->book, error);
+    return calc_update(blueprint->book, error) && tie_outs_try_scenarios(blueprint, error);
 }
 
 static void take_back(Blueprint *blueprint)

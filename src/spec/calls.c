@@ -2,61 +2,167 @@
 #include "spec/compiler.h"
 
 #include "calc/column_use.h"
+#include "spec/statement.h"
+
+#include <math.h>
 
 static const SpecField COUNTED = {.name = "", .type = TYPE_INTEGER};
 
-/* PREV([Balance], first): the row above, and in the first row `first`, or else 0. */
-static bool compile_previous(SpecCompiler *compiler, Target target, const Node *first,
-                             Context context)
+/* The cell of a line's opening balance; a roll-up has that of its source. */
+static Target opening_of(Target target)
+{
+    const StatementLine *line = target.column->line;
+    if (line && line->source.column && line->roll == ROLL_CLOSING)
+        return opening_of(line->source);
+    return line && line->has_opening ? target : (Target){0};
+}
+
+/* The row that far above. Before the first there is `first`, or an opening balance, or else 0. */
+static bool compile_earlier(SpecCompiler *compiler, Target target, int distance, const Node *first,
+                            Context context)
 {
     GString *out = compiler->out;
     size_t start = out->len;
-    int divisors = (int)compiler->divisors->len;
+    int divisors = (int)compiler->divisors->len, row = compiler->place->row - distance;
     bool is_bare = !first || first->kind == NODE_LEAF;
+    compiler->traits->looks_back = MAX(compiler->traits->looks_back, distance);
     g_string_append(out, !first ? "0" : is_bare ? "" : "(");
     if (first && !compile_node(compiler, first, context))
         return false;
     g_string_append(out, is_bare ? "" : ")");
+    if (row == -1 && !first && opening_of(target).column)
+        target = opening_of(target);
+    else if (row < 0)
+        return true;
     /* Every row compiles `first`, which tells the column's type. */
-    if (compiler->place->row > 0) {
-        g_ptr_array_set_size(compiler->divisors, divisors);
-        reference_cell(g_string_truncate(out, start), compiler->place, target,
-                       compiler->place->row - 1);
-    }
+    g_ptr_array_set_size(compiler->divisors, divisors);
+    reference_cell(g_string_truncate(out, start), compiler->place, target, row);
     return true;
 }
 
-/* The functions that only specs have. */
+/* LAG([Sales], 2, first) */
+static bool compile_lag(SpecCompiler *compiler, Target target, const Node *distance,
+                        Context context)
+{
+    Value count = distance && distance->kind == NODE_LEAF ? distance->token.value : value_empty();
+    if (!target.table->timeline || count.kind != VALUE_NUMBER || count.number < 1 ||
+        count.number > target.table->count || count.number != floor(count.number))
+        return fail(compiler->error, FAIL_USAGE,
+                    "LAG takes a statement's line and a typed number of its periods, as in "
+                    "LAG([Sales],2)");
+    return compile_earlier(compiler, target, (int)count.number, distance->next, context);
+}
+
+static void compile_running(SpecCompiler *compiler, Target target)
+{
+    Address first = table_address(target.table, target.column, 0);
+    g_string_append(compiler->out, "SUM(");
+    reference_cell(compiler->out, compiler->place, target, 0);
+    g_string_truncate(compiler->out, compiler->out->len - strlen(address_name(first).text));
+    g_string_append_printf(
+        compiler->out, target.table->timeline ? "$%s%d:%s)" : "%s$%d:%s)",
+        column_name(first.column).text, first.row,
+        address_name(table_address(target.table, target.column, compiler->place->row)).text);
+}
+
+/* The functions that only specs have, and that take a column. */
 static bool compile_own_call(SpecCompiler *compiler, const Node *call, const char *function,
                              Context context)
 {
     const FormulaSite *place = compiler->place;
-    if (!call->first || !mentioned_name(compiler, call->first) ||
-        call->count > (*function == 'P' ? 2 : 1))
+    int most = g_str_equal(function, "LAG") ? 3 : g_str_equal(function, "PREV") ? 2 : 1;
+    if (!call->first || !mentioned_name(compiler, call->first) || call->count > most)
         return fail(compiler->error, FAIL_USAGE, "%s takes a column, as in %s([Balance])", function,
                     function);
     Target target = mentioned_column(compiler, call->first, false, compiler->error);
     if (!target.column)
         return false;
     compiler_note_operand(compiler, &target.column->field, context);
-    Range cells = column_cells(target.table, target.column);
-    Label column = column_name(cells.left);
-    compiler->traits->carries |= word_is_one_of(function, "PREV RUNNING");
-    compiler->row_reads += word_is_one_of(function, "PREV RUNNING");
     if (g_str_equal(function, "TOTAL"))
-        reference_total(compiler->out, place, target);
-    else if (word_is_one_of(function, "FIRST LAST"))
-        reference_block(
-            compiler->out, place, target.table,
-            range_of((Address){*function == 'F' ? cells.top : cells.bottom, cells.left}));
-    else if (target.table != place->table || site_is_total(place))
+        return reference_total(compiler->out, place, target, compiler->error);
+    if (g_str_equal(function, "FIRST"))
+        reference_block(compiler->out, place, target.table,
+                        range_of(table_address(target.table, target.column, 0)));
+    if (g_str_equal(function, "LAST"))
+        reference_last(compiler->out, place, target);
+    if (word_is_one_of(function, "FIRST LAST"))
+        return true;
+    if (table_rolls_up(place->table, target.table))
+        return fail(compiler->error, FAIL_USAGE, "%s needs '%s' among this table's lines", function,
+                    target.column->field.name);
+    if (!tables_in_step(target.table, place->table) || site_is_total(place) || place->row < 0)
         return fail(compiler->error, FAIL_USAGE, "%s works in the rows of the column's own table",
                     function);
-    else if (g_str_equal(function, "RUNNING"))
-        g_string_append_printf(compiler->out, "SUM(%s$%d:%s%d)", column.text, cells.top,
-                               column.text, cells.top + place->row);
-    else
-        return compile_previous(compiler, target, call->first->next, context);
+    compiler->traits->carries = true;
+    compiler->row_reads++;
+    if (g_str_equal(function, "PREV"))
+        return compile_earlier(compiler, target, 1, call->first->next, context);
+    if (g_str_equal(function, "LAG"))
+        return compile_lag(compiler, target, call->first->next, context);
+    if (target.table->timeline && !target.column->line)
+        return fail(compiler->error, FAIL_USAGE, "RUNNING takes a line; [#] counts the periods");
+    compile_running(compiler, target);
+    return true;
+}
+
+/* SUM() in a statement. */
+static bool compile_subtotal(SpecCompiler *compiler, const Node *call, Context context)
+{
+    const FormulaSite *place = compiler->place;
+    const SpecColumn *own =
+        line_inherits_formula(place->column) ? place->column->line->source.column : place->column;
+    const LineShape *shape = &own->line->shape;
+    if (!shape->is_subtotal || call->start > 0)
+        return fail(
+            compiler->error, FAIL_USAGE,
+            "SUM() must be all of a line's formula; here write SUM([First line]:[Last line])");
+    Target ends[] = {shape->terms[0], shape->terms[shape->term_count - 1]};
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
+        Target end = own == place->column ? ends[i] : rollup_shown(place->table, ends[i]);
+        if (end.table != place->table ||
+            (own != place->column && json_object_get(place->table->spec, "lines")))
+            return fail(compiler->error, FAIL_USAGE, "give '%s' a roll_up of sum or closing",
+                        own->field.name);
+        compiler_note_operand(compiler, &end.column->field, context);
+        g_string_append(compiler->out, i ? ":" : "SUM(");
+        reference_cell(compiler->out, place, end, place->row);
+    }
+    g_string_append_c(compiler->out, ')');
+    return true;
+}
+
+/* Two amounts agree when they do to the cent, for sums in another order differ by far less. */
+static bool compile_condition(SpecCompiler *compiler, const Node *condition, Context context)
+{
+    if (!condition)
+        return tie_outs_reference(compiler->out, compiler->blueprint, compiler->error);
+    if (condition->kind != NODE_INFIX || condition->token.symbol != '=')
+        return compile_node(compiler, condition, context);
+    const Node *left = condition->first, *right = left->next;
+    if (left->token.value.kind > VALUE_NUMBER || right->token.value.kind > VALUE_NUMBER)
+        return compile_node(compiler, condition, context);
+    bool is_bare = right->kind != NODE_INFIX;
+    g_string_append(compiler->out, "ROUND(");
+    if (!compile_node(compiler, left, context))
+        return false;
+    g_string_append(compiler->out, is_bare ? "-" : "-(");
+    if (!compile_node(compiler, right, context))
+        return false;
+    g_string_append(compiler->out, is_bare ? ",2)=0" : "),2)=0");
+    return true;
+}
+
+static bool compile_check(SpecCompiler *compiler, const Node *call, Context context)
+{
+    if (call->count > 1 || !compiler_is_root(compiler, call))
+        return fail(compiler->error, FAIL_USAGE,
+                    "CHECK is all of a formula and takes one condition, as in "
+                    "=CHECK([Assets]=[Liabilities]+[Equity])");
+    g_string_append(compiler->out, "IF(");
+    if (!compile_condition(compiler, call->first, context))
+        return false;
+    g_string_append_printf(compiler->out, ",\"" CHECK_PASSED "\",\"%s\")",
+                           caption(compiler->blueprint, CAPTION_FAILED));
     return true;
 }
 
@@ -97,7 +203,7 @@ static bool compile_group_call(SpecCompiler *compiler, const Node *call, const c
     compiler->traits->reads_groups = true;
     compiler->row_reads++;
     if (is_share) /* Of all groups, and not only of those that are shown. */
-        reference_total(compiler->out, place, (Target){table->from, column});
+        reference_total(compiler->out, place, (Target){table->from, column}, NULL);
     else if (is_end)
         reference_group_end(compiler->out, place, *function == 'F', column);
     else if (counts)
@@ -220,8 +326,13 @@ bool compile_call(SpecCompiler *compiler, const Node *call, Context outer)
         return true;
     if (is_group_condition(compiler, call, function))
         return compile_group_condition(compiler, call, function, outer);
-    if (word_is_one_of(function, "PREV RUNNING TOTAL FIRST LAST"))
+    if (word_is_one_of(function, "PREV LAG RUNNING TOTAL FIRST LAST"))
         return compile_own_call(compiler, call, function, outer);
+    if (g_str_equal(function, "CHECK"))
+        return compile_check(compiler, call, outer);
+    const SpecColumn *own = compiler->place->column;
+    if (own && own->line && g_str_equal(function, "SUM") && !call->count)
+        return compile_subtotal(compiler, call, outer);
     const SpecTable *table = compiler->place->table;
     if (table && table->from && call->count == 1 && word_is_one_of(function, "AVERAGE MIN MAX") &&
         call->first->kind == NODE_INFIX && call->first->token.symbol != ':')
@@ -251,6 +362,7 @@ bool compile_call(SpecCompiler *compiler, const Node *call, Context outer)
                                  argument_context(call, argument, index, function, outer));
         compiler->traits = traits;
         traits->carries |= ignored.carries;
+        traits->looks_back = MAX(traits->looks_back, ignored.looks_back);
         if (!done)
             return false;
     }

@@ -203,8 +203,8 @@ static double largest_in(const Blueprint *blueprint, const SpecTable *table,
 {
     Sheet *sheet = book_find_sheet(blueprint->book, table->sheet_name);
     double largest = 0;
-    for (int row = 1; row <= table->count; row++) {
-        Value value = sheet_value(sheet, (Address){table->header_row + row, column->index});
+    for (int row = 0; row < table->count; row++) {
+        Value value = sheet_value(sheet, table_address(table, column, row));
         largest = fmax(largest, value.kind == VALUE_NUMBER ? fabs(value.number) : 0);
     }
     return largest;
@@ -237,7 +237,8 @@ static json_t *series_by_columns(Blueprint *blueprint, const Choice *choice, GEr
                       reference(choice->table, column_cells(choice->table, column)), "name",
                       has_namesake && column->group
                           ? blueprint_text(blueprint, "%s %s", column->group, column->field.name)
-                          : NULL,
+                      : column->line ? column->field.name
+                                     : NULL,
                       "type", is_line ? "line" : NULL, "secondary",
                       is_listed(choice, "secondary", column) ||
                           is_dwarfed(blueprint, choice, column)));
@@ -249,6 +250,9 @@ static json_t *series_by_columns(Blueprint *blueprint, const Choice *choice, GEr
 static json_t *series_by_rows(const Blueprint *blueprint, const Choice *choice, GError **error)
 {
     const SpecTable *table = choice->table;
+    if (table->timeline)
+        return fail_null(error, FAIL_USAGE,
+                         "a statement's lines are its series; leave by_rows out");
     if (table->count > MOST_SERIES_BY_ROWS)
         return fail_null(error, FAIL_USAGE, "by_rows would draw %d series; chart a summary instead",
                          table->count);

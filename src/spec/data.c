@@ -5,6 +5,7 @@
 #include "base/cancel.h"
 #include "base/value/date.h"
 #include "book/table.h"
+#include "book/walk.h"
 #include "calc/calc.h"
 #include "edit/cells/cells.h"
 #include "edit/cells/roles.h"
@@ -209,9 +210,9 @@ bool data_read_table(Blueprint *blueprint, SpecTable *table, GError **error)
 
 Value *data_harvest(Blueprint *blueprint, Sheet *sheet, Range cells)
 {
-    Value *values = ARENA_NEW(&blueprint->arena, Value, range_height(cells));
-    for (int row = cells.top; row <= cells.bottom; row++)
-        values[row - cells.top] = sheet_value(sheet, (Address){row, cells.left});
+    Value *values = ARENA_NEW(&blueprint->arena, Value, range_size(cells)), *next = values;
+    EACH_ADDRESS (at, cells)
+        *next++ = sheet_value(sheet, at);
     return values;
 }
 

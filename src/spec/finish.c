@@ -1,16 +1,18 @@
 /* What operations add to a painted sheet: dropdowns, highlights, sparklines, panes and printing. */
-#include "spec/blueprint.h"
+#include "spec/statement.h"
 
 #include "edit/arguments.h"
 #include "edit/objects/rules.h"
 #include "formula/rewrite.h"
 #include "infer/quantity.h"
 #include "render/measure/measure.h"
+#include "spec/paint.h"
 
 #include <math.h>
 
 #define LOWEST_FROZEN_HEADER 8
 #define ROWS_ON_SCREEN 20
+#define COLUMNS_ON_SCREEN 10
 #define MOST_BARS 60
 #define PORTRAIT_PIXELS 960
 #define LANDSCAPE_PIXELS 1500
@@ -84,6 +86,13 @@ static bool add_rule(Blueprint *blueprint, SpecSheet *page, Range cells, json_t 
 {
     json_object_update_new(test, look);
     return apply_with(blueprint, page, on_range("conditional_format", cells), test, error);
+}
+
+bool paint_when(Blueprint *blueprint, SpecSheet *page, Range cells, const char *formula, Tone tone,
+                GError **error)
+{
+    return add_rule(blueprint, page, cells, json_pack("{ss}", "formula", formula),
+                    tone_look(tone, tone.fill != COLOR_NONE), error);
 }
 
 static const Tone *status_tone(const Look *look, const char *status)
@@ -185,6 +194,8 @@ static bool is_constant(const SpecTable *table, const SpecColumn *column)
 static const char *usual_highlight(const SpecTable *table, const SpecColumn *column, bool is_main)
 {
     const SpecField *field = &column->field;
+    if (table->timeline || formula_is_check(field->formula))
+        return "none";
     if (field->type == TYPE_TEXT)
         return quantity_has(field->name, "status") ? "status" : "none";
     if (field->formula && quantity_has(field->name, "difference"))
@@ -229,15 +240,13 @@ static bool add_rules(Blueprint *blueprint, SpecTable *table, GError **error)
                    : NULL;
         if (!formula)
             return fail_at(error, "rule %zu", i + 1);
-        Range cells = column_cells(table, column);
-        cells.right = name ? cells.right : table_width(table);
+        Range cells = name ? column_cells(table, column) : table_cells(table);
         const Look *look = &blueprint->look;
         Tone tone = *color == 'r'                 ? look->bad
                     : *color == 'a'               ? look->warning
                     : g_str_equal(color, "green") ? look->good
                                                   : look->neutral;
-        if (!add_rule(blueprint, table->page, cells, json_pack("{ss}", "formula", formula),
-                      tone_look(tone, true), error))
+        if (!paint_when(blueprint, table->page, cells, formula, tone, error))
             return fail_at(error, "rule %zu", i + 1);
     }
     return true;
@@ -280,7 +289,9 @@ static bool finish_table(Blueprint *blueprint, SpecTable *table, GError **error)
                           error) ||
             !add_sparklines(blueprint, table, column, error) ||
             !add_note(blueprint, table->page, &column->field,
-                      (Address){table->header_row, column->index}, error))
+                      table->timeline ? (Address){column->row, 1}
+                                      : (Address){table->header_row, column->index},
+                      error))
             return fail_at(error, "column '%s'", column->field.name);
     Range filtered = {table->header_row, 1, table->header_row + table->count, table_width(table)};
     return add_rules(blueprint, table, error) && add_highlights(blueprint, table, error) &&
@@ -293,13 +304,19 @@ static bool finish_table(Blueprint *blueprint, SpecTable *table, GError **error)
 static bool freeze(Blueprint *blueprint, SpecSheet *page, GError **error)
 {
     const SpecTable *table = page->tables->len == 1 ? page->tables->pdata[0] : NULL;
-    if (!table)
+    bool leads = table && !page->tiles_across && !page->assumptions_row &&
+                 !page_figure_count(page, FIGURE_DETAIL);
+    Address first = {1, 1};
+    if (table && table->timeline)
+        first.row = leads ? statement_last_header_row(table) + 1 : 1;
+    else if (table && (leads || (table->header_row <= LOWEST_FROZEN_HEADER &&
+                                 table->count > ROWS_ON_SCREEN)))
+        first.row = table->header_row + 1;
+    if ((leads && table_width(table) > 1) ||
+        (page_statement(page) && page->last_column > COLUMNS_ON_SCREEN))
+        first.column = 2;
+    if (address_equal(first, (Address){1, 1}))
         return true;
-    bool leads =
-        !page->tiles_across && !page->assumptions_row && !page_figure_count(page, FIGURE_DETAIL);
-    if (!leads && (table->header_row > LOWEST_FROZEN_HEADER || table->count <= ROWS_ON_SCREEN))
-        return true;
-    Address first = {table->header_row + 1, leads && table_width(table) > 1 ? 2 : 1};
     return page_apply(blueprint, page,
                       json_pack("{ssss}", "op", "freeze", "cell", address_name(first).text), NULL,
                       error);
@@ -327,6 +344,9 @@ static bool set_up_printing(Blueprint *blueprint, SpecSheet *page, GError **erro
         json_object_set_new(
             setup, "repeat_rows",
             json_sprintf("%d:%d", table->header_row - (table->group_row != 0), table->header_row));
+    EACH (const SpecTable, statement, page->tables)
+        if (statement->timeline)
+            statement_set_pages(statement, area, setup);
     return page_apply(blueprint, page, setup, NULL, error);
 }
 
@@ -342,6 +362,7 @@ bool finish_page(Blueprint *blueprint, SpecSheet *page, GError **error)
             return false;
     json_t *view = json_pack("{sssbss}", "op", "view", "gridlines", false, "tab_color",
                              color_name(blueprint->look.header.fill).text);
-    return page_apply(blueprint, page, view, NULL, error) && freeze(blueprint, page, error) &&
+    return page_apply(blueprint, page, view, NULL, error) &&
+           tie_outs_colour(blueprint, page, error) && freeze(blueprint, page, error) &&
            charts_add(blueprint, page, error) && set_up_printing(blueprint, page, error);
 }

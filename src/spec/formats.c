@@ -24,7 +24,7 @@ static void settle_format(Blueprint *blueprint, SpecField *field, const Traits *
         field->format = type_format(blueprint, field, NULL, 0, cents_below);
     else
         field->format = type_format(blueprint, field, data_harvest(blueprint, sheet, cells),
-                                    range_height(cells), cents_below);
+                                    (int)range_size(cells), cents_below);
 }
 
 /* Thousands that come from round figures, as in a forecast, are not known to the cent. */
@@ -78,12 +78,17 @@ void formats_settle_table(Blueprint *blueprint, SpecTable *table)
 
 void formats_settle_figure(Blueprint *blueprint, Figure *figure)
 {
-    settle_format(blueprint, &figure->field, &figure->traits, figure->page->sheet,
-                  range_of(figure_cell(figure)),
-                  figure->kind == FIGURE_KPI ? TILE_CENTS_BELOW : CENTS_BELOW);
+    Range cells = range_of(figure_cell(figure));
+    cells.right += figure->cases ? figure->page->case_count : 0;
+    /* A forecast is not known to the cent. */
+    bool is_forecast = blueprint->timelines->len && figure->field.formula;
+    settle_format(blueprint, &figure->field, &figure->traits, figure->page->sheet, cells,
+                  is_forecast                  ? ESTIMATE_CENTS_BELOW
+                  : figure->kind == FIGURE_KPI ? TILE_CENTS_BELOW
+                                               : CENTS_BELOW);
     /* Lines below a table show money as the column above them does. */
     const SpecField *above =
-        figure->table
+        figure->table && !figure->table->timeline
             ? &table_column(figure->table, MIN(figure->cells.left, table_width(figure->table)) - 1)
                    ->field
             : NULL;

@@ -10,6 +10,7 @@
 #include "formula/parse.h"
 #include "formula/rewrite.h"
 #include "infer/row.h"
+#include "spec/statement.h"
 
 #define MAKE_RATES "IRR XIRR MIRR RATE EFFECT NOMINAL RRI"
 
@@ -74,6 +75,12 @@ Target mentioned_column(const SpecCompiler *compiler, const Node *node, bool avo
                         GError **error)
 {
     const FormulaSite *place = compiler->place;
+    if (line_inherits_formula(place->column)) {
+        Target source = place->column->line->source;
+        SpecCompiler there = *compiler;
+        there.place = &(FormulaSite){source.table->page, source.table, source.column};
+        return rollup_shown(place->table, mentioned_column(&there, node, avoid_self, error));
+    }
     const char *name = mentioned_name(compiler, node),
                *group = place->column ? place->column->group : NULL;
     SpecTable *own = place->table ? place->table : place->figure->table, *table = NULL;
@@ -94,6 +101,8 @@ Target mentioned_column(const SpecCompiler *compiler, const Node *node, bool avo
 
 static bool rows_correspond(const SpecTable *a, const SpecTable *b)
 {
+    if (a->timeline || b->timeline)
+        return tables_in_step(a, b);
     const Value *first = table_column(a, 0)->values, *second = table_column(b, 0)->values;
     bool same = a->count == b->count && !a->from && !b->from;
     for (int i = 0; same && first && second && i < a->count; i++)
@@ -104,6 +113,19 @@ static bool rows_correspond(const SpecTable *a, const SpecTable *b)
 static bool write_this_row(SpecCompiler *compiler, Target target)
 {
     const FormulaSite *place = compiler->place;
+    if (target.column->line && table_rolls_up(place->table, target.table)) {
+        Target shown = rollup_shown(place->table, target);
+        return shown.table == place->table
+                   ? write_this_row(compiler, shown)
+                   : rollup_reference(compiler->out, place, target, compiler->error);
+    }
+    if (target.table->timeline && !tables_in_step(target.table, place->table))
+        return fail(
+            compiler->error, FAIL_USAGE,
+            "'%s' is a line of '%s', whose periods are not this table's; pick from them, as "
+            "in SUMIFS(%s[%s],%s[Period],[Period])",
+            target.column->field.name, target.table->name, target.table->name,
+            target.column->field.name, target.table->name);
     if (target.table != place->table && !rows_correspond(target.table, place->table))
         return fail(compiler->error, FAIL_USAGE,
                     "'%s' is a column of '%s', whose rows are not this table's; look it up, as in "
@@ -134,12 +156,35 @@ static bool write_labelled_row(const SpecCompiler *compiler, const char *name, C
     return false;
 }
 
+/* A line that names itself means the assumption of its name, or another statement's line. */
+static bool check_line_or_assumption(const SpecCompiler *compiler, Target target, const char *name)
+{
+    const FormulaSite *place = compiler->place;
+    if (!target.column->line || !place->column || target.table == place->table ||
+        !names_alike(place->column->field.name, name))
+        return true;
+    const Figure *figure = blueprint_find_figure(compiler->blueprint, place->page, name, NULL);
+    return !figure || figure->kind != FIGURE_ASSUMPTION ||
+           fail(compiler->error, FAIL_USAGE,
+                "[%s] is both an assumption and a line of '%s'; rename the assumption, or write "
+                "%s[%s] for the line",
+                name, target.table->name, target.table->name, name);
+}
+
 static bool compile_mention(SpecCompiler *compiler, const Node *node, const char *name,
                             Context context)
 {
     const FormulaSite *place = compiler->place;
     g_autoptr(GError) problem = NULL;
     Target target = mentioned_column(compiler, node, !site_is_total(place), &problem);
+    if (place->table && place->table->timeline && g_str_equal(name, "#")) {
+        Address at = table_address(place->table, table_column(place->table, 0), place->row);
+        g_string_append_printf(compiler->out, "COLUMNS($%s$%d:%s$%d)",
+                               column_name(place->table->first_column).text, at.row,
+                               column_name(at.column).text, at.row);
+        return place->row >= 0 ||
+               fail(compiler->error, FAIL_USAGE, "an opening balance has no [#]");
+    }
     if (place->table && !target.column && g_str_equal(name, "#")) {
         g_string_append_printf(compiler->out,
                                compiler_is_root(compiler, node) ? "ROW()-ROW($A$%d)"
@@ -148,8 +193,12 @@ static bool compile_mention(SpecCompiler *compiler, const Node *node, const char
         compiler->row_reads++;
         return true;
     }
-    bool is_own = target.column && place->table &&
-                  (target.table == place->table || target.table == place->table->from);
+    bool is_own =
+        target.column && place->table &&
+        (tables_in_step(target.table, place->table) || target.table == place->table->from ||
+         table_rolls_up(place->table, target.table));
+    if (is_own && !mentioned_table(node) && !check_line_or_assumption(compiler, target, name))
+        return false;
     bool wants_range = node->token.table_rows != TABLE_THIS_ROW &&
                        (context.wants_range || (context.in_aggregate && !is_own));
     bool is_column = is_own || mentioned_table(node) ||
@@ -182,7 +231,7 @@ static bool compile_mention(SpecCompiler *compiler, const Node *node, const char
     if (wants_range)
         reference_column(compiler->out, place, target);
     else if (!place->table)
-        reference_total(compiler->out, place, target);
+        return reference_total(compiler->out, place, target, compiler->error);
     else if (target.table != place->table->from)
         return write_this_row(compiler, target);
     else if (!field_may_add_up(&target.column->field) && target.column->field.type != TYPE_UNKNOWN)
@@ -209,12 +258,22 @@ static bool compile_span(SpecCompiler *compiler, const Node *first, const Node *
         return false;
     bool is_row = place->table && (first->token.table_rows == TABLE_THIS_ROW ||
                                    (!context.wants_range && !mentioned_table(first)));
+    /* Between two lines that a roll-up picked, it may lack others or have more. */
+    bool is_picked =
+        line_inherits_formula(place->column) && json_object_get(place->table->spec, "lines");
+    bool is_of_other_periods =
+        is_row && from.table->timeline && !tables_in_step(from.table, place->table);
+    if (is_picked || is_of_other_periods)
+        return fail(compiler->error, FAIL_USAGE,
+                    "[%s]:[%s] works only in the periods of its own statement; add those lines up "
+                    "in a line there",
+                    from.column->field.name, to.column->field.name);
     if (from.table != to.table || (is_row && from.table == place->table->from))
         return fail(compiler->error, FAIL_USAGE, "'%s' and '%s' must be columns of this table",
                     from.column->field.name, to.column->field.name);
     compiler_note_operand(compiler, &from.column->field, context);
     compiler_note_operand(compiler, &to.column->field, context);
-    if (is_row && from.table == place->table)
+    if (is_row && tables_in_step(from.table, place->table))
         return write_this_row(compiler, from) && g_string_append_c(compiler->out, ':') &&
                write_this_row(compiler, to);
     reference_block(
@@ -227,8 +286,8 @@ static bool compile_span(SpecCompiler *compiler, const Node *first, const Node *
 static SpecColumn *column_at_address(const SpecCompiler *compiler, Range cell)
 {
     const FormulaSite *place = compiler->place;
-    if (!place->column || !place->column->field.formula || cell.left == place->column->index ||
-        cell.left > table_width(place->table))
+    if (!place->column || !place->column->field.formula || place->column->line ||
+        cell.left == place->column->index || cell.left > table_width(place->table))
         return NULL;
     EACH_TOKEN (token, compiler->text)
         if (token.kind == TOKEN_REFERENCE && !token.sheet && !(token.reference.fixed & FIXED_TOP) &&
@@ -259,7 +318,9 @@ static bool compile_address(SpecCompiler *compiler, const Node *node, Context co
                     token.length, compiler->text + token.start);
     /* A column's formula is written for its first row, and filled down from there. */
     if (place->column && place->column->field.formula && !site_is_total(place))
-        token.reference.range = reference_moved(&token.reference, place->row, 0);
+        token.reference.range = place->column->line
+                                    ? reference_moved(&token.reference, 0, place->row)
+                                    : reference_moved(&token.reference, place->row, 0);
     token_append(compiler->out, &token);
     return true;
 }

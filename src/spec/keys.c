@@ -1,5 +1,5 @@
 /* Keys that cannot apply where they stand. None is passed over in silence. */
-#include "spec/blueprint.h"
+#include "spec/statement.h"
 
 static bool has(const json_t *spec, const char *key)
 {
@@ -18,6 +18,10 @@ static bool has_typed_column(const SpecTable *table)
 static const char *conflict_of(const SpecTable *table)
 {
     const json_t *spec = table->spec;
+    if (table->timeline)
+        return NULL;
+    if (has(spec, "roll_up") || has(spec, "unit"))
+        return "roll_up and unit belong to a statement, which has lines in place of columns";
     if (table->from)
         return has(spec, "rows") ? "rows cannot stand beside group_by; put them in a table of "
                                    "their own, and name that in from"
@@ -55,6 +59,22 @@ static void note_field(Blueprint *blueprint, const SpecField *field)
               "its type or format shows none");
 }
 
+static void note_periods(Blueprint *blueprint, const json_t *spec, const char *owner)
+{
+    bool is_used = false;
+    EACH (const Timeline, timeline, blueprint->timelines)
+        is_used |= json_equal(timeline->spec, json_object_get(spec, "periods"));
+    note_idle(blueprint, spec, owner, "periods", !is_used, "no lines take them");
+}
+
+static void note_lines(Blueprint *blueprint, const SpecTable *table)
+{
+    EACH_LINE (column, table)
+        note_field(blueprint, &column->field);
+    if (table->rolled)
+        rollup_note(blueprint, table);
+}
+
 bool keys_check(Blueprint *blueprint, GError **error)
 {
     EACH (SpecTable, table, blueprint->tables)
@@ -69,10 +89,21 @@ void keys_note_idle(Blueprint *blueprint)
               "its first sheet has its own");
     note_idle(blueprint, blueprint->spec, "the workbook", "name", true,
               "its first sheet has its own");
-    EACH (Figure, figure, blueprint->figures)
+    note_periods(blueprint, blueprint->spec, "the workbook");
+    EACH (SpecSheet, page, blueprint->pages)
+        note_periods(blueprint, page->spec, page->name);
+    EACH (Figure, figure, blueprint->figures) {
         note_field(blueprint, &figure->field);
+        note_idle(blueprint, figure->field.spec, figure->field.name, "section",
+                  figure->kind != FIGURE_ASSUMPTION, "only assumptions have headings");
+    }
     EACH (SpecTable, table, blueprint->tables) {
         const json_t *spec = table->spec;
+        note_periods(blueprint, spec, table->name);
+        if (table->timeline) {
+            note_lines(blueprint, table);
+            continue;
+        }
         note_idle(blueprint, spec, table->name, "rows", table->is_bound,
                   "its source gives the rows");
         note_idle(blueprint, spec, table->name, "from", !table->from, "it has no group_by");

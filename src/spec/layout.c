@@ -1,5 +1,5 @@
 /* Stacking a sheet's blocks from the top down. */
-#include "spec/blueprint.h"
+#include "spec/statement.h"
 
 #include "infer/quantity.h"
 
@@ -91,6 +91,8 @@ static bool wants_totals(const SpecTable *table)
 /* Lines that all speak of one column stand under it; any others under the last. */
 static int summary_column(const SpecTable *table)
 {
+    if (table->timeline)
+        return 2;
     const SpecColumn *named = NULL;
     bool agree = true;
     EACH (Figure, figure, table->page->figures) {
@@ -105,16 +107,11 @@ static int summary_column(const SpecTable *table)
     return named && agree && named->index > 1 ? named->index : MAX(table_width(table), 2);
 }
 
-static int place_table(Blueprint *blueprint, SpecTable *table, int row)
+static int place_rows(Blueprint *blueprint, SpecTable *table, int row)
 {
-    SpecSheet *page = table->page;
     bool grouped = false;
     EACH (SpecColumn, column, table->columns)
         grouped |= column->group != NULL;
-    bool titled = table->spec != page->spec &&
-                  page->tables->len + page_figure_count(page, FIGURE_ASSUMPTION) > 1 &&
-                  (json_object_get(table->spec, "title") || json_object_get(table->spec, "name"));
-    table->heading_row = titled ? row++ : 0;
     table->group_row = grouped ? row++ : 0;
     table->header_row = row;
     table->has_totals = wants_totals(table);
@@ -124,7 +121,18 @@ static int place_table(Blueprint *blueprint, SpecTable *table, int row)
     if (table->is_limited)
         table->total_label =
             blueprint_text(blueprint, "%s (1–%d)", table->total_label, table->count);
-    row += 1 + table->count + table->has_totals;
+    return row + 1 + table->count + table->has_totals;
+}
+
+static int place_table(Blueprint *blueprint, SpecTable *table, int row)
+{
+    SpecSheet *page = table->page;
+    bool titled = table->spec != page->spec &&
+                  page->tables->len + page_figure_count(page, FIGURE_ASSUMPTION) > 1 &&
+                  (json_object_get(table->spec, "title") || json_object_get(table->spec, "name"));
+    table->heading_row = titled ? row++ : 0;
+    row = table->timeline ? statement_place(table, row) + has_summary(table)
+                          : place_rows(blueprint, table, row);
     EACH (Figure, figure, page->figures)
         if (figure->table == table) {
             figure->cells = range_of((Address){row, summary_column(table)});
@@ -133,11 +141,12 @@ static int place_table(Blueprint *blueprint, SpecTable *table, int row)
     return row + 1;
 }
 
-static int place_list(SpecSheet *page, FigureKind kind, int row)
+static int place_list(const Blueprint *blueprint, SpecSheet *page, FigureKind kind, int row)
 {
     int first = row;
     EACH (Figure, figure, page->figures)
-        if (figure->kind == kind) {
+        if (figure->kind == kind && figure != blueprint->scenario) {
+            row += figure_section(figure) ? 1 : 0;
             figure->cells = (Range){row, 2, row, kind == FIGURE_DETAIL ? page->column_count : 2};
             row++;
         }
@@ -168,26 +177,34 @@ static int place_charts(SpecSheet *page, int row)
 
 static void count_columns(SpecSheet *page)
 {
-    int columns = 1, table_rows = 0;
+    int columns = MAX(sensitivities_width(page), 1), table_rows = 0;
     EACH (SpecTable, table, page->tables) {
+        if (table->timeline) {
+            int labels = statement_first_column(table) - 1;
+            columns = MAX(columns, labels + statement_page_periods(table));
+            page->last_column = MAX(page->last_column, labels + table->count);
+            continue;
+        }
         columns = MAX(columns, table_width(table));
         table_rows += table->count;
     }
     EACH (Figure, figure, page->figures) {
         bool noted =
             figure->kind == FIGURE_ASSUMPTION && json_object_get(figure->field.spec, "note");
-        columns = MAX(columns, 2 + noted);
+        columns = MAX(columns, 2 + page->case_count + noted);
     }
     int tiles = page_figure_count(page, FIGURE_KPI);
     int room = page->tables->len ? MIN(columns, MOST_TILES_ACROSS) : MOST_TILES_ACROSS;
     int tile_rows = MAX((tiles + room - 1) / room, 1);
     page->tiles_across = (tiles + tile_rows - 1) / tile_rows;
     page->column_count = MAX(columns, page->tiles_across);
+    page->last_column = MAX(page->last_column, page->column_count);
 
     bool is_dashboard = tiles && page->tables->len > 1;
     bool is_narrow =
         page->tables->len && !page->figures->len && page->column_count < COLUMNS_FOR_TWO_CHARTS;
-    bool beside = is_narrow || (table_rows > SHORT_TABLE_ROWS && !is_dashboard);
+    bool beside =
+        !page_statement(page) && (is_narrow || (table_rows > SHORT_TABLE_ROWS && !is_dashboard));
     bool is_wide = page->column_count >= COLUMNS_FOR_TWO_CHARTS || !page->tables->len;
     page->chart_columns = !page->charts->len || beside       ? 0
                           : page->charts->len > 1 && is_wide ? 2
@@ -197,17 +214,22 @@ static void count_columns(SpecSheet *page)
 bool layout_rows(Blueprint *blueprint, SpecSheet *page, GError **error)
 {
     count_columns(page);
-    int row = place_tiles(page, place_list(page, FIGURE_DETAIL, FIRST_ROW));
-    bool is_its_title = row == FIRST_ROW && !page->tables->len &&
+    int row = place_tiles(page, place_list(blueprint, page, FIGURE_DETAIL, FIRST_ROW));
+    bool is_its_title = row == FIRST_ROW && !page->tables->len && !page->case_count &&
                         names_alike(page_title(page), blueprint->look.locale.assumptions);
+    if (blueprint->scenario && blueprint->scenario->page == page) {
+        blueprint->scenario->cells = range_of((Address){row, 2});
+        row += 2;
+    }
     page->assumptions_row = page_figure_count(page, FIGURE_ASSUMPTION) && !is_its_title ? row++ : 0;
-    row = place_list(page, FIGURE_ASSUMPTION, row);
+    row = place_list(blueprint, page, FIGURE_ASSUMPTION, row);
     bool charts_first = page->tiles_across && page->tables->len > 1;
     if (charts_first)
         row = place_charts(page, row);
     EACH (SpecTable, table, page->tables)
         if (row < MAX_ROWS)
             row = place_table(blueprint, table, row);
+    row = sensitivities_place(page, row);
     if (!charts_first)
         row = place_charts(page, row);
     page->notes_row = row;

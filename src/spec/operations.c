@@ -181,6 +181,8 @@ bool spec_operations_apply(Blueprint *blueprint, GError **error)
     g_autoptr(GArray) growths = g_array_new(false, false, sizeof(Growth));
     EACH (SpecSheet, page, blueprint->pages)
         EACH (SpecTable, table, page->tables) {
+            if (table->timeline) /* Its lines are all in the spec. */
+                continue;
             Growth growth = {.sheet = page->name,
                              .now = table_cells(table),
                              .widens = table->across != NULL,

@@ -1,5 +1,5 @@
 /* The design system: fills, fonts, borders, number formats and heights. */
-#include "spec/blueprint.h"
+#include "spec/paint.h"
 
 #include "base/cancel.h"
 #include "book/layout.h"
@@ -7,19 +7,17 @@
 #include "edit/cells/cells.h"
 #include "infer/quantity.h"
 #include "render/measure/measure.h"
+#include "spec/statement.h"
 
 #include <math.h>
 
 #define TITLE_HEIGHT 28
 #define TITLE_GAP_HEIGHT 6
-#define HEADER_HEIGHT 22
-#define ROW_HEIGHT 18
 #define TOTAL_HEIGHT 20
 #define TILE_VALUE_HEIGHT 32
 #define GAP_HEIGHT 10
 
-/* Every designed cell starts from this. */
-static Style plain(const Blueprint *blueprint)
+Style paint_plain(const Blueprint *blueprint)
 {
     return (Style){.font = {blueprint->look.font, blueprint->look.size, COLOR_BLACK},
                    .fill = COLOR_NONE,
@@ -29,18 +27,18 @@ static Style plain(const Blueprint *blueprint)
                    .format = "General"};
 }
 
-static Style toned(const Blueprint *blueprint, Tone tone)
+Style paint_toned(const Blueprint *blueprint, Tone tone)
 {
-    Style style = plain(blueprint);
+    Style style = paint_plain(blueprint);
     style.font.bold = true;
     style.font.color = tone.text;
     style.fill = tone.fill;
     return style;
 }
 
-static Style small(const Blueprint *blueprint)
+Style paint_small(const Blueprint *blueprint)
 {
-    Style style = plain(blueprint);
+    Style style = paint_plain(blueprint);
     style.font.size = MAX(style.font.size - 1.5, 1);
     style.font.color = blueprint->look.muted;
     return style;
@@ -57,7 +55,7 @@ static int intern(Blueprint *blueprint, Style style, GError **error)
                                         &(StyleChange){STYLE_LOCKED - 1, style}, error);
 }
 
-static bool paint(Blueprint *blueprint, Sheet *sheet, Range range, Style style, GError **error)
+bool paint(Blueprint *blueprint, Sheet *sheet, Range range, Style style, GError **error)
 {
     int index = intern(blueprint, style, error);
     if (index < 0)
@@ -67,28 +65,22 @@ static bool paint(Blueprint *blueprint, Sheet *sheet, Range range, Style style, 
     return true;
 }
 
-static Range span(int row, int left, int right)
-{
-    return (Range){row, left, row, right};
-}
-
-static bool label(Blueprint *blueprint, Sheet *sheet, Range range, const char *text, Style style,
-                  GError **error)
+bool paint_label(Blueprint *blueprint, Sheet *sheet, Range range, const char *text, Style style,
+                 GError **error)
 {
     return paint(blueprint, sheet, range, style, error) &&
            sheet_set(sheet, range_corner(range), value_text(text), error) &&
            cells_merge(sheet, range, error);
 }
 
-/* Heights are those of an 11-point theme. */
-static void set_height(const Blueprint *blueprint, Sheet *sheet, int row, double height)
+void paint_height(const Blueprint *blueprint, Sheet *sheet, int row, double height)
 {
     row_set_height(sheet, row, height * MAX(blueprint->look.size / 11, 1));
 }
 
-static void fit_height(const Blueprint *blueprint, Sheet *sheet, int row, double least)
+void paint_fit_height(const Blueprint *blueprint, Sheet *sheet, int row, double least)
 {
-    set_height(blueprint, sheet, row, least);
+    paint_height(blueprint, sheet, row, least);
     double needed = measure_fit_row(sheet, row) + 3;
     if (needed > sheet_row_format(sheet, row).height)
         row_set_height(sheet, row, needed);
@@ -100,7 +92,7 @@ static void fit_height(const Blueprint *blueprint, Sheet *sheet, int row, double
  * LibreOffice drops the right indent of a cell that differs from the one before only in its number
  * format or its rules. So every other column takes a second entry for the same font.
  */
-static Style set_apart(Style style, int position)
+Style paint_set_apart(Style style, int position)
 {
     if (style.align == ALIGN_RIGHT && position % 2)
         style.font.name = NULL;
@@ -136,14 +128,14 @@ static bool is_input(const SpecTable *table, const SpecColumn *column)
 static Style body_style(const Blueprint *blueprint, const SpecTable *table,
                         const SpecColumn *column, int row)
 {
-    Style style = aligned(plain(blueprint), table, column);
+    Style style = aligned(paint_plain(blueprint), table, column);
     style.format = column->field.format;
     style.fill = row % 2 ? blueprint->look.band : COLOR_NONE;
     if (is_input(table, column))
         style.font.color = blueprint->look.input.text;
     if (row == table->count - 1 && !table->has_totals)
         style.borders[SIDE_BOTTOM] = (Border){LINE_THIN, blueprint->look.line};
-    return set_apart(style, column->index);
+    return paint_set_apart(style, column->index);
 }
 
 /* In a statement, a row of formulas is a subtotal or a ratio. */
@@ -197,7 +189,7 @@ static bool paint_body(Blueprint *blueprint, SpecTable *table, GError **error)
         }
         if (has_formulas && !paint_line_of_formulas(blueprint, table, row, error))
             return false;
-        set_height(blueprint, sheet, at.row, ROW_HEIGHT);
+        paint_height(blueprint, sheet, at.row, ROW_HEIGHT);
     }
     return true;
 }
@@ -210,24 +202,25 @@ static bool paint_groups(Blueprint *blueprint, SpecTable *table, GError **error)
         for (last = first;
              last < table_width(table) && g_strcmp0(table_column(table, last)->group, group) == 0;)
             last++;
-        Style style = toned(blueprint, group ? blueprint->look.group : blueprint->look.header);
+        Style style =
+            paint_toned(blueprint, group ? blueprint->look.group : blueprint->look.header);
         style.align = ALIGN_CENTER;
         style.indent = 0;
         if (group)
             style.borders[SIDE_LEFT] = style.borders[SIDE_RIGHT] =
                 (Border){LINE_THIN, blueprint->look.header.fill};
-        Range cells = span(table->group_row, first, last);
-        if (!(group ? label(blueprint, sheet, cells, group, style, error)
+        Range cells = row_cells(table->group_row, first, last);
+        if (!(group ? paint_label(blueprint, sheet, cells, group, style, error)
                     : paint(blueprint, sheet, cells, style, error)))
             return false;
     }
-    set_height(blueprint, sheet, table->group_row, TOTAL_HEIGHT);
+    paint_height(blueprint, sheet, table->group_row, TOTAL_HEIGHT);
     return true;
 }
 
 static Style total_style(const Blueprint *blueprint)
 {
-    Style style = toned(blueprint, blueprint->look.total);
+    Style style = paint_toned(blueprint, blueprint->look.total);
     style.borders[SIDE_TOP] = (Border){LINE_THIN, blueprint->look.header.fill};
     return style;
 }
@@ -238,18 +231,23 @@ static bool paint_ends(Blueprint *blueprint, SpecTable *table, SpecColumn *colum
     int position = 0;
     EACH (SpecColumn, other, table->columns)
         position += other->total && other->index < column->index;
-    Style total = set_apart(aligned(total_style(blueprint), table, column), position);
+    Style total = paint_set_apart(aligned(total_style(blueprint), table, column), position);
     total.format = g_strcmp0(column->total, "count") == 0 ? "#,##0" : column->field.format;
-    return paint(blueprint, sheet, span(table->header_row, column->index, column->index),
-                 aligned(toned(blueprint, blueprint->look.header), table, column), error) &&
+    return paint(blueprint, sheet, row_cells(table->header_row, column->index, column->index),
+                 aligned(paint_toned(blueprint, blueprint->look.header), table, column), error) &&
            (!table->has_totals ||
-            paint(blueprint, sheet, span(table_total_row(table), column->index, column->index),
+            paint(blueprint, sheet, row_cells(table_total_row(table), column->index, column->index),
                   total, error));
 }
 
 bool paint_tables(Blueprint *blueprint, SpecSheet *page, GError **error)
 {
     EACH (SpecTable, table, page->tables) {
+        if (table->timeline) {
+            if (!statement_paint(blueprint, table, error))
+                return fail_at(error, "table '%s'", table->name);
+            continue;
+        }
         formats_settle_table(blueprint, table);
         EACH (SpecColumn, column, table->columns) {
             page->marks_inputs |= is_input(table, column);
@@ -259,9 +257,9 @@ bool paint_tables(Blueprint *blueprint, SpecSheet *page, GError **error)
         if (!paint_body(blueprint, table, error) ||
             (table->group_row && !paint_groups(blueprint, table, error)))
             return false;
-        set_height(blueprint, page->sheet, table->header_row, HEADER_HEIGHT);
+        paint_height(blueprint, page->sheet, table->header_row, HEADER_HEIGHT);
         if (table->has_totals)
-            set_height(blueprint, page->sheet, table_total_row(table), TOTAL_HEIGHT);
+            paint_height(blueprint, page->sheet, table_total_row(table), TOTAL_HEIGHT);
     }
     return true;
 }
@@ -291,8 +289,8 @@ static Style tile_style(const Blueprint *blueprint, const Figure *figure, Style 
 static Style line_style(const Blueprint *blueprint, const Figure *figure)
 {
     Style style = figure->kind == FIGURE_SUMMARY && is_last_line(figure) ? total_style(blueprint)
-                                                                         : plain(blueprint);
-    if (figure->kind == FIGURE_SUMMARY)
+                                                                         : paint_plain(blueprint);
+    if (figure->kind == FIGURE_SUMMARY && !figure->table->timeline)
         style.align = ALIGN_RIGHT;
     if (figure->kind == FIGURE_ASSUMPTION)
         style.borders[SIDE_BOTTOM] = (Border){LINE_THIN, blueprint->look.line};
@@ -303,12 +301,16 @@ static Style value_style(const Blueprint *blueprint, const Figure *figure)
 {
     Style style = line_style(blueprint, figure);
     if (figure->kind == FIGURE_KPI) {
-        style = tile_style(blueprint, figure, toned(blueprint, blueprint->look.tile));
+        style = tile_style(blueprint, figure, paint_toned(blueprint, blueprint->look.tile));
         style.font.size = MIN(style.font.size + 7, MAX_FONT_SIZE);
     } else if (figure->kind == FIGURE_ASSUMPTION) {
         style.align = ALIGN_RIGHT;
-        style.font.color = figure->field.formula ? style.font.color : blueprint->look.input.text;
-        style.fill = figure->field.formula ? style.fill : blueprint->look.input.fill;
+        bool is_input = !figure->field.formula && !figure->cases;
+        style.font.color = is_input ? blueprint->look.input.text : style.font.color;
+        style.fill = is_input ? blueprint->look.input.fill : style.fill;
+        style.font.bold = figure == blueprint->scenario;
+    } else if (figure->kind == FIGURE_SUMMARY) {
+        style.align = ALIGN_RIGHT;
     } else if (figure->kind == FIGURE_DETAIL) {
         style.wrap = figure->field.type == TYPE_TEXT;
     }
@@ -326,35 +328,49 @@ static bool paint_tile_label(Blueprint *blueprint, const Figure *figure, GError 
 {
     Sheet *sheet = figure->page->sheet;
     Range cells = figure->cells;
-    Style style = tile_style(blueprint, figure, small(blueprint));
+    Style style = tile_style(blueprint, figure, paint_small(blueprint));
     style.valign = VALIGN_BOTTOM;
-    set_height(blueprint, sheet, cells.top - 1, HEADER_HEIGHT);
-    set_height(blueprint, sheet, cells.top, TILE_VALUE_HEIGHT);
-    set_height(blueprint, sheet, cells.top + 1, GAP_HEIGHT);
-    return label(blueprint, sheet, span(cells.top - 1, cells.left, cells.right), figure->field.name,
-                 style, error);
+    paint_height(blueprint, sheet, cells.top - 1, HEADER_HEIGHT);
+    paint_height(blueprint, sheet, cells.top, TILE_VALUE_HEIGHT);
+    paint_height(blueprint, sheet, cells.top + 1, GAP_HEIGHT);
+    return paint_label(blueprint, sheet, row_cells(cells.top - 1, cells.left, cells.right),
+                       figure->field.name, style, error);
+}
+
+static bool paint_section(Blueprint *blueprint, const Figure *figure, GError **error)
+{
+    const SpecSheet *page = figure->page;
+    int row = figure->cells.top - 1;
+    paint_height(blueprint, page->sheet, row, TOTAL_HEIGHT);
+    return paint(blueprint, page->sheet, row_cells(row, 1, page->column_count),
+                 paint_toned(blueprint, blueprint->look.total), error) &&
+           sheet_set(page->sheet, (Address){row, 1}, value_text(figure_section(figure)), error);
 }
 
 static bool paint_line_label(Blueprint *blueprint, const Figure *figure, GError **error)
 {
     SpecSheet *page = figure->page;
     int row = figure->cells.top;
-    Style style = line_style(blueprint, figure), note = small(blueprint);
-    if (figure->kind != FIGURE_ASSUMPTION)
+    Style style = line_style(blueprint, figure), note = paint_small(blueprint);
+    if (figure->kind != FIGURE_ASSUMPTION && !(figure->table && figure->table->timeline))
         style.font.color = style.font.bold ? blueprint->look.header.fill : blueprint->look.muted;
-    if (!label(blueprint, page->sheet, figure_label_cells(figure), figure->field.name, style,
-               error))
+    style.font.bold |= figure == blueprint->scenario;
+    if (figure_section(figure) && !paint_section(blueprint, figure, error))
+        return false;
+    if (!paint_label(blueprint, page->sheet, figure_label_cells(figure), figure->field.name, style,
+                     error))
         return false;
     note.borders[SIDE_BOTTOM] = style.borders[SIDE_BOTTOM];
     note.wrap = true;
     const char *text = json_get_text(figure->field.spec, "note", NULL);
-    Range rest = span(row, 3, page->column_count);
-    if (figure->kind == FIGURE_ASSUMPTION &&
-        !(text ? label(blueprint, page->sheet, rest, text, note, error)
-               : paint(blueprint, page->sheet, rest, note, error)))
+    Range rest = row_cells(row, 3, page->column_count), noted = rest;
+    noted.left += page->case_count;
+    if (figure->kind == FIGURE_ASSUMPTION && figure != blueprint->scenario &&
+        !(paint(blueprint, page->sheet, rest, note, error) &&
+          (!text || paint_label(blueprint, page->sheet, noted, text, note, error))))
         return false;
-    fit_height(blueprint, page->sheet, row,
-               figure->table && is_last_line(figure) ? HEADER_HEIGHT : ROW_HEIGHT);
+    paint_fit_height(blueprint, page->sheet, row,
+                     figure->table && is_last_line(figure) ? HEADER_HEIGHT : ROW_HEIGHT);
     return true;
 }
 
@@ -378,7 +394,7 @@ const char *page_title(const SpecSheet *page)
 
 static Style title_style(const Blueprint *blueprint)
 {
-    Style style = toned(blueprint, blueprint->look.title);
+    Style style = paint_toned(blueprint, blueprint->look.title);
     style.font.size = MIN(style.font.size + 4, MAX_FONT_SIZE);
     return style;
 }
@@ -391,9 +407,10 @@ bool paint_title(Blueprint *blueprint, SpecSheet *page, GError **error)
         subtitle = blueprint_text(blueprint, "%s%s%s", subtitle, *subtitle ? "  ·  " : "",
                                   blueprint->look.locale.illustrative);
     Style style = title_style(blueprint);
-    set_height(blueprint, page->sheet, 1, TITLE_HEIGHT);
+    paint_height(blueprint, page->sheet, 1, TITLE_HEIGHT);
     row_set_height(page->sheet, 2, TITLE_GAP_HEIGHT);
-    if (!label(blueprint, page->sheet, span(1, 1, page->column_count), title, style, error))
+    if (!paint_label(blueprint, page->sheet, row_cells(1, 1, page->last_column), title, style,
+                     error))
         return false;
     if (!*subtitle)
         return true;
@@ -407,28 +424,29 @@ bool paint_title(Blueprint *blueprint, SpecSheet *page, GError **error)
                           blueprint_text(blueprint, "%s%s", title, subtitle), runs->str, error);
 }
 
-static bool paint_heading(Blueprint *blueprint, SpecSheet *page, int row, const char *text,
-                          GError **error)
+bool paint_heading(Blueprint *blueprint, SpecSheet *page, int row, const char *text, GError **error)
 {
-    Style style = toned(blueprint, (Tone){blueprint->look.tile.text, COLOR_NONE});
+    Style style = paint_toned(blueprint, (Tone){blueprint->look.tile.text, COLOR_NONE});
     style.font.size = MIN(style.font.size + 1, MAX_FONT_SIZE);
     if (row == page->assumptions_row)
         style.borders[SIDE_BOTTOM] = (Border){LINE_MEDIUM, blueprint->look.header.fill};
-    set_height(blueprint, page->sheet, row, HEADER_HEIGHT);
-    return label(blueprint, page->sheet, span(row, 1, page->column_count), text, style, error);
+    paint_height(blueprint, page->sheet, row, HEADER_HEIGHT);
+    return paint_label(blueprint, page->sheet, row_cells(row, 1, page->column_count), text, style,
+                       error);
 }
 
 static bool paint_notes(Blueprint *blueprint, SpecSheet *page, GError **error)
 {
-    Style style = small(blueprint);
+    Style style = paint_small(blueprint);
     style.wrap = true;
     if (page->marks_inputs)
         g_ptr_array_add(page->notes, (char *)blueprint->look.locale.inputs_note);
     int row = page->notes_row;
     EACH (char, note, page->notes) {
-        if (!label(blueprint, page->sheet, span(row, 1, page->column_count), note, style, error))
+        if (!paint_label(blueprint, page->sheet, row_cells(row, 1, page->column_count), note, style,
+                         error))
             return false;
-        fit_height(blueprint, page->sheet, row++, 15);
+        paint_fit_height(blueprint, page->sheet, row++, 15);
     }
     page->last_row = row - 1;
     return true;
@@ -444,7 +462,10 @@ bool paint_frame(Blueprint *blueprint, SpecSheet *page, GError **error)
             !paint_heading(blueprint, page, table->heading_row,
                            json_get_text(table->spec, "title", table->name), error))
             return false;
-    return (!page->assumptions_row || paint_heading(blueprint, page, page->assumptions_row,
-                                                    blueprint->look.locale.assumptions, error)) &&
-           paint_notes(blueprint, page, error);
+    if (page->case_count
+            ? !scenarios_paint(blueprint, page, error)
+            : page->assumptions_row && !paint_heading(blueprint, page, page->assumptions_row,
+                                                      blueprint->look.locale.assumptions, error))
+        return false;
+    return sensitivities_finish(blueprint, page, error) && paint_notes(blueprint, page, error);
 }

@@ -1,5 +1,5 @@
 /* How Excel's formulas reach a spec's columns, from a given place. */
-#include "spec/blueprint.h"
+#include "spec/statement.h"
 
 #include "formula/rewrite.h"
 
@@ -15,11 +15,12 @@ void reference_cell(GString *out, const FormulaSite *place, Target target, int r
 {
     append_sheet(out, place, target.table);
     /* A rule has no column of its own, and is seen from each of the row's. */
-    if (place->table && !place->column)
-        g_string_append_c(out, '$');
-    g_string_append(
-        out,
-        address_name((Address){target.table->header_row + 1 + row, target.column->index}).text);
+    bool is_rule = place->table && !place->column, runs_across = target.table->timeline;
+    Address at = table_address(target.table, target.column, row);
+    bool is_header = runs_across && !target.column->line;
+    g_string_append_printf(out, "%s%s%s%d", is_rule && !runs_across ? "$" : "",
+                           column_name(at.column).text,
+                           (is_rule && runs_across) || is_header ? "$" : "", at.row);
 }
 
 void reference_block(GString *out, const FormulaSite *place, const SpecTable *table, Range cells)
@@ -46,15 +47,31 @@ static char *data_range(const FormulaSite *place, SpecColumn *column)
     return g_string_free(text, false);
 }
 
-void reference_total(GString *out, const FormulaSite *place, Target target)
+void reference_last(GString *out, const FormulaSite *place, Target target)
 {
+    Address last = table_address(target.table, target.column, target.table->count - 1);
+    if (!target.table->timeline) {
+        reference_block(out, place, target.table, range_of(last));
+        return;
+    }
+    /* By way of the whole line, it is still the last when periods are added. */
+    g_autoptr(GString) line = g_string_new(NULL);
+    reference_column(line, place, target);
+    g_string_append_printf(out, "INDEX(%s,COLUMNS(%s))", line->str, line->str);
+}
+
+bool reference_total(GString *out, const FormulaSite *place, Target target, GError **error)
+{
+    if (target.table->timeline)
+        return rollup_whole(out, place, target, error);
     if (target.column->total && !g_str_equal(target.column->total, "sum") && !place->table) {
         reference_cell(out, place, target, target.table->count);
-        return;
+        return true;
     }
     g_string_append(out, "SUM(");
     reference_column(out, place, target);
     g_string_append_c(out, ')');
+    return true;
 }
 
 static char *key_cell(const FormulaSite *place)

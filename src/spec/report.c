@@ -1,5 +1,5 @@
 /* What a build tells its caller: where things landed, what they come to, and how to prove it. */
-#include "spec/blueprint.h"
+#include "spec/statement.h"
 
 #include "base/text.h"
 #include "base/value/coerce.h"
@@ -12,6 +12,7 @@
 
 /* A model reads all of this, and copies the expectations. */
 #define MOST_REPORTED_COLUMNS 40
+#define MOST_REPORTED_LINES 60
 #define MOST_REPORTED_FORMULAS 30
 #define FORMULA_CHARACTERS 200
 #define MOST_EXPECTATIONS 6
@@ -70,13 +71,35 @@ static json_t *report_formulas(Sheet *sheet)
     return formulas;
 }
 
+/* Each line's row, with its first and last figure. */
+static json_t *report_statement(const SpecTable *table)
+{
+    Sheet *sheet = table->page->sheet;
+    json_t *lines = json_array();
+    EACH (const SpecColumn, column, table->columns) {
+        g_autofree char *first = measure_cell_text(sheet, table_address(table, column, 0));
+        g_autofree char *last =
+            measure_cell_text(sheet, table_address(table, column, table->count - 1));
+        if (column->index <= MOST_REPORTED_LINES)
+            json_array_append_new(lines,
+                                  json_sprintf("%d %s: %s … %s", column->row, column->field.name,
+                                               g_strstrip(first), g_strstrip(last)));
+    }
+    Range cells = table_cells(table);
+    return json_pack(
+        "{sssoso}", "name", table->name, "columns",
+        json_sprintf("%s:%s", column_name(cells.left).text, column_name(cells.right).text), "lines",
+        lines);
+}
+
 json_t *report_page(const SpecSheet *page)
 {
-    g_autoptr(json_t) formulas = report_formulas(page->sheet);
+    /* A statement's lines say more in fewer words. */
+    g_autoptr(json_t) formulas = page_statement(page) ? NULL : report_formulas(page->sheet);
     g_autoptr(json_t) tables = json_array();
     g_autoptr(json_t) figures = json_object();
     EACH (SpecTable, table, page->tables)
-        json_array_append_new(tables, report_table(table));
+        json_array_append_new(tables, (table->timeline ? report_statement : report_table)(table));
     EACH (Figure, figure, page->figures)
         if (figure->kind != FIGURE_DETAIL || figure->field.formula)
             json_object_set_new(figures, figure->defined_name,

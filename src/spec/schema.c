@@ -32,8 +32,44 @@ static const Param figure_spec[] = {
     {"label", PARAM_TEXT, .required = true},
     {"value", PARAM_SCALAR, .required = true},
     FORMAT_PARAMS,
+    {"values", PARAM_SCALAR, "One for each scenario", .list_depth = 1, .unlisted = true},
+    {"section", PARAM_TEXT, "A heading above it", .unlisted = true},
     {"note", PARAM_TEXT, .unlisted = true},
     {"choices", PARAM_TEXT, .list_depth = 1, .unlisted = true},
+    {0},
+};
+
+#define ROLL_UP_CHOICES "sum|closing|opening|average|min|max|formula|none"
+
+const Param PERIODS_SPEC[] = {
+    {"start", PARAM_SCALAR, "2026, 2026 Q1, 2026-01 or 2026-01-05; default: the number 1"},
+    {"count", PARAM_INTEGER, .required = true},
+    {"every", PARAM_TEXT, .choices = "day|week|month|quarter|year"},
+    {"actuals", PARAM_INTEGER, "How many periods are actual"},
+    {"year_end", PARAM_INTEGER, "The financial year's last month"},
+    {0},
+};
+
+static const Param line_spec[] = {
+    {"name", PARAM_TEXT, .required = true},
+    {"formula", PARAM_TEXT},
+    {"values", PARAM_ANY, "A list, an object by period, or one value for every period"},
+    {"actuals", PARAM_ANY, "A list, or a formula"},
+    {"opening", PARAM_SCALAR, "What PREV gives in the first period"},
+    {"roll_up", PARAM_TEXT, .choices = ROLL_UP_CHOICES},
+    {"section", PARAM_TEXT, "A heading above it"},
+    {"bold", PARAM_FLAG},
+    FORMAT_PARAMS,
+    {"highlight", PARAM_TEXT, .choices = "bars|scale|icons|negative|sign|status|none"},
+    {"note", PARAM_TEXT, "A comment on its label"},
+    {0},
+};
+
+static const Param sensitivity_spec[] = {
+    {"title", PARAM_TEXT},
+    {"of", PARAM_TEXT, "The figures to show", .required = true, .list_depth = 1},
+    {"down", PARAM_ANY, "{ASSUMPTION: [values]}", .required = true},
+    {"across", PARAM_ANY, "Likewise"},
     {0},
 };
 
@@ -72,6 +108,10 @@ static const Param chart_spec[] = {
     {"totals", PARAM_SCALAR, "false, or the row's label", .unlisted = true}, \
     {"written_for", PARAM_TEXT, "Its data cells, as the addresses in operations take them to be", .unlisted = true}, \
     {"filter", PARAM_FLAG, .unlisted = true}, \
+    {"lines", PARAM_OBJECT, "Of a statement, in place of columns", .list_depth = 1, .fields = line_spec, .unlisted = true}, \
+    {"periods", PARAM_OBJECT, .fields = PERIODS_SPEC, .unlisted = true}, \
+    {"roll_up", PARAM_TEXT, "Of lines that do not say", .choices = ROLL_UP_CHOICES, .unlisted = true}, \
+    {"unit", PARAM_TEXT, "What a statement's figures are in", .unlisted = true}, \
     {"rules", PARAM_OBJECT, .list_depth = 1, .fields = rule_spec, .unlisted = true}, \
     {"summary", PARAM_OBJECT, "Lines below it", .list_depth = 1, .fields = figure_spec, .opaque = true}
 
@@ -85,6 +125,7 @@ const Param SHEET_SPEC[] = {
     {"notes", PARAM_TEXT, .list_depth = 1},
     {"details", PARAM_OBJECT, "Labelled facts below the title", .list_depth = 1, .fields = figure_spec, .unlisted = true},
     {"tables", PARAM_OBJECT, "More tables", .list_depth = 1, .fields = table_spec, .unlisted = true},
+    {"sensitivity", PARAM_OBJECT, .list_depth = 1, .fields = sensitivity_spec, .unlisted = true},
     {"subtitle", PARAM_TEXT, .unlisted = true},
     {"mark_inputs", PARAM_FLAG, "false leaves typed numbers black", .unlisted = true},
     {"operations", PARAM_OBJECT, "Applied last, to this sheet", .list_depth = 1, .unlisted = true},
@@ -111,6 +152,16 @@ static const char *const column_keys[] = {"name=header label title",
                                           "format=numberformat", NULL};
 static const char *const figure_keys[] = {"label=name title", "value=formula", "note=description",
                                           NULL};
+static const char *const line_keys[] = {
+    "name=label title",         "values=value",    "actuals=actual",      "opening=openingbalance",
+    "roll_up=rollup aggregate", "section=heading", "format=numberformat", NULL};
+static const char *const roll_words[] = {"closing=last end", "opening=first start",
+                                         "average=avg mean", NULL};
+static const char *const period_keys[] = {"start=from first", "every=unit frequency step period",
+                                          "year_end=fiscalyearend", NULL};
+static const char *const period_words[] = {"day=daily days",           "week=weekly weeks",
+                                           "month=monthly months",     "quarter=quarterly quarters",
+                                           "year=yearly annual years", NULL};
 static const char *const chart_keys[] = {"type=kind charttype", "x=categories category xaxis",
                                          "y=series values value yaxis columns",
                                          "table=sheet from data source", NULL};
@@ -201,16 +252,111 @@ static void mend_columns(json_t *table)
     }
 }
 
+/* In a list, "# Costs" is a heading. It becomes the section of the item after it. */
+static void mend_headings(json_t *list)
+{
+    for (size_t i = json_array_size(list); i-- > 0;) {
+        const json_t *item = json_array_get(list, i);
+        const char *text = json_string_value(item);
+        const char *heading = text && *text == '#'          ? text + strspn(text, "# ")
+                              : json_object_size(item) == 1 ? json_get_text(item, "section", NULL)
+                                                            : NULL;
+        json_t *next = json_array_get(list, i + 1);
+        if (heading && json_is_object(next) && !json_object_get(next, "section")) {
+            json_object_set_new(next, "section", json_string(heading));
+            json_array_remove(list, i);
+        }
+    }
+}
+
+/* "Profit = [Sales]-[Costs]" as an object, with its two sides under these keys. */
+static json_t *equation_as_object(const char *text, const char *name_key, const char *formula_key)
+{
+    const char *sign = strchr(text, '=');
+    g_autofree char *name =
+        g_strstrip(g_strndup(text, sign ? (size_t)(sign - text) : strlen(text)));
+    return json_pack("{ssso*}", name_key, name, formula_key,
+                     sign ? json_sprintf("=%s", sign + strspn(sign, "= ")) : NULL);
+}
+
+/* From an equation, or from a list of that, its values and an object of more keys. */
+static json_t *line_as_object(json_t *given)
+{
+    if (json_is_string(given) && *json_string_value(given) != '#')
+        return equation_as_object(json_string_value(given), "name", "formula");
+    if (!json_is_string(json_array_get(given, 0)))
+        return json_incref(given);
+    json_t *line =
+        equation_as_object(json_string_value(json_array_get(given, 0)), "name", "formula");
+    for (size_t i = 1; i < json_array_size(given); i++) {
+        json_t *part = json_array_get(given, i);
+        const char *text = json_string_value(part),
+                   *key = json_object_iter_key(json_object_iter(part));
+        /* The periods in an object of values all have digits, which no key has. */
+        bool has_keys = key && !strpbrk(key, "0123456789");
+        const char *place = text && *text == '=' ? "formula" : "values";
+        if (has_keys)
+            json_object_update(line, part);
+        else /* A second list of values is left for the check to refuse. */
+            json_object_set(line, json_object_get(line, place) ? "more" : place, part);
+    }
+    return line;
+}
+
+static void mend_lines(json_t *table)
+{
+    json_t *lines = as_list(table, "lines");
+    EACH_JSON_AT (i, given, lines) {
+        json_t *line = line_as_object(given);
+        json_array_set_new(lines, i, line);
+        mend_keys(line, line_keys);
+        mend_type(line);
+        mend_word(line, "roll_up", roll_words);
+        const char *formula = json_get_text(line, "formula", "=");
+        if (*formula != '=')
+            json_object_set_new(line, "formula", json_sprintf("=%s", formula));
+    }
+    mend_headings(lines);
+    mend_word(table, "roll_up", roll_words);
+}
+
+static void mend_periods(json_t *owner)
+{
+    mend_keys(json_object_get(owner, "periods"), period_keys);
+    mend_word(json_object_get(owner, "periods"), "every", period_words);
+}
+
+/* A list is a value for each scenario. */
+static void mend_scenario_values(json_t *figures)
+{
+    EACH_JSON (figure, figures) {
+        if (json_is_array(json_object_get(figure, "value")) && !json_object_get(figure, "values")) {
+            json_object_set(figure, "values", json_object_get(figure, "value"));
+            json_object_del(figure, "value");
+        }
+        if (!json_object_get(figure, "value") && json_array_size(json_object_get(figure, "values")))
+            json_object_set_new(figure, "value", json_string(SPEC_BY_SCENARIO));
+    }
+}
+
 /* Also from {"Tax rate": 0.2} and from [["Tax rate", 0.2]]. */
 static void mend_figures(json_t *owner, const char *key)
 {
     json_t *figures = as_list(owner, key);
     g_autoptr(json_t) mended = json_array();
     EACH_JSON (figure, figures) {
+        const char *text = json_string_value(figure);
+        if (text && *text != '#' && strchr(text, '=')) {
+            json_array_append_new(mended, equation_as_object(text, "label", "value"));
+            continue;
+        }
         if (json_is_array(figure)) {
-            json_array_append_new(
-                mended, json_pack("{sO*sO*sO*}", "label", json_array_get(figure, 0), "value",
-                                  json_array_get(figure, 1), "type", json_array_get(figure, 2)));
+            json_t *more = json_array_get(figure, 2);
+            json_t *object =
+                json_pack("{sO*sO*sO*}", "label", json_array_get(figure, 0), "value",
+                          json_array_get(figure, 1), "type", json_is_object(more) ? NULL : more);
+            json_object_update(object, more);
+            json_array_append_new(mended, object);
             continue;
         }
         if (json_object_get(figure, "formula"))
@@ -228,6 +374,8 @@ static void mend_figures(json_t *owner, const char *key)
         EACH_MEMBER (label, value, figure)
             json_array_append_new(mended, json_pack("{sssO}", "label", label, "value", value));
     }
+    mend_headings(mended);
+    mend_scenario_values(mended);
     if (figures)
         json_object_set(owner, key, mended);
 }
@@ -285,6 +433,8 @@ static void mend_table(json_t *table)
     mend_keys(table, table_keys);
     mend_columns(table);
     mend_rows(table);
+    mend_lines(table);
+    mend_periods(table);
     mend_figures(table, "summary");
     const json_t *by = json_object_get(table, "group_by");
     g_autoptr(GString) names = g_string_new(NULL);
@@ -387,15 +537,17 @@ void spec_mend(json_t *spec)
     if (!json_array_size(as_list(spec, "sheets")))
         json_object_set_new(spec, "sheets", json_pack("[{}]"));
     json_t *sheets = json_object_get(spec, "sheets");
-    g_autoptr(json_t) operations = json_incref(json_object_get(spec, "operations"));
-    json_object_del(spec, "operations");
+    static const Param of_the_whole[] = {{"operations"}, {"periods"}, {"scenarios"}, {0}};
+    g_autoptr(json_t) kept = json_object();
+    move_members(kept, spec, of_the_whole);
     move_members(json_array_get(sheets, 0), spec, SHEET_SPEC);
-    if (operations)
-        json_object_set(spec, "operations", operations);
+    json_object_update(spec, kept);
+    mend_periods(spec);
 
     EACH_JSON (sheet, sheets) {
         if (!json_is_object(sheet))
             continue;
+        move_members(spec, sheet, (const Param[]){{"scenarios"}, {0}});
         mend_table(sheet);
         EACH_JSON (table, as_list(sheet, "tables")) {
             if (!json_is_object(table))
@@ -426,5 +578,6 @@ GPtrArray *spec_tables(const json_t *spec)
 bool spec_is_table(const json_t *sheet)
 {
     return json_object_get(sheet, "columns") || json_object_get(sheet, "source") ||
-           json_object_get(sheet, "group_by");
+           json_object_get(sheet, "group_by") || json_object_get(sheet, "lines") ||
+           (json_object_get(sheet, "from") && json_object_get(sheet, "period"));
 }

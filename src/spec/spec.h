@@ -10,7 +10,7 @@
 
 #define SPEC_VERSION 1
 
-extern const Param SHEET_SPEC[];
+extern const Param SHEET_SPEC[], PERIODS_SPEC[];
 // clang-format off
 #define SPEC_PARAMS \
     {"sheets", PARAM_OBJECT, .required = true, .list_depth = 1, .fields = SHEET_SPEC}, \
@@ -19,6 +19,8 @@ extern const Param SHEET_SPEC[];
     {"locale", PARAM_TEXT, "Like de-DE"}, \
     {"theme", PARAM_ANY, "navy, slate, forest, a theme file, or its content", .unlisted = true}, \
     {"decimals", PARAM_INTEGER, "Of all money; default: cents where they matter", .unlisted = true}, \
+    {"periods", PARAM_OBJECT, "Of all statements", .fields = PERIODS_SPEC, .unlisted = true}, \
+    {"scenarios", PARAM_TEXT, "Their names", .list_depth = 1, .unlisted = true}, \
     {"operations", PARAM_OBJECT, "Applied last", .list_depth = 1, .unlisted = true}, \
     {"title", PARAM_TEXT, "Of the first sheet", .unlisted = true}, \
     {"name", PARAM_TEXT, "Likewise", .unlisted = true}, \
@@ -42,6 +44,9 @@ GPtrArray *spec_tables(const json_t *spec);
 
 /* A theme's content, from a built-in name or a file. */
 json_t *spec_read_theme(Root *root, const char *name, GError **error);
+
+/* As the "value" of an assumption that has "values". */
+#define SPEC_BY_SCENARIO "by scenario"
 
 /* As a table's "written_for": its source may have other rows than the spec was written for. */
 #define SPEC_OTHER_ROWS "other rows"

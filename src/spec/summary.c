@@ -291,6 +291,10 @@ bool summary_read(Blueprint *blueprint, SpecTable *table, GError **error)
     table->from = find_data(blueprint, table, by, error);
     if (!table->from)
         return false;
+    if (table->from->timeline)
+        return fail(error, FAIL_USAGE,
+                    "to roll the statement up, give \"from\":\"%s\" and \"period\":\"year\"",
+                    table->from->name);
     if (table->from == table || !table_width(table->from))
         return fail(error, FAIL_USAGE,
                     "group_by summarises another table: put the rows or the source on a sheet of "

@@ -232,6 +232,8 @@ const char *type_format(Blueprint *blueprint, SpecField *field, const Value *val
         return money_format(blueprint, field, values, count, cents_below);
     case TYPE_PERCENT:
         needed = field->formula ? 1 : needed > 3 ? 1 : needed;
+        /* A model's rates are there to be changed, often by half a point. */
+        needed = MAX(needed, blueprint->timelines->len ? 1 : 0);
         return blueprint_text(
             blueprint, "%s%%",
             digits(blueprint, "0", json_get_int(field->spec, "decimals", needed)));

@@ -1,5 +1,5 @@
 /* Column widths, in pixels: first what the text needs, then what the page's other blocks do. */
-#include "spec/blueprint.h"
+#include "spec/statement.h"
 
 #include "book/layout.h"
 #include "edit/cells/cells.h"
@@ -133,7 +133,7 @@ static double fit_figure(Blueprint *blueprint, Figure *figure, double *widths, G
     widen(widths, figure->cells.left, figure->cells.right,
           figure->kind == FIGURE_DETAIL ? fmin(value, WIDEST_TEXT) : value);
     if (figure->kind == FIGURE_ASSUMPTION && json_object_get(figure->field.spec, "note"))
-        widen(widths, 3, figure->page->column_count, NOTE_WIDTH);
+        widen(widths, 3 + figure->page->case_count, figure->page->column_count, NOTE_WIDTH);
     return 0;
 }
 
@@ -201,11 +201,15 @@ static void fit_wrapped_rows(const SpecTable *table)
 
 bool widths_fit(Blueprint *blueprint, SpecSheet *page, GError **error)
 {
-    g_autofree double *widths = g_new(double, page->column_count + 1);
-    for (int column = 0; column <= page->column_count; column++)
+    g_autofree double *widths = g_new(double, page->last_column + 1);
+    for (int column = 0; column <= page->last_column; column++)
         widths[column] = page->tables->len ? NARROWEST : NARROWEST_TILE;
     bool wraps = false;
     EACH (SpecTable, table, page->tables) {
+        if (table->timeline) {
+            statement_fit(table, widths);
+            continue;
+        }
         EACH (SpecColumn, column, table->columns)
             if (!fit_column(table, column, &widths[column->index], &wraps, error))
                 return false;
@@ -219,14 +223,19 @@ bool widths_fit(Blueprint *blueprint, SpecSheet *page, GError **error)
             return fail_at(error, "'%s'", figure->field.name);
         tile = fmax(tile, needed);
     }
+    scenarios_fit(blueprint, page, widths);
+    sensitivities_fit(page, widths);
     if (page->tiles_across && !place_tiles(blueprint, page, widths, tile, error))
         return false;
     widen(widths, 1, page->column_count, page_width(page, tile));
-    for (int column = 1; column <= page->column_count; column++)
+    EACH (SpecTable, table, page->tables)
+        if (table->timeline)
+            statement_even_out(table, widths);
+    for (int column = 1; column <= page->last_column; column++)
         column_set_width(page->sheet, column,
                          measure_pixels_to_width(blueprint->book, ceil(widths[column])));
     EACH (SpecTable, table, page->tables)
-        if (wraps)
+        if (wraps && !table->timeline)
             fit_wrapped_rows(table);
     return true;
 }

@@ -1,10 +1,13 @@
 /* Writing a placed blueprint's values and formulas, and learning types from their results. */
-#include "spec/blueprint.h"
+#include "spec/statement.h"
 
 #include "base/cancel.h"
 #include "calc/calc.h"
 #include "edit/arguments.h"
 #include "edit/structure/names.h"
+
+#define TYPE_ROUNDS 4
+#define STATEMENT_TYPE_ROUNDS 5 /* One more for roll-ups, which take their sources' types. */
 
 static bool set_formula(Blueprint *blueprint, const FormulaSite *place, const char *formula,
                         Range cells, GError **error)
@@ -40,6 +43,8 @@ static bool write_values(Blueprint *blueprint, SpecTable *table, GError **error)
 static bool write_column_formula(Blueprint *blueprint, SpecTable *table, SpecColumn *column,
                                  GError **error)
 {
+    if (column->line)
+        return statement_write_line(blueprint, table, column, error);
     FormulaSite place = {table->page, table, column, 0, .traits = &column->traits};
     Range cells = column_cells(table, column);
     const char *formula = column->field.formula;
@@ -98,6 +103,8 @@ static bool guard_divisions(Blueprint *blueprint, SpecTable *table, GError **err
 
 static bool write_table(Blueprint *blueprint, SpecTable *table, GError **error)
 {
+    if (table->timeline)
+        return statement_write(blueprint, table, error);
     if (!write_values(blueprint, table, error))
         return false;
     EACH (SpecColumn, column, table->columns)
@@ -117,7 +124,8 @@ bool write_figure(Blueprint *blueprint, Figure *figure, GError **error)
 {
     FormulaSite place = {figure->page, .figure = figure, .traits = &figure->traits};
     define_figure(blueprint, figure);
-    return (figure->field.formula
+    return (figure->cases ? scenarios_write(blueprint, figure, error)
+            : figure->field.formula
                 ? set_formula(blueprint, &place, figure->field.formula,
                               range_of(figure_cell(figure)), error)
                 : sheet_set(figure->page->sheet, figure_cell(figure), figure->value, error)) ||
@@ -137,7 +145,11 @@ static bool write_figures(Blueprint *blueprint, GError **error)
 static void settle_type(Blueprint *blueprint, const FormulaSite *place, SpecField *field,
                         Range cells, bool may_wait)
 {
-    if (field->type != TYPE_UNKNOWN)
+    const SpecColumn *source =
+        place->column && place->column->line ? place->column->line->source.column : NULL;
+    if (source && field->type == TYPE_UNKNOWN)
+        field->type = source->field.type;
+    if (field->type != TYPE_UNKNOWN || source)
         return;
     /* Compiled again, now that more of its operands have types. */
     if (field->formula)
@@ -147,7 +159,11 @@ static void settle_type(Blueprint *blueprint, const FormulaSite *place, SpecFiel
         return;
     field->type =
         type_of_results(blueprint, field, place->traits,
-                        data_harvest(blueprint, place->page->sheet, cells), range_height(cells));
+                        data_harvest(blueprint, place->page->sheet, cells), (int)range_size(cells));
+    /* "€12" would be a wrong way to show 12 million. */
+    bool is_made_of_money = operand && operand->type == TYPE_CURRENCY;
+    if (field->type == TYPE_CURRENCY && blueprint->has_own_unit && !is_made_of_money)
+        field->type = TYPE_NUMBER;
 }
 
 /* Where money is made from one assumption and percentages alone, that assumption is money too. */
@@ -168,8 +184,9 @@ static void settle_types(Blueprint *blueprint)
         EACH (SpecColumn, column, table->columns)
             find_money(blueprint, column);
     /* Each round reaches formulas that build on the one before; the last stops waiting. */
-    for (int round = 0; round < 4; round++) {
-        bool may_wait = round < 3;
+    int rounds = blueprint->timelines->len ? STATEMENT_TYPE_ROUNDS : TYPE_ROUNDS;
+    for (int round = 0; round < rounds; round++) {
+        bool may_wait = round < TYPE_ROUNDS - 1;
         EACH (Figure, figure, blueprint->figures)
             settle_type(blueprint,
                         &(FormulaSite){figure->page, .figure = figure, .traits = &figure->traits},
@@ -305,8 +322,19 @@ static bool each_table(Blueprint *blueprint, bool (*work)(Blueprint *, SpecTable
     return true;
 }
 
+/* Types may have changed how lines roll up. */
+static bool complete_statement(Blueprint *blueprint, SpecTable *table, GError **error)
+{
+    if (!table->rolled)
+        return true;
+    rollup_settle(table);
+    return statement_write(blueprint, table, error);
+}
+
 static bool complete_table(Blueprint *blueprint, SpecTable *table, GError **error)
 {
+    if (table->timeline)
+        return complete_statement(blueprint, table, error);
     EACH (SpecColumn, column, table->columns)
         if (column->may_be_codes && table->count > 1 &&
             !json_is_false(json_object_get(table->spec, "totals")))
@@ -330,6 +358,9 @@ bool write_cells(Blueprint *blueprint, GError **error)
         !each_table(blueprint, guard_divisions, error))
         return false;
     settle_types(blueprint);
+    EACH (SpecTable, table, blueprint->tables)
+        EACH_LINE (column, table)
+            line_settle_by_type(column);
     /* Figures may point at the totals, now that there are some. */
     return each_table(blueprint, complete_table, error) && write_figures(blueprint, error) &&
            calc_update(blueprint->book, error) && each_table(blueprint, sort_table, error) &&

@@ -1,5 +1,7 @@
 #include "calc/functions/finance.h"
 
+#include "calc/root_finding.h"
+
 /* Only an end to the search: a rate that the secants miss is found by halving. */
 #define SEARCH_STEPS 300
 #define TOLERANCE 1e-7
@@ -34,19 +36,6 @@ static double balance_at_factor(double factor, const void *data)
     return factor > 0 ? equation->balance(1 / factor - 1, equation->data) : NAN;
 }
 
-static double by_halving(Balance *balance, const void *data, double a, double b)
-{
-    bool negative_at_a = balance(a, data) < 0;
-    for (int i = 0; i < SEARCH_STEPS && fabs(a - b) > 1e-15 * (1 + fabs(a)); i++) {
-        double middle = (a + b) / 2;
-        if ((balance(middle, data) < 0) == negative_at_a)
-            a = middle;
-        else
-            b = middle;
-    }
-    return (a + b) / 2;
-}
-
 /* Excel seeks the discount factor. Failing that, this takes the nearest change of sign. */
 double finance_solve_rate(Balance *balance, const void *data, double guess)
 {
@@ -58,7 +47,7 @@ double finance_solve_rate(Balance *balance, const void *data, double guess)
     for (int step = 2; isnan(rate) && step < SEARCH_STEPS; step++) {
         double far = (1 + guess) * pow(step % 2 ? 0.8 : 1.25, floor(step / 2.0)) - 1;
         if (far > -1 && balance(far, data) * at_guess < 0)
-            rate = by_halving(balance, data, guess, far);
+            rate = root_by_halving(balance, data, guess, far);
     }
     return rate;
 }

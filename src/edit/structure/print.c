@@ -4,6 +4,7 @@
 #include "edit/arguments.h"
 #include "edit/elements.h"
 #include "edit/structure/names.h"
+#include "formula/move.h"
 #include "formula/rewrite.h"
 
 #include <stdlib.h>
@@ -98,25 +99,28 @@ static void set_titles(Sheet *sheet, Range rows, Range columns)
         names_define(sheet->book, sheet, "_xlnm.Print_Titles", formula->str);
 }
 
-static bool set_breaks(Sheet *sheet, const json_t *list, GError **error)
+static bool set_breaks(Sheet *sheet, Axis axis, const json_t *list, GError **error)
 {
-    int rows[MAX_PAGE_BREAKS], count = (int)json_array_size(list);
+    const char *element = axis == AXIS_ROWS ? "rowBreaks" : "colBreaks";
+    int lines[MAX_PAGE_BREAKS], count = (int)json_array_size(list);
     if (count > MAX_PAGE_BREAKS)
         return fail(error, FAIL_LIMIT, "a sheet has at most %d page breaks", MAX_PAGE_BREAKS);
-    for (int i = 0; i < count; i++) {
-        rows[i] = (int)json_number_value(json_array_get(list, i));
-        if (rows[i] < 2 || rows[i] > MAX_ROWS)
-            return fail(error, FAIL_USAGE, "a page can start at rows 2 to %d", MAX_ROWS);
+    EACH_JSON_AT (i, item, list) {
+        lines[i] = axis == AXIS_ROWS ? (int)json_number_value(item)
+                                     : column_parse(json_string_value(item));
+        if (lines[i] < 2 || lines[i] > axis_length(axis))
+            return fail(error, FAIL_USAGE, "a page can start at %s",
+                        lines_name(axis, (Lines){2, axis_length(axis)}).text);
     }
-    qsort(rows, count, sizeof *rows, compare_ints);
-    xml_remove(xml_child(sheet_xml(sheet), "rowBreaks"));
+    qsort(lines, count, sizeof *lines, compare_ints);
+    xml_remove(xml_child(sheet_xml(sheet), element));
     if (!count)
         return true;
-    XmlNode *breaks = sheet_ensure(sheet, "rowBreaks");
+    XmlNode *breaks = sheet_ensure(sheet, element);
     for (int i = 0; i < count; i++)
-        if (i == 0 || rows[i] != rows[i - 1])
-            xml_append(breaks, "<brk id=\"%d\" max=\"%d\" man=\"1\"/>", rows[i] - 1,
-                       MAX_COLUMNS - 1);
+        if (i == 0 || lines[i] != lines[i - 1])
+            xml_append(breaks, "<brk id=\"%d\" max=\"%d\" man=\"1\"/>", lines[i] - 1,
+                       axis_length(axis_across(axis)) - 1);
     xml_set_int(breaks, "count", xml_count(breaks, NULL));
     xml_set_int(breaks, "manualBreakCount", xml_count(breaks, NULL));
     return true;
@@ -137,6 +141,7 @@ static bool margin_text_fits(const char *text, GError **error)
 static bool run_print(OperationCall *call, GError **error)
 {
     const json_t *arguments = call->arguments, *breaks = json_object_get(arguments, "breaks");
+    const json_t *column_breaks = json_object_get(arguments, "column_breaks");
     g_autofree char *header = margin_text(arguments, "header");
     g_autofree char *footer = margin_text(arguments, "footer");
     Range area, rows, columns;
@@ -147,7 +152,9 @@ static bool run_print(OperationCall *call, GError **error)
         !argument_within(arguments, "fit_width", 0, G_MAXINT16, error) ||
         !argument_within(arguments, "fit_height", 0, G_MAXINT16, error) ||
         !argument_within(arguments, "margin", 0, 3, error) || !margin_text_fits(header, error) ||
-        !margin_text_fits(footer, error) || (breaks && !set_breaks(call->sheet, breaks, error)))
+        !margin_text_fits(footer, error) ||
+        (breaks && !set_breaks(call->sheet, AXIS_ROWS, breaks, error)) ||
+        (column_breaks && !set_breaks(call->sheet, AXIS_COLUMNS, column_breaks, error)))
         return false;
     set_page(call->sheet, arguments);
     set_margin_text(call->sheet, "oddHeader", header);
@@ -176,6 +183,7 @@ static const Param print_params[] = {
     {"header", PARAM_TEXT, "left|centre|right, with {page}, {pages}, {sheet}, {file} and {date}"},
     {"footer", PARAM_TEXT, "Likewise"},
     {"breaks", PARAM_INTEGER, "The rows that start a page", .list_depth = 1},
+    {"column_breaks", PARAM_TEXT, "The letters of the columns that do", .list_depth = 1},
     {0},
 };
 
