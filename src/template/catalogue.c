@@ -1,6 +1,7 @@
 #include "template/catalogue.h"
 
 #include "base/text.h"
+#include "base/value/number.h"
 #include "package/deflate.h"
 
 /* A million products take a tenth of this. */
@@ -297,6 +298,14 @@ Catalogue *catalogue_after(const Catalogue *last, const Catalogue *whole, GHashT
     return after;
 }
 
+/* A text result keeps the source's spelling, in which 9.5 may become 9.50. */
+static bool is_same_amount(const char *before, const char *after)
+{
+    double was, is;
+    return g_str_equal(before, after) || (number_parse(before, strlen(before), &was) &&
+                                          number_parse(after, strlen(after), &is) && was == is);
+}
+
 static void add_change(CatalogueChanges *changes, ProductChange change)
 {
     const GArray *list = changes->list;
@@ -350,7 +359,7 @@ CatalogueChanges catalogue_compare(const Catalogue *last, const Catalogue *now)
                 .before = watched_value(last, earlier, places[i]),
                 .after = watched_value(now, product, (int)i),
             };
-            if (!g_str_equal(change.before, change.after))
+            if (!is_same_amount(change.before, change.after))
                 add_change(&changes, change);
         }
         if (!earlier || earlier->print != product->print ||

@@ -191,6 +191,15 @@ def test_rows_without_a_key_of_their_own_lose_no_change(xlmason):
     assert [row[2] for row in stored(xlmason)] == ["b", "c", "f"]
 
 
+def test_an_amount_that_is_spelled_anew_is_no_change(xlmason):
+    source(xlmason, "SKU,Price\n", "t.csv")
+    source(xlmason, "SKU,Price\nA,9.5\n")
+    fill = "fill", "t.csv", "--from", "p.csv", "-o", "out.csv"
+    xlmason(*fill, "--save-plan", "plan.json")
+    source(xlmason, "SKU,Price\nA,9.50\n")
+    assert "no product has changed" in xlmason(*fill, "--plan", "plan.json").stdout
+
+
 def test_a_tenfold_price_and_a_halved_catalogue_block_each_time(xlmason, shop):
     source(xlmason, SHOP.replace("B,20", "B,2000"))
     assert "B from 20 to 2000" in xlmason(*REPLAY, status=1).stderr
