@@ -2,6 +2,7 @@
 
 #include "book/book_private.h"
 #include "book/style.h"
+#include "book/walk.h"
 
 static bool has_same_part(Book *before, Book *after, const char *kind)
 {
@@ -96,4 +97,32 @@ bool sheet_is_unchanged(Sheet *before, Sheet *after)
            !sheet_needs_saving(after) && before->book->date1904 == after->book->date1904 &&
            package_same_part(before->book->package, after->book->package, after->part) &&
            keeps_strings(before, after->book) && keeps_styles(before->book, after->book);
+}
+
+static bool have_same_content(const Sheet *a, const Cell *first, const Sheet *b, const Cell *second)
+{
+    const Formula *own = cell_formula(a, first), *other = cell_formula(b, second);
+    if (!value_identical(cell_value(first), cell_value(second)) || !own || !other)
+        return value_identical(cell_value(first), cell_value(second)) && !own && !other;
+    return address_equal(own->origin, other->origin) ? g_str_equal(own->text, other->text)
+                                                     : formulas_fill_alike(own, other);
+}
+
+static void add_difference(GArray *ranges, Address at)
+{
+    Range *last = ranges->len ? &g_array_index(ranges, Range, ranges->len - 1) : NULL;
+    if (last && last->top == at.row && last->right == at.column - 1)
+        last->right++;
+    else
+        g_array_append_val(ranges, ((Range){at.row, at.column, at.row, at.column}));
+}
+
+void sheets_find_differences(const Sheet *a, const Sheet *b, GArray *ranges)
+{
+    EACH_CELL (cell, at, a)
+        if (!have_same_content(a, cell, b, sheet_cell(b, at)))
+            add_difference(ranges, at);
+    EACH_CELL (cell, at, b)
+        if (cell_is_filled(b, cell) && !sheet_cell(a, at))
+            add_difference(ranges, at);
 }

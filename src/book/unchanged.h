@@ -8,3 +8,6 @@
  * it: its part is the same, and the strings and styles that it uses were at most added to.
  */
 bool sheet_is_unchanged(Sheet *before, Sheet *after);
+
+/* Appends a Range for each stretch of a row where two loaded sheets differ in value or formula. */
+void sheets_find_differences(const Sheet *a, const Sheet *b, GArray *ranges);

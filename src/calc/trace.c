@@ -81,3 +81,20 @@ GArray *calc_dependents(Sheet *sheet, Range range, GError **error)
             g_array_index(found, Area, kept++) = *area;
     return g_array_set_size(found, kept);
 }
+
+bool calc_afresh(Book *book, const GArray *areas, GError **error)
+{
+    Engine *engine = engine_of(book);
+    if (!engine_sync(engine, error))
+        return false;
+    g_autoptr(GArray) places = g_array_new(false, false, sizeof(WatchedRange));
+    EACH_ITEM (const Area, area, areas) {
+        WatchedRange place = {engine_state(engine, area->sheet), area->range};
+        engine_open(engine, place.state);
+        EACH_FORMULA_CELL (cell, at, area->sheet, area->range)
+            engine_mark_dirty(engine, place.state, cell, at);
+        g_array_append_val(places, place);
+    }
+    graph_propagate(engine, places);
+    return engine_report(engine, error) && calc_update(book, error);
+}

@@ -5,6 +5,7 @@
 #include "book/schema.h"
 #include "book/unchanged.h"
 #include "calc/calc.h"
+#include "calc/trace.h"
 #include "check/audit/audit.h"
 #include "check/summaries.h"
 #include "formula/rewrite.h"
@@ -61,6 +62,7 @@ typedef struct {
     Book *book;
     bool *chosen; /* By sheet index. */
     Book *copy;   /* For calculating afresh, which would replace the values that Excel stored. */
+    Book *other;  /* The one that it is compared with, or NULL. */
     Checker checker;
 } Subject;
 
@@ -125,6 +127,38 @@ static bool adds_only_values(const Subject *filled, Book *template)
     return true;
 }
 
+/* Whether a formula that reads the same in both also means the same. */
+static bool has_same_frame(Book *book, Book *other)
+{
+    if (!other || !package_same_part(other->package, book->package, book->part) ||
+        package_changed_xml(book->package, book->part) ||
+        package_changed_xml(other->package, book->part))
+        return false;
+    EACH_SHEET (sheet, book)
+        if (!twin_of(sheet, other) || !has_same_tables(sheet, other))
+            return false;
+    return true;
+}
+
+/* What an edit left alone has the same faults in both workbooks, so it need not be calculated. */
+static bool calculate_afresh(const Subject *subject, GError **error)
+{
+    if (subject->checker.options.audit || !has_same_frame(subject->book, subject->other))
+        return calc_all(subject->copy, error);
+    g_autoptr(GArray) areas = g_array_new(false, false, sizeof(Area));
+    for (int i = 0; i < book_sheet_count(subject->copy); i++) {
+        Sheet *sheet = book_sheet_at(subject->copy, i), *twin = twin_of(sheet, subject->other);
+        g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(Range));
+        if (subject->chosen[i] && !(sheet_load(sheet, error) && sheet_load(twin, error)))
+            return false;
+        if (subject->chosen[i])
+            sheets_find_differences(sheet, twin, ranges);
+        EACH_ITEM (const Range, range, ranges)
+            g_array_append_val(areas, ((Area){sheet, *range}));
+    }
+    return calc_afresh(subject->copy, areas, error);
+}
+
 /* Checking */
 
 static void check_as_read(Checker *checker, const bool *chosen)
@@ -186,7 +220,7 @@ static bool examine(Subject *subject, CheckOptions options, bool values_only, GE
     /* Only calculating afresh shows a circle, or a function that we lack. */
     if (!values_only && has_formulas(subject, false)) {
         checker->book = subject->copy = book_copy(subject->book);
-        if (!calc_all(subject->copy, error))
+        if (!calculate_afresh(subject, error))
             return false;
         check_calculation_problems(checker, subject->book, subject->chosen);
     } else if (has_formulas(subject, true) && !calc_update(subject->book, error)) {
@@ -223,8 +257,8 @@ Findings *check_book(Book *book, CheckOptions options, GError **error)
 {
     if (has_pending_changes(book) && !calc_update(book, error))
         return NULL;
-    g_auto(Subject) subject = {.book = book};
-    g_auto(Subject) original = {.book = options.original};
+    g_auto(Subject) subject = {.book = book, .other = options.original};
+    g_auto(Subject) original = {.book = options.original, .other = book};
     choose_sheets(&subject, &original, options);
     bool is_fill = options.in_form && original.book;
     if (!load_chosen(&subject, error) || (is_fill && !load_chosen(&original, error)))
