@@ -53,6 +53,9 @@ GArray *drawings_read(Sheet *sheet);
 /* Shows the chart or image in `new->part`. A NULL name is made up. Returns the name, or NULL. */
 const char *sheet_add_drawing(Sheet *sheet, const Drawing *new, GError **error);
 
+/* Anchors an object that has no part, such as a slicer. Its first <cNvPr> gets an id. */
+bool sheet_add_frame(Sheet *sheet, const Anchor *anchor, const char *markup, GError **error);
+
 typedef struct {
     Sheet *to;
     const GArray *links; /* Of the drawing part that the pictures come from, if that is another. */

@@ -62,7 +62,9 @@ static void write_object(GString *out, DrawingKind kind, const Anchor *anchor,
                                place);
 }
 
-static XmlNode *add_anchor(Package *package, XmlNode *root, DrawingKind kind, const Anchor *anchor)
+/* `frame` is the markup of an object that is neither a chart nor a picture, or NULL. */
+static XmlNode *add_anchor(Package *package, XmlNode *root, DrawingKind kind, const Anchor *anchor,
+                           const char *frame)
 {
     const char *namespaces = package_is_strict(package)
                                  ? "http://purl.oclc.org/ooxml/drawingml/"
@@ -71,7 +73,10 @@ static XmlNode *add_anchor(Package *package, XmlNode *root, DrawingKind kind, co
     xml_printf(out, "<twoCellAnchor editAs=\"oneCell\" xmlns:a=\"%smain\">", namespaces);
     write_marker(out, "from", anchor->from);
     write_marker(out, "to", anchor->to);
-    write_object(out, kind, anchor, namespaces);
+    if (frame)
+        g_string_append(out, frame);
+    else
+        write_object(out, kind, anchor, namespaces);
     g_string_append(out, "<clientData/></twoCellAnchor>");
     return xml_insert(root, NULL, out->str);
 }
@@ -89,7 +94,7 @@ const char *sheet_add_drawing(Sheet *sheet, const Drawing *new, GError **error)
     int id = unused_id(root);
     g_autofree char *usual_name = g_strdup_printf("%s %d", is_chart ? "Chart" : "Picture", id - 1);
     const char *name = new->name ? new->name : usual_name;
-    XmlNode *node = add_anchor(package, root, new->kind, &new->anchor);
+    XmlNode *node = add_anchor(package, root, new->kind, &new->anchor, NULL);
     XmlNode *properties = xml_find(node, NULL, "cNvPr");
     xml_set_int(properties, "id", id);
     xml_set(properties, "name", name);
@@ -104,6 +109,18 @@ const char *sheet_add_drawing(Sheet *sheet, const Drawing *new, GError **error)
         xml_set(user, "r:embed", link);
     }
     return xml_get(properties, "name", "");
+}
+
+bool sheet_add_frame(Sheet *sheet, const Anchor *anchor, const char *markup, GError **error)
+{
+    Package *package = sheet->book->package;
+    XmlNode *root = package_xml(package, ensure_part(sheet), error);
+    if (!root)
+        return false;
+    int id = unused_id(root);
+    XmlNode *node = add_anchor(package, root, DRAWING_SHAPE, anchor, markup);
+    xml_set_int(xml_find(node, NULL, "cNvPr"), "id", id);
+    return true;
 }
 
 /* Copying */
@@ -168,6 +185,8 @@ void drawings_remove(Sheet *sheet, const Drawing *drawing)
            !g_str_equal(node->parent->name, "grpSp"))
         node = node->parent; /* Out of any alternatives. */
     xml_remove(node);
+    if (!drawing->link_id)
+        return;
 
     g_autoptr(GArray) rest = drawings_read(sheet);
     for (unsigned i = 0; i < rest->len; i++)

@@ -120,6 +120,14 @@ static void follow_sort_states(XmlNode *top, const Move *move)
     }
 }
 
+void filter_add_top(XmlNode *owner, bool largest, int count)
+{
+    xml_append(owner,
+               "<autoFilter ref=\"A1\"><filterColumn colId=\"0\"><top10 top=\"%d\" val=\"%d\" "
+               "filterVal=\"%d\"/></filterColumn></autoFilter>",
+               largest, count, count);
+}
+
 void table_filter_add(XmlNode *owner, Range range)
 {
     node_set_range(xml_insert(owner, owner->first, "<autoFilter/>"), "ref", range);

@@ -22,6 +22,9 @@ void sheet_filter_by(Sheet *sheet, int column, const GPtrArray *texts);
 bool sheet_remove_filter(Sheet *sheet);
 void sheet_show_row(Sheet *sheet, int row, bool shown);
 
+/* Makes a pivot table's <filter> keep the largest or the smallest few. */
+void filter_add_top(XmlNode *owner, bool largest, int count);
+
 void table_filter_add(XmlNode *owner, Range range);
 /* A table's filter takes the range `after`. Its columns and its record of the last sort follow. */
 void table_filter_follow(XmlNode *owner, const Move *move, Range after);

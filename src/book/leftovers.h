@@ -6,7 +6,7 @@
  *     links, notes' authors, tasks, preview    leftovers.c
  *     the values that a filter lists           filter.c
  *     pictures in cells                        cell_pictures.c
- *     the caches of charts and pivot tables    calc/chart_cache.c, calc/pivot_cache.c
+ *     the caches of charts and pivot tables    calc/chart_cache.c, edit/pivot/
  *     other workbooks' values                  calc/link_cache.c
  *
  * A book that lost nothing pays nothing, and its parts keep their bytes.

@@ -26,6 +26,17 @@ GArray *sheet_pivots(const Sheet *sheet)
     return pivots;
 }
 
+GPtrArray *pivot_cache_parts(Book *book)
+{
+    GPtrArray *parts = g_ptr_array_new();
+    g_autoptr(GArray) links = package_links(book->package, book->part);
+    EACH_ITEM (const Link, link, links)
+        if (!link->external && g_str_equal(link->kind, "pivotCacheDefinition") &&
+            package_xml(book->package, link->target, NULL))
+            g_ptr_array_add(parts, (char *)link->target);
+    return parts;
+}
+
 /* The <worksheetSource> and <rangeSet> with this attribute. One with an id is in another file. */
 static GPtrArray *sources_with(Book *book, const char *attribute, const char *value)
 {
@@ -51,6 +62,23 @@ GPtrArray *pivot_cache_sources(const XmlNode *cache)
     return sources;
 }
 
+bool pivot_cache_consolidates(const XmlNode *cache)
+{
+    return xml_path(cache, "cacheSource/consolidation") != NULL;
+}
+
+void pivot_cache_set_source(XmlNode *cache, Area source, const char *name)
+{
+    XmlNode *node = xml_insert(cache, cache->first,
+                               "<cacheSource type=\"worksheet\"><worksheetSource/></cacheSource>")
+                        ->first;
+    xml_set(node, "name", name);
+    if (name)
+        return;
+    xml_set(node, "ref", range_name(source.range).text);
+    xml_set(node, "sheet", source.sheet->name);
+}
+
 GPtrArray *sheet_pivot_sources(const Sheet *sheet)
 {
     return sources_with(sheet->book, "sheet", sheet->name);
@@ -67,16 +95,6 @@ GPtrArray *slicer_caches(Book *book)
     GPtrArray *caches = linked_roots(book, book->part, "slicerCache");
     g_ptr_array_extend_and_steal(caches, linked_roots(book, book->part, "timelineCache"));
     return caches;
-}
-
-bool pivots_have_slicer(const Sheet *sheet)
-{
-    g_autoptr(GPtrArray) caches = slicer_caches(sheet->book);
-    for (guint i = 0; i < caches->len; i++)
-        XML_EACH_BELOW (pivot, caches->pdata[i], "pivotTable")
-            if (xml_is(pivot, "tabId", xml_get(sheet->entry, "sheetId", "")))
-                return true;
-    return false;
 }
 
 void pivots_follow(Sheet *sheet, const Move *move)

@@ -73,6 +73,12 @@ Range pivot_filter_cells(const PivotTable *pivot, int index)
     return (Range){.top = row, .left = column, .bottom = row, .right = column + 1};
 }
 
+Range pivot_whole_range(const PivotTable *pivot)
+{
+    int filters = xml_count(xml_child(pivot->xml, "pageFields"), "pageField");
+    return filters ? range_union(pivot->range, pivot_filter_cells(pivot, 0)) : pivot->range;
+}
+
 /* Fields and items */
 
 XmlNode *pivot_cache_xml(Book *book, const PivotTable *pivot)

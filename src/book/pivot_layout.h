@@ -7,6 +7,9 @@
 #define PIVOT_VALUES (-2) /* Stands among an axis's fields for the list of value fields. */
 #define MAX_PIVOT_LEVELS 32
 
+/* A value field's "baseItem" may be one of these. */
+enum { PIVOT_PREVIOUS_ITEM = 1048828, PIVOT_NEXT_ITEM = 1048829 };
+
 typedef enum { PIVOT_ITEM, PIVOT_SUBTOTAL, PIVOT_GRAND_TOTAL, PIVOT_GAP } PivotLineKind;
 
 /* A row or a column of figures. */
@@ -27,6 +30,8 @@ Range pivot_body(const PivotTable *pivot);
 /* The name and the choice of the filter with this index, above the table; empty if off the sheet.
  */
 Range pivot_filter_cells(const PivotTable *pivot, int index);
+/* Its cells, with those of its filters. */
+Range pivot_whole_range(const PivotTable *pivot);
 
 /* <pivotCacheDefinition>, or NULL. */
 XmlNode *pivot_cache_xml(Book *book, const PivotTable *pivot);

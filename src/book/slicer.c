@@ -45,6 +45,48 @@ static const XmlNode *view_named(Sheet *sheet, const char *name)
     return NULL;
 }
 
+static XmlNode *cache_of_view(Book *book, const XmlNode *view)
+{
+    g_autoptr(GPtrArray) caches = slicer_caches(book);
+    EACH (XmlNode, cache, caches)
+        if (view && xml_is(cache, "name", xml_get(view, "cache", "")))
+            return cache;
+    return NULL;
+}
+
+XmlNode *slicer_cache_of(Sheet *sheet, const Drawing *drawing)
+{
+    const XmlNode *frame = xml_path(drawing->node, "graphic/graphicData/slicer");
+    return frame ? cache_of_view(sheet->book, view_named(sheet, xml_get(frame, "name", ""))) : NULL;
+}
+
+static int count_users_on(const XmlNode *slicer_cache, const Sheet *sheet)
+{
+    int count = 0;
+    XML_EACH (user, xml_child(slicer_cache, "pivotTables"), "pivotTable")
+        if (xml_is(user, "tabId", xml_get(sheet->entry, "sheetId", "")))
+            count++;
+    return count;
+}
+
+bool slicers_need_sheet(Sheet *sheet)
+{
+    Book *book = sheet->book;
+    g_autoptr(GPtrArray) timelines = linked_roots(book, book->part, "timelineCache");
+    EACH (const XmlNode, timeline, timelines)
+        if (count_users_on(timeline, sheet))
+            return true;
+    g_autoptr(GPtrArray) lists = linked_roots(book, sheet->part, "slicer");
+    EACH (const XmlNode, list, lists)
+        XML_EACH (view, list, "slicer") {
+            const XmlNode *cache = cache_of_view(book, view);
+            int own = count_users_on(cache, sheet);
+            if (!own || own < xml_count(xml_child(cache, "pivotTables"), "pivotTable"))
+                return true;
+        }
+    return package_related(book->package, sheet->part, "timeline") != NULL;
+}
+
 static GArray *read_buttons(Book *book, const XmlNode *slicer_cache, const XmlNode *field)
 {
     GArray *buttons = g_array_new(false, false, sizeof(SlicerButton));

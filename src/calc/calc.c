@@ -4,7 +4,6 @@
 #include "calc/chart_cache.h"
 #include "calc/engine.h"
 #include "calc/link_cache.h"
-#include "calc/pivot_cache.h"
 
 static bool finish_all(Engine *engine, GError **error)
 {
@@ -79,8 +78,7 @@ static bool mark_dynamic_formulas(Book *book, GError **error)
 
 GBytes *calc_to_bytes(Book *book, const char *name, GError **error)
 {
-    if (!calc_update(book, error) || !pivot_caches_forget(book, error) ||
-        !calc_update(book, error) || !link_caches_forget(book, error) ||
+    if (!calc_update(book, error) || !link_caches_forget(book, error) ||
         !mark_dynamic_formulas(book, error))
         return NULL;
     EACH_SHEET (sheet, book)

@@ -7,7 +7,7 @@
 bool calc_update(Book *book, GError **error);
 /* Calculates every formula afresh. */
 bool calc_all(Book *book, GError **error);
-/* Updates, then gives the file. Every save goes through here. */
+/* Updates, then gives the file. Save with edit/save.h, which calls this. */
 GBytes *calc_to_bytes(Book *book, const char *name, GError **error);
 
 /* Whether a formula's cell has no value, or one that its file says is still to be calculated. */

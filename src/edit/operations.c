@@ -22,6 +22,7 @@
     X(conditional_operations) \
     X(sparkline_operations) \
     X(chart_operations) \
+    X(pivot_operations) \
     X(image_operations) \
     X(link_operations) \
     X(comment_operations) \

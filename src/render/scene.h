@@ -65,6 +65,8 @@ typedef struct {
 
 /* Lays the style of the cell's table, if any, beneath the cell's own. */
 void table_style_apply(Sheet *sheet, Address at, Style *style);
+/* For that: sets what the style of the cell's pivot table does. False when it has none. */
+bool pivot_style_apply(Sheet *sheet, Address at, Style *style);
 
 /* The cells, and all that lies over them. */
 bool draw_scene(Scene *scene, GError **error);

@@ -9,7 +9,7 @@
 #include "book/hyperlink.h"
 #include "book/layout.h"
 #include "book/name.h"
-#include "book/pivot.h"
+#include "book/pivot_layout.h"
 #include "book/sparkline.h"
 #include "book/table.h"
 #include "book/validation.h"
@@ -109,9 +109,11 @@ static void add_tables(GArray *features, Sheet *sheet)
         add(features, "table", table->range, table->name, table->xml, "%s %s%s", table->name,
             range_name(table->range).text, table->has_totals ? " with a totals row" : "");
     g_autoptr(GArray) pivots = sheet_pivots(sheet);
-    EACH_ITEM (const PivotTable, pivot, pivots)
-        add(features, "pivot table", pivot->range, pivot->name, pivot->xml, "%s %s", pivot->name,
-            range_name(pivot->range).text);
+    EACH_ITEM (const PivotTable, pivot, pivots) {
+        g_autofree char *fields = pivot_describe(sheet->book, pivot);
+        add(features, "pivot table", pivot->range, pivot->name, pivot->xml, "%s %s %s", pivot->name,
+            range_name(pivot->range).text, fields);
+    }
 }
 
 static void add_chart(GArray *features, Sheet *sheet, const Drawing *drawing)

@@ -100,9 +100,10 @@ static bool check_pivots(Sheet *sheet, const Move *move, Range range, GError **e
             move ? is_broken_up(move, pivot->range) || move_fate(move, pivot->range) == FATE_GONE
                  : range_overlaps(pivot->range, range);
         if (changes)
-            return fail(error, FAIL_REFUSED,
-                        "this would change pivot table %s in %s, which only Excel can rebuild",
-                        pivot->name, range_name(pivot->range).text);
+            return fail(
+                error, FAIL_REFUSED,
+                "this would change pivot table %s in %s; change its source instead, or remove it",
+                pivot->name, range_name(pivot->range).text);
     }
     return true;
 }

@@ -1,5 +1,6 @@
 /* Formulas following a sheet that is renamed, copied or removed. */
 #include "base/text.h"
+#include "book/slicer.h"
 #include "edit/follow/private.h"
 
 static bool names_target(const Rewriter *rewriter, const Token *token, const char *name)
@@ -101,15 +102,13 @@ static bool remove_from_token(Rewriter *rewriter, Token *token)
 static bool check_removal(Sheet *sheet, GError **error)
 {
     Book *book = sheet->book;
-    bool has_slicers = package_related(book->package, sheet->part, "slicer") ||
-                       package_related(book->package, sheet->part, "timeline") ||
-                       pivots_have_slicer(sheet);
+    bool has_slicers = slicers_need_sheet(sheet);
     EACH_TABLE (table, sheet)
         has_slicers |= table_has_slicer(table, NULL);
     if (has_slicers)
         return fail(
             error, FAIL_REFUSED,
-            "slicers or timelines are tied to sheet '%s'; hide it instead, or delete it in Excel",
+            "slicers or timelines are tied to sheet '%s'; hide it instead, or remove them first",
             sheet->name);
     EACH_SHEET (other, book) {
         g_autoptr(GArray) pivots = sheet_pivots(other);
@@ -128,6 +127,9 @@ bool follow_sheet_removal(Sheet *sheet, GString *effect, GError **error)
     Book *book = sheet->book;
     if (!check_removal(sheet, error) || !book_load_sheets(book, error))
         return false;
+    g_autoptr(GArray) pivots = sheet_pivots(sheet);
+    EACH_ITEM (const PivotTable, pivot, pivots)
+        slicers_disconnect(sheet, pivot);
     Rewriter rewriter = {remove_from_token, NULL, sheet};
     sheet_erase(sheet, WHOLE_SHEET);
     rewrite_book(&rewriter, book);

@@ -160,18 +160,25 @@ static TablePosition place_in(const Table *table, const XmlNode *options, Addres
     return place;
 }
 
-void table_style_apply(Sheet *sheet, Address at, Style *style)
+static bool apply_table(Sheet *sheet, Address at, Style *style)
 {
     const Table *table = sheet_table_at(sheet, at);
     const XmlNode *options = table ? xml_child(table->xml, "tableStyleInfo") : NULL;
     const char *name = xml_get(options, "name", NULL);
     if (!name)
-        return;
+        return false;
     TablePosition place = place_in(table, options, at);
+    if (!apply_built_in(sheet->book, name, &place, style))
+        apply_custom(sheet->book, name, &place, style);
+    return true;
+}
+
+void table_style_apply(Sheet *sheet, Address at, Style *style)
+{
     Color automatic = book_default_font(sheet->book)->color;
     Style beneath = {.font.color = automatic, .fill = COLOR_NONE};
-    if (!apply_built_in(sheet->book, name, &place, &beneath))
-        apply_custom(sheet->book, name, &place, &beneath);
+    if (!apply_table(sheet, at, &beneath) && !pivot_style_apply(sheet, at, &beneath))
+        return;
     style->font.bold |= beneath.font.bold;
     if (style->font.color == automatic)
         style->font.color = beneath.font.color;

@@ -1,4 +1,5 @@
 /* The operation that takes away what the others add. */
+#include "edit/pivot/removal.h"
 #include "base/text.h"
 #include "book/chart.h"
 #include "book/comment.h"
@@ -116,6 +117,16 @@ static bool remove_filter(Removal *target)
     return sheet_remove_filter(target->sheet);
 }
 
+static bool remove_pivots(Removal *target)
+{
+    return pivots_remove(target->sheet, target->range, target->name, &target->refusal);
+}
+
+static bool remove_slicers(Removal *target)
+{
+    return slicers_remove(target->sheet, target->range, target->name, &target->refusal);
+}
+
 static bool remove_freeze(Removal *target)
 {
     return sheet_remove_panes(target->sheet);
@@ -148,6 +159,8 @@ static const struct {
     {"conditional_format", remove_conditional_formats},
     {"sparkline", remove_sparklines},
     {"table", remove_table},
+    {"pivot", remove_pivots},
+    {"slicer", remove_slicers},
     {"name", remove_name},
     {"filter", remove_filter},
     {"freeze", remove_freeze},
@@ -180,9 +193,9 @@ static bool run_remove(OperationCall *call, GError **error)
 static const Param remove_params[] = {
     {"what", PARAM_TEXT, .required = true,
      .choices = "chart|image|comment|link|validation|conditional_format|sparkline|table|name|"
-                "filter|freeze|print_area|protection|workbook_protection"},
+                "pivot|slicer|filter|freeze|print_area|protection|workbook_protection"},
     {"range", PARAM_TEXT, "Default: the whole sheet"},
-    {"name", PARAM_TEXT, "Of a chart (or its title), image, table or name"},
+    {"name", PARAM_TEXT, "Of a chart (or its title), image, table, pivot, slicer or name"},
     {0},
 };
 

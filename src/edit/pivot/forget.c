@@ -1,19 +1,16 @@
 /*
- * Pivot tables, slicers and groups all point at a cache's items by position. So an item that is
- * gone keeps its place under a made-up value, until Excel's refresh drops it.
+ * For a cache that cannot be refreshed here. Pivot tables, slicers and groups all point at a
+ * cache's items by position. So an item that is gone keeps its place under a made-up value, until
+ * Excel's refresh drops it.
  */
-#include "calc/pivot_cache.h"
+#include "edit/pivot/private.h"
 
 #include "base/value/date.h"
 #include "base/value/number.h"
 #include "book/leftovers.h"
 #include "book/nodes.h"
-#include "book/pivot.h"
-#include "book/table.h"
-#include "book/unchanged.h"
 #include "book/walk.h"
-#include "calc/calc.h"
-#include "calc/pivot_fields.h"
+#include "calc/pivot/source.h"
 
 #include <math.h>
 
@@ -26,7 +23,7 @@ typedef struct {
     bool lost_source;    /* One can no longer be found. */
     GHashTable *present; /* The keys of values that may stay. */
     GHashTable *renamed; /* The made-up text for each text that went, by its key. */
-} PivotCache;
+} StaleCache;
 
 /* A cache takes texts that differ only in case for one item, and rounds times to the second. */
 static char *key_of(Value value)
@@ -41,7 +38,7 @@ static char *moment_key(double serial)
     return g_strdup_printf("\x01%.0f", round(serial * SECONDS_PER_DAY));
 }
 
-static void add_present(PivotCache *cache, const GArray *areas, bool with_dates)
+static void add_present(StaleCache *cache, const GArray *areas, bool with_dates)
 {
     EACH_ITEM (const Area, area, areas)
         EACH_CELL_IN (cell, at, area->sheet, area->range) {
@@ -55,74 +52,19 @@ static void add_present(PivotCache *cache, const GArray *areas, bool with_dates)
 
 /* Finding the cells */
 
-static void add_named_source(PivotCache *cache, Sheet *home, const char *name)
+static bool find_tables(StaleCache *cache, GError **error)
 {
-    /* In a formula, a table's name would leave out its header. */
-    const Table *table = book_find_table(cache->book, name);
-    if (table) {
-        Area area = {.sheet = table->sheet, .range = table->range};
-        area.range.bottom = table_data(table).bottom;
-        g_array_append_val(cache->sources, area);
-        return;
-    }
-    Address corner = {1, 1};
-    Outcome outcome = {0};
-    g_autoptr(Expression) expression = expression_new(home, corner, name, NULL);
-    if (expression && expression_evaluate(expression, corner, &outcome, NULL) && outcome.sheet)
-        g_array_append_vals(cache->sources, &(Area){outcome.sheet, outcome.range}, 1);
-    else
-        cache->lost_source = true;
-}
-
-static void find_sources(PivotCache *cache)
-{
-    g_autoptr(GPtrArray) sources = pivot_cache_sources(cache->xml);
-    EACH (const XmlNode, source, sources) {
-        g_autofree char *sheet_name = xstring_decode(xml_get(source, "sheet", ""));
-        Area area = {.sheet = book_find_sheet(cache->book, sheet_name)};
-        const char *name = xml_get(source, "name", NULL);
-        if (name)
-            add_named_source(cache, area.sheet ? area.sheet : book_sheet_at(cache->book, 0), name);
-        else if (area.sheet && node_range(source, "ref", &area.range))
-            g_array_append_val(cache->sources, area);
-        else
-            cache->lost_source = true;
-    }
-}
-
-static bool find_tables(PivotCache *cache, GError **error)
-{
-    EACH_SHEET (sheet, cache->book) {
-        g_autoptr(GArray) pivots = sheet_pivots(sheet);
-        EACH_ITEM (const PivotTable, pivot, pivots) {
-            if (g_strcmp0(pivot->cache_part, cache->part) != 0)
-                continue;
-            if (!sheet_load(sheet, error))
-                return false;
-            /* Its filters are above it, past an empty row. */
-            Area area = {.sheet = sheet, .range = pivot->range};
-            int filter_rows = CLAMP(xml_get_int(pivot->location, "rowPageCount", 0), 0, MAX_ROWS);
-            if (filter_rows)
-                area.range.top = MAX(area.range.top - filter_rows - 1, 1);
-            g_array_append_val(cache->tables, area);
-        }
+    g_autoptr(GArray) users = pivot_cache_users(cache->book, cache->part);
+    EACH_ITEM (const PivotUser, user, users) {
+        if (!sheet_load(user->sheet, error))
+            return false;
+        Area area = {.sheet = user->sheet, .range = pivot_whole_range(&user->table)};
+        g_array_append_val(cache->tables, area);
     }
     return true;
 }
 
-/* The Areas that the cache read in that book; NULL if one cannot be found. */
-static GArray *sources_in(Book *book, const char *part)
-{
-    if (!book || !package_has(book->package, part))
-        return NULL;
-    g_autoptr(GArray) sources = g_array_new(false, false, sizeof(Area));
-    PivotCache cache = {
-        .book = book, .xml = package_xml(book->package, part, NULL), .sources = sources};
-    find_sources(&cache);
-    return cache.lost_source ? NULL : g_steal_pointer(&sources);
-}
-
-static bool source_lost_content(const PivotCache *cache)
+static bool source_lost_content(const StaleCache *cache)
 {
     EACH_ITEM (const Area, area, cache->sources) {
         /* Once cells have moved, the source may have shrunk away from what it lost. */
@@ -133,40 +75,10 @@ static bool source_lost_content(const PivotCache *cache)
     return false;
 }
 
-static bool is_found_in(Area area, Area other)
-{
-    EACH_CELL_IN (cell, at, area.sheet, area.range) {
-        Address place = {at.row - area.range.top + other.range.top,
-                         at.column - area.range.left + other.range.left};
-        Value there =
-            range_contains(other.range, place) ? sheet_value(other.sheet, place) : value_empty();
-        if (!value_identical(there, cell_value(cell)))
-            return false;
-    }
-    return true;
-}
-
-bool pivot_source_changed(Book *book, Book *original, const char *cache_part)
-{
-    g_autoptr(GArray) before = sources_in(original, cache_part);
-    g_autoptr(GArray) after = before ? sources_in(book, cache_part) : NULL;
-    if (!after || after->len != before->len)
-        return before != NULL;
-    for (guint i = 0; i < after->len; i++) {
-        Area old = g_array_index(before, Area, i), new = g_array_index(after, Area, i);
-        if (range_equal(old.range, new.range) && sheet_is_unchanged(old.sheet, new.sheet))
-            continue;
-        if (!sheet_load(old.sheet, NULL) || !sheet_load(new.sheet, NULL) ||
-            !is_found_in(old, new) || !is_found_in(new, old))
-            return true;
-    }
-    return false;
-}
-
 /* Items */
 
 /* NULL for what says nothing of the data: a blank, a boolean or an error. */
-static char *item_key(const PivotCache *cache, const char *kind, const char *text)
+static char *item_key(const StaleCache *cache, const char *kind, const char *text)
 {
     double number;
     g_autofree char *decoded = xstring_decode(text);
@@ -180,7 +92,7 @@ static char *item_key(const PivotCache *cache, const char *kind, const char *tex
 }
 
 /* Of the item's own kind, which the field declares, and unlike any that the field has. */
-static char *made_up_value(const PivotCache *cache, const char *kind, GHashTable *taken, int *count)
+static char *made_up_value(const StaleCache *cache, const char *kind, GHashTable *taken, int *count)
 {
     enum { FIRST_SERIAL = 100 }; /* Past the leap day that 1900 did not have. */
     for (;;) {
@@ -196,7 +108,7 @@ static char *made_up_value(const PivotCache *cache, const char *kind, GHashTable
     }
 }
 
-static void forget_items(PivotCache *cache, XmlNode *items)
+static void forget_items(StaleCache *cache, XmlNode *items)
 {
     static const char *const extremes[] = {"minValue", "maxValue", "minDate", "maxDate"};
     for (size_t i = 0; i < G_N_ELEMENTS(extremes); i++)
@@ -223,7 +135,7 @@ static void forget_items(PivotCache *cache, XmlNode *items)
 /* Groups of numbers and dates */
 
 /* Takes the label. */
-static void rename_group(PivotCache *cache, XmlNode *item, char *label)
+static void rename_group(StaleCache *cache, XmlNode *item, char *label)
 {
     char *key = item_key(cache, "s", xml_get(item, "v", ""));
     if (key && !g_hash_table_contains(cache->present, key)) {
@@ -235,7 +147,7 @@ static void rename_group(PivotCache *cache, XmlNode *item, char *label)
 }
 
 /* The bound moves out to the edge of its year, which leaves the groups as they are. */
-static void forget_date_bound(PivotCache *cache, XmlNode *bounds, bool is_end)
+static void forget_date_bound(StaleCache *cache, XmlNode *bounds, bool is_end)
 {
     const char *attribute = is_end ? "endDate" : "startDate";
     const char *day = is_end ? "12-31" : "01-01";
@@ -251,7 +163,7 @@ static void forget_date_bound(PivotCache *cache, XmlNode *bounds, bool is_end)
 }
 
 /* There stay as many groups. Each one's label tells the start, so they go with it. */
-static void forget_number_bounds(PivotCache *cache, XmlNode *bounds)
+static void forget_number_bounds(StaleCache *cache, XmlNode *bounds)
 {
     double step = xml_get_number(bounds, "groupInterval", 1);
     double start = xml_get_number(bounds, "startNum", 0), end = xml_get_number(bounds, "endNum", 0);
@@ -273,7 +185,7 @@ static void forget_number_bounds(PivotCache *cache, XmlNode *bounds)
 }
 
 /* Unless someone typed them, the bounds are the data's least and greatest value. */
-static void forget_bounds(PivotCache *cache, XmlNode *bounds)
+static void forget_bounds(StaleCache *cache, XmlNode *bounds)
 {
     if (xml_get(bounds, "startNum", NULL) || xml_get(bounds, "endNum", NULL))
         forget_number_bounds(cache, bounds);
@@ -284,7 +196,7 @@ static void forget_bounds(PivotCache *cache, XmlNode *bounds)
 /* Labels */
 
 /* A grouped field repeats the items that are in no group. */
-static void rename_in_groups(const PivotCache *cache)
+static void rename_in_groups(const StaleCache *cache)
 {
     XML_EACH_BELOW (groups, cache->xml, "groupItems")
         XML_EACH (item, groups, "s") {
@@ -296,7 +208,7 @@ static void rename_in_groups(const PivotCache *cache)
 }
 
 /* A subtotal's label is the item and one more word, such as "Total". */
-static const char *renamed_label(const PivotCache *cache, Value value)
+static const char *renamed_label(const StaleCache *cache, Value value)
 {
     g_autofree char *key = key_of(value);
     const char *made_up = g_hash_table_lookup(cache->renamed, key);
@@ -307,7 +219,7 @@ static const char *renamed_label(const PivotCache *cache, Value value)
     return g_hash_table_lookup(cache->renamed, key);
 }
 
-static void rename_in_cells(const PivotCache *cache)
+static void rename_in_cells(const StaleCache *cache)
 {
     EACH_ITEM (const Area, area, cache->tables)
         EACH_CELL_IN (cell, at, area->sheet, area->range) {
@@ -320,25 +232,13 @@ static void rename_in_cells(const PivotCache *cache)
 
 /* The whole cache */
 
-/* As when Excel is told not to save a pivot table's source data with the file. */
-static void drop_records(const PivotCache *cache)
+static bool forget_in_cache(StaleCache *cache, GError **error)
 {
-    const char *records = package_related(cache->book->package, cache->part, "pivotCacheRecords");
-    if (records)
-        package_remove(cache->book->package, records);
-    xml_set(cache->xml, "id", NULL);
-    xml_set(cache->xml, "recordCount", NULL);
-    xml_set(cache->xml, "saveData", "0");
-}
-
-static bool forget_in_cache(PivotCache *cache, GError **error)
-{
-    find_sources(cache);
     bool lost = cache->lost_source ? book_has_losses(cache->book) : source_lost_content(cache);
     if (!lost)
         return true;
     g_autoptr(Book) original = book_open_original(cache->book);
-    g_autoptr(GArray) earlier = sources_in(original, cache->part);
+    g_autoptr(GArray) earlier = pivot_source_areas(original, cache->part);
     if (earlier && !pivot_source_changed(cache->book, original, cache->part))
         return true;
     /* A cache that came without its source may be all that is left of it, and is not ours to empty.
@@ -357,44 +257,32 @@ static bool forget_in_cache(PivotCache *cache, GError **error)
         add_present(cache, cache->tables, has_dates);
     xml_set(cache->xml, "refreshOnLoad", cache->lost_source ? NULL : "1");
     xml_set(cache->xml, "missingItemsLimit", "0");
-    drop_records(cache);
+    xml_set(cache->xml, "saveData", "0");
+    pivot_cache_drop_records(cache->book, cache->part);
     XML_EACH (field, xml_child(cache->xml, "cacheFields"), "cacheField")
         forget_items(cache, xml_child(field, "sharedItems"));
     XML_EACH_BELOW (bounds, cache->xml, "rangePr")
         forget_bounds(cache, bounds);
     rename_in_groups(cache);
-    if (cache->lost_source)
-        return true;
-    rename_in_cells(cache);
-    if (earlier && earlier->len == 1 && cache->sources->len == 1)
-        pivot_fields_follow(cache->part, g_array_index(earlier, Area, 0),
-                            g_array_index(cache->sources, Area, 0), cache->tables);
+    if (!cache->lost_source)
+        rename_in_cells(cache);
     return true;
 }
 
-bool pivot_caches_forget(Book *book, GError **error)
+bool pivot_cache_forget(Book *book, const char *cache_part, GError **error)
 {
-    if (!book_has_losses(book))
-        return true;
-    g_autoptr(GArray) links = package_links(book->package, book->part);
-    EACH_ITEM (const Link, link, links) {
-        if (link->external || !g_str_equal(link->kind, "pivotCacheDefinition"))
-            continue;
-        g_autoptr(GArray) sources = g_array_new(false, false, sizeof(Area));
-        g_autoptr(GArray) tables = g_array_new(false, false, sizeof(Area));
-        g_autoptr(GHashTable) present =
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        g_autoptr(GHashTable) renamed =
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-        PivotCache cache = {.book = book,
-                            .part = link->target,
-                            .xml = package_xml(book->package, link->target, NULL),
-                            .sources = sources,
-                            .tables = tables,
-                            .present = present,
-                            .renamed = renamed};
-        if (cache.xml && !forget_in_cache(&cache, error))
-            return false;
-    }
-    return true;
+    g_autoptr(GArray) found = pivot_source_areas(book, cache_part);
+    g_autoptr(GArray) none = g_array_new(false, false, sizeof(Area));
+    g_autoptr(GArray) tables = g_array_new(false, false, sizeof(Area));
+    g_autoptr(GHashTable) present = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) renamed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    StaleCache cache = {.book = book,
+                        .part = cache_part,
+                        .xml = package_xml(book->package, cache_part, NULL),
+                        .sources = found ? found : none,
+                        .tables = tables,
+                        .lost_source = !found,
+                        .present = present,
+                        .renamed = renamed};
+    return !book_has_losses(book) || forget_in_cache(&cache, error);
 }

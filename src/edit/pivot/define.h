@@ -1,0 +1,42 @@
+/* A new pivot table's definition, from the arguments of the operation "pivot". */
+#pragma once
+
+#include "edit/pivot/private.h"
+
+typedef struct {
+    Area area;
+    const char *name;   /* Of a table or a defined name; NULL for a plain range. */
+    GPtrArray *headers; /* Text. */
+} PivotSource;
+
+typedef enum { PLACE_ROWS, PLACE_COLUMNS, PLACE_FILTERS, PLACE_COUNT } FieldPlace;
+
+/* One entry of "rows", "columns" or "filters". */
+typedef struct {
+    FieldPlace place;
+    const json_t *options; /* NULL for years that were added above months. */
+    int column;            /* Of the source, from 0. */
+    const char *period;    /* "month", "quarter", "year", or NULL. */
+    double step;           /* Of groups of numbers, or 0. */
+    int field;             /* In the cache, once that is chosen. */
+} FieldRequest;
+
+/* new_cache.c */
+
+/* Its column from 0, or -1 with an error. */
+int pivot_source_column(const PivotSource *source, const char *name, GError **error);
+/*
+ * A cache of the source that groups its fields as requested: one that is there, so that a slicer
+ * can filter several pivot tables, or a new one. Fills in each request's field.
+ */
+const char *pivot_cache_choose(Book *book, const PivotSource *source, GArray *requests,
+                               GError **error);
+
+/* define.c: fills in the empty table, and adds to `choices`. */
+bool pivot_define(const OperationCall *call, const PivotSource *source, const GArray *requests,
+                  const PivotTable *table, GArray *choices, GError **error);
+
+/* new_slicer.c: the operation "slicer". */
+bool pivot_run_slicer(OperationCall *call, GError **error);
+/* A GArray of PivotUser: those of these names. Of two with one name, that on `home` is meant. */
+GArray *pivots_named(Sheet *home, const json_t *names, GError **error);

@@ -1,0 +1,199 @@
+/* The cache of a new pivot table. */
+#include "edit/pivot/define.h"
+
+#include "base/text.h"
+#include "book/nodes.h"
+#include "book/style.h"
+#include "book/walk.h"
+#include "calc/pivot/source.h"
+#include "infer/column_name.h"
+
+#include <math.h>
+
+int pivot_source_column(const PivotSource *source, const char *name, GError **error)
+{
+    g_autoptr(ColumnNames) names = column_names_new();
+    for (int i = 0; i < (int)source->headers->len; i++)
+        column_names_add(names, source->area.range.left + i, source->headers->pdata[i], true);
+    int column = column_names_choose(names, name, error);
+    if (!column)
+        fail_unknown(error, "field", name, (const char *const *)source->headers->pdata,
+                     source->headers->len);
+    return column > 0 ? column - source->area.range.left : -1;
+}
+
+static XmlNode *cache_field(const XmlNode *cache, int index)
+{
+    return xml_child_at(xml_child(cache, "cacheFields"), index);
+}
+
+/* The field that groups the column as requested, or -1. */
+static int grouped_field(const XmlNode *cache, const FieldRequest *request)
+{
+    g_autofree char *unit = request->period ? g_strconcat(request->period, "s", NULL) : NULL;
+    int index = 0;
+    XML_EACH (field, xml_child(cache, "cacheFields"), "cacheField") {
+        const XmlNode *group = xml_child(field, "fieldGroup"),
+                      *bounds = xml_child(group, "rangePr");
+        bool fits = unit ? xml_is(bounds, "groupBy", unit) &&
+                               xml_get_flag(bounds, "autoStart", true) &&
+                               xml_get_flag(bounds, "autoEnd", true)
+                         : xml_get_number(bounds, "groupInterval", 0) == request->step;
+        if (fits && xml_get_int(group, "base", -1) == request->column)
+            return index;
+        index++;
+    }
+    return -1;
+}
+
+static bool is_grouping(const FieldRequest *request)
+{
+    return request->period || request->step > 0;
+}
+
+/* Grouping changes a field for every pivot table of the cache, so none may be using it. */
+static bool can_serve(const XmlNode *cache, const FieldRequest *request)
+{
+    const XmlNode *field = cache_field(cache, request->column);
+    if (!is_grouping(request))
+        return !xml_path(field, "fieldGroup/rangePr");
+    return grouped_field(cache, request) >= 0 ||
+           (!xml_child(field, "fieldGroup") && !xml_child(xml_child(field, "sharedItems"), NULL));
+}
+
+static bool is_shareable(Book *book, const char *part, const PivotSource *source,
+                         const GArray *requests)
+{
+    enum { FIRST_VERSION_WITH_SLICERS = 4 };
+    const XmlNode *xml = package_xml(book->package, part, NULL);
+    g_autoptr(GPtrArray) nodes = pivot_cache_sources(xml);
+    g_autoptr(GArray) areas = pivot_source_areas(book, part);
+    const Area *area = areas && areas->len == 1 ? &g_array_index(areas, Area, 0) : NULL;
+    if (!area || area->sheet != source->area.sheet ||
+        !range_equal(area->range, source->area.range) ||
+        !text_equal_nocase(xml_get(nodes->pdata[0], "name", ""),
+                           source->name ? source->name : "") ||
+        xml_get_int(xml, "createdVersion", 0) < FIRST_VERSION_WITH_SLICERS)
+        return false;
+    for (int i = 0; i < (int)source->headers->len; i++)
+        if (pivot_field_named(xml, source->headers->pdata[i]) != i)
+            return false;
+    EACH_ITEM (const FieldRequest, request, requests)
+        if (!can_serve(xml, request))
+            return false;
+    g_autoptr(PivotCache) cache = pivot_cache_read(book, part, NULL);
+    g_autoptr(GPtrArray) views = cache ? pivot_views_new(cache, NULL) : NULL;
+    return views != NULL;
+}
+
+static const char *add_cache(Book *book, const PivotSource *source, GError **error)
+{
+    g_autoptr(GString) fields = g_string_new(NULL);
+    for (int i = 0; i < (int)source->headers->len; i++) {
+        const char *format = pivot_column_date_format(source->area, source->area.range.left + i);
+        int id = format ? pivot_format_id(book, format, error) : 0;
+        if (id < 0)
+            return NULL;
+        g_autofree char *name = xstring_encode(source->headers->pdata[i]);
+        xml_printf(fields, "<cacheField name=\"%s\" numFmtId=\"%d\"><sharedItems/></cacheField>",
+                   name, id);
+    }
+    const char *part = pivot_cache_add(source->area, source->name);
+    children_replace(xml_child(package_xml(book->package, part, NULL), "cacheFields"), fields->str);
+    return part;
+}
+
+/* Groups */
+
+static int add_period_field(XmlNode *cache, int base, const char *word, const char *unit)
+{
+    g_autofree char *own = xstring_decode(xml_get(cache_field(cache, base), "name", ""));
+    g_autofree char *name = g_strdup(word);
+    for (int number = 1; pivot_field_named(cache, name) >= 0; number++) {
+        g_free(name);
+        name = g_strdup_printf(number > 1 ? "%s (%.100s) %d" : "%s (%.100s)", word, own, number);
+    }
+    g_autofree char *encoded = xstring_encode(name);
+    XmlNode *list = xml_child(cache, "cacheFields");
+    xml_append(list,
+               "<cacheField name=\"%s\" numFmtId=\"0\" databaseField=\"0\"><fieldGroup base=\"%d\">"
+               "<rangePr groupBy=\"%s\"/></fieldGroup></cacheField>",
+               encoded, base, unit);
+    recount(list);
+    return xml_count(list, "cacheField") - 1;
+}
+
+/* As Excel does it: the field itself shows months, and two more show quarters and years. */
+static void group_dates(XmlNode *cache, int column)
+{
+    add_period_field(cache, column, "Quarters", "quarters");
+    int years = add_period_field(cache, column, "Years", "years");
+    XmlNode *field = cache_field(cache, column);
+    g_autofree char *markup = g_strdup_printf(
+        "<fieldGroup par=\"%d\" base=\"%d\"><rangePr groupBy=\"months\"/></fieldGroup>", years,
+        column);
+    xml_insert(field, xml_child(field, "extLst"), markup);
+}
+
+/* Groups start at a multiple of their step. */
+static void group_numbers(XmlNode *cache, const PivotSource *source, const FieldRequest *request)
+{
+    Range cells = source->area.range;
+    cells.top++;
+    cells.left = cells.right = cells.left + request->column;
+    double least = 0;
+    bool has_any = false;
+    EACH_CELL_IN (cell, at, source->area.sheet, cells)
+        if (cell->kind == VALUE_NUMBER && (!has_any || cell->number < least)) {
+            least = cell->number;
+            has_any = true;
+        }
+    XmlNode *field = cache_field(cache, request->column);
+    g_autofree char *markup = g_strdup_printf(
+        "<fieldGroup base=\"%d\"><rangePr autoStart=\"0\"/></fieldGroup>", request->column);
+    XmlNode *bounds = xml_insert(field, xml_child(field, "extLst"), markup)->first;
+    double start = floor(least / request->step) * request->step;
+    xml_set_number(bounds, "startNum", isfinite(start) ? start : least);
+    xml_set_number(bounds, "groupInterval", request->step);
+}
+
+/* Every pivot table lists the items of every grouped field. */
+static void list_groups(Book *book, const char *part)
+{
+    const XmlNode *cache = package_xml(book->package, part, NULL);
+    g_autoptr(GArray) users = pivot_cache_users(book, part);
+    EACH_ITEM (const PivotUser, user, users) {
+        XmlNode *shown = xml_child(xml_child(user->table.xml, "pivotFields"), "pivotField");
+        XML_EACH (field, xml_child(cache, "cacheFields"), "cacheField") {
+            if (!shown)
+                shown = pivot_field_add(user->table.xml, NULL);
+            if (xml_path(field, "fieldGroup/rangePr"))
+                pivot_field_list_items(shown);
+            shown = xml_next(shown, "pivotField");
+        }
+    }
+}
+
+const char *pivot_cache_choose(Book *book, const PivotSource *source, GArray *requests,
+                               GError **error)
+{
+    const char *part = NULL;
+    g_autoptr(GPtrArray) parts = pivot_cache_parts(book);
+    EACH (const char, candidate, parts)
+        if (!part && is_shareable(book, candidate, source, requests))
+            part = candidate;
+    if (!part && !(part = add_cache(book, source, error)))
+        return NULL;
+    XmlNode *cache = package_xml(book->package, part, NULL);
+    EACH_ITEM (FieldRequest, request, requests) {
+        if (is_grouping(request) && grouped_field(cache, request) < 0) {
+            if (request->period)
+                group_dates(cache, request->column);
+            else
+                group_numbers(cache, source, request);
+            list_groups(book, part);
+        }
+        request->field = is_grouping(request) ? grouped_field(cache, request) : request->column;
+    }
+    return part;
+}
