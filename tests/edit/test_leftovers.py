@@ -81,7 +81,8 @@ def pivot_parts(people):
         "xl/pivotTables/table.xml": f"""<pivotTableDefinition xmlns="{MAIN}" name="P" cacheId="1"
             dataCaption="V"><location ref="E1:E6" firstHeaderRow="1" firstDataRow="1"
             firstDataCol="1"/><pivotFields><pivotField axis="axisRow"><items>{items}</items>
-            </pivotField><pivotField/></pivotFields></pivotTableDefinition>""",
+            </pivotField><pivotField/></pivotFields><rowFields><field x="0"/></rowFields>
+            </pivotTableDefinition>""",
         "xl/pivotTables/_rels/table.xml.rels": links(
             ("pivotCacheDefinition", "../pivotCache/pivotCacheDefinition1.xml")
         ),
@@ -267,6 +268,8 @@ def test_what_is_deleted_is_in_no_part(xlmason, way, seed):
     chance = random.Random(f"{way}{seed}")
     row = chance.randint(3, 6)
     plant(xlmason.folder / "a.xlsx", row, attached=way in take_away(row))
+    if seed == 1:
+        patch(xlmason.folder / "a.xlsx", {CACHE: with_calculated_item})
     assert len(holding(xlmason.folder / "a.xlsx", NAME, PAY)) >= 9
     operations = [*chance.choice(BEFORE), *(write_over(row) | take_away(row))[way], *AFTER[seed]]
     operations = [o if o["op"] == "add_sheet" else {**o, "sheet": "Staff"} for o in operations]
@@ -419,15 +422,22 @@ def test_a_task_goes_with_its_thread(xlmason):
     assert holding(xlmason.folder / "b.xlsx", "Check the sum")
 
 
+def with_calculated_item(cache):
+    item = '<calculatedItem formula="Name[Al]*2"><pivotArea/></calculatedItem>'
+    return cache.replace(
+        "</cacheFields>", f"</cacheFields><calculatedItems>{item}</calculatedItems>"
+    )
+
+
 @pytest.fixture
 def summed(xlmason):
-    """Its pivot table has the caption "Sum of Bonus"."""
+    """Its pivot table has the caption "Sum of Bonus", and only Excel can refresh it."""
     book = xlmason.folder / "a.xlsx"
     plant(book, 3, attached=False)
     sums = '<dataFields><dataField name="Sum of Bonus" fld="1"/></dataFields>'
     changes = {
         STRINGS: lambda text: text.replace(">Pay<", ">Bonus<").replace(">Di<", ">Sum of Bonus<"),
-        CACHE: lambda text: text.replace('"Pay"', '"Bonus"'),
+        CACHE: lambda text: with_calculated_item(text).replace('"Pay"', '"Bonus"'),
         "xl/pivotTables/table.xml": before("</pivotTableDefinition>", sums),
     }
     patch(book, changes)
@@ -506,6 +516,7 @@ def test_a_pivot_tables_source_may_change_through_its_formulas(xlmason, summed):
 
 def test_a_fill_into_a_pivot_tables_source_is_stored_and_says_so(xlmason):
     plant(xlmason.folder / "a.xlsx", 3, attached=False, source='ref="A1:B99" sheet="Staff"')
+    patch(xlmason.folder / "a.xlsx", {CACHE: with_calculated_item})
     (xlmason.folder / "new.csv").write_text("Name,Pay\nEd,5\n")
     options = "--no-model --existing keep --sheet Staff -o b.xlsx"
     done = xlmason("fill", "a.xlsx", "--from", "new.csv", *options.split())

@@ -9,7 +9,9 @@ typedef struct {
     PivotView *view;
     ViewAxis *axis;
     Axis which;
-    PivotLine line; /* The path so far. */
+    PivotLine line;                         /* The path so far. */
+    const PivotSummary *summary;            /* Of the lines being added, as in ViewLine. */
+    GPtrArray *subtotals[MAX_PIVOT_LEVELS]; /* For each level: see subtotals_of. */
     int unlabelled; /* The outermost level whose item no line has shown yet. */
 } AxisBuilder;
 
@@ -135,7 +137,10 @@ bool view_level_is_compact(const PivotView *view, int level)
 static void add_line(AxisBuilder *builder, PivotLineKind kind, int depth, int node,
                      bool has_figures)
 {
-    ViewLine line = {.line = builder->line, .node = node, .has_figures = has_figures};
+    ViewLine line = {.line = builder->line,
+                     .node = node,
+                     .summary = builder->summary,
+                     .has_figures = has_figures};
     line.line.kind = kind;
     line.line.depth = depth;
     line.line.repeated = MAX(MIN(builder->unlabelled, depth - 1), 0);
@@ -191,16 +196,22 @@ static void add_item(AxisBuilder *builder, int level, int node)
     bool is_open =
         view_group(axis, node)->level < (int)axis->keys->len && !is_collapsed(axis, node);
     bool values_follow = axis->values_level > level;
-    bool has_subtotal = is_open && xml_get_flag(field, "defaultSubtotal", true);
+    const GPtrArray *subtotals = builder->subtotals[level];
+    bool has_subtotal = is_open && subtotals->len > 0;
     bool is_headed = has_heading(builder, level) && (is_open || values_follow);
-    bool total_on_top =
-        has_subtotal && is_headed && !values_follow && xml_get_flag(field, "subtotalTop", true);
+    bool total_on_top = has_subtotal && subtotals->len == 1 && is_headed && !values_follow &&
+                        xml_get_flag(field, "subtotalTop", true);
     step_to(builder, level, view_node(axis, node)->place);
+    builder->summary = total_on_top ? subtotals->pdata[0] : NULL;
     if (is_headed)
         add_line(builder, PIVOT_ITEM, level + 1, node, total_on_top);
+    builder->summary = NULL;
     add_level(builder, level + 1, node);
-    if (has_subtotal && !total_on_top)
+    for (guint i = 0; has_subtotal && !total_on_top && i < subtotals->len; i++) {
+        builder->summary = subtotals->pdata[i];
         add_totals(builder, PIVOT_SUBTOTAL, level + 1, node);
+    }
+    builder->summary = NULL;
     bool after_gap =
         axis->lines->len && view_line(axis, (int)axis->lines->len - 1)->line.kind == PIVOT_GAP;
     if (builder->which == AXIS_ROWS && level + 1 < (int)axis->fields->len && !after_gap &&
@@ -225,26 +236,33 @@ static void add_level(AxisBuilder *builder, int level, int node)
     }
 }
 
-static bool has_own_subtotals(const ViewField *field)
+/* A PivotSummary for each of a field's subtotals, or NULL for the usual one. */
+static GPtrArray *subtotals_of(const XmlNode *field)
 {
-    XML_EACH (item, xml_child(field->xml, "items"), "item")
-        if (xml_get(item, "t", NULL) && !xml_is(item, "t", "data") && !xml_is(item, "t", "default"))
-            return true;
-    return false;
+    GPtrArray *subtotals = g_ptr_array_new();
+    XML_EACH (item, xml_child(field, "items"), "item")
+        for (const PivotSummary *kind = pivot_summaries; kind->word && xml_get(item, "t", NULL);
+             kind++)
+            if (xml_is(item, "t", kind->of_subtotal))
+                g_ptr_array_add(subtotals, (PivotSummary *)kind);
+    if (!subtotals->len && xml_get_flag(field, "defaultSubtotal", true))
+        g_ptr_array_add(subtotals, NULL);
+    return subtotals;
 }
 
 bool view_build_axis(PivotView *view, Axis which, GError **error)
 {
     ViewAxis *axis = &view->axes[which];
-    EACH (const ViewField, field, axis->keys)
-        if (has_own_subtotals(field))
-            return fail(error, FAIL_REFUSED, "'%s' has custom subtotals", field->cached->name);
     AxisBuilder builder = {.view = view, .axis = axis, .which = which};
     Branch all = {.records = view->records};
     all.records.rows = ARENA_NEW(&view->cache->arena, int, all.records.count);
     memcpy(all.records.rows, view->records.rows, sizeof(int) * (size_t)all.records.count);
     add_node(&builder, -1, &all);
+    for (int level = 0; level < (int)axis->fields->len; level++)
+        builder.subtotals[level] = subtotals_of(field_at(view, which, level));
     add_level(&builder, 0, 0);
+    for (guint level = 0; level < axis->fields->len; level++)
+        g_ptr_array_unref(builder.subtotals[level]);
     const char *setting = which == AXIS_ROWS ? "rowGrandTotals" : "colGrandTotals";
     /* An axis needs one line, even when no record is left. */
     if (axis->keys->len && (xml_get_flag(view->table.xml, setting, true) || !axis->lines->len))

@@ -25,14 +25,28 @@ typedef enum {
     SUMMARY_VARIANCE_OF_ALL,
 } SummaryKind;
 
-int pivot_summary_named(const char *name)
+/* In that order. */
+const PivotSummary pivot_summaries[] = {
+    {"sum", "sum", "sum", "Sum"},
+    {"count", "count", "countA", "Count"},
+    {"count_numbers", "countNums", "count", "Count"},
+    {"average", "average", "avg", "Average"},
+    {"min", "min", "min", "Min"},
+    {"max", "max", "max", "Max"},
+    {"product", "product", "product", "Product"},
+    {"stdev", "stdDev", "stdDev", "StdDev"},
+    {"stdevp", "stdDevp", "stdDevP", "StdDevp"},
+    {"var", "var", "var", "Var"},
+    {"varp", "varp", "varP", "Varp"},
+    {0},
+};
+
+const PivotSummary *pivot_summary_named(const char *name)
 {
-    static const char *const names[] = {"sum",     "count",  "countNums", "average", "min", "max",
-                                        "product", "stdDev", "stdDevp",   "var",     "varp"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (g_str_equal(names[i], name))
-            return (int)i;
-    return -1;
+    for (const PivotSummary *summary = pivot_summaries; summary->word; summary++)
+        if (g_str_equal(summary->word, name) || g_str_equal(summary->of_values, name))
+            return summary;
+    return NULL;
 }
 
 typedef struct {
@@ -205,7 +219,37 @@ Value view_summarise(const PivotView *view, const ViewValues *values, const Grou
 {
     if (values->cached->formula)
         return calculate_field(view, values->cached, records);
-    return summarise(values->cached->values, records, (SummaryKind)values->summary);
+    return summarise(values->cached->values, records,
+                     (SummaryKind)(values->summary - pivot_summaries));
+}
+
+static bool node_holds(const ViewAxis *axis, int node, int record)
+{
+    for (; node > 0; node = view_node(axis, node)->parent) {
+        const ViewField *field = axis->keys->pdata[view_group(axis, node)->level - 1];
+        if (field->of_record[record] != view_node(axis, node)->place)
+            return false;
+    }
+    return true;
+}
+
+Value view_figure_shown(const PivotView *view, int values, const ViewLine *row,
+                        const ViewLine *column)
+{
+    if (!row->summary && !column->summary)
+        return *view_figure(view, values, row->node, column->node);
+    if (row->summary && column->summary && row->summary != column->summary)
+        return value_empty();
+    const ViewAxis *rows = &view->axes[AXIS_ROWS], *columns = &view->axes[AXIS_COLUMNS];
+    const Group *records = view_group(rows, row->node);
+    g_autofree int *shared = g_new(int, records->count + 1);
+    Group part = {.rows = shared};
+    for (int i = 0; i < records->count; i++)
+        if (node_holds(columns, column->node, records->rows[i]))
+            shared[part.count++] = records->rows[i];
+    ViewValues otherwise = g_array_index(view->values, ViewValues, values);
+    otherwise.summary = row->summary ? row->summary : column->summary;
+    return view_summarise(view, &otherwise, &part);
 }
 
 bool view_calculate(PivotView *view, GError **error)

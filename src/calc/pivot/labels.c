@@ -63,7 +63,8 @@ static void learn_subtotal(Labeller *labeller, const ViewField *field, int old_p
 {
     const XmlNode *item = xml_child_at(xml_child(field->xml, "items"), old_place);
     guint key = (guint)xml_get_int(item, "x", -1);
-    if (key >= field->cached->old_items->len || xml_get(field->xml, "subtotalCaption", NULL))
+    if (key >= field->cached->old_items->len || xml_get(field->xml, "subtotalCaption", NULL) ||
+        !xml_is(xml_child(field->xml, "items")->last, "t", "default"))
         return;
     g_autofree char *label =
         view_label_text(labeller->view, field, g_array_index(field->cached->old_items, Value, key));
@@ -115,9 +116,10 @@ static Value item_label(const Labeller *labeller, const ViewAxis *axis, const Pi
     return is_skipped ? value_empty() : view_item_label(labeller->view, field, line->path[level]);
 }
 
-static Value total_label(const Labeller *labeller, const ViewAxis *axis, const PivotLine *line)
+static Value total_label(const Labeller *labeller, const ViewAxis *axis, const ViewLine *total)
 {
     const PivotView *view = labeller->view;
+    const PivotLine *line = &total->line;
     const char *name =
         axis->values_level >= line->depth ? values_name(labeller, line->value_field) : NULL;
     if (line->kind == PIVOT_GRAND_TOTAL)
@@ -129,8 +131,11 @@ static Value total_label(const Labeller *labeller, const ViewAxis *axis, const P
         view_label_text(view, field, item_label(labeller, axis, line, line->depth - 1));
     const char *pattern = setting(view, field->xml, "subtotalCaption", NULL);
     GString *text = g_string_new(NULL);
-    if (name) {
-        g_string_printf(text, "%s %s", item, name);
+    if (total->summary && name) {
+        g_string_printf(text, "%s %s of %s", item, total->summary->caption,
+                        g_array_index(view->values, ViewValues, line->value_field).cached->name);
+    } else if (total->summary || name) {
+        g_string_printf(text, "%s %s", item, name ? name : total->summary->caption);
     } else if (pattern) {
         g_string_append(text, pattern);
         g_string_replace(text, "?", item, 1);
@@ -166,7 +171,7 @@ static void label_line(const Labeller *labeller, const ViewAxis *axis, int index
         if (level < line->repeated && !repeats_labels(labeller, axis, level))
             continue;
         Value label = line->kind != PIVOT_ITEM && level == depth - 1
-                          ? total_label(labeller, axis, line)
+                          ? total_label(labeller, axis, view_line(axis, index))
                           : item_label(labeller, axis, line, level);
         if (axis == labeller->rows)
             put(labeller, view->header_rows + index, view_label_column(view, level), label);
@@ -258,7 +263,7 @@ static void put_figures(const Labeller *labeller)
         for (int c = 0; row->has_figures && c < (int)labeller->columns->lines->len; c++) {
             const ViewLine *column = view_line(labeller->columns, c);
             int values = MAX(row->line.value_field, column->line.value_field);
-            Value figure = *view_figure(view, values, row->node, column->node);
+            Value figure = view_figure_shown(view, values, row, column);
             put(labeller, view->header_rows + r, view->label_columns + c,
                 shown_figure(labeller, figure, for_empty, for_error));
         }
@@ -267,28 +272,43 @@ static void put_figures(const Labeller *labeller)
 
 /* The filters above the table */
 
-static Value choice_of(const PivotView *view, const ViewField *field, int index)
+/* How many items a filter showed until now, and whether that was all of them. */
+static int count_old_choice(const ViewField *field, const XmlNode *page, bool *is_all)
 {
+    int shown = 0;
+    *is_all = !xml_get(page, "item", NULL);
+    if (!*is_all)
+        return 1;
+    XML_EACH (item, xml_child(field->xml, "items"), "item") {
+        if (xml_get_flag(item, "h", false))
+            *is_all = false;
+        else if (xml_get(item, "x", NULL))
+            shown++;
+    }
+    return shown;
+}
+
+static Value choice_of(const PivotView *view, const XmlNode *page, int index)
+{
+    const ViewField *field = view_field(view, xml_get_int(page, "fld", -1));
+    if (!field || !field->items)
+        return value_text("(All)");
     int shown = 0, last = 0;
-    for (int place = 0; field && field->items && place < (int)field->items->len; place++)
+    for (int place = 0; place < (int)field->items->len; place++)
         if (view_item_shows(field, place)) {
             shown++;
             last = place;
         }
-    bool shows_all = !shown || (shown == (int)field->items->len && field->chosen < 0);
-    if (shown == 1 && !shows_all)
+    bool is_all = shown == (int)field->items->len && field->chosen < 0, was_all;
+    if (shown == 1 && !is_all)
         return view_item_label(view, field, last);
+    bool was_single = count_old_choice(field, page, &was_all) == 1 && !was_all;
     Range cells = pivot_filter_cells(&view->table, index);
     Value old =
         cells.top ? sheet_value(view->sheet, (Address){cells.top, cells.right}) : value_empty();
-    bool hid = false, was_chosen = false;
-    XML_EACH (item, field ? xml_child(field->xml, "items") : NULL, "item")
-        hid |= xml_get_flag(item, "h", false);
-    was_chosen =
-        xml_get(xml_child_at(xml_child(view->table.xml, "pageFields"), index), "item", NULL);
-    if (shows_all && !hid && !was_chosen && old.kind == VALUE_TEXT)
+    if (old.kind == VALUE_TEXT && !was_single && was_all == is_all)
         return old;
-    return value_text(shows_all ? "(All)" : "(Multiple Items)");
+    return value_text(is_all ? "(All)" : "(Multiple Items)");
 }
 
 static void read_choices(PivotView *view)
@@ -297,8 +317,7 @@ static void read_choices(PivotView *view)
     view->choices = ARENA_NEW(&view->cache->arena, Value, xml_count(list, "pageField"));
     int index = 0;
     XML_EACH (page, list, "pageField") {
-        view->choices[index] =
-            choice_of(view, view_field(view, xml_get_int(page, "fld", -1)), index);
+        view->choices[index] = choice_of(view, page, index);
         index++;
     }
 }

@@ -27,6 +27,10 @@ static bool find_named(Sheet *home, const char *name, Area *out)
     if (!expression || !expression_evaluate(expression, corner, &outcome, NULL))
         return false;
     *out = (Area){.sheet = outcome.sheet, .range = outcome.range};
+    /* Sales[Net] is read with its header too. */
+    table = outcome.sheet ? sheet_table_at(outcome.sheet, range_corner(outcome.range)) : NULL;
+    if (table && strchr(name, '[') && outcome.range.top == table_data(table).top)
+        out->range.top = table->range.top;
     return outcome.sheet != NULL;
 }
 
@@ -61,6 +65,9 @@ bool pivot_source_load(Book *book, const char *cache_part, Area *out, GError **e
     if (pivot_cache_consolidates(package_xml(book->package, cache_part, NULL)))
         return fail(error, FAIL_REFUSED, "it consolidates ranges");
     *out = g_array_index(areas, Area, 0);
+    const Table *table = sheet_table_at(out->sheet, range_corner(out->range));
+    if (table && !table->has_header)
+        return fail(error, FAIL_REFUSED, "table '%s' has no header row", table->name);
     if (!sheet_load(out->sheet, error))
         return false;
     int last = MAX(sheet_extent(out->sheet).bottom, out->range.top);

@@ -4,8 +4,8 @@ static bool read_values(PivotView *view, GError **error)
 {
     XML_EACH (node, xml_child(view->table.xml, "dataFields"), "dataField") {
         const ViewField *field = view_field(view, xml_get_int(node, "fld", -1));
-        int summary = pivot_summary_named(xml_get(node, "subtotal", "sum"));
-        if (!field || summary < 0 || (!field->cached->values && !field->cached->formula))
+        const PivotSummary *summary = pivot_summary_named(xml_get(node, "subtotal", "sum"));
+        if (!field || !summary || (!field->cached->values && !field->cached->formula))
             return fail(error, FAIL_REFUSED, "one of its value fields cannot be read");
         g_autofree char *name = xstring_decode(xml_get(node, "name", NULL));
         ViewValues values = {.xml = node,

@@ -27,11 +27,22 @@ typedef struct {
     bool filters;   /* Its hidden items count: it is on an axis, or has a slicer. */
 } ViewField;
 
+/* One way to summarise values. */
+typedef struct {
+    const char *word;        /* Ours. */
+    const char *of_values;   /* The file's for a value field, */
+    const char *of_subtotal; /* and for a field's own subtotal. */
+    const char *caption;
+} PivotSummary;
+
+/* It ends with {0}. */
+extern const PivotSummary pivot_summaries[];
+
 typedef struct {
     const XmlNode *xml; /* <dataField> */
     const PivotField *cached;
     const char *name;
-    int summary; /* See pivot_summary_named. */
+    const PivotSummary *summary;
 } ViewValues;
 
 /* A group of an axis. They are listed in the order shown, each before those inside it. */
@@ -44,7 +55,8 @@ typedef struct {
 typedef struct {
     PivotLine line;
     int node;
-    bool has_figures; /* A heading may have none. */
+    const PivotSummary *summary; /* Of a subtotal that differs from the value fields'; else NULL. */
+    bool has_figures;            /* A heading may have none. */
 } ViewLine;
 
 typedef struct {
@@ -148,12 +160,14 @@ bool view_level_is_compact(const PivotView *view, int level);
 
 /* figures.c and shares.c */
 
-/* The number of the file's word for a summary, such as "stdDev"; -1 for an unknown one. */
-int pivot_summary_named(const char *name);
+/* By our word or that of a value field; NULL for an unknown one. */
+const PivotSummary *pivot_summary_named(const char *name);
 Value view_summarise(const PivotView *view, const ViewValues *values, const Group *records);
 /* A calculated field's formula, with another name for one of the fields that it reads. */
 char *pivot_formula_renamed(const char *formula, const char *old, const char *new);
 bool view_calculate(PivotView *view, GError **error);
+Value view_figure_shown(const PivotView *view, int values, const ViewLine *row,
+                        const ViewLine *column);
 bool view_apply_shares(PivotView *view, int values, GError **error);
 
 /* labels.c */

@@ -13,6 +13,7 @@
 /* The table's style makes totals bold, and headers have buttons. Cells know of neither. */
 #define BOLD_WIDTH 1.08
 #define BUTTON_DIGITS 2.5
+#define ROUNDING_NOISE 1e-14
 
 /* Which old line each new one is like */
 
@@ -151,7 +152,13 @@ static bool put(Sheet *sheet, Address at, Value value, int style, bool *changed,
 {
     if (style != sheet_style(sheet, at))
         sheet_set_style(sheet, at, style);
-    if (value_identical(sheet_value(sheet, at), value) && !sheet_formula_at(sheet, at))
+    Value old = sheet_value(sheet, at);
+    bool are_numbers = old.kind == VALUE_NUMBER && value.kind == VALUE_NUMBER;
+    /* Sums differ in their last digit with the order of adding. */
+    bool is_same = are_numbers
+                       ? fabs(old.number - value.number) <= fabs(value.number) * ROUNDING_NOISE
+                       : value_identical(old, value);
+    if (is_same && !sheet_formula_at(sheet, at))
         return true;
     *changed = true;
     return sheet_set(sheet, at, value, error);

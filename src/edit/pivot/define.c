@@ -34,21 +34,6 @@ static XmlNode *list_named(const Definition *definition, const char *name)
 
 /* Values */
 
-/* Our word, the file's, and the start of Excel's caption. */
-static const char *const summaries[][3] = {
-    {"sum", "sum", "Sum"},
-    {"count", "count", "Count"},
-    {"average", "average", "Average"},
-    {"min", "min", "Min"},
-    {"max", "max", "Max"},
-    {"product", "product", "Product"},
-    {"count_numbers", "countNums", "Count"},
-    {"stdev", "stdDev", "StdDev"},
-    {"stdevp", "stdDevp", "StdDevp"},
-    {"var", "var", "Var"},
-    {"varp", "varp", "Varp"},
-};
-
 typedef struct {
     const char *word, *in_file, *caption;
     bool is_newer; /* Since Excel 2010, which keeps it in an extension. */
@@ -206,10 +191,8 @@ static bool add_values(const Definition *definition, json_t *options, GError **e
     bool has_amounts = content.style && (!format_kind_is_temporal(content.style->format_kind) ||
                                          content.style->format_kind == FORMAT_DURATION);
     const char *word = json_get_text(options, "summary", has_amounts ? "sum" : "count");
-    const char *const *summary = summaries[0];
-    for (size_t i = 0; i < G_N_ELEMENTS(summaries); i++)
-        if (g_str_equal(summaries[i][0], word))
-            summary = summaries[i];
+    const PivotSummary *summary = pivot_summary_named(word);
+    bool is_sum = g_str_equal(word, "sum");
     const ShowAs *show = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(shows); i++)
         if (g_str_equal(shows[i].word, json_get_text(options, "show", "")))
@@ -221,10 +204,10 @@ static bool add_values(const Definition *definition, json_t *options, GError **e
         json_get_text(options, "format", usual_format(&content, word, show)), error);
     if (format < 0)
         return false;
-    g_autofree char *usual = show && summary == summaries[0]
-                                 ? g_strdup_printf("%s, %s", field, show->caption)
-                                 : g_strdup_printf(show ? "%s of %s, %s" : "%s of %s", summary[2],
-                                                   field, show ? show->caption : "");
+    g_autofree char *usual =
+        show && is_sum ? g_strdup_printf("%s, %s", field, show->caption)
+                       : g_strdup_printf(show ? "%s of %s, %s" : "%s of %s", summary->caption,
+                                         field, show ? show->caption : "");
     const char *given = json_get_text(options, "name", "");
     g_autofree char *name = free_name(definition, *given ? given : usual);
     g_autofree char *encoded = xstring_encode(name);
@@ -233,7 +216,7 @@ static bool add_values(const Definition *definition, json_t *options, GError **e
         "<dataField name=\"%s\" fld=\"%d\" baseField=\"0\" baseItem=\"0\" numFmtId=\"%d\"/>",
         encoded, column, format);
     recount(values->parent);
-    xml_set(values, "subtotal", summary == summaries[0] ? NULL : summary[1]);
+    xml_set(values, "subtotal", is_sum ? NULL : summary->of_values);
     xml_set(shown_field(definition, column), "dataField", "1");
     return set_show(definition, values, show, options, error);
 }

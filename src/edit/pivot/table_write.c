@@ -47,14 +47,18 @@ static void write_items(const ViewField *field)
     children_replace(list, markup->str);
 }
 
-static void write_line(GString *out, const PivotLine *line)
+static void write_line(GString *out, const ViewLine *shown)
 {
+    const PivotLine *line = &shown->line;
     static const char *const types[] = {[PIVOT_ITEM] = "",
                                         [PIVOT_SUBTOTAL] = " t=\"default\"",
                                         [PIVOT_GRAND_TOTAL] = " t=\"grand\"",
                                         [PIVOT_GAP] = " t=\"blank\""};
     g_string_append(out, "<i");
-    g_string_append(out, types[line->kind]);
+    if (line->kind == PIVOT_SUBTOTAL && shown->summary)
+        g_string_append_printf(out, " t=\"%s\"", shown->summary->of_subtotal);
+    else
+        g_string_append(out, types[line->kind]);
     if (line->repeated)
         g_string_append_printf(out, " r=\"%d\"", line->repeated);
     if (line->value_field)
@@ -71,7 +75,7 @@ static void write_lines(const PivotView *view, Axis axis)
     const char *name = axis == AXIS_ROWS ? "rowItems" : "colItems";
     g_autoptr(GString) markup = g_string_new(NULL);
     EACH_ITEM (const ViewLine, line, view->axes[axis].lines)
-        write_line(markup, &line->line);
+        write_line(markup, line);
     children_replace(xml_ensure(view->table.xml, table_order, name), markup->str);
 }
 
