@@ -284,17 +284,7 @@ static void run_clear(JobRun *run)
     g_free(run->transcript_path);
     g_free(run->folder);
     settings_free(run->settings);
-    g_ptr_array_unref(run->job.sources);
-    g_ptr_array_unref(run->job.remarks);
-    g_ptr_array_unref(run->job.conversions);
-    json_decref(run->job.closing);
-    json_decref(run->job.answer);
-    g_free(run->job.todo_path);
-    json_decref(run->job.report.changes);
-    g_free(run->job.pdf_path);
-    g_free(run->job.password);
-    g_free((char *)run->job.output);
-    g_clear_pointer(&run->job.report.lines, g_ptr_array_unref);
+    workspace_end_job(&run->job);
 }
 
 bool job_run(const JobOrder *order, GError **error)
@@ -303,9 +293,7 @@ bool job_run(const JobOrder *order, GError **error)
                   .job = order->job,
                   .listener = {record, &run},
                   .start = g_get_monotonic_time()};
-    run.job.sources = g_ptr_array_new_with_free_func(g_free);
-    run.job.remarks = g_ptr_array_new_with_free_func(g_free);
-    run.job.conversions = g_ptr_array_new_with_free_func(g_free);
+    workspace_begin_job(&run.job);
     g_autoptr(GError) cause = NULL;
     bool stored = prepare_and_run(&run, &cause);
     g_autofree char *kept = tidy_up(&run, stored);

@@ -22,6 +22,28 @@ const char *workspace_job_name(const Job *job)
     return job->kind == IN_FILL ? "fill" : job->kind == IN_MAKE ? "make" : "edit";
 }
 
+void workspace_begin_job(Job *job)
+{
+    job->sources = g_ptr_array_new_with_free_func(g_free);
+    job->remarks = g_ptr_array_new_with_free_func(g_free);
+    job->conversions = g_ptr_array_new_with_free_func(g_free);
+}
+
+void workspace_end_job(Job *job)
+{
+    g_ptr_array_unref(job->sources);
+    g_ptr_array_unref(job->remarks);
+    g_ptr_array_unref(job->conversions);
+    json_decref(job->closing);
+    json_decref(job->answer);
+    g_free(job->todo_path);
+    json_decref(job->report.changes);
+    g_free(job->pdf_path);
+    g_free(job->password);
+    g_free((char *)job->output);
+    g_clear_pointer(&job->report.lines, g_ptr_array_unref);
+}
+
 static char *create_in(const char *parent, const char *purpose)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();

@@ -9,6 +9,10 @@
 /* "fill", "make", "edit" or "ask". */
 const char *workspace_job_name(const Job *job);
 
+/* Makes the lists that a job fills as it runs, and frees all that it has set. */
+void workspace_begin_job(Job *job);
+void workspace_end_job(Job *job);
+
 /* A new folder, private to the user, with an empty work/ in it. */
 char *workspace_create(const char *purpose, GError **error);
 

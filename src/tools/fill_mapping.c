@@ -130,7 +130,7 @@ static bool reads_field(const Settling *settling, const json_t *rule, const char
 static bool take_origin(Settling *settling, int column, const FillAnswer *answer,
                         const GArray *answers, GError **error)
 {
-    if (answer->kind == ANSWER_FIELD &&
+    if (answer->kind == ANSWER_FIELD && !answer_is_pattern(answer, settling->records) &&
         reads_field(settling, rule_at(settling, column), answer->text))
         return true;
     if (!feeds_answer(settling->feeds, column, answer, error))

@@ -114,11 +114,18 @@ static int count_true(const bool *flags, guint count)
     return found;
 }
 
+bool *ready_held_rows(const FreshDraft *fresh, const Findings *blockers)
+{
+    if (!splittable_sheet(fresh))
+        return NULL;
+    g_autofree guint *heads = find_families(fresh->notes->placed, splittable_sheet(fresh));
+    return find_held(fresh, blockers, heads);
+}
+
 void ready_count(const FreshDraft *fresh, const Findings *blockers, int *ready, int *held)
 {
     const GArray *placed = fresh->notes->placed;
-    g_autofree guint *heads = find_families(placed, splittable_sheet(fresh));
-    g_autofree bool *is_held = find_held(fresh, blockers, heads);
+    g_autofree bool *is_held = ready_held_rows(fresh, blockers);
     *held = count_true(is_held, placed->len);
     *ready = (int)placed->len - *held;
 }

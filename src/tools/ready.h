@@ -9,6 +9,9 @@ bool ready_can_hold_back(const FreshDraft *fresh, const Finding *blocker);
 /* Counts the rows that pass if those with these blockers are held back, with their families. */
 void ready_count(const FreshDraft *fresh, const Findings *blockers, int *ready, int *held);
 
+/* The same for each place in DraftNotes.placed. NULL for a draft that cannot be parted. */
+bool *ready_held_rows(const FreshDraft *fresh, const Findings *blockers);
+
 typedef struct {
     char *draft;     /* In the root: the products that pass. NULL when none does. */
     GBytes *todo;    /* NULL without blockers. */

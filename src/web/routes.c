@@ -4,6 +4,9 @@
 // clang-format off
 #define ROUTE_LISTS(X) \
     X(chat_routes) \
+    X(fill_file_routes) \
+    X(fill_answer_routes) \
+    X(fill_result_routes) \
     X(settings_routes) \
     X(instance_routes) \
     X(task_routes) \

@@ -152,6 +152,8 @@ def test_a_pattern_feeds_a_column_from_several_fields(xlmason):
     assert "'Nmae'" in xlmason(*FILL, "--map", "Title={Maker} {Nmae}", status=2).stderr
     xlmason(*FILL, "--map", "Title={Maker} {Name}")
     assert stored(xlmason) == [["A1", "Kiln Mug"]]
+    xlmason(*FILL, "--map", "Title={Name}!")
+    assert stored(xlmason) == [["A1", "Mug!"]]
 
 
 def test_long_text_is_shortened_when_asked(xlmason):

@@ -6,6 +6,12 @@
 
 enum { MONEY_DECIMALS = 2 };
 
+bool answer_is_pattern(const FillAnswer *answer, const Records *records)
+{
+    return strchr(answer->text, '{') &&
+           !g_ptr_array_find_with_equal_func(records->fields, answer->text, g_str_equal, NULL);
+}
+
 static void answer_clear(void *data)
 {
     FillAnswer *answer = data;

@@ -68,6 +68,9 @@ static inline bool answer_chooses_origin(const FillAnswer *answer)
            answer->kind == ANSWER_ASK;
 }
 
+/* Whether an ANSWER_FIELD gives a pattern. A field may have braces in its very name. */
+bool answer_is_pattern(const FillAnswer *answer, const Records *records);
+
 /* A GArray of FillAnswer that owns their texts. */
 GArray *answers_new(void);
 void answers_add(GArray *answers, FillAnswer answer);

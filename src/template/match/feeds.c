@@ -318,7 +318,7 @@ static bool choose(Feeds *feeds, int column, const FillAnswer *answer, GError **
         if (!rule)
             return false;
         chosen = proposal_of_rule(feeds, column, NULL, rule);
-    } else if (strchr(answer->text, '{') && records_find(feeds->records, answer->text) < 0) {
+    } else if (answer_is_pattern(answer, feeds->records)) {
         g_autoptr(json_t) rule = json_pack("{so}", "text", json_text(answer->text));
         g_autofree char *sample = sample_of_rule(feeds->records, rule, false, error);
         if (!sample)

@@ -583,11 +583,14 @@ void ask_about_blockers(const Interview *interview, GPtrArray *open)
         bool is_repeat = false;
         for (guint earlier = 0; earlier < i && finding_is_gap(finding); earlier++)
             is_repeat |= finding_is_like(finding, interview->blockers->pdata[earlier]);
+        guint before = found->len;
         if (sheets->len > 1 && finding->sheet &&
             !g_str_equal(finding->sheet, reviewed->sheet->name))
             ask_about_other_sheet(&asker, finding);
         else if (!is_repeat && !is_asked(open, acceptance_of(finding, NULL).column))
             ask_about_blocker(&asker, finding);
+        for (guint added = before; added < found->len; added++)
+            ((FillQuestion *)found->pdata[added])->finding = finding;
     }
     planned_introduce(interview, found);
     order_questions(interview, reviewed, found);

@@ -216,15 +216,18 @@ static void drop_overruled(Interview *interview, int column)
     }
 }
 
-bool interview_answer(Interview *interview, FillAnswer answer, GError **error)
+static void note_history(Interview *interview)
 {
     g_assert(interview->is_answerable);
-    if (!take_answer(interview, &answer, true, error))
-        return false;
     GArray *before = answers_new();
     EACH_ITEM (const FillAnswer, earlier, interview->job->answers)
         answers_add(before, *earlier);
     g_ptr_array_add(interview->history, before);
+}
+
+/* For one that has been taken. */
+static bool add_answer(Interview *interview, FillAnswer answer, GError **error)
+{
     int column = answer.column ? survey_find_column(interview->survey, answer.column, NULL) : 0;
     if (answer_chooses_origin(&answer))
         drop_overruled(interview, column);
@@ -241,11 +244,31 @@ bool interview_answer(Interview *interview, FillAnswer answer, GError **error)
     bool refits = interview->replay &&
                   (answer_renames(&answer) ||
                    (answer_chooses_origin(&answer) && !replay_is_whole(interview->replay)));
-    if (!(changes_reading(&answer) || refits) || reload(interview, error))
-        return true;
+    return !(changes_reading(&answer) || refits) || reload(interview, error);
+}
+
+static bool take_back(Interview *interview)
+{
     restore(interview);
     reload(interview, NULL);
     return false;
+}
+
+bool interview_answer(Interview *interview, FillAnswer answer, GError **error)
+{
+    if (!take_answer(interview, &answer, true, error))
+        return false;
+    note_history(interview);
+    return add_answer(interview, answer, error) || take_back(interview);
+}
+
+bool interview_answer_together(Interview *interview, const GArray *answers, GError **error)
+{
+    note_history(interview);
+    EACH_ITEM (const FillAnswer, answer, answers)
+        if (!take_answer(interview, answer, true, error) || !add_answer(interview, *answer, error))
+            return take_back(interview);
+    return true;
 }
 
 bool interview_go_back(Interview *interview, GError **error)
@@ -266,6 +289,11 @@ const Feeds *interview_feeds(const Interview *interview, int source)
 const char *interview_source_name(const Interview *interview, int source)
 {
     return g_array_index(interview->sources, InterviewSource, source).name;
+}
+
+const char *interview_draft_name(const Interview *interview)
+{
+    return interview->draft;
 }
 
 const Job *interview_job(const Interview *interview)

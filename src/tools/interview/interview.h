@@ -51,8 +51,9 @@ typedef struct {
     int usual;       /* The place of the choice that is safe to assume, or -1. */
     bool takes_text; /* An answer of one's own is `typed`, with that text. */
     FillAnswer typed;
-    bool is_optional;    /* The result can be stored without an answer. */
-    GStringChunk *texts; /* Private. */
+    bool is_optional;       /* The result can be stored without an answer. */
+    const Finding *finding; /* The blocker that raised it, until the next answer; or NULL. */
+    GStringChunk *texts;    /* Private. */
 } FillQuestion;
 
 typedef struct Interview Interview;
@@ -74,6 +75,8 @@ GPtrArray *interview_questions(Interview *interview, QuestionExtent extent, GErr
 bool interview_answer(Interview *interview, FillAnswer answer, GError **error);
 /* After the context has got a model: the next draft asks it what nobody has decided. */
 void interview_reopen_decisions(Interview *interview);
+/* Takes several FillAnswers as one: all or none, and interview_go_back takes them all back. */
+bool interview_answer_together(Interview *interview, const GArray *answers, GError **error);
 /* Takes back the last answer. */
 bool interview_go_back(Interview *interview, GError **error);
 /* Stores the result through the gate, and then remembers the confirmed matches. */
@@ -85,6 +88,8 @@ const Feeds *interview_feeds(const Interview *interview, int source);
 const char *interview_source_name(const Interview *interview, int source);
 /* How the last draft differs from the plan's last run, as comparison_to_json has it; or NULL. */
 json_t *interview_changes(const Interview *interview);
+/* The last draft's name in the root, or NULL. */
+const char *interview_draft_name(const Interview *interview);
 /* Its `answers` are all that were given, by flags or here. */
 const Job *interview_job(const Interview *interview);
 /* As a question's `column_key`. */
