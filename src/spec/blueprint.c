@@ -332,8 +332,10 @@ bool blueprint_read(Blueprint *blueprint, GError **error)
     blueprint->made = json_array();
     blueprint->notes = json_array();
     blueprint->names_money = names_money(blueprint->spec);
-    if (json_get_int(blueprint->spec, "version", SPEC_VERSION) != SPEC_VERSION)
-        return fail(error, FAIL_INPUT, "the spec has version %d, and this xlmason reads version %d",
+    if (json_get_int(blueprint->spec, "version", SPEC_VERSION) != SPEC_VERSION &&
+        !blueprint_is_version_1(blueprint))
+        return fail(error, FAIL_INPUT,
+                    "the spec has version %d, and this xlmason reads up to version %d",
                     json_get_int(blueprint->spec, "version", 0), SPEC_VERSION);
     if (!look_read(&blueprint->look, blueprint->root, blueprint->spec, error) ||
         !read_pages(blueprint, error) || !statements_read(blueprint, error) ||

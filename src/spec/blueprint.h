@@ -228,10 +228,10 @@ static inline Range figure_label_cells(const Figure *figure)
     return (Range){figure->cells.top, before > 2 ? before - 1 : before, figure->cells.top, before};
 }
 
-/* Saving gives a spec its version. What it meant then, it must go on meaning. */
-static inline bool blueprint_was_saved(const Blueprint *blueprint)
+/* A spec that was saved as version 1 builds, even with what version 2 refuses. */
+static inline bool blueprint_is_version_1(const Blueprint *blueprint)
 {
-    return json_is_integer(json_object_get(blueprint->spec, "version"));
+    return json_get_int(blueprint->spec, "version", SPEC_VERSION) == 1;
 }
 
 /* blueprint.c */

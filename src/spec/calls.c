@@ -297,6 +297,11 @@ static bool check_reads_group(const SpecCompiler *compiler, const char *function
         site_is_total(place))
         return true;
     const char *name = compiler->whole->field.name;
+    if (blueprint_is_version_1(compiler->blueprint)) {
+        blueprint_note(compiler->blueprint, "%s of [%s] is that of all the data, in every group",
+                       function, name);
+        return true;
+    }
     return fail(compiler->error, FAIL_USAGE,
                 "%s cannot be taken of one group, as SUM, AVERAGE, MIN, MAX, COUNT and their IFS "
                 "can. Work it out in a column of '%s' first, or write %s[%s] for all of the data",

@@ -6,6 +6,7 @@
 #include "spec/compiler.h"
 
 #include "base/text.h"
+#include "base/value/coerce.h"
 #include "calc/column_use.h"
 #include "formula/parse.h"
 #include "formula/rewrite.h"
@@ -303,7 +304,7 @@ static bool compile_address(SpecCompiler *compiler, const Node *node, Context co
     const FormulaSite *place = compiler->place;
     bool is_bare = !token.sheet && !(token.reference.fixed & FIXED_TOP);
     /* A spec that was saved with =B2*C2 meant this row's cells. */
-    SpecColumn *column = is_bare && blueprint_was_saved(compiler->blueprint) &&
+    SpecColumn *column = is_bare && blueprint_is_version_1(compiler->blueprint) &&
                                  !range_is_empty(token.reference.range)
                              ? column_at_address(compiler, token.reference.range)
                              : NULL;
@@ -353,6 +354,21 @@ static bool compile_leaf(SpecCompiler *compiler, const Node *node, Context conte
     return true;
 }
 
+/* Version 1 compared a column with the quoted text, which never gave what was meant. */
+static void append_unquoted(SpecCompiler *compiler, const char *text)
+{
+    double number;
+    if (!coerce_text_to_number(text, strlen(text), false, &number)) {
+        g_autofree char *quoted = formula_quote_text(text);
+        g_string_append(compiler->out, quoted);
+        blueprint_note(compiler->blueprint, "\"%s\" is text, and equals no number or date", text);
+        return;
+    }
+    value_append(compiler->out, value_number(number));
+    blueprint_note(compiler->blueprint, "\"%s\" is compared as a number or date, not as text",
+                   text);
+}
+
 /* All but names and calls is copied as it is written. */
 bool compile_node(SpecCompiler *compiler, const Node *node, Context outer)
 {
@@ -375,7 +391,9 @@ bool compile_node(SpecCompiler *compiler, const Node *node, Context outer)
     const SpecColumn *column = text && mentioned_name(compiler, compared)
                                    ? mentioned_column(compiler, compared, true, NULL).column
                                    : NULL;
-    if (column && column->field.type > TYPE_TEXT && value_is_figure(value_text(text)))
+    bool compares_figure =
+        column && column->field.type > TYPE_TEXT && value_is_figure(value_text(text));
+    if (compares_figure && !blueprint_is_version_1(compiler->blueprint))
         return fail_compared_text(compiler->error, column->field.name, text);
     /* Who writes [Paid]="TRUE" means what the file says, which is now a boolean. */
     bool compares_flags = column && column->field.has_flags && word_is_one_of(text, "TRUE FALSE");
@@ -388,6 +406,8 @@ bool compile_node(SpecCompiler *compiler, const Node *node, Context outer)
             g_string_append_len(out, compiler->text + copied, child->start - copied)->len;
         if (compares_flags && child != compared)
             g_string_append(out, text);
+        else if (compares_figure && child != compared)
+            append_unquoted(compiler, text);
         else if (!compile_node(compiler, child, context))
             return false;
         copied = child->end;

@@ -77,9 +77,13 @@ static void note_lines(Blueprint *blueprint, const SpecTable *table)
 
 bool keys_check(Blueprint *blueprint, GError **error)
 {
-    EACH (SpecTable, table, blueprint->tables)
-        if (table->page && conflict_of(table))
-            return fail(error, FAIL_USAGE, "table '%s': %s", table->name, conflict_of(table));
+    EACH (SpecTable, table, blueprint->tables) {
+        const char *conflict = table->page ? conflict_of(table) : NULL;
+        if (conflict && !blueprint_is_version_1(blueprint))
+            return fail(error, FAIL_USAGE, "table '%s': %s", table->name, conflict);
+        if (conflict)
+            blueprint_note(blueprint, "a key of '%s' does not apply: %s", table->name, conflict);
+    }
     return true;
 }
 

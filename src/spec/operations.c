@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     GArray *growths; /* Growth, from the top down. */
     const char *sheet;
+    bool is_formula, doubts_formula;
     bool reads;     /* The argument at hand takes the cells' values. */
     Range doubtful; /* One that seems to be written for other rows than there are, */
     Range data;     /* and the cells that its table fills. */
@@ -63,6 +64,7 @@ static void note_missed_end(Mover *mover, const char *sheet, Range range)
             (range.bottom < data.bottom || overshoots)) {
             mover->doubtful = range;
             mover->data = data;
+            mover->doubts_formula |= mover->is_formula;
         }
     }
 }
@@ -98,7 +100,8 @@ static json_t *moved(Mover *mover, const char *key, json_t *value, bool takes_ro
         return json_integer(moved_row(mover, mover->sheet, row, false));
     bool is_link = text && (strstr(text, "://") || g_str_has_prefix(text, "mailto:"));
     if (text && (*text == '=' || (word_is_one_of(key, ADDRESS_KEYS) && !is_link))) {
-        mover->reads = *text == '=' || word_is_one_of(key, READ_KEYS);
+        mover->is_formula = *text == '=';
+        mover->reads = mover->is_formula || word_is_one_of(key, READ_KEYS);
         char *rewritten = formula_rewrite(text, move_reference, mover);
         return rewritten ? json_take_text(rewritten) : json_incref(value);
     }
@@ -150,7 +153,11 @@ static bool apply_list(Blueprint *blueprint, GArray *growths, const SpecSheet *p
         g_autoptr(json_t) copy = json_deep_copy(given);
         g_autoptr(json_t) operation = moved(&mover, "", copy, !strstr(known->name, "column"));
         g_autoptr(json_t) applied = json_copy(operation);
-        if (mover.doubtful.top)
+        /* A chart or a look may well be meant for the first few rows, and changes no figure. */
+        if (mover.doubtful.top && !mover.doubts_formula && blueprint_is_version_1(blueprint))
+            blueprint_note(blueprint, "operation %zu keeps %s, though the data fills %s", i + 1,
+                           range_name(mover.doubtful).text, range_name(mover.data).text);
+        else if (mover.doubtful.top)
             return fail(error, FAIL_REFUSED,
                         "operation %zu: %s does not end with this file's rows. Give the table "
                         "\"written_for\": the cells that its data filled when that was written, "

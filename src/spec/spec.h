@@ -8,7 +8,7 @@
 #include "edit/objects/drawings.h"
 #include "edit/operation.h"
 
-#define SPEC_VERSION 1
+#define SPEC_VERSION 2
 
 extern const Param SHEET_SPEC[], PERIODS_SPEC[];
 // clang-format off

@@ -34,13 +34,6 @@ static const char *const OWN_PROBLEMS[] = {
     [DOUBT_ORDER] = "can be read in two ways; write it like 2026-03-31",
 };
 
-/* Stored specs may hold "50,000" and "1.380", which are clear where points part the decimals. */
-static bool is_saved_with_points(const Blueprint *blueprint)
-{
-    g_autofree char *language = g_strndup(blueprint->look.locale.tag, 2);
-    return blueprint_was_saved(blueprint) && word_is_one_of(language, "en ja zh ko th");
-}
-
 static bool choose_reading(Blueprint *blueprint, SpecField *field, Records *records, int place,
                            FieldReading *reading, GError **error)
 {
@@ -53,7 +46,10 @@ static bool choose_reading(Blueprint *blueprint, SpecField *field, Records *reco
     if (field_read(records, place, wanted, reading, &problem))
         return true;
     if (reading->doubt == DOUBT_DECIMAL && g_str_equal(records->kind, "spec") &&
-        !evidence->commas && is_saved_with_points(blueprint)) {
+        !evidence->commas && blueprint_is_version_1(blueprint)) {
+        blueprint_note(blueprint,
+                       "'%s' is read with a decimal point: write its numbers without quotes",
+                       field->name);
         *reading =
             column_reading(evidence, wanted, '.', records->settings->date_order, &blueprint->arena);
         if (!reading->doubt)
@@ -63,7 +59,7 @@ static bool choose_reading(Blueprint *blueprint, SpecField *field, Records *reco
                         ? !evidence->dates && !evidence->months
                         : reading->doubt == DOUBT_NO_NUMBER && !evidence->numbers;
     if (reading->doubt == DOUBT_ORDER && g_str_equal(records->kind, "spec") &&
-        blueprint_was_saved(blueprint)) {
+        blueprint_is_version_1(blueprint)) {
         blueprint_note(blueprint, "'%s' was left as text: write its dates like 2026-03-31",
                        field->name);
         field->type = TYPE_TEXT;
@@ -98,7 +94,7 @@ static bool require_one_scale(Blueprint *blueprint, SpecField *field, Records *r
     bool scales = unit && (field->type == TYPE_CURRENCY || quantity_is(unit, "scale"));
     int first = scales ? evidence->first_measure : evidence->first_second_unit;
     bool was_asked = json_object_get(field->spec, "type");
-    if (first && was_asked && !evidence->numbers && blueprint_was_saved(blueprint)) {
+    if (first && was_asked && !evidence->numbers && blueprint_is_version_1(blueprint)) {
         blueprint_note(blueprint, "'%s' was left as text: it holds no plain numbers", field->name);
         field->type = TYPE_TEXT;
         return true;

@@ -124,7 +124,7 @@ static bool run(ToolContext *context, json_t *arguments, ToolAnswer *answer, GEr
 
     g_autoptr(Book) book = book_new();
     g_autoptr(json_t) report = spec_build(book, context->root, spec, error);
-    json_object_set_new(spec, "version", json_integer(SPEC_VERSION));
+    json_object_set_new(spec, "version", json_integer(json_get_int(spec, "version", SPEC_VERSION)));
     if (!report || !tool_save_book(context, book, path, arguments, error) ||
         !remember(context, path, spec, error))
         return false;

@@ -115,7 +115,7 @@ def with_formula(formula):
         (with_formula("=SUM([Units]"), 'expected "," or ")"'),
         (with_formula("=" + "(" * 999), "nests"),
         ({"columns": COLUMNS, "rows": ROWS, "charts": [{"y": "Revenu"}]}, "mean 'Revenue'"),
-        ({"columns": COLUMNS, "rows": ROWS, "version": 2}, "version 2"),
+        ({"columns": COLUMNS, "rows": ROWS, "version": 3}, "version 3"),
         ({"columns": COLUMNS, "rows": ROWS, "theme": "pink"}, "navy, slate, forest"),
         ({"columns": COLUMNS, "rows": ROWS, "locale": "xx"}, "en-US"),
         ({"columns": COLUMNS, "count": 2000000}, "too many"),
@@ -277,7 +277,7 @@ def test_a_spec_is_built_again_from_other_data_with_a_theme(xlmason):
     xlmason("make", *first, "--from", "next.csv", "-o", "first.xlsx")
     (xlmason.folder / "plum.json").unlink()
     xlmason("make", "--spec", "saved.json", "--from", "next.csv", "-o", "second.xlsx")
-    assert json.loads((xlmason.folder / "saved.json").read_text())["version"] == 1
+    assert json.loads((xlmason.folder / "saved.json").read_text())["version"] == 2
     sheet = load_workbook(xlmason.folder / "second.xlsx", data_only=True)["Summary"]
     assert table(sheet) == [["West", 20, 1], ["East", 7, 2], ["Total", 27, 3]]
     assert sheet["A3"].fill.fgColor.rgb == "FF6B2D5C"

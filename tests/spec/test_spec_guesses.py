@@ -93,3 +93,39 @@ def test_codes_that_are_one_number_are_two_groups(xlmason):
     for path in (draft, *recalculated(xlmason.folder, [draft])):
         groups = [row[:2] for row in table(load_workbook(path, data_only=True)["S"])[:4]]
         assert groups == [["007", 1], ["7", 10], ["07", 4], ["70", 16]]
+
+
+DAYS = {
+    "name": "Data",
+    "columns": ["Item", "Day", "Units"],
+    "rows": [["a", "2026-01-05", 1], ["a", "2026-04-01", 30], ["b", "2026-05-01", 8]],
+}
+
+
+@pytest.mark.parametrize("key", [{"sort": "desc"}, {"period": "month"}, {"count": 2}])
+def test_version_1_builds_with_a_key_that_cannot_apply(xlmason, key):
+    assert saved(xlmason, {**DAYS, **key}) == saved_again(xlmason, DAYS)
+    assert "error" in xlmason.tool("build_workbook", sheets=[{**DAYS, **key}])
+
+
+def saved_again(xlmason, *sheets):
+    (xlmason.folder / "s.xlsx").unlink()
+    return saved(xlmason, *sheets)
+
+
+def test_version_1_compares_what_it_quoted_as_figures(xlmason):
+    late = {"name": "Late", "formula": '=IF(AND([Day]>"2026-03-31",[Units]<"10"),"yes","no")'}
+    rows = saved(xlmason, {**DAYS, "columns": [*DAYS["columns"], late]})
+    assert [row[3] for row in rows if row[0] in ("a", "b")] == ["no", "no", "yes"]
+
+
+def test_version_1_keeps_a_median_of_all_and_a_chart_of_some(xlmason):
+    middle = {"name": "Middle", "formula": "=MEDIAN([Units])"}
+    summary = {"name": "By item", "from": "Data", "group_by": "Item", "columns": [middle]}
+    assert [row[1] for row in saved(xlmason, summary, DAYS) if row[0] in ("a", "b")] == [8, 8]
+    (xlmason.folder / "may.csv").write_text("Item,Net\n" + "a,1\n" * 9)
+    bold = {"op": "style", "range": "A4:B6", "bold": True}
+    spec = {"version": 1, "sheets": [{"name": "Data", "source": "may.csv", "operations": [bold]}]}
+    (xlmason.folder / "t.json").write_text(json.dumps(spec))
+    done = xlmason("make", "--spec", "t.json", "--from", "may.csv", "-o", "t.xlsx")
+    assert "keeps A4:B6" in done.stderr

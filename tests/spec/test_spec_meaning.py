@@ -277,7 +277,6 @@ def test_a_rate_of_return_and_an_attainment_are_percentages(xlmason):
 def test_only_a_stored_spec_keeps_its_quoted_thousands(xlmason):
     spec = {"columns": ["Item", "Cost"], "rows": [["a", "50,000"], ["b", "1,200"]]}
     assert "two ways" in xlmason.tool("build_workbook", **spec)["error"]
-    assert "two ways" in xlmason.tool("build_workbook", **spec, version=1, locale="de-DE")["error"]
     (xlmason.folder / "old.json").write_text(json.dumps({"version": 1, "sheets": [spec]}))
     xlmason("make", "--spec", "old.json", "-o", "old.xlsx")
     assert table(load_workbook(xlmason.folder / "old.xlsx", data_only=True).active)[-1][1] == 51200
