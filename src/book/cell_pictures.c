@@ -5,9 +5,8 @@
  */
 #include "book/cell_pictures.h"
 
-#include "book/metadata.h"
 #include "book/nodes.h"
-#include "book/walk.h"
+#include "book/rich_values.h"
 
 static const struct {
     const char *link;  /* From the workbook to the list. */
@@ -22,38 +21,6 @@ static const char blank_png[] =
     "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x06\0\0\0\x1f\x15\xc4\x89"
     "\0\0\0\nIDATx\x9c\x63\0\x01\0\0\x05\0\x01\r\n-\xb4\0\0\0\0IEND\xae\x42`\x82";
 
-static XmlNode *related_root(Book *book, const char *kind)
-{
-    const char *part = package_related(book->package, book->part, kind);
-    return part ? package_xml(book->package, part, NULL) : NULL;
-}
-
-/* Its vm, or 0. One that was read and not changed since keeps it in its markup. */
-static size_t value_link_of(const Sheet *sheet, const Cell *cell)
-{
-    const char *markup = cell->detail ? formula_record(sheet, cell->detail)->cell_markup : NULL;
-    const char *link = markup ? strstr(markup, " vm=") : NULL;
-    if (link)
-        return g_ascii_strtoull(link + strlen(" vm=\""), NULL, 10);
-    return cell->kind == VALUE_ERROR ? cell->picture : 0;
-}
-
-/* The rich values that cells led to, and no longer do. Others belong to other rich values. */
-static GHashTable *find_freed_values(Book *book)
-{
-    g_autoptr(GPtrArray) values = metadata_linked_values(book);
-    GHashTable *freed = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < values->len; i++)
-        g_hash_table_add(freed, values->pdata[i]);
-    EACH_SHEET (sheet, book)
-        EACH_CELL (cell, at, sheet) {
-            size_t number = value_link_of(sheet, cell);
-            if (number >= 1 && number <= values->len)
-                g_hash_table_remove(freed, values->pdata[number - 1]);
-        }
-    return freed;
-}
-
 static XmlNode *field_of(const XmlNode *value, const XmlNode *structure, const char *name)
 {
     XmlNode *field = xml_child(value, "v");
@@ -65,20 +32,17 @@ static XmlNode *field_of(const XmlNode *value, const XmlNode *structure, const c
     return NULL;
 }
 
-/* The places in a list that are still used. A freed picture loses its description on the way. */
+/* The places in a list that are still used. */
 static GHashTable *find_used_places(Book *book, GHashTable *freed, const char *field)
 {
     GHashTable *used = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) structures = nodes_below(related_root(book, "rdRichValueStructure"), "s");
-    XML_EACH (value, related_root(book, "rdRichValue"), "rv") {
+    g_autoptr(GPtrArray) structures = nodes_below(rich_part(book, "rdRichValueStructure"), "s");
+    XML_EACH (value, rich_part(book, "rdRichValue"), "rv") {
         guint kind = (guint)xml_get_int(value, "s", 0);
         const XmlNode *structure = kind < structures->len ? structures->pdata[kind] : NULL;
         const XmlNode *place = field_of(value, structure, field);
-        XmlNode *description = field_of(value, structure, "Text");
         if (place && !g_hash_table_contains(freed, value))
             g_hash_table_add(used, GSIZE_TO_POINTER(g_ascii_strtoull(place->text, NULL, 10)));
-        else if (place && description)
-            xml_set_text(description, "");
     }
     return used;
 }
@@ -109,16 +73,13 @@ static void blank_entry(Package *package, const char *part, XmlNode *entry)
 
 bool cell_pictures_forget(Book *book, GError **error)
 {
-    g_autoptr(GHashTable) freed = NULL;
+    if (!rich_part(book, "rdRichValue") || !rich_part(book, "rdRichValueStructure"))
+        return true;
+    if (!book_load_sheets(book, error))
+        return false;
+    g_autoptr(GHashTable) freed = rich_values_forget(book);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        const XmlNode *list = related_root(book, lists[i].link);
-        if (!list || !related_root(book, "rdRichValue") ||
-            !related_root(book, "rdRichValueStructure"))
-            continue;
-        if (!book_load_sheets(book, error))
-            return false;
-        if (!freed)
-            freed = find_freed_values(book);
+        const XmlNode *list = rich_part(book, lists[i].link);
         g_autoptr(GHashTable) used = find_used_places(book, freed, lists[i].field);
         const char *part = package_related(book->package, book->part, lists[i].link);
         size_t place = 0;

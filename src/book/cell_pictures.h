@@ -3,5 +3,5 @@
 
 #include "book/book.h"
 
-/* Blanks those that no cell holds any more. Loads every sheet, if the book has any such picture. */
+/* Blanks those, and other rich values, that no cell holds any more. It may load every sheet. */
 bool cell_pictures_forget(Book *book, GError **error);

@@ -233,6 +233,10 @@ bool book_remove_leftovers(Book *book, GError **error)
     }
     clean_changed_parts(book, freed);
     package_release_all(book->package, freed);
+    /* What cube and real-time formulas last fetched. Excel makes it anew. */
+    const char *fetched = package_related(book->package, book->part, "volatileDependencies");
+    if (fetched && book->private->content_removed)
+        package_remove(book->package, fetched);
     /* A picture of the first cells, for file managers. */
     const char *preview = package_related(book->package, "", "thumbnail");
     if (preview && book->private->content_removed && !book->private->keeps_preview)

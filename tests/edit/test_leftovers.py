@@ -8,7 +8,7 @@ import re
 import zipfile
 
 import pytest
-from edit_books import attempt, before, edit, link_parts, op, patch, plain
+from edit_books import FIRST, attempt, before, edit, link_parts, op, patch, plain
 from lxml import etree
 from openpyxl import Workbook, load_workbook
 from openpyxl.comments import Comment
@@ -521,3 +521,41 @@ def test_a_fill_into_a_pivot_tables_source_is_stored_and_says_so(xlmason):
     options = "--no-model --existing keep --sheet Staff -o b.xlsx"
     done = xlmason("fill", "a.xlsx", "--from", "new.csv", *options.split())
     assert "pivot table P" in done.stdout + done.stderr
+
+
+def test_a_linked_value_goes_with_its_details(xlmason):
+    path = plain(xlmason.folder / "in.xlsx", ["Where"], ["a"], ["b"])
+    office = "http://schemas.microsoft.com/office"
+    space = f'xmlns="{office}/spreadsheetml/2017/richdata"'
+    blocks = "".join(
+        f'<bk><extLst><ext uri="x"><rvb {space} i="{i}"/></ext></extLst></bk>' for i in (0, 1)
+    )
+    parts = {
+        "rdRichValueStructure": f'<rvStructures {space}><s t="_entity"><k n="Name" t="s"/>'
+        '<k n="Mayor" t="r"/></s><s t="_entity"><k n="Name" t="s"/><k n="Age"/></s></rvStructures>',
+        "rdRichValue": f'<rvData {space}><rv s="0"><v>Oldtown</v><v>2</v></rv>'
+        '<rv s="0"><v>Newtown</v><v>3</v></rv><rv s="1"><v>Ada</v><v>61</v></rv>'
+        '<rv s="1"><v>Bo</v><v>47</v></rv></rvData>',
+        "sheetMetadata": f'<metadata xmlns="{MAIN}"><metadataTypes>'
+        '<metadataType name="XLRICHVALUE"/></metadataTypes>'
+        f'<futureMetadata name="XLRICHVALUE">{blocks}</futureMetadata>'
+        '<valueMetadata><bk><rc t="1" v="0"/></bk><bk><rc t="1" v="1"/></bk></valueMetadata>'
+        "</metadata>",
+        "volatileDependencies": f'<volTypes xmlns="{MAIN}"><tp><v>Oldtown</v></tp></volTypes>',
+    }
+    added = "".join(f'<Relationship Id="{k}" Type="{office}/{k}" Target="{k}.xml"/>' for k in parts)
+    cell = r'<c r="A\1" t="e" vm="\1"><v>#VALUE!</v></c>'
+    patch(
+        path,
+        {
+            **{f"xl/{kind}.xml": text for kind, text in parts.items()},
+            "xl/_rels/workbook.xml.rels": before("</Relationships>", added),
+            FIRST: lambda text: re.sub(r'<c r="A([12])".*?</c>', cell, text),
+        },
+    )
+    out = edit(xlmason, path, op("clear", range="A1"))
+    with zipfile.ZipFile(out) as archive:
+        whole = b"".join(map(archive.read, archive.namelist())).decode()
+    assert [t in whole for t in ("Oldtown", ">Ada<", ">61<", "Newtown", ">Bo<", ">47<")] == [
+        False
+    ] * 3 + [True] * 3

@@ -1,0 +1,13 @@
+/* The rich values behind cells: pictures, and linked data such as Stocks with all their details. */
+#pragma once
+
+#include "book/book.h"
+
+/* The root of the workbook's part of this kind, such as "rdRichValue"; or NULL. */
+XmlNode *rich_part(Book *book, const char *kind);
+
+/*
+ * Blanks the texts and numbers of those that no cell leads to any more, and gives the set of their
+ * <rv>. All is linked by position, so nothing is taken out of the lists. The sheets must be loaded.
+ */
+GHashTable *rich_values_forget(Book *book);
