@@ -26,8 +26,11 @@ json_t *guide_ask(Guide *guide, const char *question, json_t *properties)
         return NULL;
     const Listener *listener = guide->model->listener;
     listener_tell(listener, "question", json_pack("{so}", "text", json_text(question)));
-    ModelQuestion put = {
-        .system = embedded_file("prompts/guided.md"), .text = question, .properties = all};
+    ModelQuestion put = {.system =
+                             embedded_file(guide->prompt ? guide->prompt : "prompts/guided.md"),
+                         .text = question,
+                         .properties = all,
+                         .longest_text = guide->longest_text};
     json_t *answer;
     g_autoptr(Reply) reply = model_put_question(guide->model, put, &answer, &guide->error);
     if (reply)

@@ -7,7 +7,9 @@
 typedef struct {
     Model *model;
     Spending *spending;
-    GError *error; /* The server failed, or a budget ran out. No further question is put. */
+    const char *prompt; /* The system prompt's file, if it is not the usual one. */
+    int longest_text;   /* As a ModelQuestion has it. */
+    GError *error;      /* The server failed, or a budget ran out. No further question is put. */
 } Guide;
 
 /*

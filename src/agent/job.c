@@ -1,6 +1,7 @@
 #include "agent/job.h"
 
 #include "agent/decider.h"
+#include "agent/fix_answers.h"
 #include "agent/guided_fill.h"
 #include "agent/loop.h"
 #include "agent/replay_answers.h"
@@ -167,11 +168,12 @@ static Model *open_for_replay(void *data, bool *is_guided, GError **error)
     return model;
 }
 
-static bool replay_with_model(JobRun *run, ToolContext *context, GError **error)
+static bool run_with_late_model(JobRun *run, ToolContext *context, GError **error)
 {
     workspace_keep_output_unused(&run->job);
     LateModel late = {.open = open_for_replay, .data = run, .spending = &run->spending};
-    return replay_run(&late, context, &run->order->answerer, error);
+    return model_rounds_run(&late, run->job.rejected ? fix_round : replay_round, context,
+                            &run->order->answerer, error);
 }
 
 static bool run_without_model(JobRun *run, ToolContext *context, GError **error)
@@ -198,7 +200,8 @@ static bool prepare_and_run(JobRun *run, GError **error)
         return false;
     ModelUse use = run->order->model_use;
     bool has_model = use == MODEL_ALWAYS || (use == MODEL_IF_SET_UP && settings_name_a_model());
-    if (has_model && !job->replay && !(run->settings = settings_load(&run->order->model, error)))
+    bool asks_late = job->replay || job->rejected;
+    if (has_model && !asks_late && !(run->settings = settings_load(&run->order->model, error)))
         return false;
     run->folder = workspace_create(workspace_job_name(job), error);
     g_autofree char *work = run->folder ? g_build_filename(run->folder, "work", NULL) : NULL;
@@ -218,9 +221,9 @@ static bool prepare_and_run(JobRun *run, GError **error)
                                                   .spending = &run->spending,
                                                   .listener = &run->listener});
     bool stored = workspace_copy_inputs(context, error) &&
-                  (!has_model    ? run_without_model(run, context, error)
-                   : job->replay ? replay_with_model(run, context, error)
-                                 : run_with_model(run, context, error));
+                  (!has_model  ? run_without_model(run, context, error)
+                   : asks_late ? run_with_late_model(run, context, error)
+                               : run_with_model(run, context, error));
     size_t kept = model_decider_finish(decider);
     if (kept)
         listener_notice(&run->listener, "the model's %zu answer(s) are kept for the next try",

@@ -14,14 +14,6 @@ enum {
 
 static const char UNKNOWN[] = "unknown";
 
-typedef struct {
-    const LateModel *late;
-    const Answerer *person;
-    ToolContext *context;
-    Guide guide;
-    GHashTable *asked; /* The model gets each question once. */
-} Replaying;
-
 /* Such values are the seller's to give, even through a table. */
 static bool takes_facts(const Interview *interview, int column)
 {
@@ -51,8 +43,7 @@ static bool suits_model(const Interview *interview, const FillQuestion *question
 
 /* The values of one column, since its answers may change the next one's list; or other questions.
  */
-static GPtrArray *next_batch(Replaying *replaying, const Interview *interview,
-                             const GPtrArray *open)
+static GPtrArray *next_batch(ModelRounds *rounds, const Interview *interview, const GPtrArray *open)
 {
     GPtrArray *batch = g_ptr_array_new();
     EACH (FillQuestion, question, open) {
@@ -60,7 +51,7 @@ static GPtrArray *next_batch(Replaying *replaying, const Interview *interview,
         bool belongs = question->kind == first->kind &&
                        (question->kind != QUESTION_VALUE || question->column == first->column);
         if (belongs && batch->len < MOST_IN_BATCH && suits_model(interview, question) &&
-            g_hash_table_add(replaying->asked,
+            g_hash_table_add(rounds->asked,
                              g_strdup_printf("%d %s", question->column, question->text)))
             g_ptr_array_add(batch, question);
     }
@@ -125,7 +116,7 @@ static char *describe_options(const FillQuestion *question, const GPtrArray *opt
     return g_string_free(out, false);
 }
 
-static json_t *put_batch(Replaying *replaying, const Interview *interview, const GPtrArray *batch)
+static json_t *put_batch(ModelRounds *rounds, const Interview *interview, const GPtrArray *batch)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text,
@@ -150,10 +141,10 @@ static json_t *put_batch(Replaying *replaying, const Interview *interview, const
         json_object_set_new(properties, key,
                             options ? guide_one_of(options) : json_pack("{ss}", "type", "string"));
     }
-    return guide_ask(&replaying->guide, text->str, properties);
+    return guide_ask(&rounds->guide, text->str, properties);
 }
 
-static void take_reply(Replaying *replaying, Interview *interview, const FillQuestion *question,
+static void take_reply(ModelRounds *rounds, Interview *interview, const FillQuestion *question,
                        const char *said)
 {
     g_autoptr(GPtrArray) options = options_of(question);
@@ -167,81 +158,31 @@ static void take_reply(Replaying *replaying, Interview *interview, const FillQue
     answer.text = said;
     answer.by_model = true;
     if (interview_answer(interview, answer, NULL))
-        listener_notice(replaying->guide.model->listener, "the model chose '%s' for %s%s%s%s%s",
-                        said, answer.subject ? "'" : "", answer.subject ? answer.subject : "",
+        listener_notice(rounds->guide.model->listener, "the model chose '%s' for %s%s%s%s%s", said,
+                        answer.subject ? "'" : "", answer.subject ? answer.subject : "",
                         !answer.subject   ? ""
                         : question->title ? "' in "
                                           : "'",
                         question->title ? "column " : "", question->title ? question->title : "");
 }
 
-/* False when the model has nothing more to do. */
-static bool answer_some(Replaying *replaying, Interview *interview)
+bool replay_round(ModelRounds *rounds, Interview *interview)
 {
     g_autoptr(GPtrArray) open = interview_questions(interview, QUESTIONS_ALL, NULL);
-    g_autoptr(GPtrArray) batch = next_batch(replaying, interview, open);
+    g_autoptr(GPtrArray) batch = next_batch(rounds, interview, open);
     if (!batch->len)
         return false;
-    Guide *guide = &replaying->guide;
+    Guide *guide = &rounds->guide;
     bool is_guided;
-    guide->model = replaying->late->open(replaying->late->data, &is_guided, &guide->error);
+    guide->model = rounds->late->open(rounds->late->data, &is_guided, &guide->error);
     if (guide->model && is_guided)
         guided_fill_answer(guide, interview);
     if (!guide->model || is_guided)
         return false;
-    g_autoptr(json_t) reply = put_batch(replaying, interview, batch);
+    g_autoptr(json_t) reply = put_batch(rounds, interview, batch);
     for (guint i = 0; i < batch->len; i++) {
         g_autofree char *key = g_strdup_printf("answer_%u", i + 1);
-        take_reply(replaying, interview, batch->pdata[i], json_get_text(reply, key, ""));
+        take_reply(rounds, interview, batch->pdata[i], json_get_text(reply, key, ""));
     }
-    return !guide->error;
-}
-
-/* Without the model the job may still end well: a person can answer, or nothing is needed. */
-static bool let_model_answer(void *data, Interview *interview)
-{
-    Replaying *replaying = data;
-    while (answer_some(replaying, interview))
-        continue;
-    const GError *failure = replaying->guide.error;
-    const ToolContext *context = replaying->context;
-    if (!failure)
-        return true;
-    g_autofree char *notice = g_strdup_printf("the model did not answer: %s", failure->message);
-    context->progress(context->callback_data, notice);
-    return failure->code != FAIL_CANCELLED;
-}
-
-static bool let_person_answer(void *data, Interview *interview, const GPtrArray *open)
-{
-    const Answerer *person = ((Replaying *)data)->person;
-    return person->answer(person->data, interview, open);
-}
-
-static void leave_to_person(void *data, const Interview *interview, const GPtrArray *open)
-{
-    const Answerer *person = ((Replaying *)data)->person;
-    if (person->leave)
-        person->leave(person->data, interview, open);
-}
-
-bool replay_run(const LateModel *late, ToolContext *context, const Answerer *person, GError **error)
-{
-    g_autoptr(GHashTable) asked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Replaying replaying = {.late = late,
-                           .person = person,
-                           .context = context,
-                           .guide = {.spending = late->spending},
-                           .asked = asked};
-    Answerer answerer = {.begin = let_model_answer,
-                         .answer = person->answer ? let_person_answer : NULL,
-                         .leave = leave_to_person,
-                         .data = &replaying};
-    g_autoptr(GError) cause = NULL;
-    bool stored = interview_run(context, &answerer, &cause);
-    g_autoptr(GError) failure = replaying.guide.error;
-    if (!stored)
-        g_propagate_error(error, failure && cause->code == FAIL_REFUSED ? g_steal_pointer(&failure)
-                                                                        : g_steal_pointer(&cause));
-    return stored;
+    return !rounds->guide.error;
 }

@@ -4,16 +4,6 @@
  */
 #pragma once
 
-#include "agent/guide.h"
-#include "tools/interview/interview.h"
+#include "agent/late_model.h"
 
-/* A model that is started only when there is a question for it. */
-typedef struct {
-    /* Also says whether it is one that needs guided steps. */
-    Model *(*open)(void *data, bool *is_guided, GError **error);
-    void *data;
-    Spending *spending;
-} LateModel;
-
-bool replay_run(const LateModel *late, ToolContext *context, const Answerer *person,
-                GError **error);
+bool replay_round(ModelRounds *rounds, Interview *interview);

@@ -19,6 +19,8 @@ const char *workspace_job_name(const Job *job)
 {
     if (job->kind == IN_ASK)
         return "ask";
+    if (job->rejected)
+        return "fix";
     return job->kind == IN_FILL ? "fill" : job->kind == IN_MAKE ? "make" : "edit";
 }
 
@@ -225,7 +227,10 @@ static char *default_stem(const Job *job)
         return stem_from_sentence(job->request);
     g_autofree char *name = own_name(job->original ? job->original : job->replay);
     g_autofree char *stem = stem_of(name);
-    const char *suffix = job->kind == IN_FILL ? "-filled" : job->kind == IN_EDIT ? "-edited" : "";
+    const char *suffix = job->rejected          ? "-fixed"
+                         : job->kind == IN_FILL ? "-filled"
+                         : job->kind == IN_EDIT ? "-edited"
+                                                : "";
     /* In a folder of its own, an edit of an edit need not grow a longer name. */
     return g_strconcat(stem, job->output_folder && g_str_has_suffix(stem, suffix) ? "" : suffix,
                        NULL);
@@ -260,6 +265,8 @@ static bool check_destination(const Job *job, const char *path, GError **error)
     g_autoptr(Root) user = root_open_unconfined();
     bool edits_in_place = job->kind == IN_EDIT && path == job->output;
     bool is_input = job->original && !edits_in_place && root_same_file(user, path, job->original);
+    is_input |= job->rejected && (root_same_file(user, path, job->rejected) ||
+                                  (job->replay && root_same_file(user, path, job->replay)));
     for (char **source = job->from; source && *source; source++)
         is_input |= root_same_file(user, path, *source);
     if (!is_input && path != job->output && *file_extension(path) &&

@@ -32,6 +32,9 @@ static const struct {
     [ANSWER_READY_ONLY] = {"ready_only"},
     [ANSWER_CORRECT] = {"correct"},
     [ANSWER_REPLACE] = {"replace"},
+    [ANSWER_ABOUT] = {"about"},
+    [ANSWER_MEND] = {"mend"},
+    [ANSWER_LEAVE] = {"leave"},
 };
 
 /* The text up to the mark, which it steps over; *rest is NULL without one. "\=" is no mark. */
@@ -105,13 +108,16 @@ static bool add_column_answer(GArray *answers, AnswerKind kind, const char *give
     return true;
 }
 
-static bool add_renaming(GArray *answers, AnswerKind kind, const char *given, GError **error)
+static bool add_pair(GArray *answers, AnswerKind kind, const char *given, GError **error)
 {
     const char *rest = given;
     g_autofree char *old = take_until(&rest, '=');
     if (!rest || !*old)
-        return fail(error, FAIL_USAGE, "%s takes OLD=NEW, not '%s'",
-                    spell_as_flag(flags[kind].name, NULL).text, given);
+        return fail(
+            error, FAIL_USAGE, "%s takes %s, not '%s'", spell_as_flag(flags[kind].name, NULL).text,
+            answer_renames(&(FillAnswer){.kind = kind}) ? "OLD=NEW"
+                                                        : "a cause's number, \"=\" and a text",
+            given);
     answers_add(answers, (FillAnswer){.kind = kind, .subject = old, .text = rest});
     return true;
 }
@@ -125,11 +131,11 @@ GArray *answers_from_flags(const json_t *options, GError **error)
             answers_add(answers, (FillAnswer){.kind = kind});
         EACH_JSON (item, given) {
             const char *text = json_string_value(item);
-            if (kind == ANSWER_EXPAND || kind == ANSWER_KEEP_WHOLE)
+            if (kind == ANSWER_EXPAND || kind == ANSWER_KEEP_WHOLE || kind == ANSWER_LEAVE)
                 answers_add(answers, (FillAnswer){.kind = kind, .text = text});
             else if (!(kind == ANSWER_ACCEPT ? add_acceptance(answers, text, error)
-                       : answer_renames(&(FillAnswer){.kind = kind})
-                           ? add_renaming(answers, kind, text, error)
+                       : answer_is_pair(&(FillAnswer){.kind = kind})
+                           ? add_pair(answers, kind, text, error)
                            : add_column_answer(answers, kind, text, error)))
                 return NULL;
         }
@@ -173,7 +179,7 @@ static void append_answer(GString *line, const FillAnswer *answer)
                            ":");
         if (answer->subject)
             g_string_append_printf(value, ":%s", answer->subject);
-    } else if (answer_renames(answer)) {
+    } else if (answer_is_pair(answer)) {
         append_escaped(value, answer->subject, "=");
         g_string_append_printf(value, "=%s", answer->text);
     } else {
@@ -204,7 +210,8 @@ static bool is_replaced(const char *name, const GArray *answers)
 
 char *fill_command_line(const Invocation *invocation, const char *template, const GArray *answers)
 {
-    GString *line = g_string_new("xlmason fill");
+    GString *line = g_string_new(json_object_get(invocation->options, "report") ? "xlmason fix"
+                                                                                : "xlmason fill");
     append_word(line, template);
     EACH_MEMBER (name, value, invocation->options) {
         if (is_replaced(name, answers))

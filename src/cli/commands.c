@@ -5,6 +5,7 @@
 // clang-format off
 #define COMMANDS(X) \
     X(command_fill) \
+    X(command_fix) \
     X(command_make) \
     X(command_edit) \
     X(command_ask) \

@@ -1,4 +1,4 @@
-/* The commands fill, make, edit and ask. */
+/* The commands fill, fix, make, edit and ask. */
 #include "agent/job.h"
 #include "cli/answer_flags.h"
 #include "cli/arguments.h"
@@ -198,6 +198,30 @@ static ExitStatus run_fill(const Invocation *invocation, GError **error)
     return run_job(invocation, job, error);
 }
 
+static ExitStatus run_fix(const Invocation *invocation, GError **error)
+{
+    json_t *options = invocation->options;
+    if (!json_object_get(options, "report"))
+        return refuse_usage(error, "fix needs what the marketplace sent back: add --report FILE");
+    if (json_object_get(options, "map") && !json_object_get(options, "from"))
+        return refuse_usage(error, "--map names a field of your data; add --from SOURCE");
+    g_autoptr(GArray) answers = answers_from_flags(options, error);
+    if (!answers)
+        return EXIT_USAGE;
+    Job job = {
+        .kind = IN_FILL,
+        .request = json_get_text(options, "note", NULL),
+        .original = invocation->arguments[0],
+        .rejected = json_get_text(options, "report", NULL),
+        .resends_all = json_get_flag(options, "all", false),
+        .replay = json_get_text(options, "plan", NULL),
+        .choices = {.sheet = json_get_text(options, "sheet", NULL),
+                    .data_start_row = json_get_int(options, "data_start_row", 0)},
+        .answers = answers,
+    };
+    return run_job(invocation, job, error);
+}
+
 static bool is_blank(const char *sentence)
 {
     return !sentence[strspn(sentence, " \t\r\n")];
@@ -260,6 +284,16 @@ static const Option job_options[] = {
     {0},
 };
 
+/* A fix has no free loop of turns and tools. */
+static const Option fix_options[] = {
+    {"output", "OUT", "The result (default: a new name in the current folder)", 'o'},
+    WATCH_OPTIONS,
+    SOURCE_OPTIONS,
+    MODEL_OPTIONS,
+    {"max-job-tokens", "N", "The most tokens read and written in all (MAX_JOB_TOKENS)"},
+    {0},
+};
+
 #define LOOK_OPTIONS                                                                               \
     {"pdf", NULL, "Also print the result to a PDF beside it"},                                     \
         {"theme", "NAME", "A built-in theme, or a theme file"},                                    \
@@ -299,6 +333,54 @@ const Command command_fill = {
     .shared_options = job_options,
     .is_job = true,
     .run = run_fill,
+};
+
+const Command command_fix = {
+    .name = "fix",
+    .arguments = "UPLOAD",
+    .least = 1,
+    .most = 1,
+    .summary = "Mend the products that a marketplace rejected",
+    .details =
+        "It groups the report's messages by cause, and asks what the cells should hold. If a "
+        "model is set up, it answers first what it safely can. The result has only the "
+        "rejected products, and passes the template's own rules. With a plan, each mend "
+        "also holds for the fills to come.",
+    .examples =
+        "xlmason fix upload.xlsx --report errors.csv --plan shop.json\n"
+        "xlmason fix upload.xlsx --report errors.csv --translate Colour:Navy=Blue --leave 2",
+    .options =
+        (const Option[]){
+            {"report", "REPORT", "What the marketplace sent back"},
+            {"plan", "FILE", "The plan that made the upload, which keeps the mends"},
+            {"from", "SOURCE...",
+             "Your data: with --plan, rejected products take its present values"},
+            {"all", NULL, "Write every product, and not only the rejected ones"},
+            {"correct", "COLUMN:KEY=VALUE", "Write a value for one product, named by its SKU",
+             .repeats = true},
+            {"translate", "COLUMN:OLD=NEW", "Write NEW in each cell that has OLD", .repeats = true},
+            {"mend", "CAUSE=VALUE", "Write a value for all products of a numbered cause",
+             .repeats = true},
+            {"about", "CAUSE=COLUMN", "Name the column that a cause is about", .repeats = true},
+            {"leave", "CAUSE...", "Change nothing more for these causes"},
+            {"shorten", "COLUMN=LENGTH", "Cut longer text at the end of a word", .repeats = true},
+            {"default", "COLUMN=VALUE", "Write a value in the column's empty cells",
+             .repeats = true},
+            {"set", "COLUMN=VALUE", "Write one value in every row", .repeats = true},
+            {"map", "COLUMN=FIELD", "Take a column from a field of your data", .repeats = true},
+            {"rule", "COLUMN=RULE", "Check a rule of your own, such as \"max 80 characters\"",
+             .repeats = true},
+            {"accept", "WARNING...",
+             "Let a warning through: CODE, CODE:COLUMN or CODE:COLUMN:CAUSE"},
+            {"note", "TEXT", "What the model should know"},
+            {"no-model", NULL, "Use no model"},
+            {"sheet", "NAME", "The upload's sheet of products"},
+            {"data-start-row", "N", "The first row below the header band"},
+            {0},
+        },
+    .shared_options = fix_options,
+    .is_job = true,
+    .run = run_fix,
 };
 
 const Command command_make = {

@@ -81,7 +81,8 @@ static void print_hint(const FillQuestion *question)
     g_autoptr(GString) hint = g_string_new(question->choices->len ? "Type a letter" : "");
     const char *joint = hint->len ? ", or" : "Type";
     AnswerKind kind = question->typed.kind;
-    if (question->kind == QUESTION_FINDING && question->takes_text && kind == ANSWER_ENTRY) {
+    if (question->kind == QUESTION_FINDING && question->takes_text && kind == ANSWER_ENTRY &&
+        !question->row) {
         g_autofree char *given = value_quote(value_text(question->typed.subject), GIVEN_CHARACTERS);
         g_string_append_printf(hint, "%s what your source should say in place of %s", joint, given);
     } else if (question->entries->len > question->choices->len)
@@ -115,6 +116,13 @@ static void print_help(void)
                "  /skip           leaves all the unsure columns empty\n"
                "  /back           takes your last answer back\n"
                "  /quit           stops, and prints your answers so far as a command");
+}
+
+static void print_causes(const Interview *interview)
+{
+    g_autoptr(GPtrArray) lines = interview_causes(interview);
+    EACH (const char, line, lines)
+        screen_say(*line == ' ' ? INK_PLAIN : INK_BOLD, "%s", line);
 }
 
 static void show(const Prompt *prompt)
@@ -156,7 +164,8 @@ static ReplyOutcome give(const Prompt *prompt, FillAnswer answer)
         return REPLY_AGAIN;
     }
     bool changes_row = answer_is_about_column(&answer) && answer.kind != ANSWER_DECISION &&
-                       prompt->question->kind != QUESTION_VALUE;
+                       prompt->question->kind != QUESTION_VALUE &&
+                       !interview_job(prompt->interview)->rejected;
     if (changes_row && (*answer.text || prompt->question->kind != QUESTION_FIELD))
         print_proposal_row(
             prompt->interview,
@@ -371,13 +380,15 @@ bool questions_ask(void *data, Interview *interview, const GPtrArray *open)
                      .texts = texts};
     for (guint i = 0; i < open->len; i++) {
         const FillQuestion *other = open->pdata[i];
-        if (other->is_optional)
+        if (other->is_optional && !other->cause)
             prompt.optional_count++;
         if (other->kind == QUESTION_VALUE && other->column == question->column)
             prompt.values_in_column++;
     }
     reset_choices(&prompt);
     view_pause(questioner->view);
+    if (!questioner->has_asked)
+        print_causes(interview);
     questioner->has_asked = true;
     show(&prompt);
     ReplyOutcome outcome = REPLY_AGAIN;
@@ -406,12 +417,16 @@ static void print_as_flag(const FillAnswer *answer, const char *meaning)
 /* One that `goes_on` about the same column repeats neither its heading nor the ways out. */
 static void list_question(const FillQuestion *question, bool goes_on)
 {
+    /* A rejection's message stands on the line above its question. */
+    const char *line_break = question->cause ? strchr(question->text, '\n') : NULL;
     if (goes_on)
-        screen_say(INK_PLAIN, "%s", question->text);
+        screen_say(INK_PLAIN, "%s", line_break ? line_break + 1 : question->text);
     else
         print_heading(question);
     EACH_ITEM (const QuestionChoice, choice, question->choices) {
-        if (goes_on && !answer_is_about_column(&choice->answer))
+        if (goes_on &&
+            (!answer_is_about_column(&choice->answer) || choice->answer.kind == ANSWER_SHORTEN) &&
+            choice->answer.kind != ANSWER_CORRECT)
             continue;
         bool says_itself = !g_strcmp0(choice->label, choice->answer.text);
 
@@ -421,9 +436,10 @@ static void list_question(const FillQuestion *question, bool goes_on)
         (question->entries->len && question->entries->len <= question->choices->len))
         return;
     AnswerKind kind = question->typed.kind;
-    FillAnswer own = with_text(question->typed, kind == ANSWER_RATE   ? "RATE"
-                                                : kind == ANSWER_UNIT ? "UNIT"
-                                                                      : "VALUE");
+    FillAnswer own = with_text(question->typed, kind == ANSWER_RATE    ? "RATE"
+                                                : kind == ANSWER_UNIT  ? "UNIT"
+                                                : kind == ANSWER_ABOUT ? "COLUMN"
+                                                                       : "VALUE");
     g_autofree char *listed =
         g_strdup_printf("one of its %u entries, such as %s", question->entries->len,
                         question->entries->len ? (char *)question->entries->pdata[0] : "");
@@ -442,10 +458,10 @@ static int list_questions(const GPtrArray *open, GArray *answers)
         const FillQuestion *question = open->pdata[i];
         if (question->is_optional)
             continue;
-        bool is_one_of_many =
-            question->kind == QUESTION_VALUE || question->kind == QUESTION_DECISION;
+        bool is_one_of_many = question->kind == QUESTION_VALUE ||
+                              question->kind == QUESTION_DECISION || question->cause;
         bool goes_on = is_one_of_many && previous && previous->kind == question->kind &&
-                       previous->column == question->column;
+                       previous->column == question->column && previous->cause == question->cause;
         in_column = goes_on ? in_column + 1 : 0;
         previous = question;
         if (question->usual >= 0)
@@ -457,6 +473,9 @@ static int list_questions(const GPtrArray *open, GArray *answers)
             continue;
         if (listed <= COLUMNS_LISTED && in_column < VALUES_LISTED)
             list_question(question, goes_on);
+        else if (listed <= COLUMNS_LISTED && in_column == VALUES_LISTED && question->cause)
+            screen_say(INK_FAINT, "More follow. --mend %d=VALUE gives them all one value.",
+                       question->cause);
         else if (listed <= COLUMNS_LISTED && in_column == VALUES_LISTED)
             screen_say(INK_FAINT, "%s",
                        question->kind == QUESTION_VALUE ? "More of its values are not in the list."
@@ -473,7 +492,7 @@ static void list_unsure(const GPtrArray *open)
     bool is_first = true;
     for (guint i = 0; i < open->len; i++) {
         const FillQuestion *question = open->pdata[i];
-        if (!question->is_optional)
+        if (!question->is_optional || question->cause)
             continue;
         if (is_first)
             screen_say(INK_PLAIN, "\nThese are unsure, and stay empty unless you add their flags:");
@@ -501,7 +520,8 @@ void questions_leave(void *data, const Interview *interview, const GPtrArray *op
     if (questioner->has_asked) {
         screen_say(INK_PLAIN, "\nTo go on from here:");
     } else {
-        if (!job->replay)
+        print_causes(interview);
+        if (!job->replay && !job->rejected)
             print_proposal_table(interview);
         list_unsure(open);
         int needed = list_questions(open, answers);

@@ -87,7 +87,7 @@ bool comparison_make(const ToolContext *context, FreshDraft *draft, const DraftN
                      bool is_part, GError **error)
 {
     const Job *job = context->job;
-    if (draft->comparison || !job || !(job->replay || job->save_as))
+    if (draft->comparison || !job || job->rejected || !(job->replay || job->save_as))
         return true;
     draft->comparison = g_new(Comparison, 1);
     draft->comparison->sheets = g_array_new(false, false, sizeof(ComparedSheet));

@@ -5,6 +5,7 @@
 #include "edit/save.h"
 #include "template/file.h"
 #include "template/notation.h"
+#include "template/rejection/repair.h"
 #include "tools/fill_account.h"
 #include "tools/fill_corrections.h"
 #include "tools/fill_decisions.h"
@@ -153,7 +154,7 @@ static bool read_columns(FillCall *call, GError **error)
 {
     const json_t *names = json_object_get(call->arguments, "columns");
     bool by_rows = is_given(call->arguments, "rows");
-    if (!check_form(call, by_rows, error))
+    if (!call->extras.mends && !check_form(call, by_rows, error))
         return false;
     fill_mapping_add_rules(answers_for(call), call->arguments);
     if (answers_for(call) && call->context->job->key) {
@@ -164,7 +165,7 @@ static bool read_columns(FillCall *call, GError **error)
     for (size_t i = 0; by_rows && i < json_array_size(names); i++)
         if (!add_column(call, json_string_value(json_array_get(names, i)), error))
             return false;
-    if (by_rows)
+    if (by_rows || call->extras.mends)
         return true;
     if (!map_records(call, error))
         return false;
@@ -268,7 +269,7 @@ static bool declare(FillCall *call, GError **error)
     if (!declare_columns(call, declaration, error) ||
         !declare_separators(call, declaration, error) || !read_request(call, error))
         return false;
-    declaration->existing = call->request.existing;
+    declaration->existing = call->extras.mends ? EXISTING_UPDATE : call->request.existing;
     json_t *kept = json_copy(call->arguments);
     static const char *const dropped[] = {"template_path", "output_path", "overwrite", "rows"};
     for (size_t i = 0; i < G_N_ELEMENTS(dropped); i++)
@@ -318,6 +319,9 @@ static bool write_rows(FillCall *call, GError **error)
     g_autoptr(Fill) fill = fill_begin(call->survey, call->request, error);
     if (!fill || (!call->mapped && !write_given_rows(call, fill, error)))
         return false;
+    EACH_ITEM (const MendedCell, cell, call->extras.mends)
+        if (!fill_cell(fill, cell->at, value_text(cell->text), error))
+            return false;
     for (int r = 0; call->mapped && r < call->mapped->row_count; r++) {
         if (call->extras.wanted && !call->extras.wanted[r])
             continue;

@@ -11,6 +11,7 @@ typedef struct {
     /* For an earlier call that is made again as it was: which of its rows to write. */
     const bool *wanted;
     size_t wanted_count;
+    const GArray *mends; /* In place of any rows: MendedCells for the products that are there. */
 } FillExtras;
 
 /*

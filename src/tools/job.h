@@ -22,6 +22,12 @@ typedef struct {
     json_t *changes;  /* Since the plan's last run: a catalogue_changes_to_json for each sheet. */
 } JobReport;
 
+/* Of a mended upload, the products that its result keeps. */
+typedef struct {
+    const Survey *upload;
+    const GArray *rows; /* NULL for all. */
+} Narrowing;
+
 /* Paths are the user's own, outside the root, and trusted. A text or list may be NULL. */
 typedef struct {
     unsigned kind;          /* IN_FILL, IN_MAKE, IN_EDIT or IN_ASK. */
@@ -34,10 +40,12 @@ typedef struct {
     const char *output_folder;    /* For a result that is not named, in place of the current one. */
     const char *replay, *save_as; /* A plan or spec to follow, and one to write. */
     UserChoices choices;
-    const char *key;   /* The column by which a fill updates earlier rows. */
-    GArray *answers;   /* FillAnswer: what the user has decided about a fill so far. */
-    bool by_names;     /* With nobody to confirm proposals, it goes on without them. */
-    bool only_changes; /* A replay writes only the products that are new or changed. */
+    const char *key;      /* The column by which a fill updates earlier rows. */
+    GArray *answers;      /* FillAnswer: what the user has decided about a fill so far. */
+    bool by_names;        /* With nobody to confirm proposals, it goes on without them. */
+    bool only_changes;    /* A replay writes only the products that are new or changed. */
+    const char *rejected; /* A marketplace's report. The fill then mends `original`, its upload. */
+    bool resends_all;     /* Its result has the accepted products too. */
     const char *theme, *locale;
     bool wants_pdf;             /* Beside the result. */
     const char *prompt, *tools; /* They replace what a model is usually told and offered. */
@@ -49,6 +57,7 @@ typedef struct {
     GPtrArray *conversions; /* More of them, on the inputs that came in other formats. */
     char *password;         /* That of the first encrypted input, or NULL. */
     bool mapped_by_user;    /* No model had a hand in the mapping. */
+    Narrowing narrowing;
     bool stored;
     JobReport report;
     char *pdf_path;  /* The PDF beside the result, or NULL. */

@@ -8,6 +8,7 @@
 #include "check/diff/diff.h"
 #include "edit/save.h"
 #include "template/file.h"
+#include "template/rejection/narrow.h"
 #include "tools/brief_findings.h"
 #include "tools/check_workbook.h"
 #include "tools/draft.h"
@@ -257,8 +258,25 @@ static bool check_draft(Gate *gate, GError **error)
     return proof_require(gate->context, gate->arguments, draft, gate->file, gate->findings, error);
 }
 
+/* The gate has seen the mends in their place. What is sent again is the part that was rejected. */
+static GBytes *narrowed_bytes(const Gate *gate, Narrowing narrowing, GError **error)
+{
+    g_autoptr(Book) book = template_copy(gate->work->draft);
+    Sheet *sheet = book_find_sheet(book, narrowing.upload->sheet->name);
+    if (!sheet_load(sheet, error) ||
+        !narrow_to_rows(narrowing.upload, sheet, narrowing.rows, error))
+        return fail_at_null(error, "the other products cannot be taken out (%s keeps them)",
+                            option_name("all", NULL).text);
+    if (!template_name_is_text(gate->output))
+        return edit_to_bytes(book, gate->output, error);
+    int last_row = g_array_index(narrowing.upload->occupied, int, 0) + (int)narrowing.rows->len - 1;
+    return calc_update(book, error) ? template_export(sheet, last_row, gate->output, error) : NULL;
+}
+
 static GBytes *result_bytes(Gate *gate, GError **error)
 {
+    if (gate->context->job && gate->context->job->narrowing.rows)
+        return narrowed_bytes(gate, gate->context->job->narrowing, error);
     FreshDraft *work = gate->work;
     if (gate->kind != IN_FILL || !template_name_is_text(gate->output)) {
         /* An upload is for a marketplace to read, so only its template can give it a password. */

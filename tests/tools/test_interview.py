@@ -58,7 +58,9 @@ def converse(xlmason, *lines, command=FILL, status=0):
 
 
 def printed_command(said):
-    [line] = [line for line in said.splitlines() if line.startswith("  xlmason fill")]
+    [line] = [
+        line for line in said.splitlines() if line.startswith(("  xlmason fill", "  xlmason fix"))
+    ]
     return shlex.split(line)[1:]
 
 

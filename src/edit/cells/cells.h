@@ -22,3 +22,6 @@ bool cells_hold_only_numbers(const Sheet *sheet, Range cells);
 Range cells_extend(Sheet *sheet, Range range);
 /* Refuses a range that reaches into an array formula or a pivot table. */
 bool cells_check_plain(Sheet *sheet, Range range, GError **error);
+
+/* Moves the range's rows as a sort does. `order` has their indexes from 0, in their new order. */
+bool cells_rearrange(Sheet *sheet, Range rows, const int *order, GError **error);

@@ -341,6 +341,14 @@ static bool check_sortable(Sheet *sheet, Range rows, GError **error)
     return true;
 }
 
+bool cells_rearrange(Sheet *sheet, Range rows, const int *order, GError **error)
+{
+    if (!check_sortable(sheet, rows, error))
+        return false;
+    rearrange(&(Listing){.sheet = sheet, .rows = rows}, order);
+    return follow_written(sheet, rows, error);
+}
+
 static bool find_rows(const OperationCall *call, Listing *listing, GError **error)
 {
     return calc_update(call->book, error) && listing_find_whole(call, true, listing, error) &&

@@ -73,6 +73,9 @@ static const char *const kind_names[] = {
     [ANSWER_READY_ONLY] = "ready_only",
     [ANSWER_CORRECT] = "correct",
     [ANSWER_REPLACE] = "replace",
+    [ANSWER_ABOUT] = "about",
+    [ANSWER_MEND] = "mend",
+    [ANSWER_LEAVE] = "leave",
 };
 
 json_t *answer_to_json(const FillAnswer *answer)
@@ -92,7 +95,7 @@ static bool is_whole(const FillAnswer *answer)
     bool needs_column = answer_is_about_column(answer) || answer->kind == ANSWER_RULE;
     return answer->text && (answer->column || !needs_column) &&
            (answer->subject || (answer->kind != ANSWER_ENTRY && answer->kind != ANSWER_DECISION &&
-                                !answer_renames(answer)));
+                                !answer_is_pair(answer)));
 }
 
 bool answer_from_json(const json_t *json, FillAnswer *answer, GError **error)

@@ -35,6 +35,10 @@ typedef enum {
     /* Laid over the mapped rows of `column`, whatever feeds it; "" empties a cell. */
     ANSWER_CORRECT, /* The product whose key is `subject` gets `text`. */
     ANSWER_REPLACE, /* Each cell that would get `subject` gets `text`. */
+    /* About a cause of rejection, by its number. */
+    ANSWER_ABOUT, /* The cause `subject` is about the column `text`. */
+    ANSWER_MEND,  /* Each of its products that nothing else changes gets `text`. */
+    ANSWER_LEAVE, /* The cause `text` is not asked about any further. */
 } AnswerKind;
 
 /* Texts that its kind does not use are NULL. */
@@ -49,6 +53,19 @@ typedef struct {
 static inline bool answer_renames(const FillAnswer *answer)
 {
     return answer->kind == ANSWER_RENAMED_FIELD || answer->kind == ANSWER_RENAMED_COLUMN;
+}
+
+/* It puts one value in place of another; without a `subject`, in place of none. */
+static inline bool answer_replaces(const FillAnswer *answer)
+{
+    return answer->kind == ANSWER_REPLACE || answer->kind == ANSWER_ENTRY ||
+           answer->kind == ANSWER_DEFAULT;
+}
+
+/* As a flag it reads SUBJECT=TEXT, without a column. */
+static inline bool answer_is_pair(const FillAnswer *answer)
+{
+    return answer_renames(answer) || answer->kind == ANSWER_ABOUT || answer->kind == ANSWER_MEND;
 }
 
 static inline bool answer_is_correction(const FillAnswer *answer)

@@ -1,6 +1,7 @@
 #include "template/mapping/correction.h"
 
 #include "base/text.h"
+#include "base/value/number.h"
 #include "infer/column_type.h"
 #include "template/product_keys.h"
 #include "template/survey/requirements.h"
@@ -39,6 +40,15 @@ static void follow_replacements(json_t *table, const FillAnswer *answer, json_t 
             json_object_set(table, old, entry);
 }
 
+/* So it is with what an earlier run corrected. A new correction may be meant as the exception. */
+static void follow_corrections(json_t *table, const FillAnswer *answer)
+{
+    EACH_MEMBER (product, earlier, table)
+        if (json_object_get(earlier, "was") &&
+            correction_values_agree(entry_value(earlier), value_text(answer->subject)))
+            json_object_set_new(earlier, "value", json_text(answer->text));
+}
+
 void corrections_add(json_t *arguments, const char *column, const FillAnswer *answer)
 {
     bool is_single = answer->kind == ANSWER_CORRECT;
@@ -46,8 +56,11 @@ void corrections_add(json_t *arguments, const char *column, const FillAnswer *an
     json_t *table = object_in(object_in(arguments, is_single ? CORRECTIONS : REPLACEMENTS), column);
     json_t *entry = json_pack("{so sO*}", "value", json_text(answer->text), "written_by_model",
                               answer->by_model ? json_true() : NULL);
-    if (!is_single)
+    if (!is_single) {
         follow_replacements(table, answer, entry);
+        follow_corrections(json_object_get(json_object_get(arguments, CORRECTIONS), column),
+                           answer);
+    }
     g_autofree char *subject = g_strstrip(g_strdup(answer->subject));
     json_object_set_new(table, subject, entry);
 }
@@ -126,21 +139,30 @@ typedef struct {
 typedef struct {
     int column, place;
     json_t *corrections, *replacements;
-    GHashTable *replacing; /* Those, by comparable_text. */
+    GHashTable *replacing; /* Those, by correction_comparable. */
     int corrected, replaced, by_model;
     json_t *stale; /* [{"product", "value", "was", "now"}] */
 } CorrectedColumn;
 
-static char *comparable_text(Value value)
+char *correction_comparable(Value value)
 {
-    bool is_padded = value.kind == VALUE_TEXT && typing_padded_decimals(value);
-    Value typed = is_padded ? typing_numeric(value) : value;
-    return g_strstrip(value_to_string(typed));
+    g_autofree char *text = g_strstrip(value_to_string(value));
+    size_t length = strlen(text);
+    double number;
+    /* Moving the point in the text avoids the rounding of a division. */
+    g_autofree char *scaled = length > 1 && text[length - 1] == '%'
+                                  ? g_strdup_printf("%.*se-2", (int)length - 1, text)
+                                  : NULL;
+    if (scaled && number_parse(scaled, strlen(scaled), &number))
+        return value_to_string(value_number(number));
+    return typing_padded_decimals(value_text(text))
+               ? value_to_string(typing_numeric(value_text(text)))
+               : g_utf8_casefold(text, -1);
 }
 
 bool correction_values_agree(Value a, Value b)
 {
-    g_autofree char *first = comparable_text(a), *second = comparable_text(b);
+    g_autofree char *first = correction_comparable(a), *second = correction_comparable(b);
     return g_str_equal(first, second);
 }
 
@@ -201,7 +223,7 @@ static char *checksum_of_row(const Corrector *corrector, int row)
 {
     uint32_t sum = 0;
     for (guint place = 0; place < corrector->mapped->columns->len; place++) {
-        g_autofree char *text = comparable_text(value_of(corrector, row, (int)place));
+        g_autofree char *text = correction_comparable(value_of(corrector, row, (int)place));
         sum += *text ? g_str_hash(text) : 0;
     }
     return g_strdup_printf("%08x", sum);
@@ -222,7 +244,8 @@ static void name_products(Corrector *corrector)
 }
 
 /* A new correction takes the row as it is now for its base. */
-static bool is_stale(const Corrector *corrector, json_t *entry, int row, Value given)
+static bool is_stale(const Corrector *corrector, json_t *entry, int row, Value given,
+                     Value replaced)
 {
     const char *checksum = corrector->checksums->pdata[row];
     if (!json_object_get(entry, "was")) {
@@ -232,7 +255,8 @@ static bool is_stale(const Corrector *corrector, json_t *entry, int row, Value g
         return false;
     }
     const char *earlier = json_get_text(entry, "row", NULL);
-    return !correction_values_agree(json_to_value(json_object_get(entry, "was")), given) ||
+    Value was = json_to_value(json_object_get(entry, "was"));
+    return !(correction_values_agree(was, given) || correction_values_agree(was, replaced)) ||
            (checksum && earlier && !g_str_equal(checksum, earlier));
 }
 
@@ -240,7 +264,7 @@ static const json_t *replacement_for(const CorrectedColumn *column, Value given)
 {
     if (!g_hash_table_size(column->replacing))
         return NULL;
-    g_autofree char *text = comparable_text(given);
+    g_autofree char *text = correction_comparable(given);
     return g_hash_table_lookup(column->replacing, text);
 }
 
@@ -257,7 +281,7 @@ static const json_t *correction_for(const Corrector *corrector, CorrectedColumn 
     g_autofree char *wanted = value_to_string(entry_value(entry)),
                     *anyway = value_to_string(otherwise);
     bool is_needless = column->place >= 0 && g_str_equal(wanted, anyway);
-    if (!is_needless && !is_stale(corrector, entry, row, given))
+    if (!is_needless && !is_stale(corrector, entry, row, given, otherwise))
         return entry;
     if (!is_needless) {
         json_t *stale = json_pack("{so so}", "product", json_text(product), "now",
@@ -383,7 +407,7 @@ static void correct_column(const Corrector *corrector, int number)
     g_autoptr(GHashTable) replacing = column.replacing =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     EACH_MEMBER (old, entry, column.replacements)
-        g_hash_table_insert(replacing, comparable_text(value_text(old)), entry);
+        g_hash_table_insert(replacing, correction_comparable(value_text(old)), entry);
     column.place = place_of(corrector, number);
     for (int row = 0; row < corrector->mapped->row_count; row++)
         correct_cell(corrector, &column, row);

@@ -56,5 +56,6 @@ void corrected_clear(Corrected *corrected);
 bool corrections_apply(Mapped *mapped, const Survey *survey, const int *columns, json_t *arguments,
                        Corrected *corrected, GError **error);
 
-/* Whether two spellings would fill a cell alike: "19.90" and 19.9. */
+/* The same text for the spellings that may fill a cell alike: "19.90" and 19.9, "red" and "Red". */
+char *correction_comparable(Value value);
 bool correction_values_agree(Value a, Value b);

@@ -245,8 +245,8 @@ static const struct {
     const char *name, *advice;
 } remedies[] = {
     [REMEDY_EDIT] = {NULL, NULL},
-    [REMEDY_APPROVAL] = {"approval", "ask the marketplace for its approval"},
-    [REMEDY_RESEND] = {"resend", "this is a passing fault, so upload it again"},
+    [REMEDY_APPROVAL] = {"approval", "the marketplace must approve it first"},
+    [REMEDY_RESEND] = {"resend", "it is a passing fault, so upload the product again"},
     [REMEDY_FOLLOWS] = {"follows", "it follows from another message, and goes when that does"},
     [REMEDY_FILE] = {"file", "it is about the whole file; download a new template, and fill that"},
 };

@@ -28,6 +28,7 @@ typedef struct {
     int first_row;   /* Below any help that a template has under its labels. */
     GArray *columns; /* ReportColumn: those with a role, from left to right. */
     int key_column;
+    bool has_products; /* A row below the band has been read. */
 } ReportTable;
 
 static char *text_at(const Sheet *sheet, int row, int column)
@@ -340,19 +341,24 @@ static bool is_in_band(const ReportTable *table, int row, const char *key, const
         if (report_heading(text).role == HEADING_MESSAGE && report_heading(key).role == HEADING_KEY)
             return true;
     }
-    if (row >= table->first_row || (keys && g_hash_table_contains(keys, key)))
+    /* Where the survey missed it, such a row has a sentence in place of a key, before any product.
+     */
+    bool explains_key = !table->has_products && message_length(key) > MESSAGE_WORDS &&
+                        strchr(key, ' ') && !strpbrk(key, DIGITS);
+    if ((row >= table->first_row && !explains_key) || (keys && g_hash_table_contains(keys, key)))
         return false;
     const ReportColumn *line = find_role(table, HEADING_LINE);
     bool has_line = line && reading_line(sheet_value(table->sheet, (Address){row, line->column}));
     return !has_line && !(status && standing_alone(status));
 }
 
-static void read_row(const ReportTable *table, int row)
+static void read_row(ReportTable *table, int row)
 {
     g_autofree char *key = text_at(table->sheet, row, table->key_column), *status = NULL;
     Standing standing = row_standing(table, row, &status);
     if (is_in_band(table, row, key, status))
         return;
+    table->has_products = true;
     const ReportColumn *line = find_role(table, HEADING_LINE);
     /* Without a line or a field of its own, the row is likely the upload's. */
     bool is_copy = !line && !find_role(table, HEADING_FIELD) &&

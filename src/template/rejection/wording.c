@@ -154,7 +154,8 @@ ReportHeading report_heading(const char *text)
     if (heading.role && !(wording.says & SAYS_KEY && !heading.severity))
         return heading;
     Meaning meaning = meaning_of_name(text);
-    bool is_code = meaning.kind != MEANING_TITLE && product_key_rank(&meaning, false);
+    bool is_code = meaning_is(&meaning, MEANING_BARCODE) ||
+                   (meaning.kind != MEANING_TITLE && product_key_rank(&meaning, false));
     /* A bare "ID" is often the marketplace's own, so it comes after the report's words for a key.
      */
     int rank = is_code && meaning.kind == MEANING_SKU        ? 2 + product_key_rank(&meaning, false)

@@ -8,7 +8,7 @@
 #include "tools/draft.h"
 #include "tools/fill_mapping.h"
 #include "tools/fill_template.h"
-#include "tools/interview/state.h"
+#include "tools/interview/rejected.h"
 #include "tools/store.h"
 
 enum { NAMES_SHOWN = 20, UNFED_SHOWN = 6, NAME_CHARACTERS = 40 };
@@ -52,6 +52,11 @@ static bool answer_column(Interview *interview, const FillAnswer *answer, bool i
 static bool take_answer(Interview *interview, const FillAnswer *answer, bool is_new, GError **error)
 {
     FindingCode code;
+    if (interview->mending && !repair_check_answer(interview->mending->repair, answer, error))
+        return false;
+    /* A repair changes the upload's own values, and needs a feed only for another origin. */
+    if (interview->mending && answer_is_about_column(answer) && !answer_chooses_origin(answer))
+        return true;
     if (answer_is_about_column(answer))
         return answer_column(interview, answer, is_new, error);
     if (answer->column && !survey_find_column(interview->survey, answer->column, error))
@@ -116,7 +121,8 @@ static bool load(Interview *interview, GError **error)
     interview->job->key = interview->own_key;
     g_clear_pointer(&interview->blockers, g_ptr_array_unref);
     g_clear_pointer(&interview->drafted_calls, json_decref);
-    if (!open_sources(interview, error))
+    if (!open_sources(interview, error) ||
+        (interview->mending && !rejected_prepare_sources(interview, error)))
         return false;
     EACH_ITEM (const FillAnswer, answer, interview->job->answers)
         if (answer_chooses_origin(answer) && !take_answer(interview, answer, false, error))
@@ -155,8 +161,10 @@ Interview *interview_new(ToolContext *context, GError **error)
     };
     g_array_set_clear_func(interview->sources, source_clear);
     interview->template = job_open_template(context, error);
+    /* Without sources, a repair only teaches its plan. */
+    bool replays = job->replay && (!job->rejected || job->sources->len);
     if (!interview->template ||
-        (job->replay && !(interview->replay = replay_new(context, interview->template, error))))
+        (replays && !(interview->replay = replay_new(context, interview->template, error))))
         return NULL;
     interview->own_existing = job->choices.existing;
     const json_t *first = interview->replay ? replay_step(interview->replay, 0)->call : NULL;
@@ -168,6 +176,8 @@ Interview *interview_new(ToolContext *context, GError **error)
              job->original, interview->survey->sheet->name);
         return NULL;
     }
+    if (job->rejected && !rejected_open(interview, error))
+        return NULL;
     interview->requirements = requirements_new(interview->survey, error);
     g_autoptr(GError) unreadable = NULL;
     interview->remembered = remembered_load(&unreadable);
@@ -184,6 +194,7 @@ void interview_free(Interview *interview)
     json_decref(interview->source_options);
     g_array_unref(interview->sources);
     replay_free(interview->replay);
+    mending_free(interview->mending);
     g_ptr_array_unref(interview->history);
     g_clear_pointer(&interview->remembered, g_ptr_array_unref);
     g_clear_pointer(&interview->requirements, requirements_free);
@@ -234,7 +245,7 @@ static bool add_answer(Interview *interview, FillAnswer answer, GError **error)
     answers_add(interview->job->answers, answer);
 
     interview->proposals_seen |= answer.kind == ANSWER_CONFIRM;
-    bool goes_on = answer.kind == ANSWER_ENTRY && interview->blockers &&
+    bool goes_on = answer.kind == ANSWER_ENTRY && interview->blockers && !interview->mending &&
                    (!interview->entry_column || interview->entry_column == column);
     interview->entry_column = goes_on ? column : 0;
     if (!goes_on)
@@ -378,6 +389,8 @@ static Records *records_for_draft(const Interview *interview, InterviewSource *s
 
 static bool write_draft(Interview *interview, bool with_proposals, GError **error)
 {
+    if (interview->mending)
+        return rejected_write_draft(interview, error);
     g_autoptr(json_t) calls = plan_calls(interview, with_proposals, error);
     if (!calls || json_equal(calls, interview->drafted_calls))
         return calls != NULL;
@@ -408,7 +421,7 @@ bool interview_draft(Interview *interview, bool with_proposals, GError **error)
     UserChoices *choices = &interview->job->choices;
     Existing chosen = choices->existing;
     if (!chosen && !interview->job->key && interview->survey->occupied->len &&
-        !planned_settles_existing(interview))
+        !interview->mending && !planned_settles_existing(interview))
         choices->existing =
             interview_usual_existing(interview) == EXISTING_KEEP ? EXISTING_KEEP : EXISTING_REPLACE;
     interview->entry_column = 0;
@@ -449,7 +462,10 @@ GPtrArray *interview_questions(Interview *interview, QuestionExtent extent, GErr
         return values;
     g_autoptr(GError) failure = NULL;
     if (interview_draft(interview, true, &failure)) {
-        ask_about_blockers(interview, open);
+        if (interview->mending)
+            ask_about_rejections(interview, extent, open);
+        else
+            ask_about_blockers(interview, open);
         return g_steal_pointer(&open);
     }
     bool answer_may_help =
@@ -509,6 +525,8 @@ static void remember(const Interview *interview)
 
 bool interview_store(Interview *interview, GError **error)
 {
+    if (interview->mending)
+        return rejected_store(interview, error);
     if (!interview_draft(interview, interview_source_feeds(interview, 0)->confirmed, error))
         return false;
     g_ptr_array_set_size(interview->job->remarks, 0);

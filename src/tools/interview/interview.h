@@ -28,6 +28,7 @@ typedef enum {
     QUESTION_DECISION,  /* What one product gets, where no model decided: ANSWER_DECISION. */
     QUESTION_DEFAULT,   /* The template's own default stands: ANSWER_CONSTANT or ANSWER_ACCEPT. */
     QUESTION_FINDING,   /* Anything else that blocks: one of its choices, or a correction. */
+    QUESTION_ABOUT,     /* A rejection names no column: ANSWER_ABOUT or ANSWER_LEAVE. */
 } QuestionKind;
 
 typedef struct {
@@ -46,6 +47,10 @@ typedef struct {
     char *title, *help; /* "D (Price)", and what the template says of it, or "". */
     GPtrArray *samples; /* The values that it is about, as text. */
     GPtrArray *entries; /* The column's whole list as text, for searching; empty without one. */
+
+    /* About a rejected upload; else 0. */
+    int cause, row; /* The cause's number, and the first product's row. */
+    int longest;    /* The length that the message allows. */
 
     GArray *choices; /* QuestionChoice, the likeliest first. */
     int usual;       /* The place of the choice that is safe to assume, or -1. */
@@ -101,6 +106,11 @@ const char *question_kind_name(QuestionKind kind);
 GPtrArray *question_search(const GPtrArray *texts, const char *terms, guint most);
 /* {"columns": the feeds, "questions"}, for a model or a program. Lists are cut to shortlists. */
 json_t *interview_to_json(const Interview *interview, const GPtrArray *questions);
+
+/* For a rejected upload: its messages by cause, as lines for people. Else none. */
+GPtrArray *interview_causes(const Interview *interview);
+/* Likewise: the values in one of its rows, by their columns' names. */
+json_t *interview_product(const Interview *interview, int row);
 
 /* Who a job puts its questions to. */
 typedef struct {

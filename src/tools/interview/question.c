@@ -359,7 +359,7 @@ static void ask_about_column(const Interview *interview, int column, GPtrArray *
 
 void ask_about_mapping(const Interview *interview, GPtrArray *open)
 {
-    if (ask_about_gone(interview, open))
+    if (interview->mending || ask_about_gone(interview, open))
         return;
     ask_about_existing(interview, open);
     ask_about_proposals(interview, open);
@@ -422,7 +422,7 @@ const char *question_kind_name(QuestionKind kind)
         [QUESTION_REQUIRED] = "required", [QUESTION_VALUE] = "value",
         [QUESTION_DEFAULT] = "default",   [QUESTION_FINDING] = "finding",
         [QUESTION_ITEMS] = "items",       [QUESTION_RENAMED] = "renamed",
-        [QUESTION_DECISION] = "decision",
+        [QUESTION_DECISION] = "decision", [QUESTION_ABOUT] = "about",
     };
     return kinds[kind];
 }

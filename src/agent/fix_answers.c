@@ -1,0 +1,197 @@
+#include "agent/fix_answers.h"
+
+#include "agent/guided_fill.h"
+#include "base/text.h"
+#include "template/decision/decision.h"
+
+enum {
+    MOST_IN_BATCH = 20,
+    LONGEST_WHOLE_LIST = 300, /* Of a longer one, the model sees the entries nearest the product. */
+    NEAREST_SHOWN = 30,
+    CELLS_SHOWN = 14,
+    CELL_CHARACTERS = 200,
+    LONGEST_TEXT = 4000, /* Characters. A longer one is the seller's to rewrite. */
+};
+
+static const char UNKNOWN[] = "unknown";
+
+static Meaning meaning_asked(const Interview *interview, const FillQuestion *question)
+{
+    const Survey *survey = interview_feeds(interview, 0)->survey;
+    g_autofree char *label = survey_label(survey, question->column);
+    g_autofree char *code = survey_code(survey, question->column);
+    return meaning_of((ColumnWords){.label = label, .code = *code ? code : NULL});
+}
+
+static char *present_value(const Interview *interview, const FillQuestion *question)
+{
+    const Sheet *sheet = interview_feeds(interview, 0)->survey->sheet;
+    return value_to_string(question->column
+                               ? sheet_value(sheet, (Address){question->row, question->column})
+                               : value_empty());
+}
+
+static bool suits_model(const Interview *interview, const FillQuestion *question)
+{
+    if (!question->cause || question->kind == QUESTION_ABOUT)
+        return question->cause && !question->is_optional;
+    Meaning meaning = meaning_asked(interview, question);
+    g_autofree char *value = present_value(interview, question);
+    bool is_address = meaning_is(&meaning, MEANING_IMAGE) || meaning_is(&meaning, MEANING_VIDEO) ||
+                      meaning_is(&meaning, MEANING_LINK);
+    return !decision_is_barred(&meaning) && !is_address && !meaning_is_measure(meaning.kind) &&
+           g_utf8_strlen(value, -1) <= LONGEST_TEXT;
+}
+
+/* The questions of one cause, since their answers may change the next one's list. */
+static GPtrArray *next_batch(ModelRounds *rounds, const Interview *interview, const GPtrArray *open)
+{
+    GPtrArray *batch = g_ptr_array_new();
+    EACH (FillQuestion, question, open) {
+        const FillQuestion *first = batch->len ? batch->pdata[0] : question;
+        if (question->cause == first->cause && batch->len < MOST_IN_BATCH &&
+            suits_model(interview, question) &&
+            g_hash_table_add(rounds->asked, g_strdup_printf("%d %d %d", question->cause,
+                                                            question->row, question->column)))
+            g_ptr_array_add(batch, question);
+    }
+    return batch;
+}
+
+/* What the model may answer, borrowed; NULL for any text. */
+static GPtrArray *options_for(const Interview *interview, const FillQuestion *question)
+{
+    const GPtrArray *entries = question->entries;
+    if (!entries->len)
+        return NULL;
+    g_autofree char *value = present_value(interview, question);
+    const char *title = question->samples->len ? question->samples->pdata[0] : "";
+    g_autofree char *words = g_strjoin(" ", value, question->column ? title : question->text, NULL);
+    GPtrArray *options = entries->len > LONGEST_WHOLE_LIST
+                             ? question_search(entries, words, NEAREST_SHOWN)
+                             : g_ptr_array_new();
+    EACH (char, entry, entries->len > LONGEST_WHOLE_LIST ? NULL : entries)
+        if (!g_str_equal(entry, value))
+            g_ptr_array_add(options, entry);
+    return options;
+}
+
+/* An answer for a value goes to every product that has it, so no one product is shown. */
+static json_t *question_for_model(const Interview *interview, const FillQuestion *question)
+{
+    g_autoptr(json_t) product =
+        question->kind == QUESTION_VALUE ? NULL : interview_product(interview, question->row);
+    json_t *shown = product ? json_object() : NULL;
+    EACH_MEMBER (header, cell, product)
+        if (json_object_size(shown) < CELLS_SHOWN)
+            json_object_set_new(shown, header,
+                                json_short_text(json_string_value(cell), CELL_CHARACTERS));
+    g_autofree char *value = present_value(interview, question);
+    return json_pack("{so so* so* so*}", "question", json_text(question->text), "value",
+                     *value ? json_text(value) : NULL, "max_characters",
+                     question->longest ? json_integer(question->longest) : NULL, "product", shown);
+}
+
+static json_t *put_batch(ModelRounds *rounds, const Interview *interview, const GPtrArray *batch)
+{
+    const FillQuestion *first = batch->pdata[0];
+    g_autoptr(json_t) task = json_pack("{ss* ss* ss*}", "note", interview_job(interview)->request,
+                                       "column", first->title, "template_says", first->help);
+    json_t *properties = json_object();
+    g_autoptr(json_t) listed = NULL;
+    int longest = CELL_CHARACTERS;
+    for (guint i = 0; i < batch->len; i++) {
+        const FillQuestion *question = batch->pdata[i];
+        json_t *entry = question_for_model(interview, question);
+        longest = MAX(longest, (int)json_string_length(json_object_get(entry, "value")));
+        g_autoptr(GPtrArray) options = options_for(interview, question);
+        g_autoptr(json_t) before = g_steal_pointer(&listed);
+        listed = options ? json_texts(options) : NULL;
+        if (options) {
+            json_object_set_new(entry, "choices",
+                                json_equal(listed, before) ? json_string("as above")
+                                                           : json_incref(listed));
+            g_ptr_array_add(options, (char *)UNKNOWN);
+        }
+        g_autofree char *key = g_strdup_printf("answer_%u", i + 1);
+        json_object_set_new(task, key, entry);
+        json_object_set_new(properties, key,
+                            options ? guide_one_of(options) : json_pack("{ss}", "type", "string"));
+    }
+    g_autofree char *text = json_compact(task);
+    rounds->guide.prompt = "prompts/fix.md";
+    rounds->guide.longest_text = longest;
+    return guide_ask(&rounds->guide, text, properties);
+}
+
+static bool has_new_number(const char *text, const char *known)
+{
+    for (const char *at = text; (at = strpbrk(at, DIGITS)); at += strspn(at, DIGITS)) {
+        g_autofree char *number = g_strndup(at, strspn(at, DIGITS));
+        if (!strstr(known, number))
+            return true;
+    }
+    return false;
+}
+
+/* Prose may be reworded. Any other value must stand in the message or in the product's own cells.
+ */
+static bool is_founded(const Interview *interview, const FillQuestion *question, const char *said)
+{
+    g_autoptr(json_t) product =
+        question->kind == QUESTION_VALUE ? NULL : interview_product(interview, question->row);
+    g_autofree char *value = present_value(interview, question);
+    g_autoptr(GString) known = g_string_new(value);
+    EACH_MEMBER (header, cell, product)
+        g_string_append_printf(known, "\n%s", json_string_value(cell));
+    Meaning meaning = meaning_asked(interview, question);
+    if (meaning_is(&meaning, MEANING_TITLE) || meaning_is(&meaning, MEANING_DESCRIPTION) ||
+        question->longest)
+        return !has_new_number(said, known->str);
+    const char *note = interview_job(interview)->request;
+    g_string_append_printf(known, "\n%s\n%s", question->text, note ? note : "");
+    g_autofree char *all = text_match_key(known->str), *key = text_match_key(said);
+    return *key && strstr(all, key);
+}
+
+static void take_reply(ModelRounds *rounds, Interview *interview, const FillQuestion *question,
+                       const char *said)
+{
+    if (!*said || text_equal_nocase(said, UNKNOWN))
+        return;
+    g_autoptr(GPtrArray) options = options_for(interview, question);
+    bool is_allowed = options ? g_ptr_array_find_with_equal_func(options, said, g_str_equal, NULL)
+                              : is_founded(interview, question, said);
+    bool fits =
+        !question->longest || text_utf16_length(said, strlen(said)) <= (size_t)question->longest;
+    FillAnswer answer = question->typed;
+    answer.text = said;
+    answer.by_model = true;
+    if (is_allowed && fits && interview_answer(interview, answer, NULL))
+        return;
+    g_autofree char *shown = value_quote(value_text(said), CELL_CHARACTERS);
+    listener_notice(rounds->guide.model->listener, "the model's %s is not used: %s", shown,
+                    !fits     ? "it is too long"
+                    : options ? "it is none of the choices"
+                              : "neither the product nor the message says that");
+}
+
+bool fix_round(ModelRounds *rounds, Interview *interview)
+{
+    g_autoptr(GPtrArray) open = interview_questions(interview, QUESTIONS_ALL, NULL);
+    g_autoptr(GPtrArray) batch = next_batch(rounds, interview, open);
+    if (!batch->len || !model_rounds_open(rounds))
+        return false;
+    Guide *guide = &rounds->guide;
+    if (rounds->is_guided) {
+        guided_fill_settle(guide->model, rounds->context, interview, guide->spending,
+                           &guide->error);
+        return false;
+    }
+    g_autoptr(json_t) reply = put_batch(rounds, interview, batch);
+    for (guint i = 0; i < batch->len; i++) {
+        g_autofree char *key = g_strdup_printf("answer_%u", i + 1);
+        take_reply(rounds, interview, batch->pdata[i], json_get_text(reply, key, ""));
+    }
+    return !guide->error;
+}
