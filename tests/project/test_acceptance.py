@@ -18,6 +18,7 @@ CHECKS = [
     "mcp_stdio",
     "pages",
     "pivots --need 0.97",  # One workbook has calculated items, which are left to Excel.
+    "rejections",
     "released",
     "rules",
     "structure",
