@@ -9,5 +9,5 @@ typedef struct {
     const json_t *chosen; /* The rule for each field that was chosen, by column letters. */
 } Lessons;
 
-/* Changes a step of the plan that fills the upload's sheet, and says how in `lines`, unless NULL. */
+/* Changes a step that fills the upload's sheet, and says how in `lines`, which may be NULL. */
 void lessons_teach(Lessons lessons, json_t *step, GPtrArray *lines);

@@ -61,6 +61,14 @@ void reading_add(ReportReading *reading, Rejection rejection)
     rejection.field = reading_keep(reading, rejection.field);
     if (rejection.field)
         take_place(reading, &rejection);
+    /* A message without a column of its own may point at the report's count of errors. */
+    ReportHeading pointed = rejection.field && rejection.cell.column
+                                ? report_heading(rejection.field)
+                                : (ReportHeading){0};
+    if (pointed.role && pointed.severity == SEVERITY_ERROR) {
+        rejection.field = NULL;
+        rejection.cell.column = 0;
+    }
     if (rejection.message)
         g_array_append_val(reading->rejections->list, rejection);
 }
