@@ -177,8 +177,10 @@ def test_json_and_xml(read):
     nested = {"sku": "007", "description": "A pot", "errors": [{"description": "Price is low"}]}
     report = json.dumps({"issues": [issue | {"sku": "A-1"}], "items": [nested]})
     assert read(report, "r.json") == [("A-1", 3, "C", "warning"), ("007", 5, "E", "error")]
-    report = """<Report><Result><ResultCode>Error</ResultCode><ResultMessageCode>8</ResultMessageCode>
-    <ResultDescription>Price is low</ResultDescription><Info><SKU>A-10</SKU></Info></Result></Report>"""
+    report = """<Report><Result>
+    <ResultCode>Error</ResultCode><ResultMessageCode>8</ResultMessageCode>
+    <ResultDescription>Price is low</ResultDescription><Info><SKU>A-10</SKU></Info>
+    </Result></Report>"""
     assert read(report, "r.xml") == [("A-10", 4, "E", "error")]
 
 
@@ -193,6 +195,9 @@ def test_a_catalogue_is_no_report(read):
         "SKU,Status,Safety warning,Gift message\nA-1,Active,Keep it from fire,With love to you\n"
     )
     assert "no column of errors" in read(catalogue, upload_path=None)
+    assert "no column of errors" in read(
+        "SKU,Critical point,Category code\nA-1,It must be so,7\n", upload_path=None
+    )
     assert read("SKU,Status,Error\nA-1,OK,\n") == []
 
 

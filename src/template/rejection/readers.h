@@ -5,9 +5,10 @@
 
 typedef struct {
     Rejections *rejections;
-    const Survey *upload; /* Or NULL, like the next. */
-    GHashTable *keys;     /* The upload's. */
-    bool is_report;       /* It has a place for messages, even if that is empty. */
+    const Survey *upload;     /* Or NULL, like the next. */
+    GHashTable *keys;         /* The upload's. */
+    GHashTable *upload_texts; /* All that it says, while messages are sought by their values. */
+    bool is_report;           /* It has a place for messages, even if that is empty. */
 } ReportReading;
 
 /* Trimmed, and owned by the rejections; NULL for an empty text. */

@@ -109,7 +109,8 @@ static ColumnSample sample_column(const ReportTable *table, int column, bool for
         g_autofree char *text = text_at(table->sheet, at.row, column);
         if (!*text)
             continue;
-        if (for_sentences && message_length(text) >= MESSAGE_WORDS)
+        if (for_sentences && message_length(text) >= MESSAGE_WORDS &&
+            !g_hash_table_contains(table->reading->upload_texts, text))
             sample.sentences++;
         if (table->reading->keys && g_hash_table_contains(table->reading->keys, text))
             sample.keys++;
@@ -387,8 +388,9 @@ static void read_row(ReportTable *table, int row)
 
 static int find_first_row(const ReportTable *table)
 {
-    bool is_list = find_role(table, HEADING_LINE) || find_role(table, HEADING_CODE) ||
-                   find_role(table, HEADING_FIELD);
+    bool has_own_columns = find_role(table, HEADING_CODE) || find_role(table, HEADING_FIELD);
+    bool is_list =
+        find_role(table, HEADING_LINE) || (has_own_columns && table->width <= LIST_COLUMNS);
     g_autoptr(Survey) survey = is_list
                                    ? NULL
                                    : survey_new(table->sheet->book, table->sheet->name,
@@ -485,7 +487,10 @@ static bool read_sheets(ReportReading *reading, bool by_values, GError **error)
 {
     g_autoptr(GPtrArray) plain = g_ptr_array_new();
     EACH_SHEET (sheet, reading->rejections->report) {
-        if (!sheet->is_worksheet || sheet_visibility(sheet) != SHEET_VISIBLE)
+        const Sheet *own =
+            by_values ? book_find_sheet(reading->upload->sheet->book, sheet->name) : NULL;
+        if (!sheet->is_worksheet || sheet_visibility(sheet) != SHEET_VISIBLE ||
+            (own && own != reading->upload->sheet))
             continue;
         ReportTable table = {.reading = reading,
                              .sheet = sheet,
@@ -521,5 +526,10 @@ bool read_report_sheets(ReportReading *reading, GError **error)
     if (says_why || !reading->upload || (reading->is_report && !list->len))
         return true;
     g_array_set_size(list, 0);
+    g_autoptr(GHashTable) texts = reading->upload_texts =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    EACH_CELL (cell, at, reading->upload->sheet)
+        if (cell->kind == VALUE_TEXT)
+            g_hash_table_add(texts, g_strstrip(g_strdup(cell_value(cell).text)));
     return read_sheets(reading, true, error);
 }

@@ -7,6 +7,7 @@
 enum {
     HEADING_BYTES = 160, /* A longer text is a sentence. */
     SENTENCE_WORDS = 3,  /* Less than this is a piece of the message before it. */
+    STRAY_WORDS = 2,     /* That a heading about errors may have beside the known ones. */
     COUNTER_WORDS = 6,   /* "2 errors were found in this row" */
 };
 
@@ -117,7 +118,8 @@ static HeadingRole role_of(unsigned says, bool names_severity)
     if (says & (SAYS_LINE | SAYS_RECORD | SAYS_INDEX) &&
         !(says & (SAYS_MESSAGE | SAYS_DESCRIPTION | SAYS_STATUS | SAYS_KIND)))
         return HEADING_LINE;
-    if (says & SAYS_VALUE)
+    /* "Category code" is a product's. */
+    if (says & SAYS_VALUE || (says & SAYS_CODE && says & SAYS_KIND && !names_severity))
         return HEADING_NONE;
     if (says & SAYS_FIELD && !(says & SAYS_MESSAGE))
         return HEADING_FIELD;
@@ -149,7 +151,8 @@ ReportHeading report_heading(const char *text)
                                                  : COUNTED_SOMEHOW,
     };
     /* Products have a "Safety warning" and a "Gift message", but hardly an error of any kind. */
-    if (wording.unknown <= (says_error ? 2 : 0))
+    bool is_plain = wording.says & SAYS_ERROR || (says_error && wording.says & SAYS_MESSAGE);
+    if (wording.unknown <= (is_plain ? STRAY_WORDS : 0))
         heading.role = role_of(wording.says, heading.severity != SEVERITY_NOTE);
     if (heading.role && !(wording.says & SAYS_KEY && !heading.severity))
         return heading;
