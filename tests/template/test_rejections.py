@@ -198,7 +198,7 @@ def test_a_catalogue_is_no_report(read):
     assert "no column of errors" in read(
         "SKU,Critical point,Category code\nA-1,It must be so,7\n", upload_path=None
     )
-    assert read("SKU,Status,Error\nA-1,OK,\n") == []
+    assert read("SKU,Status,Error,Remarks\nA-1,OK,,Ask the supplier\n") == []
 
 
 def test_a_long_report_is_paged(xlmason):

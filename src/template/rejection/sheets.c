@@ -374,8 +374,18 @@ static void read_row(ReportTable *table, int row)
         .is_summary = !table->key_column && !line && !is_copy,
     };
     guint before = table->reading->rejections->list->len;
+    bool names_severity = false;
     EACH_ITEM (const ReportColumn, column, table->columns)
-        if (column->heading.role == HEADING_MESSAGE)
+        if (column->heading.role == HEADING_MESSAGE && column->heading.severity) {
+            add_messages(table, row, column, standing, rejection);
+            names_severity = true;
+        }
+    /* Beside a column of errors, bare "Remarks" count only where they alone say why a row failed.
+     */
+    bool lacks_reason =
+        standing >= STANDING_WARNED && table->reading->rejections->list->len == before;
+    EACH_ITEM (const ReportColumn, column, !names_severity || lacks_reason ? table->columns : NULL)
+        if (column->heading.role == HEADING_MESSAGE && !column->heading.severity)
             add_messages(table, row, column, standing, rejection);
     if (standing != STANDING_FAILED || table->reading->rejections->list->len > before ||
         rejection.is_summary)

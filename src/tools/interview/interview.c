@@ -52,10 +52,10 @@ static bool answer_column(Interview *interview, const FillAnswer *answer, bool i
 static bool take_answer(Interview *interview, const FillAnswer *answer, bool is_new, GError **error)
 {
     FindingCode code;
-    if (interview->mending && !repair_check_answer(interview->mending->repair, answer, error))
+    if (interview->returned && !repair_check_answer(interview->returned->repair, answer, error))
         return false;
     /* A repair changes the upload's own values, and needs a feed only for another origin. */
-    if (interview->mending && answer_is_about_column(answer) && !answer_chooses_origin(answer))
+    if (interview->returned && answer_is_about_column(answer) && !answer_chooses_origin(answer))
         return true;
     if (answer_is_about_column(answer))
         return answer_column(interview, answer, is_new, error);
@@ -122,7 +122,7 @@ static bool load(Interview *interview, GError **error)
     g_clear_pointer(&interview->blockers, g_ptr_array_unref);
     g_clear_pointer(&interview->drafted_calls, json_decref);
     if (!open_sources(interview, error) ||
-        (interview->mending && !rejected_prepare_sources(interview, error)))
+        (interview->returned && !rejected_prepare_sources(interview, error)))
         return false;
     EACH_ITEM (const FillAnswer, answer, interview->job->answers)
         if (answer_chooses_origin(answer) && !take_answer(interview, answer, false, error))
@@ -194,7 +194,7 @@ void interview_free(Interview *interview)
     json_decref(interview->source_options);
     g_array_unref(interview->sources);
     replay_free(interview->replay);
-    mending_free(interview->mending);
+    returned_upload_free(interview->returned);
     g_ptr_array_unref(interview->history);
     g_clear_pointer(&interview->remembered, g_ptr_array_unref);
     g_clear_pointer(&interview->requirements, requirements_free);
@@ -245,7 +245,7 @@ static bool add_answer(Interview *interview, FillAnswer answer, GError **error)
     answers_add(interview->job->answers, answer);
 
     interview->proposals_seen |= answer.kind == ANSWER_CONFIRM;
-    bool goes_on = answer.kind == ANSWER_ENTRY && interview->blockers && !interview->mending &&
+    bool goes_on = answer.kind == ANSWER_ENTRY && interview->blockers && !interview->returned &&
                    (!interview->entry_column || interview->entry_column == column);
     interview->entry_column = goes_on ? column : 0;
     if (!goes_on)
@@ -389,7 +389,7 @@ static Records *records_for_draft(const Interview *interview, InterviewSource *s
 
 static bool write_draft(Interview *interview, bool with_proposals, GError **error)
 {
-    if (interview->mending)
+    if (interview->returned)
         return rejected_write_draft(interview, error);
     g_autoptr(json_t) calls = plan_calls(interview, with_proposals, error);
     if (!calls || json_equal(calls, interview->drafted_calls))
@@ -421,7 +421,7 @@ bool interview_draft(Interview *interview, bool with_proposals, GError **error)
     UserChoices *choices = &interview->job->choices;
     Existing chosen = choices->existing;
     if (!chosen && !interview->job->key && interview->survey->occupied->len &&
-        !interview->mending && !planned_settles_existing(interview))
+        !interview->returned && !planned_settles_existing(interview))
         choices->existing =
             interview_usual_existing(interview) == EXISTING_KEEP ? EXISTING_KEEP : EXISTING_REPLACE;
     interview->entry_column = 0;
@@ -462,7 +462,7 @@ GPtrArray *interview_questions(Interview *interview, QuestionExtent extent, GErr
         return values;
     g_autoptr(GError) failure = NULL;
     if (interview_draft(interview, true, &failure)) {
-        if (interview->mending)
+        if (interview->returned)
             ask_about_rejections(interview, extent, open);
         else
             ask_about_blockers(interview, open);
@@ -525,7 +525,7 @@ static void remember(const Interview *interview)
 
 bool interview_store(Interview *interview, GError **error)
 {
-    if (interview->mending)
+    if (interview->returned)
         return rejected_store(interview, error);
     if (!interview_draft(interview, interview_source_feeds(interview, 0)->confirmed, error))
         return false;

@@ -359,7 +359,7 @@ static void ask_about_column(const Interview *interview, int column, GPtrArray *
 
 void ask_about_mapping(const Interview *interview, GPtrArray *open)
 {
-    if (interview->mending || ask_about_gone(interview, open))
+    if (interview->returned || ask_about_gone(interview, open))
         return;
     ask_about_existing(interview, open);
     ask_about_proposals(interview, open);

@@ -10,26 +10,26 @@
 #include "tools/fill_template.h"
 #include "tools/store.h"
 
-void mending_free(Mending *mending)
+void returned_upload_free(ReturnedUpload *returned)
 {
-    if (!mending)
+    if (!returned)
         return;
-    repair_free(mending->repair);
-    json_decref(mending->plan);
-    json_decref(mending->checks);
-    g_array_unref(mending->steps);
-    json_decref(mending->sourced_by);
-    g_array_unref(mending->sourced);
-    g_string_chunk_free(mending->texts);
-    g_free(mending);
+    repair_free(returned->repair);
+    json_decref(returned->plan);
+    json_decref(returned->checks);
+    g_array_unref(returned->steps);
+    json_decref(returned->sourced_by);
+    g_array_unref(returned->sourced);
+    g_string_chunk_free(returned->texts);
+    g_free(returned);
 }
 
 /* A mend is judged as the plan's own fills are. */
 static bool find_steps(Interview *interview, GError **error)
 {
-    Mending *mending = interview->mending;
+    ReturnedUpload *returned = interview->returned;
     const Sheet *sheet = interview->survey->sheet;
-    json_t *steps = json_object_get(mending->plan, "sheets");
+    json_t *steps = json_object_get(returned->plan, "sheets");
     EACH_JSON_AT (place, step, steps) {
         g_auto(FollowedStep) followed = {0};
         UserChoices user = {.sheet = json_array_size(steps) == 1 ? sheet->name : NULL};
@@ -42,15 +42,15 @@ static bool find_steps(Interview *interview, GError **error)
                 error, FAIL_USAGE,
                 "%s fills a column '%s', which the upload lacks; give the plan that made it",
                 interview->job->replay, g_array_index(followed.gone, GoneColumn, 0).name);
-        if (!mending->steps->len)
-            mending->checks =
+        if (!returned->steps->len)
+            returned->checks =
                 json_pack("{sO* sO*}", "rules", json_object_get(followed.call, "rules"),
                           "separators", json_object_get(followed.call, "separators"));
-        g_array_append_val(mending->steps, place);
+        g_array_append_val(returned->steps, place);
         EACH_ITEM (const Acceptance, accepted, interview->replay ? NULL : followed.accepted)
             acceptances_add(interview->context->plan.accepted, *accepted);
     }
-    return mending->steps->len ||
+    return returned->steps->len ||
            fail(error, FAIL_USAGE,
                 "%s does not fill sheet '%s'; give the plan that made the upload",
                 interview->job->replay, sheet->name);
@@ -93,15 +93,15 @@ bool rejected_open(Interview *interview, GError **error)
         rejections_tie_elsewhere(rejections, upload);
     if (!rejections || !check_fit(interview, rejections, error))
         return false;
-    Mending *mending = interview->mending = g_new(Mending, 1);
-    *mending = (Mending){.repair = repair_new(upload, g_steal_pointer(&rejections)),
-                         .steps = g_array_new(false, false, sizeof(size_t)),
-                         .sourced = g_array_new(false, false, sizeof(MendedCell)),
-                         .texts = g_string_chunk_new(1 << 12)};
+    ReturnedUpload *returned = interview->returned = g_new(ReturnedUpload, 1);
+    *returned = (ReturnedUpload){.repair = repair_new(upload, g_steal_pointer(&rejections)),
+                                 .steps = g_array_new(false, false, sizeof(size_t)),
+                                 .sourced = g_array_new(false, false, sizeof(MendedCell)),
+                                 .texts = g_string_chunk_new(1 << 12)};
     /* An answer may need a column that a later one names. */
-    repair_follow(mending->repair, job->answers, NULL);
+    repair_follow(returned->repair, job->answers, NULL);
     return !job->replay ||
-           ((mending->plan = plan_load(job->replay, error)) && find_steps(interview, error));
+           ((returned->plan = plan_load(job->replay, error)) && find_steps(interview, error));
 }
 
 /* Drafting */
@@ -110,7 +110,7 @@ bool rejected_open(Interview *interview, GError **error)
 static void check_emptied(const Interview *interview, Findings *findings)
 {
     int reported = 0;
-    EACH_ITEM (const MendedCell, cell, interview->mending->repair->cells) {
+    EACH_ITEM (const MendedCell, cell, interview->returned->repair->cells) {
         int column = cell->at.column;
         if (*cell->text || column == reported || !interview_requires(interview, column))
             continue;
@@ -118,7 +118,7 @@ static void check_emptied(const Interview *interview, Findings *findings)
         Finding *finding =
             findings_add(findings, CODE_MISSING_REQUIRED, interview->survey->sheet->name,
                          range_of(cell->at), "%s is required, but was emptied for %s", title,
-                         (char *)interview->mending->repair->products->pdata[cell->at.row]);
+                         (char *)interview->returned->repair->products->pdata[cell->at.row]);
         finding->cause = "empty";
         finding->column = reported = column;
     }
@@ -139,7 +139,7 @@ static void drop_expected(Findings *findings)
 
 bool rejected_write_draft(Interview *interview, GError **error)
 {
-    Mending *mending = interview->mending;
+    ReturnedUpload *returned = interview->returned;
     if (interview->blockers && interview->drafted_calls)
         return true;
     g_clear_pointer(&interview->blockers, g_ptr_array_unref);
@@ -148,11 +148,11 @@ bool rejected_write_draft(Interview *interview, GError **error)
     g_autoptr(json_t) call =
         json_pack("{so si}", "sheet_name", json_text(interview->survey->sheet->name), "header_row",
                   interview->survey->header_row);
-    g_autoptr(json_t) checks = json_deep_copy(mending->checks);
+    g_autoptr(json_t) checks = json_deep_copy(returned->checks);
     json_object_update(call, checks);
     g_clear_pointer(&interview->draft, g_free);
     if (!fill_next_draft(interview->context, &interview->draft, call,
-                         (FillExtras){.mends = mending->repair->cells}, error))
+                         (FillExtras){.mends = returned->repair->cells}, error))
         return false;
     FreshDraft *fresh = interview->context->fresh_draft;
     drop_expected(fresh->review->findings);
@@ -224,20 +224,20 @@ static char *describe_rows(const Repair *repair, const GArray *rows)
 /* The result is stored by now, so a failure here is only worth a line. */
 static void teach_plan(const Interview *interview, GPtrArray *report)
 {
-    const Mending *mending = interview->mending;
+    const ReturnedUpload *returned = interview->returned;
     const char *path = interview->job->replay;
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) plan = plan_load(path, &error);
-    if (plan && !json_equal(plan, mending->plan))
+    if (plan && !json_equal(plan, returned->plan))
         fail(&error, FAIL_WRITE, "it was changed during this run");
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; !error && i < mending->steps->len; i++) {
+    for (guint i = 0; !error && i < returned->steps->len; i++) {
         g_autoptr(json_t) chosen = rejected_chosen_rules(interview, i);
         Lessons lessons = {
-            .repair = mending->repair, .answers = interview->job->answers, .chosen = chosen};
+            .repair = returned->repair, .answers = interview->job->answers, .chosen = chosen};
         lessons_teach(lessons,
                       json_array_get(json_object_get(plan, "sheets"),
-                                     g_array_index(mending->steps, size_t, i)),
+                                     g_array_index(returned->steps, size_t, i)),
                       i ? NULL : lines);
     }
     if (error || (lines->len && !plan_write(plan, path, &error))) {
@@ -253,7 +253,7 @@ static void teach_plan(const Interview *interview, GPtrArray *report)
 bool rejected_store(Interview *interview, GError **error)
 {
     Job *job = interview->job;
-    const Repair *repair = interview->mending->repair;
+    const Repair *repair = interview->returned->repair;
     if (!interview_draft(interview, true, error))
         return false;
     if (!is_worth_sending(repair))
@@ -280,7 +280,7 @@ bool rejected_store(Interview *interview, GError **error)
 GPtrArray *interview_causes(const Interview *interview)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    if (interview->mending)
-        causes_describe(interview->mending->repair, false, lines);
+    if (interview->returned)
+        causes_describe(interview->returned->repair, false, lines);
     return lines;
 }

@@ -4,7 +4,7 @@
 #include "template/rejection/repair.h"
 #include "tools/interview/state.h"
 
-struct Mending {
+struct ReturnedUpload {
     Repair *repair;
     json_t *plan;   /* As it was loaded; NULL without one, like the next. */
     json_t *checks; /* Its rules and separators for this sheet, as a fill takes them. */
@@ -16,7 +16,7 @@ struct Mending {
 };
 
 bool rejected_open(Interview *interview, GError **error);
-void mending_free(Mending *mending);
+void returned_upload_free(ReturnedUpload *returned);
 bool rejected_write_draft(Interview *interview, GError **error);
 bool rejected_store(Interview *interview, GError **error);
 

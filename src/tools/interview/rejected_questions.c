@@ -369,7 +369,7 @@ void ask_about_rejections(const Interview *interview, QuestionExtent extent, GPt
     const ReviewedSheet *reviewed = &g_array_index(sheets, ReviewedSheet, 0);
     g_autoptr(Rules) rules = rules_new(reviewed->sheet, reviewed->data_start_row);
     RepairAsker asker = {.interview = interview,
-                         .repair = interview->mending->repair,
+                         .repair = interview->returned->repair,
                          .reviewed = reviewed,
                          .rules = rules,
                          .open = open,
@@ -393,7 +393,7 @@ json_t *interview_product(const Interview *interview, int row)
     json_t *product = json_object();
     const Feeds *feeds = interview_source_feeds(interview, 0);
     for (int column = 1; row && column <= interview->survey->column_count; column++) {
-        g_autofree char *text = repair_text_at(interview->mending->repair, (Address){row, column});
+        g_autofree char *text = repair_text_at(interview->returned->repair, (Address){row, column});
         if (*text)
             json_object_set_new(product, feeds->columns[column].header, json_text(text));
     }

@@ -87,7 +87,7 @@ static json_t *call_for(const Interview *interview, guint place, GError **error)
     }
     if (!json_object_size(chosen))
         return json_null();
-    const Repair *repair = interview->mending->repair;
+    const Repair *repair = interview->returned->repair;
     int field = find_key_field(repair, source->records);
     if (field < 0)
         return fail_null(error, FAIL_USAGE, "no field of %s has the upload's SKUs", source->name);
@@ -100,8 +100,8 @@ static json_t *call_for(const Interview *interview, guint place, GError **error)
 static void take_values(const Interview *interview, const Mapped *mapped, const int *columns,
                         const json_t *chosen)
 {
-    Mending *mending = interview->mending;
-    const Repair *repair = mending->repair;
+    ReturnedUpload *returned = interview->returned;
+    const Repair *repair = returned->repair;
     guint key = 0;
     while (key < mapped->columns->len && columns[key] != repair->naming.key)
         key++;
@@ -120,8 +120,8 @@ static void take_values(const Interview *interview, const Mapped *mapped, const 
                             *text = value_to_string(values[place]);
             if (correction_values_agree(value_text(own), values[place]))
                 continue;
-            MendedCell cell = {.at = at, .text = g_string_chunk_insert(mending->texts, text)};
-            g_array_append_val(mending->sourced, cell);
+            MendedCell cell = {.at = at, .text = g_string_chunk_insert(returned->texts, text)};
+            g_array_append_val(returned->sourced, cell);
         }
     }
 }
@@ -154,19 +154,19 @@ static bool read_source(const Interview *interview, guint place, const json_t *p
 
 bool rejected_follow_answers(Interview *interview, GError **error)
 {
-    Mending *mending = interview->mending;
+    ReturnedUpload *returned = interview->returned;
     g_autoptr(json_t) calls = json_array();
     for (guint place = 0; place < interview->sources->len; place++)
         if (json_array_append_new(calls, call_for(interview, place, error)))
             return false;
-    if (!json_equal(calls, mending->sourced_by)) {
-        g_array_set_size(mending->sourced, 0);
-        g_clear_pointer(&mending->sourced_by, json_decref);
+    if (!json_equal(calls, returned->sourced_by)) {
+        g_array_set_size(returned->sourced, 0);
+        g_clear_pointer(&returned->sourced_by, json_decref);
         EACH_JSON_AT (place, call, calls)
             if (!json_is_null(call) && !read_source(interview, (guint)place, call, error))
                 return false;
-        mending->sourced_by = g_steal_pointer(&calls);
+        returned->sourced_by = g_steal_pointer(&calls);
     }
-    repair_follow(mending->repair, interview->job->answers, mending->sourced);
+    repair_follow(returned->repair, interview->job->answers, returned->sourced);
     return true;
 }

@@ -16,14 +16,14 @@ typedef struct {
     Mapped *gathered;         /* Holds the feeds' records after a join or an expansion; or NULL. */
 } InterviewSource;
 
-typedef struct Mending Mending;
+typedef struct ReturnedUpload ReturnedUpload;
 
 struct Interview {
     ToolContext *context;
     Job *job;
     Book *template;
-    Replay *replay;   /* NULL without a plan. Only its first sheet has `sources`. */
-    Mending *mending; /* NULL unless the job is about a rejected upload. */
+    Replay *replay;           /* NULL without a plan. Only its first sheet has `sources`. */
+    ReturnedUpload *returned; /* NULL unless the job is about a rejected upload. */
     Survey *survey;
     Requirements *requirements;
     Remembered *remembered;
