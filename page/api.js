@@ -1,9 +1,20 @@
 // Requests to xlmason. Each gives the answer's JSON, or throws an ApiError with a message for the
 // user. One that nobody catches is shown by the shell.
 
+import { askForPassword } from "./controls.js";
 import { t } from "./text.js";
 
 const MOST_FILE_BYTES = 2 ** 31;
+// Browsers allow 64 KiB for all such requests together.
+const MOST_KEPT_ALIVE = 8000;
+
+/**
+ * xlmason's messages begin in lower case. A name stays as it is.
+ * @param {string} message
+ */
+export function asSentence(message) {
+  return message.replace(/^(?!xlmason)[a-z](?=[a-z']*,? )/, (letter) => letter.toUpperCase());
+}
 
 export class ApiError extends Error {
   /**
@@ -11,7 +22,7 @@ export class ApiError extends Error {
    * @param {number} status 0 when xlmason did not answer.
    */
   constructor(message, status) {
-    super(message.charAt(0).toUpperCase() + message.slice(1));
+    super(asSentence(message));
     this.status = status;
   }
 }
@@ -28,9 +39,10 @@ export function address(path, query = {}) {
 /**
  * @param {string} path
  * @param {RequestInit} options
+ * @param {boolean} [hadPassword] One was just given.
  * @returns {Promise<any>}
  */
-async function send(path, options) {
+async function send(path, options, hadPassword = false) {
   const response = await fetch(path, options).catch((error) => {
     throw error.name === "AbortError" ? error : new ApiError(t("shell.stopped"), 0);
   });
@@ -38,6 +50,14 @@ async function send(path, options) {
     throw new ApiError(t("shell.stopped"), 0);
   }
   const answer = await response.json();
+  if (answer.password_for !== undefined) {
+    const text = await askForPassword(answer.password_for, hadPassword);
+    if (!text) {
+      throw new ApiError(t("control.locked", { name: answer.password_for }), response.status);
+    }
+    await post("/api/passwords", { text });
+    return send(path, options, true);
+  }
   if (!response.ok) {
     throw new ApiError(answer.error, response.status);
   }
@@ -58,12 +78,17 @@ export function get(path, query, signal) {
  * @param {object} [body]
  */
 export function post(path, body = {}) {
-  return send(path, { method: "POST", body: JSON.stringify(body) });
+  const text = JSON.stringify(body);
+  // So a last change is still saved when the tab is closed or reloaded.
+  return send(path, { method: "POST", body: text, keepalive: text.length < MOST_KEPT_ALIVE });
 }
 
-/** @param {string} path */
-export function remove(path) {
-  return send(path, { method: "DELETE" });
+/**
+ * @param {string} path
+ * @param {Record<string, string | number>} [query]
+ */
+export function remove(path, query) {
+  return send(address(path, query), { method: "DELETE" });
 }
 
 /**
@@ -90,6 +115,7 @@ export async function upload(path, file, query = {}) {
  * @returns {Promise<TaskEvent>}
  */
 export async function followTask(id, take, signal) {
+  let lockedFile;
   for (let from = 0; ; ) {
     /** @type {{events: TaskEvent[], next: number}} */
     const { events, next } = await get(`/api/tasks/${id}`, { from }, signal);
@@ -98,6 +124,12 @@ export async function followTask(id, take, signal) {
         return event;
       }
       take(event);
+    }
+    const last = events[events.length - 1];
+    if (last?.event === "password") {
+      const text = await askForPassword(last.text, lockedFile === last.text);
+      lockedFile = last.text;
+      await post(`/api/tasks/${id}/answer`, text ? { text } : {});
     }
     from = next;
   }

@@ -1,8 +1,11 @@
 // The shell: the bar at the top, and the view that the address names, as in #fill/ID/review.
 
-import { clearProblem, liveRegions, showProblem } from "./controls.js";
-import { h } from "./dom.js";
+import { ApiError, post } from "./api.js";
+import * as chat from "./chat/view.js";
+import { clearProblem, confirmWith, liveRegions, showProblem } from "./controls.js";
+import { h, setChildren } from "./dom.js";
 import * as fill from "./fill.js";
+import * as settings from "./settings.js";
 import { t } from "./text.js";
 import { LANGUAGE } from "./texts.js";
 
@@ -14,7 +17,11 @@ import { LANGUAGE } from "./texts.js";
  * @typedef {(slot: HTMLElement, path: string[], signal: AbortSignal) => unknown} Show
  * @type {{name: string, title: string, show: Show}[]}
  */
-const VIEWS = [{ name: "fill", title: t("shell.fill"), show: fill.show }];
+const VIEWS = [
+  { name: "fill", title: t("shell.fill"), show: fill.show },
+  { name: "chat", title: t("shell.chat"), show: chat.show },
+  { name: "settings", title: t("shell.settings"), show: settings.show },
+];
 
 const links = VIEWS.map(({ name, title }) => h("a", { href: `#${name}` }, title));
 let slot = h("main");
@@ -24,7 +31,9 @@ let leaving = new AbortController();
 async function showView(takesFocus) {
   const [name, ...path] = location.hash.slice(1).split("/");
   const view = VIEWS.find((each) => each.name === name) || VIEWS[0];
-  links.forEach((link, i) => link.setAttribute("aria-current", VIEWS[i] === view ? "page" : "false"));
+  for (const [i, link] of links.entries()) {
+    link.setAttribute("aria-current", VIEWS[i] === view ? "page" : "false");
+  }
   document.title = `${view.title} – xlmason`;
   clearProblem();
   leaving.abort();
@@ -38,6 +47,18 @@ async function showView(takesFocus) {
   await view.show(slot, path, leaving.signal);
 }
 
+async function quit() {
+  if (!(await confirmWith(t("shell.quitTitle"), [h("p", {}, t("shell.quitHint"))], t("shell.quit")))) {
+    return;
+  }
+  leaving.abort();
+  await post("/api/quit");
+  const heading = h("h1", { tabindex: -1 }, t("shell.closed"));
+  const farewell = h("div", { class: "column stack" }, heading, h("p", {}, t("shell.closedHint")));
+  setChildren(document.body, h("main", {}, farewell));
+  heading.focus();
+}
+
 document.documentElement.lang = LANGUAGE;
 document.body.append(
   h("button", { class: "skip", onclick: () => slot.focus() }, t("shell.skip")),
@@ -46,6 +67,7 @@ document.body.append(
     { class: "bar" },
     h("span", { class: "brand" }, h("img", { src: "icon.svg", alt: "" }), "xlmason"),
     h("nav", { "aria-label": t("shell.views") }, links),
+    h("button", { class: "quiet", onclick: quit }, t("shell.quit")),
   ),
   slot,
   ...liveRegions,
@@ -53,10 +75,13 @@ document.body.append(
 
 addEventListener("hashchange", () => showView(true));
 addEventListener("unhandledrejection", (event) => {
-  if (event.reason.name === "AbortError") {
-    event.preventDefault();
-  } else {
+  const wasLeft = event.reason.name === "AbortError";
+  if (!wasLeft) {
     showProblem(event.reason.message);
+  }
+  // Only a fault of the page's own belongs in the console.
+  if (wasLeft || event.reason instanceof ApiError) {
+    event.preventDefault();
   }
 });
 document.addEventListener("visibilitychange", () => {

@@ -46,6 +46,28 @@ export function field(label, control, help) {
 }
 
 /**
+ * A group of radio buttons, as cards.
+ * @param {string} legend Only for screen readers.
+ * @param {{value: string, title: string, hint?: string}[]} options
+ * @param {string} chosen
+ * @param {(value: string) => unknown} choose
+ */
+export function choices(legend, options, chosen, choose) {
+  const name = newId();
+  const cards = options.map(({ value, title, hint }) =>
+    h(
+      "label",
+      { class: "choice" },
+      h("input", { type: "radio", name, checked: value === chosen, onchange: () => choose(value) }),
+      h("strong", {}, title),
+      hint && h("span", { class: "hint" }, hint),
+    ),
+  );
+  const caption = h("legend", { class: "unseen" }, legend);
+  return h("fieldset", {}, caption, h("div", { class: "choices" }, cards));
+}
+
+/**
  * Lets files be dropped on an element, which has the class "dragged-over" meanwhile.
  * @param {HTMLElement} element
  * @param {(files: File[]) => unknown} take
@@ -55,7 +77,9 @@ export function acceptDrops(element, take) {
   element.addEventListener("dragleave", () => element.classList.remove("dragged-over"));
   element.addEventListener("drop", (event) => {
     element.classList.remove("dragged-over");
-    if (event.dataTransfer && event.dataTransfer.files.length) {
+    // One within this may have taken them.
+    if (event.dataTransfer?.files.length && !event.defaultPrevented) {
+      event.preventDefault();
       take([...event.dataTransfer.files]);
     }
   });
@@ -92,4 +116,46 @@ export function dropZone({ title, hint, multiple = false, take }) {
   );
   acceptDrops(zone, take);
   return zone;
+}
+
+/**
+ * Shows a dialog until it is closed, and tells whether that was by its main button.
+ * @param {string} title
+ * @param {import("./dom.js").Child[]} content
+ * @param {string} action What the main button says.
+ * @returns {Promise<boolean>}
+ */
+export function confirmWith(title, content, action) {
+  const heading = h("h2", { id: newId() }, title);
+  const dialog = h("dialog", { "aria-labelledby": heading.id });
+  const buttons = h(
+    "div",
+    { class: "row end" },
+    h("button", { type: "button", onclick: () => dialog.close() }, t("control.cancel")),
+    h("button", { class: "primary", value: "yes" }, action),
+  );
+  dialog.append(h("form", { class: "stack", method: "dialog" }, heading, content, buttons));
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "yes");
+    });
+  });
+}
+
+/**
+ * Gives "" when the user declines.
+ * @param {string} name
+ * @param {boolean} isAgain
+ */
+export async function askForPassword(name, isAgain) {
+  const input = h("input", { type: "password", autocomplete: "off", required: true });
+  const content = [
+    isAgain && h("p", { class: "notice bad", role: "alert" }, t("control.wrongPassword")),
+    field(t("control.password"), input, t("control.passwordHint")),
+  ];
+  const title = t("control.encrypted", { name });
+  return (await confirmWith(title, content, t("control.open"))) ? input.value : "";
 }

@@ -249,13 +249,14 @@ static char *tidy_up(const JobRun *run, bool stored)
 static json_t *report_to_json(const Job *job)
 {
     const JobReport *report = &job->report;
-    return json_pack("{so so* so* so* sI si si sI sI so sO*}", "path", json_text(job->output),
+    return json_pack("{so so* so* so* sI si si sI sI so sO* sI}", "path", json_text(job->output),
                      "pdf_path", job->pdf_path ? json_text(job->pdf_path) : NULL, "todo_path",
                      job->todo_path ? json_text(job->todo_path) : NULL, "held_rows",
                      job->todo_path ? json_integer(job->held_rows) : NULL, "bytes",
                      (json_int_t)report->bytes, "sheets", report->sheets, "charts", report->charts,
                      "formulas", (json_int_t)report->formulas, "checks", (json_int_t)report->checks,
-                     "lines", json_texts(report->lines), "changes", report->changes);
+                     "lines", json_texts(report->lines), "changes", report->changes, "diff_lines",
+                     (json_int_t)report->diff_lines);
 }
 
 static void tell_done(const JobRun *run, bool stored, const char *folder, const GError *cause)

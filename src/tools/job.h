@@ -16,10 +16,11 @@ enum {
 typedef struct {
     size_t bytes;
     int sheets, charts;
-    size_t formulas;  /* In the sheets that were read. */
-    size_t checks;    /* The validated cells, the expectations and the validator. */
-    GPtrArray *lines; /* Sentences. */
-    json_t *changes;  /* Since the plan's last run: a catalogue_changes_to_json for each sheet. */
+    size_t formulas;   /* In the sheets that were read. */
+    size_t checks;     /* The validated cells, the expectations and the validator. */
+    GPtrArray *lines;  /* Sentences. */
+    size_t diff_lines; /* So many of them, at the start, say what an edit changed. */
+    json_t *changes;   /* Since the plan's last run: a catalogue_changes_to_json for each sheet. */
 } JobReport;
 
 /* Of a mended upload, the products that its result keeps. */

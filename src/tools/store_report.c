@@ -74,6 +74,7 @@ JobReport store_report(const StoredResult *result)
         .formulas = count_formulas(result->book),
         .checks = json_array_size(json_object_get(result->arguments, "expect")),
         .lines = json_to_texts(changes),
+        .diff_lines = json_array_size(changes),
     };
     if (*json_get_text(result->arguments, "validator", ""))
         report.checks++;

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "web/folder.h"
+#include "web/password.h"
 #include "web/task.h"
 
 #define STATE_FILE "chat.json"
@@ -145,6 +146,12 @@ static json_t *visible_sheets(const char *path)
     return names;
 }
 
+static json_t *path_within(const ChatJob *run, const char *path)
+{
+    g_assert(g_str_has_prefix(path, run->folder));
+    return json_text(path + strlen(run->folder) + strlen("/"));
+}
+
 static json_t *outcome_of(const ChatJob *run, const GError *cause)
 {
     if (cause)
@@ -156,16 +163,47 @@ static json_t *outcome_of(const ChatJob *run, const GError *cause)
     if (!report)
         return outcome;
     const char *path = json_get_text(report, "path", "");
-    g_assert(g_str_has_prefix(path, run->folder));
+    const char *pdf = json_get_text(report, "pdf_path", NULL);
+    if (pdf)
+        json_object_set_new(outcome, "pdf", path_within(run, pdf));
     json_t *lines = json_array();
-    EACH_JSON (line, json_object_get(report, "lines"))
-        json_array_append_new(lines, json_take_text(web_without_folders(json_string_value(line))));
-    json_object_update_new(outcome, json_pack("{so so so sO sO}", "result",
-                                              json_text(path + strlen(run->folder) + 1), "sheets",
-                                              visible_sheets(path), "lines", lines, "formulas",
-                                              json_object_get(report, "formulas"), "charts",
-                                              json_object_get(report, "charts")));
+    /* The page shows the whole diff apart. */
+    EACH_JSON_AT (i, line, json_object_get(report, "lines"))
+        if ((int)i >= json_get_int(report, "diff_lines", 0))
+            json_array_append_new(lines,
+                                  json_take_text(web_without_folders(json_string_value(line))));
+    json_object_update_new(outcome, json_pack("{so so so sO sO}", "result", path_within(run, path),
+                                              "sheets", visible_sheets(path), "lines", lines,
+                                              "formulas", json_object_get(report, "formulas"),
+                                              "charts", json_object_get(report, "charts")));
     return outcome;
+}
+
+/* What stays in clear tells only how the turn ended. */
+static bool seal_words(json_t *outcome, const char *password, GError **error)
+{
+    static const char *const worded[] = {"answer", "closing", "lines", "sheets", "error"};
+    json_t *sealed = web_seal(outcome, password, error);
+    if (!sealed)
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(worded); i++)
+        if (json_object_get(outcome, worded[i]))
+            json_object_set_new(outcome, worded[i], json_null());
+    json_object_set_new(outcome, "sealed", sealed);
+    return true;
+}
+
+json_t *web_chat_turns(const WebChat *chat, GError **error)
+{
+    g_autoptr(json_t) turns = json_deep_copy(chat->turns);
+    EACH_JSON (turn, turns) {
+        const char *sealed = json_get_text(json_object_get(turn, "outcome"), "sealed", NULL);
+        const char *source = json_string_value(json_array_get(json_object_get(turn, "files"), 0));
+        const char *name = json_get_text(turn, "book", source ? source : "");
+        if (sealed && json_object_set_new(turn, "outcome", web_unseal(sealed, name, error)))
+            return NULL;
+    }
+    return g_steal_pointer(&turns);
 }
 
 static bool run_job(ChatJob *run, GError **error)
@@ -206,8 +244,12 @@ static json_t *work(WebTask *task, void *data, GError **error)
     g_autoptr(GError) cause = NULL;
     run_job(run, &cause);
     g_autoptr(json_t) outcome = outcome_of(run, cause);
+    /* A password that opened nothing must not lock the chat. */
+    bool has_opened = !cause || json_get_int(run->done, "turns", 0);
+    const char *password = has_opened ? web_task_password(task) : NULL;
     g_auto(WebChat) chat = {0};
-    if (!web_chat_open(&chat, run->id, error))
+    if ((password && !seal_words(outcome, password, error)) ||
+        !web_chat_open(&chat, run->id, error))
         return NULL;
     json_t *turn = json_array_get(chat.turns, json_array_size(run->turns) - 1);
     json_object_set(turn, "outcome", outcome);
@@ -216,8 +258,10 @@ static json_t *work(WebTask *task, void *data, GError **error)
 
 bool web_chat_start_job(const char *id, const WebChat *chat, GError **error)
 {
+    json_t *turns = web_chat_turns(chat, error);
+    if (!turns)
+        return false;
     ChatJob *run = g_new(ChatJob, 1);
-    *run = (ChatJob){
-        .id = g_strdup(id), .folder = g_strdup(chat->folder), .turns = json_deep_copy(chat->turns)};
+    *run = (ChatJob){.id = g_strdup(id), .folder = g_strdup(chat->folder), .turns = turns};
     return web_task_start(id, work, run, chat_job_free, error);
 }

@@ -26,6 +26,9 @@ bool web_chat_save(const WebChat *chat, GError **error);
 void web_chat_close(WebChat *chat);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WebChat, web_chat_close)
 
+/* A copy in which the outcomes about an encrypted workbook are unsealed. */
+json_t *web_chat_turns(const WebChat *chat, GError **error);
+
 /* The state alone, without counting as a use. */
 json_t *web_chat_peek(const char *id);
 

@@ -52,20 +52,22 @@ static const char *last_book(const WebChat *chat)
     return book;
 }
 
-static bool answer_with_chat(WebCall *call, const WebChat *chat)
+static bool answer_with_chat(WebCall *call, const WebChat *chat, GError **error)
 {
+    json_t *turns = web_chat_turns(chat, error);
+    if (!turns)
+        return false;
     const json_t *last = json_array_get(chat->turns, json_array_size(chat->turns) - 1);
     bool is_running =
         last && !json_object_get(last, "outcome") && web_task_is_running(call->parts[0]);
-    return web_answer_json(call,
-                           json_pack("{sO sO ss* sb}", "draft", chat->draft, "turns", chat->turns,
-                                     "book", last_book(chat), "is_running", is_running));
+    return web_answer_json(call, json_pack("{sO so ss* sb}", "draft", chat->draft, "turns", turns,
+                                           "book", last_book(chat), "is_running", is_running));
 }
 
 static bool answer_chat(WebCall *call, GError **error)
 {
     g_auto(WebChat) chat = {0};
-    return web_chat_open(&chat, call->parts[0], error) && answer_with_chat(call, &chat);
+    return web_chat_open(&chat, call->parts[0], error) && answer_with_chat(call, &chat, error);
 }
 
 static bool answer_delete(WebCall *call, GError **error)
@@ -102,7 +104,7 @@ static bool answer_add_file(WebCall *call, GError **error)
     if (!name)
         return false;
     json_array_append_new(json_object_get(chat.draft, "files"), json_take_text(name));
-    return web_chat_save(&chat, error) && answer_with_chat(call, &chat);
+    return web_chat_save(&chat, error) && answer_with_chat(call, &chat, error);
 }
 
 static bool answer_remove_file(WebCall *call, GError **error)
@@ -120,7 +122,7 @@ static bool answer_remove_file(WebCall *call, GError **error)
         json_array_remove(files, i);
         break;
     }
-    return web_chat_save(&chat, error) && answer_with_chat(call, &chat);
+    return web_chat_save(&chat, error) && answer_with_chat(call, &chat, error);
 }
 
 /* Takes it out of the files. */
@@ -166,7 +168,7 @@ static bool answer_start(WebCall *call, GError **error)
     json_array_append_new(chat.turns, turn);
     json_object_update_new(chat.draft, json_pack("{ss s[]}", "text", "", "files"));
     return web_chat_start_job(call->parts[0], &chat, error) && web_chat_save(&chat, error) &&
-           answer_with_chat(call, &chat);
+           answer_with_chat(call, &chat, error);
 }
 
 /* Puts a request that gave nothing back into the draft, with its files. */
@@ -190,11 +192,11 @@ static bool answer_take_back(WebCall *call, GError **error)
     json_object_set(chat.draft, "kind", json_object_get(turn, "kind"));
     json_object_set(chat.draft, "text", json_object_get(turn, "request"));
     json_array_remove(chat.turns, place);
-    return web_chat_save(&chat, error) && answer_with_chat(call, &chat);
+    return web_chat_save(&chat, error) && answer_with_chat(call, &chat, error);
 }
 
-/* The result of the turn that the path numbers from 0; and, if wanted, what that started from. */
-static char *result_path(const WebCall *call, char **original, GError **error)
+/* The "result" or "pdf" of the turn that the path numbers; if wanted, what that started from. */
+static char *result_path(const WebCall *call, const char *kind, char **original, GError **error)
 {
     g_auto(WebChat) chat = {0};
     if (!web_chat_open(&chat, call->parts[0], error))
@@ -202,7 +204,7 @@ static char *result_path(const WebCall *call, char **original, GError **error)
     guint64 place = G_MAXUINT;
     g_ascii_string_to_unsigned(call->parts[1], 10, 0, G_MAXUINT, &place, NULL);
     const json_t *turn = json_array_get(chat.turns, place);
-    const char *result = json_get_text(json_object_get(turn, "outcome"), "result", NULL);
+    const char *result = json_get_text(json_object_get(turn, "outcome"), kind, NULL);
     const char *book = json_get_text(turn, "book", NULL);
     if (!result || (original && !book)) {
         web_fail_missing(error, "result");
@@ -215,25 +217,32 @@ static char *result_path(const WebCall *call, char **original, GError **error)
 
 static bool answer_result(WebCall *call, GError **error)
 {
-    g_autofree char *path = result_path(call, NULL, error);
+    g_autofree char *path = result_path(call, "result", NULL, error);
+    return path && web_answer_download(call, path, error);
+}
+
+static bool answer_pdf(WebCall *call, GError **error)
+{
+    g_autofree char *path = result_path(call, "pdf", NULL, error);
     return path && web_answer_download(call, path, error);
 }
 
 static bool answer_picture(WebCall *call, GError **error)
 {
-    g_autofree char *path = result_path(call, NULL, error);
+    g_autofree char *path = result_path(call, "result", NULL, error);
     g_autoptr(Book) book = path ? book_open(path, error) : NULL;
     const char *name = json_get_text(call->query, "sheet", NULL);
     Sheet *sheet = book ? picture_choose_sheet(book, name, error) : NULL;
+    PictureOptions options = {.scale = web_query_int(call, "scale", 1)};
     g_auto(Picture) picture = {0};
-    return sheet && picture_draw(sheet, (PictureOptions){0}, &picture, error) &&
+    return sheet && picture_draw(sheet, options, &picture, error) &&
            web_answer_png(call, g_bytes_ref(picture.png));
 }
 
 static bool answer_diff(WebCall *call, GError **error)
 {
     g_autofree char *original = NULL;
-    g_autofree char *path = result_path(call, &original, error);
+    g_autofree char *path = result_path(call, "result", &original, error);
     g_autoptr(Book) before = path ? book_open(original, error) : NULL;
     g_autoptr(Book) after = before ? book_open(path, error) : NULL;
     g_autoptr(Diff) diff =
@@ -252,6 +261,7 @@ const WebRoute chat_routes[] = {
     {"POST", "/api/chats/*/turns", answer_start},
     {"POST", "/api/chats/*/take-back", answer_take_back},
     {"GET", "/api/chats/*/turns/*/result", answer_result},
+    {"GET", "/api/chats/*/turns/*/pdf", answer_pdf},
     {"GET", "/api/chats/*/turns/*/picture", answer_picture},
     {"GET", "/api/chats/*/turns/*/diff", answer_diff},
     {0},

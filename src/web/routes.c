@@ -9,6 +9,7 @@
     X(fill_result_routes) \
     X(settings_routes) \
     X(instance_routes) \
+    X(password_routes) \
     X(task_routes) \
     X(page_routes) \
     /* End of the lists. */

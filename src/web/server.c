@@ -7,8 +7,12 @@
 #include "base/file.h"
 #include "base/library.h"
 #include "base/limits.h"
+#include "base/watch.h"
+#include "package/encryption.h"
+#include "package/foreign.h"
 #include "web/folder.h"
 #include "web/guard.h"
+#include "web/password.h"
 #include "web/routes.h"
 #include "web/task.h"
 
@@ -49,6 +53,7 @@ typedef struct {
     int file; /* The upload's descriptor, or -1. */
     size_t bytes;
     GError *error;
+    char *locked_file; /* One that no known password opens. The page asks, and calls again. */
 } Arrival;
 
 static Response *response_new(GBytes *content, const char *type)
@@ -104,10 +109,13 @@ static unsigned status_of(const GError *error)
     return g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT) ? 404 : 500;
 }
 
-static enum MHD_Result respond_with_error(Connection *connection, const GError *error)
+static enum MHD_Result respond_with_error(Connection *connection, const Arrival *arrival)
 {
+    const GError *error = arrival->error;
     g_autoptr(json_t) json =
         json_pack("{so}", "error", json_take_text(web_without_folders(error->message)));
+    if (arrival->locked_file)
+        json_object_set_new(json, "password_for", json_text(arrival->locked_file));
     return respond(connection, status_of(error), json_response(json));
 }
 
@@ -210,6 +218,29 @@ static bool take_piece(Arrival *arrival, const char *bytes, size_t length, GErro
            file_fail_to_write(arrival->call.upload, error);
 }
 
+static char *password_for(void *data, const char *file, int attempt)
+{
+    Arrival *arrival = data;
+    char *password = web_password_known(attempt);
+    if (!password && !arrival->locked_file)
+        arrival->locked_file = g_path_get_basename(file);
+    return password;
+}
+
+/* So that the password is asked for as the file is added, and not in the middle of the work. */
+static bool check_upload_opens(const WebCall *call, GError **error)
+{
+    g_autoptr(GMappedFile) mapped =
+        call->upload ? g_mapped_file_new(call->upload, false, NULL) : NULL;
+    g_autoptr(GBytes) file = mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+    if (!file || !foreign_is_encrypted(file))
+        return true;
+    g_autofree char *password = NULL;
+    g_autoptr(GBytes) zip =
+        encryption_remove(file, json_get_text(call->query, "name", ""), &password, error);
+    return zip != NULL;
+}
+
 static bool answer(Arrival *arrival, GError **error)
 {
     WebCall *call = &arrival->call;
@@ -219,7 +250,10 @@ static bool answer(Arrival *arrival, GError **error)
         return false;
     if (!json_is_object(call->body))
         return fail(error, FAIL_USAGE, "the request must be a JSON object");
-    bool answered = arrival->route->answer(call, error);
+    Watch watch = {.password = password_for, .data = arrival};
+    Watch *outer = watch_enter(&watch);
+    bool answered = check_upload_opens(call, error) && arrival->route->answer(call, error);
+    watch_enter(outer);
     g_assert(answered == !*error);
     return answered;
 }
@@ -239,7 +273,7 @@ static enum MHD_Result take_request(void *data, Connection *connection, const ch
         *arrival = (Arrival){.json = g_string_new(NULL), .file = -1};
         return begin(arrival, connection, method, path, &arrival->error)
                    ? MHD_YES
-                   : respond_with_error(connection, arrival->error);
+                   : respond_with_error(connection, arrival);
     }
     if (*length) {
         if (!arrival->error)
@@ -249,7 +283,7 @@ static enum MHD_Result take_request(void *data, Connection *connection, const ch
     }
     return !arrival->error && answer(arrival, &arrival->error)
                ? respond_with_answer(connection, &arrival->call)
-               : respond_with_error(connection, arrival->error);
+               : respond_with_error(connection, arrival);
 }
 
 static void end_request(G_GNUC_UNUSED void *data, G_GNUC_UNUSED Connection *connection,
@@ -263,6 +297,7 @@ static void end_request(G_GNUC_UNUSED void *data, G_GNUC_UNUSED Connection *conn
     web_call_clear(&arrival->call);
     g_string_free(arrival->json, true);
     g_clear_error(&arrival->error);
+    g_free(arrival->locked_file);
 }
 
 /* Returns the socket, or -1. A port of 0 becomes the one that was taken. */

@@ -2,6 +2,7 @@
 
 #include "base/watch.h"
 #include "web/folder.h"
+#include "web/password.h"
 
 /* Well within the time after which a browser gives a request up. */
 #define LONGEST_WAIT (20 * G_TIME_SPAN_SECOND)
@@ -18,6 +19,7 @@ struct WebTask {
     int64_t last_progress;
     bool is_asking, has_ended;
     char *answer;
+    char *password; /* The last that was tried, which after a file has opened is its own. */
 };
 
 static GMutex lock; /* Over all tasks. */
@@ -31,6 +33,7 @@ static void task_free(void *data)
     g_assert(task->has_ended);
     g_thread_join(task->thread);
     json_decref(task->events);
+    g_free(task->password);
     g_free(task);
 }
 
@@ -69,16 +72,41 @@ static void tell_progress(void *data, const char *activity, size_t done, size_t 
                               "done", (json_int_t)done, "total", (json_int_t)total));
 }
 
-char *web_task_ask(void *data, const char *question)
+static char *wait_for_answer(WebTask *task, const char *event, const char *text)
 {
-    WebTask *task = data;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
     task->is_asking = true;
-    add_event(task, json_pack("{ss so}", "event", "question", "text", json_text(question)));
+    add_event(task, json_pack("{ss so}", "event", event, "text", json_text(text)));
     while (task->is_asking && !task->watch.cancelled)
         g_cond_wait(&changed, &lock);
     task->is_asking = false;
     return g_steal_pointer(&task->answer);
+}
+
+char *web_task_ask(void *task, const char *question)
+{
+    return wait_for_answer(task, "question", question);
+}
+
+static char *password_for(void *data, const char *file, int attempt)
+{
+    WebTask *task = data;
+    g_autofree char *name = g_path_get_basename(file);
+    char *password;
+    while (!(password = web_password_known(attempt))) {
+        g_autofree char *typed = wait_for_answer(task, "password", name);
+        if (!typed)
+            return NULL;
+        web_password_remember(typed);
+    }
+    g_free(task->password);
+    task->password = g_strdup(password);
+    return password;
+}
+
+const char *web_task_password(const WebTask *task)
+{
+    return task->password;
 }
 
 static void *run(void *data)
@@ -110,6 +138,7 @@ static bool start(const char *id, WebTask wanted, GError **error)
         tasks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, task_free);
     WebTask *task = g_memdup2(&wanted, sizeof wanted);
     task->watch.listener = tell_progress;
+    task->watch.password = password_for;
     task->watch.data = task;
     task->first_event = next_event(before);
     task->events = json_array();

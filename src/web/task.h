@@ -22,6 +22,9 @@ void web_task_tell(void *task, const json_t *event);
 /* Tells the event "question", and waits. NULL for no answer, or when the task is cancelled. */
 char *web_task_ask(void *task, const char *question);
 
+/* For the work itself: the password of the last encrypted file that it opened, or NULL. */
+const char *web_task_password(const WebTask *task);
+
 /* Cancels one task, waits for it, and forgets its events. */
 void web_task_stop(const char *id);
 /* The same for all. None starts after this. */

@@ -108,9 +108,13 @@ def test_from_the_package(folder):
         "libpangocairo",
         "libicu",
         "libxml2",
+        "libmicrohttpd",
     ):
         assert needed in depends
     run("apt-get", "install", "--simulate", "--no-install-recommends", package)
     run("dpkg-deb", "--extract", package, folder / "root")
+    entry = (folder / "root/usr/share/applications/xlmason.desktop").read_text().splitlines()
+    assert {"Exec=xlmason web", "Icon=xlmason"} < set(entry)
+    assert (folder / "root/usr/share/icons/hicolor/scalable/apps/xlmason.svg").exists()
     assert_jobs_work(folder / "root/usr", folder)
     assert_library_works(folder / "root/usr", folder)

@@ -113,10 +113,13 @@ class Page:
             const says = (e) => [e, ...(e.labels ?? [])].map((x) => x.innerText) + e.ariaLabel;
             return [...document.querySelectorAll(selector)]
                 .find((e) => e.checkVisibility() && says(e).includes(text));"""
-        return wait_for(
-            lambda: self.driver.execute_script(script, selector, text),
-            lambda: f"{selector} {text!r} in:\n{self.text}",
-        )
+
+        def look():
+            found = self.driver.execute_script(script, selector, text)
+            assert found or self.script_errors() == []
+            return found
+
+        return wait_for(look, lambda: f"{selector} {text!r} in:\n{self.text}")
 
     @property
     def text(self):

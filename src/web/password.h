@@ -1,0 +1,15 @@
+/* The passwords of encrypted workbooks. What the user types is kept in memory only. */
+#pragma once
+
+#include "base/json.h"
+
+void web_password_remember(const char *password);
+/* XLMASON_PASSWORD, and then those that were typed; NULL past the last. */
+char *web_password_known(int attempt);
+
+/*
+ * JSON about an encrypted workbook may quote its cells. These turn it into a text that only the
+ * workbook's password opens, and back. The second tries the passwords of the current Watch.
+ */
+json_t *web_seal(const json_t *json, const char *password, GError **error);
+json_t *web_unseal(const char *sealed, const char *workbook, GError **error);
