@@ -13,7 +13,7 @@ const MOST_KEPT_ALIVE = 8000;
  * @param {string} message
  */
 export function asSentence(message) {
-  return message.replace(/^(?!xlmason)[a-z](?=[a-z']*,? )/, (letter) => letter.toUpperCase());
+  return message.replace(/^(?!xlmason)[a-z](?=[a-z']*[,:]? )/, (letter) => letter.toUpperCase());
 }
 
 export class ApiError extends Error {

@@ -57,14 +57,14 @@ export function choices(legend, options, chosen, choose) {
   const cards = options.map(({ value, title, hint }) =>
     h(
       "label",
-      { class: "choice" },
+      { class: "radio-card" },
       h("input", { type: "radio", name, checked: value === chosen, onchange: () => choose(value) }),
       h("strong", {}, title),
       hint && h("span", { class: "hint" }, hint),
     ),
   );
   const caption = h("legend", { class: "unseen" }, legend);
-  return h("fieldset", {}, caption, h("div", { class: "choices" }, cards));
+  return h("fieldset", {}, caption, h("div", { class: "radio-cards" }, cards));
 }
 
 /**

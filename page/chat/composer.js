@@ -4,7 +4,6 @@ import { address, asSentence, post, remove, upload } from "../api.js";
 import { acceptDrops, announce, choices, dropZone, field, fileInput } from "../controls.js";
 import { h, setChildren } from "../dom.js";
 import { t } from "../text.js";
-import { fileName } from "./types.js";
 
 /**
  * @typedef {import("./types.js").Chat} Chat
@@ -43,9 +42,6 @@ class Composer {
     this.options = options;
     this.draft = options.chat.draft;
     this.lastBook = options.chat.book;
-    if (this.lastBook && this.draft.kind === "make") {
-      this.draft.kind = "edit";
-    }
     this.saveTimer = 0;
     this.isStarting = false;
     /** @type {Promise<unknown>} Requests that change the draft go one after the other. */
@@ -78,7 +74,7 @@ class Composer {
     const all = /** @type {const} */ (["make", "edit", "ask"]);
     const offered = this.lastBook
       ? [
-          { value: "edit", title: t("chat.editNext", { name: fileName(this.lastBook) }) },
+          { value: "edit", title: t("chat.editNext") },
           { value: "ask", title: t("chat.askNext") },
         ]
       : all.map((value) => ({ value, title: t(`chat.${value}`), hint: t(`chat.${value}Hint`) }));

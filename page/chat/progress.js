@@ -79,7 +79,7 @@ function questionForm(id, question) {
  * @param {() => unknown} onEnd
  */
 export function liveProgress(id, signal, onEnd) {
-  const steps = h("ol", { class: "steps" });
+  const steps = h("ol", { class: "job-steps" });
   const question = h("div", { hidden: true });
   const activity = h("span", {}, t("chat.step.begin"));
   const cancel = () => {

@@ -95,22 +95,35 @@ function preview(path, sheets) {
 
   choose(0);
   const list = h("div", { role: "tablist", "aria-label": t("chat.sheetTabs"), onkeydown }, tabs);
-  return h("div", { class: "preview" }, list, panel, h("p", { class: "hint" }, t("chat.pictureHint")));
+  const onchange = () => panel.classList.toggle("actual-size");
+  const zoom = h("label", { class: "row push" }, h("input", { type: "checkbox", onchange }), t("chat.actualSize"));
+  const hint = h("p", { class: "hint" }, t("chat.pictureHint"));
+  return h("div", { class: "preview" }, h("div", { class: "row" }, list, zoom), panel, hint);
 }
 
 /** @param {string} path */
 async function changes(path) {
-  /** @type {{changes: {sheet?: string, range?: string, message: string}[], omitted?: number}} */
+  /** @typedef {{kind: string, sheet?: string, range?: string, message: string}} Change */
+  /** @type {{changes: Change[], omitted?: number}} */
   const diff = await get(`${path}/diff`);
-  const rows = diff.changes.map(({ sheet, range, message }) => [
-    [sheet, range].filter(Boolean).join(" ") || t("chat.wholeBook"),
-    asSentence(message),
-  ]);
+  const list = (/** @type {Change[]} */ some) =>
+    table(
+      [t("chat.changeWhere"), t("chat.changeWhat")],
+      some.map(({ sheet, range, message }) => [
+        [sheet, range].filter(Boolean).join(" ") || t("chat.wholeBook"),
+        asSentence(message),
+      ]),
+    );
+  const looks = diff.changes.filter(({ kind }) => kind === "format");
+  const content = diff.changes.filter(({ kind }) => kind !== "format");
+  const looksTitle = t("chat.lookChanges", { count: looks.length });
+  const omitted = diff.omitted ?? 0;
   return h(
     "div",
-    {},
-    table([t("chat.changeWhere"), t("chat.changeWhat")], rows),
-    Boolean(diff.omitted) && h("p", { class: "hint" }, t("chat.moreChanges", { count: Number(diff.omitted) })),
+    { class: "stack changes" },
+    content.length > 0 && list(content),
+    looks.length > 0 && section(looksTitle, content.length === 0, () => list(looks)),
+    omitted > 0 && h("p", { class: "hint" }, t("chat.moreChanges", { count: omitted })),
   );
 }
 

@@ -23,7 +23,7 @@ static bool write_topic(GString *out, const char *topic, GError **error)
         return reference_write(out, topic, error);
     usage_command(out, command);
     /* A page or an operation may have the command's name too. */
-    reference_write(g_string_append_c(out, '\n'), topic, NULL);
+    reference_write_entry(g_string_append_c(out, '\n'), topic);
     return true;
 }
 
@@ -41,10 +41,12 @@ const Command command_help = {
     .arguments = "[TOPIC]",
     .most = 1,
     .summary = "Show a page of the manual",
-    .details = "A topic is a page (filling, making, editing, models, lua, spec, operations, tools, "
-               "findings, limits and more), "
-               "or the name of a command, operation, tool or function. The topics man, bash and "
-               "zsh give the man page and the completion scripts.",
+    .details =
+        "A topic is a page (filling, making, editing, models, lua, spec, operations, tools, "
+        "findings, limits and more), "
+        "or the name of a command, operation, tool or function. For any other word, it says where "
+        "the manual speaks of it, or that it is not supported. The topics man, bash and "
+        "zsh give the man page and the completion scripts.",
     .examples = "xlmason help lua\nxlmason help insert_rows\nxlmason help XLOOKUP",
     .run = run,
 };

@@ -151,7 +151,8 @@ static char *remedy_for(const Model *model, const Trouble *trouble)
         return g_strdup_printf(" (it asks for a wait of %.0f s)", trouble->wait_seconds);
     if (trouble->status == 401 || trouble->status == 403)
         return g_strdup_printf(" (%s %s)", model->settings->key ? "check" : "no key was sent; set",
-                               provider->key_setting);
+                               model->settings->is_saved ? "the key under Settings on the page"
+                                                         : provider->key_setting);
     if (trouble->status == 402)
         return g_strdup(" (the account has no credit)");
     if (trouble->status == 404)

@@ -173,8 +173,7 @@ static void drop_suffix(char *text, const char *suffix)
         text[strlen(text) - strlen(suffix)] = 0;
 }
 
-static bool read_url(Settings *settings, const SettingPlaces *places, const char *given,
-                     GError **error)
+static bool read_url(Settings *settings, const char *given, GError **error)
 {
     const ProviderInfo *info = settings_provider(settings);
     const char *text = given ? given : info->default_url;
@@ -187,7 +186,7 @@ static bool read_url(Settings *settings, const SettingPlaces *places, const char
     if (!http_is_url(settings->base_url) ||
         !g_uri_is_valid(settings->base_url, G_URI_FLAGS_ENCODED, NULL))
         return fail(error, FAIL_USAGE, "%s must be an http:// or https:// address, such as %s",
-                    places->saved ? "the address" : info->url_setting, info->default_url);
+                    settings->is_saved ? "the address" : info->url_setting, info->default_url);
     return true;
 }
 
@@ -218,7 +217,7 @@ static bool read_key(Settings *settings, const SettingPlaces *places, Origin url
     }
     if (settings->key && strpbrk(settings->key, "\r\n"))
         return fail(error, FAIL_USAGE, "%s holds a line break", names[settings->key_is_token]);
-    if (!settings->key && settings->own_service && places->saved)
+    if (!settings->key && settings->own_service && settings->is_saved)
         return fail(error, FAIL_USAGE, "this service needs a key; give the one of your account");
     if (!settings->key && settings->own_service)
         return fail(error, FAIL_USAGE, "%s is not set; put it in the environment or in .env",
@@ -231,13 +230,13 @@ static bool read_server(Settings *settings, const SettingPlaces *places, GError 
     const ProviderInfo *info = settings_provider(settings);
     Setting url = find(places, places->chosen->base_url, info->url_setting);
     bool local = settings->provider == PROVIDER_LOCAL;
-    if (!local && (!read_url(settings, places, url.text, error) ||
-                   !read_key(settings, places, url.origin, error)))
+    if (!local &&
+        (!read_url(settings, url.text, error) || !read_key(settings, places, url.origin, error)))
         return false;
     const char *model = find(places, places->chosen->model, info->model_setting).text;
     if (!model && !local && !settings->own_service)
         return fail(error, FAIL_USAGE, "%s is not set; name a model that the server has",
-                    places->saved ? "the model" : info->model_setting);
+                    settings->is_saved ? "the model" : info->model_setting);
     settings->model = g_strdup(model ? model : info->default_model);
     return true;
 }
@@ -311,8 +310,10 @@ static Settings *load_from(const SettingPlaces *places, GError **error)
 {
     const ModelChoices *chosen = places->chosen;
     g_autoptr(Settings) settings = g_new(Settings, 1);
-    *settings = (Settings){
-        .max_turns = 45, .job_tokens = 1000000, .notices = g_ptr_array_new_with_free_func(g_free)};
+    *settings = (Settings){.is_saved = places->saved != NULL,
+                           .max_turns = 45,
+                           .job_tokens = 1000000,
+                           .notices = g_ptr_array_new_with_free_func(g_free)};
     if (!choose_provider(settings, places, error) || !read_server(settings, places, error) ||
         !read_manner(settings, places, error) || !read_workspace(settings, places, error) ||
         !read_transcript_choice(settings, places, error))

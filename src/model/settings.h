@@ -25,6 +25,7 @@ typedef struct {
     bool own_service;  /* The base URL is OpenAI's or Anthropic's own. */
     char *key;         /* May be NULL. */
     bool key_is_token; /* ANTHROPIC_AUTH_TOKEN, which goes in another header. */
+    bool is_saved;     /* They were chosen on the page. */
     char *anthropic_version;
     char *anthropic_workspace; /* May be NULL. */
     char *effort;              /* May be NULL. */

@@ -1,3 +1,4 @@
+#include "tools/manual_search.h"
 #include "tools/reference.h"
 #include "tools/tool.h"
 
@@ -11,8 +12,7 @@ static const char *page_end(const char *start)
     return line ? line + 1 : start + length;
 }
 
-static bool run(ToolContext *context G_GNUC_UNUSED, json_t *arguments, ToolAnswer *answer,
-                GError **error)
+static bool run(ToolContext *context, json_t *arguments, ToolAnswer *answer, GError **error)
 {
     const char *topic = json_get_text(arguments, "topic", "");
     g_autoptr(GString) text = g_string_new(NULL);
@@ -20,6 +20,9 @@ static bool run(ToolContext *context G_GNUC_UNUSED, json_t *arguments, ToolAnswe
         reference_list_operations(text);
     else if (!reference_write(text, topic, error))
         return false;
+    bool tells_user = context->job && context->job->kind != IN_ASK;
+    if (tells_user && g_str_has_prefix(text->str, UNSUPPORTED_OPENING))
+        g_string_append(text, "Tell the user so, in not_done of store_workbook.\n");
     int page = MAX(1, json_get_int(arguments, "page", 1));
     const char *start = text->str;
     for (int i = 1; i < page && *start; i++)

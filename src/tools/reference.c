@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "calc/function.h"
 #include "edit/operation.h"
+#include "tools/manual_search.h"
 #include "tools/tool.h"
 
 static char *describe_places(unsigned places)
@@ -122,6 +123,7 @@ static void write_function(GString *out, const Function *function)
     for (size_t i = 0; i < G_N_ELEMENTS(function->examples) && function->examples[i].formula; i++)
         g_string_append_printf(out, "  =%s gives %s\n", function->examples[i].formula,
                                function->examples[i].result);
+    manual_write_unsupported(out, function->name);
 }
 
 static bool fail_unknown_topic(const char *topic, GError **error)
@@ -134,11 +136,12 @@ static bool fail_unknown_topic(const char *topic, GError **error)
     static const char *const generated[] = {"findings", "functions", "operations", "tools"};
     for (size_t i = 0; i < G_N_ELEMENTS(generated); i++)
         g_ptr_array_add(topics, g_strdup(generated[i]));
-    return fail_unknown(error, "topic, operation, tool or function", topic,
-                        (const char *const *)topics->pdata, topics->len);
+    fail_unknown(error, "topic, operation, tool or function", topic,
+                 (const char *const *)topics->pdata, topics->len);
+    return fail_at(error, "the manual does not mention this, so xlmason may not support it");
 }
 
-bool reference_write(GString *out, const char *topic, GError **error)
+bool reference_write_entry(GString *out, const char *topic)
 {
     g_autofree char *path = g_strdup_printf("docs/%s.md", topic);
     if (embedded_file(path))
@@ -158,6 +161,12 @@ bool reference_write(GString *out, const char *topic, GError **error)
     else if (function_find(topic))
         write_function(out, function_find(topic));
     else
-        return fail_unknown_topic(topic, error);
+        return false;
     return true;
+}
+
+bool reference_write(GString *out, const char *topic, GError **error)
+{
+    return reference_write_entry(out, topic) || manual_write_unsupported(out, topic) ||
+           manual_write_mentions(out, topic) || fail_unknown_topic(topic, error);
 }

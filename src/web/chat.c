@@ -253,6 +253,9 @@ static json_t *work(WebTask *task, void *data, GError **error)
         return NULL;
     json_t *turn = json_array_get(chat.turns, json_array_size(run->turns) - 1);
     json_object_set(turn, "outcome", outcome);
+    /* What follows a result is about that result. */
+    if (json_object_get(outcome, "result"))
+        json_object_set_new(chat.draft, "kind", json_string("edit"));
     return web_chat_save(&chat, error) ? json_object() : NULL;
 }
 

@@ -100,3 +100,26 @@ def test_bash_completes(xlmason, line, offered):
 
 def test_zsh_completion_parses(xlmason):
     subprocess.run(["zsh", "-n"], input=xlmason("help", "zsh").stdout, text=True, check=True)
+
+
+def test_help_says_what_is_not_supported_and_what_to_do(xlmason):
+    for topic in ("radar chart", "VBA macros", "power_query", "Checkboxes"):
+        assert xlmason("help", topic).stdout.startswith("Not supported: xlmason cannot ")
+    assert "`goal_seek`" in xlmason.tool("help", topic="solver")["help"]
+    assert "Not supported" in xlmason("help", "WEBSERVICE").stdout
+    assert "may not support" in xlmason("help", "teleportation", status=2).stderr
+
+
+def test_help_finds_a_feature_by_its_everyday_name(xlmason):
+    entries = {"PivotTables": "pivot", "conditional formatting": "conditional_format"}
+    for topic, entry in (entries | {"PDF": "store_workbook", "xls": "other-formats"}).items():
+        assert entry in xlmason("help", topic).stdout
+
+
+def test_nothing_is_called_unsupported_that_is_an_operation_or_a_type(xlmason):
+    rows = re.findall(r"^\| (`.*?) \|", (PROJECT / "docs/unsupported.md").read_text(), re.M)
+    names = {name.lower().replace(" ", "_") for name in re.findall(r"`(.+?)`", "".join(rows))}
+    operations = xlmason("help", "operations").stdout
+    offered = re.findall(r"^## (\w+)", operations, re.M)
+    offered += "|".join(re.findall(r"`type` \(([\w|]+)\)", operations)).split("|")
+    assert len(names) > 50 and names & {name.lower() for name in offered} == set()

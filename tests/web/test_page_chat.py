@@ -103,7 +103,7 @@ def test_html_in_names_requests_cells_and_a_models_words_stays_text(page, model,
     name = f"{HTML}.xlsx"
     model.script += [call("ask_user", question=HTML), edit(name, HTML), store(not_done=HTML)]
     page.open("chat")
-    page.click("Edit a workbook")
+    page.click("Edit", "label")
     page.drop(page.find(".drop-zone"), write_book(tmp_path / name))
     page.find(".chip", name)
     assert len(page.all(".chip")) == 1
@@ -171,7 +171,7 @@ def test_an_encrypted_workbook_is_asked_for_and_leaves_no_clear_text(page, model
         OOXMLFile(clear).encrypt("sesame", file)
     model.script.append(Turn(text="First comes {=Orders!A2}."))
     page.open("chat")
-    page.click("Ask about a workbook")
+    page.click("Ask", "label")
     page.choose_files("Drop the workbook", tmp_path / "secret.xlsx")
     page.type("Password", "wrong" + Keys.ENTER)
     page.sees("That password does not open it")
