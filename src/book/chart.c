@@ -1,6 +1,7 @@
 #include "book/chart.h"
 
 #include "base/value/number.h"
+#include "formula/token.h"
 
 static const struct {
     const char *prefix; /* Of the element: "bar" for barChart and bar3DChart. */
@@ -23,7 +24,7 @@ const char *plot_kind_name(PlotKind kind)
     return plot_kinds[kind].name;
 }
 
-static PlotKind read_kind(const XmlNode *plot)
+PlotKind plot_kind_read(const XmlNode *plot)
 {
     if (xml_is(xml_child(plot, "barDir"), "val", "bar"))
         return PLOT_BAR;
@@ -59,19 +60,26 @@ static const XmlNode *either_child(const XmlNode *parent, const char *name, cons
     return child ? child : xml_child(parent, other);
 }
 
+ChartSeries chart_series_read(XmlNode *node)
+{
+    int index = xml_get_int(xml_child(node, "idx"), "val", 0);
+    return (ChartSeries){
+        .node = node,
+        .index = MAX(index, 0),
+        .name = read_data(xml_child(node, "tx")),
+        .categories = read_data(either_child(node, "cat", "xVal")),
+        .values = read_data(either_child(node, "val", "yVal")),
+        .sizes = read_data(xml_child(node, "bubbleSize")),
+    };
+}
+
 static GArray *read_series(const XmlNode *plot)
 {
     GArray *list = g_array_new(false, false, sizeof(ChartSeries));
     XML_EACH (node, plot, "ser") {
-        int index = xml_get_int(xml_child(node, "idx"), "val", (int)list->len);
-        ChartSeries series = {
-            .node = node,
-            .index = MAX(index, 0),
-            .name = read_data(xml_child(node, "tx")),
-            .categories = read_data(either_child(node, "cat", "xVal")),
-            .values = read_data(either_child(node, "val", "yVal")),
-            .sizes = read_data(xml_child(node, "bubbleSize")),
-        };
+        ChartSeries series = chart_series_read(node);
+        if (!xml_child(node, "idx"))
+            series.index = (int)list->len;
         g_array_append_val(list, series);
     }
     return list;
@@ -88,7 +96,7 @@ static XmlNode *find_axis(const XmlNode *area, const XmlNode *link)
 
 static ChartPlot read_plot(XmlNode *node)
 {
-    ChartPlot plot = {.node = node, .kind = read_kind(node), .series = read_series(node)};
+    ChartPlot plot = {.node = node, .kind = plot_kind_read(node), .series = read_series(node)};
     const XmlNode *grouping = xml_child(node, "grouping"), *link = xml_child(node, "axId");
     if (xml_is(grouping, "val", "stacked"))
         plot.stacking = STACKING_VALUES;
@@ -107,11 +115,19 @@ static void plot_clear(void *plot)
 Chart *chart_read(Book *book, const char *part, GError **error)
 {
     XmlNode *xml = package_xml(book->package, part, error);
-    if (!xml)
-        return NULL;
+    Chart *chart = xml ? chart_of_xml(xml) : NULL;
+    if (chart)
+        chart->part = part;
+    return chart;
+}
+
+Chart *chart_of_xml(XmlNode *xml)
+{
+    const XmlNode *title = xml_path(xml, "chart/title");
     Chart *chart = g_new(Chart, 1);
-    *chart = (Chart){part, xml, chart_text(xml_path(xml, "chart/title")),
-                     g_array_new(false, false, sizeof(ChartPlot))};
+    *chart = (Chart){.xml = xml,
+                     .title = chart_text(either_child(title, "tx", "txPr")),
+                     .plots = g_array_new(false, false, sizeof(ChartPlot))};
     g_array_set_clear_func(chart->plots, plot_clear);
     const XmlNode *first_axis = NULL;
     XML_EACH (node, xml_path(xml, "chart/plotArea"), NULL) {
@@ -133,6 +149,34 @@ void chart_free(Chart *chart)
     g_free(chart->title);
     g_array_unref(chart->plots);
     g_free(chart);
+}
+
+bool chart_is_extended(const Chart *chart)
+{
+    return xml_path(chart->xml, "chart/plotArea/plotAreaRegion");
+}
+
+ChartData chart_extended_data(const Chart *chart, const XmlNode *series, const char *kind)
+{
+    XmlNode *holder = g_str_equal(kind, "tx") ? xml_path(series, "tx/txData") : NULL;
+    const char *id = xml_get(xml_child(series, "dataId"), "val", "");
+    XML_EACH (data, xml_child(chart->xml, "chartData"), "data")
+        XML_EACH (dimension, xml_is(data, "id", id) ? data : NULL, NULL)
+            if (xml_is(dimension, "type", kind))
+                holder = dimension;
+    XmlNode *formula = xml_child(holder, "f"), *lone = xml_child(holder, "v");
+    return (ChartData){.reference = formula ? formula->text : NULL,
+                       .formula = formula,
+                       .cache = lone ? lone : holder};
+}
+
+Area formula_first_area(Book *book, const char *formula)
+{
+    EACH_TOKEN (token, formula ? formula : "")
+        if (token.kind == TOKEN_REFERENCE && token.sheet && !token.book &&
+            !range_is_empty(token.reference.range))
+            return (Area){book_find_sheet(book, token.sheet), token.reference.range};
+    return (Area){0};
 }
 
 char *chart_text(const XmlNode *node)
@@ -167,14 +211,17 @@ GArray *chart_cached_values(const ChartData *data)
         Value value = value_text(cache->text);
         return g_array_append_val(values, value);
     }
-    int count = xml_get_int(xml_child(cache, "ptCount"), "val", xml_count(cache, "pt"));
-    g_array_set_size(values, CLAMP(count, 0, MAX_ROWS));
+    /* The newer kinds of chart count in an attribute, and have no <v> in a point. */
     const XmlNode *level = xml_child(cache, "lvl");
+    int count = xml_get_int(xml_child(cache, "ptCount"), "val",
+                            xml_get_int(level, "ptCount", xml_count(cache, "pt")));
+    g_array_set_size(values, CLAMP(count, 0, MAX_ROWS));
     XML_EACH (point, level ? level : cache, "pt") {
         guint index = (guint)xml_get_int(point, "idx", -1);
         if (index < values->len)
             g_array_index(values, Value, index) =
-                cached_value(xml_text(xml_child(point, "v")), g_str_has_prefix(cache->name, "num"));
+                cached_value(xml_text(point->first ? xml_child(point, "v") : point),
+                             g_str_has_prefix(cache->name, "num"));
     }
     return values;
 }

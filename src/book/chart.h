@@ -55,9 +55,23 @@ typedef struct {
     GArray *plots; /* ChartPlot; none in the newer kinds, such as a waterfall. */
 } Chart;
 
+/* A view of markup that is in no part. */
+Chart *chart_of_xml(XmlNode *xml);
 Chart *chart_read(Book *book, const char *part, GError **error);
 void chart_free(Chart *chart);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chart, chart_free)
+
+/* Whether it is of the newer kinds, whose XML is of another schema: a waterfall that Excel made. */
+bool chart_is_extended(const Chart *chart);
+/* The cells of such a chart's <cx:series>: its "val", "size" or "cat", or for "tx" its name. */
+ChartData chart_extended_data(const Chart *chart, const XmlNode *series, const char *kind);
+
+/* The first range of this workbook in a formula, which may be NULL. Its sheet is NULL for none. */
+Area formula_first_area(Book *book, const char *formula);
+
+/* Of a <c:barChart> or the like; and of a <c:ser>. */
+PlotKind plot_kind_read(const XmlNode *plot);
+ChartSeries chart_series_read(XmlNode *node);
 
 /* "column", "bar", "line" and so on. */
 const char *plot_kind_name(PlotKind kind);

@@ -65,6 +65,8 @@ typedef struct {
 /* Adds a copy that many rows and columns away. */
 bool picture_paste(PicturePaste *paste, const Drawing *picture, int rows, int columns,
                    GError **error);
+/* `anchor` is on two cells. False for a member of a group, which cannot move alone. */
+bool drawing_move(const Drawing *drawing, const Anchor *anchor);
 void drawings_remove(Sheet *sheet, const Drawing *drawing);
 /* Controls and notes follow too. */
 void drawings_follow(Sheet *sheet, const Move *move);

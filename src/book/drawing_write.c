@@ -174,6 +174,29 @@ bool picture_paste(PicturePaste *paste, const Drawing *picture, int rows, int co
     return true;
 }
 
+/* Moving */
+
+bool drawing_move(const Drawing *drawing, const Anchor *anchor)
+{
+    static const char *const places[] = {"from", "to", "pos", "ext", NULL};
+    XmlNode *old = drawing->anchor_node;
+    if (xml_find(old, NULL, "grpSp"))
+        return false;
+    g_autoptr(GString) out = g_string_new("<twoCellAnchor>");
+    write_marker(out, "from", anchor->from);
+    write_marker(out, "to", anchor->to);
+    XmlNode *moved = xml_insert(old->parent, old, g_string_append(out, "</twoCellAnchor>")->str);
+    if (drawing->anchor.kind != ANCHOR_TWO_CELLS)
+        xml_set(moved, "editAs", drawing->anchor.kind == ANCHOR_ONE_CELL ? "oneCell" : "absolute");
+    for (int i = 0; i < old->attribute_count; i++)
+        xml_set(moved, old->attributes[i].name, old->attributes[i].value);
+    XML_EACH (child, old, NULL)
+        if (!g_strv_contains(places, child->name))
+            xml_insert_copy(moved, NULL, child);
+    xml_remove(old);
+    return true;
+}
+
 /* Removing */
 
 void drawings_remove(Sheet *sheet, const Drawing *drawing)

@@ -2,6 +2,7 @@
 #include "check/fault.h"
 
 #include "base/text.h"
+#include "book/chart_workings.h"
 #include "book/layout.h"
 #include "calc/series.h"
 #include "render/measure/measure.h"
@@ -65,6 +66,11 @@ static void check_content(Checker *checker, Sheet *sheet, const Placed *placed, 
     Range corner = corner_of(placed->cells);
     if (chart->plots->len && !count)
         fault_add(checker, CODE_CHART_SOURCE, sheet, corner, "%s has no series; give it data",
+                  placed->label);
+    ChartWorkings workings = chart_workings_read(sheet->book, chart);
+    if (workings_lack_points(&workings))
+        fault_add(checker, CODE_CHART_SOURCE, sheet, corner,
+                  "%s lacks points that were added to its cells; run change_chart with labels true",
                   placed->label);
     if (chart->title && text_is_placeholder(chart->title, strlen(chart->title)))
         fault_add(checker, CODE_PLACEHOLDER, sheet, corner,

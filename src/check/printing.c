@@ -6,36 +6,24 @@
 #include "render/measure/measure.h"
 #include "render/pages.h"
 
-/* The first line of the page that the cells run on to, or 0 when one page holds them. */
-static int break_within(const GArray *bands, Lines lines)
-{
-    guint next = bands_seek(bands, lines.first) + 1;
-    int start = next < bands->len ? g_array_index(bands, Lines, next).first : 0;
-    return start <= lines.last ? start : 0;
-}
-
 static void check_chart_pages(Checker *checker, const Pagination *pagination, const Drawing *chart)
 {
     Sheet *sheet = pagination->sheet;
     Range cells = measure_anchor_cells(sheet, &chart->anchor);
     g_autofree char *name = text_excerpt(chart->name, 40);
-    EACH_ITEM (const PrintArea, area, pagination->areas) {
-        if (!range_overlaps(area->range, cells))
-            continue;
-        int row = break_within(area->bands[AXIS_ROWS], range_span(cells, AXIS_ROWS));
-        int column = break_within(area->bands[AXIS_COLUMNS], range_span(cells, AXIS_COLUMNS));
-        Range corner = range_of(range_corner(cells));
-        if (column)
-            fault_add(checker, CODE_SPLIT_CHART, sheet, corner,
-                      "the chart \"%s\" prints across two pages, cut before column %s; move it, or "
-                      "fit the sheet to one page across (print_setup with fit_width 1)",
-                      name, column_name(column).text);
-        else if (row)
-            fault_add(checker, CODE_SPLIT_CHART, sheet, corner,
-                      "the chart \"%s\" prints across two pages, cut before row %d; move it, or "
-                      "start a page at row %d (print_setup with breaks)",
-                      name, row, cells.top);
-    }
+    int row = pagination_cut(pagination, cells, AXIS_ROWS);
+    int column = pagination_cut(pagination, cells, AXIS_COLUMNS);
+    Range corner = range_of(range_corner(cells));
+    if (column)
+        fault_add(checker, CODE_SPLIT_CHART, sheet, corner,
+                  "the chart \"%s\" prints across two pages, cut before column %s; move it, or "
+                  "fit the sheet to one page across (print_setup with fit_width 1)",
+                  name, column_name(column).text);
+    else if (row)
+        fault_add(checker, CODE_SPLIT_CHART, sheet, corner,
+                  "the chart \"%s\" prints across two pages, cut before row %d; move it, or "
+                  "start a page at row %d (print_setup with breaks)",
+                  name, row, cells.top);
 }
 
 void check_printing(Checker *checker, Sheet *sheet)

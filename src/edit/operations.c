@@ -23,6 +23,7 @@
     X(sparkline_operations) \
     X(chart_operations) \
     X(pivot_operations) \
+    X(chart_change_operations) \
     X(image_operations) \
     X(link_operations) \
     X(comment_operations) \

@@ -1,7 +1,6 @@
 /* The operation that takes away what the others add. */
 #include "edit/pivot/removal.h"
 #include "base/text.h"
-#include "book/chart.h"
 #include "book/comment.h"
 #include "book/filter.h"
 #include "book/hyperlink.h"
@@ -9,6 +8,7 @@
 #include "book/sparkline.h"
 #include "book/view.h"
 #include "edit/arguments.h"
+#include "edit/chart_upkeep.h"
 #include "edit/follow/follow.h"
 #include "edit/objects/drawings.h"
 #include "edit/objects/rules.h"
@@ -25,24 +25,17 @@ typedef struct {
 
 /* Each of these says whether it found anything to remove. */
 
-static bool is_called(Book *book, const Drawing *drawing, const char *name)
-{
-    g_autoptr(Chart) chart = drawing->kind == DRAWING_CHART && drawing->part
-                                 ? chart_read(book, drawing->part, NULL)
-                                 : NULL;
-    return text_equal_nocase(drawing->name, name) ||
-           (chart && chart->title && text_equal_nocase(chart->title, name));
-}
-
-static bool remove_drawings(const Removal *target, DrawingKind kind)
+static bool remove_drawings(Removal *target, DrawingKind kind)
 {
     g_autoptr(GArray) drawings = drawings_read(target->sheet);
     bool found = false;
     EACH_ITEM (const Drawing, drawing, drawings) {
         if (drawing->kind != kind ||
-            (target->name && !is_called(target->sheet->book, drawing, target->name)) ||
+            (target->name && !drawing_is_called(target->sheet->book, drawing, target->name)) ||
             !range_overlaps(measure_anchor_cells(target->sheet, &drawing->anchor), target->range))
             continue;
+        if (!chart_release_workings(target->sheet, drawing, &target->refusal))
+            return false;
         drawings_remove(target->sheet, drawing);
         found = true;
     }

@@ -129,6 +129,6 @@ void draw_object(Scene *scene, const Drawing *drawing, Box box)
     if (drawing->part)
         drawn = drawing->kind == DRAWING_CHART ? draw_chart(scene, drawing->part, box)
                                                : draw_image(scene, drawing, box);
-    if (!drawn)
+    if (!drawn && !draw_slicer(scene, drawing, box))
         draw_stand_in(scene, drawing, box);
 }

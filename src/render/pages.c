@@ -191,6 +191,19 @@ Lines pagination_titles(const Pagination *pagination, Axis axis, Lines band)
     return band.first > titles.last ? titles : (Lines){0};
 }
 
+int pagination_cut(const Pagination *pagination, Range cells, Axis axis)
+{
+    Lines lines = range_span(cells, axis);
+    EACH_ITEM (const PrintArea, area, pagination->areas) {
+        const GArray *bands = area->bands[axis];
+        guint next = bands_seek(bands, lines.first) + 1;
+        if (range_overlaps(area->range, cells) && next < bands->len &&
+            g_array_index(bands, Lines, next).first <= lines.last)
+            return g_array_index(bands, Lines, next).first;
+    }
+    return 0;
+}
+
 guint bands_seek(const GArray *bands, int line)
 {
     guint low = 0, high = bands->len;

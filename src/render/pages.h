@@ -28,5 +28,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pagination, pagination_free)
 /* The titles that a page repeats before this band: those that came before it. May be empty. */
 Lines pagination_titles(const Pagination *pagination, Axis axis, Lines band);
 
+/* The first row or column of a page that the cells run on to; 0 when one page holds them. */
+int pagination_cut(const Pagination *pagination, Range cells, Axis axis);
+
 /* The index of the first band that reaches the line; their number when none does. */
 guint bands_seek(const GArray *bands, int line);

@@ -82,6 +82,8 @@ void draw_icon(Canvas *canvas, Box box, const char *set, int icon);
 void draw_sparklines(Scene *scene);
 /* A chart, an image or a shape. */
 void draw_object(Scene *scene, const Drawing *drawing, Box box);
+/* False for any other drawing. */
+bool draw_slicer(Scene *scene, const Drawing *drawing, Box box);
 /* False for a kind of chart that cannot be drawn. */
 bool draw_chart(Scene *scene, const char *part, Box box);
 

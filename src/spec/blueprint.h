@@ -435,3 +435,5 @@ SpecColumn *table_main_measure(const SpecTable *table);
 /* Moves each chart whose categories repeat to a summary of its table. */
 bool charts_summarise(Blueprint *blueprint, GError **error);
 bool charts_add(Blueprint *blueprint, SpecSheet *page, GError **error);
+/* Once printing is set up: starts a page above each chart that would be cut in two. */
+bool charts_keep_whole(Blueprint *blueprint, SpecSheet *page, GError **error);

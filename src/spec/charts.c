@@ -5,6 +5,7 @@
 #include "edit/arguments.h"
 #include "formula/rewrite.h"
 #include "render/measure/measure.h"
+#include "render/pages.h"
 
 #include <math.h>
 
@@ -94,8 +95,16 @@ static bool choose(Blueprint *blueprint, const SpecSheet *page, Choice *choice, 
     return choose_columns(choice, error);
 }
 
+static bool is_of_type(const Choice *choice, const char *type)
+{
+    return g_str_equal(json_get_text(choice->spec, "type", ""), type);
+}
+
 static bool complete(Choice *choice, GError **error)
 {
+    /* A histogram's values run along its x axis, so either key may name them. */
+    if (!choice->y->len && is_of_type(choice, "histogram") && json_object_get(choice->spec, "x"))
+        g_ptr_array_add(choice->y, choice->x);
     if (!choice->y->len)
         add_slices(choice, NULL);
     SpecColumn *main = choice->y->len ? NULL : table_main_measure(choice->table);
@@ -162,7 +171,8 @@ bool charts_summarise(Blueprint *blueprint, GError **error)
             g_auto(Choice) choice = {page->charts->pdata[i]};
             if (!choose(blueprint, page, &choice, error) || !complete(&choice, error))
                 return fail_at(error, "sheet '%s', chart %u", page->name, number);
-            if (g_str_equal(json_get_text(choice.spec, "type", ""), "scatter") ||
+            if (word_is_one_of(json_get_text(choice.spec, "type", ""),
+                               "scatter waterfall histogram") ||
                 json_get_flag(choice.spec, "by_rows", false) || !repeats(&choice)) {
                 i++;
                 continue;
@@ -222,6 +232,17 @@ static bool is_dwarfed(const Blueprint *blueprint, const Choice *choice, const S
            word_is_one_of(json_get_text(choice->spec, "type", "column"), "column line area");
 }
 
+/* A waterfall ends with its column's total. */
+static json_t *plotted_cells(const Choice *choice, const SpecColumn *column)
+{
+    const SpecColumn *first = choice->y->pdata[0];
+    Range cells = column_cells(choice->table, column);
+    if (is_of_type(choice, "waterfall") && choice->table->has_totals && first->total &&
+        !choice->table->timeline)
+        cells.bottom++;
+    return reference(choice->table, cells);
+}
+
 static json_t *series_by_columns(Blueprint *blueprint, const Choice *choice, GError **error)
 {
     g_autoptr(json_t) series = json_array();
@@ -233,8 +254,7 @@ static json_t *series_by_columns(Blueprint *blueprint, const Choice *choice, GEr
              has_namesake = table_find(choice->table, column->field.name, NULL, NULL) != column;
         json_array_append_new(
             series,
-            json_pack("{so ss* ss* sb}", "values",
-                      reference(choice->table, column_cells(choice->table, column)), "name",
+            json_pack("{so ss* ss* sb}", "values", plotted_cells(choice, column), "name",
                       has_namesake && column->group
                           ? blueprint_text(blueprint, "%s %s", column->group, column->field.name)
                       : column->line ? column->field.name
@@ -243,8 +263,8 @@ static json_t *series_by_columns(Blueprint *blueprint, const Choice *choice, GEr
                       is_listed(choice, "secondary", column) ||
                           is_dwarfed(blueprint, choice, column)));
     }
-    return json_pack("{sOso}", "series", series, "categories",
-                     reference(choice->table, column_cells(choice->table, choice->x)));
+    return json_pack("{sOso*}", "series", series, "categories",
+                     is_of_type(choice, "histogram") ? NULL : plotted_cells(choice, choice->x));
 }
 
 static json_t *series_by_rows(const Blueprint *blueprint, const Choice *choice, GError **error)
@@ -320,7 +340,8 @@ static bool add_chart(Blueprint *blueprint, SpecSheet *page, int index, GError *
     json_t *operation = json_deep_copy(choice.spec), *colors = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(own_keys); i++)
         json_object_del(operation, own_keys[i]);
-    for (int i = 0; i < THEME_ACCENT_COUNT; i++)
+    /* A waterfall's steps are green and red in any theme. */
+    for (int i = 0; i < (is_of_type(&choice, "waterfall") ? 1 : THEME_ACCENT_COUNT); i++)
         json_array_append_new(colors, json_string(color_name(blueprint->look.chart[i]).text));
     const char *title =
         json_object_get(operation, "title") ? NULL : usual_title(blueprint, &choice);
@@ -343,5 +364,26 @@ bool charts_add(Blueprint *blueprint, SpecSheet *page, GError **error)
     for (int i = 0; i < (int)page->charts->len; i++)
         if (!add_chart(blueprint, page, i, error))
             return fail_at(error, "chart %d", i + 1);
+    return true;
+}
+
+bool charts_keep_whole(Blueprint *blueprint, SpecSheet *page, GError **error)
+{
+    g_autoptr(GArray) drawings = drawings_read(page->sheet);
+    g_autoptr(Pagination) pagination = NULL;
+    EACH_ITEM (const Drawing, drawing, drawings) {
+        if (!pagination)
+            pagination = pagination_new(page->sheet, (Range){0});
+        Range cells = measure_anchor_cells(page->sheet, &drawing->anchor);
+        if (!pagination_cut(pagination, cells, AXIS_ROWS))
+            continue;
+        json_t *breaks = json_pack("[i]", MAX(cells.top, 2));
+        EACH_ITEM (const int, row, pagination->setup.breaks[AXIS_ROWS])
+            json_array_append_new(breaks, json_integer(*row));
+        g_clear_pointer(&pagination, pagination_free);
+        if (!page_apply(blueprint, page, json_pack("{ssso}", "op", "print_setup", "breaks", breaks),
+                        NULL, error))
+            return false;
+    }
     return true;
 }

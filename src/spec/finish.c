@@ -364,5 +364,6 @@ bool finish_page(Blueprint *blueprint, SpecSheet *page, GError **error)
                              color_name(blueprint->look.header.fill).text);
     return page_apply(blueprint, page, view, NULL, error) &&
            tie_outs_colour(blueprint, page, error) && freeze(blueprint, page, error) &&
-           charts_add(blueprint, page, error) && set_up_printing(blueprint, page, error);
+           charts_add(blueprint, page, error) && set_up_printing(blueprint, page, error) &&
+           charts_keep_whole(blueprint, page, error);
 }

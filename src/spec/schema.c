@@ -90,6 +90,7 @@ static const Param chart_spec[] = {
     {"secondary", PARAM_TEXT, "Columns on a second axis", .list_depth = 1, .unlisted = true},
     {"by_rows", PARAM_FLAG, "Each row is a series across the y columns", .unlisted = true},
     CHART_LOOK_PARAMS,
+    CHART_DETAIL_PARAMS,
     {0},
 };
 
@@ -145,7 +146,10 @@ static const char *const type_words[] = {
     NULL,
 };
 static const char *const chart_words[] = {"column=columns combo combination clustered",
-                                          "bar=bars horizontalbar", "doughnut=donut", "scatter=xy",
+                                          "bar=bars horizontalbar",
+                                          "doughnut=donut",
+                                          "scatter=xy",
+                                          "waterfall=bridge",
                                           NULL};
 static const char *const column_keys[] = {"name=header label title",
                                           "choices=options dropdown list", "total=totals aggregate",

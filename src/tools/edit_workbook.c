@@ -31,6 +31,8 @@ static const char *const operation_synonyms[][2] = {
     {"remove_sheet", "delete_sheet"},
     {"format", "style"},
     {"add_chart", "chart"},
+    {"edit_chart", "change_chart"},
+    {"update_chart", "change_chart"},
 };
 
 /* A word that an operation does not take, and the parameters that it may stand for. */
@@ -239,7 +241,7 @@ const Tool edit_workbook_tool = {
         "move_columns{column,before} copy{range,to} fill{range} clear{range} add_sheet{name} "
         "rename_sheet{sheet,name} "
         "style{range,bold,fill,format} chart{type,title,data:\"Header,Header\"}. "
-        "A range may be a column's header. Also: move_rows move_range insert_cells "
+        "A range may be a column's header. Also: change_chart move_rows move_range insert_cells "
         "delete_cells "
         "copy_sheet move_sheet delete_sheet table validation conditional_format column_width "
         "row_height fit hide group "

@@ -10,6 +10,7 @@ from model_server import call, play
 from openpyxl import Workbook, load_workbook
 
 EXAMPLES = [
+    "ebit-bridge",
     "quarterly-sales",
     "budget-vs-actuals",
     "loan-schedule",

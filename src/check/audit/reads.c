@@ -1,6 +1,7 @@
 /* What the formulas read: figures that nobody sees, and inputs that change nothing. */
 #include "check/audit/audit.h"
 
+#include "book/chart_workings.h"
 #include "book/filter.h"
 #include "book/layout.h"
 #include "book/style.h"
@@ -98,6 +99,8 @@ static const char *hiding_place(Sheet *sheet, Address at, bool is_filtered)
 
 static void check_hidden(Checker *checker, Sheet *sheet, const SheetReads *reads)
 {
+    if (sheet_is_workings(sheet)) /* They feed a chart, which shows them. */
+        return;
     bool is_filtered = sheet_is_filtered(sheet);
     EACH_CELL (cell, at, sheet) {
         if (cell->kind != VALUE_NUMBER || cell->number == 0 || !is_read(reads, at))

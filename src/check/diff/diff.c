@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "book/chart_workings.h"
 #include "book/unchanged.h"
 #include "check/brief.h"
 #include "check/diff/feature.h"
@@ -148,7 +149,8 @@ static void diff_sheet_entry(Diff *diff, const SheetPair *pair)
 {
     const char *name = pair->new_name;
     if (!pair->before)
-        diff_add(diff, CHANGE_STRUCTURE, name, (Range){0}, 0, "added the sheet");
+        diff_add(diff, CHANGE_STRUCTURE, name, (Range){0}, 0, "added the sheet%s",
+                 sheet_is_workings(pair->after) ? ", with the workings of a chart" : "");
     else if (!g_str_equal(pair->old_name, name))
         diff_add(diff, CHANGE_STRUCTURE, name, (Range){0}, 0, "renamed from '%s'", pair->old_name);
     Visibility visibility = sheet_visibility(pair->after);
@@ -200,7 +202,10 @@ static bool diff_sheet(Diff *diff, const SheetPair *pair, bool align, GError **e
     if (align || !before || !same_markup(before, after) ||
         !same_links(before->book->package, after->book->package, after->part, 1))
         diff_features(diff, pair, before ? sheet_features(before) : NULL, sheet_features(after));
-    return pair->same_cells || !after->is_worksheet || diff_cells(diff, pair, error);
+    /* Their formulas are ours, and would crowd out what was asked for. */
+    bool is_new_workings = !before && sheet_is_workings(after);
+    return pair->same_cells || !after->is_worksheet || is_new_workings ||
+           diff_cells(diff, pair, error);
 }
 
 static bool is_told_elsewhere(const Link *link)

@@ -1,7 +1,7 @@
 #include "check/diff/feature.h"
 
 #include "base/text.h"
-#include "book/chart.h"
+#include "book/chart_workings.h"
 #include "book/comment.h"
 #include "book/conditional.h"
 #include "book/drawing.h"
@@ -116,6 +116,14 @@ static void add_tables(GArray *features, Sheet *sheet)
     }
 }
 
+static void append_area(GString *text, const char *word, Area area)
+{
+    g_autofree char *reference =
+        area.sheet ? formula_absolute_reference(area.sheet->name, area.range) : NULL;
+    if (reference)
+        g_string_append_printf(text, " %s %s", word, reference);
+}
+
 static void add_chart(GArray *features, Sheet *sheet, const Drawing *drawing)
 {
     g_autoptr(Chart) chart = drawing->part ? chart_read(sheet->book, drawing->part, NULL) : NULL;
@@ -124,7 +132,15 @@ static void add_chart(GArray *features, Sheet *sheet, const Drawing *drawing)
     g_string_append_printf(text, " at %s:", address_name(corner).text);
     if (chart && chart->title)
         g_string_append_printf(text, " \"%s\"", chart->title);
-    for (guint i = 0; chart && i < chart->plots->len; i++) {
+    ChartWorkings workings = chart ? chart_workings_read(sheet->book, chart) : (ChartWorkings){0};
+    if (workings.kind)
+        g_string_append_printf(text, " %s", derived_kind_name(workings.kind));
+    append_area(text, "of", workings.values);
+    append_area(text, "by", workings.categories);
+    XML_EACH (series, chart ? xml_path(chart->xml, "chart/plotArea/plotAreaRegion") : NULL,
+              "series")
+        g_string_append_printf(text, " %s", xml_get(series, "layoutId", ""));
+    for (guint i = 0; chart && !workings.kind && i < chart->plots->len; i++) {
         const ChartPlot *plot = &g_array_index(chart->plots, ChartPlot, i);
         g_string_append_printf(text, " %s of", plot_kind_name(plot->kind));
         const char *categories = NULL;

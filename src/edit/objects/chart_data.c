@@ -6,7 +6,6 @@
 #include "infer/label.h"
 #include "infer/table.h"
 
-#define MAX_SERIES 255
 #define MOST_STRETCHES 100 /* Their union has to fit in the 8,192 characters of a formula. */
 
 int area_length(Area area)
@@ -20,11 +19,15 @@ bool area_runs_down(Area area, Area model)
            area.range.top == model.range.top && area.range.bottom == model.range.bottom;
 }
 
-Value area_value(Area area, int index)
+Address area_cell(Area area, int index)
 {
     bool down = range_width(area.range) == 1;
-    return sheet_value(area.sheet, (Address){area.range.top + (down ? index : 0),
-                                             area.range.left + (down ? 0 : index)});
+    return (Address){area.range.top + (down ? index : 0), area.range.left + (down ? 0 : index)};
+}
+
+Value area_value(Area area, int index)
+{
+    return sheet_value(area.sheet, area_cell(area, index));
 }
 
 bool area_is_numeric(Area area)
@@ -45,6 +48,17 @@ PlotKind argument_plot_kind(const json_t *arguments)
            !g_str_equal(plot_kind_name(kind), json_get_text(arguments, "type", "")))
         kind++;
     return kind;
+}
+
+DerivedKind argument_derived_kind(const json_t *arguments)
+{
+    return derived_kind_parse(json_get_text(arguments, "type", ""));
+}
+
+/* Every other chart leaves its totals out. */
+static bool shows_totals(const OperationCall *call)
+{
+    return argument_derived_kind(call->arguments) == DERIVED_WATERFALL;
 }
 
 /* A column that runs on into its totals stops before them: they would dwarf the rest. */
@@ -79,8 +93,7 @@ static bool read_area(Sheet *home, const json_t *arguments, const char *key, Are
            fail_at(error, "%s", key);
 }
 
-static bool read_line(Sheet *home, const json_t *arguments, const char *key, Area *out,
-                      GError **error)
+bool argument_line(Sheet *home, const json_t *arguments, const char *key, Area *out, GError **error)
 {
     return read_area(home, arguments, key, out, error) &&
            (range_height(out->range) == 1 || range_width(out->range) == 1 ||
@@ -132,19 +145,36 @@ static bool is_sequence(Area area)
     return area_length(area) > 1;
 }
 
-static void add_block_series(ChartDesign *design, const SeriesBlock *grid, PlotKind kind)
+/* The block as a table whose columns are its lines. That borrows `upright`. */
+static CellGrid as_table(const SeriesBlock *grid, const CellGrid *upright)
 {
     Range all = grid->area.range;
-    CellGrid upright = grid_of_sheet(grid->area.sheet, all);
     CellGrid transposed = {.range = {all.left, all.top, all.right, all.bottom},
                            .cell = transposed_cell,
-                           .data = &upright};
-    CellGrid table = grid->by_rows ? transposed : upright;
-    int last = range_height(table.range) - 1;
-    int first = last > 0 && table_header_reason(&table, table.range.top);
+                           .data = upright};
+    return grid->by_rows ? transposed : *upright;
+}
+
+/* The place of the header along the lines, from 0; or -1 when they have none. */
+static int find_header(const SeriesBlock *grid)
+{
+    CellGrid upright = grid_of_sheet(grid->area.sheet, grid->area.range);
+    CellGrid table = as_table(grid, &upright);
+    RowVerdict header = table_find_header(&table);
+    return header.why && header.row < table.range.bottom ? header.row - table.range.top : -1;
+}
+
+static void add_block_series(ChartDesign *design, const SeriesBlock *grid, PlotKind kind,
+                             bool with_totals)
+{
+    CellGrid upright = grid_of_sheet(grid->area.sheet, grid->area.range);
+    CellGrid table = as_table(grid, &upright);
+    int header = find_header(grid), first = header + 1, last = range_height(table.range) - 1;
     table.range.top += first;
     g_autoptr(GArray) totals = table_find_totals(&table);
-    last -= totals->len == 1 && g_array_index(totals, RowVerdict, 0).row == table.range.bottom;
+    if (!with_totals && totals->len == 1 &&
+        g_array_index(totals, RowVerdict, 0).row == table.range.bottom)
+        last--;
     Area labels = line_part(grid, 0, first, last);
     bool labelled = line_count(grid) > 1 &&
                     (kind == PLOT_SCATTER || !area_is_numeric(labels) || is_sequence(labels));
@@ -157,11 +187,11 @@ static void add_block_series(ChartDesign *design, const SeriesBlock *grid, PlotK
         SeriesDesign series = {line_part(grid, line, first, last), .kind = PLOT_OTHER,
                                .color = COLOR_NONE};
         if (first)
-            series.header = line_part(grid, line, 0, 0);
+            series.header = line_part(grid, line, header, header);
         if (!area_is_numeric(series.values) ||
             format_kind_is_temporal(area_style(series.values)->format_kind))
             continue;
-        if (design->series->len < 2 || !label_is_total(grid_value(grid, line, 0)))
+        if (design->series->len < 2 || !label_is_total(grid_value(grid, line, MAX(header, 0))))
             g_array_append_val(design->series, series);
         else if (plot_is_round(kind)) /* A pie shows one series, and the total is the one. */
             g_array_prepend_val(design->series, series);
@@ -177,12 +207,12 @@ static bool read_block(const OperationCall *call, ChartDesign *design, GError **
     Range *range = &grid.area.range;
     if (!given || (range_is_cell(*range)))
         *range = cells_table_within(grid.area.sheet, *range);
-    else if (!design->categories.sheet)
+    else if (!design->categories.sheet && !shows_totals(call))
         drop_totals(&grid.area);
     if (!range_is_empty(*range)) {
         grid.by_rows = json_get_flag(call->arguments, "by_rows",
                                      range_height(*range) <= 2 && range_width(*range) > 2);
-        add_block_series(design, &grid, argument_plot_kind(call->arguments));
+        add_block_series(design, &grid, argument_plot_kind(call->arguments), shows_totals(call));
     }
     if (argument_plot_kind(call->arguments) == PLOT_PIE && design->series->len)
         g_array_set_size(design->series, 1);
@@ -210,32 +240,47 @@ static void drop_first(Range *line)
         line->left++;
 }
 
-/* These cells were stated, so none is guessed away: a first number is a value, even 2024. */
-static void find_header(SeriesDesign *series)
+/*
+ * Takes the header off a line that was given with it, or else names the series by the text before
+ * it. These cells were stated, so a first number is guessed away only when the whole table around
+ * it says that it is a heading, as 2024 may be.
+ */
+static void take_header(SeriesDesign *series, int table_header_row)
 {
-    Value first = area_value(series->values, 0);
-    Range corner = range_of(range_corner(series->values.range));
-    if (first.kind == VALUE_TEXT && first.length && area_length(series->values) > 1) {
-        series->header = (Area){series->values.sheet, corner};
-        drop_first(&series->values.range);
-    } else {
-        series->header = area_heading(series->values);
+    Area line = series->values;
+    SeriesBlock alone = {.area = line, .by_rows = range_width(line.range) > 1};
+    bool opens_with_header = area_value(line, 0).kind == VALUE_TEXT
+                                 ? find_header(&alone) == 0
+                                 : line.range.top == table_header_row && area_length(line) > 1;
+    if (!opens_with_header) {
+        series->header = area_heading(line);
+        return;
     }
+    series->header = (Area){line.sheet, range_of(range_corner(line.range))};
+    drop_first(&series->values.range);
+}
+
+bool design_read_series(Sheet *home, const json_t *item, SeriesDesign *out, GError **error)
+{
+    *out = (SeriesDesign){.name = json_get_text(item, "name", NULL),
+                          .kind = argument_plot_kind(item),
+                          .secondary = json_get_flag(item, "secondary", false),
+                          .color = COLOR_NONE};
+    if (!argument_line(home, item, "values", &out->values, error) ||
+        !argument_color(item, "color", &out->color, error) ||
+        !argument_fits(item, "name", MAX_CHART_TITLE, error))
+        return false;
+    out->invisible = json_object_get(item, "color") && out->color == COLOR_NONE;
+    take_header(out, 0);
+    return true;
 }
 
 static bool read_series(const OperationCall *call, ChartDesign *design, GError **error)
 {
     EACH_JSON_AT (i, item, json_object_get(call->arguments, "series")) {
-        SeriesDesign series = {.name = json_get_text(item, "name", NULL),
-                               .kind = argument_plot_kind(item),
-                               .secondary = json_get_flag(item, "secondary", false),
-                               .color = COLOR_NONE};
-        if (!read_line(call->sheet, item, "values", &series.values, error) ||
-            !argument_color(item, "color", &series.color, error) ||
-            !argument_fits(item, "name", MAX_CHART_TITLE, error))
+        SeriesDesign series;
+        if (!design_read_series(call->sheet, item, &series, error))
             return fail_at(error, "series %zu", i + 1);
-        series.invisible = json_object_get(item, "color") && series.color == COLOR_NONE;
-        find_header(&series);
         g_array_append_val(design->series, series);
     }
     return true;
@@ -258,6 +303,13 @@ static GPtrArray *data_columns(const OperationCall *call)
     return g_steal_pointer(&items);
 }
 
+/* A Pareto chart without values counts how often each category occurs. */
+static bool counts_categories(const OperationCall *call, const ChartDesign *design)
+{
+    return argument_derived_kind(call->arguments) == DERIVED_PARETO && design->categories.sheet &&
+           !design->series->len;
+}
+
 static bool read_columns(const OperationCall *call, const GPtrArray *items, ChartDesign *design,
                          GError **error)
 {
@@ -265,14 +317,19 @@ static bool read_columns(const OperationCall *call, const GPtrArray *items, Char
         SeriesBlock grid = {0};
         if (!parse_area(call->sheet, items->pdata[i], &grid.area, error))
             return fail_at(error, "data");
-        if (!json_object_get(call->arguments, "categories"))
+        if (!json_object_get(call->arguments, "categories") && !shows_totals(call))
             drop_totals(&grid.area);
+        Listing listing;
+        bool may_have_year = area_value(grid.area, 0).kind == VALUE_NUMBER &&
+                             listing_at(grid.area.sheet, range_corner(grid.area.range), &listing);
         for (int line = 0; line < line_count(&grid); line++) {
             SeriesDesign series = {line_part(&grid, line, 0, range_height(grid.area.range) - 1),
                                    .kind = PLOT_OTHER, .color = COLOR_NONE};
             Area whole = series.values;
-            find_header(&series);
-            bool leads = !i && !line && items->len > 1 && !design->categories.sheet;
+            take_header(&series, may_have_year ? listing.header_row : 0);
+            bool is_counted = argument_derived_kind(call->arguments) == DERIVED_PARETO &&
+                              !area_is_numeric(series.values);
+            bool leads = !i && !line && (items->len > 1 || is_counted) && !design->categories.sheet;
             if (leads && (!area_is_numeric(series.values) || is_sequence(series.values) ||
                           argument_plot_kind(call->arguments) == PLOT_SCATTER))
                 design->categories = whole;
@@ -280,7 +337,8 @@ static bool read_columns(const OperationCall *call, const GPtrArray *items, Char
                 g_array_append_val(design->series, series);
         }
     }
-    return design->series->len || fail(error, FAIL_USAGE, "data holds no numbers to chart");
+    return design->series->len || counts_categories(call, design) ||
+           fail(error, FAIL_USAGE, "data holds no numbers to chart");
 }
 
 static bool read_data(const OperationCall *call, ChartDesign *design, GError **error)
@@ -360,23 +418,56 @@ static bool keep_records(ChartDesign *design, GError **error)
     return true;
 }
 
+/* A waterfall of a column that is named by its header ends with that column's total. */
+static void take_in_totals_row(const OperationCall *call, ChartDesign *design)
+{
+    Area *values = &design_series(design, 0)->values;
+    Listing listing;
+    if (strchr(json_get_text(call->arguments, "data", ""), ':') || range_width(values->range) > 1 ||
+        !listing_at(values->sheet, range_corner(values->range), &listing) ||
+        listing.totals_row != values->range.bottom + 1)
+        return;
+    if (area_runs_down(design->categories, *values))
+        design->categories.range.bottom++;
+    values->range.bottom++;
+}
+
+static void drop_heading_of_counted(ChartDesign *design)
+{
+    Area *labels = &design->categories;
+    Listing listing;
+    if (listing_at(labels->sheet, range_corner(labels->range), &listing) &&
+        listing.header_row == labels->range.top && range_height(labels->range) > 1)
+        labels->range.top++;
+    design->categories_heading = area_heading(*labels);
+}
+
 bool design_read_data(const OperationCall *call, ChartDesign *design, GError **error)
 {
     const json_t *arguments = call->arguments;
     if ((json_object_get(arguments, "categories") &&
-         !read_line(call->sheet, arguments, "categories", &design->categories, error)) ||
-        !read_series(call, design, error) ||
-        ((!design->series->len || json_object_get(arguments, "data")) &&
-         !read_data(call, design, error)))
+         !argument_line(call->sheet, arguments, "categories", &design->categories, error)) ||
+        !read_series(call, design, error))
         return false;
-    if (design->series->len > MAX_SERIES)
-        return fail(error, FAIL_LIMIT, "a chart holds at most %d series", MAX_SERIES);
+    bool lacks_data = !design->series->len && !counts_categories(call, design);
+    if ((lacks_data || json_object_get(arguments, "data")) && !read_data(call, design, error))
+        return false;
+    if (counts_categories(call, design)) {
+        drop_heading_of_counted(design);
+        return true;
+    }
+    if (design->series->len > MAX_CHART_SERIES)
+        return fail(error, FAIL_LIMIT, "a chart holds at most %d series", MAX_CHART_SERIES);
     if (argument_plot_kind(arguments) != PLOT_SCATTER)
         find_categories(design);
     if (!fit_categories(design, error))
         return false;
     design->categories_heading = area_heading(design->categories);
     /* Who spells out the series or their labels has chosen the rows. */
-    return json_object_get(arguments, "series") || json_object_get(arguments, "categories") ||
-           keep_records(design, error);
+    if (json_object_get(arguments, "series") || json_object_get(arguments, "categories"))
+        return true;
+    if (!shows_totals(call))
+        return keep_records(design, error);
+    take_in_totals_row(call, design);
+    return true;
 }

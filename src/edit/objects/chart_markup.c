@@ -8,6 +8,7 @@
 #define INK 0x404040
 #define SOFT_INK 0x595959
 #define GRID 0xE3E6EA
+#define USUAL_GAP_PERCENT 70
 #define MOST_MARKED_POINTS 16
 #define MOST_CATEGORY_LABELS 12
 #define MOST_COLORED_SLICES 60
@@ -74,7 +75,7 @@ static void write_title(const Writer *writer, const char *text, bool is_main, bo
                "<a:t>%s</a:t></a:r></a:p></c:rich></c:tx><c:overlay val=\"0\"/></c:title>", text);
 }
 
-static char *shown_reference(const ChartDesign *design, Area area)
+char *design_reference(const ChartDesign *design, Area area)
 {
     if (!design->stretches || !area_runs_down(area, design_series(design, 0)->values))
         return area_reference(area);
@@ -89,7 +90,7 @@ static char *shown_reference(const ChartDesign *design, Area area)
 
 static void write_reference(const Writer *writer, const char *element, Area area, bool numeric)
 {
-    g_autofree char *reference = shown_reference(writer->design, area);
+    g_autofree char *reference = design_reference(writer->design, area);
     const char *kind = numeric ? "num" : "str";
     xml_printf(writer->out, "<c:%s><c:%sRef><c:f>%s</c:f><c:%sCache/></c:%sRef></c:%s>", element,
                kind, reference, kind, kind, element);
@@ -158,7 +159,7 @@ static void write_ring_labels(const Writer *writer, Area values)
 static void write_labels(const Writer *writer, const SeriesDesign *series)
 {
     const ChartDesign *design = writer->design;
-    if (!design->labels || series->invisible)
+    if (!design->labels || series->invisible || (series->secondary && design->second_axis_is_share))
         return;
     PlotKind kind = series->kind;
     bool is_bar = kind == PLOT_COLUMN || kind == PLOT_BAR;
@@ -195,6 +196,9 @@ static void write_series_look(const Writer *writer, const SeriesDesign *series)
         g_string_append(writer->out, "<c:spPr><a:noFill/><a:ln><a:noFill/></a:ln></c:spPr>");
         if (kind == PLOT_LINE || kind == PLOT_SCATTER)
             g_string_append(writer->out, "<c:marker><c:symbol val=\"none\"/></c:marker>");
+    } else if (series->is_connector) {
+        write_shape(writer, COLOR_NONE, series->color, 0.75);
+        g_string_append(writer->out, "<c:marker><c:symbol val=\"none\"/></c:marker>");
     } else if (plot_is_round(kind)) {
         write_slices(writer, series->values);
     } else if (kind == PLOT_LINE || kind == PLOT_SCATTER) {
@@ -253,7 +257,8 @@ static void write_plot_start(const Writer *writer, PlotKind kind, Stacking stack
 static void write_plot_end(const Writer *writer, PlotKind kind, Stacking stacking, bool secondary)
 {
     if (kind == PLOT_COLUMN || kind == PLOT_BAR)
-        xml_printf(writer->out, "<c:gapWidth val=\"70\"/><c:overlap val=\"%d\"/>",
+        xml_printf(writer->out, "<c:gapWidth val=\"%d\"/><c:overlap val=\"%d\"/>",
+                   writer->design->gap_percent ? writer->design->gap_percent : USUAL_GAP_PERCENT,
                    stacking ? 100 : -5);
     if (kind == PLOT_LINE)
         g_string_append(writer->out, "<c:marker val=\"1\"/>");
@@ -405,7 +410,9 @@ static void write_axes(const Writer *writer, bool secondary)
     if (!first || plot_is_round(first->kind))
         return;
     bool sideways = first->kind == PLOT_BAR;
-    g_autofree char *format = axis_format(first);
+    /* An invisible base says nothing of the size of the bars on it. */
+    bool is_base = first->invisible && first != design_series(design, design->series->len - 1);
+    g_autofree char *format = axis_format(is_base ? first + 1 : first);
     AxisDesign x = {secondary ? SECOND_X : MAIN_X,
                     secondary ? SECOND_Y : MAIN_Y,
                     sideways ? "l" : "b",
@@ -421,9 +428,14 @@ static void write_axes(const Writer *writer, bool secondary)
                                : "l",
                     design->secondary_title,
                     format,
-                    .gridlines = !secondary,
+                    .gridlines = !secondary && !design->no_gridlines,
                     .at_far_end = secondary || sideways};
     g_autoptr(json_t) zero = json_integer(0);
+    g_autoptr(json_t) whole = json_integer(1);
+    if (secondary && design->second_axis_is_share) {
+        y.least = zero;
+        y.most = whole;
+    }
     if (!secondary) {
         y.title = design->y_title;
         y.format = design->stacking == STACKING_PERCENT ? "0%"

@@ -5,6 +5,8 @@
 #include "calc/calc.h"
 #include "calc/chart_cache.h"
 #include "edit/edit.h"
+#include "edit/objects/chart_workings.h"
+#include "edit/objects/chart_xml.h"
 #include "edit/objects/drawings.h"
 #include "render/measure/measure.h"
 
@@ -12,6 +14,7 @@
 #define CHART_HEIGHT 320
 #define MOST_COLUMNS 24 /* More points than this read better as a line. */
 #define MOST_LABELLED_POINTS 8
+#define MOST_LABELLED_STEPS 20 /* Of a histogram or a Pareto chart, whose figures are short. */
 
 Color design_color(const ChartDesign *design, int index)
 {
@@ -23,13 +26,21 @@ Color design_color(const ChartDesign *design, int index)
                       tints[index / count % G_N_ELEMENTS(tints)]);
 }
 
-static void design_clear(ChartDesign *design)
+ChartDesign design_new(Book *book)
+{
+    GArray *palette = g_array_new(false, false, sizeof(Color));
+    g_array_append_vals(palette, book_theme(book)->colors + THEME_ACCENT1, THEME_ACCENT_COUNT);
+    return (ChartDesign){.book = book,
+                         .series = g_array_new(false, false, sizeof(SeriesDesign)),
+                         .palette = palette};
+}
+
+void design_clear(ChartDesign *design)
 {
     g_array_unref(design->series);
     g_array_unref(design->palette);
     g_clear_pointer(&design->stretches, g_array_unref);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ChartDesign, design_clear)
 
 /* Settling the rest */
 
@@ -74,7 +85,7 @@ static bool settle_kinds(ChartDesign *design, PlotKind main, GError **error)
     return true;
 }
 
-static char *series_name(const SeriesDesign *series)
+static char *heading_text(const SeriesDesign *series)
 {
     if (series->name || !series->header.sheet)
         return g_strdup(series->name ? series->name : "");
@@ -90,12 +101,12 @@ static char *categories_name(const ChartDesign *design)
 }
 
 /* "Units and Revenue by Region" */
-static char *usual_title(const ChartDesign *design)
+static char *usual_title(const ChartDesign *design, DerivedKind derived)
 {
     g_autoptr(GString) title = g_string_new(NULL);
     unsigned count = design->series->len;
     for (unsigned i = 0; count <= 3 && i < count; i++) {
-        g_autofree char *name = series_name(design_series(design, i));
+        g_autofree char *name = heading_text(design_series(design, i));
         if (*name)
             g_string_append_printf(title, "%s%s",
                                    !title->len     ? ""
@@ -104,9 +115,11 @@ static char *usual_title(const ChartDesign *design)
                                    name);
     }
     if (!title->len)
-        g_string_assign(title, design_series(design, 0)->values.sheet->name);
+        g_string_assign(title, count ? design_series(design, 0)->values.sheet->name : "Count");
     g_autofree char *by = categories_name(design);
-    if (*by)
+    if (derived == DERIVED_HISTOGRAM)
+        g_string_prepend(title, "Distribution of ");
+    else if (*by && derived != DERIVED_WATERFALL)
         g_string_append_printf(title, " by %s", by);
     return text_shorten(g_strdelimit(title->str, "\n", ' '), MAX_CHART_TITLE / 2);
 }
@@ -117,29 +130,47 @@ static const char *text_or_none(const json_t *arguments, const char *key, const 
     return text && *text ? text : NULL;
 }
 
-static bool read_palette(const OperationCall *call, ChartDesign *design, GError **error)
+bool design_read_palette(const json_t *arguments, ChartDesign *design, GError **error)
 {
-    EACH_JSON (item, json_object_get(call->arguments, "colors")) {
+    const json_t *colors = json_object_get(arguments, "colors");
+    design->states_colors = json_array_size(colors);
+    if (design->states_colors)
+        g_array_set_size(design->palette, 0);
+    EACH_JSON (item, colors) {
         Color color;
         if (!color_parse(json_string_value(item), &color, error))
             return false;
         g_array_append_val(design->palette, color);
     }
-    if (!design->palette->len)
-        g_array_append_vals(design->palette, book_theme(call->book)->colors + THEME_ACCENT1,
-                            THEME_ACCENT_COUNT);
     return true;
 }
 
-static bool read_options(const json_t *arguments, ChartDesign *design, GError **error)
+bool design_check_look(const json_t *arguments, GError **error)
+{
+    const char *format = text_or_none(arguments, "format", NULL);
+    const json_t *least = json_object_get(arguments, "min"),
+                 *most = json_object_get(arguments, "max");
+    if (json_is_number(least) && json_is_number(most) &&
+        json_number_value(least) >= json_number_value(most))
+        return fail(error, FAIL_USAGE, "min must be less than max");
+    return style_change_check(&(StyleChange){format ? STYLE_FORMAT : 0, {.format = format}},
+                              error) &&
+           argument_fits(arguments, "title", MAX_CHART_TITLE, error) &&
+           argument_fits(arguments, "x_title", MAX_CHART_TITLE, error) &&
+           argument_fits(arguments, "y_title", MAX_CHART_TITLE, error) &&
+           argument_fits(arguments, "secondary_title", MAX_CHART_TITLE, error);
+}
+
+static void read_legend(const json_t *arguments, ChartDesign *design, const char *usual)
+{
+    design->legend = legend_position(json_get_text(arguments, "legend", usual));
+}
+
+static void read_options(const json_t *arguments, ChartDesign *design)
 {
     const SeriesDesign *first = design_series(design, 0);
     bool round = plot_is_round(first->kind), alone = design->series->len == 1;
-    const char *legend = json_get_text(arguments, "legend",
-                                       round   ? "right"
-                                       : alone ? "none"
-                                               : "bottom");
-    design->legend = *legend == 'r' ? "r" : *legend == 'b' ? "b" : *legend == 't' ? "t" : NULL;
+    read_legend(arguments, design, round ? "right" : alone ? "none" : "bottom");
     design->labels = json_get_flag(arguments, "labels",
                                    round || (alone && first->kind <= PLOT_BAR &&
                                              area_length(first->values) <= MOST_LABELLED_POINTS));
@@ -149,63 +180,122 @@ static bool read_options(const json_t *arguments, ChartDesign *design, GError **
                            : STACKING_NONE;
     if (design->series->len == 1 && design->stacking != STACKING_PERCENT)
         design->stacking = STACKING_NONE; /* Or its labels would lie inside the bars. */
+}
+
+static bool derive(const json_t *arguments, ChartDesign *design, ChartWorkings *workings,
+                   GString *effect, GError **error)
+{
+    /* A histogram's format is that of its counts. */
+    const char *format = workings->kind == DERIVED_HISTOGRAM ? NULL : design->format;
+    if (!workings_take_source(workings, design, error) ||
+        !workings_write(design->book, workings, arguments, format, effect, error))
+        return false;
+    int points = area_length(workings_column(workings, 'A'));
+    design->labels = json_get_flag(arguments, "labels", points <= MOST_LABELLED_STEPS);
+    read_legend(arguments, design, "none");
+    workings_design(workings, design);
+    return true;
+}
+
+bool design_complete(const json_t *arguments, ChartDesign *design, ChartWorkings *workings,
+                     GString *effect, GError **error)
+{
     design->secondary_title = text_or_none(arguments, "secondary_title", NULL);
     design->format = text_or_none(arguments, "format", NULL);
     design->least = json_object_get(arguments, "min");
     design->most = json_object_get(arguments, "max");
-    if (design->least && design->most &&
-        json_number_value(design->least) >= json_number_value(design->most))
-        return fail(error, FAIL_USAGE, "min must be less than max");
-    return style_change_check(
-               &(StyleChange){design->format ? STYLE_FORMAT : 0, {.format = design->format}},
-               error) &&
-           argument_fits(arguments, "title", MAX_CHART_TITLE, error) &&
-           argument_fits(arguments, "x_title", MAX_CHART_TITLE, error) &&
-           argument_fits(arguments, "y_title", MAX_CHART_TITLE, error) &&
-           argument_fits(arguments, "secondary_title", MAX_CHART_TITLE, error);
+    if (!design_check_look(arguments, error) || !design_read_palette(arguments, design, error))
+        return false;
+    if (workings->kind)
+        return derive(arguments, design, workings, effect, error);
+    if (!settle_kinds(design, argument_plot_kind(arguments), error))
+        return false;
+    read_options(arguments, design);
+    return true;
 }
 
-static bool read_design(const OperationCall *call, ChartDesign *design, GError **error)
+static bool add_marks(const json_t *arguments, const ChartEdit *edit, GError **error)
 {
-    return calc_update(call->book, error) && read_palette(call, design, error) &&
-           design_read_data(call, design, error) &&
-           settle_kinds(design, argument_plot_kind(call->arguments), error) &&
-           read_options(call->arguments, design, error);
+    /* The stated series come first, and are numbered in that order whatever their plot. */
+    EACH_JSON_AT (i, item, edit->workings.kind ? NULL : json_object_get(arguments, "series"))
+        if (!chart_set_trend(edit, chart_series_numbered(edit->space, (int)i), item, error))
+            return fail_at(error, "series %zu", i + 1);
+    return chart_set_trends(edit, arguments, error) && chart_set_points(edit, arguments, error);
+}
+
+const char *design_add_part(const json_t *arguments, const ChartDesign *design,
+                            const ChartWorkings *workings, GError **error)
+{
+    Book *book = design->book;
+    g_autofree char *markup = chart_markup(design);
+    const char *part = package_add_xml(
+        book->package, "xl/charts/chart#.xml",
+        "application/vnd.openxmlformats-officedocument.drawingml.chart+xml", markup);
+    ChartEdit edit = {.book = book,
+                      .home = design_series(design, 0)->values.sheet,
+                      .space = package_xml(book->package, part, NULL),
+                      .workings = *workings};
+    if (workings->kind == DERIVED_WATERFALL)
+        waterfall_set_labels(workings, edit.space, json_get_flag(arguments, "labels", true));
+    if (!add_marks(arguments, &edit, error)) {
+        package_remove(book->package, part);
+        return NULL;
+    }
+    chart_cache_refresh(book, part);
+    return part;
+}
+
+static bool add_chart(OperationCall *call, ChartDesign *design, ChartWorkings *workings,
+                      const Anchor *anchor, GError **error)
+{
+    const json_t *arguments = call->arguments;
+    bool is_scatter = argument_plot_kind(arguments) == PLOT_SCATTER;
+    g_autofree char *title = usual_title(design, workings->kind);
+    g_autofree char *x_name = is_scatter ? categories_name(design) : NULL;
+    g_autofree char *y_name =
+        is_scatter && design->series->len == 1 ? heading_text(design_series(design, 0)) : NULL;
+    design->title = text_or_none(arguments, "title", title);
+    design->x_title = text_or_none(arguments, "x_title", x_name);
+    design->y_title = text_or_none(arguments, "y_title", y_name);
+    g_autoptr(GString) found = g_string_new(NULL);
+    if (!design_complete(arguments, design, workings, found, error))
+        return false;
+    const char *part = design_add_part(arguments, design, workings, error);
+    if (!part || !drawings_add(call, DRAWING_CHART, part, anchor, design->title, error))
+        return false;
+    const char *shown_title = design->title ? design->title : "";
+    if (workings->kind)
+        g_string_append_printf(
+            call->effect, ": %s chart \"%s\"%s; its workings are on the hidden sheet '%s'",
+            derived_kind_name(workings->kind), shown_title, found->str, workings->sheet->name);
+    else
+        g_string_append_printf(call->effect, ": %s chart \"%s\", %u series",
+                               plot_kind_name(design_series(design, 0)->kind), shown_title,
+                               design->series->len);
+    return true;
 }
 
 static bool run_chart(OperationCall *call, GError **error)
 {
-    g_auto(ChartDesign) design = {call->book, g_array_new(false, false, sizeof(SeriesDesign)),
-                                  .palette = g_array_new(false, false, sizeof(Color))};
+    g_auto(ChartDesign) design = design_new(call->book);
+    ChartWorkings workings = {.kind = argument_derived_kind(call->arguments)};
     Anchor anchor;
-    if (!read_design(call, &design, error) ||
+    if (!derived_check_arguments(workings.kind, call->arguments, error) ||
+        !calc_update(call->book, error) || !design_read_data(call, &design, error) ||
         !drawings_place(call, CHART_WIDTH, CHART_HEIGHT, &anchor, error))
         return false;
-    bool scatter = design_series(&design, 0)->kind == PLOT_SCATTER;
-    g_autofree char *title = usual_title(&design);
-    g_autofree char *x_name = scatter ? categories_name(&design) : NULL;
-    g_autofree char *y_name =
-        scatter && design.series->len == 1 ? series_name(design_series(&design, 0)) : NULL;
-    design.title = text_or_none(call->arguments, "title", title);
-    design.x_title = text_or_none(call->arguments, "x_title", x_name);
-    design.y_title = text_or_none(call->arguments, "y_title", y_name);
-
-    g_autofree char *markup = chart_markup(&design);
-    const char *part = package_add_xml(
-        call->book->package, "xl/charts/chart#.xml",
-        "application/vnd.openxmlformats-officedocument.drawingml.chart+xml", markup);
-    chart_cache_refresh(call->book, part);
-    if (!drawings_add(call, DRAWING_CHART, part, &anchor, design.title, error))
-        return false;
-    g_string_append_printf(call->effect, ": %s chart \"%s\", %u series",
-                           plot_kind_name(design_series(&design, 0)->kind),
-                           design.title ? design.title : "", design.series->len);
-    return true;
+    if (add_chart(call, &design, &workings, &anchor, error))
+        return true;
+    if (workings.sheet)
+        book_remove_sheet(call->book, workings.sheet);
+    return false;
 }
 
 /* A series may be just its values, and data a list of columns. */
-static void mend_chart(json_t *arguments)
+void chart_mend_arguments(json_t *arguments)
 {
+    if (json_is_true(json_object_get(arguments, "trend")))
+        json_object_set_new(arguments, "trend", json_string("linear"));
     json_t *series = json_object_get(arguments, "series");
     EACH_JSON_AT (i, item, series)
         if (json_is_string(item) && *json_string_value(item) != '{')
@@ -224,6 +314,15 @@ static const Param series_params[] = {
     {"type", PARAM_TEXT, "For a combination", .choices = "column|line|area"},
     {"secondary", PARAM_FLAG, "On a second axis"},
     {"color", PARAM_TEXT},
+    CHART_TREND_PARAMS,
+    {0},
+};
+
+const Param chart_point_params[] = {
+    {"point", PARAM_SCALAR, "Its category, or \"#3\" for the third", .required = true},
+    {"series", PARAM_SCALAR, "Its name, or \"#2\"; needed when there are several"},
+    {"color", PARAM_TEXT},
+    {"label", PARAM_SCALAR, "true shows its value, false no label; or a text"},
     {0},
 };
 
@@ -237,6 +336,7 @@ static const Param chart_params[] = {
     {"series", PARAM_OBJECT, "In place of data", .list_depth = 1, .fields = series_params},
     {"by_rows", PARAM_FLAG, "Each row of data is a series"},
     CHART_LOOK_PARAMS,
+    CHART_DETAIL_PARAMS,
     {"colors", PARAM_TEXT, "Default: the theme's", .list_depth = 1},
     PLACE_PARAMS,
     {0},
@@ -246,6 +346,6 @@ const Operation chart_operations[] = {
     {"chart", "Add a native chart", true, chart_params,
      "{\"op\":\"chart\",\"type\":\"column\",\"categories\":\"A2:A9\",\"series\":[{\"values\":\"D2:"
      "D9\"}]}",
-     run_chart, mend_chart},
+     run_chart, chart_mend_arguments},
     {0},
 };

@@ -1,5 +1,7 @@
 #include "edit/objects/drawings.h"
 
+#include "base/text.h"
+#include "book/chart.h"
 #include "book/layout.h"
 #include "edit/arguments.h"
 #include "edit/edit.h"
@@ -8,6 +10,15 @@
 #define MAX_DRAWING_PIXELS 20000
 #define SCREEN_PIXELS 1000 /* Beside data wider than this, a drawing would be out of sight. */
 #define SCREEN_ROWS 30
+
+bool drawing_is_called(Book *book, const Drawing *drawing, const char *name)
+{
+    g_autoptr(Chart) chart = drawing->kind == DRAWING_CHART && drawing->part
+                                 ? chart_read(book, drawing->part, NULL)
+                                 : NULL;
+    return text_equal_nocase(drawing->name, name) ||
+           (chart && chart->title && text_equal_nocase(chart->title, name));
+}
 
 /* Placing */
 

@@ -1,4 +1,5 @@
 /* Adding, renaming, copying, reordering and deleting sheets. */
+#include "edit/chart_upkeep.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
 #include "edit/structure/sheet_copy.h"
@@ -75,7 +76,7 @@ static bool run_delete_sheet(OperationCall *call, GError **error)
     if (!leaves_one)
         return fail(error, FAIL_REFUSED, "a workbook needs one visible sheet; add another first");
     g_string_append_printf(call->effect, "deleted sheet '%s'", sheet->name);
-    if (!follow_sheet_removal(sheet, call->effect, error))
+    if (!charts_release_workings(sheet, error) || !follow_sheet_removal(sheet, call->effect, error))
         return false;
     book_remove_sheet(call->book, sheet);
     return true;
@@ -143,7 +144,7 @@ static bool run_copy_sheet(OperationCall *call, GError **error)
     book_move_sheet(book, copy, index);
     sheet_note_change(copy, WHOLE_SHEET);
     g_string_append_printf(call->effect, "copied sheet '%s' to '%s'", original->name, copy->name);
-    return true;
+    return charts_copy_workings(copy, original, error);
 }
 
 // clang-format off

@@ -52,6 +52,21 @@ static void adopt(DrawnAxis *axis, const Trace *trace, const XmlNode *node, bool
                             chart_word(xml_child(node, "scaling"), "orientation", ""), "maxMin")};
 }
 
+static void include_trends(const ChartView *view, const Trace *trace, DrawnAxis *categories,
+                           DrawnAxis *values)
+{
+    XML_EACH (trend, trace->node, "trendline") {
+        g_autoptr(GArray) points = trend_points(view, trace, trend);
+        EACH_ITEM (const Point, point, points) {
+            include(values, &point->y, 1);
+            if (trace->xs)
+                include(categories, &point->x, 1);
+            else
+                categories->categories = MAX(categories->categories, (int)round(point->x) + 1);
+        }
+    }
+}
+
 static void gather(const ChartView *view, DrawnAxis *axes)
 {
     for (guint i = 0; i < view->traces->len; i++) {
@@ -70,7 +85,8 @@ static void gather(const ChartView *view, DrawnAxis *axes)
                                             "midCat");
         include(categories, trace->xs, trace->xs ? trace->count : 0);
         include(values, trace->tops, trace->count);
-        include(values, trace->bases, plot->stacking ? trace->count : 0);
+        include(values, trace->bases, plot->stacking || trace->floats ? trace->count : 0);
+        include_trends(view, trace, categories, values);
     }
     for (int i = 0; i < AXIS_COUNT; i++) {
         bool at_maximum = g_str_equal(chart_word(axes[i].node, "crosses", ""), "max");

@@ -5,6 +5,7 @@
 #define MOST_POINTS_DRAWN 4000
 #define MOST_SERIES 255
 #define MOST_LEGEND_ENTRIES 60
+#define LINE_KEY 24
 #define KEY_GAP 4
 #define ENTRY_GAP 12
 
@@ -33,6 +34,30 @@ static double *x_values(const Trace *trace)
     return xs;
 }
 
+/* A name that is a number shows as its cell does. */
+static char *trace_name(const ChartView *view, const ChartSeries *series)
+{
+    g_auto(SeriesValues) name = series_values(view->scene->sheet, &series->name, false);
+    if (name.values->len != 1 || g_array_index(name.values, Value, 0).kind != VALUE_NUMBER)
+        return series_name(view->scene->sheet, series);
+    return chart_number_text(view, name.format ? name.format : "General",
+                             g_array_index(name.values, Value, 0).number);
+}
+
+static void read_extras(const ChartView *view, Trace *trace, bool visible_only)
+{
+    XmlNode *range = xml_find(xml_child(trace->node, "extLst"), NULL, "datalabelsRange");
+    ChartData cells = {.reference = xml_text(xml_child(range, "f")),
+                       .cache = xml_child(range, "dlblRangeCache")};
+    if (range)
+        trace->label_cells = series_values(view->scene->sheet, &cells, visible_only);
+    ChartData bases = {.cache = xml_path(trace->node, FLOATING_BASES "/numLit")};
+    g_autoptr(GArray) starts = chart_cached_values(&bases);
+    trace->floats = bases.cache;
+    trace->bases =
+        trace->floats ? numbers_of(starts, trace->count) : g_new0(double, trace->count + 1);
+}
+
 static Trace read_trace(const ChartView *view, const ChartPlot *plot, int place)
 {
     Sheet *sheet = view->scene->sheet;
@@ -43,14 +68,14 @@ static Trace read_trace(const ChartView *view, const ChartPlot *plot, int place)
     Trace trace = {plot,
                    series->node,
                    place,
-                   series_name(sheet, series),
+                   trace_name(view, series),
                    chart_automatic_color(view->book, series->index),
                    (int)values.values->len,
                    .format = values.format ? values.format : "General",
                    .categories = series_values(sheet, &series->categories, visible_only)};
     trace.values = numbers_of(values.values, trace.count);
     trace.tops = numbers_of(values.values, trace.count);
-    trace.bases = g_new0(double, trace.count + 1);
+    read_extras(view, &trace, visible_only);
     trace.xs = plot_has_x(plot) ? x_values(&trace) : NULL;
     trace.sizes = plot->kind == PLOT_BUBBLE ? numbers_of(sizes.values, trace.count) : NULL;
     return trace;
@@ -66,6 +91,7 @@ static void trace_clear(void *data)
     g_free(trace->xs);
     g_free(trace->sizes);
     series_values_clear(&trace->categories);
+    series_values_clear(&trace->label_cells);
 }
 
 /* Bars stack their negative values apart, below the axis. */
@@ -136,7 +162,8 @@ static void draw_title(const ChartView *view, Box *room)
 
 typedef struct {
     const Trace *trace;
-    int point; /* -1 for the series. */
+    int point;            /* -1 for the series. */
+    const XmlNode *trend; /* In place of the series; or NULL. */
     char *text;
     double key, width; /* Of its key, and of all of it. */
     Point at;          /* Within the legend. */
@@ -168,11 +195,22 @@ static GArray *legend_entries(const ChartView *view, const XmlNode *legend, cons
             continue;
         Entry entry = {by_point ? first : view_trace(view, (guint)i), by_point ? i : -1};
         entry.text = by_point ? trace_category(view, first, i, NULL) : g_strdup(entry.trace->name);
-        entry.key =
-            trace_paint(view, entry.trace, entry.point).fill == COLOR_NONE ? 24 : metrics->em * 0.6;
+        entry.key = trace_paint(view, entry.trace, entry.point).fill == COLOR_NONE
+                        ? LINE_KEY
+                        : metrics->em * 0.6;
         entry.width = entry.key + KEY_GAP + metrics_width(metrics, entry.text, strlen(entry.text));
         g_array_append_val(entries, entry);
     }
+    EACH_ITEM (const Trace, trace, view->traces)
+        XML_EACH (trend, by_point ? NULL : trace->node, "trendline") {
+            if (is_deleted(legend, count++) || entries->len >= MOST_LEGEND_ENTRIES)
+                continue;
+            Entry entry = {
+                .trace = trace, .trend = trend, .text = trend_name(trace, trend), .key = LINE_KEY};
+            entry.width =
+                entry.key + KEY_GAP + metrics_width(metrics, entry.text, strlen(entry.text));
+            g_array_append_val(entries, entry);
+        }
     return entries;
 }
 
@@ -196,10 +234,11 @@ static Point flow(GArray *entries, double most_width, double line_height)
 static void draw_entry(const ChartView *view, const Entry *entry, const Font *font, Box legend)
 {
     Point at = {legend.x + entry->at.x, legend.y + entry->at.y};
-    Paint paint = trace_paint(view, entry->trace, entry->point);
+    Paint paint = entry->trend ? trend_paint(view, entry->trend)
+                               : trace_paint(view, entry->trace, entry->point);
     if (paint.fill == COLOR_NONE) {
         canvas_line(view->canvas, at, (Point){at.x + entry->key, at.y}, paint);
-        if (entry->trace->plot->kind > PLOT_BAR)
+        if (entry->trace->plot->kind > PLOT_BAR && !entry->trend)
             draw_marker(view, entry->trace, -1, (Point){at.x + entry->key / 2, at.y});
     } else {
         canvas_box(view->canvas, (Box){at.x, at.y - entry->key / 2, entry->key, entry->key},
@@ -260,6 +299,13 @@ bool draw_chart(Scene *scene, const char *part, Box box)
 {
     Book *book = scene->sheet->book;
     g_autoptr(Chart) chart = chart_read(book, part, NULL);
+    g_autoptr(XmlDoc) translated = NULL;
+    if (chart && chart_is_extended(chart)) {
+        translated =
+            chart_translate_extended(&(ChartView){.scene = scene, .book = book, .chart = chart});
+        chart_free(chart);
+        chart = translated ? chart_of_xml(xml_root(translated)) : NULL;
+    }
     if (!chart || !chart->plots->len)
         return false;
     EACH_ITEM (const ChartPlot, plot, chart->plots)

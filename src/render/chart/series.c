@@ -2,6 +2,7 @@
 #include "render/chart/view.h"
 
 #define LABEL_GAP 3
+#define CONNECTOR_COLOR 0x7F7F7F
 
 typedef struct {
     const ChartView *view;
@@ -57,6 +58,10 @@ static void draw_bars(const Plotter *plotter)
         double *breadth = plotter->categories->upright ? &bar.height : &bar.width;
         *breadth = fmax(*breadth, 1);
         canvas_box(plotter->view->canvas, bar, trace_paint(plotter->view, trace, i));
+        if (xml_child(trace->plot->node, STEP_CONNECTORS) && i + 1 < trace->count)
+            canvas_line(plotter->view->canvas, point_of(plotter, middle + half, trace->tops[i]),
+                        point_of(plotter, middle + 1 - half, trace->tops[i]),
+                        paint_line(CONNECTOR_COLOR, 1));
     }
 }
 
@@ -105,6 +110,29 @@ static void draw_line(const Plotter *plotter)
             draw_marker(view, trace, i, top_of(plotter, i));
 }
 
+/* Bars from a plot's first line to its last, of which waterfalls were made before Excel had them.
+ */
+static void draw_up_down_bars(const Plotter *plotter)
+{
+    const ChartView *view = plotter->view;
+    const Trace *last = plotter->trace, *first = last - last->place;
+    const XmlNode *bars = xml_child(last->plot->node, "upDownBars");
+    if (!bars || last == first || last->place + 1 != (int)last->plot->series->len)
+        return;
+    double half = 0.5 / (1 + CLAMP(chart_number(bars, "gapWidth", 150), 0, 500) / 100);
+    for (int i = 0; i < MIN(first->count, last->count); i += view->stride) {
+        bool rises = last->tops[i] >= first->tops[i];
+        Paint paint =
+            shape_paint(view->book, xml_path(bars, rises ? "upBars/spPr" : "downBars/spPr"),
+                        (Paint){rises ? COLOR_WHITE : 0x404040, 0x404040, 1});
+        if (!is_gap(first, i) && !is_gap(last, i))
+            canvas_box(view->canvas,
+                       box_between(point_of(plotter, i - half, first->tops[i]),
+                                   point_of(plotter, i + half, last->tops[i])),
+                       paint);
+    }
+}
+
 static void draw_bubbles(const Plotter *plotter)
 {
     const ChartView *view = plotter->view;
@@ -135,6 +163,7 @@ void draw_trace(const ChartView *view, const Trace *trace, const DrawnAxis *cate
         draw_bubbles(&plotter);
     else
         draw_line(&plotter);
+    draw_up_down_bars(&plotter);
 }
 
 /* Beside the point, in a direction whose parts are -1, 0 or 1. */
@@ -160,10 +189,38 @@ static Placement bar_label_place(const Plotter *plotter, int index, const char *
     return beside(top, x, y, x != 0 ? 2 * LABEL_GAP : 1);
 }
 
+static void draw_trend(const Plotter *plotter, const XmlNode *trend)
+{
+    const ChartView *view = plotter->view;
+    g_autoptr(GArray) points = trend_points(view, plotter->trace, trend);
+    if (!points->len)
+        return;
+    EACH_ITEM (Point, point, points)
+        *point = point_of(plotter, point->x, point->y);
+    const DrawnAxis *across = plotter->categories->upright ? plotter->values : plotter->categories;
+    const DrawnAxis *down = plotter->categories->upright ? plotter->categories : plotter->values;
+    Box plot = box_between((Point){across->start, down->start}, (Point){across->end, down->end});
+    canvas_clip(view->canvas, plot);
+    canvas_curve(view->canvas, (const Point *)points->data, points->len, false,
+                 trend_paint(view, trend));
+    canvas_unclip(view->canvas);
+    g_autofree char *text = trend_label(view, plotter->trace, trend);
+    Font font = shape_font(view->book, xml_path(trend, "trendlineLbl/txPr"), view->font);
+    g_auto(Typeset) set = {0};
+    typeset_text(&set, &font, text);
+    typeset_break(&set, true, INFINITY);
+    Point end = g_array_index(points, Point, points->len - 1);
+    end.x = fmin(fmax(end.x, plot.x + set.width), plot.x + plot.width);
+    end.y = fmin(fmax(end.y - 3 * LABEL_GAP, plot.y + set.height / 2), plot.y + plot.height);
+    canvas_text(view->canvas, &set, (Placement){end, 1, 1, .align = 0.5});
+}
+
 void draw_trace_labels(const ChartView *view, const Trace *trace, const DrawnAxis *categories,
                        const DrawnAxis *values)
 {
     Plotter plotter = {view, trace, categories, values};
+    XML_EACH (trend, trace->node, "trendline")
+        draw_trend(&plotter, trend);
     DataLabel label = {0};
     for (int i = 0; i < trace->count; i += view->stride) {
         if (is_gap(trace, i) || !data_label_read(view, trace, i, 0, &label))

@@ -123,6 +123,46 @@ static void add_part(GString *text, const char *separator, char *part)
     g_free(part);
 }
 
+static char *label_cell_text(const ChartView *view, const Trace *trace, int index)
+{
+    Trace cells = {.categories = trace->label_cells};
+    bool has_cells = cells.categories.values && cells.categories.values->len;
+    return has_cells ? trace_category(view, &cells, index, NULL) : g_strdup("");
+}
+
+/* A field of a label's own text, such as [VALUE]. */
+static char *field_text(const ChartView *view, const Trace *trace, int index, const XmlNode *field,
+                        const char *format, double share)
+{
+    if (xml_is(field, "type", "CELLRANGE"))
+        return label_cell_text(view, trace, index);
+    if (xml_is(field, "type", "VALUE") || xml_is(field, "type", "YVALUE"))
+        return chart_number_text(view, format, trace->values[index]);
+    if (xml_is(field, "type", "CATEGORYNAME") || xml_is(field, "type", "XVALUE"))
+        return trace_category(view, trace, index, NULL);
+    if (xml_is(field, "type", "PERCENTAGE"))
+        return chart_number_text(view, "0%", share);
+    return g_strdup(xml_is(field, "type", "SERIESNAME") ? trace->name
+                                                        : xml_text(xml_child(field, "t")));
+}
+
+static void write_own_text(const ChartView *view, const Trace *trace, int index, const XmlNode *own,
+                           const char *format, double share, GString *text)
+{
+    g_string_truncate(text, 0);
+    if (xml_child(own, "strRef"))
+        add_part(text, "", g_strdup(xml_text(xml_find(own, NULL, "v"))));
+    XML_EACH (paragraph, xml_child(own, "rich"), "p") {
+        g_string_append(text, text->len ? "\n" : "");
+        XML_EACH (part, paragraph, NULL)
+            if (g_str_equal(part->name, "fld"))
+                add_part(text, "", field_text(view, trace, index, part, format, share));
+            else
+                g_string_append(
+                    text, g_str_equal(part->name, "br") ? "\n" : xml_text(xml_child(part, "t")));
+    }
+}
+
 bool data_label_read(const ChartView *view, const Trace *trace, int index, double share,
                      DataLabel *label)
 {
@@ -139,6 +179,9 @@ bool data_label_read(const ChartView *view, const Trace *trace, int index, doubl
     const XmlNode *formatted = xml_child(options, "numFmt") ? options : all;
     const char *separator = between ? between->text : percent ? "\n" : ", ";
     g_autoptr(GString) text = g_string_new(NULL);
+    if (xml_get_flag(xml_find(xml_child(options, "extLst"), NULL, "showDataLabelsRange"), "val",
+                     false))
+        add_part(text, separator, label_cell_text(view, trace, index));
     if (chart_flag(options, "showSerName", false))
         add_part(text, separator, g_strdup(trace->name));
     if (chart_flag(options, "showCatName", false))
@@ -154,8 +197,13 @@ bool data_label_read(const ChartView *view, const Trace *trace, int index, doubl
                                        ? chart_format(formatted, "0%")
                                        : "0%",
                                    share));
+    const XmlNode *own_text = xml_child(own, "tx");
+    if (xml_find(own_text, NULL, "t") || xml_find(own_text, NULL, "v"))
+        write_own_text(view, trace, index, own_text, chart_format(formatted, trace->format), share,
+                       text);
     Font font = shape_font(view->book, xml_child(all, "txPr"), view->font);
     font = shape_font(view->book, xml_child(own, "txPr"), font);
+    font = shape_font(view->book, xml_child(own_text, "rich"), font);
     typeset_text(&label->set, &font, text->str);
     typeset_break(&label->set, true, 140);
     label->position = chart_word(options, "dLblPos", "");

@@ -6,6 +6,10 @@
 
 #define CHART_LINE_COLOR 0xD9D9D9
 
+/* Elements of our own, in the charts that extended.c makes: where bars start, and lines between. */
+#define FLOATING_BASES "bases"
+#define STEP_CONNECTORS "connectors"
+
 /* A series. */
 typedef struct {
     const ChartPlot *plot;
@@ -17,8 +21,10 @@ typedef struct {
     double *values;       /* NAN for a gap, like the next. */
     double *bases, *tops; /* Where each point starts and ends once stacked. */
     double *xs, *sizes;   /* Of a scatter or bubble chart. */
+    bool floats;          /* Its bars have bases of their own. */
     const char *format;
     SeriesValues categories;
+    SeriesValues label_cells; /* For labels that show cells; its values are NULL without those. */
 } Trace;
 
 typedef struct {
@@ -71,6 +77,17 @@ bool chart_set_title(const ChartView *view, const XmlNode *title, const char *fa
                      double room, Typeset *set);
 /* The plot area's own place in the chart, when the file fixes it. */
 bool chart_fixed_plot(const ChartView *view, Box chart, Box *plot);
+
+/* A GArray of Point along a <c:trendline>, in the units of the axes; empty if it cannot be fitted.
+ */
+GArray *trend_points(const ChartView *view, const Trace *trace, const XmlNode *trend);
+Paint trend_paint(const ChartView *view, const XmlNode *trend);
+char *trend_name(const Trace *trace, const XmlNode *trend);
+/* Its equation and R², as far as it shows them. */
+char *trend_label(const ChartView *view, const Trace *trace, const XmlNode *trend);
+
+/* One of Excel's newer charts as an ordinary one; NULL for a kind that cannot be. */
+XmlDoc *chart_translate_extended(const ChartView *view);
 
 /* An axis of numbers. */
 typedef struct {

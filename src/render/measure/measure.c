@@ -245,7 +245,7 @@ static Marker within_cell(Sheet *sheet, Marker marker)
     return marker;
 }
 
-static Anchor on_two_cells(Sheet *sheet, const Anchor *anchor)
+Anchor measure_anchor_on_two_cells(Sheet *sheet, const Anchor *anchor)
 {
     Marker from = anchor->kind == ANCHOR_ABSOLUTE ? marker_after(sheet, anchor->from, 0, 0)
                                                   : within_cell(sheet, anchor->from);
@@ -268,7 +268,7 @@ static double distance(Sheet *sheet, double (*span_of)(Sheet *, int, int), int f
 
 Box measure_anchor_box_from(Sheet *sheet, const Anchor *anchor, Address origin)
 {
-    Anchor placed = on_two_cells(sheet, anchor);
+    Anchor placed = measure_anchor_on_two_cells(sheet, anchor);
     Marker from = placed.from, to = placed.to;
     Box box = {.x = distance(sheet, columns_pixels, origin.column, from.cell.column),
                .y = distance(sheet, rows_pixels, origin.row, from.cell.row),
@@ -281,7 +281,7 @@ Box measure_anchor_box_from(Sheet *sheet, const Anchor *anchor, Address origin)
 
 Range measure_anchor_cells(Sheet *sheet, const Anchor *anchor)
 {
-    Anchor placed = on_two_cells(sheet, anchor);
+    Anchor placed = measure_anchor_on_two_cells(sheet, anchor);
     Address from = placed.from.cell, to = placed.to.cell;
     return (Range){from.row, from.column, MAX(from.row, to.row - (placed.to.y <= 0)),
                    MAX(from.column, to.column - (placed.to.x <= 0))};

@@ -56,6 +56,7 @@ Box measure_range_box(Sheet *sheet, Range range);
 Box measure_anchor_box(Sheet *sheet, const Anchor *anchor);
 /* From the corner of `origin` in place of A1's, in time that follows the distance. */
 Box measure_anchor_box_from(Sheet *sheet, const Anchor *anchor, Address origin);
+Anchor measure_anchor_on_two_cells(Sheet *sheet, const Anchor *anchor);
 /* The cells that an anchor covers, wholly or in part. */
 Range measure_anchor_cells(Sheet *sheet, const Anchor *anchor);
 /* A two-cell anchor for an object of this size whose corner is that of `from`. */
