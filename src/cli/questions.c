@@ -428,9 +428,12 @@ static void list_question(const FillQuestion *question, bool goes_on)
             (!answer_is_about_column(&choice->answer) || choice->answer.kind == ANSWER_SHORTEN) &&
             choice->answer.kind != ANSWER_CORRECT)
             continue;
+        FillAnswer shown = choice->answer;
+        if (shown.kind == ANSWER_ABOUT && !*shown.text)
+            shown.text = "COLUMN";
         bool says_itself = !g_strcmp0(choice->label, choice->answer.text);
 
-        print_as_flag(&choice->answer, says_itself ? choice->detail : choice->label);
+        print_as_flag(&shown, says_itself ? choice->detail : choice->label);
     }
     if (!question->takes_text ||
         (question->entries->len && question->entries->len <= question->choices->len))

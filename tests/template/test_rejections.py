@@ -3,8 +3,9 @@
 import json
 
 import pytest
-from openpyxl import Workbook
+from openpyxl import Workbook, load_workbook
 from openpyxl.comments import Comment
+from openpyxl.styles import PatternFill
 
 LONG = "JUG-WITH-A-VERY-LONG-CODE-"
 LABELS = ["Seller SKU", "Product name", "Brand", "Colour", "Price", "EAN", "Image 1", "Image 2"]
@@ -95,6 +96,7 @@ def test_words_that_nobody_knows_are_read_by_their_values(read):
         ("The image http://x.example/2 is too small", "H"),
         ("One image is too small", None),
         ("'gtin' is not known", "F"),
+        ("[seller_skus]: it is taken", "A"),
         ("Something is amiss", None),
     ],
 )
@@ -161,6 +163,17 @@ def test_a_summary_points_at_cells_of_a_shifted_copy(read):
     notes = {"J3": "Error: It is too small", "E4": "Warning: It is little known"}
     found = read({"Summary": summary, "Items": copy}, notes=notes)
     assert found == [("A-1", 3, "H", "error"), ("A-10", 4, "C", "warning")]
+
+
+def test_a_coloured_cell_tells_the_column(read, xlmason):
+    summary = [["SKU", "Error"], ["A-1", "It is wrong"], ["A-10", "It is wrong"]]
+    read({"Summary": summary, "Items": [LABELS, CODES, *ROWS]})
+    book = load_workbook(xlmason.folder / "r.xlsx")
+    for cell in ("E3", "C4", "D4"):
+        book["Items"][cell].fill = PatternFill("solid", start_color="FF8800")
+    book.save(xlmason.folder / "r.xlsx")
+    answer = xlmason.tool("read_rejections", report_path="r.xlsx", upload_path="up.xlsx")
+    assert [problem.get("column") for problem in answer["problems"]] == ["E", None]
 
 
 def test_codes_before_messages_and_a_column_for_each_severity(read):

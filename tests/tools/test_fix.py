@@ -114,6 +114,12 @@ def test_on_a_terminal_each_cause_is_asked_about_once(xlmason, upload):
     ]
 
 
+def test_a_column_that_was_misread_can_be_named(xlmason, upload):
+    reject(xlmason, "A-5;For such a title it is too cheap")
+    converse(xlmason, "It is about another column", "price", "a", "20", command=FIX)
+    assert stored(xlmason) == [["A-5", None, "Pot", "Red", 20, None]]
+
+
 def test_a_value_that_was_accepted_elsewhere_is_not_replaced_for_all(xlmason, upload):
     reject(xlmason, NAVY[0])
     converse(xlmason, "Blue", command=PLANNED)

@@ -36,7 +36,8 @@ typedef enum {
     ANSWER_CORRECT, /* The product whose key is `subject` gets `text`. */
     ANSWER_REPLACE, /* Each cell that would get `subject` gets `text`. */
     /* About a cause of rejection, by its number. */
-    ANSWER_ABOUT, /* The cause `subject` is about the column `text`. */
+    ANSWER_ABOUT, /* The cause `subject` is about the column `text`; with "" about an unknown one.
+                   */
     ANSWER_MEND,  /* Each of its products that nothing else changes gets `text`. */
     ANSWER_LEAVE, /* The cause `text` is not asked about any further. */
 } AnswerKind;

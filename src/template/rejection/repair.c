@@ -126,7 +126,7 @@ bool repair_check_answer(const Repair *repair, const FillAnswer *answer, GError 
                fail(error, FAIL_USAGE, "a length is a whole number from 1, not '%s'", answer->text);
     case ANSWER_ABOUT:
         return find_cause(repair, answer->subject, error) &&
-               find_column(repair, answer->text, error);
+               (!*answer->text || find_column(repair, answer->text, error));
     case ANSWER_MEND:
         cause = find_cause(repair, answer->subject, error);
         return cause &&
@@ -197,7 +197,7 @@ static void settle_causes(Repair *repair, const GArray *answers)
             : answer->kind == ANSWER_LEAVE ? find_cause(repair, answer->text, NULL)
                                            : NULL;
         if (cause && answer->kind == ANSWER_ABOUT)
-            cause->column = find_column(repair, answer->text, NULL);
+            cause->column = *answer->text ? find_column(repair, answer->text, NULL) : 0;
         else if (cause)
             cause->is_left = true;
     }

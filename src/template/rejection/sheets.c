@@ -298,8 +298,7 @@ static Severity severity_for(const ReportColumn *column, Standing standing, cons
     if (is_general && (standing == STANDING_PASSED ||
                        (!standing && standing_at_start(message) == STANDING_PASSED)))
         return SEVERITY_NOTE;
-    return standing == STANDING_WARNED || standing == STANDING_PASSED ? SEVERITY_WARNING
-                                                                      : SEVERITY_ERROR;
+    return standing == STANDING_WARNED ? SEVERITY_WARNING : SEVERITY_ERROR;
 }
 
 static bool says_nothing(const char *text)

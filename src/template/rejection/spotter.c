@@ -129,6 +129,26 @@ static void add_meant(const ColumnSpotter *spotter, const char *name, GArray *co
     }
 }
 
+static bool words_begin_alike(char *const *ours, char *const *theirs)
+{
+    for (; *ours && *theirs; ours++, theirs++)
+        if (strncmp(*ours, *theirs, SHORTEST_NAME) != 0)
+            return false;
+    return !*ours && !*theirs;
+}
+
+/* A code may be another form of its label, word for word: "shipped_from" for "Shipping from". */
+static void add_inflected(const ColumnSpotter *spotter, const char *code, GArray *columns)
+{
+    g_autofree char *folded = vocabulary_fold(code);
+    g_auto(GStrv) words = g_strsplit(folded, " ", -1);
+    EACH_ITEM (const ColumnTerm, term, g_strv_length(words) > 1 ? spotter->terms : NULL) {
+        g_auto(GStrv) own = g_strsplit(term->words, " ", -1);
+        if (words_begin_alike(words, own))
+            add_once(columns, term->column);
+    }
+}
+
 /* Borrowed. */
 static const GArray *columns_named(ColumnSpotter *spotter, const char *name)
 {
@@ -146,6 +166,8 @@ static const GArray *columns_named(ColumnSpotter *spotter, const char *name)
         add_spelled(spotter, spellings[i / 2], i % 2, columns);
     if (!columns->len)
         add_meant(spotter, stem, columns);
+    if (!columns->len && strchr(stem, '_') && g_str_is_ascii(stem))
+        add_inflected(spotter, stem, columns);
     return columns;
 }
 

@@ -1,6 +1,8 @@
 /* Finds each message's row and column in the upload. What cannot be told stays unknown. */
 #include "base/text.h"
-#include "infer/column_type.h"
+#include "book/style.h"
+#include "book/walk.h"
+#include "template/file.h"
 #include "template/product_keys.h"
 #include "template/rejection/readers.h"
 
@@ -301,6 +303,53 @@ static int column_by_place(const Tie *tie, const Rejection *rejection, bool *is_
     return own <= tie->upload->column_count ? own : 0;
 }
 
+/* The row of the copy that has this row of the upload: where the message stands, or in its place.
+ */
+static int row_in_copy(const Tie *tie, const Survey *copy, const Rejection *rejection)
+{
+    if (rejection->copy == copy->sheet && rejection->cell.row)
+        return rejection->cell.row;
+    int row = rejection->row + copy->header_row - tie->upload->header_row;
+    return row >= 1 && rows_agree(tie, copy, row, rejection->row) ? row : 0;
+}
+
+/* The one cell of the product that the copy has coloured anew, or 0. */
+static int column_by_colour(const Tie *tie, const Rejection *rejection)
+{
+    Sheet *namesake = book_find_sheet(tie->rejections->report, tie->upload->sheet->name);
+    const Survey *copy =
+        rejection->row
+            ? survey_of_copy(tie, &(Rejection){.copy = namesake ? namesake : rejection->copy})
+            : NULL;
+    int row = copy ? row_in_copy(tie, copy, rejection) : 0, marked = 0;
+    if (!row)
+        return 0;
+    EACH_CELL_IN (cell, at, copy->sheet, ((Range){row, 1, row, copy->column_count})) {
+        Color fill = sheet_style_at(copy->sheet, at)->fill;
+        int column = fill == COLOR_NONE ? 0 : same_column(copy, at.column, tie->upload);
+        if (!column ||
+            sheet_style_at(tie->upload->sheet, (Address){rejection->row, column})->fill == fill)
+            continue;
+        if (marked)
+            return 0;
+        marked = column;
+    }
+    return marked;
+}
+
+/* A colour is no help once another of the product's messages explains it. */
+static void tie_by_colours(const Tie *tie, const char *sheet)
+{
+    g_autoptr(GHashTable) explained = g_hash_table_new(NULL, NULL);
+    EACH_ITEM (const Rejection, rejection, tie->rejections->list)
+        if (rejection->sheet == sheet && rejection->column)
+            g_hash_table_add(explained, GINT_TO_POINTER(rejection->row));
+    EACH_ITEM (Rejection, rejection, tie->rejections->list)
+        if (rejection->sheet == sheet &&
+            !g_hash_table_contains(explained, GINT_TO_POINTER(rejection->row)))
+            rejection->column = column_by_colour(tie, rejection);
+}
+
 void rejections_tie(Rejections *rejections, const Survey *upload)
 {
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(KeyedRow));
@@ -336,4 +385,6 @@ void rejections_tie(Rejections *rejections, const Survey *upload)
         if (rejection->row || rejection->column)
             rejection->sheet = sheet;
     }
+    if (is_first && rejections->report && !template_is_text(rejections->report))
+        tie_by_colours(&tie, sheet);
 }

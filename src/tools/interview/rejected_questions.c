@@ -118,6 +118,10 @@ static FillQuestion *add_question(const RepairAsker *asker, const RejectionCause
 static void offer_to_leave(FillQuestion *question, const RejectionCause *cause, int others)
 {
     g_autofree char *number = g_strdup_printf("%d", cause->number);
+    /* A column that was only read out of a sentence may be the wrong one. */
+    if (cause->column && !cause->first->field && !cause->first->cell.column)
+        question_offer(question, "It is about another column", NULL,
+                       (FillAnswer){.kind = ANSWER_ABOUT, .subject = number, .text = ""});
     if (question->is_optional)
         question->usual = (int)question->choices->len;
     question_offer(question, others ? "Leave all that have this message" : "Leave it as it is",
