@@ -91,6 +91,20 @@ def test_three_weeks(xlmason):
     assert (model.titles, model.values) == ([], ["Navy"])
     assert rows(xlmason, "2.xlsx") == {sku: expected[sku] for sku in [*navy, "S-0", "S-2"]}
 
+    # The plan now mends the colour by itself, and leaves the decided categories as they are.
+    again = [
+        "fix",
+        "1.xlsx",
+        "--report",
+        "report.csv",
+        "--plan",
+        "plan.json",
+        "--from",
+        "week-1.csv",
+    ]
+    assert with_model(xlmason, *again, *mends).requests == []
+    assert rows(xlmason, "2.xlsx") == {sku: expected[sku] for sku in [*navy, "S-0", "S-2"]}
+
     new = [product(n, "Lagoon" if n % 5 == 0 else None) for n in range(500, 520)]
     sell(xlmason, "week-3.csv", catalogue + new)
     replay = ["fill", "t.xlsx", "--from", "week-3.csv", "--plan", "plan.json", "-o", "3.xlsx"]

@@ -403,7 +403,8 @@ static void correct_column(const Corrector *corrector, int number)
     };
     if (!column.corrections && !column.replacements)
         return;
-    g_autoptr(json_t) stale = column.stale = json_array();
+    g_autoptr(json_t) stale = json_array();
+    column.stale = stale;
     g_autoptr(GHashTable) replacing = column.replacing =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     EACH_MEMBER (old, entry, column.replacements)

@@ -535,8 +535,8 @@ bool read_report_sheets(ReportReading *reading, GError **error)
     if (says_why || !reading->upload || (reading->is_report && !list->len))
         return true;
     g_array_set_size(list, 0);
-    g_autoptr(GHashTable) texts = reading->upload_texts =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    reading->upload_texts = texts;
     EACH_CELL (cell, at, reading->upload->sheet)
         if (cell->kind == VALUE_TEXT)
             g_hash_table_add(texts, g_strstrip(g_strdup(cell_value(cell).text)));
