@@ -5,8 +5,15 @@
 #include "web/server.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #define STOP_CHECK_INTERVAL (100 * G_TIME_SPAN_MILLISECOND)
+
+/* So that Ctrl-C here does not close the browser. */
+static void leave_terminal(G_GNUC_UNUSED void *data)
+{
+    setsid();
+}
 
 static void open_browser(const char *address)
 {
@@ -14,8 +21,8 @@ static void open_browser(const char *address)
     g_autofree char *once = web_ticket_issue(address, &error);
     char *command[] = {"xdg-open", once, NULL};
     if (!once ||
-        !g_spawn_async(NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
-                       NULL, NULL, &error))
+        !g_spawn_async(NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
+                       leave_terminal, NULL, NULL, &error))
         print_notice("Open that address in a browser. None could be started: %s", error->message);
 }
 

@@ -18,7 +18,8 @@ static json_t *read_state(const char *folder, GError **error)
     g_autofree char *path = g_build_filename(folder, STATE_FILE, NULL);
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return web_state_read(folder, STATE_FILE, error);
-    return json_pack("{s{ss ss s[]} s[]}", "draft", "kind", "make", "text", "", "files", "turns");
+    return json_pack("{s{ss ss s[]} s[] s[]}", "draft", "kind", "make", "text", "", "files",
+                     "turns", "failed_jobs");
 }
 
 bool web_chat_open(WebChat *chat, const char *id, GError **error)
@@ -253,6 +254,10 @@ static json_t *work(WebTask *task, void *data, GError **error)
         return NULL;
     json_t *turn = json_array_get(chat.turns, json_array_size(run->turns) - 1);
     json_object_set(turn, "outcome", outcome);
+    const char *kept = json_get_text(run->done, "folder", NULL);
+    if (kept)
+        json_array_append_new(json_object_get(chat.state, "failed_jobs"),
+                              json_take_text(g_path_get_dirname(kept)));
     /* What follows a result is about that result. */
     if (json_object_get(outcome, "result"))
         json_object_set_new(chat.draft, "kind", json_string("edit"));

@@ -3,7 +3,8 @@
  * given/ for the user's files, a numbered folder for each request's result, and chat.json:
  *
  *     {"draft": {"kind", "text", "files"},
- *      "turns": [{"kind", "request", "files", "book", "outcome"}, ...]}
+ *      "turns": [{"kind", "request", "files", "book", "outcome"}, ...],
+ *      "failed_jobs": [the folders in which those have left copies of the files]}
  *
  * "book" is the workbook that a turn starts from, and an outcome's "result" the one that it made;
  * both are paths within the folder. A turn has no outcome while it runs, or if xlmason was killed.

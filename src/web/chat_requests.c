@@ -76,6 +76,9 @@ static bool answer_delete(WebCall *call, GError **error)
     if (!folder)
         return false;
     web_task_stop(call->parts[0]);
+    g_autoptr(json_t) state = web_chat_peek(call->parts[0]);
+    EACH_JSON (job_folder, json_object_get(state, "failed_jobs"))
+        state_remove(json_string_value(job_folder));
     state_remove(folder);
     return true;
 }

@@ -99,6 +99,7 @@ def test_uploads_stay_in_a_private_folder_under_safe_names(web):
         files = web.json("POST", f"{chat}/files?name={quote(name)}", b"x" * 10**6)["draft"]["files"]
     assert files == ["a.csv", "a-2.csv", "env", "b__.csv", "é" * 90 + ".csv", "<b>&.csv"]
     assert web.send("POST", f"{chat}/files?name=..", b"x").status == 400
+    wait_for(lambda: not list(work_folder(web).glob("upload-*")))
     [folder] = work_folder(web).iterdir()
     assert {path.name: path.stat().st_size for path in folder.glob("given/*")} == dict.fromkeys(
         files, 10**6
@@ -142,6 +143,35 @@ def test_the_browsers_command_line_holds_only_a_ticket_for_one_use(web):
     assert address.startswith(web.origin) and address != web.address
     path = "/?" + urlsplit(address).query
     assert [web.send("GET", path, Cookie=None).status for _ in range(2)] == [303, 403]
+
+
+def run_chat(web, server):
+    web.env = server.env
+    chat = new_chat(web)
+    web.json("POST", f"{chat}/files?name=p.csv", b"Private,4\n")
+    web.json("POST", f"{chat}/turns", {"kind": "make", "text": "A total"})
+    web.events(chat.split("/")[-1])
+    return chat
+
+
+def test_deleting_a_chat_removes_what_its_failed_jobs_kept(web):
+    with ModelServer() as server:
+        chat = run_chat(web, server)
+    assert len(list(web.folder.rglob("p.csv"))) == 2
+    web.json("POST", f"{chat}/take-back")
+    web.json("DELETE", chat)
+    assert not [*web.folder.rglob("p.csv"), *web.folder.rglob("transcript.jsonl")]
+
+
+def test_a_models_command_gets_none_of_the_servers_files(web):
+    look = f"cat {web.folder}/.local/share/xlmason/web/address; for n in 3 4 5 6 7 8 9; do "
+    look += "(: <&$n) 2>/dev/null && echo open $n; done; echo end"
+    with ModelServer(call("Bash", command=look)) as server:
+        run_chat(web, server)
+    said = server.history(1)[-1]["content"]
+    if "no tool named" in said:
+        pytest.skip("commands cannot be confined here")
+    assert "end" in said and "token=" not in said and "open " not in said
 
 
 def save(web, server, status=200, **changes):
