@@ -48,6 +48,14 @@ static double by_widening(Residual *residual, const void *data, double guess, do
     for (int i = 0; i < 2 * WIDENINGS; i++) {
         int side = i % 2;
         double outer = guess + ldexp(side ? -step : step, i / 2), at_outer = residual(outer, data);
+        /* Past the end of where it has values, as a logarithm's, come back towards that end. */
+        for (int k = 0; k < WIDENINGS && isnan(at_outer) && !isnan(at_inner[side]); k++) {
+            double middle = (inner[side] + outer) / 2, at_middle = residual(middle, data);
+            bool has_same_sign = at_middle * at_inner[side] > 0;
+            inner[side] = has_same_sign ? middle : inner[side];
+            outer = has_same_sign ? outer : middle;
+            at_outer = has_same_sign ? NAN : at_middle;
+        }
         double root = at_outer * at_inner[side] < 0
                           ? root_by_halving(residual, data, inner[side], outer)
                           : outer;
@@ -63,5 +71,8 @@ double root_near(Residual *residual, const void *data, double guess, double tole
 {
     double step = FIRST_STEP * (guess == 0 ? 1 : fabs(guess));
     double root = by_secants(residual, data, guess, guess + step, tolerance);
-    return isnan(root) ? by_widening(residual, data, guess, step, tolerance) : root;
+    root = isnan(root) ? by_widening(residual, data, guess, step, tolerance) : root;
+    /* 1/x comes as near to 0 as one likes, and twice as far out it is nearer still. */
+    bool only_approaches = fabs(residual(2 * root - guess, data)) < fabs(residual(root, data));
+    return only_approaches ? NAN : root;
 }

@@ -11,6 +11,7 @@
 #include "book/table.h"
 #include "infer/block.h"
 #include "infer/label.h"
+#include "infer/periods.h"
 
 #define LOWEST_HEADER 5 /* Below a title, a gap and group headers. */
 #define FEWEST_DATA_ROWS 4
@@ -83,6 +84,13 @@ static bool is_banded(Sheet *sheet, Range table)
     return false;
 }
 
+/* Lines over periods are parted by rules and headings, and not by bands. */
+static bool is_statement(Sheet *sheet, Range table)
+{
+    PeriodHeader header = periods_in_row(sheet, table.top);
+    return header.columns.last == table.right && header.columns.first <= table.left + 2;
+}
+
 static void lack(GString *list, const char *what)
 {
     g_string_append_printf(list, "%s%s", list->len ? "; " : "", what);
@@ -135,7 +143,7 @@ static void check_layout(Checker *checker, Sheet *sheet, Range table)
     check_groups(sheet, table, lacks);
     if (!styled_table && (!header->font.bold || header->fill == COLOR_NONE))
         lack(lacks, "a bold header on a filled band (white on #1F4E78, height 22)");
-    if (!styled_table && !is_banded(sheet, table))
+    if (!styled_table && !is_statement(sheet, table) && !is_banded(sheet, table))
         lack(lacks, "banded data rows");
     if (sheet_frozen(sheet).row < table.top) {
         lack(lacks, "panes frozen at ");
@@ -151,7 +159,7 @@ static void check_accents(Checker *checker, Sheet *sheet, Range table)
     bool has_drawing = false;
     EACH_SHEET (other, sheet->book)
         has_drawing |= drawing_part(other) != NULL;
-    if (!has_drawing && !rules->len)
+    if (!has_drawing && !rules->len && !is_statement(sheet, table))
         fault_add(checker, CODE_OFF_DESIGN, sheet, table,
                   "nothing points to what matters; consider a chart, or a conditional format")
             ->severity = SEVERITY_NOTE;

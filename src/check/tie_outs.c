@@ -2,6 +2,7 @@
  */
 #include "check/fault.h"
 
+#include "formula/rewrite.h"
 #include "infer/vocabulary.h"
 
 #define LONGEST_VERDICT 24 /* Bytes. Longer texts are not looked up. */
@@ -27,6 +28,7 @@ void check_tie_outs(Checker *checker, Sheet *sheet)
             !strstr(formula->text, "\"OK\"") ||
             !vocabulary_is(vocabulary_of("periods"), cell->string->text, "failed"))
             continue;
-        fault_add_cell(checker, CODE_CHECK_FAILED, sheet, at, explain_failure, cell->detail);
+        fault_add_cell(checker, CODE_CHECK_FAILED, sheet, at, explain_failure,
+                       (unsigned)formula_shape(formula->text));
     }
 }

@@ -67,6 +67,11 @@ bool range_on_sheet(Sheet *sheet, const char *text, Range *out, GError **error)
 {
     if (range_parse(text, out, NULL))
         return true;
+    /* An input's name comes before a heading that only mentions it. */
+    const DefinedName *name = book_find_name(sheet->book, sheet, text);
+    Sheet *home = NULL;
+    if (name && name_range(sheet->book, name, &home, out) && home == sheet && range_is_cell(*out))
+        return true;
     Listing listing;
     int column = listing_with_header(sheet, text, &listing, error);
     if (column > 0) {

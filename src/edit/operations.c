@@ -31,6 +31,7 @@
     X(line_operations) \
     X(column_operations) \
     X(extend_operations) \
+    X(period_operations) \
     X(what_if_operations) \
     X(copy_operations) \
     X(clear_operations) \

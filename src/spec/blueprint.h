@@ -39,9 +39,10 @@ typedef struct {
 } SpecField;
 
 typedef struct SpecColumn SpecColumn;
-typedef struct StatementLine StatementLine; /* These three are of models over time: statement.h. */
+typedef struct StatementLine StatementLine; /* These are of models over time: statement.h. */
 typedef struct Timeline Timeline;
 typedef struct Sensitivity Sensitivity;
+typedef struct Gantt Gantt;
 
 /* What a formula does, as far as that decides its type and its total. */
 typedef struct {
@@ -51,13 +52,15 @@ typedef struct {
     int looks_back;                     /* By how many rows, at most. */
     bool carries;                       /* It reads earlier rows. */
     bool averages;                      /* It takes a mean, an extreme or an end of a group. */
-    bool reads_groups;                  /* Of the data, by itself and not through other columns. */
-    bool divides_by_nothing;            /* By the row above the first. */
-    bool makes_date;                    /* It is one call, such as EDATE. */
-    bool makes_rate;                    /* Likewise, such as IRR. */
-    bool reads_gaps;                    /* It is left empty where a cell that it reads is. */
-    bool scales, scales_by_100;         /* It multiplies by a typed number. */
-    bool is_product;                    /* Of two columns, and nothing else. */
+    bool picks_row;             /* Of those, an extreme or an end, or a mean with a condition. */
+    bool reads_own_row;         /* Another column's cell in it. */
+    bool reads_groups;          /* Of the data, by itself and not through other columns. */
+    bool divides_by_nothing;    /* By the row above the first. */
+    bool makes_date;            /* It is one call, such as EDATE. */
+    bool makes_rate;            /* Likewise, such as IRR. */
+    bool reads_gaps;            /* It is left empty where a cell that it reads is. */
+    bool scales, scales_by_100; /* It multiplies by a typed number. */
+    bool is_product;            /* Of two columns, and nothing else. */
 } Traits;
 
 struct SpecColumn {
@@ -118,6 +121,8 @@ struct SpecTable {
     bool has_word_keys;      /* Text that a criterion takes for another value: TRUE, 007. */
     bool has_blank_key;
     bool is_limited; /* It shows only the first groups. */
+    bool has_other;  /* Its last row is all the groups that it does not show. */
+    Gantt *gantt;    /* Or NULL: the calendar beside it. */
 
     /* When it is a statement, whose rows are periods that run across the sheet: */
     Timeline *timeline;
@@ -322,6 +327,21 @@ bool groups_reconcile(Blueprint *blueprint, SpecTable *table, GError **error);
 /* Puts the keys, which are on the sheet and calculated, in their final order. */
 bool groups_sort(Blueprint *blueprint, SpecTable *table, GError **error);
 
+/* ranking.c: a summary with "other". */
+
+/* Cuts the keys down to those that are shown, and adds the last row's. */
+bool ranking_keep_first(Blueprint *blueprint, SpecTable *table, GError **error);
+/* Makes them formulas, once the columns have their types. */
+bool ranking_write_keys(Blueprint *blueprint, SpecTable *table, GError **error);
+
+/* gantt.c */
+
+/* Sizes the calendar, once the tasks' dates are calculated. */
+bool gantt_read(Blueprint *blueprint, SpecTable *table, GError **error);
+bool gantt_paint(Blueprint *blueprint, const SpecTable *table, GError **error);
+void gantt_fit(const SpecTable *table, double *widths);
+bool gantt_draw_bars(Blueprint *blueprint, SpecTable *table, GError **error);
+
 /* layout.c */
 
 #define CHART_ROWS 16
@@ -340,9 +360,10 @@ typedef struct {
     SpecSheet *page;
     SpecTable *table; /* For a cell of a table: */
     SpecColumn *column;
-    int row;        /* from 0; the table's count for its totals. */
-    Figure *figure; /* For a figure. */
-    Traits *traits; /* May be NULL. */
+    int row;         /* from 0; the table's count for its totals. */
+    Figure *figure;  /* For a figure. */
+    Traits *traits;  /* May be NULL. */
+    const char *key; /* Or NULL: what stands for the row's key in a summary. */
 } FormulaSite;
 
 /* A spec's formula as Excel takes it in that place. */
@@ -361,6 +382,12 @@ static inline bool site_is_total(const FormulaSite *place)
     return place->table && place->row == place->table->count;
 }
 
+static inline bool site_is_other(const FormulaSite *place)
+{
+    return place->table && place->table->has_other && place->row == place->table->count - 1 &&
+           !place->key;
+}
+
 /* references.c: each appends what reaches those cells from the place. */
 
 typedef struct {
@@ -375,6 +402,10 @@ void reference_last(GString *out, const FormulaSite *place, Target target);
 bool reference_total(GString *out, const FormulaSite *place, Target target, GError **error);
 /* What picks the cell's group, each after a comma. In the totals, nothing picks a row. */
 char *reference_group_criteria(const FormulaSite *place);
+/* In the row "Other": the two places whose results it is the difference of. `keys` is to be freed.
+ */
+void reference_split_rest(const FormulaSite *place, FormulaSite *whole, FormulaSite *shown,
+                          char **keys);
 /* In a summary: the function of the cell's group. `column` is the data's, or NULL to count. */
 void reference_group(GString *out, const FormulaSite *place, const char *function,
                      SpecColumn *column);

@@ -84,6 +84,9 @@ static bool rehearse(Blueprint *blueprint, bool (*learn)(Blueprint *, GError **)
 
 static bool lay_out(Blueprint *blueprint, GError **error)
 {
+    EACH (SpecTable, table, blueprint->tables)
+        if (json_object_get(table->spec, "gantt") && !gantt_read(blueprint, table, error))
+            return fail_at(error, "table '%s': gantt", table->name);
     EACH (SpecSheet, page, blueprint->pages)
         if (!paint_title(blueprint, page, error) || !paint_tables(blueprint, page, error) ||
             !sensitivities_add(blueprint, page, error) || !widths_fit(blueprint, page, error) ||

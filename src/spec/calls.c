@@ -200,6 +200,7 @@ static bool compile_group_call(SpecCompiler *compiler, const Node *call, const c
         return false;
     compiler_note_operand(compiler, counts ? &COUNTED : &column->field, context);
     compiler->traits->averages |= !counts && *function != 'S';
+    compiler->traits->picks_row |= is_end || word_is_one_of(function, "MIN MAX");
     compiler->traits->reads_groups = true;
     compiler->row_reads++;
     if (is_share) /* Of all groups, and not only of those that are shown. */
@@ -284,7 +285,28 @@ static bool compile_group_condition(SpecCompiler *compiler, const Node *call, co
     g_string_append_printf(out, "%s)", criteria);
     compiler_note_operand(compiler, counts ? &COUNTED : &values->field, context);
     traits->averages |= !counts && *function != 'S';
+    traits->picks_row |= !counts && *function != 'S';
     traits->reads_groups = true;
+    compiler->row_reads++;
+    return true;
+}
+
+static bool compile_rest_condition(SpecCompiler *compiler, const Node *call, const char *function,
+                                   Context context)
+{
+    FormulaSite whole, shown;
+    g_autofree char *keys = NULL;
+    reference_split_rest(compiler->place, &whole, &shown, &keys);
+    SpecCompiler part = *compiler;
+    part.place = &whole;
+    g_string_append_c(compiler->out, '(');
+    if (!compile_group_condition(&part, call, function, context))
+        return false;
+    part.place = &shown;
+    g_string_append(compiler->out, "-SUMPRODUCT(");
+    if (!compile_group_condition(&part, call, function, context))
+        return false;
+    g_string_append(compiler->out, "))");
     compiler->row_reads++;
     return true;
 }
@@ -330,7 +352,8 @@ bool compile_call(SpecCompiler *compiler, const Node *call, Context outer)
     if (compile_group_call(compiler, call, function, outer))
         return true;
     if (is_group_condition(compiler, call, function))
-        return compile_group_condition(compiler, call, function, outer);
+        return (site_is_other(compiler->place) ? compile_rest_condition : compile_group_condition)(
+            compiler, call, function, outer);
     if (word_is_one_of(function, "PREV LAG RUNNING TOTAL FIRST LAST"))
         return compile_own_call(compiler, call, function, outer);
     if (g_str_equal(function, "CHECK"))
@@ -367,6 +390,8 @@ bool compile_call(SpecCompiler *compiler, const Node *call, Context outer)
                                  argument_context(call, argument, index, function, outer));
         compiler->traits = traits;
         traits->carries |= ignored.carries;
+        traits->picks_row |= ignored.picks_row;
+        traits->reads_own_row |= ignored.reads_own_row;
         traits->looks_back = MAX(traits->looks_back, ignored.looks_back);
         if (!done)
             return false;

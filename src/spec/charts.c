@@ -316,6 +316,12 @@ static const char *usual_title(Blueprint *blueprint, const Choice *choice)
     bool is_english = g_str_has_prefix(blueprint->look.locale.tag, "en");
     if (json_get_flag(choice->spec, "by_rows", false))
         return json_get_text(table->spec, "title", table->name);
+    if (table->timeline) { /* Its corner names a currency, and not what the periods are. */
+        g_autoptr(GString) names = g_string_new(NULL);
+        EACH (const SpecColumn, line, choice->y)
+            g_string_append_printf(names, names->len ? ", %s" : "%s", line->field.name);
+        return arena_strdup(&blueprint->arena, names->str);
+    }
     if (first->is_slice && is_english)
         return blueprint_text(blueprint, "%s by %s and %s", first->group, choice->x->field.name,
                               table->across->grouped->field.name);

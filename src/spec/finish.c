@@ -15,6 +15,7 @@
 #define COLUMNS_ON_SCREEN 10
 #define MOST_BARS 60
 #define PORTRAIT_PIXELS 960
+#define TALL_MODEL_PIXELS 1200
 #define LANDSCAPE_PIXELS 1500
 #define ONE_PAGE_ROWS 60
 #define LISTS_SHEET "Dropdown lists"
@@ -211,7 +212,7 @@ static const char *usual_highlight(const SpecTable *table, const SpecColumn *col
 
 static bool add_highlights(Blueprint *blueprint, SpecTable *table, GError **error)
 {
-    bool chosen = json_object_get(table->spec, "rules");
+    bool chosen = json_object_get(table->spec, "rules") || table->gantt;
     EACH (SpecColumn, column, table->columns)
         chosen |= json_object_get(column->field.spec, "highlight") ||
                   !g_str_equal(usual_highlight(table, column, false), "none");
@@ -293,6 +294,8 @@ static bool finish_table(Blueprint *blueprint, SpecTable *table, GError **error)
                                       : (Address){table->header_row, column->index},
                       error))
             return fail_at(error, "column '%s'", column->field.name);
+    if (table->gantt && !gantt_draw_bars(blueprint, table, error))
+        return fail_at(error, "gantt");
     Range filtered = {table->header_row, 1, table->header_row + table->count, table_width(table)};
     return add_rules(blueprint, table, error) && add_highlights(blueprint, table, error) &&
            (!table->is_filtered ||
@@ -312,8 +315,8 @@ static bool freeze(Blueprint *blueprint, SpecSheet *page, GError **error)
     else if (table && (leads || (table->header_row <= LOWEST_FROZEN_HEADER &&
                                  table->count > ROWS_ON_SCREEN)))
         first.row = table->header_row + 1;
-    if ((leads && table_width(table) > 1) ||
-        (page_statement(page) && page->last_column > COLUMNS_ON_SCREEN))
+    if ((leads && table_width(table) > 1) || ((page_statement(page) || (table && table->gantt)) &&
+                                              page->last_column > COLUMNS_ON_SCREEN))
         first.column = 2;
     if (address_equal(first, (Address){1, 1}))
         return true;
@@ -330,8 +333,11 @@ static bool set_up_printing(Blueprint *blueprint, SpecSheet *page, GError **erro
         area = range_union(area, measure_anchor_cells(page->sheet, &drawing->anchor));
     double width = measure_range_box(page->sheet, (Range){1, 1, 1, area.right}).width;
     bool is_short = area.bottom <= ONE_PAGE_ROWS;
+    /* A tall model reads better whole, a little smaller, than parted over two pages. */
+    bool is_tall_model =
+        page_statement(page) && area.bottom > ONE_PAGE_ROWS * 2 / 3 && width < TALL_MODEL_PIXELS;
     bool landscape =
-        width > PORTRAIT_PIXELS ||
+        (width > PORTRAIT_PIXELS && !is_tall_model) ||
         (is_short && width > 1.2 * measure_range_box(page->sheet, area).height && width > 720);
     json_t *setup =
         json_pack("{ss ss ss si si sf sb ss}", "op", "print_setup", "paper", blueprint->look.paper,
@@ -340,7 +346,7 @@ static bool set_up_printing(Blueprint *blueprint, SpecSheet *page, GError **erro
                   is_short && (!landscape || area.bottom <= ONE_PAGE_ROWS * 2 / 3), "margin", 0.5,
                   "center", true, "footer", "{sheet}|{page} / {pages}");
     const SpecTable *table = page->tables->len == 1 ? page->tables->pdata[0] : NULL;
-    if (table)
+    if (table && !page->sensitivity_count)
         json_object_set_new(
             setup, "repeat_rows",
             json_sprintf("%d:%d", table->header_row - (table->group_row != 0), table->header_row));

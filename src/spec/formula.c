@@ -137,6 +137,7 @@ static bool write_this_row(SpecCompiler *compiler, Target target)
         return fail(compiler->error, FAIL_USAGE, "'%s' has no total", target.column->field.name);
     g_ptr_array_add(compiler->mentioned, (char *)target.column->field.name);
     compiler->row_reads++;
+    compiler->traits->reads_own_row = true;
     reference_cell(compiler->out, place, target, place->row);
     return true;
 }
@@ -198,6 +199,13 @@ static bool compile_mention(SpecCompiler *compiler, const Node *node, const char
         target.column && place->table &&
         (tables_in_step(target.table, place->table) || target.table == place->table->from ||
          table_rolls_up(place->table, target.table));
+    /* Before the first period, only a line with an opening balance has a value. */
+    if (is_own && place->row < 0 && !context.wants_range &&
+        !(target.column->line && target.column->line->has_opening)) {
+        fail(&problem, FAIL_USAGE, "'%s' has no opening balance", name);
+        target.column = NULL;
+        is_own = false;
+    }
     if (is_own && !mentioned_table(node) && !check_line_or_assumption(compiler, target, name))
         return false;
     bool wants_range = node->token.table_rows != TABLE_THIS_ROW &&
@@ -257,8 +265,9 @@ static bool compile_span(SpecCompiler *compiler, const Node *first, const Node *
     Target to = from.column ? mentioned_column(compiler, last, false, compiler->error) : from;
     if (!to.column)
         return false;
-    bool is_row = place->table && (first->token.table_rows == TABLE_THIS_ROW ||
-                                   (!context.wants_range && !mentioned_table(first)));
+    bool is_row = place->table &&
+                  (first->token.table_rows == TABLE_THIS_ROW ||
+                   (!context.wants_range && (!mentioned_table(first) || place->table->timeline)));
     /* Between two lines that a roll-up picked, it may lack others or have more. */
     bool is_picked =
         line_inherits_formula(place->column) && json_object_get(place->table->spec, "lines");

@@ -154,7 +154,7 @@ bool groups_find_keys(Blueprint *blueprint, SpecTable *table, GError **error)
     }
     if (table->has_blank_key)
         values[table->count - 1] = value_text(BLANK_KEY);
-    return true;
+    return ranking_keep_first(blueprint, table, error);
 }
 
 static void write_criterion(GString *out, const SpecTable *table, const char *range,
@@ -223,7 +223,7 @@ static bool keys_are_ordinal(const SpecTable *table)
 int groups_wanted(const SpecTable *table)
 {
     int count = json_get_int(table->spec, "count", 0);
-    return count > 0 ? count : table->count;
+    return count > 0 && !table->has_other ? count : table->count;
 }
 
 bool groups_reconcile(G_GNUC_UNUSED Blueprint *blueprint, SpecTable *table, GError **error)

@@ -31,6 +31,8 @@ static const char *conflict_of(const SpecTable *table)
     if (!word_is_one_of(json_get_text(spec, "sort", "none"), "none"))
         return "sort orders the groups of a table with group_by; to order rows, add a sort to "
                "operations";
+    if (has(spec, "other"))
+        return "other needs group_by";
     if (has(spec, "period"))
         return "period needs group_by, with a column of dates";
     if (has(spec, "count") && json_get_int(spec, "count", 0) > 0 &&

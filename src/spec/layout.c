@@ -72,7 +72,8 @@ static bool wants_totals(const SpecTable *table)
     const char *word = json_string_value(given);
     if (json_is_false(given) || (word && word_is_one_of(word, "false no none")))
         return false;
-    bool asked = (given && !json_is_null(given)) || table->had_total_row, is_summed = true,
+    bool is_plan = json_object_get(table->spec, "gantt"); /* Its tasks overlap in time. */
+    bool asked = (given && !json_is_null(given)) || table->had_total_row, is_summed = !is_plan,
          adds_up = false;
     EACH (SpecColumn, column, table->columns) {
         asked |= !g_str_equal(json_get_text(column->field.spec, "total", "none"), "none");
@@ -109,7 +110,7 @@ static int summary_column(const SpecTable *table)
 
 static int place_rows(Blueprint *blueprint, SpecTable *table, int row)
 {
-    bool grouped = false;
+    bool grouped = json_object_get(table->spec, "gantt");
     EACH (SpecColumn, column, table->columns)
         grouped |= column->group != NULL;
     table->group_row = grouped ? row++ : 0;
@@ -203,8 +204,8 @@ static void count_columns(SpecSheet *page)
     bool is_dashboard = tiles && page->tables->len > 1;
     bool is_narrow =
         page->tables->len && !page->figures->len && page->column_count < COLUMNS_FOR_TWO_CHARTS;
-    bool beside =
-        !page_statement(page) && (is_narrow || (table_rows > SHORT_TABLE_ROWS && !is_dashboard));
+    bool beside = !page_statement(page) && !json_object_get(page->spec, "gantt") &&
+                  (is_narrow || (table_rows > SHORT_TABLE_ROWS && !is_dashboard));
     bool is_wide = page->column_count >= COLUMNS_FOR_TWO_CHARTS || !page->tables->len;
     page->chart_columns = !page->charts->len || beside       ? 0
                           : page->charts->len > 1 && is_wide ? 2

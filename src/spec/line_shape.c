@@ -61,6 +61,7 @@ static bool read_sum(ShapeReader *reader, const Node *node)
         return read_span(reader, node);
     if (is_call(node, "PREV")) {
         Target line = line_named(reader, node->first, false);
+        reader->shape->previous_count++;
         if (line.column && reader->shape->previous.column != reader->compiler.place->column)
             reader->shape->previous = line;
         return line.column != NULL;
@@ -247,7 +248,7 @@ static RollUp roll_by_name(const SpecColumn *column)
         return ROLL_CLOSING;
     if (field->type == TYPE_PERCENT)
         return ROLL_AVERAGE;
-    if (vocabulary_has(vocabulary_of("periods"), field->name, "movement"))
+    if (line->feeds_balance || vocabulary_has(vocabulary_of("periods"), field->name, "movement"))
         return ROLL_SUM;
     if (quantity_has(field->name, "opening"))
         return ROLL_OPENING;
@@ -276,8 +277,61 @@ static RollUp roll_of(const SpecTable *table, SpecColumn *column)
     RollUp roll = roll_stated(column->field.spec);
     roll = roll ? roll : line->shape.is_check ? ROLL_CHECK : roll_stated(table->spec);
     roll = roll ? roll : roll_by_formula(column);
+    line->is_guessed = !roll;
     line->roll = roll ? roll : roll_by_name(column);
     return line->roll;
+}
+
+static bool is_brought_forward(const SpecColumn *column)
+{
+    const LineShape *shape = &column->line->shape;
+    return shape->is_sum && shape->previous.column && !shape->term_count;
+}
+
+static void mark_flows(const LineShape *shape)
+{
+    for (int i = 0; i < shape->term_count; i++) {
+        StatementLine *term = shape->terms[i].column->line;
+        if (term->feeds_balance || is_brought_forward(shape->terms[i].column))
+            continue;
+        term->feeds_balance = true;
+        if (term->shape.is_sum && !term->shape.previous.column)
+            mark_flows(&term->shape);
+    }
+}
+
+/* In PREV([Cash])+[Customers]-[Staff], those two are flows, whatever their names suggest. */
+static void find_flows(const SpecColumn *column)
+{
+    const LineShape *shape = &column->line->shape;
+    bool carries = shape->previous.column == column && shape->previous_count == 1;
+    for (int i = 0; i < shape->term_count; i++)
+        carries |= is_brought_forward(shape->terms[i].column) &&
+                   shape->terms[i].column->line->shape.previous.column == column;
+    if (carries)
+        mark_flows(shape);
+}
+
+/* Lines that are added up are of one kind. Where their names disagree, one of the guesses is wrong.
+ */
+static bool check_terms_agree(const SpecColumn *column, GError **error)
+{
+    const LineShape *shape = &column->line->shape;
+    if (!shape->is_sum || column->line->roll != ROLL_FORMULA || roll_stated(column->field.spec))
+        return true;
+    const SpecColumn *summed = NULL, *other = NULL;
+    for (int i = 0; i < shape->term_count; i++) {
+        const SpecColumn *term = shape->terms[i].column;
+        if (term->line->roll == ROLL_SUM)
+            summed = term;
+        else if (term->line->roll == ROLL_CLOSING || term->line->roll == ROLL_AVERAGE)
+            other = term;
+    }
+    return !summed || !other || (!summed->line->is_guessed && !other->line->is_guessed) ||
+           fail(error, FAIL_USAGE,
+                "'%s' adds '%s', which seems to be summed over a year, to '%s', which seems not to "
+                "be; give both a roll_up, such as sum or closing",
+                column->field.name, summed->field.name, other->field.name);
 }
 
 void line_settle_by_type(SpecColumn *column)
@@ -332,8 +386,12 @@ bool lines_settle(Blueprint *blueprint, GError **error)
         }
     EACH (SpecTable, table, blueprint->tables)
         EACH_LINE (column, table)
-            if (!table->rolled)
-                roll_of(table, column);
+            find_flows(column);
+    EACH (SpecTable, table, blueprint->tables)
+        EACH_LINE (column, table)
+            if (!table->rolled && roll_of(table, column) && table->rolled_lengths &&
+                !check_terms_agree(column, error))
+                return fail_at(error, "table '%s'", table->name);
     pass_on_openings(blueprint);
     EACH (SpecTable, table, blueprint->tables)
         if (table->rolled)

@@ -121,7 +121,8 @@ static bool is_input(const SpecTable *table, const SpecColumn *column)
         calculates |= other->field.formula || other->has_formula_cells;
     return calculates && !table->is_bound && !table->from && !column->field.formula &&
            !field_is_identifier(&column->field) &&
-           (type_is_amount(column->field.type) || column->field.type == TYPE_PERCENT) &&
+           (type_is_amount(column->field.type) || column->field.type == TYPE_PERCENT ||
+            (table->gantt && column->field.type == TYPE_DATE)) &&
            json_get_flag(table->page->spec, "mark_inputs", true);
 }
 
@@ -255,7 +256,8 @@ bool paint_tables(Blueprint *blueprint, SpecSheet *page, GError **error)
                 return fail_at(error, "column '%s'", column->field.name);
         }
         if (!paint_body(blueprint, table, error) ||
-            (table->group_row && !paint_groups(blueprint, table, error)))
+            (table->group_row && !paint_groups(blueprint, table, error)) ||
+            (table->gantt && !gantt_paint(blueprint, table, error)))
             return false;
         paint_height(blueprint, page->sheet, table->header_row, HEADER_HEIGHT);
         if (table->has_totals)

@@ -76,6 +76,8 @@ bool reference_total(GString *out, const FormulaSite *place, Target target, GErr
 
 static char *key_cell(const FormulaSite *place)
 {
+    if (place->key)
+        return g_strdup(place->key);
     Address key = {place->table->header_row + 1 + place->row, place->table->key->index};
     return g_strconcat("$", address_name(key).text, NULL);
 }
@@ -98,9 +100,43 @@ char *reference_group_criteria(const FormulaSite *place)
     return g_string_free(criteria, false);
 }
 
+void reference_split_rest(const FormulaSite *place, FormulaSite *whole, FormulaSite *shown,
+                          char **keys)
+{
+    Range cells = column_cells(place->table, place->table->key);
+    cells.bottom--;
+    *keys = g_strdup(range_name_absolute(cells).text);
+    *whole = *shown = *place;
+    whole->row = place->table->count;
+    shown->key = *keys;
+}
+
+static void reference_rest(GString *out, const FormulaSite *place, const char *function,
+                           SpecColumn *column)
+{
+    if (g_str_equal(function, "AVERAGE")) {
+        g_autoptr(GString) count = g_string_new(NULL);
+        reference_rest(count, place, "COUNTA", column);
+        g_string_append_printf(out, "IF(%s=0,\"\",", count->str);
+        reference_rest(out, place, "SUM", column);
+        g_string_append_printf(out, "/%s)", count->str);
+        return;
+    }
+    FormulaSite whole, shown;
+    g_autofree char *keys = NULL;
+    reference_split_rest(place, &whole, &shown, &keys);
+    reference_group(g_string_append_c(out, '('), &whole, function, column);
+    reference_group(g_string_append(out, "-SUMPRODUCT("), &shown, function, column);
+    g_string_append(out, "))");
+}
+
 void reference_group(GString *out, const FormulaSite *place, const char *function,
                      SpecColumn *column)
 {
+    if (site_is_other(place)) {
+        reference_rest(out, place, function, column);
+        return;
+    }
     g_autofree char *criteria = reference_group_criteria(place);
     g_autofree char *values = data_range(place, column ? column : place->table->grouped);
     if (column && g_str_equal(function, "COUNTA"))

@@ -1,17 +1,9 @@
 /* What a spec may say, and the other ways in which models say it. */
-#include "spec/spec.h"
+#include "spec/schema.h"
 
 #include "base/text.h"
 
-#define TYPE_CHOICES "text|integer|number|currency|percent|date|month"
-
 // clang-format off
-#define FORMAT_PARAMS \
-    {"type", PARAM_TEXT, .choices = TYPE_CHOICES}, \
-    {"decimals", PARAM_INTEGER, .unlisted = true}, \
-    {"currency", PARAM_TEXT, "In place of the workbook's", .unlisted = true}, \
-    {"format", PARAM_TEXT, "A number format, in place of the type's", .unlisted = true}
-
 static const Param column_spec[] = {
     {"name", PARAM_TEXT, .required = true},
     FORMAT_PARAMS,
@@ -36,40 +28,6 @@ static const Param figure_spec[] = {
     {"section", PARAM_TEXT, "A heading above it", .unlisted = true},
     {"note", PARAM_TEXT, .unlisted = true},
     {"choices", PARAM_TEXT, .list_depth = 1, .unlisted = true},
-    {0},
-};
-
-#define ROLL_UP_CHOICES "sum|closing|opening|average|min|max|formula|none"
-
-const Param PERIODS_SPEC[] = {
-    {"start", PARAM_SCALAR, "2026, 2026 Q1, 2026-01 or 2026-01-05; default: the number 1"},
-    {"count", PARAM_INTEGER, .required = true},
-    {"every", PARAM_TEXT, .choices = "day|week|month|quarter|year"},
-    {"actuals", PARAM_INTEGER, "How many periods are actual"},
-    {"year_end", PARAM_INTEGER, "The financial year's last month"},
-    {0},
-};
-
-static const Param line_spec[] = {
-    {"name", PARAM_TEXT, .required = true},
-    {"formula", PARAM_TEXT},
-    {"values", PARAM_ANY, "A list, an object by period, or one value for every period"},
-    {"actuals", PARAM_ANY, "A list, or a formula"},
-    {"opening", PARAM_SCALAR, "What PREV gives in the first period"},
-    {"roll_up", PARAM_TEXT, .choices = ROLL_UP_CHOICES},
-    {"section", PARAM_TEXT, "A heading above it"},
-    {"bold", PARAM_FLAG},
-    FORMAT_PARAMS,
-    {"highlight", PARAM_TEXT, .choices = "bars|scale|icons|negative|sign|status|none"},
-    {"note", PARAM_TEXT, "A comment on its label"},
-    {0},
-};
-
-static const Param sensitivity_spec[] = {
-    {"title", PARAM_TEXT},
-    {"of", PARAM_TEXT, "The figures to show", .required = true, .list_depth = 1},
-    {"down", PARAM_ANY, "{ASSUMPTION: [values]}", .required = true},
-    {"across", PARAM_ANY, "Likewise"},
     {0},
 };
 
@@ -109,7 +67,9 @@ static const Param chart_spec[] = {
     {"totals", PARAM_SCALAR, "false, or the row's label", .unlisted = true}, \
     {"written_for", PARAM_TEXT, "Its data cells, as the addresses in operations take them to be", .unlisted = true}, \
     {"filter", PARAM_FLAG, .unlisted = true}, \
-    {"lines", PARAM_OBJECT, "Of a statement, in place of columns", .list_depth = 1, .fields = line_spec, .unlisted = true}, \
+    {"other", PARAM_SCALAR, "true, or the label of a row for the groups beyond count", .unlisted = true}, \
+    {"gantt", PARAM_OBJECT, .fields = GANTT_SPEC, .unlisted = true}, \
+    {"lines", PARAM_OBJECT, "Of a statement, in place of columns", .list_depth = 1, .fields = LINE_SPEC, .unlisted = true}, \
     {"periods", PARAM_OBJECT, .fields = PERIODS_SPEC, .unlisted = true}, \
     {"roll_up", PARAM_TEXT, "Of lines that do not say", .choices = ROLL_UP_CHOICES, .unlisted = true}, \
     {"unit", PARAM_TEXT, "What a statement's figures are in", .unlisted = true}, \
@@ -126,7 +86,7 @@ const Param SHEET_SPEC[] = {
     {"notes", PARAM_TEXT, .list_depth = 1},
     {"details", PARAM_OBJECT, "Labelled facts below the title", .list_depth = 1, .fields = figure_spec, .unlisted = true},
     {"tables", PARAM_OBJECT, "More tables", .list_depth = 1, .fields = table_spec, .unlisted = true},
-    {"sensitivity", PARAM_OBJECT, .list_depth = 1, .fields = sensitivity_spec, .unlisted = true},
+    {"sensitivity", PARAM_OBJECT, .list_depth = 1, .fields = SENSITIVITY_SPEC, .unlisted = true},
     {"subtitle", PARAM_TEXT, .unlisted = true},
     {"mark_inputs", PARAM_FLAG, "false leaves typed numbers black", .unlisted = true},
     {"operations", PARAM_OBJECT, "Applied last, to this sheet", .list_depth = 1, .unlisted = true},
@@ -256,57 +216,6 @@ static void mend_columns(json_t *table)
     }
 }
 
-/* In a list, "# Costs" is a heading. It becomes the section of the item after it. */
-static void mend_headings(json_t *list)
-{
-    for (size_t i = json_array_size(list); i-- > 0;) {
-        const json_t *item = json_array_get(list, i);
-        const char *text = json_string_value(item);
-        const char *heading = text && *text == '#'          ? text + strspn(text, "# ")
-                              : json_object_size(item) == 1 ? json_get_text(item, "section", NULL)
-                                                            : NULL;
-        json_t *next = json_array_get(list, i + 1);
-        if (heading && json_is_object(next) && !json_object_get(next, "section")) {
-            json_object_set_new(next, "section", json_string(heading));
-            json_array_remove(list, i);
-        }
-    }
-}
-
-/* "Profit = [Sales]-[Costs]" as an object, with its two sides under these keys. */
-static json_t *equation_as_object(const char *text, const char *name_key, const char *formula_key)
-{
-    const char *sign = strchr(text, '=');
-    g_autofree char *name =
-        g_strstrip(g_strndup(text, sign ? (size_t)(sign - text) : strlen(text)));
-    return json_pack("{ssso*}", name_key, name, formula_key,
-                     sign ? json_sprintf("=%s", sign + strspn(sign, "= ")) : NULL);
-}
-
-/* From an equation, or from a list of that, its values and an object of more keys. */
-static json_t *line_as_object(json_t *given)
-{
-    if (json_is_string(given) && *json_string_value(given) != '#')
-        return equation_as_object(json_string_value(given), "name", "formula");
-    if (!json_is_string(json_array_get(given, 0)))
-        return json_incref(given);
-    json_t *line =
-        equation_as_object(json_string_value(json_array_get(given, 0)), "name", "formula");
-    for (size_t i = 1; i < json_array_size(given); i++) {
-        json_t *part = json_array_get(given, i);
-        const char *text = json_string_value(part),
-                   *key = json_object_iter_key(json_object_iter(part));
-        /* The periods in an object of values all have digits, which no key has. */
-        bool has_keys = key && !strpbrk(key, "0123456789");
-        const char *place = text && *text == '=' ? "formula" : "values";
-        if (has_keys)
-            json_object_update(line, part);
-        else /* A second list of values is left for the check to refuse. */
-            json_object_set(line, json_object_get(line, place) ? "more" : place, part);
-    }
-    return line;
-}
-
 static void mend_lines(json_t *table)
 {
     json_t *lines = as_list(table, "lines");
@@ -328,19 +237,6 @@ static void mend_periods(json_t *owner)
 {
     mend_keys(json_object_get(owner, "periods"), period_keys);
     mend_word(json_object_get(owner, "periods"), "every", period_words);
-}
-
-/* A list is a value for each scenario. */
-static void mend_scenario_values(json_t *figures)
-{
-    EACH_JSON (figure, figures) {
-        if (json_is_array(json_object_get(figure, "value")) && !json_object_get(figure, "values")) {
-            json_object_set(figure, "values", json_object_get(figure, "value"));
-            json_object_del(figure, "value");
-        }
-        if (!json_object_get(figure, "value") && json_array_size(json_object_get(figure, "values")))
-            json_object_set_new(figure, "value", json_string(SPEC_BY_SCENARIO));
-    }
 }
 
 /* Also from {"Tax rate": 0.2} and from [["Tax rate", 0.2]]. */
@@ -438,6 +334,11 @@ static void mend_table(json_t *table)
     mend_columns(table);
     mend_rows(table);
     mend_lines(table);
+    if (json_is_true(json_object_get(table, "gantt")))
+        json_object_set_new(table, "gantt", json_object());
+    if (json_is_false(json_object_get(table, "gantt")))
+        json_object_del(table, "gantt");
+    mend_word(json_object_get(table, "gantt"), "every", period_words);
     mend_periods(table);
     mend_figures(table, "summary");
     const json_t *by = json_object_get(table, "group_by");
@@ -516,7 +417,7 @@ static void split_grouped(json_t *sheets, json_t *sheet)
             json_object_set_new(sheet, "name", json_string("Summary"));
         json_object_del(sheet, "source");
     } else if (json_object_get(sheet, "rows") && (json_array_size(sheets) == 1 || *from)) {
-        static const Param grouping[] = {{"period"}, {"sort"}, {"count"}, {0}};
+        static const Param grouping[] = {{"period"}, {"sort"}, {"count"}, {"other"}, {0}};
         g_autoptr(json_t) summary =
             json_pack("{soss}", "title", json_sprintf("By %s", by), "group_by", by);
         move_members(summary, sheet, grouping);

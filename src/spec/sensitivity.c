@@ -171,9 +171,14 @@ static bool put(Blueprint *blueprint, Sheet *sheet, Address at, Value value, Sty
                                     : sheet_set(sheet, at, value, error));
 }
 
+/*
+ * LibreOffice opens a data table empty, Excel's own too, unless the formula that it shows is one
+ * which it calculates on every opening. FORMULATEXT makes it so, and is not volatile in Excel.
+ */
 static Value formula_of(Blueprint *blueprint, const Figure *figure)
 {
-    return value_text(blueprint_text(blueprint, "=%s", figure->defined_name));
+    const char *name = figure->defined_name;
+    return value_text(blueprint_text(blueprint, "=IF(ISTEXT(FORMULATEXT(%s)),%s)", name, name));
 }
 
 /* The corner has to hold the result's formula, and its format shows a label instead. */

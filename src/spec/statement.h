@@ -51,7 +51,8 @@ typedef enum {
 typedef struct {
     Target *terms; /* The lines that it adds or subtracts in its own period. */
     int term_count;
-    Target previous;  /* A line whose PREV is such a term; its own, if that is one. */
+    Target previous; /* A line whose PREV is such a term; its own, if that is one. */
+    int previous_count;
     Target divisor;   /* A line that it ends by dividing by, as in [a]/[b]-1. */
     bool is_sum;      /* It has nothing but those terms. */
     bool multiplies;  /* In that division's numerator, or after it. */
@@ -68,7 +69,9 @@ struct StatementLine {
     LineShape shape;
     RollUp roll;
     bool is_being_settled;
-    Target source; /* In a roll-up: the line that it is made from, or none. */
+    bool feeds_balance; /* A balance carries it forward, which shows it to be a flow. */
+    bool is_guessed;    /* Only its name tells how it rolls up. */
+    Target source;      /* In a roll-up: the line that it is made from, or none. */
 };
 
 /* The line of a roll-up has its source's formula, in which names mean what they mean there. */

@@ -18,7 +18,7 @@
 #define SMALL_BELOW 10      /* A factor or a multiple, which needs its decimals. */
 #define FACTOR_BELOW 1.5    /* A discount factor, or an index. */
 #define MOST_ON_ONE_PAGE 16 /* Periods; more would print too small to read. */
-#define PAGE_PIXELS 960     /* Across landscape Letter or A4, within the margins. */
+#define PAGE_PIXELS 880     /* Of the 960 across landscape Letter, for columns that print wider. */
 #define PAGE_HEIGHT_PIXELS 690
 #define SMALLEST_SCALE 55 /* Percent; a longer statement goes on to another page. */
 

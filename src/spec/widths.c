@@ -139,10 +139,11 @@ static double fit_figure(Blueprint *blueprint, Figure *figure, double *widths, G
 
 static double page_width(const SpecSheet *page, double tile)
 {
-    double width = page->chart_columns == 2 ? PAGE_WITH_TWO_CHARTS
-                   : page->chart_columns || (page->notes->len && !page->charts->len)
-                       ? PAGE_WITH_CHART
-                       : NARROWEST_PAGE;
+    double width =
+        page->chart_columns == 2 ? PAGE_WITH_TWO_CHARTS
+        : page->chart_columns || page_statement(page) || (page->notes->len && !page->charts->len)
+            ? PAGE_WITH_CHART
+            : NARROWEST_PAGE;
     return fmax(fmax(width, tile * page->tiles_across), cell_width(page->sheet, 1, 1) + 2 * BREATH);
 }
 
@@ -182,7 +183,9 @@ static bool place_tiles(Blueprint *blueprint, SpecSheet *page, double *widths, d
     for (int i = 0; i < across; i++)
         widest = fmax(widest, sum_of(widths, ((Figure *)tiles->pdata[i])->cells.left,
                                      ((Figure *)tiles->pdata[i])->cells.right));
-    needed = fmax(needed, widest * across <= 1.3 * total ? widest : 0);
+    /* Stretching one of a statement's periods would stretch them all. */
+    bool may_stretch = !page_statement(page) || page->column_count == across;
+    needed = fmax(needed, may_stretch && widest * across <= 1.3 * total ? widest : 0);
     EACH (Figure, tile, tiles) {
         widen(widths, tile->cells.left, tile->cells.right, needed);
         if (!write_figure(blueprint, tile, error))
@@ -215,6 +218,8 @@ bool widths_fit(Blueprint *blueprint, SpecSheet *page, GError **error)
                 return false;
         even_out(table, widths);
         fit_groups(table, widths);
+        if (table->gantt)
+            gantt_fit(table, widths);
     }
     double tile = 0;
     EACH (Figure, figure, page->figures) {
@@ -231,6 +236,8 @@ bool widths_fit(Blueprint *blueprint, SpecSheet *page, GError **error)
     EACH (SpecTable, table, page->tables)
         if (table->timeline)
             statement_even_out(table, widths);
+        else if (table->gantt)
+            gantt_fit(table, widths);
     for (int column = 1; column <= page->last_column; column++)
         column_set_width(page->sheet, column,
                          measure_pixels_to_width(blueprint->book, ceil(widths[column])));

@@ -40,11 +40,8 @@ static bool write_values(Blueprint *blueprint, SpecTable *table, GError **error)
     return true;
 }
 
-static bool write_column_formula(Blueprint *blueprint, SpecTable *table, SpecColumn *column,
-                                 GError **error)
+static bool fill_column(Blueprint *blueprint, SpecTable *table, SpecColumn *column, GError **error)
 {
-    if (column->line)
-        return statement_write_line(blueprint, table, column, error);
     FormulaSite place = {table->page, table, column, 0, .traits = &column->traits};
     Range cells = column_cells(table, column);
     const char *formula = column->field.formula;
@@ -61,6 +58,18 @@ static bool write_column_formula(Blueprint *blueprint, SpecTable *table, SpecCol
     place.row = 1;
     cells.top++;
     return set_formula(blueprint, &place, formula, cells, error);
+}
+
+static bool write_column_formula(Blueprint *blueprint, SpecTable *table, SpecColumn *column,
+                                 GError **error)
+{
+    if (column->line)
+        return statement_write_line(blueprint, table, column, error);
+    FormulaSite last = {table->page, table, column, table->count - 1};
+    return fill_column(blueprint, table, column, error) &&
+           (!table->has_other ||
+            set_formula(blueprint, &last, column->field.formula,
+                        range_of(table_address(table, column, last.row)), error));
 }
 
 /* What is worked out from an empty cell is empty too, and so on down the chain. */
@@ -287,7 +296,8 @@ static bool write_totals(Blueprint *blueprint, SpecTable *table, GError **error)
 static bool wants_filter(const SpecTable *table)
 {
     /* Sorting would scramble rows that build on each other. */
-    bool sortable = table->count > 1 && !json_object_get(table->spec, "summary");
+    bool sortable = table->count > 1 && !json_object_get(table->spec, "summary") &&
+                    !table->has_other && !json_object_get(table->spec, "gantt");
     EACH (SpecColumn, column, table->columns)
         sortable &=
             !column->traits.carries && !column->has_formula_cells && !column_is_narrow(column);
@@ -348,6 +358,8 @@ static bool complete_table(Blueprint *blueprint, SpecTable *table, GError **erro
 
 static bool sort_table(Blueprint *blueprint, SpecTable *table, GError **error)
 {
+    if (table->has_other)
+        return ranking_write_keys(blueprint, table, error);
     return !table->from || groups_sort(blueprint, table, error);
 }
 

@@ -1,0 +1,24 @@
+/* A row of headings that are periods, such as months or "FY26", and how it would go on. */
+#pragma once
+
+#include "base/arena.h"
+#include "book/sheet.h"
+#include "formula/move.h"
+
+typedef struct {
+    int row; /* 0 when there is none. */
+    Lines columns;
+    int months, days;    /* From one period to the next; both 0 where that does not show. */
+    bool is_count;       /* They are bare numbers, such as 1 to 12. */
+    bool is_doubtful;    /* They are numbered, but by a word that names no period: "Shop 1". */
+    bool is_interrupted; /* The periods go on beyond another column, such as a quarter's total. */
+} PeriodHeader;
+
+/* The row's longest run of periods that follow each other. The sheet is loaded and calculated. */
+PeriodHeader periods_in_row(Sheet *sheet, int row);
+
+/* A row that ends with one year or quarter, and no period before it; else row 0. */
+PeriodHeader periods_lone(Sheet *sheet, int row);
+
+/* The heading that many periods after the last. Empty where a month's name is not known. */
+Value periods_later(Sheet *sheet, const PeriodHeader *header, int steps, Arena *arena);

@@ -1,0 +1,142 @@
+"""Adding periods, data tables and goal seek, in workbooks that xlmason did not make."""
+
+import datetime
+
+import pytest
+from edit_books import attempt, edit, grid, op, plain
+from openpyxl import Workbook, load_workbook
+from openpyxl.chart import LineChart, Reference
+
+
+def day(year, month, number=1):
+    return datetime.datetime(year, month, number)
+
+
+@pytest.mark.parametrize(
+    ("known", "added"),
+    [
+        (["Oct", "Nov"], ["Dec", "Jan"]),
+        (["OCTOBER 2026", "NOVEMBER 2026"], ["DECEMBER 2026", "JANUARY 2027"]),
+        (["Oct-26", "Nov-26"], ["Dec-26", "Jan-27"]),
+        (["2026-10", "2026-11"], ["2026-12", "2027-01"]),
+        (["Q2 2026", "Q3 2026"], ["Q4 2026", "Q1 2027"]),
+        (["FY26 Q3", "FY26 Q4"], ["FY27 Q1", "FY27 Q2"]),
+        (["H1 2026", "H2 2026"], ["H1 2027", "H2 2027"]),
+        (["2025A", "2026E"], ["2027E", "2028E"]),
+        (["2024/25", "2025/26"], ["2026/27", "2027/28"]),
+        (["Jahr 8", "Jahr 9"], ["Jahr 10", "Jahr 11"]),
+        ([2025, 2026], [2027, 2028]),
+        ([0, 1, 2], [3, 4]),
+        ([day(2026, 1, 31), day(2026, 2, 28)], [day(2026, 3, 31), day(2026, 4, 30)]),
+        ([day(2026, 7), day(2026, 10)], [day(2027, 1), day(2027, 4)]),
+        (
+            [day(2026, 1, 5), day(2026, 1, 12), day(2026, 1, 19)],
+            [day(2026, 1, 26), day(2026, 2, 2)],
+        ),
+    ],
+)
+def test_headings_go_on(xlmason, known, added):
+    path = xlmason.folder / "a.xlsx"
+    book = Workbook()
+    for row in (["Line", *known], ["Rent", *[700] * len(known)]):
+        book.active.append(row)
+    for cell in book.active[1]:
+        cell.number_format = "mmm yy" if cell.is_date else "General"
+    book.save(path)
+    path = edit(xlmason, path, op("add_periods", count=2))
+    assert grid(path) == [["Line", *known, *added], ["Rent", *[700] * (len(known) + 2)]]
+
+
+def test_totals_charts_and_other_sheets_go_on(xlmason):
+    path = xlmason.folder / "a.xlsx"
+    book = Workbook()
+    sheet, cash, quarters = book.active, book.create_sheet("Cash"), book.create_sheet("Q")
+    months = ["Jan", "Feb", "Mar", "Apr", "May", "Jun"]
+    sheet.append(["", *months, "Total"])
+    sheet.append(["Sales", 10, *(f"={c}2+1" for c in "BCDEF"), "=SUM(B2:G2)"])
+    sheet.append(["Gifts", 1, 5, 2, 6, 3, 7, "=SUM(B3:G3)"])
+    chart = LineChart()
+    chart.add_data(Reference(sheet, 2, 2, 7, 2), from_rows=True)
+    sheet.add_chart(chart, "A6")
+    cash.append(["", *months])
+    cash.append(["So far", *(f"=SUM(Sheet!$B2:{c}2)" for c in "BCDEFG")])
+    cash.append([])
+    cash.append(["At the end", "=G2"])
+    quarters.append(["", "Q1", "Q2"])
+    quarters.append(["Sales", "=SUM(Sheet!B2:D2)", "=SUM(Sheet!E2:G2)"])
+    book.save(path)
+    said = attempt(xlmason, path, op("add_periods", count=4))["done"][0]
+    path = xlmason.folder / "out.xlsx"
+    assert "to fill: Sheet!H3:K3" in said and "former last period: Cash!B4" in said
+    assert grid(path, values=True)[1] == ["Sales", *range(10, 20), 145]
+    assert grid(path, "Cash", values=True)[1][6:] == [75, 91, 108, 126, 145]
+    assert [row[1:] for row in grid(path, "Q", values=True)] == [["Q1", "Q2", "Q3"], [33, 42, 51]]
+    assert load_workbook(path).active._charts[0].series[0].val.numRef.f.endswith("$B$2:$K$2")
+
+
+def test_a_years_total_is_not_widened_unasked(xlmason):
+    path = xlmason.folder / "a.xlsx"
+    plain(path, ["", "Q1", "Q2", "Q3", "Q4", "FY26"], ["Rent", 1, 1, 1, 1, "=SUM(B2:E2)"])
+    assert "under the name of one year" in attempt(xlmason, path, op("add_periods"))["error"]
+    path = edit(xlmason, path, op("add_periods", totals="keep"))
+    assert grid(path)[1] == ["Rent", 1, 1, 1, 1, 1, "=SUM(B2:E2)"]
+
+
+def test_a_terminal_value_is_not_repeated(xlmason):
+    path = xlmason.folder / "a.xlsx"
+    plain(path, ["", 2026, 2027, 2028], ["Flow", 5, 5, 5], ["All", "=B2", "=C2", "=D2*11"])
+    assert "former last period: Data!D3" in attempt(xlmason, path, op("add_periods"))["done"][0]
+    assert grid(xlmason.folder / "out.xlsx")[2][3:] == ["=D2*11", "=E2"]
+
+
+@pytest.mark.parametrize(
+    ("header", "words"),
+    [
+        (["Name", "Price", "Stock"], "add_rows"),
+        (["", "Shop 1", "Shop 2"], "add_rows"),
+        (["", "Jan", "Feb", "Mar", "Q1", "Apr", "May"], "other columns stand among"),
+        (["", "März", "April", "Mai"], "give them in labels"),
+    ],
+)
+def test_periods_that_cannot_go_on(xlmason, header, words):
+    path = xlmason.folder / "a.xlsx"
+    plain(path, header, ["a", 7, 4])
+    assert words in attempt(xlmason, path, op("add_periods"))["error"]
+
+
+def test_data_tables_of_one_input_and_of_two(xlmason):
+    path = xlmason.folder / "a.xlsx"
+    rows = [[2, 3, 1, "=A1*B1+C1"], ["=D1", 10, 20], [4], [5], [None, 7, 8], ["=D1"], ["=-D1"]]
+    plain(path, *rows)
+    both = op("data_table", range="A2:C4", row_input="A1", column_input="B1")
+    path = edit(xlmason, path, both, op("data_table", range="A5:C7", row_input="A1"))
+    path = edit(xlmason, path, op("set", range="C1", value=100), op("insert_rows", row=1))
+    path = edit(xlmason, path, op("set", range="B2", value=1))
+    values = [row[1:3] for row in grid(path, values=True)[-5:]]
+    assert values == [[140, 180], [150, 200], [7, 8], [107, 108], [-107, -108]]
+    refused = attempt(xlmason, path, op("data_table", range="F1:G2", row_input="A2"))
+    assert "F2 must hold a formula" in refused["error"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "start", "goal", "found"),
+    [
+        ("=A1*4-1", 0, 0, 0.25),
+        ("=A1*0.3-1500000", 10, 0, 5000000),
+        ("=A1^2", -1, 2, -(2**0.5)),
+        ("=MAX(0,A1-1000)", 1, 50, 1050),
+        ("=PMT(A1/12,360,-200000)", 0.01, 1199.1010503055138, 0.06),
+        ("=LN(A1)", 50, -1, 0.36787944117144233),
+        ("=A1^2", 3, -1, None),
+        ("=IF(A1>5,10,0)", 1, 4, None),
+        ("=1/A1", 1, 0, None),
+        ("=7", 1, 8, None),
+    ],
+)
+def test_goal_seek(xlmason, formula, start, goal, found):
+    path = xlmason.folder / "a.xlsx"
+    plain(path, [start, formula])
+    answer = attempt(xlmason, path, op("goal_seek", cell="B1", to=goal, by="A1"))
+    assert ("no value of A1" in answer.get("error", "")) == (found is None), answer
+    if found is not None:
+        assert grid(xlmason.folder / "out.xlsx")[0][0] == pytest.approx(found, rel=1e-12)
