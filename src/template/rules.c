@@ -468,3 +468,11 @@ Judgement rules_judge(Rules *rules, const Validation *validation, Address at, Va
         return judge_bounds(rules, validation, at, value);
     }
 }
+
+const Choices *rules_list_at(Rules *rules, Address at)
+{
+    const Validation *validation = rules_at(rules, at);
+    return validation && validation->kind == VALIDATE_LIST
+               ? rules_choices(rules, validation, at, NULL)
+               : NULL;
+}

@@ -27,6 +27,9 @@ bool rules_list_is_small(Rules *rules, const Validation *validation);
 const Choices *rules_choices(Rules *rules, const Validation *validation, Address at,
                              GError **error);
 
+/* The same for whatever validation the cell has; NULL if that is no list. */
+const Choices *rules_list_at(Rules *rules, Address at);
+
 /* The columns that a dependent list's formula names in the cell's row: "A, C", or "the row". */
 char *rules_list_inputs(const Validation *validation, Address at);
 

@@ -55,17 +55,9 @@ static Blocked find_cells(const Asker *asker, const Finding *finding)
     return blocked;
 }
 
-static const Choices *list_at(const Asker *asker, Address at)
-{
-    const Validation *validation = rules_at(asker->rules, at);
-    return validation && validation->kind == VALIDATE_LIST
-               ? rules_choices(asker->rules, validation, at, NULL)
-               : NULL;
-}
-
 static void add_entries(const Asker *asker, FillQuestion *question, Address at)
 {
-    const Choices *list = list_at(asker, at);
+    const Choices *list = rules_list_at(asker->rules, at);
     EACH_ITEM (const Value, entry, list ? list->entries : NULL)
         if (!survey_is_prompt(asker->interview->survey, at.column, *entry))
             g_ptr_array_add(question->entries, value_to_string(*entry));
@@ -214,8 +206,9 @@ static void ask_for_required(const Asker *asker, const Blocked *blocked)
     if (!wants_feeding(asker, blocked))
         add_product_samples(asker, question, blocked);
     if (!is_fed)
-        question_offer_fields(question, interview_source_feeds(interview, 0),
-                              list_at(asker, g_array_index(blocked->cells, Address, 0)));
+        question_offer_fields(
+            question, interview_source_feeds(interview, 0),
+            rules_list_at(asker->rules, g_array_index(blocked->cells, Address, 0)));
     add_entries(asker, question, g_array_index(blocked->cells, Address, 0));
     offer_short_list(question);
     if (!is_fed)
@@ -363,7 +356,8 @@ static bool ask_for_cell_values(const Asker *asker, const Blocked *blocked, cons
         if (!finding_is_like(blocked->finding, fault->finding))
             continue;
         g_auto(GStrv) items = split_fault(asker, fault, feed);
-        const Choices *list = g_strv_length(items) > 1 ? list_at(asker, fault->at) : NULL;
+        const Choices *list =
+            g_strv_length(items) > 1 ? rules_list_at(asker->rules, fault->at) : NULL;
         for (char **item = items; *item; item++) {
             if (list && choices_find(list, value_text(*item)))
                 continue;

@@ -38,14 +38,6 @@ static const Meaning *meaning_at(const RepairAsker *asker, int column)
                : &none;
 }
 
-static const Choices *list_at(const RepairAsker *asker, Address at)
-{
-    const Validation *validation = rules_at(asker->rules, at);
-    return validation && validation->kind == VALIDATE_LIST
-               ? rules_choices(asker->rules, validation, at, NULL)
-               : NULL;
-}
-
 /* A list may have 100,000 entries, so the questions of one column share theirs. */
 static void add_entries(const RepairAsker *asker, FillQuestion *question, Address at)
 {
@@ -59,7 +51,7 @@ static void add_entries(const RepairAsker *asker, FillQuestion *question, Addres
         question->entries = g_ptr_array_ref(previous->entries);
         return;
     }
-    const Choices *list = list_at(asker, at);
+    const Choices *list = rules_list_at(asker->rules, at);
     EACH_ITEM (const Value, entry, list ? list->entries : NULL)
         if (!survey_is_prompt(asker->interview->survey, at.column, *entry))
             g_ptr_array_add(question->entries, value_to_string(*entry));
@@ -229,7 +221,7 @@ static void ask_for_product(const RepairAsker *asker, const OpenCells *cells, in
     offer_for_all(asker, cells, question);
     const Feeds *feeds = interview_source_feeds(asker->interview, 0);
     if (!*value && at.column <= feeds->survey->column_count && !feeds_rule(feeds, at.column, true))
-        question_offer_fields(question, feeds, list_at(asker, at));
+        question_offer_fields(question, feeds, rules_list_at(asker->rules, at));
     offer_entries(asker, question, at, value);
     if (*value)
         offer_to_empty(asker, question);
