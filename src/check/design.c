@@ -84,7 +84,7 @@ static bool is_banded(Sheet *sheet, Range table)
     return false;
 }
 
-/* Lines over periods are parted by rules and headings, and not by bands. */
+/* Lines over periods are parted by rules and headings, and not by bands. They may span pages. */
 static bool is_statement(Sheet *sheet, Range table)
 {
     PeriodHeader header = periods_in_row(sheet, table.top);
@@ -136,7 +136,7 @@ static void check_layout(Checker *checker, Sheet *sheet, Range table)
     if (table.top == 1 || !title.column)
         lack(lacks, "a title bar in row 1 (merged across the data, height 28), then a blank row 2 "
                     "(height 6)");
-    else if (sheet_merge_at(sheet, title).right < table.right)
+    else if (sheet_merge_at(sheet, title).right < table.right && !is_statement(sheet, table))
         lack(lacks, "a title that is merged across the data");
     if (table.top > 1 && title.column)
         check_heights(sheet, table, lacks);

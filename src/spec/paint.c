@@ -411,8 +411,10 @@ bool paint_title(Blueprint *blueprint, SpecSheet *page, GError **error)
     Style style = title_style(blueprint);
     paint_height(blueprint, page->sheet, 1, TITLE_HEIGHT);
     row_set_height(page->sheet, 2, TITLE_GAP_HEIGHT);
-    if (!paint_label(blueprint, page->sheet, row_cells(1, 1, page->last_column), title, style,
-                     error))
+    /* Merged across several printed pages, the bar would run past the edge of each. */
+    int merged = page->last_column > page->column_count ? 1 : page->column_count;
+    if (!paint(blueprint, page->sheet, row_cells(1, 1, page->last_column), style, error) ||
+        !paint_label(blueprint, page->sheet, row_cells(1, 1, merged), title, style, error))
         return false;
     if (!*subtitle)
         return true;

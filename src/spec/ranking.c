@@ -27,6 +27,8 @@ bool ranking_keep_first(Blueprint *blueprint, SpecTable *table, GError **error)
     table->count = shown + 1;
     table->has_blank_key = false;
     table->has_other = true;
+    /* A group that comes later may have a wildcard in its name. */
+    table->has_odd_keys |= table->grouped->field.type == TYPE_TEXT;
     return true;
 }
 

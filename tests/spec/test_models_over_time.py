@@ -365,9 +365,9 @@ def test_what_cannot_be_meant_is_refused(xlmason, spec, words):
 def test_the_largest_groups_and_the_others_follow_new_data(xlmason):
     rows = [
         ["A", 5, "y"],
-        ["B*", 9, "y"],
+        ["B", 9, "y"],
         ["C", 1, "n"],
-        ["B*", 1, "n"],
+        ["B", 1, "n"],
         [None, 2, "y"],
         ["D", 3, "y"],
     ]
@@ -382,16 +382,16 @@ def test_the_largest_groups_and_the_others_follow_new_data(xlmason):
         return [list(row) for row in load_workbook(path, data_only=True)["Top"].values][3:7]
 
     assert [row[:5] for row in shown()] == [
-        ["B*", 10, 2, 5, 1],
+        ["B", 10, 2, 5, 1],
         ["A", 5, 1, 5, 1],
         ["Other", 6, 3, 2, 2],
         ["Total", 21, 6, 3.5, 4],
     ]
     assert shown()[2][5:] == [pytest.approx(6 / 21), None]
     path = edit(
-        xlmason, path, op("add_rows", sheet="Data", rows=[["New", 50, "y"], ["Tiny", 1, "n"]])
+        xlmason, path, op("add_rows", sheet="Data", rows=[["*", 50, "y"], ["Tiny", 1, "n"]])
     )
-    assert [row[:2] for row in shown()] == [["New", 50], ["B*", 10], ["Other", 12], ["Total", 72]]
+    assert [row[:2] for row in shown()] == [["*", 50], ["B", 10], ["Other", 12], ["Total", 72]]
     assert findings(xlmason, path) == []
 
 
@@ -419,6 +419,6 @@ def test_a_roll_up_of_one_year_gains_its_second(xlmason):
 def test_a_longer_valuation_moves_its_terminal_value(xlmason):
     path = edit(xlmason, make(xlmason, "dcf-valuation"), op("add_periods", count=2))
     rows = lines(path)
-    assert rows["EUR million"][-3:] == [2031, 2032, 2033] and rows["Agrees with NPV"] == ["OK"]
+    assert rows["EUR million"][-3:] == [2031, 2032, 2033] and findings(xlmason, path) == []
     assert rows["PV of terminal value"] == pytest.approx([rows["Present value"][7] * 1.02 / 0.07])
     assert len(rows[0.09]) == 7 and rows[0.09][3] == pytest.approx(rows["Value per share"][0])
