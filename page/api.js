@@ -107,7 +107,8 @@ export async function upload(path, file, query = {}) {
 
 /**
  * Passes on each event of a folder's task from its start, and gives the last one:
- * {event: "end", result?, error?, cancelled}. Progress is {event: "progress", activity, done, total}.
+ * {event: "end", result?, error?, cancelled}.
+ * Progress is {event: "progress", activity, done, total}.
  *
  * @param {string} id
  * @param {(event: TaskEvent) => void} take

@@ -48,7 +48,8 @@ async function showView(takesFocus) {
 }
 
 async function quit() {
-  if (!(await confirmWith(t("shell.quitTitle"), [h("p", {}, t("shell.quitHint"))], t("shell.quit")))) {
+  const hint = h("p", {}, t("shell.quitHint"));
+  if (!(await confirmWith(t("shell.quitTitle"), [hint], t("shell.quit")))) {
     return;
   }
   leaving.abort();

@@ -104,7 +104,8 @@ export function fileInput(multiple, take) {
 
 /**
  * A place to drop files on, or to click for choosing them.
- * @param {{title: string, hint: string, multiple?: boolean, take: (files: File[]) => unknown}} options
+ * @param {{title: string, hint: string, multiple?: boolean,
+ *   take: (files: File[]) => unknown}} options
  */
 export function dropZone({ title, hint, multiple = false, take }) {
   const zone = h(

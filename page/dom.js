@@ -2,6 +2,7 @@
 // security policy makes the browser refuse innerHTML and its like.
 
 /** @typedef {Node | string | number | false | null | undefined} Child */
+/** @typedef {string | number | boolean | null | undefined | ((event: any) => unknown)} Attribute */
 
 /** @param {(Child | Child[])[]} children */
 function nodesOf(children) {
@@ -19,7 +20,7 @@ function nodesOf(children) {
  *
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Record<string, string | number | boolean | null | undefined | ((event: any) => unknown)>} [attributes]
+ * @param {Record<string, Attribute>} [attributes]
  * @param {(Child | Child[])[]} children
  * @returns {HTMLElementTagNameMap[Tag]}
  */

@@ -34,7 +34,8 @@ function serviceOf(saved) {
  */
 function serviceFields(settings, service) {
   const provider = service === "other" ? "openai" : service;
-  const usual = service === "other" ? { model: null, base_url: null } : settings.providers[provider];
+  const usual =
+    service === "other" ? { model: null, base_url: null } : settings.providers[provider];
   const saved = serviceOf(settings.saved) === service ? settings.saved : undefined;
   const isLocal = service === "local";
   const hasAddress = service === "other" || service === "ollama" || Boolean(saved?.base_url);
@@ -98,7 +99,7 @@ class SettingsView {
       if (event === "check") {
         const health = /** @type {keyof typeof TONES} */ (status);
         const badge = h("span", { class: `badge ${TONES[health]}` }, t(`settings.${health}`));
-        list.append(h("li", {}, badge, h("span", { class: "prose" }, message)));
+        list.append(h("li", {}, badge, h("span", { class: "prose" }, asSentence(message))));
         works = works && health !== "fault";
       }
     };
@@ -168,14 +169,17 @@ class SettingsView {
         "div",
         { class: "row" },
         h("p", { class: "prose model-state" }, state),
-        settings.saved && h("button", { class: "quiet", onclick: () => this.forget() }, t("settings.forget")),
+        settings.saved &&
+          h("button", { class: "quiet", onclick: () => this.forget() }, t("settings.forget")),
         inUse && h("button", { onclick: () => this.test() }, t("settings.test")),
       ),
       this.checks,
     );
     setChildren(
       this.form,
-      name ? h("p", { class: "notice" }, t("settings.overruled", { name })) : this.formFor(settings),
+      name
+        ? h("p", { class: "notice" }, t("settings.overruled", { name }))
+        : this.formFor(settings),
     );
   }
 }
@@ -188,6 +192,7 @@ class SettingsView {
 export async function show(slot, _path, signal) {
   const view = new SettingsView(signal);
   view.render(await get("/api/settings", {}, signal));
-  const heading = [h("h1", {}, t("settings.title")), h("p", { class: "soft" }, t("settings.lead"))];
-  slot.append(h("div", { class: "column stack" }, h("header", {}, heading), view.status, view.form));
+  const lead = h("p", { class: "soft" }, t("settings.lead"));
+  const header = h("header", {}, h("h1", {}, t("settings.title")), lead);
+  slot.append(h("div", { class: "column stack" }, header, view.status, view.form));
 }

@@ -32,7 +32,9 @@ function modelNote(settings) {
     );
   }
   const { model, base_url: url } = settings.in_use;
-  const text = url ? t("chat.sentTo", { model, host: new URL(url).host }) : t("chat.staysHere", { model });
+  const text = url
+    ? t("chat.sentTo", { model, host: new URL(url).host })
+    : t("chat.staysHere", { model });
   return h("p", { class: "hint" }, text);
 }
 
@@ -132,11 +134,11 @@ class Composer {
     const { kind, files } = this.draft;
     const lacksBook = kind !== "make" && !this.lastBook && !this.book();
     const take = (/** @type {File[]} */ given) => this.add(given);
+    const chips = files.map((name) => this.fileView(name));
     setChildren(
       this.files,
       lacksBook && dropZone({ title: t("chat.dropBook"), hint: t("chat.dropBookHint"), take }),
-      files.length > 0 &&
-        h("ul", { class: "row", "aria-label": t("chat.files") }, files.map((name) => this.fileView(name))),
+      chips.length > 0 && h("ul", { class: "row", "aria-label": t("chat.files") }, chips),
     );
     this.files.hidden = !this.files.hasChildNodes();
     this.textField.firstElementChild?.replaceChildren(t(`chat.${kind}Label`));

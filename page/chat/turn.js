@@ -10,6 +10,8 @@ import { fileName } from "./types.js";
  * @typedef {import("./types.js").Outcome} Outcome
  */
 
+const SMALLEST_LEGIBLE_SCALE = 0.6;
+
 /**
  * @param {Turn} turn
  * @param {boolean} isFirst Later turns are about the workbook above them.
@@ -53,8 +55,12 @@ function section(title, open, build) {
  */
 function sheetPicture(path, sheet) {
   const at = (/** @type {number} */ scale) => address(`${path}/picture`, { sheet, scale });
-  const picture = h("img", { srcset: `${at(1)} 1x, ${at(2)} 2x`, alt: t("chat.picture", { name: sheet }) });
+  const alt = t("chat.picture", { name: sheet });
+  const picture = h("img", { srcset: `${at(1)} 1x, ${at(2)} 2x`, alt });
   picture.addEventListener("error", () => picture.replaceWith(h("p", {}, t("chat.noPicture"))));
+  picture.addEventListener("load", () => {
+    picture.style.minWidth = `${picture.naturalWidth * SMALLEST_LEGIBLE_SCALE}px`;
+  });
   return picture;
 }
 
@@ -65,9 +71,10 @@ function sheetPicture(path, sheet) {
  */
 function preview(path, sheets) {
   const panel = h("div", { class: "sheet-picture", role: "tabpanel", tabindex: 0, id: newId() });
-  const tabs = sheets.map((sheet, place) =>
-    h("button", { role: "tab", id: newId(), "aria-controls": panel.id, onclick: () => choose(place) }, sheet),
-  );
+  const tabs = sheets.map((sheet, place) => {
+    const onclick = () => choose(place);
+    return h("button", { role: "tab", id: newId(), "aria-controls": panel.id, onclick }, sheet);
+  });
   let chosen = 0;
 
   /** @param {number} place */
@@ -96,7 +103,8 @@ function preview(path, sheets) {
   choose(0);
   const list = h("div", { role: "tablist", "aria-label": t("chat.sheetTabs"), onkeydown }, tabs);
   const onchange = () => panel.classList.toggle("actual-size");
-  const zoom = h("label", { class: "row push" }, h("input", { type: "checkbox", onchange }), t("chat.actualSize"));
+  const box = h("input", { type: "checkbox", onchange });
+  const zoom = h("label", { class: "row push" }, box, t("chat.actualSize"));
   const hint = h("p", { class: "hint" }, t("chat.pictureHint"));
   return h("div", { class: "preview" }, h("div", { class: "row" }, list, zoom), panel, hint);
 }
@@ -115,13 +123,15 @@ async function changes(path) {
       ]),
     );
   const looks = diff.changes.filter(({ kind }) => kind === "format");
-  const content = diff.changes.filter(({ kind }) => kind !== "format");
+  const results = diff.changes.filter(({ kind }) => kind === "result");
+  const content = diff.changes.filter(({ kind }) => kind !== "format" && kind !== "result");
   const looksTitle = t("chat.lookChanges", { count: looks.length });
   const omitted = diff.omitted ?? 0;
   return h(
     "div",
     { class: "stack changes" },
     content.length > 0 && list(content),
+    results.length > 0 && section(t("chat.resultChanges"), false, () => list(results)),
     looks.length > 0 && section(looksTitle, content.length === 0, () => list(looks)),
     omitted > 0 && h("p", { class: "hint" }, t("chat.moreChanges", { count: omitted })),
   );
@@ -136,9 +146,10 @@ function closingViews(closing = {}) {
   ];
   return parts
     .filter(({ text }) => text)
-    .map(({ title, text, tone }) =>
-      h("div", { class: `notice ${tone}` }, h("strong", {}, title), h("p", { class: "prose" }, text)),
-    );
+    .map(({ title, text, tone }) => {
+      const words = h("p", { class: "prose" }, text);
+      return h("div", { class: `notice ${tone}` }, h("strong", {}, title), words);
+    });
 }
 
 /**
@@ -167,20 +178,26 @@ function resultView(turn, outcome, path, isOpen) {
       "div",
       { class: "row" },
       title,
-      outcome.pdf && h("a", { class: "button", href: `${path}/pdf`, download: "" }, t("chat.downloadPdf")),
+      outcome.pdf &&
+        h("a", { class: "button", href: `${path}/pdf`, download: "" }, t("chat.downloadPdf")),
       h("a", { class: "button primary", href: `${path}/result`, download: "" }, t("chat.download")),
     ),
     closingViews(outcome.closing),
     outcome.lines.length > 0 && section(t("chat.report"), isOpen, report),
     turn.kind === "edit" && section(t("chat.changes"), isOpen, () => changes(path)),
-    outcome.sheets.length > 0 && section(t("chat.preview"), isOpen, () => preview(path, outcome.sheets)),
+    outcome.sheets.length > 0 &&
+      section(t("chat.preview"), isOpen, () => preview(path, outcome.sheets)),
   );
 }
 
 /** @param {import("./types.js").Answer} answer */
 function answerView({ parts }) {
-  const words = parts.map(({ text, formula }) => (formula ? h("mark", { title: formula }, text) : text));
-  const rows = parts.filter(({ formula }) => formula).map(({ text, formula }) => [text, h("code", {}, formula)]);
+  const words = parts.map(({ text, formula }) =>
+    formula ? h("mark", { title: formula }, text) : text,
+  );
+  const rows = parts
+    .filter(({ formula }) => formula)
+    .map(({ text, formula }) => [text, h("code", {}, formula)]);
   const figures = () => table([t("chat.figure"), t("chat.formula")], rows);
   return h(
     "div",

@@ -127,7 +127,7 @@ class ChatView {
     const chat = await this.fetchChat();
     const hadFocus = this.thread.contains(document.activeElement);
     this.render(chat);
-    const last = /** @type {HTMLElement | null} */ (this.thread.querySelector(".turn:last-of-type"));
+    const last = [...this.thread.querySelectorAll("article")].pop();
     last?.scrollIntoView({ block: "start" });
     if (hadFocus) {
       last?.focus({ preventScroll: true });

@@ -99,6 +99,7 @@ def test_make_from_a_dropped_file_then_change_it_and_ask(page, model, orders):
     assert len(page.all("article")) == 3
 
 
+@pytest.mark.optimised_only
 def test_html_in_names_requests_cells_and_a_models_words_stays_text(page, model, tmp_path):
     name = f"{HTML}.xlsx"
     model.script += [call("ask_user", question=HTML), edit(name, HTML), store(not_done=HTML)]
@@ -147,6 +148,22 @@ def test_a_draft_and_a_running_job_outlast_a_reload_and_a_job_is_cancelled(page,
     assert page.find("textarea").get_property("value") == "Sales by region"
 
 
+@pytest.mark.optimised_only
+def test_a_tab_takes_in_what_another_has_done(page, model):
+    page.open("chat")
+    page.type("What should it show?", "Sales")
+    page.find(".chat-list a", "Sales")
+    first, address = page.driver.current_window_handle, page.driver.current_url
+    page.driver.switch_to.new_window("tab")
+    page.driver.get(address)
+    page.find("textarea").send_keys(Keys.END, " by month")
+    page.find(".chat-list a", "Sales by month")
+    page.driver.close()
+    page.driver.switch_to.window(first)
+    wait_for(lambda: page.find("textarea").get_property("value") == "Sales by month")
+
+
+@pytest.mark.optimised_only
 def test_a_request_outlasts_a_server_that_is_killed(page, model, held):
     page.open("chat")
     page.type("What should it show?", "Sales by region")
@@ -189,6 +206,7 @@ def test_an_encrypted_workbook_is_asked_for_and_leaves_no_clear_text(page, model
     page.find(".answer", "Northmoor")
 
 
+@pytest.mark.optimised_only
 def test_a_model_is_set_up_and_tested_by_keyboard(page):
     page.open("chat")
     assert not page.find("button", "Make it").is_enabled()

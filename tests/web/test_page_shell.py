@@ -6,6 +6,8 @@ import re
 import pytest
 from conftest import PROJECT
 
+pytestmark = pytest.mark.optimised_only
+
 
 def test_the_address_opens_the_page_and_loses_its_token(page):
     page.open()
@@ -23,7 +25,7 @@ def test_a_view_fits_1024_pixels_and_each_control_has_a_name(page, view):
     width = page.driver.execute_script("return document.documentElement.scrollWidth")
     page.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
     assert width <= 1024
-    controls = [c for c in page.all("a, button, input, select, textarea") if c.is_displayed()]
+    controls = [c for c in page.all("a[href], button, input, select, textarea") if c.is_displayed()]
     assert [c.get_attribute("outerHTML") for c in controls if not c.accessible_name] == []
 
 
