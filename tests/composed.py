@@ -8,6 +8,7 @@ import zipfile
 import pytest
 from conftest import SHARED
 from lxml import etree
+from openpyxl import load_workbook
 
 SCHEMAS = {
     "http://schemas.openxmlformats.org/spreadsheetml/2006/main": "sml.xsd",
@@ -72,3 +73,12 @@ def recalculated(folder, paths):
     ]
     subprocess.run([*command, *(folder / "bare").iterdir()], check=True, capture_output=True)
     return [folder / "again" / path.name for path in paths]
+
+
+def assert_libreoffice_agrees(folder, paths):
+    for path, again in zip(paths, recalculated(folder, paths), strict=True):
+        theirs = load_workbook(again, data_only=True)
+        for sheet in load_workbook(path, data_only=True):
+            for cell in (cell for row in sheet for cell in row):
+                own = pytest.approx(cell.value) if isinstance(cell.value, float) else cell.value
+                assert theirs[sheet.title][cell.coordinate].value == own, (path.name, cell)

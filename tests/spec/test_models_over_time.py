@@ -5,7 +5,7 @@ import json
 import re
 
 import pytest
-from composed import findings, recalculated, schema_errors
+from composed import assert_libreoffice_agrees, findings, schema_errors
 from conftest import PROJECT
 from edit_books import edit, op
 from openpyxl import load_workbook
@@ -134,12 +134,7 @@ def test_the_examples_pass_the_audit_and_agree_with_libreoffice(xlmason):
     for path in paths:
         assert json.loads(xlmason("check", path, "--audit", "--json").stdout)["findings"] == []
         assert schema_errors(path) == []
-    for path, again in zip(paths, recalculated(xlmason.folder, paths), strict=True):
-        theirs = load_workbook(again, data_only=True)
-        for sheet in load_workbook(path, data_only=True):
-            for cell in (cell for row in sheet for cell in row):
-                own = pytest.approx(cell.value) if isinstance(cell.value, float) else cell.value
-                assert theirs[sheet.title][cell.coordinate].value == own, (path.name, cell)
+    assert_libreoffice_agrees(xlmason.folder, paths)
 
 
 def test_the_manuals_example_builds(xlmason):

@@ -4,7 +4,7 @@ import datetime
 import json
 
 import pytest
-from composed import findings, parts, recalculated, schema_errors
+from composed import assert_libreoffice_agrees, findings, parts, schema_errors
 from conftest import PROJECT
 from model_server import call, play
 from openpyxl import Workbook, load_workbook
@@ -53,12 +53,7 @@ def test_examples_are_sound_and_agree_with_libreoffice(xlmason):
     for path in paths:
         xlmason("make", "--spec", PROJECT / "examples" / f"{path.stem}.json", "-o", path)
         assert findings(xlmason, path) == [] and schema_errors(path) == []
-    for path, again in zip(paths, recalculated(xlmason.folder, paths), strict=True):
-        theirs = load_workbook(again, data_only=True)
-        for sheet in load_workbook(path, data_only=True):
-            for cell in (cell for row in sheet for cell in row):
-                own = pytest.approx(cell.value) if isinstance(cell.value, float) else cell.value
-                assert theirs[sheet.title][cell.coordinate].value == own, (path.name, cell)
+    assert_libreoffice_agrees(xlmason.folder, paths)
 
 
 def test_the_shortest_spec_gets_the_design_system(xlmason):
