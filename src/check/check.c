@@ -266,6 +266,7 @@ Findings *check_book(Book *book, CheckOptions options, GError **error)
     bool values_only = is_fill && adds_only_values(&subject, original.book);
     if (!examine(&subject, options, values_only, error))
         return NULL;
+    faults_spare_pivots(&subject.checker);
     if (original.book && subject.checker.faults->len) {
         if (!load_chosen(&original, error) || !examine(&original, options, values_only, error)) {
             fail_at(error, "the original");

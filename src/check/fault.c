@@ -1,6 +1,7 @@
 #include "check/fault.h"
 
 #include "base/text.h"
+#include "book/pivot.h"
 #include "calc/entry.h"
 #include "formula/rewrite.h"
 #include "formula/token.h"
@@ -147,6 +148,27 @@ static void remove_counted(GArray *faults, int evidence, GHashTable *kinds, GHas
             change_count(used, key, 1);
     }
     g_array_set_size(faults, kept);
+}
+
+static bool concerns_pivots(FindingCode code)
+{
+    return code == CODE_CORRUPT || code == CODE_STALE_PIVOT || code == CODE_CLIPPED ||
+           code == CODE_OVERLAP || code == CODE_FORMULA_ERROR;
+}
+
+void faults_spare_pivots(Checker *checker)
+{
+    EACH_SHEET (sheet, checker->book) {
+        g_autoptr(GArray) pivots = sheet_pivots(sheet);
+        EACH_ITEM (const PivotTable, pivot, pivots) {
+            guint kept = 0;
+            EACH_ITEM (const Fault, fault, checker->faults)
+                if (fault->sheet != sheet || concerns_pivots(fault->code) ||
+                    !range_contains(pivot->range, fault_address(fault)))
+                    g_array_index(checker->faults, Fault, kept++) = *fault;
+            g_array_set_size(checker->faults, kept);
+        }
+    }
 }
 
 void faults_subtract(Checker *checker, const Checker *known)

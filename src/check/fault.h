@@ -52,6 +52,8 @@ static inline Address fault_address(const Fault *fault)
     return (Address){fault->cells.top, fault->cells.left};
 }
 
+/* A pivot table's cells are not typed, and cannot be mended one by one. */
+void faults_spare_pivots(Checker *checker);
 /* Removes one fault for each like it in `known`, wherever that stood. */
 void faults_subtract(Checker *checker, const Checker *known);
 Findings *faults_to_findings(const Checker *checker);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "infer/column_name.h"
 #include "source/records.h"
+#include "spec/pivots.h"
 #include "spec/statement.h"
 
 const char *blueprint_text(Blueprint *blueprint, const char *format, ...)
@@ -287,7 +288,7 @@ static bool read_pages(Blueprint *blueprint, GError **error)
         if (!sheet_name_check(page->name, error))
             return false;
         if (!page->tables->len && !page->figures->len && !page->charts->len && !page->notes->len &&
-            !json_object_get(spec, "operations"))
+            !page_has_pivots(page) && !json_object_get(spec, "operations"))
             return fail(error, FAIL_USAGE,
                         "sheet '%s' is empty; give it columns and rows, like "
                         "{\"sheets\":[{\"name\":\"Sales\","

@@ -140,7 +140,7 @@ struct SpecSheet {
     GPtrArray *notes;            /* Texts. */
     int column_count, tiles_across, assumptions_row;
     int chart_row, chart_columns; /* No columns when they stand beside the tables. */
-    int notes_row, last_row;
+    int pivots_row, notes_row, last_row;
     int last_column; /* Beyond `column_count` when a statement runs on past its first page. */
     int case_count;  /* Of the scenarios beside its assumptions, or 0. */
     Sensitivity *sensitivities;

@@ -3,6 +3,7 @@
 
 #include "calc/calc.h"
 #include "edit/structure/names.h"
+#include "spec/pivots.h"
 
 static bool lacks_keys(const Blueprint *blueprint)
 {
@@ -88,7 +89,10 @@ static bool lay_out(Blueprint *blueprint, GError **error)
         if (json_object_get(table->spec, "gantt") && !gantt_read(blueprint, table, error))
             return fail_at(error, "table '%s': gantt", table->name);
     EACH (SpecSheet, page, blueprint->pages)
-        if (!paint_title(blueprint, page, error) || !paint_tables(blueprint, page, error) ||
+        if (!paint_tables(blueprint, page, error))
+            return fail_at(error, "sheet '%s'", page->name);
+    EACH (SpecSheet, page, blueprint->pages)
+        if (!pivots_add(blueprint, page, error) || !paint_title(blueprint, page, error) ||
             !sensitivities_add(blueprint, page, error) || !widths_fit(blueprint, page, error) ||
             !calc_update(blueprint->book, error) || !paint_frame(blueprint, page, error))
             return fail_at(error, "sheet '%s'", page->name);

@@ -7,6 +7,7 @@
 #include "infer/quantity.h"
 #include "render/measure/measure.h"
 #include "spec/paint.h"
+#include "spec/pivots.h"
 
 #include <math.h>
 
@@ -370,6 +371,6 @@ bool finish_page(Blueprint *blueprint, SpecSheet *page, GError **error)
                              color_name(blueprint->look.header.fill).text);
     return page_apply(blueprint, page, view, NULL, error) &&
            tie_outs_colour(blueprint, page, error) && freeze(blueprint, page, error) &&
-           charts_add(blueprint, page, error) && set_up_printing(blueprint, page, error) &&
-           charts_keep_whole(blueprint, page, error);
+           charts_add(blueprint, page, error) && pivots_finish(blueprint, page, error) &&
+           set_up_printing(blueprint, page, error) && charts_keep_whole(blueprint, page, error);
 }

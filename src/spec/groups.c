@@ -5,6 +5,7 @@
 #include "base/value/coerce.h"
 #include "base/value/date.h"
 #include "calc/calc.h"
+#include "calc/grouping.h"
 #include "check/summaries.h"
 #include "infer/quantity.h"
 #include "infer/vocabulary.h"
@@ -46,36 +47,45 @@ static int compare_values(const void *a, const void *b)
 }
 
 /* SUMIFS takes text that looks like a number for that number, and ignores letter case. */
-static char *criterion_identity(Value value, bool date1904)
+static Value criterion_identity(Value value, bool date1904)
 {
     double number;
     if (value.kind == VALUE_TEXT &&
         coerce_text_to_number(value.text, value.length, date1904, &number))
-        value = value_number(coerce_to_15_digits(number));
-    g_autofree char *text = value_to_string(value);
-    return g_utf8_casefold(text, -1);
+        return value_number(coerce_to_15_digits(number));
+    if (value.kind == VALUE_BOOLEAN)
+        return value_text(value.boolean ? "TRUE" : "FALSE");
+    return value.kind == VALUE_ERROR ? value_text(value_error_name(value)) : value;
 }
 
-static bool add_key(const Blueprint *blueprint, SpecTable *table, GArray *keys, GHashTable *seen,
-                    Value key, GError **error)
+typedef struct {
+    KeySet *identities;
+    GArray *firsts;    /* Value: the first key with each of those. */
+    KeySet *spellings; /* The later texts that differ from it. */
+} SeenKeys;
+
+static bool is_new_key(SpecTable *table, const SeenKeys *seen, Value key, bool date1904)
 {
-    char *identity = criterion_identity(key, blueprint->book->date1904);
-    unsigned known = GPOINTER_TO_UINT(g_hash_table_lookup(seen, identity));
-    Value first = known ? g_array_index(keys, Value, known - 1) : value_empty();
-    /* 007 and 7 are two groups, which only a criterion with wildcards tells apart. */
-    if (first.kind == VALUE_TEXT && key.kind == VALUE_TEXT && coerce_compare(first, key) != 0) {
-        g_free(identity);
-        g_autofree char *folded = g_utf8_casefold(key.text, -1);
-        identity = g_strconcat("\1", folded, NULL);
-        known = GPOINTER_TO_UINT(g_hash_table_lookup(seen, identity));
-        table->has_word_keys = true;
-    }
-    if (known) {
-        g_free(identity);
+    int number = key_set_add(seen->identities, criterion_identity(key, date1904));
+    if (number == (int)seen->firsts->len) {
+        g_array_append_val(seen->firsts, key);
         return true;
     }
+    /* 007 and 7 are two groups, which only a criterion with wildcards tells apart. */
+    Value first = g_array_index(seen->firsts, Value, number);
+    if (first.kind != VALUE_TEXT || key.kind != VALUE_TEXT || coerce_compare(first, key) == 0)
+        return false;
+    table->has_word_keys = true;
+    int known = key_set_count(seen->spellings);
+    return key_set_add(seen->spellings, key) == known;
+}
+
+static bool add_key(const Blueprint *blueprint, SpecTable *table, GArray *keys,
+                    const SeenKeys *seen, Value key, GError **error)
+{
+    if (!is_new_key(table, seen, key, blueprint->book->date1904))
+        return true;
     g_array_append_val(keys, key);
-    g_hash_table_insert(seen, identity, GUINT_TO_POINTER(keys->len));
     if (key.kind == VALUE_TEXT)
         table->has_odd_keys |= strpbrk(key.text, "*?~") || strchr("<>=", *key.text);
     if (key.kind == VALUE_TEXT)
@@ -93,7 +103,9 @@ static bool add_key(const Blueprint *blueprint, SpecTable *table, GArray *keys, 
 
 static bool collect_keys(Blueprint *blueprint, SpecTable *table, GArray *keys, GError **error)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(KeySet) identities = key_set_new(), spellings = key_set_new();
+    g_autoptr(GArray) firsts = g_array_new(false, false, sizeof(Value));
+    SeenKeys seen = {.identities = identities, .firsts = firsts, .spellings = spellings};
     bool date1904 = blueprint->book->date1904;
     for (int row = 0; row < table->from->count; row++) {
         Value value = column_results(table->grouped)[row];
@@ -104,7 +116,7 @@ static bool collect_keys(Blueprint *blueprint, SpecTable *table, GArray *keys, G
         if (table->period && (value.kind != VALUE_NUMBER || !date_is_valid(value.number, date1904)))
             return fail(error, FAIL_USAGE, "row %d of '%s' is not a date", row + 1,
                         table->grouped->field.name);
-        if (!add_key(blueprint, table, keys, seen,
+        if (!add_key(blueprint, table, keys, &seen,
                      table->period ? period_key(table->period, value.number, date1904) : value,
                      error))
             return false;

@@ -7,6 +7,7 @@
 #include "calc/calc.h"
 #include "formula/rewrite.h"
 #include "render/measure/measure.h"
+#include "spec/pivots.h"
 
 #include <math.h>
 
@@ -107,7 +108,8 @@ json_t *report_page(const SpecSheet *page)
     return json_pack("{ss sO* sO* sO* sO*}", "name", page->name, "tables",
                      json_array_size(tables) ? tables : NULL, "names",
                      json_object_size(figures) ? figures : NULL, "formulas",
-                     json_object_size(formulas) ? formulas : NULL, "charts",
+                     json_object_size(formulas) ? formulas : NULL,
+                     page_has_pivots(page) ? "objects" : "charts",
                      json_array_size(page->effects) ? page->effects : NULL);
 }
 

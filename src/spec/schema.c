@@ -2,6 +2,7 @@
 #include "spec/schema.h"
 
 #include "base/text.h"
+#include "spec/pivots.h"
 
 // clang-format off
 static const Param column_spec[] = {
@@ -87,6 +88,8 @@ const Param SHEET_SPEC[] = {
     {"details", PARAM_OBJECT, "Labelled facts below the title", .list_depth = 1, .fields = figure_spec, .unlisted = true},
     {"tables", PARAM_OBJECT, "More tables", .list_depth = 1, .fields = table_spec, .unlisted = true},
     {"sensitivity", PARAM_OBJECT, .list_depth = 1, .fields = SENSITIVITY_SPEC, .unlisted = true},
+    {"pivots", PARAM_OBJECT, "Native pivot tables", .list_depth = 1, .fields = PIVOT_SPEC, .unlisted = true},
+    {"slicers", PARAM_OBJECT, "Fields whose buttons filter those", .list_depth = 1, .unlisted = true},
     {"subtitle", PARAM_TEXT, .unlisted = true},
     {"mark_inputs", PARAM_FLAG, "false leaves typed numbers black", .unlisted = true},
     {"operations", PARAM_OBJECT, "Applied last, to this sheet", .list_depth = 1, .unlisted = true},
@@ -464,6 +467,7 @@ void spec_mend(json_t *spec)
         mend_figures(sheet, "assumptions");
         mend_figures(sheet, "details");
         mend_charts(sheet);
+        pivots_mend(sheet);
         split_grouped(sheets, sheet);
     }
 }

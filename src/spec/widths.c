@@ -4,6 +4,7 @@
 #include "book/layout.h"
 #include "edit/cells/cells.h"
 #include "render/measure/measure.h"
+#include "spec/pivots.h"
 
 #include <math.h>
 
@@ -221,6 +222,7 @@ bool widths_fit(Blueprint *blueprint, SpecSheet *page, GError **error)
         if (table->gantt)
             gantt_fit(table, widths);
     }
+    pivots_fit(page, widths);
     double tile = 0;
     EACH (Figure, figure, page->figures) {
         double needed = fit_figure(blueprint, figure, widths, error);

@@ -182,7 +182,8 @@ static bool has_pivot_named(const Sheet *sheet, const char *name)
 static char *choose_name(const OperationCall *call, GError **error)
 {
     const char *given = json_get_text(call->arguments, "name", "");
-    if (!argument_fits(call->arguments, "name", LONGEST_NAME, error))
+    if (!argument_fits(call->arguments, "name", LONGEST_NAME, error) ||
+        !argument_fits(call->arguments, "total_label", LONGEST_NAME, error))
         return NULL;
     if (has_pivot_named(call->sheet, given))
         return fail_null(error, FAIL_USAGE,
@@ -246,6 +247,8 @@ static void set_options(const json_t *arguments, const PivotTable *pivot, int fi
     }
     xml_set(xml_child(table, "pivotTableStyleInfo"), "name",
             g_str_equal(style, "none") ? NULL : style);
+    g_autofree char *label = xstring_encode(json_get_text(arguments, "total_label", ""));
+    xml_set(table, "grandTotalCaption", *label ? label : NULL);
     if (filters) {
         xml_set_int(pivot->location, "rowPageCount", filters);
         xml_set_int(pivot->location, "colPageCount", 1);
@@ -317,22 +320,29 @@ static bool run_pivot(OperationCall *call, GError **error)
     return add_companions(call, &pivot, error);
 }
 
+void pivot_mend_fields(json_t *arguments, const char *key)
+{
+    json_t *given = json_object_get(arguments, key);
+    const char *text = json_string_value(given);
+    /* Small models may send a list inside a string. */
+    g_autoptr(json_t) parsed =
+        text && (*text == '[' || *text == '{') ? json_parse(text, strlen(text), NULL) : NULL;
+    given = parsed ? parsed : given;
+    if (!given || json_is_null(given))
+        return;
+    g_autoptr(json_t) items = json_is_array(given) ? json_incref(given) : json_pack("[O]", given);
+    json_t *list = json_array();
+    EACH_JSON (item, items)
+        json_array_append_new(list, json_is_object(item) ? json_deep_copy(item)
+                                                         : json_pack("{s:O}", "field", item));
+    json_object_set_new(arguments, key, list);
+}
+
 void pivot_mend(json_t *arguments)
 {
     static const char *const lists[] = {"rows", "columns", "filters", "values", "slicers"};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        json_t *given = json_object_get(arguments, lists[i]);
-        const char *text = json_string_value(given);
-        if (!given || json_is_null(given) || (text && (*text == '[' || *text == '{')))
-            continue;
-        g_autoptr(json_t) items =
-            json_is_array(given) ? json_incref(given) : json_pack("[O]", given);
-        json_t *list = json_array();
-        EACH_JSON (item, items)
-            json_array_append_new(list, json_is_object(item) ? json_deep_copy(item)
-                                                             : json_pack("{s:O}", "field", item));
-        json_object_set_new(arguments, lists[i], list);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        pivot_mend_fields(arguments, lists[i]);
     json_t *chart = json_object_get(arguments, "chart");
     if (json_is_string(chart) && *json_string_value(chart) != '{')
         json_object_set_new(arguments, "chart", json_pack("{s:O}", "type", chart));

@@ -13,6 +13,7 @@ extern const Param pivot_field_params[], pivot_value_params[];
     {"values", PARAM_OBJECT, "Headers; or objects", .required = true, .list_depth = 1, .fields = pivot_value_params}, \
     {"layout", PARAM_TEXT, .choices = "compact|tabular|outline"}, \
     {"totals", PARAM_TEXT, "Grand totals", .choices = "both|bottom|right|none"}, \
+    {"total_label", PARAM_TEXT, "Default: Grand Total"}, \
     {"style", PARAM_TEXT, "Default: PivotStyleMedium2"}, \
     {"name", PARAM_TEXT}, \
     {"chart", PARAM_OBJECT, "A type, or arguments of pivot_chart"}
@@ -20,3 +21,5 @@ extern const Param pivot_field_params[], pivot_value_params[];
 
 /* Turns a field's name into {"field": NAME}, and a chart's type into {"type": TYPE}. */
 void pivot_mend(json_t *arguments);
+/* The first of those, for one list. */
+void pivot_mend_fields(json_t *arguments, const char *key);
