@@ -18,7 +18,7 @@
 #define BUTTON_WIDTH 96
 #define SLICER_HEIGHT 74 /* With one row of buttons. */
 #define BUTTON_PITCH 29
-#define LABEL_COLUMN 170
+#define LABEL_COLUMN 150
 #define FIGURE_COLUMN 100
 #define PAGE_WITH_CHART 640
 #define PAGE_WITH_TWO_CHARTS 940
@@ -179,8 +179,12 @@ void pivots_fit(const SpecSheet *page, double *widths)
     double wanted = is_wide                                   ? PAGE_WITH_TWO_CHARTS
                     : count_charts(page) || slicer_rows(page) ? PAGE_WITH_CHART
                                                               : 0;
+    /* The narrow ones grow first: equal columns make equal tiles. */
+    double even = wanted / page->column_count, lacking = 0;
+    for (int column = 1; column <= page->column_count; column++)
+        lacking += fmax(even - widths[column], 0);
     for (int column = 1; total < wanted && column <= page->column_count; column++)
-        widths[column] *= wanted / total;
+        widths[column] += fmax(even - widths[column], 0) * (wanted - total) / lacking;
 }
 
 /* Slicers and charts */
