@@ -242,7 +242,7 @@ const Tool edit_workbook_tool = {
         "rename_sheet{sheet,name} "
         "style{range,bold,fill,format} chart{type,title,data:\"Header,Header\"}. "
         "A range may be a column's header. Also: change_chart move_rows move_range insert_cells "
-        "delete_cells add_periods data_table goal_seek "
+        "delete_cells add_periods data_table goal_seek pivot pivot_chart slicer refresh_pivots "
         "copy_sheet move_sheet delete_sheet table validation conditional_format column_width "
         "row_height fit hide group "
         "merge unmerge freeze filter view link comment image sparkline rich_text define_name "

@@ -27,12 +27,35 @@ static char *line_key(const PivotLine *line, const int *places)
     return g_string_free(key, false);
 }
 
+/* A new line looks like most of its kind, and not like one that someone has marked. */
+typedef struct {
+    int line;
+    uint64_t look;
+    int lead; /* Of that look over all others, as in Boyer and Moore's vote. */
+} UsualLine;
+
+static void vote(const PivotView *view, Axis which, UsualLine *usual, int line)
+{
+    Range old = view->table.range;
+    Range cells = range_with_span(
+        old, which,
+        (Lines){range_span(old, which).first + line, range_span(old, which).first + line});
+    uint64_t look = 0;
+    EACH_CELL_IN (cell, at, view->sheet, cells)
+        if (cell->style)
+            look = hash_mix(look, cell->style);
+    if (!usual->lead)
+        *usual = (UsualLine){.line = line, .look = look};
+    usual->lead += look == usual->look ? 1 : -1;
+}
+
 /* For each row or column of the table, the old one whose look it takes, from 0; or -1. */
 static int *find_models(const PivotView *view, Axis which, int headings)
 {
     const ViewAxis *axis = &view->axes[which];
     g_autoptr(GArray) old_lines = pivot_lines(view->table.xml, which);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     int room = span_length(range_span(view->table.range, which)) - headings;
     for (int i = 0; i < MIN((int)old_lines->len, room); i++) {
         const PivotLine *line = &g_array_index(old_lines, PivotLine, i);
@@ -41,7 +64,11 @@ static int *find_models(const PivotView *view, Axis which, int headings)
             const ViewField *field = view_field(view, g_array_index(axis->fields, int, level));
             places[level] = field ? view_item_moved(field, line->path[level]) : line->path[level];
         }
-        g_hash_table_insert(known, line_key(line, NULL), GINT_TO_POINTER(headings + i + 1));
+        g_autofree char *kind = line_key(line, NULL);
+        UsualLine *usual = g_hash_table_lookup(kinds, kind);
+        if (!usual)
+            g_hash_table_insert(kinds, g_steal_pointer(&kind), usual = g_new0(UsualLine, 1));
+        vote(view, which, usual, headings + i);
         if (line->depth)
             g_hash_table_insert(known, line_key(line, places), GINT_TO_POINTER(headings + i + 1));
     }
@@ -53,9 +80,8 @@ static int *find_models(const PivotView *view, Axis which, int headings)
         g_autofree char *own = old_lines->len ? line_key(line, line->path) : NULL;
         g_autofree char *kind = old_lines->len ? line_key(line, NULL) : NULL;
         void *found = own ? g_hash_table_lookup(known, own) : NULL;
-        if (own && !found)
-            found = g_hash_table_lookup(known, kind);
-        models[headings + i] = GPOINTER_TO_INT(found) - 1;
+        const UsualLine *usual = kind ? g_hash_table_lookup(kinds, kind) : NULL;
+        models[headings + i] = found ? GPOINTER_TO_INT(found) - 1 : usual ? usual->line : -1;
     }
     return models;
 }
