@@ -38,6 +38,9 @@ def schema_errors(path):
             continue
         if file not in COMPILED:
             COMPILED[file] = etree.XMLSchema(etree.parse(file))
+        # The schemas describe what is left for a reader that knows no extensions.
+        for alternatives in root.findall(".//{*}AlternateContent"):
+            alternatives.getparent().replace(alternatives, alternatives[-1][0])
         etree.strip_elements(root, "{*}extLst", with_tail=False)
         etree.strip_attributes(root, "{http://www.w3.org/XML/1998/namespace}space")
         COMPILED[file].validate(root)

@@ -512,6 +512,8 @@ int book_add_differential_style(Book *book, const StyleChange *change, GError **
         write_color(out, "bgColor", change->to.fill);
         g_string_append(out, "</patternFill></fill>");
     }
+    if (change->properties & STYLE_ALIGN)
+        xml_printf(out, "<alignment horizontal=\"%s\"/>", alignment_names[change->to.align]);
     if (change->properties & STYLE_BORDERS)
         write_border(out, NULL, change);
     g_string_append(out, "</dxf>");

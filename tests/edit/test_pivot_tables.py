@@ -181,6 +181,11 @@ def test_a_pivot_table_and_its_readers_follow_the_source(xlmason, made, change, 
     assert holding(out, "refreshOnLoad") == [] and schema_errors(out) == []
 
 
+def test_a_block_that_moves_up_to_the_source_stays_out_of_it(xlmason, made):
+    path = made(pivot(), op("set", range="A7", rows=[["Plan", "All", None, 900]]))
+    assert report(xlmason, edit(xlmason, path, op("delete_rows", row=6)))[-1][1] == 400
+
+
 def test_a_script_that_changes_its_mind_is_followed(xlmason, made):
     made(pivot())
     xlmason.lua("""local b = xlmason.open("made.xlsx")
@@ -358,6 +363,6 @@ def test_a_specs_tiles_follow_its_slicers(xlmason):
     board = {"name": "Board", "kpis": tiles, "slicers": [{"field": "Rep", "only": ["Ann"]}]}
     board["pivots"] = [{"rows": ["Region"], "values": ["Amount"]}]
     data = {"name": "Data", "columns": HEADER, "rows": json.loads(json.dumps(SALES, default=str))}
-    answer = xlmason.tool("build_workbook", sheets=[board, data], output_path="b.xlsx")
-    assert [value for value in xlmason.rows("b.xlsx")[3] if value] == [350, 250]
+    answer = xlmason.tool("build_workbook", sheets=[board, data])
+    assert [value for value in xlmason.rows("draft.xlsx")[3] if value] == [350, 250]
     assert "'Largest' is of all the data" in str(answer["notes"])

@@ -108,7 +108,7 @@ bool pivot_leave_to_excel(Book *book, const char *cache_part, GError **error)
 
 /* Saving */
 
-/* A note or a total below the data is no record. */
+/* A note, a total or another block's header below the data is no record. */
 static bool reads_as_record(Area source, int row)
 {
     int filled = 0;
@@ -118,9 +118,30 @@ static bool reads_as_record(Area source, int row)
         if (label_is_total(cell_value(cell)) ||
             (formula && !range_is_empty(formula_totalled_cells(formula, at.column))))
             return false;
+        Value above = sheet_value(source.sheet, (Address){source.range.bottom, at.column});
+        if (above.kind == VALUE_NUMBER && cell->kind == VALUE_TEXT && cell->string->length)
+            return false;
         filled += !value_is_blank(cell_value(cell));
     }
     return filled >= MAX((range_width(cells) + 1) / 2, MIN(range_width(cells), 2));
+}
+
+/* Whether the first row below `now` stood further down before, and has only moved up. */
+static bool was_below(Area before, Area now)
+{
+    int last = sheet_extent(before.sheet).bottom;
+    for (int row = before.range.bottom + 1; row <= last; row++) {
+        bool is_same = true;
+        for (int i = 0; is_same && i < range_width(now.range); i++)
+            is_same =
+                before.range.left + i <= MAX_COLUMNS &&
+                value_identical(
+                    sheet_value(before.sheet, (Address){row, before.range.left + i}),
+                    sheet_value(now.sheet, (Address){now.range.bottom + 1, now.range.left + i}));
+        if (is_same)
+            return true;
+    }
+    return false;
 }
 
 /* A range takes in the records that were written straight below it, as a table would. */
@@ -138,7 +159,7 @@ static void take_in_new_rows(Book *book, Book *original, const char *part)
         return;
     /* A source that stopped short of the data's end did so on purpose. */
     if (!pivot_source_load(original, part, &before, NULL) ||
-        reads_as_record(before, before.range.bottom + 1))
+        reads_as_record(before, before.range.bottom + 1) || was_below(before, now))
         return;
     node_set_range(nodes->pdata[0], "ref", grown);
 }

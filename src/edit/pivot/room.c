@@ -71,6 +71,9 @@ static bool check_room(const GPtrArray *views, const PivotView *view, bool is_ne
         if (other != view && other->sheet == view->sheet &&
             range_overlaps(pivot_view_range(other), wanted))
             return fail_in_way(view, wanted, "the pivot table", pivot_view_range(other), error);
+    Area source = view->cache->source;
+    if (is_new && source.sheet == view->sheet && range_overlaps(source.range, wanted))
+        return fail_in_way(view, wanted, "its own source", source.range, error);
     if (is_new)
         wanted = range_union(wanted, pivot_whole_range(&view->table));
     return check_vacant(view, wanted, is_new ? (Range){0} : view->table.range, error);
