@@ -112,6 +112,7 @@ bool pivot_leave_to_excel(Book *book, const char *cache_part, GError **error)
 static bool reads_as_record(Area source, int row)
 {
     int filled = 0;
+    bool has_numbers = false, has_words_for_numbers = false;
     Range cells = range_with_span(source.range, AXIS_ROWS, (Lines){row, row});
     EACH_CELL_IN (cell, at, source.sheet, cells) {
         g_autofree char *formula = sheet_formula_text(source.sheet, at);
@@ -119,10 +120,12 @@ static bool reads_as_record(Area source, int row)
             (formula && !range_is_empty(formula_totalled_cells(formula, at.column))))
             return false;
         Value above = sheet_value(source.sheet, (Address){source.range.bottom, at.column});
-        if (above.kind == VALUE_NUMBER && cell->kind == VALUE_TEXT && cell->string->length)
-            return false;
+        has_words_for_numbers |= above.kind == VALUE_NUMBER && cell->kind == VALUE_TEXT;
+        has_numbers |= cell->kind == VALUE_NUMBER;
         filled += !value_is_blank(cell_value(cell));
     }
+    if (has_words_for_numbers && !has_numbers)
+        return false;
     return filled >= MAX((range_width(cells) + 1) / 2, MIN(range_width(cells), 2));
 }
 
