@@ -74,6 +74,8 @@ static SpecTable *source_of(Blueprint *blueprint, const json_t *pivot, GError **
 {
     const char *name = json_get_text(pivot, "from", NULL);
     const json_t *first = json_array_get(json_object_get(pivot, "values"), 0);
+    if (json_object_get(first, "formula"))
+        first = json_array_get(json_object_get(pivot, "rows"), 0);
     SpecTable *table = name ? blueprint_find_table(blueprint, name, error)
                             : blueprint_table_with(blueprint, NULL,
                                                    json_get_text(first, "field", ""), NULL, error);

@@ -108,6 +108,7 @@ def test_layouts(xlmason, made, arguments, rows):
         ({"show": "difference"}, [None, -70, 210, None]),
         ({"show": "percent_difference"}, [None, -70 / 110, 5.25, None]),
         ({"show": "rank"}, [2, 3, 1, None]),
+        ({"field": "Root", "formula": "=SQRT([amount])"}, [110**0.5, 40**0.5, 250**0.5, 20]),
         ({"summary": "stdevp"}, [45, 0, 0, statistics.pstdev([100, 40, 10, 250])]),
     ],
 )
@@ -122,6 +123,7 @@ def test_figures(xlmason, made, values, figures):
         ([], {"rows": ["Regoin"]}, "did you mean 'Region'"),
         ([], {"rows": [{"field": "Rep", "by": "month"}]}, "holds no dates"),
         ([], {"rows": [{"field": "Rep", "only": ["Zed"]}]}, "no item named 'Zed'"),
+        ([], {"values": [{"field": "Tax", "formula": "=[Amount]*H1"}]}, "can read only fields"),
         ([], {"columns": ["Region"]}, "only once"),
         ([], {"values": [{"field": "Rep", "summary": "sum"}]}, "holds no numbers"),
         ([op("set", sheet="Report", range="B3", value="mine")], {}, "B3 is in the way"),

@@ -1,13 +1,12 @@
 /* GETPIVOTDATA reads the cell in which a pivot table shows the answer. */
-#include "book/pivot.h"
 #include "base/text.h"
 #include "base/value/coerce.h"
 #include "base/value/date.h"
+#include "book/nodes.h"
+#include "book/pivot_layout.h"
 #include "calc/function.h"
 
-#define VALUES_FIELD (-2) /* Where an axis lists the data fields. */
 #define ANY_ITEM (-1)
-#define MAX_LEVELS 64
 
 typedef struct {
     Call *call;
@@ -18,20 +17,14 @@ typedef struct {
 
 static bool find_pivot(Pivot *pivot, const Area *area)
 {
-    Package *package = area->sheet->book->package;
     g_autoptr(GArray) tables = sheet_pivots(area->sheet);
     EACH_ITEM (const PivotTable, table, tables) {
-        const XmlNode *location = table->location;
-        const char *cache = table->cache_part;
-        Range range = table->range;
-        if (!range_overlaps(range, area->range))
+        if (!range_overlaps(pivot_whole_range(table), area->range) ||
+            range_is_empty(pivot_body(table)))
             continue;
-        range.top += CLAMP(xml_get_int(location, "firstDataRow", 0), 0, range_height(range) - 1);
-        range.left += CLAMP(xml_get_int(location, "firstDataCol", 0), 0, range_width(range) - 1);
         pivot->table = table->xml;
-        pivot->cache_fields =
-            xml_child(cache ? package_xml(package, cache, NULL) : NULL, "cacheFields");
-        pivot->body = (Area){area->sheet, range};
+        pivot->cache_fields = xml_child(pivot_cache_xml(area->sheet->book, table), "cacheFields");
+        pivot->body = (Area){area->sheet, pivot_body(table)};
         return true;
     }
     return false;
@@ -60,12 +53,12 @@ static int find_data_field(const Pivot *pivot, const char *name)
     return -1;
 }
 
-static bool item_is(const Pivot *pivot, int field, const XmlNode *item, Value wanted)
+/* `listed` has the cache's items of the field `source`. */
+static bool item_is(const Pivot *pivot, const XmlNode *source, const GPtrArray *listed,
+                    const XmlNode *item, Value wanted)
 {
-    const XmlNode *source = xml_child_at(pivot->cache_fields, field);
-    const XmlNode *grouped = xml_path(source, "fieldGroup/groupItems");
-    const XmlNode *shared = xml_child_at(grouped ? grouped : xml_child(source, "sharedItems"),
-                                         xml_get_int(item, "x", -1));
+    guint index = (guint)xml_get_int(item, "x", -1);
+    const XmlNode *shared = index < listed->len ? listed->pdata[index] : NULL;
     if (!shared)
         return false;
     const char *text = xml_get(item, "n", xml_get(shared, "v", "(blank)"));
@@ -101,8 +94,10 @@ static int wanted_item(const Pivot *pivot, int field, int *used)
     if (!argument)
         return ANY_ITEM;
     ++*used;
+    const XmlNode *source = xml_child_at(pivot->cache_fields, field);
+    g_autoptr(GPtrArray) listed = nodes_below(pivot_shown_items(source), NULL);
     XML_EACH (item, xml_child(pivot_field(pivot, field), "items"), "item") {
-        if (item_is(pivot, field, item, call_value(pivot->call, argument)))
+        if (item_is(pivot, source, listed, item, call_value(pivot->call, argument)))
             break;
         index++;
     }
@@ -110,33 +105,30 @@ static int wanted_item(const Pivot *pivot, int field, int *used)
 }
 
 /* The rows or columns of the body that show the wanted items: a GArray of offsets. */
-static GArray *matching_lines(const Pivot *pivot, const char *fields_name, const char *items_name,
-                              int *used)
+static GArray *matching_lines(const Pivot *pivot, Axis axis, int *used)
 {
-    int wanted[MAX_LEVELS], shown[MAX_LEVELS] = {0}, levels = 0, values_level = -1, offset = 0;
-    XML_EACH (node, xml_child(pivot->table, fields_name), "field") {
-        int field = xml_get_int(node, "x", 0);
-        values_level = field == VALUES_FIELD ? levels : values_level;
-        if (levels < MAX_LEVELS)
-            wanted[levels++] = field == VALUES_FIELD ? ANY_ITEM : wanted_item(pivot, field, used);
+    g_autoptr(GArray) fields = pivot_axis_fields(pivot->table, axis);
+    int wanted[MAX_PIVOT_LEVELS], levels = (int)MIN(fields->len, MAX_PIVOT_LEVELS);
+    int values_level = -1, offset = 0;
+    for (int level = 0; level < levels; level++) {
+        int field = g_array_index(fields, int, level);
+        values_level = field == PIVOT_VALUES ? level : values_level;
+        wanted[level] = field == PIVOT_VALUES ? ANY_ITEM : wanted_item(pivot, field, used);
     }
-    GArray *lines = g_array_new(false, false, sizeof(int));
+    GArray *offsets = g_array_new(false, false, sizeof(int));
     if (!levels)
-        return g_array_append_val(lines, offset);
-    XML_EACH (line, xml_child(pivot->table, items_name), "i") {
-        int depth = CLAMP(xml_get_int(line, "r", 0), 0, levels);
-        for (const XmlNode *x = xml_child(line, "x"); x && depth < levels; x = xml_next(x, "x"))
-            shown[depth++] = xml_get_int(x, "v", 0);
-        depth = xml_is(line, "t", "grand") ? 0 : depth;
-        bool matches = values_level < 0 || xml_get_int(line, "i", 0) == pivot->data_field;
+        return g_array_append_val(offsets, offset);
+    g_autoptr(GArray) lines = pivot_lines(pivot->table, axis);
+    EACH_ITEM (const PivotLine, line, lines) {
+        bool matches = values_level < 0 || line->value_field == pivot->data_field;
         for (int level = 0; level < levels; level++)
-            matches &=
-                level == values_level || wanted[level] == (level < depth ? shown[level] : ANY_ITEM);
+            matches &= level == values_level ||
+                       wanted[level] == (level < line->depth ? line->path[level] : ANY_ITEM);
         if (matches)
-            g_array_append_val(lines, offset);
+            g_array_append_val(offsets, offset);
         offset++;
     }
-    return lines;
+    return offsets;
 }
 
 static Value fn_getpivotdata(Call *call)
@@ -154,8 +146,8 @@ static Value fn_getpivotdata(Call *call)
         if (item != ANY_ITEM && item != xml_get_int(page, "item", ANY_ITEM))
             return value_error(ERR_REF);
     }
-    g_autoptr(GArray) rows = matching_lines(&pivot, "rowFields", "rowItems", &used);
-    g_autoptr(GArray) columns = matching_lines(&pivot, "colFields", "colItems", &used);
+    g_autoptr(GArray) rows = matching_lines(&pivot, AXIS_ROWS, &used);
+    g_autoptr(GArray) columns = matching_lines(&pivot, AXIS_COLUMNS, &used);
     Operand body = operand_area(pivot.body.sheet, pivot.body.range);
     if (2 + 2 * used != call->count || !call_settle(call, &body))
         return value_error(ERR_REF);

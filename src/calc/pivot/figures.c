@@ -164,16 +164,23 @@ static const PivotField *field_spelled(const PivotCache *cache, const char *star
     return NULL;
 }
 
+char *pivot_formula_name(const char *field)
+{
+    GString *quoted = g_string_new(field);
+    g_string_replace(quoted, "'", "''", 0);
+    g_string_append_c(g_string_prepend_c(quoted, '\''), '\'');
+    return g_string_free(quoted, false);
+}
+
 char *pivot_formula_renamed(const char *formula, const char *old, const char *new)
 {
-    g_autoptr(GString) quoted = g_string_new(new);
-    g_string_replace(quoted, "'", "''", 0);
+    g_autofree char *quoted = pivot_formula_name(new);
     GString *out = g_string_new(NULL);
     for (const char *at = formula, *end; *at; at = end) {
         end = end_of_piece(at);
         g_autofree char *name = name_spelled(at, end);
         if (name && text_equal_nocase(name, old))
-            g_string_append_printf(out, "'%s'", quoted->str);
+            g_string_append(out, quoted);
         else
             g_string_append_len(out, at, end - at);
     }

@@ -163,6 +163,8 @@ bool view_level_is_compact(const PivotView *view, int level);
 /* By our word or that of a value field; NULL for an unknown one. */
 const PivotSummary *pivot_summary_named(const char *name);
 Value view_summarise(const PivotView *view, const ViewValues *values, const Group *records);
+/* A field's name as a calculated field's formula spells it. */
+char *pivot_formula_name(const char *field);
 /* A calculated field's formula, with another name for one of the fields that it reads. */
 char *pivot_formula_renamed(const char *formula, const char *old, const char *new);
 bool view_calculate(PivotView *view, GError **error);

@@ -17,6 +17,7 @@ typedef struct {
     const PivotSource *source;
     const GArray *requests;
     XmlNode *table;
+    const char *cache_part;
     const XmlNode *cache_fields;
 } Definition;
 
@@ -182,15 +183,23 @@ static bool check_summable(const ColumnContent *content, const char *field, cons
 
 static bool add_values(const Definition *definition, json_t *options, GError **error)
 {
-    int column =
-        pivot_source_column(definition->source, json_get_text(options, "field", ""), error);
+    const char *field = json_get_text(options, "field", "");
+    const char *formula = json_get_text(options, "formula", NULL);
+    if (formula && !g_str_equal(json_get_text(options, "summary", "sum"), "sum"))
+        return fail(error, FAIL_USAGE, "a formula works on the sums of fields; leave summary out");
+    int column = formula ? pivot_cache_calculate(definition->source, definition->cache_part, field,
+                                                 formula, error)
+                         : pivot_source_column(definition->source, field, error);
     if (column < 0 || !argument_spell_format(options, error))
         return false;
-    const char *field = definition->source->headers->pdata[column];
-    ColumnContent content = survey_column(definition->source, column);
+    ColumnContent content = {.numbers = 1};
+    if (!formula) {
+        field = definition->source->headers->pdata[column];
+        content = survey_column(definition->source, column);
+    }
     bool has_amounts = content.style && (!format_kind_is_temporal(content.style->format_kind) ||
                                          content.style->format_kind == FORMAT_DURATION);
-    const char *word = json_get_text(options, "summary", has_amounts ? "sum" : "count");
+    const char *word = json_get_text(options, "summary", has_amounts || formula ? "sum" : "count");
     const PivotSummary *summary = pivot_summary_named(word);
     bool is_sum = g_str_equal(word, "sum");
     const ShowAs *show = NULL;
@@ -208,7 +217,7 @@ static bool add_values(const Definition *definition, json_t *options, GError **e
         show && is_sum ? g_strdup_printf("%s, %s", field, show->caption)
                        : g_strdup_printf(show ? "%s of %s, %s" : "%s of %s", summary->caption,
                                          field, show ? show->caption : "");
-    const char *given = json_get_text(options, "name", "");
+    const char *given = json_get_text(options, "name", formula && !show ? field : "");
     g_autofree char *name = free_name(definition, *given ? given : usual);
     g_autofree char *encoded = xstring_encode(name);
     XmlNode *values = xml_append(
@@ -391,18 +400,15 @@ bool pivot_define(const OperationCall *call, const PivotSource *source, const GA
                              .source = source,
                              .requests = requests,
                              .table = table->xml,
+                             .cache_part = table->cache_part,
                              .cache_fields =
                                  xml_child(pivot_cache_xml(call->book, table), "cacheFields")};
     XML_EACH (cached, definition.cache_fields, "cacheField") {
         XmlNode *field = pivot_field_add(table->xml, NULL);
         if (xml_path(cached, "fieldGroup/groupItems") || xml_path(cached, "fieldGroup/rangePr"))
             pivot_field_list_items(field);
-        if (xml_get(cached, "formula", NULL)) {
-            xml_set(field, "dragToRow", "0");
-            xml_set(field, "dragToCol", "0");
-            xml_set(field, "dragToPage", "0");
-            xml_set(field, "defaultSubtotal", "0");
-        }
+        if (xml_get(cached, "formula", NULL))
+            pivot_field_mark_calculated(field);
     }
     const json_t *values = json_object_get(call->arguments, "values");
     EACH_JSON (options, values)

@@ -31,6 +31,11 @@ int pivot_source_column(const PivotSource *source, const char *name, GError **er
  */
 const char *pivot_cache_choose(Book *book, const PivotSource *source, GArray *requests,
                                GError **error);
+/* Adds a calculated field to the cache and its pivot tables, unless it has that one. Gives its
+ * index, or -1. */
+int pivot_cache_calculate(const PivotSource *source, const char *cache_part, const char *name,
+                          const char *formula, GError **error);
+void pivot_field_mark_calculated(XmlNode *pivot_field);
 
 /* define.c: fills in the empty table, and adds to `choices`. */
 bool pivot_define(const OperationCall *call, const PivotSource *source, const GArray *requests,

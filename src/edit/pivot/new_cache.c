@@ -5,7 +5,9 @@
 #include "book/nodes.h"
 #include "book/style.h"
 #include "book/walk.h"
+#include "calc/calc.h"
 #include "calc/pivot/source.h"
+#include "formula/token.h"
 #include "infer/column_name.h"
 
 #include <math.h>
@@ -196,4 +198,75 @@ const char *pivot_cache_choose(Book *book, const PivotSource *source, GArray *re
         request->field = is_grouping(request) ? grouped_field(cache, request) : request->column;
     }
     return part;
+}
+
+/* Calculated fields */
+
+static bool check_formula(Sheet *sheet, const char *trial, GError **error)
+{
+    EACH_TOKEN (token, trial)
+        if (token.kind == TOKEN_REFERENCE || token.kind == TOKEN_NAME || token.kind == TOKEN_TABLE)
+            return fail(error, FAIL_USAGE,
+                        "a pivot table's formula can read only fields, as in =[Profit]/[Revenue]");
+    Address corner = {1, 1};
+    Value result;
+    g_autoptr(Expression) expression = expression_new(sheet, corner, trial, error);
+    return expression && expression_value(expression, corner, &result, error);
+}
+
+/* With 'Net sales' for [Net sales], as the file has it. */
+static char *formula_in_file(const PivotSource *source, const char *typed, GError **error)
+{
+    g_autoptr(GString) out = g_string_new(NULL), trial = g_string_new(NULL);
+    for (const char *at = typed + (*typed == '='); *at; at++) {
+        const char *end = *at == '[' ? strchr(at, ']') : NULL;
+        if (!end) {
+            g_string_append_c(out, *at);
+            g_string_append_c(trial, *at);
+            continue;
+        }
+        g_autofree char *name = g_strndup(at + 1, (size_t)(end - at - 1));
+        int column = pivot_source_column(source, name, error);
+        if (column < 0)
+            return NULL;
+        g_autofree char *quoted = pivot_formula_name(source->headers->pdata[column]);
+        g_string_append(out, quoted);
+        g_string_append(trial, "(1)");
+        at = end;
+    }
+    return check_formula(source->area.sheet, trial->str, error) ? g_strdup(out->str) : NULL;
+}
+
+void pivot_field_mark_calculated(XmlNode *field)
+{
+    xml_set(field, "dragToRow", "0");
+    xml_set(field, "dragToCol", "0");
+    xml_set(field, "dragToPage", "0");
+    xml_set(field, "defaultSubtotal", "0");
+}
+
+int pivot_cache_calculate(const PivotSource *source, const char *cache_part, const char *name,
+                          const char *formula, GError **error)
+{
+    Book *book = source->area.sheet->book;
+    XmlNode *cache = package_xml(book->package, cache_part, NULL);
+    g_autofree char *spelled = formula_in_file(source, formula, error);
+    int index = pivot_field_named(cache, name);
+    if (!spelled)
+        return -1;
+    if (index >= 0 && xml_is(cache_field(cache, index), "formula", spelled))
+        return index;
+    if (index >= 0 || !*name) {
+        fail(error, FAIL_USAGE, "with a formula, field must be a new name, and '%s' is none", name);
+        return -1;
+    }
+    g_autofree char *encoded = xstring_encode(name);
+    XmlNode *list = xml_child(cache, "cacheFields");
+    xml_append(list, "<cacheField name=\"%s\" numFmtId=\"0\" formula=\"%s\" databaseField=\"0\"/>",
+               encoded, spelled);
+    recount(list);
+    g_autoptr(GArray) users = pivot_cache_users(book, cache_part);
+    EACH_ITEM (const PivotUser, user, users)
+        pivot_field_mark_calculated(pivot_field_add(user->table.xml, NULL));
+    return xml_count(list, "cacheField") - 1;
 }

@@ -404,6 +404,7 @@ const Param pivot_field_params[] = {
 
 const Param pivot_value_params[] = {
     {"field", PARAM_TEXT, .required = true},
+    {"formula", PARAM_TEXT, "Makes a new field from the sums of others: =[Profit]/[Revenue]"},
     {"summary", PARAM_TEXT, "Default: sum of numbers, count of anything else",
      .choices = "sum|count|average|min|max|product|count_numbers|stdev|stdevp|var|varp"},
     {"show", PARAM_TEXT,
