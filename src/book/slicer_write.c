@@ -125,7 +125,8 @@ static char *frame_markup(const char *name, const char *field)
         "<a:spLocks noTextEdit=\"1\"/></cNvSpPr></nvSpPr><spPr><a:prstGeom prst=\"rect\"><a:avLst/>"
         "</a:prstGeom><a:ln w=\"9525\"><a:solidFill><a:srgbClr val=\"D9D9D9\"/></a:solidFill>"
         "</a:ln></spPr><txBody><a:bodyPr vertOverflow=\"clip\" horzOverflow=\"clip\"/><a:p><a:r>"
-        "<a:rPr lang=\"en-US\" sz=\"900\"><a:latin typeface=\"+mn-lt\"/></a:rPr><a:t>%s: this slicer works in Excel.</a:t></a:r></a:p>"
+        "<a:rPr lang=\"en-US\" sz=\"900\"><a:latin typeface=\"+mn-lt\"/></a:rPr><a:t>%s: this "
+        "slicer works in Excel.</a:t></a:r></a:p>"
         "</txBody></sp></mc:Fallback></mc:AlternateContent>",
         name, field, name, field);
     return g_string_free(out, false);
