@@ -142,7 +142,8 @@ def test_refusals(xlmason, book, before, arguments, words):
 
 def test_a_refused_pivot_table_leaves_no_part(xlmason, book):
     xlmason.lua("""local b = xlmason.open("a.xlsx"); local s = b:sheet("Report"); s:set("A2", 1)
-        assert(not pcall(s.pivot, s, {source = "Data", at = "A1", rows = {"Rep"}, values = {"Amount"}}))
+        local wanted = {source = "Data", at = "A1", rows = {"Rep"}, values = {"Amount"}}
+        local _, why = pcall(s.pivot, s, wanted); assert(why:find("in the way"))
         b:save("b.xlsx")""")
     assert [name for name in parts(xlmason.folder / "b.xlsx") if "pivot" in name] == []
 
