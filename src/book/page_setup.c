@@ -117,25 +117,36 @@ static GArray *read_breaks(const XmlNode *list)
     return lines;
 }
 
-/* A GArray of Range: those that the sheet's own name of this kind lists. */
-static GArray *named_ranges(Sheet *sheet, const char *kind)
+/* "" when the sheet has no such name of its own. */
+static const char *own_name(Sheet *sheet, const char *kind)
+{
+    const DefinedName *name = book_find_name(sheet->book, sheet, kind);
+    return name && name->scope == sheet ? name->formula : "";
+}
+
+static bool needs_calculating(const char *formula)
+{
+    EACH_TOKEN (token, formula)
+        if (token.kind == TOKEN_FUNCTION || token.kind == TOKEN_NAME || token.kind == TOKEN_TABLE)
+            return true;
+    return false;
+}
+
+/* A GArray of Range: those that a name plainly lists. */
+static GArray *listed_ranges(const char *formula)
 {
     GArray *ranges = g_array_new(false, false, sizeof(Range));
-    const DefinedName *name = book_find_name(sheet->book, sheet, kind);
-    if (!name || name->scope != sheet)
+    if (needs_calculating(formula))
         return ranges;
-    EACH_TOKEN (token, name->formula) {
-        if (token.kind == TOKEN_FUNCTION || token.kind == TOKEN_NAME || token.kind == TOKEN_TABLE)
-            return g_array_set_size(ranges, 0);
+    EACH_TOKEN (token, formula)
         if (token.kind == TOKEN_REFERENCE && !range_is_empty(token.reference.range))
             g_array_append_val(ranges, token.reference.range);
-    }
     return ranges;
 }
 
 static void read_titles(PageSetup *setup, Sheet *sheet)
 {
-    g_autoptr(GArray) titles = named_ranges(sheet, "_xlnm.Print_Titles");
+    g_autoptr(GArray) titles = listed_ranges(own_name(sheet, "_xlnm.Print_Titles"));
     EACH_ITEM (const Range, range, titles) {
         Axis axis = range_height(*range) == MAX_ROWS ? AXIS_COLUMNS : AXIS_ROWS;
         setup->titles[axis] = range_span(*range, axis);
@@ -155,6 +166,7 @@ PageSetup page_setup_read(Sheet *sheet)
     const XmlNode *xml = sheet->is_worksheet ? sheet_xml(sheet)
                                              : package_xml(sheet->book->package, sheet->part, NULL);
     const XmlNode *node = xml_child(xml, "pageSetup"), *options = xml_child(xml, "printOptions");
+    const char *area = own_name(sheet, "_xlnm.Print_Area");
     int percent = xml_get_int(node, "scale", 100);
     PageSetup setup = {
         .percent = percent >= 10 && percent <= 400 ? percent : 100,
@@ -172,7 +184,8 @@ PageSetup page_setup_read(Sheet *sheet)
         .with_notes = !g_str_equal(xml_get(node, "cellComments", "none"), "none"),
         .breaks = {[AXIS_ROWS] = read_breaks(xml_child(xml, "rowBreaks")),
                    [AXIS_COLUMNS] = read_breaks(xml_child(xml, "colBreaks"))},
-        .areas = named_ranges(sheet, "_xlnm.Print_Area"),
+        .areas = listed_ranges(area),
+        .area_formula = needs_calculating(area) ? area : NULL,
         .margin_texts = xml_child(xml, "headerFooter"),
     };
     if (xml_get_flag(node, "useFirstPageNumber", false)) {

@@ -16,10 +16,11 @@ typedef struct {
     bool gridlines, headings;
     const char *error_text; /* What prints in place of an error value; NULL for the error. */
     bool black_and_white, with_notes;
-    int first_number;  /* Of the first page; 0 to count on from the sheet before. */
-    Lines titles[2];   /* By Axis: the rows and columns that every page repeats. */
-    GArray *breaks[2]; /* By Axis, int in order: the lines that are told to start a page. */
-    GArray *areas;     /* Range; none when the whole sheet prints. */
+    int first_number;         /* Of the first page; 0 to count on from the sheet before. */
+    Lines titles[2];          /* By Axis: the rows and columns that every page repeats. */
+    GArray *breaks[2];        /* By Axis, int in order: the lines that are told to start a page. */
+    GArray *areas;            /* Range; none when the whole sheet prints. */
+    const char *area_formula; /* In their place, where a formula gives the area; or NULL. */
     const XmlNode *margin_texts; /* <headerFooter>, or NULL. */
 } PageSetup;
 

@@ -21,9 +21,11 @@ __attribute__((visibility("default"))) const char *__lsan_default_suppressions(v
     return "leak:libfontconfig";
 }
 
+/* Now and then it misjudges the thread-local storage of a library that is loaded late, and crashes.
+ */
 __attribute__((visibility("default"))) const char *__lsan_default_options(void)
 {
-    return "print_suppressions=0";
+    return "print_suppressions=0:intercept_tls_get_addr=0";
 }
 #endif
 

@@ -10,7 +10,7 @@ bool cell_shows(Sheet *sheet, const Cell *cell);
  * The end of a row: its last cells within `bounds` that show, with their merges and the text that
  * runs on from them.
  */
-Range row_end_extent(Sheet *sheet, int row, Range bounds);
+Range row_end_extent(Sheet *sheet, int number, Range bounds);
 
 /* Whether the object is seen on the screen, or on paper. */
 bool drawing_shows(const Drawing *drawing, bool on_paper);

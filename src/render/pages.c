@@ -1,5 +1,6 @@
 #include "render/pages.h"
 
+#include "calc/calc.h"
 #include "render/extent.h"
 #include "render/measure/measure.h"
 
@@ -131,10 +132,23 @@ static void add_area(Pagination *pagination, Range range, Range extent)
         g_array_append_val(pagination->areas, area);
 }
 
+/* Empty when the formula gives no cells of the sheet. */
+static Range calculated_area(Sheet *sheet, const char *formula)
+{
+    Address corner = {1, 1};
+    g_autoptr(Expression) expression = expression_new(sheet, corner, formula, NULL);
+    Outcome outcome;
+    bool is_range = expression && expression_evaluate(expression, corner, &outcome, NULL) &&
+                    outcome.sheet == sheet;
+    return is_range ? outcome.range : (Range){0};
+}
+
 static void choose_areas(Pagination *pagination, Range range)
 {
     Range extent = shown_extent(pagination->sheet, true);
     const GArray *own = pagination->setup.areas;
+    if (range_is_empty(range) && pagination->setup.area_formula)
+        range = calculated_area(pagination->sheet, pagination->setup.area_formula);
     if (!range_is_empty(range) || !own->len) {
         add_area(pagination, range_is_empty(range) ? WHOLE_SHEET : range, extent);
         return;

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from conftest import PROJECT
+from edit_books import patch
 from openpyxl import Workbook, chart
 from openpyxl.styles import Font
 from openpyxl.worksheet.pagebreak import Break
@@ -91,6 +92,17 @@ def test_print_areas_breaks_and_what_is_hidden(xlmason):
     assert words(xlmason, sheet, "--sheet", "Secret") == [["secret"]]
     empty = xlmason("render", "book.xlsx", "--sheet", "Empty", "-o", "out.pdf", status=2)
     assert "nothing to print" in empty.stderr
+
+
+def test_a_formula_may_give_the_print_area(xlmason):
+    sheet = new_sheet(5, 2)
+    sheet.print_area = "A1:B2"
+    sheet.parent.save(xlmason.folder / "book.xlsx")
+    area = "OFFSET(Sheet!$B$1,0,0,COUNTA(Sheet!$A:$A)-3,1)"
+    spell = {"xl/workbook.xml": lambda xml: xml.replace("'Sheet'!$A$1:$B$2", area)}
+    patch(xlmason.folder / "book.xlsx", spell)
+    xlmason("render", "book.xlsx", "-o", "out.pdf")
+    assert list(read_pages(xlmason.folder / "out.pdf")[0][1]) == ["r1c2", "r2c2"]
 
 
 def test_a_far_cell_costs_one_page(xlmason):

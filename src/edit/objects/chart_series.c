@@ -141,8 +141,8 @@ static PlotChoice choose_plot(PlotChoice choice, const json_t *arguments)
 static XmlNode *move(const ChartEdit *edit, XmlNode *series, PlotChoice choice, GError **error)
 {
     if (choice.kind > PLOT_SCATTER)
-        return fail_null(error, FAIL_USAGE, "give a type too: a %s chart cannot be changed so",
-                         plot_kind_name(choice.kind));
+        return fail_null(error, FAIL_USAGE,
+                         "a chart of this kind cannot be changed so; give a type too");
     if (choice.stacking && choice.kind > PLOT_AREA)
         return fail_null(error, FAIL_USAGE, "only columns, bars, lines and areas are stacked");
     if (choice.secondary && (choice.kind == PLOT_BAR || plot_is_round(choice.kind)))

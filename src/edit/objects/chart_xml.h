@@ -87,7 +87,7 @@ static inline bool plot_takes_trends(PlotChoice plot)
 
 PlotChoice chart_plot_of(const ChartEdit *edit, const XmlNode *series);
 /* Returns the series as it stands in a plot of that kind. Call chart_settle_plots afterwards. */
-XmlNode *chart_move_series(const ChartEdit *edit, XmlNode *series, PlotChoice choice);
+XmlNode *chart_move_series(const ChartEdit *edit, XmlNode *old, PlotChoice choice);
 /* Removes empty plots and unused axes, and refuses kinds that do not go together. */
 bool chart_settle_plots(const ChartEdit *edit, GError **error);
 

@@ -372,6 +372,10 @@ static void write_chart(const Translation *work, const XmlNode *line)
     g_string_append(work->out, "</chart>");
     xml_write(work->out, xml_child(space, "spPr"));
     xml_write(work->out, xml_child(space, "txPr"));
+    /* Its usual look lies in a part of its own, which Excel fills much alike every time. */
+    if (!xml_child(space, "txPr"))
+        g_string_append(work->out, "<txPr><p><pPr><defRPr sz=\"900\"><solidFill><srgbClr "
+                                   "val=\"595959\"/></solidFill></defRPr></pPr></p></txPr>");
     g_string_append(work->out, "</chartSpace>");
 }
 
