@@ -85,6 +85,13 @@ def test_a_row_that_another_program_inserted_is_reported_and_taken_in(xlmason):
     assert len(stored(chart_xml(path).find(".//ser"))) == 6
 
 
+def test_a_waterfall_takes_no_text_for_a_heading_or_for_nothing(xlmason):
+    rows = [BRIDGE[0], ["Open", "about 120"], *BRIDGE[2:]]
+    path = plain(xlmason.folder / "book.xlsx", *rows)
+    answer = attempt(xlmason, path, op("chart", type="waterfall", data="Amount"))
+    assert "B2 holds text" in answer["error"]
+
+
 def test_workings_come_and_go_with_their_chart(xlmason):
     path = charted(xlmason, BRIDGE, type="waterfall")
     [own, workings] = load_workbook(path).worksheets

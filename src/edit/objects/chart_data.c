@@ -319,14 +319,21 @@ static bool read_columns(const OperationCall *call, const GPtrArray *items, Char
             return fail_at(error, "data");
         if (!json_object_get(call->arguments, "categories") && !shows_totals(call))
             drop_totals(&grid.area);
+        /* Then its first cell is data, even if that reads "n/a". */
         Listing listing;
+        bool is_named_by_header =
+            listing_with_header(call->sheet, items->pdata[i], &listing, NULL) > 0 &&
+            listing.rows.top == grid.area.range.top;
         bool may_have_year = area_value(grid.area, 0).kind == VALUE_NUMBER &&
                              listing_at(grid.area.sheet, range_corner(grid.area.range), &listing);
         for (int line = 0; line < line_count(&grid); line++) {
             SeriesDesign series = {line_part(&grid, line, 0, range_height(grid.area.range) - 1),
                                    .kind = PLOT_OTHER, .color = COLOR_NONE};
             Area whole = series.values;
-            take_header(&series, may_have_year ? listing.header_row : 0);
+            if (is_named_by_header)
+                series.header = area_heading(whole);
+            else
+                take_header(&series, may_have_year ? listing.header_row : 0);
             bool is_counted = argument_derived_kind(call->arguments) == DERIVED_PARETO &&
                               !area_is_numeric(series.values);
             bool leads = !i && !line && (items->len > 1 || is_counted) && !design->categories.sheet;

@@ -4,6 +4,7 @@
 #include "calc/calc.h"
 #include "edit/cells/cells.h"
 #include "edit/cells/write.h"
+#include "infer/label.h"
 
 #define COLUMN_WIDTH 20 /* Digits; for whoever unhides the sheet. */
 
@@ -113,6 +114,18 @@ bool derived_check_arguments(DerivedKind kind, const json_t *arguments, GError *
            fail(error, FAIL_USAGE, "a histogram makes its own categories; give only its values");
 }
 
+/* Counted as nothing, it would shift every step after it. */
+static bool refuse_text(Area values, GError **error)
+{
+    for (int i = 0; i < area_length(values); i++) {
+        Value value = area_value(values, i);
+        if (value.kind == VALUE_TEXT && !value_is_blank(value) && !label_is_blank(value))
+            return fail(error, FAIL_USAGE, "%s holds text; write a number there, or leave it empty",
+                        address_name(area_cell(values, i)).text);
+    }
+    return true;
+}
+
 bool workings_take_source(ChartWorkings *workings, const ChartDesign *design, GError **error)
 {
     const char *name = derived_kind_name(workings->kind);
@@ -127,7 +140,7 @@ bool workings_take_source(ChartWorkings *workings, const ChartDesign *design, GE
                     name);
     workings->values = design->series->len ? design_series(design, 0)->values : (Area){0};
     workings->categories = workings->kind == DERIVED_HISTOGRAM ? (Area){0} : design->categories;
-    return true;
+    return workings->kind != DERIVED_WATERFALL || refuse_text(workings->values, error);
 }
 
 static Sheet *add_hidden_sheet(Book *book, GError **error)
