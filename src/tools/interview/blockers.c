@@ -1,39 +1,13 @@
 /* The questions that a draft's blockers raise. */
 #include "base/array.h"
-#include "base/text.h"
 #include "template/acceptance.h"
 #include "template/decision/decision.h"
 #include "template/mapping/asking.h"
 #include "template/mapping/variants.h"
-#include "template/rules.h"
-#include "tools/interview/state.h"
+#include "tools/interview/asker.h"
 #include "tools/ready.h"
 
-enum {
-    ENTRIES_OFFERED = 12,
-    NEAREST_OFFERED = 5,
-    LONG_LIST = 200, /* In one, many entries are spelled somewhat like any value. */
-    SAMPLES_SHOWN = 3,
-    SAMPLE_CHARACTERS = 60,
-    MOST_VALUES_ASKED = 50, /* Of one column at a time. The rest follow once these are settled. */
-};
-
-typedef struct {
-    const Interview *interview;
-    const FreshDraft *fresh;
-    const ReviewedSheet *reviewed;
-    Rules *rules; /* Of the draft, where a dependent list has its inputs. */
-    GPtrArray *open;
-    Findings *set_aside; /* The blockers whose products go to the to-do workbook. Borrowed. */
-} Asker;
-
-/* The cells of one blocker. */
-typedef struct {
-    const Finding *finding;
-    int column;
-    GArray *cells; /* Address */
-    guint empty;
-} Blocked;
+enum { SAMPLES_SHOWN = 3 };
 
 static Value value_at(const Asker *asker, Address at)
 {
@@ -55,7 +29,7 @@ static Blocked find_cells(const Asker *asker, const Finding *finding)
     return blocked;
 }
 
-static void add_entries(const Asker *asker, FillQuestion *question, Address at)
+void asker_add_entries(const Asker *asker, FillQuestion *question, Address at)
 {
     const Choices *list = rules_list_at(asker->rules, at);
     EACH_ITEM (const Value, entry, list ? list->entries : NULL)
@@ -63,8 +37,7 @@ static void add_entries(const Asker *asker, FillQuestion *question, Address at)
             g_ptr_array_add(question->entries, value_to_string(*entry));
 }
 
-/* Each entry becomes the text of the question's own kind of answer. */
-static void offer_entries(FillQuestion *question, const GPtrArray *entries)
+void question_offer_entries(FillQuestion *question, const GPtrArray *entries)
 {
     for (guint i = 0; i < MIN(entries->len, ENTRIES_OFFERED); i++) {
         FillAnswer answer = question->typed;
@@ -76,7 +49,7 @@ static void offer_entries(FillQuestion *question, const GPtrArray *entries)
 static void offer_short_list(FillQuestion *question)
 {
     if (question->entries->len <= ENTRIES_OFFERED)
-        offer_entries(question, question->entries);
+        question_offer_entries(question, question->entries);
 }
 
 /* Then it is the column that lacks an answer, and not some products. */
@@ -88,7 +61,7 @@ static bool wants_feeding(const Asker *asker, const Blocked *blocked)
            ((int)blocked->empty == rows || (!is_fed && (int)blocked->empty * 2 > rows));
 }
 
-static bool can_set_aside(const Asker *asker, const Blocked *blocked)
+bool asker_can_set_aside(const Asker *asker, const Blocked *blocked)
 {
     return !wants_feeding(asker, blocked) && ready_can_hold_back(asker->fresh, blocked->finding);
 }
@@ -99,7 +72,7 @@ static const char *fault_name(const Finding *finding)
     return finding->cause ? finding->cause : finding_code_info(finding->code)->name;
 }
 
-static bool is_set_aside(const Interview *interview, int column, const char *subject)
+bool interview_sets_aside(const Interview *interview, int column, const char *subject)
 {
     EACH_ITEM (const FillAnswer, answer, interview->job->answers) {
         if (answer->kind != ANSWER_READY_ONLY)
@@ -140,11 +113,11 @@ static void offer_to_set_aside(const Asker *asker, FillQuestion *question, const
                    detail, (FillAnswer){.kind = ANSWER_READY_ONLY, .subject = fault_name(finding)});
 }
 
-static void offer_ways_out(const Asker *asker, FillQuestion *question, const Blocked *blocked,
-                           const char *accepting)
+void asker_offer_ways_out(const Asker *asker, FillQuestion *question, const Blocked *blocked,
+                          const char *accepting)
 {
     const Finding *finding = blocked->finding;
-    if (can_set_aside(asker, blocked))
+    if (asker_can_set_aside(asker, blocked))
         offer_to_set_aside(asker, question, finding);
     bool is_in_upload = finding->code != CODE_SOURCE_GAP && finding->code != CODE_SOURCE_CONFLICT &&
                         finding->code != CODE_NEW_VALUE && finding->code != CODE_PRICE_JUMP &&
@@ -167,7 +140,7 @@ static void add_product_samples(const Asker *asker, FillQuestion *question, cons
     }
 }
 
-static const Feed *field_feed(const Interview *interview, int column)
+const Feed *interview_field_feed(const Interview *interview, int column)
 {
     EACH_ITEM (const InterviewSource, source, interview->sources)
         if (column <= interview->survey->column_count && feeds_rule(source->feeds, column, true) &&
@@ -192,7 +165,7 @@ static char *quote_requirement(const Interview *interview, const Blocked *blocke
 static void ask_for_required(const Asker *asker, const Blocked *blocked)
 {
     const Interview *interview = asker->interview;
-    bool is_fed = field_feed(interview, blocked->column) != NULL;
+    bool is_fed = interview_field_feed(interview, blocked->column) != NULL;
     int rows = asker->reviewed->rows;
     g_autofree char *why = quote_requirement(interview, blocked);
     FillQuestion *question =
@@ -209,180 +182,11 @@ static void ask_for_required(const Asker *asker, const Blocked *blocked)
         question_offer_fields(
             question, interview_source_feeds(interview, 0),
             rules_list_at(asker->rules, g_array_index(blocked->cells, Address, 0)));
-    add_entries(asker, question, g_array_index(blocked->cells, Address, 0));
+    asker_add_entries(asker, question, g_array_index(blocked->cells, Address, 0));
     offer_short_list(question);
     if (!is_fed)
         question_offer_asking(question, interview);
-    offer_ways_out(asker, question, blocked, "Leave it empty");
-}
-
-/* Without a list, the entries that the table has already are the likeliest. */
-static void offer_plain_entries(FillQuestion *question, const Feed *feed, const char *value)
-{
-    const json_t *rule = feed->proposal->rule, *table = json_object_get(rule, "table");
-    FillAnswer answer = {.kind = ANSWER_ENTRY, .subject = value, .text = ""};
-    bool has_default = json_object_get(rule, "default");
-    g_autoptr(GPtrArray) used = g_ptr_array_new();
-    EACH_MEMBER (key, entry, has_default && !question->entries->len ? table : NULL) {
-        const char *text = json_string_value(entry);
-        if (text && *text && used->len < ENTRIES_OFFERED &&
-            !g_ptr_array_find_with_equal_func(used, text, g_str_equal, NULL))
-            g_ptr_array_add(used, (char *)text);
-    }
-    offer_entries(question, used);
-    g_autofree char *fallback = json_scalar_text(json_object_get(rule, "default"));
-    question_offer(question, has_default ? "Give it the default" : "Leave those cells empty",
-                   has_default ? fallback : NULL, answer);
-    answer.text = value;
-    if (!question->entries->len)
-        question_offer(question, "Write it as it is", NULL, answer);
-}
-
-static void ask_for_entry(const Asker *asker, const Blocked *blocked, const char *value, int count,
-                          Address at, const GPtrArray *shortlist)
-{
-    if (can_set_aside(asker, blocked) && is_set_aside(asker->interview, blocked->column, value))
-        return;
-    g_autofree char *shown = value_quote(value_text(value), SAMPLE_CHARACTERS);
-    bool is_new = blocked->finding->code == CODE_NEW_VALUE;
-    FillQuestion *question =
-        question_add(asker->open, asker->interview, QUESTION_VALUE, blocked->column,
-                     "%s is %s (%d row(s)). What should stand for it?", shown,
-                     is_new ? "new to the plan" : "not in its list", count);
-    const char *sure = asker->interview->replay
-                           ? planned_guess(asker->interview, blocked->column, value, &shortlist)
-                           : NULL;
-    question_take_text(question, (FillAnswer){.kind = ANSWER_ENTRY, .subject = value});
-    /* A list may have 100,000 entries, so the questions of one column share theirs. */
-    const GPtrArray *open = asker->open;
-    const FillQuestion *previous = open->len > 1 ? open->pdata[open->len - 2] : NULL;
-    const Validation *validation = rules_at(asker->rules, at);
-    if (previous && previous->kind == QUESTION_VALUE && previous->column == at.column &&
-        validation && rules_list_is_fixed(asker->rules, validation)) {
-        g_ptr_array_unref(question->entries);
-        question->entries = g_ptr_array_ref(previous->entries);
-    } else {
-        add_entries(asker, question, at);
-    }
-    bool is_short = question->entries->len <= ENTRIES_OFFERED;
-    /* Searching a long list takes a moment, so it is done only for the value that is asked next. */
-    bool is_next = !previous || previous->column != at.column;
-    g_autoptr(GPtrArray) offered = !is_short && is_next
-                                       ? question_search(question->entries, value, NEAREST_OFFERED)
-                                       : g_ptr_array_new();
-    bool words_suffice = offered->len && question->entries->len > LONG_LIST;
-    const GPtrArray *more = is_short ? question->entries : words_suffice ? NULL : shortlist;
-    for (guint i = 0; more && i < more->len; i++)
-        if (!g_ptr_array_find_with_equal_func(offered, more->pdata[i], g_str_equal, NULL))
-            g_ptr_array_add(offered, more->pdata[i]);
-    if (sure && g_ptr_array_find_with_equal_func(question->entries, sure, g_str_equal, NULL)) {
-        guint place;
-        if (g_ptr_array_find_with_equal_func(offered, sure, g_str_equal, &place))
-            g_ptr_array_remove_index(offered, place);
-        g_ptr_array_insert(offered, 0, (char *)sure);
-        question->usual = 0;
-    }
-    offer_entries(question, offered);
-    offer_plain_entries(question, field_feed(asker->interview, blocked->column), value);
-    bool has_others = (guint)count < blocked->cells->len;
-    if (has_others && asker->interview->is_answerable && can_set_aside(asker, blocked))
-        question_offer(question, "Set aside the products with this value", NULL,
-                       (FillAnswer){.kind = ANSWER_READY_ONLY, .subject = value});
-    offer_ways_out(asker, question, blocked, "Keep all of this column's values as they are");
-}
-
-static bool is_answered(const Feed *feed, const char *value)
-{
-    return json_object_get(feed->answered_entries, value) != NULL;
-}
-
-/* The matcher knows the source's own spelling, also of several values in one cell. */
-static bool ask_for_open_values(const Asker *asker, const Blocked *blocked, const Feed *feed)
-{
-    const GPtrArray *values = feed->proposal->open_values;
-    int asked = 0;
-    for (guint i = 0; i < values->len && asked < MOST_VALUES_ASKED; i++) {
-        const OpenValue *open = values->pdata[i];
-        if (is_answered(feed, open->value) ||
-            is_set_aside(asker->interview, blocked->column, open->value))
-            continue;
-        ask_for_entry(asker, blocked, open->value, open->count,
-                      g_array_index(blocked->cells, Address, 0), open->shortlist);
-        asked++;
-    }
-    return asked > 0;
-}
-
-typedef struct {
-    char *text;
-    Address first;
-    int count;
-} CellValue;
-
-/* The source's value that the rule's table turned into this one; else this one. */
-static const char *before_table(const Feed *feed, const char *text)
-{
-    const char *key;
-    json_t *entry;
-    json_object_foreach (json_object_get(feed->proposal->rule, "table"), key, entry)
-        if (!is_answered(feed, key) && !g_strcmp0(json_string_value(entry), text))
-            return key;
-    return text;
-}
-
-/* The items of a cell that has several, or else the whole value. */
-static char **split_fault(const Asker *asker, const CellFault *fault, const Feed *feed)
-{
-    const json_t *rule = feed->proposal->rule;
-    bool has_items = json_object_get(rule, "separator") ||
-                     (json_object_get(rule, "split") && !json_object_get(rule, "item"));
-    const char *separator = json_get_text(rule, "separator", ", ");
-    g_autofree char *text = cell_fault_value(asker->reviewed, fault);
-    return g_strsplit(text, *separator ? separator : ", ", has_items && !fault->given ? -1 : 1);
-}
-
-/* For a list that depends on the row, an entry that was remembered from another list, or a plan. */
-static bool ask_for_cell_values(const Asker *asker, const Blocked *blocked, const Feed *feed)
-{
-    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GArray) values = g_array_new(false, false, sizeof(CellValue));
-    EACH_MEMBER (key, entry, feed->answered_entries) {
-        g_hash_table_insert(places, g_utf8_casefold(key, -1), NULL);
-        g_hash_table_insert(places, g_utf8_casefold(json_string_value(entry), -1), NULL);
-    }
-    g_hash_table_insert(
-        places, g_utf8_casefold(json_get_text(feed->proposal->rule, "if_empty", ""), -1), NULL);
-    EACH_ITEM (const CellFault, fault, asker->reviewed->faults) {
-        if (!finding_is_like(blocked->finding, fault->finding))
-            continue;
-        g_auto(GStrv) items = split_fault(asker, fault, feed);
-        const Choices *list =
-            g_strv_length(items) > 1 ? rules_list_at(asker->rules, fault->at) : NULL;
-        for (char **item = items; *item; item++) {
-            if (list && choices_find(list, value_text(*item)))
-                continue;
-            g_autofree char *folded = g_utf8_casefold(*item, -1);
-            void *place;
-            if (g_hash_table_lookup_extended(places, folded, NULL, &place)) {
-                if (place)
-                    g_array_index(values, CellValue, GPOINTER_TO_UINT(place) - 1).count++;
-            } else if (values->len < MOST_VALUES_ASKED) {
-                bool is_accepted = planned_accepts_value(asker->interview, fault->finding, *item);
-                CellValue value = {.first = fault->at, .count = 1};
-                value.text = is_accepted ? NULL : g_strdup(*item);
-                g_array_append_vals(values, &value, is_accepted ? 0 : 1);
-                g_hash_table_insert(places, g_steal_pointer(&folded),
-                                    GUINT_TO_POINTER(is_accepted ? 0 : values->len));
-            }
-        }
-    }
-    bool is_new = blocked->finding->code == CODE_NEW_VALUE;
-    EACH_ITEM (const CellValue, value, values) {
-        ask_for_entry(asker, blocked, is_new ? value->text : before_table(feed, value->text),
-                      value->count, value->first, NULL);
-        g_free(value->text);
-    }
-    return values->len > 0;
+    asker_offer_ways_out(asker, question, blocked, "Leave it empty");
 }
 
 /* The first wrong value can be typed anew. The next draft shows those that are left. */
@@ -406,7 +210,8 @@ static void ask_about_finding(const Asker *asker, const Blocked *blocked)
     const Finding *finding = blocked->finding;
     FillQuestion *question = question_add(asker->open, asker->interview, QUESTION_FINDING,
                                           blocked->column, "%s", finding->message);
-    const Feed *feed = blocked->column ? field_feed(asker->interview, blocked->column) : NULL;
+    const Feed *feed =
+        blocked->column ? interview_field_feed(asker->interview, blocked->column) : NULL;
     int longest = json_get_int(finding->details, "max_length", 0);
     if (longest && feed) {
         g_autofree char *label = g_strdup_printf("Shorten them to %d characters", longest);
@@ -428,13 +233,13 @@ static void ask_about_finding(const Asker *asker, const Blocked *blocked)
         question_take_text(question, (FillAnswer){.kind = ANSWER_CONSTANT});
     if (!feed && blocked->column && blocked->cells->len) {
         question_take_text(question, (FillAnswer){.kind = ANSWER_CONSTANT});
-        add_entries(asker, question, g_array_index(blocked->cells, Address, 0));
+        asker_add_entries(asker, question, g_array_index(blocked->cells, Address, 0));
         offer_short_list(question);
     }
     bool may_go = blocked->column && interview_feeds_column(asker->interview, blocked->column) &&
                   !interview_requires(asker->interview, blocked->column) &&
                   finding->code != CODE_PRICE_JUMP;
-    offer_ways_out(asker, question, blocked, "Store it as it is");
+    asker_offer_ways_out(asker, question, blocked, "Store it as it is");
     if (may_go)
         question_offer(question, "Leave the whole column empty", NULL,
                        (FillAnswer){.kind = ANSWER_FIELD, .text = ""});
@@ -454,7 +259,7 @@ static void ask_about_default(const Asker *asker, const Blocked *blocked)
                                 .subject = finding->cause,
                                 .text = finding_code_info(finding->code)->name});
     question_offer(question, "Clear it", NULL, (FillAnswer){.kind = ANSWER_CONSTANT, .text = ""});
-    add_entries(asker, question, at);
+    asker_add_entries(asker, question, at);
     offer_short_list(question);
 }
 
@@ -471,7 +276,7 @@ static bool ask_for_decisions(const Asker *asker, const Blocked *blocked, bool i
     }
     if (!ask_about_decisions(asker->interview, blocked->column, is_gap, asker->open))
         return false;
-    offer_ways_out(asker, asker->open->pdata[first], blocked, "Leave the rest undecided");
+    asker_offer_ways_out(asker, asker->open->pdata[first], blocked, "Leave the rest undecided");
     return true;
 }
 
@@ -505,7 +310,7 @@ static void ask_about_blocker(const Asker *asker, const Finding *finding)
         return;
     const Feed *feed =
         has_cells && (finding->code == CODE_NOT_IN_LIST || finding->code == CODE_NEW_VALUE)
-            ? field_feed(interview, blocked.column)
+            ? interview_field_feed(interview, blocked.column)
             : NULL;
     if (is_gap && finding->code != CODE_NEW_VALUE)
         ask_for_required(asker, &blocked);
@@ -513,8 +318,7 @@ static void ask_about_blocker(const Asker *asker, const Finding *finding)
         ask_about_stale(asker, &blocked);
     else if (finding->code == CODE_DEFAULT_LEFT && blocked.column)
         ask_about_default(asker, &blocked);
-    else if (!feed || !(ask_for_open_values(asker, &blocked, feed) ||
-                        ask_for_cell_values(asker, &blocked, feed)))
+    else if (!feed || !ask_about_values(asker, &blocked, feed))
         ask_about_finding(asker, &blocked);
 }
 
@@ -525,17 +329,17 @@ static void ask_about_other_sheet(const Asker *asker, const Finding *finding)
                                           "In sheet '%s': %s", finding->sheet, finding->message);
     int column = acceptance_of(finding, NULL).column;
     question->column_key = column ? g_strdup(column_name(column).text) : NULL;
-    offer_ways_out(asker, question, &(Blocked){.finding = finding}, "Store it as it is");
+    asker_offer_ways_out(asker, question, &(Blocked){.finding = finding}, "Store it as it is");
 }
 
 static void find_set_aside(const Asker *asker)
 {
     EACH (Finding, finding, asker->interview->blockers) {
-        if (!is_set_aside(asker->interview, acceptance_of(finding, NULL).column,
-                          fault_name(finding)))
+        if (!interview_sets_aside(asker->interview, acceptance_of(finding, NULL).column,
+                                  fault_name(finding)))
             continue;
         Blocked blocked = find_cells(asker, finding);
-        if (can_set_aside(asker, &blocked))
+        if (asker_can_set_aside(asker, &blocked))
             g_ptr_array_add(asker->set_aside, finding);
         g_array_unref(blocked.cells);
     }

@@ -74,6 +74,7 @@ void planned_note_undecided(Interview *interview);
 
 /* Building questions. Each adds its own to `open`. */
 
+GPtrArray *questions_new(void);
 FillQuestion *question_add(GPtrArray *open, const Interview *interview, QuestionKind kind,
                            int column, const char *format, ...) G_GNUC_PRINTF(5, 6);
 void question_free(FillQuestion *question);

@@ -1,0 +1,42 @@
+/* What the questions about a draft's blockers share. */
+#pragma once
+
+#include "template/rules.h"
+#include "tools/draft.h"
+#include "tools/interview/state.h"
+
+enum { ENTRIES_OFFERED = 12, SAMPLE_CHARACTERS = 60 };
+
+typedef struct {
+    const Interview *interview;
+    const FreshDraft *fresh;
+    const ReviewedSheet *reviewed;
+    Rules *rules; /* Of the draft, where a dependent list has its inputs. */
+    GPtrArray *open;
+    Findings *set_aside; /* The blockers whose products go to the to-do workbook. Borrowed. */
+} Asker;
+
+/* The cells of one blocker. */
+typedef struct {
+    const Finding *finding;
+    int column;
+    GArray *cells; /* Address */
+    guint empty;
+} Blocked;
+
+/* The feed of a column whose values come from a source; else NULL. */
+const Feed *interview_field_feed(const Interview *interview, int column);
+/* Whether an answer sends the products with this fault or value to the to-do workbook. */
+bool interview_sets_aside(const Interview *interview, int column, const char *subject);
+bool asker_can_set_aside(const Asker *asker, const Blocked *blocked);
+
+/* Gives the question the entries of that cell's list. */
+void asker_add_entries(const Asker *asker, FillQuestion *question, Address at);
+/* Each entry becomes the text of the question's own kind of answer. */
+void question_offer_entries(FillQuestion *question, const GPtrArray *entries);
+/* Offers to set the products aside, and under the label `accepting` to let the warning through. */
+void asker_offer_ways_out(const Asker *asker, FillQuestion *question, const Blocked *blocked,
+                          const char *accepting);
+
+/* One question for each value. False if there is none. */
+bool ask_about_values(const Asker *asker, const Blocked *blocked, const Feed *feed);
