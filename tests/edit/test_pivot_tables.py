@@ -238,7 +238,7 @@ def test_a_pivot_table_without_room_is_left_to_excel(xlmason, made):
     [
         [op("delete_rows", row=3)],
         [op("replace", find="Quillon", with_="Ed", sheet="Data")],
-        [op("remove", sheet="Report", what="slicer"), op("delete_columns", column="B")],
+        [op("delete_columns", column="B"), op("set", range="A2", value="East")],
         [op("remove", sheet="Report", what="pivot"), op("clear", range="B3")],
         [op("delete_sheet", sheet="Report"), op("clear", range="B3")],
     ],

@@ -124,15 +124,25 @@ static bool is_unchanged(const FieldMatch *match)
     return match->order->len == match->fields->len;
 }
 
-/* A slicer or a calculated field without its column is left for Excel to settle. */
-static bool loses_needed_field(const FieldMatch *match)
+static GPtrArray *slicers_without_field(const FieldMatch *match)
 {
+    GPtrArray *lost = g_ptr_array_new();
     g_autoptr(GPtrArray) slicers = slicers_of_cache(match->book, match->cache);
-    EACH (const XmlNode, slicer, slicers) {
+    EACH (XmlNode, slicer, slicers) {
         int field = slicer_field(slicer, match->cache);
         if (field >= 0 && match->places[field] < 0)
-            return true;
+            g_ptr_array_add(lost, slicer);
     }
+    return lost;
+}
+
+/* A timeline or a calculated field without its column is left for Excel to settle. */
+static bool loses_needed_field(const FieldMatch *match)
+{
+    g_autoptr(GPtrArray) slicers = slicers_without_field(match);
+    EACH (const XmlNode, slicer, slicers)
+        if (!xml_child(slicer, "data"))
+            return true;
     for (guint old = 0; old < match->fields->len; old++) {
         const char *name = xml_get(match->fields->pdata[old], "name", "");
         if (match->places[old] < 0)
@@ -309,6 +319,9 @@ void pivot_fields_align(Book *book, const char *cache_part)
     place_derived(&match);
     if (is_unchanged(&match) || loses_needed_field(&match))
         return;
+    g_autoptr(GPtrArray) slicers = slicers_without_field(&match);
+    EACH (const XmlNode, slicer, slicers)
+        slicer_remove(book, slicer);
     g_autoptr(GArray) users = pivot_cache_users(book, cache_part);
     EACH_ITEM (const PivotUser, user, users)
         align_table(&match, user);

@@ -65,6 +65,10 @@ static bool write_view(PivotView *view, const XmlNode *new_table, GError **error
     view->table.range = pivot_view_range(view);
     if (!changed)
         return true;
+    /* A saved selection names items by their places. */
+    g_autoptr(GPtrArray) selections = nodes_below(sheet_xml(view->sheet), "pivotSelection");
+    EACH (XmlNode, selection, selections)
+        xml_remove(selection);
     /* GETPIVOTDATA, and the guard against writing in a pivot table, go by its definition. */
     book_restructured(view->sheet->book);
     pivot_charts_follow(&(PivotUser){.sheet = view->sheet, .table = view->table});
