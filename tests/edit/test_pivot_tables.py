@@ -189,6 +189,12 @@ def test_a_block_that_moves_up_to_the_source_stays_out_of_it(xlmason, made):
     assert report(xlmason, edit(xlmason, path, op("delete_rows", row=6)))[-1][1] == 400
 
 
+@pytest.mark.parametrize(("row", "shows"), [(["East"], False), (["East", "Di", None, 5], True)])
+def test_whole_columns_are_refreshed_for_a_record_but_not_a_remark(xlmason, made, row, shows):
+    out = edit(xlmason, made(pivot(source="Data!A:D")), op("set", range="A9", rows=[row]))
+    assert ("East" in [label for label, _ in report(xlmason, out)]) == shows
+
+
 def test_a_script_that_changes_its_mind_is_followed(xlmason, made):
     made(pivot())
     xlmason.lua("""local b = xlmason.open("made.xlsx")

@@ -111,6 +111,31 @@ static bool is_found_in(Area area, Area other)
     return true;
 }
 
+/*
+ * Whole columns reach far below their data. A lone text there, past an empty row, is a remark and
+ * no reason to refresh. Gives the area without such rows at its end.
+ */
+static Area without_remarks(Area area)
+{
+    int data_end = area.range.top, first_remark = 0, previous = 0;
+    EACH_CELL_IN (cell, at, area.sheet, area.range) {
+        if (cell->kind == VALUE_EMPTY)
+            continue;
+        bool may_be_remark = cell->kind == VALUE_TEXT && at.row != previous &&
+                             at.row > data_end + 1 && range_width(area.range) > 1;
+        if (!may_be_remark) {
+            data_end = at.row;
+            first_remark = 0;
+        } else if (!first_remark) {
+            first_remark = at.row;
+        }
+        previous = at.row;
+    }
+    if (first_remark)
+        area.range.bottom = first_remark - 1;
+    return area;
+}
+
 bool pivot_source_changed(Book *book, Book *original, const char *cache_part)
 {
     g_autoptr(GArray) before = pivot_source_areas(original, cache_part);
@@ -122,7 +147,7 @@ bool pivot_source_changed(Book *book, Book *original, const char *cache_part)
         if (range_equal(old.range, new.range) && sheet_is_unchanged(old.sheet, new.sheet))
             continue;
         if (!sheet_load(old.sheet, NULL) || !sheet_load(new.sheet, NULL) ||
-            !is_found_in(old, new) || !is_found_in(new, old))
+            !is_found_in(old, new) || !is_found_in(without_remarks(new), old))
             return true;
     }
     return false;
