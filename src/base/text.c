@@ -17,6 +17,24 @@ bool text_equal_nocase(const char *a, const char *b)
     return *a == *b;
 }
 
+static guint hash_nocase(const void *text)
+{
+    guint hash = 5381;
+    for (const char *at = text; *at; at = g_utf8_next_char(at))
+        hash = hash * 33 + g_unichar_toupper(g_utf8_get_char(at));
+    return hash;
+}
+
+static gboolean equal_nocase(const void *a, const void *b)
+{
+    return text_equal_nocase(a, b);
+}
+
+GHashTable *text_table_nocase(void)
+{
+    return g_hash_table_new(hash_nocase, equal_nocase);
+}
+
 char *text_match_key(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);

@@ -7,6 +7,8 @@
 
 /* As Excel compares names and text. */
 bool text_equal_nocase(const char *a, const char *b);
+/* A table whose keys, which it borrows, are compared like that. */
+GHashTable *text_table_nocase(void);
 
 /* Lower case, without accents, spaces or punctuation: "Größe (cm)" gives "grossecm". */
 char *text_match_key(const char *text);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "book/sheet.h"
+#include "formula/move.h"
 
 /* Gives a new sheet a copy of the XML around the cells of `from`, which may be of another book. */
 void sheet_copy_frame(Sheet *to, const Sheet *from);
@@ -19,3 +20,8 @@ void formula_reshare(Formula *formula, Address at, bool in_order);
  * Each target lies among those rows.
  */
 void sheet_arrange_rows(Sheet *sheet, int first, int last, const int *targets);
+
+/* A new record for cells to share, with the formula as seen from `origin`. */
+unsigned sheet_add_shared_detail(Sheet *sheet, const char *text, Address origin);
+/* Makes each of the sheet's `changes` also cover where its cells go. */
+void sheet_follow_changes(Sheet *sheet, const Move *move);

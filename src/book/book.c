@@ -1,5 +1,6 @@
 /* Opening, copying and saving a workbook. */
 #include "base/file.h"
+#include "base/text.h"
 #include "base/watch.h"
 #include "book/book_private.h"
 #include "book/leftovers.h"
@@ -35,7 +36,7 @@ static void read_sheet_list(Book *book)
         Sheet *sheet = sheet_new(book, xstring_decode(xml_get(entry, "name", "")),
                                  link ? link->target : "", entry);
         sheet->is_worksheet = link && g_str_equal(link->kind, "worksheet");
-        g_ptr_array_add(book->sheets, sheet);
+        book_list_sheet(book, sheet);
     }
 }
 
@@ -54,8 +55,9 @@ static Book *book_from_package(Package *package, Strings *strings, GError **erro
                    .tolerated = g_ptr_array_new_with_free_func(g_free),
                    .strings = strings,
                    .private = g_new(struct BookPrivate, 1)};
-    *book->private =
-        (struct BookPrivate){.users = 1, .removed = g_ptr_array_new_with_free_func(sheet_destroy)};
+    *book->private = (struct BookPrivate){.users = 1,
+                                          .sheets_by_name = text_table_nocase(),
+                                          .removed = g_ptr_array_new_with_free_func(sheet_destroy)};
     if (package_has(package, book->part) && !file_has_extension(book->part, ".bin") &&
         !(book->xml = package_xml(package, book->part, error)))
         return NULL;
@@ -192,6 +194,7 @@ void book_free(Book *book)
     g_datalist_clear(&book->attachments);
     g_ptr_array_unref(book->sheets);
     g_ptr_array_unref(book->private->removed);
+    g_hash_table_unref(book->private->sheets_by_name);
     g_ptr_array_unref(book->tolerated);
     strings_free(book->strings);
     package_free(book->package);
@@ -287,6 +290,12 @@ XmlNode *book_ensure(Book *book, const char *name)
 }
 
 void book_restructured(Book *book)
+{
+    book->structure_revision++;
+    book->private->tables_revision++;
+}
+
+void book_extended(Book *book)
 {
     book->structure_revision++;
 }

@@ -28,6 +28,9 @@ struct BookPrivate {
     Book *master;       /* Of a copy on demand. */
     int users;          /* Itself, and such copies. */
     GPtrArray *removed; /* Sheets, kept since callers may hold them. */
+    GHashTable *sheets_by_name;
+    unsigned tables_revision; /* Grows when the tables must be read again. */
+    bool has_old_texts;       /* Some sheet has. */
     bool keeps_cells;
     bool lost_sheet;
     bool content_removed; /* By an edit, and not merely by calculating. */
@@ -43,7 +46,11 @@ struct SheetPrivate {
     bool frame_was_changed;  /* In the book that this one is a copy of. */
     Range extent;
     bool extent_known;
-    bool formula_free;       /* Not loaded, and known to have no formula. */
+    bool formula_free;        /* Not loaded, and known to have no formula. */
+    GPtrArray *area_formulas; /* Also records that no cell has any more; or NULL. */
+    /* So many of the first `changes` lie above that row. */
+    unsigned changes_above;
+    int changes_end;
     GHashTable *row_formats; /* By markup. */
     GHashTable *old_texts;   /* Of overwritten cells, where the sheet has links; or NULL. */
 
@@ -52,13 +59,19 @@ struct SheetPrivate {
     GArray *columns;      /* ColumnFormat from A on; the last stands for the rest too. */
     double default_width; /* 0 until it is asked for. */
     GArray *merges;
-    struct MergeIndex *merge_index;
 };
 
 /* The namespace of cells, which differs in a Strict file. */
 const char *book_namespace(const Book *book);
 /* A name in the workbook part's folder. */
 char *book_sibling_part(const Book *book, const char *name);
+
+/* As book_restructured, after a change that leaves the tables that there are as they were. */
+void book_extended(Book *book);
+/* Makes it the last sheet. */
+void book_list_sheet(Book *book, Sheet *sheet);
+/* Adds a new table to book_tables. Call it just before the sheet links to the part. */
+void book_list_table(Sheet *sheet, const char *part);
 
 /* Takes `name`. */
 Sheet *sheet_new(Book *book, char *name, const char *part, XmlNode *entry);

@@ -103,6 +103,9 @@ void sheet_note_change(Sheet *sheet, Range range)
 {
     GArray *changes = sheet->changes;
     sheet->cells_changed = true;
+    sheet->new_content = range_union(sheet->new_content, range);
+    if (!changes->len)
+        sheet->private->changes_above = 0;
     if (!range_covers(sheet->edited, range))
         sheet->edited = range_union(sheet->edited, range);
     Range *last = changes->len ? &g_array_index(changes, Range, changes->len - 1) : NULL;
@@ -120,7 +123,7 @@ static bool extends_last_change(Sheet *sheet, Address at)
     GArray *changes = sheet->changes;
     Range *last = changes->len ? &g_array_index(changes, Range, changes->len - 1) : NULL;
     if (!last || last->top != at.row || last->bottom != at.row || last->right + 1 != at.column ||
-        !range_contains(sheet->edited, at))
+        !range_contains(sheet->edited, at) || !range_contains(sheet->new_content, at))
         return false;
     last->right = at.column;
     sheet->cells_changed = true;
@@ -134,6 +137,8 @@ static void note_content(Sheet *sheet, const Cell *cell, Address at)
         sheet->private->extent_known = false;
     else if (!range_contains(*extent, at))
         *extent = range_union(*extent, range_of(at));
+    if (cell->detail)
+        sheet->new_formulas = range_union(sheet->new_formulas, range_of(at));
     if (!extends_last_change(sheet, at))
         sheet_note_change(sheet, range_of(at));
 }
@@ -223,6 +228,35 @@ const char *sheet_keep_text(Sheet *sheet, const char *text)
     return arena_strdup(strings_arena(sheet->book->strings), text);
 }
 
+static void list_if_area(Sheet *sheet, Formula *formula)
+{
+    bool fills_area = formula->kind >= FORMULA_ARRAY && !range_is_cell(formula->area);
+    if (formula->listed || (!fills_area && formula->kind != FORMULA_DATA_TABLE))
+        return;
+    if (!sheet->private->area_formulas)
+        sheet->private->area_formulas = g_ptr_array_new();
+    g_ptr_array_add(sheet->private->area_formulas, formula);
+    formula->listed = true;
+}
+
+void sheet_resize_formula(Sheet *sheet, Formula *formula, Range area)
+{
+    formula->area = area;
+    list_if_area(sheet, formula);
+}
+
+GPtrArray *sheet_area_formulas(const Sheet *sheet)
+{
+    GPtrArray *formulas = g_ptr_array_new();
+    if (!sheet->private->area_formulas)
+        return formulas;
+    EACH (Formula, formula, sheet->private->area_formulas)
+        if (!range_is_empty(formula->area) &&
+            sheet_formula_at(sheet, range_corner(formula->area)) == formula)
+            g_ptr_array_add(formulas, formula);
+    return formulas;
+}
+
 unsigned sheet_add_detail(Sheet *sheet, const Formula *detail)
 {
     unsigned index = MAX(sheet->formula_count, 1), page = index / FORMULAS_PER_PAGE;
@@ -234,8 +268,11 @@ unsigned sheet_add_detail(Sheet *sheet, const Formula *detail)
         sheet->formula_pages[page][0] = (Formula){0};
         sheet->formula_pages[page + 1] = NULL;
     }
-    *formula_record(sheet, index) = *detail;
-    formula_record(sheet, index)->compiled = NULL;
+    Formula *record = formula_record(sheet, index);
+    *record = *detail;
+    record->compiled = NULL;
+    record->listed = false;
+    list_if_area(sheet, record);
     sheet->formula_count = index + 1;
     return index;
 }
@@ -305,9 +342,9 @@ char *sheet_formula_text(const Sheet *sheet, Address at)
     return formula ? formula_text_at(formula, at) : NULL;
 }
 
-void sheet_unshare_formulas(Sheet *sheet)
+void sheet_unshare_formulas(Sheet *sheet, Range range)
 {
-    EACH_FORMULA_CELL (cell, at, sheet, WHOLE_SHEET) {
+    EACH_FORMULA_CELL (cell, at, sheet, range) {
         const Formula *formula = cell_formula(sheet, cell);
         bool has_moved =
             formula->kind == FORMULA_PLAIN && !range_contains(range_of(formula->origin), at);
@@ -408,7 +445,7 @@ void sheet_note_move(Sheet *sheet)
 {
     sheet->private->extent_known = false;
     sheet->cells_changed = true;
-    sheet->edited = WHOLE_SHEET;
+    sheet->edited = sheet->new_formulas = sheet->new_content = WHOLE_SHEET;
     if (!range_is_empty(sheet->lost))
         sheet->lost = WHOLE_SHEET;
 }

@@ -1,5 +1,10 @@
 #include "book/comment.h"
 
+#include "book/placed.h"
+
+const PlacedKind note_kind = {.element = "comment", .ranges = node_ref_ranges};
+const PlacedKind post_kind = {.element = "threadedComment", .ranges = node_ref_ranges};
+
 static void comment_clear(void *data)
 {
     Comment *comment = data;
@@ -30,10 +35,12 @@ static char *note_text(const XmlNode *note)
 }
 
 /* The text of each thread, by its cell's address. */
-static GHashTable *read_threads(Sheet *sheet)
+static GHashTable *read_threads(Sheet *sheet, Range range)
 {
     GHashTable *threads = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    XML_EACH (post, related_xml(sheet, "threadedComment"), "threadedComment") {
+    g_autoptr(GPtrArray) posts =
+        nodes_placed_in(related_xml(sheet, "threadedComment"), &post_kind, range);
+    EACH (const XmlNode, post, posts) {
         const char *cell = xml_get(post, "ref", "");
         const char *earlier = g_hash_table_lookup(threads, cell);
         const char *text = xml_text(xml_child(post, "text"));
@@ -50,15 +57,21 @@ static int compare_comments(const void *a, const void *b)
 
 GArray *sheet_comments(Sheet *sheet)
 {
+    return sheet_comments_in(sheet, WHOLE_SHEET);
+}
+
+GArray *sheet_comments_in(Sheet *sheet, Range range)
+{
     GArray *comments = g_array_new(false, false, sizeof(Comment));
     g_array_set_clear_func(comments, comment_clear);
     XmlNode *root = related_xml(sheet, "comments");
-    g_autoptr(GHashTable) threads = read_threads(sheet);
+    g_autoptr(GHashTable) threads = read_threads(sheet, range);
     g_autoptr(GPtrArray) authors = g_ptr_array_new();
     XML_EACH (author, xml_child(root, "authors"), "author")
         g_ptr_array_add(authors, (char *)xml_text(author));
 
-    XML_EACH (note, xml_child(root, "commentList"), "comment") {
+    g_autoptr(GPtrArray) notes = nodes_placed_in(root, &note_kind, range);
+    EACH (const XmlNode, note, notes) {
         Comment comment;
         const char *cell = xml_get(note, "ref", "");
         if (!address_parse(cell, &comment.at, NULL))

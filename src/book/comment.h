@@ -11,6 +11,7 @@ typedef struct {
 
 /* A new GArray of Comment, which owns their text. A part that cannot be read is tolerated. */
 GArray *sheet_comments(Sheet *sheet);
+GArray *sheet_comments_in(Sheet *sheet, Range range);
 /* NULL when the cell has none. */
 const Comment *comments_find(const GArray *comments, Address at);
 

@@ -1,5 +1,6 @@
 /* A note is its text in one part, and its box in a VML drawing. */
 #include "book/comment.h"
+#include "book/placed.h"
 
 #define SHAPES_PER_BLOCK 1024
 #define CHARACTERS_PER_LINE 30
@@ -65,13 +66,8 @@ static XmlNode *notes_of(Sheet *sheet, GError **error)
 static XmlNode *find_note(Sheet *sheet, Address at)
 {
     const char *part = package_related(sheet->book->package, sheet->part, "comments");
-    Label cell = address_name(at);
-    XML_EACH (note,
-              xml_child(part ? package_xml(sheet->book->package, part, NULL) : NULL, "commentList"),
-              NULL)
-        if (xml_is(note, "ref", cell.text))
-            return note;
-    return NULL;
+    const XmlNode *root = part ? package_xml(sheet->book->package, part, NULL) : NULL;
+    return node_placed_in(root, &note_kind, range_of(at));
 }
 
 static XmlNode *add_note(XmlNode *root, Address at, const char *author, const char *text)

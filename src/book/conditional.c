@@ -1,7 +1,8 @@
 #include "book/conditional.h"
 
-#include "book/nodes.h"
+#include "book/placed.h"
 #include "book/style_table.h"
+#include "package/xml_digest.h"
 
 #define FORMATS_URI "{78C0D931-6437-407d-A8EE-F0AAD7539E65}"
 #define RULE_ID_URI "{B025F937-C7B1-47D3-B67F-A62EFF666E3E}"
@@ -139,6 +140,12 @@ GPtrArray *conditional_nodes(const Sheet *sheet)
     return nodes_below(sheet_xml(sheet), "conditionalFormatting");
 }
 
+GPtrArray *conditional_nodes_in(const Sheet *sheet, Range range)
+{
+    static const PlacedKind kind = {.element = "conditionalFormatting", .ranges = node_ranges};
+    return nodes_placed_in(sheet_xml(sheet), &kind, range);
+}
+
 void conditional_renew_ids(XmlNode *group)
 {
     XML_EACH (part, group, "cfRule")
@@ -179,19 +186,10 @@ static void extend_bar(Sheet *sheet, XmlNode *node, Range range, int priority)
     xml_insert(extension_ensure(sheet, "conditionalFormattings", FORMATS_URI), NULL, out->str);
 }
 
-static int next_priority(Sheet *sheet)
-{
-    int last = 0;
-    XML_EACH_BELOW (rule, sheet_xml(sheet), "cfRule") {
-        int priority = xml_get_int(rule, "priority", 0) % G_MAXINT;
-        last = MAX(last, priority);
-    }
-    return last + 1;
-}
-
 void sheet_add_conditional(Sheet *sheet, Range range, const char *attributes, const char *content)
 {
-    int priority = next_priority(sheet);
+    static const XmlSerial priorities = {.element = "cfRule", .attribute = "priority"};
+    int priority = xml_next_serial(sheet_xml(sheet), &priorities);
     g_autofree char *markup =
         g_strdup_printf("<conditionalFormatting sqref=\"%s\"><cfRule%s "
                         "priority=\"%d\">%s</cfRule></conditionalFormatting>",

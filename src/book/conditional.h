@@ -51,6 +51,7 @@ char *conditional_rule_describe(const ConditionalRule *rule);
 
 /* The elements that each give some rules their ranges. */
 GPtrArray *conditional_nodes(const Sheet *sheet);
+GPtrArray *conditional_nodes_in(const Sheet *sheet, Range range);
 /* For a copy of one of those: ids belong to the whole sheet. */
 void conditional_renew_ids(XmlNode *group);
 /* Adds a rule that applies last. Both texts are markup for its <cfRule>. */

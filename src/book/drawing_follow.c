@@ -1,7 +1,7 @@
 /* What floats above the cells: charts, pictures, shapes, controls and notes. */
 #include "book/comment.h"
 #include "book/drawing.h"
-#include "book/nodes.h"
+#include "book/placed.h"
 
 /* Where the cells under an object go. It keeps its size unless it `stretches` with them. */
 static Range follow_box(const Move *move, Range box, bool stretches)
@@ -146,22 +146,33 @@ static void follow_note(XmlNode *note, NoteChange change)
         xml_set(note, "ref", address_name(at).text);
 }
 
+/* The cell of a note's box. */
+static GArray *box_ranges(const XmlNode *data)
+{
+    Range cell = range_of(cell_in(data, "Row", "Column"));
+    return g_array_append_val(g_array_new(false, false, sizeof(Range)), cell);
+}
+
 static void follow_notes(Sheet *sheet, NoteChange change)
 {
+    static const PlacedKind boxes = {.element = "ClientData", .ranges = box_ranges};
     static const struct {
-        const char *link, *element;
+        const char *link;
+        const PlacedKind *kind;
         void (*follow)(XmlNode *node, NoteChange change);
     } parts[] = {
-        {"comments", "comment", follow_note},
-        {"threadedComment", "threadedComment", follow_note},
-        {"vmlDrawing", "ClientData", follow_legacy_shape},
+        {"comments", &note_kind, follow_note},
+        {"threadedComment", &post_kind, follow_note},
+        {"vmlDrawing", &boxes, follow_legacy_shape},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_autoptr(GPtrArray) roots = linked_roots(sheet->book, sheet->part, parts[i].link);
-        for (guint r = 0; r < roots->len; r++) {
-            g_autoptr(GPtrArray) nodes = nodes_below(roots->pdata[r], parts[i].element);
-            for (guint k = 0; k < nodes->len; k++)
-                parts[i].follow(nodes->pdata[k], change);
+        EACH (const XmlNode, root, roots) {
+            g_autoptr(GPtrArray) nodes = change.move
+                                             ? nodes_below(root, parts[i].kind->element)
+                                             : nodes_placed_in(root, parts[i].kind, change.erased);
+            EACH (XmlNode, node, nodes)
+                parts[i].follow(node, change);
         }
     }
 }

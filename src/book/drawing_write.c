@@ -1,6 +1,7 @@
 /* Adding, copying and removing charts and pictures. */
 #include "book/drawing.h"
 #include "book/nodes.h"
+#include "package/xml_digest.h"
 
 #include <math.h>
 
@@ -24,10 +25,9 @@ static const char *ensure_part(Sheet *sheet)
 
 static int unused_id(const XmlNode *root)
 {
-    int last = 1;
-    XML_EACH_BELOW (properties, root, "cNvPr")
-        last = MAX(last, xml_get_int(properties, "id", 0) % G_MAXINT);
-    return last + 1;
+    static const XmlSerial ids = {.element = "cNvPr", .attribute = "id"};
+    int id = xml_next_serial(root, &ids);
+    return MAX(id, 2); /* As Excel starts. */
 }
 
 static void write_marker(GString *out, const char *name, Marker marker)

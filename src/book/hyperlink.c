@@ -1,6 +1,8 @@
 #include "book/hyperlink.h"
 
-#include "book/nodes.h"
+#include "book/placed.h"
+
+static const PlacedKind link_kind = {.element = "hyperlink", .ranges = node_ref_ranges};
 
 static XmlNode *link_list(const Sheet *sheet)
 {
@@ -12,24 +14,36 @@ bool sheet_has_hyperlinks(const Sheet *sheet)
     return link_list(sheet) != NULL;
 }
 
+int sheet_hyperlink_count(const Sheet *sheet)
+{
+    return xml_count(link_list(sheet), NULL);
+}
+
+static void read_link(GArray *links, const Sheet *sheet, XmlNode *node)
+{
+    const char *id = xml_get(node, "id", "");
+    Hyperlink link = {.url = *id ? package_target(sheet->book->package, sheet->part, id) : NULL,
+                      .location = xml_get(node, "location", NULL),
+                      .tooltip = xml_get(node, "tooltip", NULL),
+                      .xml = node};
+    link.is_broken = !node_range(node, "ref", &link.cells) || (*id && !link.url);
+    g_array_append_val(links, link);
+}
+
 GArray *sheet_hyperlinks(const Sheet *sheet)
 {
     GArray *links = g_array_new(false, false, sizeof(Hyperlink));
-    if (!link_list(sheet))
-        return links;
-    g_autoptr(GArray) related = package_links(sheet->book->package, sheet->part);
-    g_autoptr(GHashTable) urls = g_hash_table_new(g_str_hash, g_str_equal);
-    EACH_ITEM (const Link, link, related)
-        g_hash_table_insert(urls, (char *)link->id, (char *)link->target);
-    XML_EACH (node, link_list(sheet), "hyperlink") {
-        const char *id = xml_get(node, "id", "");
-        Hyperlink link = {.url = g_hash_table_lookup(urls, id),
-                          .location = xml_get(node, "location", NULL),
-                          .tooltip = xml_get(node, "tooltip", NULL),
-                          .xml = node};
-        link.is_broken = !node_range(node, "ref", &link.cells) || (*id && !link.url);
-        g_array_append_val(links, link);
-    }
+    XML_EACH (node, link_list(sheet), "hyperlink")
+        read_link(links, sheet, node);
+    return links;
+}
+
+GArray *sheet_hyperlinks_in(const Sheet *sheet, Range range)
+{
+    GArray *links = g_array_new(false, false, sizeof(Hyperlink));
+    g_autoptr(GPtrArray) nodes = nodes_placed_in(link_list(sheet), &link_kind, range);
+    EACH (XmlNode, node, nodes)
+        read_link(links, sheet, node);
     return links;
 }
 
@@ -55,7 +69,8 @@ void hyperlinks_follow(Sheet *sheet, const Move *move)
 void sheet_remove_hyperlinks(Sheet *sheet, Range range)
 {
     Range cells;
-    XML_EACH (link, link_list(sheet), "hyperlink")
+    g_autoptr(GPtrArray) links = nodes_placed_in(link_list(sheet), &link_kind, range);
+    EACH (XmlNode, link, links)
         if (node_range(link, "ref", &cells) && range_covers(range, cells))
             remove_listed(link);
 }

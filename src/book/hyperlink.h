@@ -19,6 +19,8 @@ typedef struct {
 bool sheet_has_hyperlinks(const Sheet *sheet);
 /* A GArray of Hyperlink. */
 GArray *sheet_hyperlinks(const Sheet *sheet);
+GArray *sheet_hyperlinks_in(const Sheet *sheet, Range range);
+int sheet_hyperlink_count(const Sheet *sheet);
 void sheet_add_hyperlink(Sheet *sheet, Hyperlink link);
 /* Those that lie within the range. Their URLs go when the book is saved. */
 void sheet_remove_hyperlinks(Sheet *sheet, Range range);

@@ -11,7 +11,6 @@ void sheet_forget_layout(Sheet *sheet)
 {
     g_clear_pointer(&sheet->private->columns, g_array_unref);
     g_clear_pointer(&sheet->private->merges, g_array_unref);
-    g_clear_pointer(&sheet->private->merge_index, g_free);
     sheet->private->default_width = 0;
 }
 

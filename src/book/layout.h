@@ -32,8 +32,11 @@ void row_set_height(Sheet *sheet, int row, double height);
 const GArray *sheet_merges(Sheet *sheet);
 /* The merge that holds the cell, or the cell alone. */
 Range sheet_merge_at(Sheet *sheet, Address at);
-/* The first that reaches into the range, or NULL. Borrowed like the list. */
-const Range *sheet_merge_overlapping(Sheet *sheet, Range range);
+/* A new GArray of those that reach into the range. */
+GArray *sheet_merges_in(Sheet *sheet, Range range);
+/* The first of them; empty when there is none. */
+Range sheet_merge_overlapping(Sheet *sheet, Range range);
+bool sheet_has_merge_in(Sheet *sheet, Range range);
 bool sheet_has_unreadable_merge(Sheet *sheet);
 /* Unchecked: cells_merge in edit/ refuses what Excel would repair. */
 void sheet_add_merges(Sheet *sheet, const Range *ranges, unsigned count);

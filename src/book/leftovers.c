@@ -48,6 +48,7 @@ void sheet_note_old_text(Sheet *sheet, Address at, const String *text)
         return;
     if (!*texts)
         *texts = g_hash_table_new(NULL, NULL);
+    sheet->book->private->has_old_texts = true;
     void *key = GSIZE_TO_POINTER(cell_key(at));
     if (!g_hash_table_contains(*texts, key))
         g_hash_table_insert(*texts, key, (String *)text);
@@ -83,15 +84,24 @@ static void drop_stale_link(Sheet *sheet, const Hyperlink *link)
         remove_listed(link->xml);
 }
 
+static void drop_stale_links_at(void *key, void *text G_GNUC_UNUSED, void *sheet)
+{
+    size_t place = GPOINTER_TO_SIZE(key);
+    Address at = {(int)(place / (MAX_COLUMNS + 1)), (int)(place % (MAX_COLUMNS + 1))};
+    g_autoptr(GArray) links = sheet_hyperlinks_in(sheet, range_of(at));
+    EACH_ITEM (const Hyperlink, link, links)
+        if (!link->is_broken && address_equal(range_corner(link->cells), at))
+            drop_stale_link(sheet, link);
+}
+
 void book_drop_stale_links(Book *book)
 {
+    if (!book->private->has_old_texts)
+        return;
+    book->private->has_old_texts = false;
     EACH_SHEET (sheet, book) {
-        if (!sheet->private->old_texts)
-            continue;
-        g_autoptr(GArray) links = sheet_hyperlinks(sheet);
-        EACH_ITEM (const Hyperlink, link, links)
-            if (!link->is_broken)
-                drop_stale_link(sheet, link);
+        if (sheet->private->old_texts)
+            g_hash_table_foreach(sheet->private->old_texts, drop_stale_links_at, sheet);
         g_clear_pointer(&sheet->private->old_texts, g_hash_table_unref);
     }
 }

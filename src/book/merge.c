@@ -1,12 +1,8 @@
 /* Merged cells. */
 #include "book/book_private.h"
-#include "book/nodes.h"
+#include "book/placed.h"
 
-/* The merges by top row. `reach` lets a search stop once no earlier one comes down so far. */
-struct MergeIndex {
-    Range range;
-    int reach;
-};
+static const PlacedKind merge_kind = {.element = "mergeCell", .ranges = node_ref_ranges};
 
 static XmlNode *merge_list(const Sheet *sheet)
 {
@@ -31,48 +27,33 @@ bool sheet_has_unreadable_merge(Sheet *sheet)
     return xml_count(merge_list(sheet), "mergeCell") != (int)sheet_merges(sheet)->len;
 }
 
-static int by_top(const void *a, const void *b)
+GArray *sheet_merges_in(Sheet *sheet, Range range)
 {
-    return ((const struct MergeIndex *)a)->range.top - ((const struct MergeIndex *)b)->range.top;
+    GArray *merges = g_array_new(false, false, sizeof(Range));
+    g_autoptr(GPtrArray) nodes = nodes_placed_in(merge_list(sheet), &merge_kind, range);
+    Range merge;
+    EACH (const XmlNode, node, nodes)
+        if (node_range(node, "ref", &merge))
+            g_array_append_val(merges, merge);
+    return merges;
 }
 
-static struct MergeIndex *index_merges(const GArray *merges)
+Range sheet_merge_overlapping(Sheet *sheet, Range range)
 {
-    struct MergeIndex *index = g_new(struct MergeIndex, merges->len);
-    for (unsigned i = 0; i < merges->len; i++)
-        index[i].range = g_array_index(merges, Range, i);
-    qsort(index, merges->len, sizeof *index, by_top);
-    for (unsigned i = 0; i < merges->len; i++)
-        index[i].reach = MAX(index[i].range.bottom, i ? index[i - 1].reach : 0);
-    return index;
+    const XmlNode *node = node_placed_in(merge_list(sheet), &merge_kind, range);
+    Range merge;
+    return node && node_range(node, "ref", &merge) ? merge : (Range){0};
+}
+
+bool sheet_has_merge_in(Sheet *sheet, Range range)
+{
+    return !range_is_empty(sheet_merge_overlapping(sheet, range));
 }
 
 Range sheet_merge_at(Sheet *sheet, Address at)
 {
-    const GArray *merges = sheet_merges(sheet);
-    if (merges->len && !sheet->private->merge_index)
-        sheet->private->merge_index = index_merges(merges);
-    const struct MergeIndex *index = sheet->private->merge_index;
-    int low = 0, high = (int)merges->len;
-    while (low < high) {
-        int middle = (low + high) / 2;
-        if (index[middle].range.top <= at.row)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (int i = low - 1; i >= 0 && index[i].reach >= at.row; i--)
-        if (range_contains(index[i].range, at))
-            return index[i].range;
-    return range_of(at);
-}
-
-const Range *sheet_merge_overlapping(Sheet *sheet, Range range)
-{
-    EACH_ITEM (const Range, merge, sheet_merges(sheet))
-        if (range_overlaps(*merge, range))
-            return merge;
-    return NULL;
+    Range merge = sheet_merge_overlapping(sheet, range_of(at));
+    return range_is_empty(merge) ? range_of(at) : merge;
 }
 
 void sheet_add_merges(Sheet *sheet, const Range *ranges, unsigned count)
@@ -88,15 +69,10 @@ void sheet_add_merges(Sheet *sheet, const Range *ranges, unsigned count)
 int sheet_remove_merges(Sheet *sheet, Range range)
 {
     XmlNode *list = merge_list(sheet);
-    int removed = 0;
-    XML_EACH (merge, list, "mergeCell")
-        if (node_overlaps(merge, range)) {
-            xml_remove(merge);
-            removed++;
-        }
-    if (removed)
-        settle_list(list);
-    return removed;
+    g_autoptr(GPtrArray) merges = nodes_placed_in(list, &merge_kind, range);
+    EACH (XmlNode, merge, merges)
+        remove_listed(merge);
+    return (int)merges->len;
 }
 
 void merges_follow(Sheet *sheet, const Move *move)
@@ -104,9 +80,9 @@ void merges_follow(Sheet *sheet, const Move *move)
     XmlNode *list = merge_list(sheet);
     Range before;
     bool removed = false;
-    XML_EACH (merge, list, "mergeCell") {
-        if (!node_range(merge, "ref", &before) || !range_overlaps(before, move_reach(move)))
-            continue;
+    g_autoptr(GPtrArray) merges = nodes_placed_in(list, &merge_kind, move_reach(move));
+    EACH (XmlNode, merge, merges) {
+        node_range(merge, "ref", &before);
         Range after = move_range(move, before);
         bool has_shrunk = range_is_cell(after) && move_fate(move, before) != FATE_WHOLE;
         if (range_is_empty(after) || has_shrunk) {

@@ -1,11 +1,12 @@
 #include "book/name.h"
 
 #include "base/arena.h"
+#include "book/book_private.h"
 #include "book/nodes.h"
 #include "formula/parse.h"
 
 typedef struct {
-    unsigned xml_revision, structure_revision;
+    unsigned xml_revision;
     GArray *list;
     GHashTable *by_key; /* Places in the list, from 1, by name_key. */
     GPtrArray *texts;
@@ -48,8 +49,7 @@ static void names_add(Book *book, Names *names, XmlNode *node)
 static Names *names_read(Book *book)
 {
     Names *names = g_new(Names, 1);
-    *names = (Names){xml_revision(book->xml), book->structure_revision,
-                     g_array_new(false, false, sizeof(DefinedName)),
+    *names = (Names){xml_revision(book->xml), g_array_new(false, false, sizeof(DefinedName)),
                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                      g_ptr_array_new_with_free_func(g_free)};
     XML_EACH (node, xml_child(book->xml, "definedNames"), "definedName")
@@ -61,8 +61,7 @@ static Names *names_of(Book *book)
 {
     BOOK_KEY(key, "defined names");
     Names *names = book_attachment(book, key);
-    if (!names || names->xml_revision != xml_revision(book->xml) ||
-        names->structure_revision != book->structure_revision) {
+    if (!names || names->xml_revision != xml_revision(book->xml)) {
         names = names_read(book);
         book_attach(book, key, names, names_free);
     }
@@ -84,6 +83,13 @@ const DefinedName *book_find_name(Book *book, const Sheet *sheet, const char *na
     return sheet ? book_find_name(book, NULL, name) : NULL;
 }
 
+/* For a change that was made to both: reading all names again each time would be quadratic. */
+static void note_followed(Book *book, Names *names)
+{
+    names->xml_revision = xml_revision(book->xml);
+    book_extended(book);
+}
+
 static XmlNode *add_name(Book *book, Sheet *scope, const char *name, const char *formula)
 {
     Names *names = names_of(book);
@@ -92,11 +98,8 @@ static XmlNode *add_name(Book *book, Sheet *scope, const char *name, const char 
     if (scope)
         xml_set_int(node, "localSheetId", sheet_index(scope));
     xml_set_text(node, formula);
-    book_restructured(book);
-    /* Reading them all again for each new one would take quadratic time. */
     names_add(book, names, node);
-    names->xml_revision = xml_revision(book->xml);
-    names->structure_revision = book->structure_revision;
+    note_followed(book, names);
     return node;
 }
 
@@ -135,10 +138,10 @@ bool name_range(Book *book, const DefinedName *name, Sheet **sheet, Range *range
     return *sheet && !range_is_empty(*range);
 }
 
-static XmlNode *find_exactly(Book *book, const Sheet *scope, const char *name)
+static DefinedName *find_exactly(Book *book, const Sheet *scope, const char *name)
 {
     const DefinedName *found = book_find_name(book, scope, name);
-    return found && found->scope == scope ? found->xml : NULL;
+    return found && found->scope == scope ? (DefinedName *)found : NULL;
 }
 
 XmlNode *names_define(Book *book, Sheet *scope, const char *name, const char *formula)
@@ -146,21 +149,32 @@ XmlNode *names_define(Book *book, Sheet *scope, const char *name, const char *fo
     const DefinedName *seen = book_find_name(book, scope, name);
     if (seen && !g_str_equal(seen->formula, formula))
         note_redefined(book, name);
-    XmlNode *node = find_exactly(book, scope, name);
-    if (!node)
+    DefinedName *own = find_exactly(book, scope, name);
+    if (!own)
         return add_name(book, scope, name, formula);
-    xml_set_text(node, formula);
-    book_restructured(book);
-    return node;
+    Names *names = names_of(book);
+    xml_set_text(own->xml, formula);
+    own->formula = xml_text(own->xml);
+    note_followed(book, names);
+    return own->xml;
 }
 
 bool names_remove(Book *book, Sheet *scope, const char *name)
 {
-    XmlNode *node = find_exactly(book, scope, name);
-    if (!node)
+    const DefinedName *own = find_exactly(book, scope, name);
+    if (!own)
         return false;
+    Names *names = names_of(book);
+    g_autofree char *key = name_key(scope, name);
     note_redefined(book, name);
-    remove_listed(node);
-    book_restructured(book);
+    remove_listed(own->xml);
+    /* The last one leaves the others in their places. */
+    if (own != &g_array_index(names->list, DefinedName, names->list->len - 1)) {
+        book_extended(book);
+        return true;
+    }
+    g_hash_table_remove(names->by_key, key);
+    g_array_set_size(names->list, names->list->len - 1);
+    note_followed(book, names);
     return true;
 }

@@ -94,10 +94,8 @@ GPtrArray *linked_roots(Book *book, const char *part, const char *kind)
     GPtrArray *roots = g_ptr_array_new();
     if (!part)
         return roots;
-    g_autoptr(GArray) links = package_links(book->package, part);
+    g_autoptr(GArray) links = package_parts_linked(book->package, part, kind);
     EACH_ITEM (const Link, link, links) {
-        if (link->external || !g_str_equal(link->kind, kind))
-            continue;
         XmlNode *root = package_xml(book->package, link->target, NULL);
         if (root && !g_ptr_array_find(roots, root, NULL))
             g_ptr_array_add(roots, root);

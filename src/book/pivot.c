@@ -10,10 +10,8 @@ GArray *sheet_pivots(const Sheet *sheet)
 {
     Package *package = sheet->book->package;
     GArray *pivots = g_array_new(false, false, sizeof(PivotTable));
-    g_autoptr(GArray) links = package_links(package, sheet->part);
+    g_autoptr(GArray) links = package_parts_linked(package, sheet->part, "pivotTable");
     EACH_ITEM (const Link, link, links) {
-        if (link->external || !g_str_equal(link->kind, "pivotTable"))
-            continue;
         XmlNode *xml = package_xml(package, link->target, NULL);
         PivotTable pivot = {.name = xml_get(xml, "name", ""),
                             .cache_part =

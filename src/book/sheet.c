@@ -41,6 +41,7 @@ void sheet_forget_cells(Sheet *sheet)
         g_free(*page);
     g_clear_pointer(&sheet->rows, g_free);
     g_clear_pointer(&sheet->formula_pages, g_free);
+    g_clear_pointer(&sheet->private->area_formulas, g_ptr_array_unref);
     sheet->row_count = sheet->row_capacity = sheet->untouched_count = 0;
     sheet->formula_count = 0;
 }

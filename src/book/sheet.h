@@ -31,7 +31,8 @@ typedef struct {
     Address origin;
     Range area;
     FormulaKind kind;
-    signed shared_index : 31; /* Private to book/, like the rest. */
+    signed shared_index : 30; /* Private to book/, like the rest. */
+    unsigned listed : 1;      /* Among the sheet's area formulas. */
     unsigned doubled : 1;     /* The file spells an area of one cell as B6:B6. */
     const char *cell_markup;  /* Rare attributes of <c>. */
     const char *literal; /* The text of <v>, for an ISO date or an error that we do not know. */
@@ -97,6 +98,8 @@ struct Sheet {
     Formula **formula_pages;
     unsigned formula_count; /* Records, used or not; 0 means that it never had a formula. */
     GArray *changes;        /* Range: content set since calc/ last emptied this. */
+    /* Bounds of where formulas, and any content, were put since edit/ last emptied these. */
+    Range new_formulas, new_content;
     /* Since reading or saving, all content that changed lies in `edited`, and all that went in
      * `lost`. */
     Range edited, lost;
@@ -273,7 +276,11 @@ char *sheet_formula_text(const Sheet *sheet, Address at);
 bool formulas_fill_alike(const Formula *a, const Formula *b);
 char *formula_text_at(const Formula *formula, Address at);
 /* Gives each cell of a shared formula its own plain one; values and marks stay. */
-void sheet_unshare_formulas(Sheet *sheet);
+void sheet_unshare_formulas(Sheet *sheet, Range range);
+/* For a spill that changes its size. */
+void sheet_resize_formula(Sheet *sheet, Formula *formula, Range area);
+/* The data tables, and the array formulas that fill more than one cell, or once did. */
+GPtrArray *sheet_area_formulas(const Sheet *sheet);
 
 RowFormat sheet_row_format(const Sheet *sheet, int row);
 void sheet_set_row_format(Sheet *sheet, int row, RowFormat format);

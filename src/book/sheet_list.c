@@ -3,14 +3,32 @@
 #include "book/book_private.h"
 #include "book/leftovers.h"
 #include "book/pivot.h"
+#include "package/xml_digest.h"
+
+/* Of namesakes in a damaged file, the first is found. */
+static void index_sheet(Book *book, Sheet *sheet)
+{
+    if (!g_hash_table_contains(book->private->sheets_by_name, sheet->name))
+        g_hash_table_insert(book->private->sheets_by_name, sheet->name, sheet);
+}
+
+static void index_sheets(Book *book)
+{
+    g_hash_table_remove_all(book->private->sheets_by_name);
+    EACH_SHEET (sheet, book)
+        index_sheet(book, sheet);
+}
+
+void book_list_sheet(Book *book, Sheet *sheet)
+{
+    g_ptr_array_add(book->sheets, sheet);
+    index_sheet(book, sheet);
+}
 
 Sheet *book_find_sheet(const Book *book, const char *name)
 {
     bool valid = name && g_utf8_validate(name, -1, NULL);
-    for (int i = 0; valid && i < book_sheet_count(book); i++)
-        if (text_equal_nocase(book_sheet_at(book, i)->name, name))
-            return book_sheet_at(book, i);
-    return NULL;
+    return valid ? g_hash_table_lookup(book->private->sheets_by_name, name) : NULL;
 }
 
 Sheet *book_sheet_with_id(const Book *book, int id)
@@ -103,21 +121,17 @@ Sheet *book_add_sheet(Book *book, const char *name, GError **error)
         "xmlns:r=\"http://schemas.openxmlformats.org/officeDocument/2006/relationships\">"
         "<dimension ref=\"A1\"/><sheetFormatPr defaultRowHeight=\"15\"/><sheetData/></worksheet>");
     XmlNode *list = book_ensure(book, "sheets");
-    int last_number = 0;
-    XML_EACH (other, list, "sheet") {
-        int number = xml_get_int(other, "sheetId", 0);
-        last_number = MAX(last_number, number);
-    }
+    static const XmlSerial ids = {.element = "sheet", .attribute = "sheetId"};
+    int id = xml_next_serial(list, &ids);
     g_autofree char *encoded = xstring_encode(name);
-    XmlNode *entry =
-        xml_append(list, "<sheet name=\"%s\" sheetId=\"%u\"/>", encoded, (unsigned)last_number + 1);
+    XmlNode *entry = xml_append(list, "<sheet name=\"%s\" sheetId=\"%d\"/>", encoded, id);
     package_set_link_id(book->package, entry,
                         package_link(book->package, book->part, "worksheet", part, false));
 
     Sheet *sheet = sheet_new(book, g_strdup(name), part, entry);
     sheet->is_worksheet = true;
-    g_ptr_array_add(book->sheets, sheet);
-    book_restructured(book);
+    book_list_sheet(book, sheet);
+    book_extended(book);
     if (!sheet_load(sheet, error))
         return NULL;
     sheet_ensure_view(sheet);
@@ -142,6 +156,7 @@ bool book_set_sheet_name(Book *book, Sheet *sheet, const char *name, GError **er
     char *old = sheet->name;
     xml_set(sheet->entry, "name", encoded);
     sheet->name = g_strdup(name);
+    index_sheets(book);
     g_free(old);
     forget_titles(book->package);
     book_restructured(book);
@@ -193,6 +208,7 @@ void book_remove_sheet(Book *book, Sheet *sheet)
     int last = book_sheet_count(book) - 1;
     book_move_sheet(book, sheet, last);
     g_ptr_array_add(book->private->removed, g_ptr_array_steal_index(book->sheets, (unsigned)last));
+    index_sheets(book);
     XmlNode *names = xml_child(book->xml, "definedNames");
     XML_EACH (name, names, "definedName")
         if (xml_get_int(name, "localSheetId", -1) == last)

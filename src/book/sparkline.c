@@ -1,6 +1,6 @@
 #include "book/sparkline.h"
 
-#include "book/nodes.h"
+#include "book/placed.h"
 
 #define SPARKLINES_URI "{05C60535-1F16-4fd2-B633-F4F36F0B64E0}"
 
@@ -45,20 +45,20 @@ void sparkline_group_add(XmlNode *group, Address at, const char *data)
 }
 
 /* Excel repairs a group without lines. */
-static void remove_line(const Sparkline *line)
+static void remove_line(XmlNode *line)
 {
-    XmlNode *list = line->xml->parent;
-    xml_remove(line->xml);
+    XmlNode *list = line->parent;
+    xml_remove(line);
     if (!list->first)
-        remove_listed(line->group);
+        remove_listed(list->parent);
 }
 
 void sheet_remove_sparklines(Sheet *sheet, Range range)
 {
-    g_autoptr(GArray) lines = sheet_sparklines(sheet);
-    EACH_ITEM (const Sparkline, line, lines)
-        if (range_contains(range, line->at))
-            remove_line(line);
+    static const PlacedKind kind = {.element = "sparkline", .ranges = node_ranges};
+    g_autoptr(GPtrArray) lines = nodes_placed_in(sparkline_groups(sheet), &kind, range);
+    EACH (XmlNode, line, lines)
+        remove_line(line);
 }
 
 void sparklines_follow(Sheet *sheet, const Move *move)
@@ -68,6 +68,6 @@ void sparklines_follow(Sheet *sheet, const Move *move)
         if (move_cell(move, &line->at))
             xml_set_text(xml_child(line->xml, "sqref"), address_name(line->at).text);
         else
-            remove_line(line);
+            remove_line(line->xml);
     }
 }

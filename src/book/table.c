@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "book/book_private.h"
 #include "book/nodes.h"
 #include "formula/rewrite.h"
 
@@ -50,6 +51,7 @@ static void read_table(Tables *tables, Sheet *sheet, const char *part)
         return;
     table.name =
         keep_decoded(tables, xml_get(table.xml, "displayName", xml_get(table.xml, "name", "")));
+    table.id = xml_get_int(table.xml, "id", 0) % G_MAXINT;
     table.has_header = xml_get_int(table.xml, "headerRowCount", 1) > 0;
     table.has_totals = xml_get_int(table.xml, "totalsRowCount", 0) > 0;
     read_columns(tables, &table);
@@ -61,27 +63,45 @@ static void read_table(Tables *tables, Sheet *sheet, const char *part)
 static Tables *tables_read(Book *book)
 {
     Tables *tables = g_new(Tables, 1);
-    *tables = (Tables){book->structure_revision, g_array_new(false, false, sizeof(Table))};
+    *tables = (Tables){book->private->tables_revision, g_array_new(false, false, sizeof(Table))};
     EACH_SHEET (sheet, book) {
         if (!sheet->is_worksheet)
             continue;
-        g_autoptr(GArray) links = package_links(book->package, sheet->part);
+        g_autoptr(GArray) links = package_parts_linked(book->package, sheet->part, "table");
         EACH_ITEM (const Link, link, links)
-            if (!link->external && g_str_equal(link->kind, "table"))
-                read_table(tables, sheet, link->target);
+            read_table(tables, sheet, link->target);
+    }
+    return tables;
+}
+
+static Tables *tables_of(Book *book)
+{
+    BOOK_KEY(key, "tables");
+    Tables *tables = book_attachment(book, key);
+    if (!tables || tables->revision != book->private->tables_revision) {
+        tables = tables_read(book);
+        book_attach(book, key, tables, tables_free);
     }
     return tables;
 }
 
 const GArray *book_tables(Book *book)
 {
-    BOOK_KEY(key, "tables");
-    Tables *tables = book_attachment(book, key);
-    if (!tables || tables->revision != book->structure_revision) {
-        tables = tables_read(book);
-        book_attach(book, key, tables, tables_free);
+    return tables_of(book)->list;
+}
+
+void book_list_table(Sheet *sheet, const char *part)
+{
+    Tables *tables = tables_of(sheet->book);
+    GArray *list = tables->list;
+    const Sheet *last = list->len ? g_array_index(list, Table, list->len - 1).sheet : sheet;
+    /* The list goes by sheet. */
+    if (last != sheet && sheet_index(last) > sheet_index(sheet)) {
+        book_restructured(sheet->book);
+        return;
     }
-    return tables->list;
+    read_table(tables, sheet, part);
+    book_extended(sheet->book);
 }
 
 const Table *book_find_table(Book *book, const char *name)

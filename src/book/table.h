@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     const char *name; /* As formulas spell it. */
     Sheet *sheet;
+    int id;
     Range range; /* Header and totals included. */
     bool has_header, has_totals;
     bool has_wrong_width; /* It lists more or fewer columns than its range has. */

@@ -1,4 +1,5 @@
 /* Adding, removing and changing tables. */
+#include "book/book_private.h"
 #include "book/filter.h"
 #include "book/nodes.h"
 #include "book/table.h"
@@ -16,7 +17,7 @@ int book_unused_table_id(Book *book)
     const GArray *tables = book_tables(book);
     int id = 0;
     EACH_ITEM (const Table, table, tables)
-        id = MAX(id, xml_get_int(table->xml, "id", 0) % G_MAXINT);
+        id = MAX(id, table->id);
     return id + 1;
 }
 
@@ -54,11 +55,11 @@ void sheet_add_table(Sheet *sheet, Range range, const GPtrArray *headers, TableL
         "application/vnd.openxmlformats-officedocument.spreadsheetml.table+xml", out->str);
     if (look.has_filter)
         table_filter_add(package_xml(package, part, NULL), range);
+    book_list_table(sheet, part);
     XmlNode *list = sheet_ensure(sheet, "tableParts");
     package_set_link_id(package, xml_append(list, "<tablePart/>"),
                         package_link(package, sheet->part, "table", part, false));
     xml_set_int(list, "count", xml_count(list, NULL));
-    book_restructured(sheet->book);
 }
 
 void table_remove(const Table *table)

@@ -3,7 +3,7 @@
 #include "base/arena.h"
 #include "base/value/date.h"
 #include "base/value/number.h"
-#include "book/nodes.h"
+#include "book/placed.h"
 #include "book/style.h"
 
 static const char *const kind_names[] = {"none", "whole",      "decimal", "list", "date",
@@ -235,6 +235,12 @@ char *validation_describe(const Validation *validation, bool date1904)
 GPtrArray *validation_nodes(const Sheet *sheet)
 {
     return nodes_below(sheet_xml(sheet), "dataValidation");
+}
+
+GPtrArray *validation_nodes_in(const Sheet *sheet, Range range)
+{
+    static const PlacedKind kind = {.element = "dataValidation", .ranges = node_ranges};
+    return nodes_placed_in(sheet_xml(sheet), &kind, range);
 }
 
 XmlNode *sheet_add_validation(Sheet *sheet, Range range, const char *type, char *const formulas[2])

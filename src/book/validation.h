@@ -60,6 +60,7 @@ char *validation_describe(const Validation *validation, bool date1904);
 
 /* Their elements, to change their ranges or formulas. */
 GPtrArray *validation_nodes(const Sheet *sheet);
+GPtrArray *validation_nodes_in(const Sheet *sheet, Range range);
 /* Returns the element, for its other attributes. `type` is as in the file; a formula may be NULL.
  */
 XmlNode *sheet_add_validation(Sheet *sheet, Range range, const char *type, char *const formulas[2]);

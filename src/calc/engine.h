@@ -8,10 +8,10 @@
  */
 #pragma once
 
+#include "base/range_index.h"
 #include "book/walk.h"
 #include "calc/cell_set.h"
 #include "calc/program.h"
-#include "calc/range_index.h"
 
 typedef struct {
     Sheet *sheet;

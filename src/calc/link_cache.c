@@ -1,9 +1,9 @@
 #include "calc/link_cache.h"
 
+#include "base/range_index.h"
 #include "book/leftovers.h"
 #include "book/nodes.h"
 #include "book/walk.h"
-#include "calc/range_index.h"
 #include "formula/token.h"
 
 /* What is read is kept as a RangeIndex for each sheet of a link, or for a whole link. */

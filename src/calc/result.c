@@ -95,7 +95,7 @@ static bool is_blocked(Sheet *sheet, Range old, Range wanted)
         if (!is_own && cell_is_filled(sheet, cell))
             return true;
     }
-    return sheet_merge_overlapping(sheet, wanted) || sheet_table_overlapping(sheet, wanted);
+    return sheet_has_merge_in(sheet, wanted) || sheet_table_overlapping(sheet, wanted);
 }
 
 static bool keeps_resizing(Engine *engine, Formula *formula)
@@ -109,7 +109,7 @@ static bool keeps_resizing(Engine *engine, Formula *formula)
 static void resize(Engine *engine, SheetState *state, Formula *formula, Range old, Range area)
 {
     WatchedRange place = {state, range_union(old, area)};
-    formula->area = area;
+    sheet_resize_formula(state->sheet, formula, area);
     vacate(engine, state, old, false);
     state->sheet->cells_changed = true;
     engine_touch(engine, state, place.range);

@@ -1,6 +1,7 @@
 /* Relationships between parts. */
 #include "base/array.h"
 #include "package/package_private.h"
+#include "package/xml_digest.h"
 
 #include <string.h>
 
@@ -46,15 +47,31 @@ static const char *target_of(Package *package, const char *from, const XmlNode *
     return part ? part->name : g_string_chunk_insert_const(package->names, name);
 }
 
+static const XmlKey by_kind = {.element = "Relationship", .of = kind_of};
+
+static void add_link(GArray *links, Package *package, const char *from, const XmlNode *node)
+{
+    Link link = {xml_get(node, "Id", ""), xml_get(node, "Type", ""), kind_of(node),
+                 target_of(package, from, node), xml_is(node, "TargetMode", "External")};
+    if (link.target)
+        g_array_append_val(links, link);
+}
+
 GArray *package_links(Package *package, const char *from)
 {
     GArray *links = g_array_new(false, false, sizeof(Link));
-    XML_EACH (node, links_xml(package, from), "Relationship") {
-        Link link = {xml_get(node, "Id", ""), xml_get(node, "Type", ""), kind_of(node),
-                     target_of(package, from, node), xml_is(node, "TargetMode", "External")};
-        if (link.target)
-            g_array_append_val(links, link);
-    }
+    XML_EACH (node, links_xml(package, from), "Relationship")
+        add_link(links, package, from, node);
+    return links;
+}
+
+GArray *package_parts_linked(Package *package, const char *from, const char *kind)
+{
+    GArray *links = g_array_new(false, false, sizeof(Link));
+    g_autoptr(GPtrArray) nodes = xml_lookup_all(links_xml(package, from), &by_kind, kind);
+    EACH (const XmlNode, node, nodes)
+        if (!xml_is(node, "TargetMode", "External"))
+            add_link(links, package, from, node);
     return links;
 }
 
@@ -84,10 +101,7 @@ const char *package_target(Package *package, const char *from, const char *id)
 
 static XmlNode *link_of_kind(Package *package, const char *from, const char *kind)
 {
-    XML_EACH (node, links_xml(package, from), "Relationship")
-        if (g_ascii_strcasecmp(kind_of(node), kind) == 0)
-            return node;
-    return NULL;
+    return xml_lookup(links_xml(package, from), &by_kind, kind);
 }
 
 const char *package_related(Package *package, const char *from, const char *kind)

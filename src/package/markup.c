@@ -215,3 +215,16 @@ bool markup_is_utf8(const char *start, size_t length)
     head[strcspn(head, ">")] = '\0';
     return !strstr(head, "<?xml") || !strstr(head, "encoding") || strstr(head, "utf-8");
 }
+
+unsigned markup_name_hash(const void *name)
+{
+    unsigned hash = 5381;
+    for (const char *at = name; *at; at++)
+        hash = hash * 33 + ((unsigned char)*at | 0x20);
+    return hash;
+}
+
+gboolean markup_name_equal(const void *a, const void *b)
+{
+    return g_ascii_strcasecmp(a, b) == 0;
+}

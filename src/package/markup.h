@@ -194,3 +194,7 @@ void markup_escape(GString *out, const char *text, size_t length, Escaping escap
 
 /* By the document's first bytes. */
 bool markup_is_utf8(const char *start, size_t length);
+
+/* For a GHashTable of names whose ASCII case does not count, as those of parts. */
+unsigned markup_name_hash(const void *name);
+gboolean markup_name_equal(const void *a, const void *b);

@@ -6,6 +6,7 @@
 #include "package/foreign.h"
 #include "package/markup.h"
 #include "package/package_private.h"
+#include "package/xml_digest.h"
 #include "package/zip.h"
 
 enum { LARGE_PART_BYTES = 4 << 20 };
@@ -19,25 +20,16 @@ static void part_free(void *data)
     g_free(part);
 }
 
-static unsigned name_hash(const void *name)
-{
-    unsigned hash = 5381;
-    for (const char *at = name; *at; at++)
-        hash = hash * 33 + ((unsigned char)*at | 0x20);
-    return hash;
-}
-
-static gboolean name_equal(const void *a, const void *b)
-{
-    return g_ascii_strcasecmp(a, b) == 0;
-}
-
 static Package *package_empty(void)
 {
     Package *package = g_new(Package, 1);
-    *package = (Package){g_ptr_array_new_with_free_func(part_free),
-                         g_ptr_array_new_with_free_func(part_free),
-                         g_hash_table_new(name_hash, name_equal), g_string_chunk_new(1024), -1};
+    *package =
+        (Package){.parts = g_ptr_array_new_with_free_func(part_free),
+                  .removed = g_ptr_array_new_with_free_func(part_free),
+                  .by_name = g_hash_table_new(markup_name_hash, markup_name_equal),
+                  .last_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                  .names = g_string_chunk_new(1024),
+                  .strict = -1};
     return package;
 }
 
@@ -48,6 +40,7 @@ void package_free(Package *package)
     g_ptr_array_unref(package->parts);
     g_ptr_array_unref(package->removed);
     g_hash_table_unref(package->by_name);
+    g_hash_table_unref(package->last_numbers);
     g_string_chunk_free(package->names);
     g_free(package);
 }
@@ -74,6 +67,7 @@ static void retire(Package *package, Part *part)
     unsigned index;
     g_ptr_array_find(package->parts, part, &index);
     g_hash_table_remove(package->by_name, part->name);
+    g_hash_table_remove_all(package->last_numbers);
     g_ptr_array_add(package->removed, g_ptr_array_steal_index(package->parts, index));
 }
 
@@ -245,23 +239,28 @@ XmlNode *package_xml(Package *package, const char *part, GError **error)
     return xml_root(found->doc);
 }
 
+static const char *overridden_part(const XmlNode *override)
+{
+    const char *name = xml_get(override, "PartName", "");
+    return name + (*name == '/');
+}
+
 static XmlNode *type_override(XmlNode *types, const char *part)
 {
-    XML_EACH (node, types, "Override") {
-        const char *name = xml_get(node, "PartName", "");
-        if (name_equal(name + (*name == '/'), part))
-            return node;
-    }
-    return NULL;
+    static const XmlKey by_part = {.element = "Override", .of = overridden_part};
+    return xml_lookup(types, &by_part, part);
+}
+
+static const char *extension_of(const XmlNode *type)
+{
+    return xml_get(type, "Extension", "");
 }
 
 static XmlNode *type_default(XmlNode *types, const char *part)
 {
+    static const XmlKey by_extension = {.element = "Default", .of = extension_of};
     const char *dot = strrchr(part, '.');
-    XML_EACH (node, types, "Default")
-        if (dot && name_equal(xml_get(node, "Extension", ""), dot + 1))
-            return node;
-    return NULL;
+    return dot ? xml_lookup(types, &by_extension, dot + 1) : NULL;
 }
 
 const char *package_content_type(Package *package, const char *part)
@@ -280,14 +279,25 @@ void package_set_content_type(Package *package, const char *part, const char *co
     xml_append(types, "<Override PartName=\"/%s\" ContentType=\"%s\"/>", part, content_type);
 }
 
+static char *unused_name(Package *package, const char *pattern)
+{
+    const char *mark = strchr(pattern, '#');
+    if (!mark)
+        return g_strdup(pattern);
+    GString *name = g_string_new(NULL);
+    int number = GPOINTER_TO_INT(g_hash_table_lookup(package->last_numbers, pattern));
+    do
+        g_string_printf(name, "%.*s%d%s", (int)(mark - pattern), pattern, ++number, mark + 1);
+    while (package_has(package, name->str));
+    g_hash_table_insert(package->last_numbers, g_strdup(pattern), GINT_TO_POINTER(number));
+    return g_string_free(name, false);
+}
+
 const char *package_add(Package *package, const char *pattern, const char *content_type,
                         GBytes *content)
 {
-    const char *mark = strchr(pattern, '#');
-    g_autoptr(GString) name = g_string_new(pattern);
-    for (int number = 1; mark && (number == 1 || package_has(package, name->str)); number++)
-        g_string_printf(name, "%.*s%d%s", (int)(mark - pattern), pattern, number, mark + 1);
-    const Part *part = put_part(package, name->str, plain(g_bytes_ref(content)), true);
+    g_autofree char *name = unused_name(package, pattern);
+    const Part *part = put_part(package, name, plain(g_bytes_ref(content)), true);
     package_set_content_type(package, part->name, content_type);
     return part->name;
 }

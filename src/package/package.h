@@ -56,6 +56,8 @@ typedef struct {
 
 /* A GArray of Link. */
 GArray *package_links(Package *package, const char *from);
+/* Those of one kind that lead to a part. The others, however many, cost nothing. */
+GArray *package_parts_linked(Package *package, const char *from, const char *kind);
 /* The target of the link with this id, or of the first of this kind; NULL when there is none. */
 const char *package_target(Package *package, const char *from, const char *id);
 const char *package_related(Package *package, const char *from, const char *kind);

@@ -19,6 +19,7 @@ struct Package {
     GPtrArray *parts;   /* In order. */
     GPtrArray *removed; /* Kept, since callers may hold their nodes. */
     GHashTable *by_name;
+    GHashTable *last_numbers; /* By a pattern of names: all numbers up to that are taken. */
     GStringChunk *names;
     int strict; /* -1 until known. */
 };

@@ -7,6 +7,21 @@
 #include <limits.h>
 #include <string.h>
 
+/* From this many children on, a parent knows where those of each name start. */
+#define MANY_CHILDREN 64
+/* With more names than this among them, it gives that up. A worksheet can have 39. */
+#define MOST_NAMES 48
+
+typedef struct {
+    XmlNode *first;
+    int count;
+} Namesakes;
+
+struct XmlNamesakes {
+    Namesakes names[MOST_NAMES];
+    int name_count;
+};
+
 const char *xml_local_name(const char *full_name)
 {
     const char *colon = strchr(full_name, ':');
@@ -30,9 +45,22 @@ static XmlNode *first_named(XmlNode *node, const char *name)
     return node;
 }
 
+/* Only for a parent that has `namesakes`. NULL when no child has the name. */
+static Namesakes *namesakes_of(const XmlNode *parent, const char *name)
+{
+    struct XmlNamesakes *all = parent->namesakes;
+    for (int i = 0; i < all->name_count; i++)
+        if (strcmp(all->names[i].first->name, name) == 0)
+            return &all->names[i];
+    return NULL;
+}
+
 XmlNode *xml_child(const XmlNode *parent, const char *name)
 {
-    return parent ? first_named(parent->first, name) : NULL;
+    if (!parent || !name || !parent->namesakes)
+        return parent ? first_named(parent->first, name) : NULL;
+    const Namesakes *namesakes = namesakes_of(parent, name);
+    return namesakes ? namesakes->first : NULL;
 }
 
 XmlNode *xml_child_at(const XmlNode *parent, int index)
@@ -45,7 +73,11 @@ XmlNode *xml_child_at(const XmlNode *parent, int index)
 
 XmlNode *xml_next(const XmlNode *node, const char *name)
 {
-    return node ? first_named(node->next, name) : NULL;
+    if (!node)
+        return NULL;
+    const XmlNode *parent = node->parent;
+    const Namesakes *own = name && parent && parent->namesakes ? namesakes_of(parent, name) : NULL;
+    return own && own->first == node && own->count == 1 ? NULL : first_named(node->next, name);
 }
 
 XmlNode *xml_path(const XmlNode *node, const char *path)
@@ -81,6 +113,8 @@ XmlNode *xml_find(const XmlNode *top, const XmlNode *after, const char *name)
 
 int xml_count(const XmlNode *parent, const char *name)
 {
+    if (parent && !name)
+        return parent->child_count;
     int count = 0;
     XML_EACH (child, parent, name)
         count++;
@@ -139,11 +173,18 @@ bool xml_is(const XmlNode *node, const char *attribute, const char *value)
     return g_strcmp0(xml_get(node, attribute, NULL), value) == 0;
 }
 
-static void mark_changed(XmlNode *node)
+static void note_change(XmlNode *node, bool is_new)
 {
     node->doc->revision++;
+    if (node->doc->digests)
+        xml_tell_digests(node, is_new);
     for (; node; node = node->parent)
         node->changed = true;
+}
+
+static void mark_changed(XmlNode *node)
+{
+    note_change(node, false);
 }
 
 void xml_set(XmlNode *node, const char *attribute, const char *value)
@@ -184,7 +225,8 @@ void xml_set_text(XmlNode *node, const char *text)
     if (!node || (!node->first && strcmp(node->text, text) == 0))
         return;
     node->text = arena_strdup(&node->doc->arena, text);
-    node->first = node->last = NULL;
+    while (node->first)
+        xml_remove(node->first);
     mark_changed(node);
 }
 
@@ -201,15 +243,56 @@ static void join_siblings(XmlNode *parent, XmlNode *left, XmlNode *right)
         parent->last = left;
 }
 
+bool xml_is_linked(const XmlNode *node)
+{
+    return node->parent && (node->previous ? node->previous->next : node->parent->first) == node;
+}
+
+static void forget_namesake(XmlNode *node)
+{
+    struct XmlNamesakes *all = node->parent->namesakes;
+    Namesakes *own = namesakes_of(node->parent, node->name);
+    if (!--own->count)
+        *own = all->names[--all->name_count];
+    else if (own->first == node)
+        own->first = first_named(node->next, node->name);
+}
+
 /* The node keeps its `next`, so that a loop over its siblings can go on. */
 void xml_remove(XmlNode *node)
 {
-    XmlNode *parent = node ? node->parent : NULL;
-    if (!parent || (node->previous ? node->previous->next : parent->first) != node)
+    if (!node || !xml_is_linked(node))
         return;
+    XmlNode *parent = node->parent;
+    if (parent->namesakes)
+        forget_namesake(node);
     join_siblings(parent, node->previous, node->next);
     node->previous = NULL;
+    parent->child_count--;
     mark_changed(parent);
+}
+
+static bool has_earlier_namesake(const XmlNode *node)
+{
+    const XmlNode *earlier = node->previous;
+    while (earlier && strcmp(earlier->name, node->name) != 0)
+        earlier = earlier->previous;
+    return earlier != NULL;
+}
+
+static void note_namesake(XmlNode *node)
+{
+    struct XmlNamesakes *all = node->parent->namesakes;
+    Namesakes *own = namesakes_of(node->parent, node->name);
+    if (own) {
+        own->count++;
+        if (node->next && !has_earlier_namesake(node))
+            own->first = node;
+    } else if (all->name_count < MOST_NAMES) {
+        all->names[all->name_count++] = (Namesakes){.first = node, .count = 1};
+    } else {
+        node->parent->namesakes = NULL;
+    }
 }
 
 void xml_link(XmlNode *parent, XmlNode *before, XmlNode *node)
@@ -218,6 +301,14 @@ void xml_link(XmlNode *parent, XmlNode *before, XmlNode *node)
     join_siblings(parent, before ? before->previous : parent->last, node);
     join_siblings(parent, node, before);
     parent->text = "";
+    parent->child_count++;
+    if (parent->namesakes) {
+        note_namesake(node);
+    } else if (parent->child_count == MANY_CHILDREN) {
+        parent->namesakes = ARENA_NEW(&parent->doc->arena, struct XmlNamesakes, 1);
+        for (XmlNode *child = parent->first; child && parent->namesakes; child = child->next)
+            note_namesake(child);
+    }
 }
 
 static void take_prefix(XmlNode *node, const XmlNode *from)
@@ -250,7 +341,7 @@ static XmlNode *adopt_list(XmlNode *parent, XmlNode *before, XmlNode *first)
         next = node->next;
         xml_link(parent, before, node);
         take_prefix(node, parent);
-        mark_changed(parent);
+        note_change(node, true);
     }
     return first;
 }
@@ -276,7 +367,7 @@ XmlNode *xml_insert_copy(XmlNode *parent, XmlNode *before, const XmlNode *node)
     xml_write(markup, node);
     XmlNode *copy = parse_list(parent->doc, markup->str);
     xml_link(parent, before, copy);
-    mark_changed(parent);
+    note_change(copy, true);
     return copy;
 }
 

@@ -24,7 +24,8 @@ typedef struct XmlNode {
     const char *text;      /* Of an element without children; else "". */
     struct XmlNode *parent, *first, *last, *next, *previous;
     XmlAttribute *attributes;
-    int attribute_count;
+    int attribute_count, child_count;
+    struct XmlNamesakes *namesakes; /* Private. */
     bool changed;
     uint32_t start, end; /* Source bytes. */
     XmlDoc *doc;

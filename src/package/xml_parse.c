@@ -122,6 +122,8 @@ static XmlNode *copy_node(XmlDoc *doc, const XmlNode *from)
     size_t size = sizeof(XmlAttribute) * from->attribute_count;
     *node = *from;
     node->parent = node->first = node->last = node->next = node->previous = NULL;
+    node->child_count = 0;
+    node->namesakes = NULL;
     node->doc = doc;
     node->attributes = memcpy(arena_alloc(&doc->arena, size), from->attributes, size);
     for (const XmlNode *child = from->first; child; child = child->next)
@@ -147,6 +149,7 @@ void xml_free(XmlDoc *doc)
     if (!doc || doc->copies--)
         return;
     xml_free(doc->lender);
+    g_clear_pointer(&doc->digests, g_ptr_array_unref);
     arena_clear(&doc->arena);
     g_bytes_unref(doc->source);
     g_free(doc);

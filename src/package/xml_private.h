@@ -11,7 +11,8 @@ struct XmlDoc {
     unsigned revision;
     unsigned copies; /* That borrow its strings, and so put off its freeing. */
     XmlDoc *lender;
-    bool recoded; /* The source is not UTF-8, so none of its bytes can be reused. */
+    GPtrArray *digests; /* Or NULL. */
+    bool recoded;       /* The source is not UTF-8, so none of its bytes can be reused. */
 };
 
 /*
@@ -23,4 +24,7 @@ XmlNode *xml_parse_element(XmlDoc *doc, const char *markup, size_t length, bool 
 
 void xml_vprintf(GString *out, const char *format, va_list arguments);
 void xml_link(XmlNode *parent, XmlNode *before, XmlNode *node);
+/* Whether it has a parent, and has not been removed from it. */
+bool xml_is_linked(const XmlNode *node);
+void xml_tell_digests(XmlNode *node, bool is_new);
 const char *xml_local_name(const char *full_name);

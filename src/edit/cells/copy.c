@@ -114,7 +114,7 @@ void cells_copy(Sheet *to, Range target, Sheet *from, Range source, CopyPart par
 
 static GArray *repeated_merges(Sheet *from, Range source, Range target)
 {
-    const GArray *merges = sheet_merges(from);
+    g_autoptr(GArray) merges = sheet_merges_in(from, source);
     GArray *repeats = g_array_new(false, false, sizeof(Range));
     EACH_ITEM (const Range, merge, merges)
         ranges_add_repeats(repeats, *merge, source, target);
@@ -134,7 +134,7 @@ static bool check_merge_places(Sheet *sheet, const GArray *merges, GError **erro
 
 static void copy_links(Sheet *to, Range target, Sheet *from, Range source)
 {
-    g_autoptr(GArray) links = sheet_hyperlinks(from);
+    g_autoptr(GArray) links = sheet_hyperlinks_in(from, source);
     sheet_remove_hyperlinks(to, target);
     EACH_ITEM (Hyperlink, link, links) {
         g_autoptr(GArray) places = g_array_new(false, false, sizeof(Range));

@@ -10,13 +10,15 @@
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
 #include "formula/rewrite.h"
+#include "infer/block.h"
 #include "infer/column_type.h"
+#include "infer/gap.h"
 #include "infer/row.h"
 #include "render/measure/measure.h"
 
 bool range_is_vacant(Sheet *sheet, Range range)
 {
-    if (sheet_has_content(sheet, range) || sheet_merge_overlapping(sheet, range) ||
+    if (sheet_has_content(sheet, range) || sheet_has_merge_in(sheet, range) ||
         sheet_table_overlapping(sheet, range))
         return false;
     g_autoptr(GArray) drawings = drawings_read(sheet);
@@ -166,6 +168,13 @@ static bool extend_spelled_total(Sheet *sheet, Address at, Range cells, Lines fr
 
 static bool renew_typed_totals(const Listing *listing, Lines fresh, GError **error)
 {
+    bool has_typed = false;
+    Range totals =
+        range_with_span(listing->rows, AXIS_ROWS, (Lines){fresh.last + 1, fresh.last + 1});
+    EACH_CELL_IN (cell, at, listing->sheet, totals)
+        has_typed |= cell_constant(listing->sheet, cell).kind == VALUE_NUMBER;
+    if (!has_typed)
+        return true;
     Lines rows = {listing->rows.top, fresh.last + 1};
     g_auto(RowRoles) roles = {.rows = rows, .roles = g_new0(RowRole, span_length(rows))};
     g_autofree bool *is_new = g_new0(bool, span_length(rows));
@@ -200,12 +209,89 @@ static bool check_figures(const Listing *listing, const json_t *rows, int index,
     return true;
 }
 
+/* Finding the data reads all of it, so the next rows go on from the last where that is safe. */
+typedef struct {
+    Listing listing; /* With the rows that were added. */
+    Lines added;
+    const Sheet *asked_of;
+    json_t *arguments; /* All but the rows. */
+    unsigned structure_revision;
+} Extended;
+
+static void extended_free(void *data)
+{
+    Extended *extended = data;
+    json_decref(extended->arguments);
+    g_free(extended);
+}
+
+static GQuark extended_key(void)
+{
+    BOOK_KEY(key, "extended listing");
+    return key;
+}
+
+static json_t *listing_arguments(const OperationCall *call)
+{
+    json_t *arguments = json_copy(call->arguments);
+    json_object_del(arguments, "rows");
+    return arguments;
+}
+
+static void note_extended(const OperationCall *call, Listing listing, Lines added)
+{
+    /* A block's header is told from its first rows, and a range of cells does not grow. */
+    const char *range = json_get_text(call->arguments, "range", "");
+    if (range_height(listing.rows) < BLOCK_HEAD_CELLS ||
+        (*range && !book_find_table(call->book, range) &&
+         !address_parse(range, &(Address){0}, NULL)))
+        return;
+    listing.rows.bottom = added.last;
+    listing.totals_row += listing.totals_row ? span_length(added) : 0;
+    listing.sheet->new_content = (Range){0};
+    Extended extended = {.listing = listing,
+                         .added = added,
+                         .asked_of = call->sheet,
+                         .arguments = listing_arguments(call),
+                         .structure_revision = call->book->structure_revision};
+    book_attach(call->book, extended_key(), g_memdup2(&extended, sizeof extended), extended_free);
+}
+
+/* Whether the added rows are records, and have brought the data near to no other. */
+static bool stays_one_group(const Extended *extended)
+{
+    const Listing *listing = &extended->listing;
+    for (int row = extended->added.first; row <= extended->added.last; row++)
+        if (!listing_row_is_plain(listing, row))
+            return false;
+    Range whole = listing_range(listing);
+    Range left = {extended->added.first, whole.left - 1, whole.bottom + 1, whole.left - 1};
+    Range right = range_shifted(left, 0, range_width(whole) + 1);
+    return !sheet_has_content(listing->sheet, left) && !sheet_has_content(listing->sheet, right) &&
+           range_equal(table_past_gaps(listing->sheet, whole, listing->rows, false), whole);
+}
+
+static bool find_listing(const OperationCall *call, Listing *out, GError **error)
+{
+    const Extended *last = book_attachment(call->book, extended_key());
+    g_autoptr(json_t) arguments = listing_arguments(call);
+    if (last && last->structure_revision == call->book->structure_revision &&
+        last->asked_of == call->sheet && json_equal(last->arguments, arguments)) {
+        *out = last->listing;
+        Range written = out->sheet->new_content;
+        Range added = range_with_span(out->rows, AXIS_ROWS, last->added);
+        if ((range_is_empty(written) || range_covers(added, written)) && stays_one_group(last))
+            return true;
+    }
+    return listing_find_whole(call, false, out, error) &&
+           listing_require_one_group(out, false, error);
+}
+
 static bool run_add_rows(OperationCall *call, GError **error)
 {
     Listing listing;
     g_autoptr(json_t) values =
-        listing_find_whole(call, false, &listing, error) &&
-                listing_require_one_group(&listing, false, error)
+        find_listing(call, &listing, error)
             ? rows_as_lists(&listing, json_object_get(call->arguments, "rows"), error)
             : NULL;
     if (!values)
@@ -238,7 +324,10 @@ static bool run_add_rows(OperationCall *call, GError **error)
             return false;
     g_string_append_printf(call->effect, "added %s",
                            range_name(range_with_span(rows, AXIS_ROWS, fresh)).text);
-    return !listing.totals_row || renew_typed_totals(&listing, fresh, error);
+    if (listing.totals_row && !renew_typed_totals(&listing, fresh, error))
+        return false;
+    note_extended(call, listing, fresh);
+    return true;
 }
 
 static const Param rows_params[] = {

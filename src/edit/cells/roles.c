@@ -234,6 +234,22 @@ RowRoles listing_roles(const Listing *listing)
     return roles;
 }
 
+bool listing_row_is_plain(const Listing *listing, int row)
+{
+    Sheet *sheet = listing->sheet;
+    EACH_CELL_IN (cell, at, sheet, range_with_span(listing->rows, AXIS_ROWS, (Lines){row, row})) {
+        g_autofree char *text = sheet_formula_text(sheet, at);
+        Range summed = text ? formula_totalled_cells(text, at.column) : (Range){0};
+        if ((!range_is_empty(summed) && !range_contains(summed, at)) ||
+            label_is_total(cell_value(cell)) || label_may_be_subtotal(cell_value(cell)))
+            return false;
+    }
+    int column = lone_text_column(listing, row);
+    return column == 0 ||
+           (column > 0 &&
+            !is_caption(listing, &(RowRoles){0}, (Address){row, column}, listing->rows.top, false));
+}
+
 void listing_keep_records(Listing *listing, const RowRoles *roles)
 {
     int first = next_record(roles, listing->rows.top, 1);

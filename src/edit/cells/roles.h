@@ -27,6 +27,8 @@ static inline RowRole role_of(const RowRoles *roles, int row)
 
 /* The first of these rows that has the role, or 0. */
 int roles_find(const RowRoles *roles, Range rows, RowRole role);
+/* Whether nothing in the row itself suggests that it is anything but a record. */
+bool listing_row_is_plain(const Listing *listing, int row);
 /* Narrows the listing so that it runs from its first record to its last, if it has any. */
 void listing_keep_records(Listing *listing, const RowRoles *roles);
 /* The same. Returns the row of the first subtotal that still lies among them, or 0. */

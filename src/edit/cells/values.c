@@ -188,12 +188,12 @@ static bool check_merge(Sheet *sheet, Range range, GError **error)
 
 bool cells_merge(Sheet *sheet, Range range, GError **error)
 {
-    const Range *other = sheet_merge_overlapping(sheet, range);
-    if (range_is_cell(range) || (other && range_equal(*other, range)))
+    Range other = sheet_merge_overlapping(sheet, range);
+    if (range_is_cell(range) || range_equal(other, range))
         return true;
-    if (other)
+    if (!range_is_empty(other))
         return fail(error, FAIL_REFUSED, "%s overlaps the merged cells %s; unmerge those first",
-                    range_name(range).text, range_name(*other).text);
+                    range_name(range).text, range_name(other).text);
     if (!check_merge(sheet, range, error))
         return false;
     sheet_add_merges(sheet, &range, 1);

@@ -76,7 +76,7 @@ static bool run_data_table(OperationCall *call, GError **error)
     if (!check_formulas(sheet, body, row_input, column_input, error) ||
         !follow_overwrite(sheet, body, SPILLS_STAY_WHOLE, error))
         return false;
-    if (sheet_merge_overlapping(sheet, body) || sheet_table_overlapping(sheet, body))
+    if (sheet_has_merge_in(sheet, body) || sheet_table_overlapping(sheet, body))
         return fail(error, FAIL_REFUSED, "%s has merged cells or is in a table",
                     range_name(body).text);
     EACH_ADDRESS (at, body)

@@ -236,12 +236,11 @@ static void follow_single(Rewriter *rewriter, Formula *formula, Address to)
     }
 }
 
-void follow_cell_formulas(Rewriter *rewriter, Sheet *sheet)
+void follow_cell_formulas(Rewriter *rewriter, Sheet *sheet, Range range)
 {
     g_autoptr(GPtrArray) shared = g_ptr_array_new_with_free_func(shared_free);
-    g_ptr_array_set_size(shared, (int)sheet->formula_count);
     rewriter->home = sheet;
-    EACH_FORMULA_CELL (cell, at, sheet, WHOLE_SHEET) {
+    EACH_FORMULA_CELL (cell, at, sheet, range) {
         Formula *formula = cell_formula(sheet, cell);
         Address to = rewriter->at = at;
         if (sheet == rewriter->target && !move_cell(rewriter->data, &to))
@@ -250,23 +249,13 @@ void follow_cell_formulas(Rewriter *rewriter, Sheet *sheet)
             follow_single(rewriter, formula, to);
             continue;
         }
+        if (!shared->len)
+            g_ptr_array_set_size(shared, (int)sheet->formula_count);
         if (!shared->pdata[cell->detail])
             shared->pdata[cell->detail] = shared_new(rewriter, formula);
         follow_shared(rewriter, shared->pdata[cell->detail], cell, to);
     }
     rewriter->at = (Address){0};
-}
-
-GPtrArray *area_formulas(const Sheet *sheet)
-{
-    GPtrArray *formulas = g_ptr_array_new();
-    for (unsigned i = 1; i < sheet->formula_count; i++) {
-        Formula *formula = formula_record(sheet, i);
-        if (formula->kind >= FORMULA_ARRAY && !range_is_empty(formula->area) &&
-            sheet_formula_at(sheet, range_corner(formula->area)) == formula)
-            g_ptr_array_add(formulas, formula);
-    }
-    return formulas;
 }
 
 /* Relocating */

@@ -1,6 +1,7 @@
 /* A move from start to end: first every refusal, then the changes, which cannot fail. */
 #include "base/cancel.h"
 #include "base/text.h"
+#include "book/arrange.h"
 #include "book/layout.h"
 #include "book/walk.h"
 #include "calc/calc.h"
@@ -18,18 +19,20 @@ static bool check_readable(Book *book, const char *part, int depth, GError **err
     static const char *const followed[] = {
         "drawing",         "vmlDrawing", "chart",      "chartEx",  "comments",
         "threadedComment", "table",      "pivotTable", "ctrlProp", NULL};
-    g_autoptr(GArray) links = package_links(book->package, part);
-    EACH_ITEM (const Link, link, links) {
-        if (link->external || !g_strv_contains(followed, link->kind) ||
-            !package_has(book->package, link->target))
-            continue;
-        g_autoptr(GError) problem = NULL;
-        if (!package_xml(book->package, link->target, &problem))
-            return fail(error, FAIL_REFUSED,
-                        "a part of this sheet cannot be read, so it could not follow the cells: %s",
-                        problem ? problem->message : link->target);
-        if (depth && !check_readable(book, link->target, depth - 1, error))
-            return false;
+    for (const char *const *kind = followed; *kind; kind++) {
+        g_autoptr(GArray) links = package_parts_linked(book->package, part, *kind);
+        EACH_ITEM (const Link, link, links) {
+            if (!package_has(book->package, link->target))
+                continue;
+            g_autoptr(GError) problem = NULL;
+            if (!package_xml(book->package, link->target, &problem))
+                return fail(
+                    error, FAIL_REFUSED,
+                    "a part of this sheet cannot be read, so it could not follow the cells: %s",
+                    problem ? problem->message : link->target);
+            if (depth && !check_readable(book, link->target, depth - 1, error))
+                return false;
+        }
     }
     return true;
 }
@@ -52,7 +55,8 @@ static bool check_room(Sheet *sheet, const Move *move, GError **error)
 
 static bool check_merges(Sheet *sheet, const Move *move, GError **error)
 {
-    EACH_ITEM (const Range, merge, sheet_merges(sheet))
+    g_autoptr(GArray) merges = sheet_merges_in(sheet, move_reach(move));
+    EACH_ITEM (const Range, merge, merges)
         if (move_fate(move, *merge) == FATE_TORN)
             return fail(error, FAIL_REFUSED,
                         "this would tear the merged cells %s apart; unmerge them first",
@@ -76,7 +80,7 @@ static bool fail_array(const Formula *formula, GError **error)
 
 static bool check_arrays(Sheet *sheet, const Move *move, GError **error)
 {
-    g_autoptr(GPtrArray) formulas = area_formulas(sheet);
+    g_autoptr(GPtrArray) formulas = sheet_area_formulas(sheet);
     EACH (const Formula, formula, formulas) {
         if (formula->kind != FORMULA_DYNAMIC && is_broken_up(move, formula->area))
             return fail_array(formula, error);
@@ -146,7 +150,7 @@ static bool may_span_sheets(const char *text)
 static bool check_spans_on(Rewriter *rewriter, Sheet *sheet, GError **error)
 {
     const Formula *cleared = NULL;
-    EACH_FORMULA_CELL (cell, at, sheet, WHOLE_SHEET) {
+    EACH_FORMULA_CELL (cell, at, sheet, unsorted_formulas(rewriter->target, sheet)) {
         const Formula *formula = cell_formula(sheet, cell);
         if (formula == cleared)
             continue;
@@ -197,7 +201,7 @@ bool follow_move_check(Sheet *sheet, const Move *move, GError **error)
 GArray *generated_areas(Sheet *sheet)
 {
     GArray *areas = g_array_new(false, false, sizeof(Range));
-    g_autoptr(GPtrArray) formulas = area_formulas(sheet);
+    g_autoptr(GPtrArray) formulas = sheet_area_formulas(sheet);
     EACH (const Formula, formula, formulas) {
         Range area = formula->area;
         if (range_height(area) > 1 || range_width(area) > 1)
@@ -227,7 +231,7 @@ static void take_back_spill(Sheet *sheet, Formula *formula)
 
 bool follow_overwrite(Sheet *sheet, Range range, SpillRule spills, GError **error)
 {
-    g_autoptr(GPtrArray) formulas = area_formulas(sheet);
+    g_autoptr(GPtrArray) formulas = sheet_area_formulas(sheet);
     g_autoptr(GPtrArray) replaced = g_ptr_array_new();
     EACH (Formula, formula, formulas) {
         if (!range_overlaps(formula->area, range) || range_covers(range, formula->area))
@@ -261,7 +265,7 @@ bool follow_overwrite_cell(Sheet *sheet, Address at, GError **error)
 /* A spill that is broken up spills again from wherever its formula goes. */
 static void take_back_spills(Sheet *sheet, const Move *move)
 {
-    g_autoptr(GPtrArray) formulas = area_formulas(sheet);
+    g_autoptr(GPtrArray) formulas = sheet_area_formulas(sheet);
     EACH (Formula, formula, formulas)
         if (is_broken_up(move, formula->area))
             take_back_spill(sheet, formula);
@@ -280,8 +284,7 @@ static void note_lines(Sheet *sheet, const Move *move, int first, int last)
  */
 static void note_changes(Sheet *sheet, const Move *move)
 {
-    EACH_ITEM (Range, pending, sheet->changes)
-        *pending = range_union(*pending, move_range(move, *pending));
+    sheet_follow_changes(sheet, move);
     Range reach = move_reach(move);
     if (move->kind != MOVE_LINES || !move_takes_whole_lines(move) || move->runs->len > MOST_SEAMS) {
         sheet_note_change(sheet, (Range){MAX(reach.top - 1, 1), MAX(reach.left - 1, 1),
@@ -307,12 +310,10 @@ bool follow_move(Sheet *sheet, const Move *move, GString *effect, GError **error
     prepare_table_moves(sheet, move);
     Rewriter rewriter = {rewrite_by_move, move, sheet, .tabs = move->group.tabs};
     rewrite_fixed_sites(&rewriter, book);
-    EACH_SHEET (each, book) {
-        if (!each->is_worksheet)
-            continue;
-        follow_cell_formulas(&rewriter, each);
-        follow_rules(&rewriter, each);
-    }
+    follow_moved_formulas(&rewriter);
+    EACH_SHEET (each, book)
+        if (each->is_worksheet)
+            follow_rules(&rewriter, each);
     follow_tables(&rewriter, book);
     follow_places(sheet, move);
     drawings_follow(sheet, move);
@@ -321,6 +322,7 @@ bool follow_move(Sheet *sheet, const Move *move, GString *effect, GError **error
         sheet_note_change(sheet, move_reach(move));
     relocate_cells(sheet, move);
     book_restructured(book);
+    ties_note_moved(sheet, move);
     rewriter_report(&rewriter, effect);
     if (!follow_table_headers(sheet, error))
         return false;

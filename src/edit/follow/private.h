@@ -47,13 +47,19 @@ void rewrite_book(Rewriter *rewriter, Book *book);
 
 /* Rewrites references through the Move in `data`. */
 bool rewrite_by_move(Rewriter *rewriter, Token *token);
-/* Before the cells move. */
-void follow_cell_formulas(Rewriter *rewriter, Sheet *sheet);
+/* Before the cells move. A shared formula must lie wholly within the range, or outside it. */
+void follow_cell_formulas(Rewriter *rewriter, Sheet *sheet, Range range);
 void relocate_cells(Sheet *sheet, const Move *move);
-/* The formulas that fill an area of more than one cell, or name input cells. */
-GPtrArray *area_formulas(const Sheet *sheet);
 /* Where a data table's input cell "r1" or "r2" is. */
 bool data_table_input(const Formula *formula, const char *attribute, Address *at);
+
+/* ties.c */
+
+/* The formulas of all sheets' cells, before the cells move. Call ties_note_moved afterwards. */
+void follow_moved_formulas(Rewriter *rewriter);
+void ties_note_moved(Sheet *target, const Move *move);
+/* Outside this range, no formula of `sheet` reads across several sheets. */
+Range unsorted_formulas(Sheet *target, const Sheet *sheet);
 
 /* rule_ranges.c and rules.c: validations and conditional formats. */
 

@@ -10,6 +10,13 @@ GPtrArray *rule_nodes(const Sheet *sheet)
     return rules;
 }
 
+static GPtrArray *rule_nodes_in(const Sheet *sheet, Range range)
+{
+    GPtrArray *rules = conditional_nodes_in(sheet, range);
+    g_ptr_array_extend_and_steal(rules, validation_nodes_in(sheet, range));
+    return rules;
+}
+
 GPtrArray *rule_formulas(const XmlNode *rule)
 {
     GPtrArray *formulas = g_ptr_array_new();
@@ -98,9 +105,9 @@ XmlNode *rule_clone(XmlNode *parent, XmlNode *before, const XmlNode *rule)
 
 /* Erasing and copying */
 
-static void erase_rules(Sheet *sheet, GPtrArray *(*list)(const Sheet *), Range range)
+static void erase_rules(Sheet *sheet, GPtrArray *(*list)(const Sheet *, Range), Range range)
 {
-    g_autoptr(GPtrArray) rules = list(sheet);
+    g_autoptr(GPtrArray) rules = list(sheet, range);
     for (guint i = 0; i < rules->len; i++) {
         g_autoptr(GArray) ranges = node_ranges(rules->pdata[i]);
         Address origin = ranges_origin(ranges);
@@ -111,12 +118,12 @@ static void erase_rules(Sheet *sheet, GPtrArray *(*list)(const Sheet *), Range r
 
 void erase_validations(Sheet *sheet, Range range)
 {
-    erase_rules(sheet, validation_nodes, range);
+    erase_rules(sheet, validation_nodes_in, range);
 }
 
 void erase_conditional_formats(Sheet *sheet, Range range)
 {
-    erase_rules(sheet, conditional_nodes, range);
+    erase_rules(sheet, conditional_nodes_in, range);
 }
 
 /* Where the part of `source` lands as `source` is repeated over `target`. */
@@ -186,8 +193,11 @@ void copy_rules(Sheet *to, Range target, Sheet *from, Range source)
 
 void copy_shown_rules(Sheet *to, Range target, Sheet *from, Range source, const int *shown_above)
 {
-    g_autoptr(GPtrArray) rules = rule_nodes(from);
-    g_autoptr(GPtrArray) replaced = to == from ? g_ptr_array_ref(rules) : rule_nodes(to);
+    g_autoptr(GPtrArray) rules = rule_nodes_in(from, source);
+    g_autoptr(GPtrArray) replaced = rule_nodes_in(to, target);
+    g_autoptr(GHashTable) is_replaced = g_hash_table_new(NULL, NULL);
+    EACH (XmlNode, rule, replaced)
+        g_hash_table_add(is_replaced, rule);
     g_autoptr(GHashTable) gains =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     for (guint i = 0; i < rules->len; i++) {
@@ -200,6 +210,8 @@ void copy_shown_rules(Sheet *to, Range target, Sheet *from, Range source, const 
             else if (!range_is_empty(part))
                 add_repeats(gained, part, source, target);
         }
+        if (gained->len && to == from && g_hash_table_add(is_replaced, rules->pdata[i]))
+            g_ptr_array_add(replaced, rules->pdata[i]);
         if (gained->len && to != from)
             rule_replace_ranges(clone_rule_onto(to, rules->pdata[i]), ranges_origin(ranges),
                                 gained);

@@ -124,7 +124,7 @@ static const char *rooted_feature(Sheet *sheet, Range range)
     for (guint i = 0; i < sources->len; i++)
         if (node_overlaps(sources->pdata[i], range))
             return "a pivot table's source";
-    g_autoptr(GPtrArray) formulas = area_formulas(sheet);
+    g_autoptr(GPtrArray) formulas = sheet_area_formulas(sheet);
     EACH (const Formula, formula, formulas)
         if (formula->kind == FORMULA_DATA_TABLE && range_overlaps(formula->area, range))
             return "a data table";
@@ -236,7 +236,7 @@ bool follow_transfer(const Transfer *transfer, bool (*copy_and_clear)(const Tran
     g_autoptr(GHashTable) rules = carry_rules(transfer);
     EACH_SHEET (sheet, book)
         if (sheet == transfer->from || sheet == transfer->to || names_sheets(sheet))
-            sheet_unshare_formulas(sheet);
+            sheet_unshare_formulas(sheet, WHOLE_SHEET);
     /* What was carried is right already, and stays out of the rewriting. */
     for (guint i = 0; i < formulas->len; i++) {
         Formula *formula =

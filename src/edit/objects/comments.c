@@ -18,16 +18,14 @@ static bool repeat_note(Sheet *to, Range target, Range source, const Comment *co
 
 bool notes_copy(Sheet *to, Range target, Sheet *from, Range source, GError **error)
 {
-    g_autoptr(GArray) comments = sheet_comments(from);
+    g_autoptr(GArray) comments = sheet_comments_in(from, source);
     g_autofree const XmlNode **rich = g_new0(const XmlNode *, comments->len + 1);
     for (guint i = 0; i < comments->len; i++)
-        if (range_contains(source, g_array_index(comments, Comment, i).at))
-            rich[i] = note_rich_text(from, g_array_index(comments, Comment, i).at);
+        rich[i] = note_rich_text(from, g_array_index(comments, Comment, i).at);
     erase_notes(to, target);
     for (guint i = 0; i < comments->len; i++) {
         const Comment *comment = &g_array_index(comments, Comment, i);
-        if (range_contains(source, comment->at) &&
-            !repeat_note(to, target, source, comment, rich[i], error))
+        if (!repeat_note(to, target, source, comment, rich[i], error))
             return false;
     }
     return true;

@@ -3,7 +3,6 @@
 #include "edit/arguments.h"
 #include "edit/cells/cells.h"
 #include "edit/cells/write.h"
-#include "edit/coverage.h"
 #include "formula/rewrite.h"
 
 #define MAX_URL 2079
@@ -67,16 +66,14 @@ static bool run_link(OperationCall *call, GError **error)
     if (!argument_cell(call->arguments, "cell", &at, error) ||
         !argument_fits(call->arguments, "tooltip", MAX_TOOLTIP, error))
         return false;
-    if (coverage_count(coverage_of(sheet), COVERED_BY_LINKS) >= MAX_HYPERLINKS)
+    if (sheet_hyperlink_count(sheet) >= MAX_HYPERLINKS)
         return fail(error, FAIL_LIMIT, "a sheet holds at most %d links", MAX_HYPERLINKS);
     bool external = is_web_address(to);
     g_autofree char *target = external ? url_of(to, error) : place_of(sheet, to, error);
     if (!target || !show_link(call, at, to, error))
         return false;
 
-    if (coverage_overlaps(coverage_of(sheet), COVERED_BY_LINKS, range_of(at)))
-        sheet_remove_hyperlinks(sheet, range_of(at));
-    Coverage *coverage = coverage_of(sheet);
+    sheet_remove_hyperlinks(sheet, range_of(at));
     char *fragment = external ? strchr(target, '#') : NULL;
     if (fragment)
         *fragment++ = '\0';
@@ -86,7 +83,6 @@ static bool run_link(OperationCall *call, GError **error)
                                            .url = external ? target : NULL,
                                            .location = external ? fragment : target,
                                            .tooltip = encoded});
-    coverage_add(coverage, COVERED_BY_LINKS, range_of(at));
     g_string_append_printf(call->effect, "linked %s", address_name(at).text);
     return true;
 }

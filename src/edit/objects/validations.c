@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "book/validation.h"
 #include "edit/arguments.h"
-#include "edit/coverage.h"
 #include "edit/elements.h"
 #include "edit/follow/follow.h"
 
@@ -111,9 +110,7 @@ static bool run_validation(OperationCall *call, GError **error)
         !read_rule(call, range_corner(range), &rule, error))
         return false;
 
-    if (coverage_overlaps(coverage_of(call->sheet), COVERED_BY_VALIDATIONS, range))
-        erase_validations(call->sheet, range);
-    Coverage *coverage = coverage_of(call->sheet);
+    erase_validations(call->sheet, range);
     XmlNode *node = sheet_add_validation(call->sheet, range, rule.type, rule.formulas);
     element_set_flag(node, "allowBlank", arguments, "allow_blank");
     xml_set(node, "operator", rule.comparison);
@@ -122,7 +119,6 @@ static bool run_validation(OperationCall *call, GError **error)
     element_set_text(node, "prompt", arguments, "prompt");
     element_set_text(node, "error", arguments, "error");
 
-    coverage_add(coverage, COVERED_BY_VALIDATIONS, range);
     g_string_append_printf(call->effect, "put a %s validation on %s", rule.type,
                            range_name(range).text);
     return true;

@@ -9,11 +9,20 @@
 
 #define LONGEST_MADE_NAME 60
 
+static GHashTable *taken_names(Book *book)
+{
+    GHashTable *taken = text_table_nocase();
+    EACH_ITEM (const DefinedName, name, book_names(book))
+        g_hash_table_add(taken, (char *)name->name);
+    EACH_ITEM (const Table, table, book_tables(book))
+        g_hash_table_add(taken, (char *)table->name);
+    return taken;
+}
+
 bool names_is_taken(Book *book, const char *name)
 {
-    const GArray *names = book_names(book);
-    for (unsigned i = 0; i < names->len; i++)
-        if (text_equal_nocase(g_array_index(names, DefinedName, i).name, name))
+    EACH_ITEM (const DefinedName, other, book_names(book))
+        if (text_equal_nocase(other->name, name))
             return true;
     return book_find_table(book, name) != NULL;
 }
@@ -36,7 +45,8 @@ char *names_unused(Book *book, const char *wanted)
     if (!name_is_valid(stem->str))
         g_string_assign(stem, "Value");
     char *name = g_strdup(stem->str);
-    for (int number = 2; names_is_taken(book, name); number++) {
+    g_autoptr(GHashTable) taken = taken_names(book);
+    for (int number = 2; g_hash_table_contains(taken, name); number++) {
         g_free(name);
         name = g_strdup_printf("%s_%d", stem->str, number);
     }

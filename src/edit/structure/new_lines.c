@@ -53,7 +53,7 @@ int lines_model(Sheet *sheet, Axis axis, int line)
 
 static void repeat_merges(Sheet *sheet, Range fresh, int like)
 {
-    const GArray *merges = sheet_merges(sheet);
+    g_autoptr(GArray) merges = sheet_merges_in(sheet, (Range){like, 1, like, MAX_COLUMNS});
     int beyond = like < fresh.top ? like - 1 : like + 1;
     g_autoptr(GArray) repeated = g_array_new(false, false, sizeof(Range));
     EACH_ITEM (const Range, range, merges) {

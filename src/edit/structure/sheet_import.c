@@ -84,7 +84,7 @@ static bool import_content(Sheet *copy, Sheet *original, GError **error)
 {
     sheet_copy_frame(copy, original);
     copy->cells_changed = true;
-    sheet_unshare_formulas(original);
+    sheet_unshare_formulas(original, WHOLE_SHEET);
     if (!import_lines(copy, original, error))
         return false;
     EACH_CELL (cell, at, original)

@@ -19,10 +19,10 @@ static bool check_place(Sheet *sheet, Range range, GError **error)
     const Table *other = sheet_table_overlapping(sheet, range);
     if (other)
         return fail(error, FAIL_REFUSED, "%s overlaps table '%s'", name.text, other->name);
-    const Range *merge = sheet_merge_overlapping(sheet, range);
-    if (merge)
+    Range merge = sheet_merge_overlapping(sheet, range);
+    if (!range_is_empty(merge))
         return fail(error, FAIL_REFUSED, "a table cannot hold the merged cells %s; unmerge them",
-                    range_name(*merge).text);
+                    range_name(merge).text);
     return cells_check_plain(sheet, range, error);
 }
 

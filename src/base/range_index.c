@@ -3,7 +3,7 @@
  * run is a packed R-tree: sorted so that neighbours are alike, under a binary heap of bounding
  * boxes. Adding only appends; a search first merges a long tail into the runs.
  */
-#include "calc/range_index.h"
+#include "base/range_index.h"
 
 #include <stdlib.h>
 
