@@ -3,14 +3,17 @@
 #include "fuzz.h"
 
 #include "base/file.h"
-#include "calc/calc.h"
 #include "check/check.h"
 #include "edit/operation.h"
+#include "edit/save.h"
 #include "tools/interview/interview.h"
 #include "tools/make_direct.h"
 
 #include <math.h>
 #include <unistd.h>
+
+/* A run's time follows their number, and few faults need more. */
+#define MOST_OPERATIONS 3
 
 static Book *furnished;
 
@@ -56,7 +59,7 @@ static void run_operations(json_t *operations)
     g_autoptr(GError) error = NULL;
     if (!operations_apply_whole(&book, root, operations, &error))
         return;
-    g_autoptr(GBytes) file = calc_to_bytes(book, NULL, &error);
+    g_autoptr(GBytes) file = edit_to_bytes(book, NULL, &error);
     g_autoptr(Book) saved = file ? book_open_bytes(file, "a.xlsx", NULL) : NULL;
     g_autoptr(Findings) findings = saved ? check_book(saved, (CheckOptions){0}, &error) : NULL;
     for (unsigned i = 0; findings && i < findings->len; i++) {
@@ -202,6 +205,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
         return LLVMFuzzerMutate(data, size, most);
     if (json_is_array(json) && fuzz_below(4) == 0) {
         const Operation *added = operations_all()->pdata[fuzz_below(operations_all()->len)];
+        if (json_array_size(json) >= MOST_OPERATIONS)
+            json_array_remove(json, fuzz_below(json_array_size(json)));
         json_array_insert_new(json, fuzz_below(json_array_size(json) + 1),
                               json_parse(added->example, strlen(added->example), NULL));
     } else {

@@ -128,7 +128,8 @@ def furnish(folder):
 
 
 def plans():
-    manual = (PROJECT / "docs/spec.md").read_text()
+    pages = ("spec", "models-over-time", "pivots")
+    manual = "".join((PROJECT / f"docs/{page}.md").read_text() for page in pages)
     yield from re.findall(r"^```json\n(\{.*?)^```", manual, re.M | re.S)
     yield (EXAMPLES / "invoice.json").read_text()
     for example in re.findall(

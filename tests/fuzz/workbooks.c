@@ -9,6 +9,7 @@
 #include "check/check.h"
 #include "check/diff/diff.h"
 #include "edit/operation.h"
+#include "edit/save.h"
 #include "package/foreign.h"
 #include "render/picture.h"
 #include "template/survey/survey.h"
@@ -40,7 +41,7 @@ static void change_and_save(Book *book)
     g_autoptr(GError) error = NULL;
     if (!operations_apply_whole(&changed, NULL, operations, &error))
         return;
-    g_autoptr(GBytes) file = calc_to_bytes(changed, NULL, &error);
+    g_autoptr(GBytes) file = edit_to_bytes(changed, NULL, &error);
     G_GNUC_UNUSED g_autoptr(Diff) diff = file ? diff_books(book, changed, &error) : NULL;
 }
 
