@@ -23,7 +23,9 @@ static void names_free(void *data)
 
 static char *name_key(const Sheet *scope, const char *name)
 {
-    g_autofree char *folded = g_utf8_casefold(name, -1);
+    /* A dependent dropdown looks up a long name for every row. */
+    g_autofree char *folded =
+        g_str_is_ascii(name) ? g_ascii_strdown(name, -1) : g_utf8_casefold(name, -1);
     return g_strdup_printf("%d!%s", scope ? scope->id : -1, folded);
 }
 

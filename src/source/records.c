@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/value/number.h"
 #include "infer/column_name.h"
+#include "source/page/html.h"
 #include "source/page/page.h"
 
 #include <math.h>
@@ -32,6 +33,20 @@ void records_drop_rows(Records *records)
     arena_clear(&records->cells);
 }
 
+char *records_plain_text(Records *records, const char *markup)
+{
+    if (!records->other_owners)
+        return html_to_plain(markup);
+    if (!records->plain_texts)
+        records->plain_texts = g_hash_table_new_full(text_hash_string, g_str_equal, g_free, g_free);
+    char *plain = g_hash_table_lookup(records->plain_texts, markup);
+    if (!plain) {
+        plain = html_to_plain(markup);
+        g_hash_table_insert(records->plain_texts, g_strdup(markup), plain);
+    }
+    return g_strdup(plain);
+}
+
 void records_free(Records *records)
 {
     if (!records || records->other_owners--)
@@ -45,6 +60,7 @@ void records_free(Records *records)
     g_hash_table_unref(records->field_places);
     g_array_unref(records->traits);
     g_free(records->evidence);
+    g_clear_pointer(&records->plain_texts, g_hash_table_unref);
     arena_clear(&records->text);
     arena_clear(&records->cells);
     g_free(records);

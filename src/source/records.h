@@ -31,6 +31,7 @@ typedef struct {
     GArray *traits;
     bool expanded; /* A page's rows are no longer its declared variants. */
     struct ColumnEvidence *evidence;
+    GHashTable *plain_texts; /* By their markup, for records that are mapped again. */
     Arena text, cells;
 } Records;
 
@@ -84,6 +85,9 @@ int records_require(const Records *records, const char *name, GError **error);
 
 /* Leaves out the subtotals and the total, with a note. A table whose header was found has none. */
 void records_drop_totals(Records *records);
+
+/* As html_to_plain. Records with several owners remember it, since each draft asks again. */
+char *records_plain_text(Records *records, const char *markup);
 
 /* Whether the field's values are JSON arrays, as text. */
 bool records_is_list(const Records *records, int field);

@@ -195,6 +195,28 @@ def test_where_indirect_leads_decides_whether_red_judges_a_value(xlmason, formul
     assert [fault[1] for fault in faults(fill(xlmason, sheet, ["Cup", "Mug", "Stone"]))] == blamed
 
 
+@pytest.mark.parametrize(
+    ("formula", "cells", "rows"),
+    [
+        ('AND(ISBLANK(C2),$B2="Mug")', "C2:C9", [2, 4, 5]),
+        ('AND(ISBLANK(C4),$B4="Mug")', "C4:C4", [4]),
+        ('AND(ISBLANK(C2),INDIRECT(ADDRESS(ROW(),2))="Jug")', "C2:C9", [3]),
+        ('AND(ISBLANK(C2),B1="Jug")', "C2:C9", [4]),
+        ("AND(ISBLANK(C2),MOD(ROW(),2)=1)", "C2:C9", [3, 5]),
+        ("AND(ISBLANK(C2),COUNTIF($B$2:$B2,$B2)=2)", "C2:C9", [4]),
+        ("AND(ISBLANK(C2),LEN(A2)>0+2)", "C2:C9", [5]),
+    ],
+)
+def test_rows_that_look_alike_are_still_flagged_each_by_its_rule(xlmason, formula, cells, rows):
+    sheet = form(LABELS)
+    red = PatternFill("solid", bgColor="FF0000")
+    sheet.conditional_formatting.add(cells, FormulaRule([formula], fill=red))
+    answer = fill(xlmason, sheet, ["A1", "Mug"], ["A2", "Jug"], ["A3", "Mug"], ["A40", "Mug"])
+    [flagged] = [warning for warning in answer["warnings"] if warning["code"] == "flagged_cell"]
+    assert flagged["count"] == len(rows)
+    assert flagged["cell"].split(":")[0] == f"C{rows[0]}"
+
+
 def test_red_that_never_looks_at_its_cell_means_required(xlmason):
     sheet = form(LABELS)
     red = PatternFill("solid", bgColor="FF0000")

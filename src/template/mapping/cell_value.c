@@ -198,7 +198,7 @@ static Value without_markup(const CellRule *rule, Value value)
     if (value.kind == VALUE_TEXT && rule->strips_markup)
         value = with_real_breaks(rule, value);
     if (value.kind == VALUE_TEXT && rule->strips_markup && text_has_markup(value.text)) {
-        g_autofree char *plain = html_to_plain(value.text);
+        g_autofree char *plain = records_plain_text(rule->scope->records, value.text);
         value = kept(rule, value_text(plain));
     }
     return value;

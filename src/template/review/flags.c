@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "book/style.h"
 #include "calc/conditional.h"
+#include "template/review/like_rows.h"
 #include "template/review/reach.h"
 
 #define RULE_CHARACTERS 120
@@ -31,7 +32,14 @@ typedef struct {
 typedef enum { LOOK_NOTHING, LOOK_UNSEEN, LOOK_PLAIN, LOOK_ASKING, LOOK_RED } FlagLook;
 
 typedef struct {
+    FlagLook look;
+    const ConditionalRule *rule; /* The one that does most to it. */
+} FiredLook;
+
+typedef struct {
     Audit *audit;
+    LikeRows *like;
+    FiredLook *looks; /* In the column in hand, for each written row. */
     Conditions *conditions;
     FlagPaint *paints; /* For each rule. */
     Tally coloured;
@@ -120,11 +128,11 @@ static bool judges_value(RuleWatch *watch, const ConditionalRule *rule, Address 
     return paint->reads_cell;
 }
 
-/* How the cell looks in the end, and the rule that does most to it. */
-static FlagLook fired_look(RuleWatch *watch, Address at, const ConditionalRule **rule)
+/* How the cell looks in the end. */
+static FiredLook fired_look(RuleWatch *watch, Address at)
 {
     ConditionalLook fired = conditions_at(watch->conditions, at);
-    FlagLook worst = fired.fired_count ? LOOK_UNSEEN : LOOK_NOTHING;
+    FiredLook worst = {.look = fired.fired_count ? LOOK_UNSEEN : LOOK_NOTHING};
     unsigned taken = 0;
     for (int i = 0; i < fired.fired_count; i++) {
         const FlagPaint *paint = paint_for(watch, fired.fired[i]);
@@ -133,10 +141,8 @@ static FlagLook fired_look(RuleWatch *watch, Address at, const ConditionalRule *
                         : paint->shown & ~taken                ? LOOK_PLAIN
                                                                : LOOK_NOTHING;
         taken |= paint->set;
-        if (look > worst) {
-            worst = look;
-            *rule = fired.fired[i];
-        }
+        if (look > worst.look)
+            worst = (FiredLook){.look = look, .rule = fired.fired[i]};
     }
     return worst;
 }
@@ -151,11 +157,12 @@ static bool can_be_flagged(RuleWatch *watch, Address at)
     return false;
 }
 
-static void watch_cell(RuleWatch *watch, ColumnFlags *flags, Address at, bool can_excuse)
+static void watch_cell(RuleWatch *watch, ColumnFlags *flags, Address at, FiredLook fired,
+                       bool can_excuse)
 {
     Audit *audit = watch->audit;
-    const ConditionalRule *rule = NULL;
-    FlagLook look = fired_look(watch, at, &rule);
+    const ConditionalRule *rule = fired.rule;
+    FlagLook look = fired.look;
     if (look == LOOK_NOTHING || audit_is_blamed(audit, at))
         return;
     Value value = sheet_value(audit->sheet, at);
@@ -195,8 +202,14 @@ static void watch_column(RuleWatch *watch, int column)
     ColumnFlags flags = {0};
     bool can_excuse = requirements_only_guide_requires(audit->requirements, column) &&
                       can_be_flagged(watch, (Address){audit->result->first_row, column});
-    for (unsigned i = 0; i < audit->rows->len && !cancel_requested(); i++)
-        watch_cell(watch, &flags, (Address){audit_row(audit, i), column}, can_excuse);
+    const guint *firsts = like_rows_in_column(watch->like, column);
+    for (unsigned i = 0; i < audit->rows->len; i++) {
+        Address at = {audit_row(audit, i), column};
+        if (firsts[i] == i && cancel_requested())
+            break;
+        watch->looks[i] = firsts[i] == i ? fired_look(watch, at) : watch->looks[firsts[i]];
+        watch_cell(watch, &flags, at, watch->looks[i], can_excuse);
+    }
     audit_report_cells(audit, CODE_FLAGGED_CELL, "empty", &flags.missing, "are empty",
                        "the template marks the cell as missing");
     if (flags.red_rule) {
@@ -220,8 +233,14 @@ bool audit_flags(Audit *audit, GError **error)
     const GArray *rules = conditions_rules(conditions);
     g_autofree FlagPaint *paints = g_new0(FlagPaint, rules->len);
     g_autoptr(GString) columns = g_string_new(NULL);
-    RuleWatch watch = {
-        .audit = audit, .conditions = conditions, .paints = paints, .coloured_columns = columns};
+    g_autoptr(LikeRows) like = like_rows_new(audit->sheet, rules, audit->rows);
+    g_autofree FiredLook *looks = g_new(FiredLook, audit->rows->len);
+    RuleWatch watch = {.audit = audit,
+                       .like = like,
+                       .looks = looks,
+                       .conditions = conditions,
+                       .paints = paints,
+                       .coloured_columns = columns};
     for (int column = 1; column <= audit->survey->column_count; column++)
         if (conditions_reach(conditions, column))
             watch_column(&watch, column);
