@@ -125,7 +125,7 @@ function modelButton(fill) {
     isOpen &&
     h(
       "button",
-      { class: "model-button", "data-key": "model", onclick: start },
+      { class: "model-button", title: t("fill.model.hint"), "data-key": "model", onclick: start },
       t("fill.model.settle"),
     )
   );
@@ -197,7 +197,8 @@ export async function show(slot, [id, stepName, option = ""], signal) {
         "div",
         { class: "row push" },
         spinner,
-        undoButtons(fill),
+        // There they would come to lie under the pointer that has just clicked "Next".
+        stepName !== "download" && undoButtons(fill),
         (stepName === "match" || stepName === "review") && modelButton(fill),
         nextButton(fill, named),
       ),

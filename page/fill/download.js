@@ -97,6 +97,12 @@ function results(fill, { upload: name, todo, rows, held }) {
         { class: "notice warn" },
         t("fill.download.rejected", { count: fill.preview.counts.rejected }),
       ),
+    fill.preview.counts.accepted > 0 &&
+      h(
+        "p",
+        { class: "notice warn" },
+        t("fill.download.accepted", { count: fill.preview.counts.accepted }),
+      ),
     resultCard(fill, "upload", name, rows),
     todo && resultCard(fill, "todo", todo, held),
     todo && backToFaults(fill),

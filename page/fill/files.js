@@ -1,7 +1,7 @@
 // The first step: the template and the catalogue. Before any file is there, it lists earlier work.
 
 import { get, post, remove, upload } from "../api.js";
-import { acceptDrops, dropZone, field, fileInput } from "../controls.js";
+import { acceptDrops, confirmWith, dropZone, field, fileInput } from "../controls.js";
 import { h, setChildren } from "../dom.js";
 import { headerCard } from "./header.js";
 import { keepingFocus, sentence } from "./state.js";
@@ -231,7 +231,7 @@ export async function showStart(slot) {
   };
   /** @type {(path: string, question: string) => Promise<void>} */
   const discard = async (path, question) => {
-    if (confirm(question)) {
+    if (await confirmWith(question, [], t("fill.earlier.delete"))) {
       await remove(path);
       await showStart(slot);
     }
@@ -270,7 +270,7 @@ function templatePlace({ state }, give) {
   const facts = state.header ? t("fill.template.facts", { count: state.header.columns }) : "";
   return filledPlace(
     "template",
-    { name: state.template, facts, error: fileError(state, state.template_error) },
+    { name: state.template, facts, error: state.template_error },
     give,
   );
 }
@@ -292,7 +292,7 @@ function cataloguePlace({ state }, give) {
     : t("fill.catalogue.waits");
   return filledPlace(
     "catalogue",
-    { name, facts, error: fileError(state, catalogue_error), notes: preview?.notes },
+    { name, facts, error: catalogue_error, notes: preview?.notes },
     give,
   );
 }
@@ -320,30 +320,6 @@ function planNotice(fill, give) {
   );
 }
 
-/** @param {Fill} fill */
-function passwordForm(fill) {
-  const input = h("input", { type: "password", required: true, "data-key": "password" });
-  const submit = (/** @type {Event} */ event) => {
-    event.preventDefault();
-    return fill.change("password", { password: input.value });
-  };
-  return h(
-    "form",
-    { class: "card stack", onsubmit: submit },
-    field(t("fill.password.label"), input, t("fill.password.hint")),
-    h("div", {}, h("button", { class: "primary" }, t("fill.password.open"))),
-  );
-}
-
-/**
- * The engine's own words on a missing password are for a terminal.
- * @param {import("./state.js").State} state
- * @param {string | null} error
- */
-function fileError(state, error) {
-  return error && state.lacks_password ? t("fill.password.needed") : error;
-}
-
 /** @type {import("../fill.js").ShowStep} */
 export function showFiles(slot, fill) {
   /** @type {Give} */
@@ -360,7 +336,6 @@ export function showFiles(slot, fill) {
       page,
       h("h1", { class: "unseen" }, t("fill.step.files")),
       places([templatePlace(fill, give)], [cataloguePlace(fill, give), urls]),
-      fill.state.lacks_password && passwordForm(fill),
       planNotice(fill, give),
       fill.state.dropped_answers > 0 &&
         h("p", { class: "notice warn" }, t("fill.dropped", { count: fill.state.dropped_answers })),

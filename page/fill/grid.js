@@ -35,7 +35,7 @@ function widthOf(column) {
     Math.min(columnName(column).length + 2, 18),
     ...column.samples.map(({ length }) => length),
   );
-  return Math.round(Math.min(Math.max(characters * 7.6 + 26, 84), 260));
+  return Math.round(Math.min(Math.max(characters * 7.6 + 26, column.faults ? 116 : 84), 260));
 }
 
 /** @param {GridCell} [cell] */
@@ -336,13 +336,15 @@ export class Grid {
    * Goes to the first cell at fault from a place on, among the rows that are loaded.
    * @param {number} rowPlace
    * @param {number} columnPlace
+   * @param {boolean} [keepsColumn]
    */
-  seekFault(rowPlace, columnPlace) {
+  seekFault(rowPlace, columnPlace, keepsColumn = false) {
     for (let place = rowPlace, row; (row = this.rowAt(place)); place += 1) {
       const { cells } = row;
       const from = place === rowPlace ? columnPlace : 0;
+      const isWanted = (/** @type {number} */ i) => (keepsColumn ? i === columnPlace : i >= from);
       const found = this.columns.findIndex(({ letters }, i) =>
-        i >= from && isAtFault(cells[letters]),
+        isWanted(i) && isAtFault(cells[letters]),
       );
       if (found >= 0) {
         this.moveTo(place, found);

@@ -3,7 +3,7 @@
 import { h, setChildren } from "../dom.js";
 import { questionBlock } from "./question.js";
 import { changeSource } from "./source.js";
-import { columnName, keepingFocus, sentence } from "./state.js";
+import { columnName, keepingFocus, sentence, withoutRepeats } from "./state.js";
 import { valueTable } from "./values.js";
 import { t } from "../text.js";
 
@@ -30,9 +30,8 @@ function concernsMatching(fill, { kind, column, cells }) {
  * @param {number} column
  */
 function questionsAbout(fill, column) {
-  return fill.preview.questions.filter((question) =>
-    question.column === column && concernsMatching(fill, question),
-  );
+  const own = fill.preview.questions.filter((question) => question.column === column);
+  return withoutRepeats(own.filter((question) => concernsMatching(fill, question)));
 }
 
 /** @param {Column} column */
@@ -52,7 +51,10 @@ function sourceName({ is_fed, field, rule, basis }) {
 }
 
 /** @param {Column} column */
-function reason({ basis, why, steps, by_model, is_fed }) {
+function reason({ basis, field, why, steps, by_model, is_fed }) {
+  if (basis === "unsure" && field && !is_fed) {
+    return t("fill.match.perhaps", { name: field, why: sentence(why || "") });
+  }
   if (basis === "none" || (!is_fed && basis !== "unsure")) {
     return "";
   }
@@ -66,13 +68,16 @@ function reason({ basis, why, steps, by_model, is_fed }) {
 /**
  * @param {Column} column
  * @param {Question[]} questions
- * @returns {"open" | "unsure" | "fed" | "empty"}
+ * @returns {"open" | "unsure" | "waiting" | "fed" | "empty"}
  */
 function standing(column, questions) {
   if (questions.length) {
     return questions.every(({ is_optional }) => is_optional) ? "unsure" : "open";
   }
-  return column.is_fed ? "fed" : "empty";
+  if (column.is_fed) {
+    return "fed";
+  }
+  return column.faults ? "waiting" : "empty";
 }
 
 /**
@@ -105,11 +110,17 @@ function rowCells(fill, column, state) {
         h("h3", {}, columnName(column)),
         state === "open" && h("span", { class: "badge bad" }, t("fill.match.open")),
         state === "unsure" && h("span", { class: "badge warn" }, t("fill.match.unsure")),
+        state === "waiting" && h("span", { class: "badge" }, t("fill.match.waiting")),
         column.by_model && h("span", { class: "badge model" }, t("fill.model.mark")),
       ),
       column.help && h("p", { class: "hint help", title: column.help }, column.help),
     ),
-    h("div", { class: "match-source" }, source, h("p", { class: "hint" }, reason(column))),
+    h(
+      "div",
+      { class: "match-source" },
+      source,
+      h("p", { class: "hint" }, state === "waiting" ? t("fill.match.waits") : reason(column)),
+    ),
     h(
       "ul",
       { class: "samples", "aria-label": t("fill.match.samples") },
@@ -150,7 +161,7 @@ function matchRow(fill, number) {
       ).forEach((child) => child.remove());
       element.prepend(
         ...rowCells(fill, column, state),
-        ...asked.map((question) => questionBlock(fill, question)),
+        h("div", { class: "asked" }, asked.map((question) => questionBlock(fill, question))),
       );
       if (values && !values.element.isConnected) {
         element.append(values.element);

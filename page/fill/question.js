@@ -11,8 +11,10 @@ import { t } from "../text.js";
  * @typedef {import("./state.js").Choice} Choice
  */
 
-/** More entries than this are chosen from a dropdown. */
-const MOST_ENTRY_BUTTONS = 4;
+/** Entries that are longer than this together are chosen from a dropdown, and not by buttons. */
+const BUTTON_CHARACTERS = 30;
+/** The engine's further guesses are seldom right, and each column's own dropdown has all fields. */
+const FIELDS_OFFERED = 2;
 
 /**
  * Where the engine tells the cells at fault, the page says it shorter than a terminal must.
@@ -24,8 +26,7 @@ function wording(fill, { kind, cells, typed, reason, text, column }) {
     return t("fill.ask.value", { value: typed?.subject || "", count: cells });
   }
   if (kind === "required" && cells) {
-    const isAll = cells === fill.preview.counts.rows && !fill.column(column).is_fed;
-    return isAll ? t("fill.ask.unfed") : t("fill.ask.gaps", { count: cells });
+    return fill.column(column).is_fed ? t("fill.ask.gaps", { count: cells }) : t("fill.ask.unfed");
   }
   if (kind === "finding" && cells && reason) {
     return t("fill.ask.fault", { count: cells, reason: sentence(reason) });
@@ -75,25 +76,54 @@ function typingForm(fill, typed, key) {
   );
 }
 
+/** @param {Choice} choice */
+function isWayOut({ answer }) {
+  return answer.answer === "accept" || answer.text === "";
+}
+
+/** @param {Choice} choice */
+function isField({ answer }) {
+  return answer.answer === "field" && Boolean(answer.text);
+}
+
 /**
  * @param {Fill} fill
  * @param {Choice} choice
  * @param {string} key
  */
-function choiceButton(fill, { label, detail, answer }, key) {
-  const isField = answer.answer === "field" && answer.text;
-  const isWayOut = answer.answer === "accept" || answer.text === "";
+function choiceButton(fill, choice, key) {
+  const { label, detail, answer } = choice;
+  const attributes = { "data-key": `${key} ${label}`, onclick: () => fill.answer(answer) };
+  if (isWayOut(choice)) {
+    const risk = answer.answer === "accept" && detail && t("fill.ask.risk", { label });
+    return h("button", { ...attributes, class: "small way-out", title: detail }, risk || label);
+  }
   return h(
     "button",
-    {
-      class: isWayOut ? "small way-out" : "small choice",
-      title: detail && sentence(detail),
-      "data-key": `${key} ${label}`,
-      onclick: () => fill.answer(answer),
-    },
-    h("span", {}, isField ? t("fill.ask.useField", { name: label }) : label),
-    detail && !isWayOut && h("span", { class: "hint" }, detail),
+    { ...attributes, class: "small choice" },
+    h("span", {}, isField(choice) ? t("fill.ask.useField", { name: label }) : label),
+    detail && h("span", { class: "hint one-line", title: detail }, detail),
   );
+}
+
+/**
+ * @param {Fill} fill
+ * @param {Question} question
+ * @param {import("./state.js").Answer} typed
+ * @param {string[]} suggested
+ * @param {string} key
+ */
+function entryPicker(fill, question, typed, suggested, key) {
+  const { column, kind, text } = question;
+  const number = fill.preview.questions.indexOf(question) + 1;
+  const near = kind === "value" ? typed.subject : "";
+  return pickerButton({
+    text: t(typed.answer === "constant" ? "fill.pick.forAll" : "fill.pick.fromList"),
+    label: column ? columnName(fill.column(column)) : sentence(text),
+    key,
+    search: entrySearch(fill, { column, question: number, near, suggested }),
+    choose: (entry) => fill.answer({ ...typed, text: entry }),
+  });
 }
 
 /**
@@ -101,46 +131,34 @@ function choiceButton(fill, { label, detail, answer }, key) {
  * @param {Question} question
  */
 export function questionBlock(fill, question) {
-  const { typed, column, list_size } = question;
-  const key = `${question.kind} ${column} ${typed?.subject || ""}`;
-  /** @param {Choice} choice */
-  const isEntry = ({ answer }) =>
-    list_size > 0 && answer.answer === typed?.answer && Boolean(answer.text);
-  const entries = question.choices.filter(isEntry);
-  const hasDropdown = list_size > Math.min(entries.length, MOST_ENTRY_BUTTONS);
-  const buttons = question.choices.filter((choice) => !hasDropdown || !isEntry(choice));
-  const isWayOut = (/** @type {Choice} */ { answer }) =>
-    answer.answer === "accept" || answer.text === "";
-  const own =
-    typed &&
-    (hasDropdown
-      ? pickerButton({
-          text: t("fill.pick.fromList"),
-          label: column ? columnName(fill.column(column)) : sentence(question.text),
-          key,
-          search: entrySearch(fill, {
-            column,
-            question: fill.preview.questions.indexOf(question) + 1,
-            near: question.kind === "value" ? typed.subject : "",
-            suggested: entries.map(({ label }) => label),
-          }),
-          choose: (text) => fill.answer({ ...typed, text }),
-        })
-      : !list_size && typingForm(fill, typed, key));
-  const samples = question.kind === "required" ? [] : question.samples;
+  const { kind, typed, column, choices, list_size } = question;
+  const key = `${kind} ${column} ${typed?.subject || ""}`;
+  const entries = choices.filter(({ answer }) =>
+    list_size > 0 && answer.answer === typed?.answer && answer.text,
+  );
+  const labels = entries.map(({ label }) => label);
+  const hasDropdown = list_size > entries.length || labels.join("").length > BUTTON_CHARACTERS;
+  // The fields that a plan's lost one may have become are told apart by their samples.
+  const hidden = [
+    ...choices.filter(isField).slice(FIELDS_OFFERED),
+    ...(hasDropdown && kind !== "renamed" ? entries : []),
+  ];
+  const shown = choices.filter((choice) => !hidden.includes(choice));
+  const button = (/** @type {Choice} */ choice) => choiceButton(fill, choice, key);
+  const samples = kind === "required" ? [] : question.samples;
   return h(
     "div",
     { class: "question" },
     h("p", {}, wording(fill, question)),
-    samples.map((sample) => h("p", { class: "hint one-line" }, sample)),
+    samples.map((sample) => h("p", { class: "hint sample", title: sample }, sample)),
     h(
       "div",
       { class: "row" },
-      buttons.filter((choice) => !isWayOut(choice)).map((choice) =>
-        choiceButton(fill, choice, key),
-      ),
-      own,
-      buttons.filter(isWayOut).map((choice) => choiceButton(fill, choice, key)),
+      shown.filter((choice) => !isWayOut(choice)).map(button),
+      typed && hasDropdown && entryPicker(fill, question, typed, labels, key),
+      typed && !list_size && typingForm(fill, typed, key),
     ),
+    !typed && !choices.length && h("p", { class: "hint" }, t("fill.ask.stuck")),
+    h("div", { class: "row ways-out" }, shown.filter(isWayOut).map(button)),
   );
 }

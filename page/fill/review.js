@@ -1,13 +1,13 @@
 // The third step: the grid, and beside it the chosen cell and all that is left to fix.
 
-import { acceptDrops } from "../controls.js";
+import { acceptDrops, announce } from "../controls.js";
 import { h, setChildren } from "../dom.js";
 import { cellFacts, cellProblems, editCell } from "./cell.js";
 import { sendReport } from "./download.js";
 import { dayName } from "./files.js";
 import { Grid } from "./grid.js";
 import { questionBlock } from "./question.js";
-import { columnName, keepingFocus } from "./state.js";
+import { columnName, keepingFocus, sentence, withoutRepeats } from "./state.js";
 import { t } from "../text.js";
 
 /**
@@ -92,46 +92,71 @@ function reportNotice(fill) {
 }
 
 /**
+ * The open questions by their column's number. Confirming the matches goes by -1.
  * @param {Fill} fill
- * @param {string} chosen The key of the question whose rows are shown.
- * @param {(question: Question) => unknown} showRows
  */
-function problemCards(fill, chosen, showRows) {
+function questionsByColumn(fill) {
   /** @type {Map<number, Question[]>} */
   const byColumn = new Map();
   for (const question of fill.preview.questions.filter(({ is_optional }) => !is_optional)) {
     const column = question.kind === "proposals" ? -1 : question.column;
-    byColumn.set(column, [...(byColumn.get(column) || []), question]);
+    byColumn.set(column, withoutRepeats([...(byColumn.get(column) || []), question]));
   }
+  return byColumn;
+}
+
+/**
+ * One card is unfolded at a time, so that the others show at a glance how much is left.
+ * @param {Fill} fill
+ * @param {{column: number, question: string}} chosen The card, and the question whose rows show.
+ * @param {{unfold: (column: number) => unknown, showRows: (question: Question) => unknown}} actions
+ */
+function problemCards(fill, chosen, { unfold, showRows }) {
+  const byColumn = questionsByColumn(fill);
+  const unfolded = byColumn.has(chosen.column) ? chosen.column : [...byColumn.keys()][0];
   /** @param {Question} question */
   const block = (question) => {
     const key = questionKey(question);
     const element = questionBlock(fill, question);
-    if (question.cells) {
-      const attributes = {
-        class: "link",
-        "aria-pressed": key === chosen,
-        "data-key": `show ${key}`,
-      };
-      element.firstElementChild?.append(
-        " ",
-        h("button", { ...attributes, onclick: () => showRows(question) }, t("fill.review.show")),
-      );
+    const attributes = { class: "link", "aria-pressed": key === chosen.question, "data-key": key };
+    const show = h(
+      "button",
+      { ...attributes, onclick: () => showRows(question) },
+      t("fill.review.show"),
+    );
+    if (question.cells && question.cells < fill.preview.counts.rows) {
+      element.firstElementChild?.append(" ", show);
     }
     return element;
   };
-  return [...byColumn].map(([number, questions]) => {
+  const cards = [...byColumn].map(([number, questions]) => {
     const column = fill.column(number);
-    const more = questions.length - QUESTIONS_SHOWN;
-    return h(
-      "section",
-      { class: "problem" },
-      column && h("h3", {}, columnName(column)),
-      questions.slice(0, QUESTIONS_SHOWN).map(block),
-      number < 0 && h("a", { href: fill.link("match") }, t("fill.review.seeMatches")),
-      more > 0 && h("p", { class: "hint" }, t("fill.review.more")),
+    const title = column
+      ? columnName(column)
+      : t(number ? "fill.review.matches" : "fill.review.whole");
+    const isUnfolded = number === unfolded;
+    const head = h(
+      "button",
+      { "aria-expanded": isUnfolded, "data-key": `card ${number}`, onclick: () => unfold(number) },
+      h("span", { class: "one-line" }, title),
+      column?.faults > 0 && h("span", { class: "badge bad" }, column.faults),
     );
+    const isInCells =
+      questions.some(({ kind, cells }) => cells && kind !== "value") && column?.is_fed;
+    const body = () => [
+      ...questions.slice(0, QUESTIONS_SHOWN).map(block),
+      number < 0 && h("a", { href: fill.link("match") }, t("fill.review.seeMatches")),
+      questions.length > QUESTIONS_SHOWN && h("p", { class: "hint" }, t("fill.review.more")),
+      isInCells && h("p", { class: "hint" }, t("fill.review.inPlace")),
+    ];
+    return h("section", { class: "problem" }, h("h3", {}, head), isUnfolded && body());
   });
+  const count = fill.preview.columns.filter(({ column, faults }) =>
+    faults && !byColumn.has(column),
+  ).length;
+  return count && cards.length
+    ? [...cards, h("p", { class: "hint" }, t("fill.review.waiting", { count }))]
+    : cards;
 }
 
 /**
@@ -182,6 +207,7 @@ function cellPanel(fill, cell, row, edit) {
 export function showReview(slot, fill, option) {
   let view = viewCounts(fill).find(([name]) => name === option)?.[0] || "all";
   let chosenQuestion = "";
+  let chosenColumn = NaN;
   const search = h("input", {
     type: "search",
     placeholder: t("fill.review.search"),
@@ -195,7 +221,7 @@ export function showReview(slot, fill, option) {
     "aria-label": t("fill.review.views"),
   });
   const nothing = h("p", { class: "grid-nothing soft", hidden: true });
-  const inspector = h("section", { class: "inspector", "aria-live": "polite" });
+  const inspector = h("section", { class: "inspector" });
   const problems = h("div", { class: "problem-list" });
 
   const activeCell = () => {
@@ -207,10 +233,16 @@ export function showReview(slot, fill, option) {
     const turn = ++inspected;
     const row = grid.rowAt(grid.active.row);
     const cell = await activeCell();
-    if (turn === inspected) {
-      keepingFocus(inspector, () =>
-        setChildren(inspector, cell && row ? cellPanel(fill, cell, row, () => edit("")) : []),
-      );
+    if (turn !== inspected) {
+      return;
+    }
+    const panel = cell && row ? cellPanel(fill, cell, row, () => edit("")) : [];
+    keepingFocus(inspector, () => setChildren(inspector, panel));
+    const messages = cell ? [...cell.faults, ...cell.objections] : [];
+    if (cell && messages.length && document.activeElement === grid.element) {
+      announce(messages.map(sentence).join(" "));
+      chosenColumn = cell.column;
+      showProblems();
     }
   };
   /** @type {string[] | null} The keys that were pressed while the cell's facts are on their way. */
@@ -282,6 +314,41 @@ export function showReview(slot, fill, option) {
   const next = h("button", { class: "small push", onclick: nextFault }, t("fill.review.next"));
   const heading = h("h2");
 
+  /** @param {number} number */
+  const unfold = (number) => {
+    chosenColumn = number;
+    showProblems();
+    const question = fill.preview.questions.find(({ column, cells }) => column === number && cells);
+    const place = grid.columns.findIndex(({ column }) => column === number);
+    if (place >= 0 && !grid.seekFault(0, place, true) && question) {
+      choose("all", question);
+    }
+  };
+  const showProblems = () => {
+    const { counts } = fill.preview;
+    /** @param {Question} question */
+    const toggleRows = (question) =>
+      choose("all", questionKey(question) === chosenQuestion ? undefined : question);
+    const cards = problemCards(
+      fill,
+      { column: chosenColumn, question: chosenQuestion },
+      { unfold, showRows: toggleRows },
+    );
+    const isDone = !cards.length && !counts.rejected;
+    heading.textContent = t(isDone ? "fill.review.done" : "fill.review.toFix");
+    next.hidden = !counts.faulty && !counts.rejected;
+    const done = isDone && h("p", { class: "soft" }, t("fill.review.doneHint"));
+    const hadFocus = problems.contains(document.activeElement);
+    keepingFocus(problems, () =>
+      setChildren(problems, weekNotice(fill), reportNotice(fill), cards, done),
+    );
+    problems.querySelector(
+      "[aria-expanded=true]",
+    )?.scrollIntoView({ block: "nearest" });
+    if (hadFocus && document.activeElement === document.body) {
+      grid.element.focus();
+    }
+  };
   const update = () => {
     const { counts, questions } = fill.preview;
     view = viewCounts(fill).some(([name]) => name === view) ? view : "all";
@@ -309,20 +376,7 @@ export function showReview(slot, fill, option) {
       ),
     );
     keepingFocus(views, () => setChildren(views, buttons));
-    const cards = problemCards(fill, chosenQuestion, (question) =>
-      questionKey(question) === chosenQuestion ? choose("all") : choose("all", question),
-    );
-    const isDone = !cards.length && !counts.rejected;
-    heading.textContent = t(isDone ? "fill.review.done" : "fill.review.toFix");
-    next.hidden = !counts.faulty && !counts.rejected;
-    const done = isDone && h("p", { class: "soft" }, t("fill.review.doneHint"));
-    const hadFocus = problems.contains(document.activeElement);
-    keepingFocus(problems, () =>
-      setChildren(problems, reportNotice(fill), cards, done, weekNotice(fill)),
-    );
-    if (hadFocus && document.activeElement === document.body) {
-      grid.element.focus();
-    }
+    showProblems();
     return showRows();
   };
   search.addEventListener("input", showRows);

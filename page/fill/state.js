@@ -1,6 +1,6 @@
 // One fill as xlmason describes it, and the requests that change it. Every answer is the new state.
 
-import { ApiError, get, post } from "../api.js";
+import { ApiError, asSentence, get, post } from "../api.js";
 import { announce, clearProblem } from "../controls.js";
 import { t } from "../text.js";
 
@@ -22,7 +22,7 @@ import { t } from "../text.js";
  * }} Column
  * @typedef {{key: string | null, message: string}} Objection
  * @typedef {{
- *   counts: Record<"rows" | "ready" | "held" | "faulty" | "added" | "changed" | "gone" | "rejected" | "reported" | "by_model", number>,
+ *   counts: Record<"rows" | "ready" | "held" | "faulty" | "accepted" | "added" | "changed" | "gone" | "rejected" | "reported" | "by_model", number>,
  *   columns: Column[], fields: {name: string, samples: string}[], notes: string[],
  *   questions: Question[], objections: {total: number, open: number, lost: number, unplaced: Objection[]},
  *   records: number, key_column: number, is_compared: boolean,
@@ -36,7 +36,7 @@ import { t } from "../text.js";
  *   header: Header | null, preview: Preview | null,
  *   template_error: string | null, catalogue_error: string | null, dropped_answers: number,
  *   plan_time: number | null, existing: string | null, can_undo: boolean, can_redo: boolean,
- *   has_model: boolean, is_working: boolean, is_downloaded: boolean, lacks_password: boolean,
+ *   has_model: boolean, is_working: boolean, is_downloaded: boolean,
  *   result: {upload: string, todo: string | null, rows: number, held: number} | null,
  * }} State
  */
@@ -141,6 +141,15 @@ export class Fill extends EventTarget {
   }
 }
 
+/**
+ * Both of these ask what goes into the whole column, so the second waits for the first.
+ * @param {Question[]} questions One column's.
+ */
+export function withoutRepeats(questions) {
+  const hasDefault = questions.some(({ kind }) => kind === "default");
+  return questions.filter(({ kind }) => !hasDefault || kind !== "required");
+}
+
 /** @param {Column} column */
 export function columnName(column) {
   return column.label || t("fill.unnamed", { letters: column.letters });
@@ -155,7 +164,7 @@ export function sentence(message) {
     /\b(\d+)( [a-z ]{1,24})\((e?s)\)/g,
     (_, count, words, ending) => count + words + (count === "1" ? "" : ending),
   );
-  return counted.charAt(0).toUpperCase() + counted.slice(1);
+  return asSentence(counted);
 }
 
 /**

@@ -125,7 +125,8 @@ static bool outlasts_data(const json_t *json)
     return answer_from_json(json, &answer, NULL) && answer.kind != ANSWER_CORRECT &&
            answer.kind != ANSWER_ACCEPT && answer.kind != ANSWER_CONFIRM &&
            answer.kind != ANSWER_DECIMAL && answer.kind != ANSWER_DATE_ORDER &&
-           answer.kind != ANSWER_RATE && answer.kind != ANSWER_UNIT;
+           answer.kind != ANSWER_READ_AS && answer.kind != ANSWER_RATE &&
+           answer.kind != ANSWER_UNIT;
 }
 
 json_t *fill_steps_for_new_data(const json_t *steps, int *dropped)
@@ -280,7 +281,9 @@ static int count_decided(const OpenFill *fill)
 {
     int count = 0;
     EACH (const ColumnDecisions, column, fill->context->deciding->columns)
-        count += decisions_count(column, DECISION_FRESH) + decisions_count(column, DECISION_KEPT);
+        EACH (const Decision, decision, column->decisions)
+            if (decision->state != DECISION_USERS && decision->answer && *decision->answer)
+                count++;
     return count;
 }
 
@@ -290,6 +293,7 @@ json_t *open_fill_ask_model(OpenFill *fill, Model *model, GError **error)
         return NULL;
     g_clear_pointer(&fill->preview, preview_free);
     g_autoptr(json_t) before = step_of(fill->job.answers);
+    g_autoptr(json_t) memory_before = json_deep_copy(fill->context->deciding->memory);
     int decided_before = count_decided(fill);
     Spending spending = {0};
     guided_fill_settle(model, fill->context, fill->interview, &spending, error);
@@ -298,6 +302,8 @@ json_t *open_fill_ask_model(OpenFill *fill, Model *model, GError **error)
         /* The user sees the matches, and so is the one to confirm them. */
         if (answer->kind != ANSWER_CONFIRM && !is_among(answer, json_object_get(before, "answers")))
             answers_add(added, *answer);
+    if (!added->len && json_equal(memory_before, fill->context->deciding->memory))
+        return NULL;
     json_t *step = step_of(added);
     int settled = (int)added->len + MAX(count_decided(fill) - decided_before, 0);
     json_object_update_new(step,
@@ -345,6 +351,21 @@ static json_t *describe_result(const OpenFill *fill, const GPtrArray *ready)
                      products_by_row(fill->context->fresh_draft, ready));
 }
 
+/* Some templates ask more of their first rows, into which other products have now moved. */
+static bool store_ready_part(OpenFill *fill, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (interview_store(fill->interview, &cause))
+        return true;
+    const char *blockers = cause->code == FAIL_REFUSED ? strchr(cause->message, '\n') : NULL;
+    if (!blockers)
+        return fail(error, cause->code, "%s", cause->message);
+    return fail(error, FAIL_REFUSED,
+                "without the products that are not ready, the others move up, and the template "
+                "objects to them there. Settle the faults of these columns first:%s",
+                blockers);
+}
+
 json_t *open_fill_store(OpenFill *fill, GError **error)
 {
     Preview *preview = open_fill_preview(fill, error);
@@ -359,8 +380,9 @@ json_t *open_fill_store(OpenFill *fill, GError **error)
     if (holds_back &&
         !interview_answer(fill->interview, (FillAnswer){.kind = ANSWER_READY_ONLY}, error))
         return NULL;
-    g_autoptr(json_t) result =
-        interview_store(fill->interview, error) ? describe_result(fill, ready) : NULL;
+    bool is_stored =
+        holds_back ? store_ready_part(fill, error) : interview_store(fill->interview, error);
+    g_autoptr(json_t) result = is_stored ? describe_result(fill, ready) : NULL;
     if (holds_back && !interview_go_back(fill->interview, result ? error : NULL))
         return NULL;
     return g_steal_pointer(&result);

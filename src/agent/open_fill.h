@@ -40,7 +40,8 @@ json_t *open_fill_undo(OpenFill *fill, GError **error);
 
 /*
  * The step in which the model settles what it can, with "settled" counting its answers. What it
- * answered before a failure is in there too. After this, the fill can only be freed.
+ * answered before a failure is in there too. NULL when it
+ * added nothing. After this, the fill can only be freed.
  */
 json_t *open_fill_ask_model(OpenFill *fill, Model *model, GError **error);
 

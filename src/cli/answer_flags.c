@@ -14,6 +14,7 @@ static const struct {
     [ANSWER_ENTRY] = {"translate"},
     [ANSWER_RATE] = {"rate"},
     [ANSWER_UNIT] = {"unit"},
+    [ANSWER_READ_AS] = {"read_as"},
     [ANSWER_SHORTEN] = {"shorten"},
     [ANSWER_ASK] = {"ask"},
     [ANSWER_REWORD] = {"reword"},

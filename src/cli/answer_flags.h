@@ -16,6 +16,7 @@
     {"replace", "COLUMN:OLD=NEW", "Write NEW in each cell that would get OLD, whatever feeds it", .repeats = true}, \
     {"rate", "COLUMN=NUMBER", "Multiply the field by an exchange rate", .repeats = true}, \
     {"unit", "COLUMN=UNIT", "Name the field's unit, to convert it to the column's", .repeats = true}, \
+    {"read-as", "COLUMN=text|number", "Say how the column's field is read, where that is in doubt", .repeats = true}, \
     {"shorten", "COLUMN=LENGTH", "Cut longer text at the end of a word", .repeats = true}, \
     {"ask", "COLUMN[:FIELDS][=TASK]", "Decide a column for each product, such as its category", .repeats = true}, \
     {"reword", "COLUMN=LENGTH", "Have longer text shortened for each product", .repeats = true}, \

@@ -118,14 +118,6 @@ const CatalogueChanges *comparison_changes(const Comparison *comparison)
     return NULL;
 }
 
-const CatalogueChanges *comparison_first_changes(const Comparison *comparison)
-{
-    bool has_sheet = comparison && comparison->sheets->len;
-    const ComparedSheet *first =
-        has_sheet ? &g_array_index(comparison->sheets, ComparedSheet, 0) : NULL;
-    return first && first->last ? &first->changes : NULL;
-}
-
 void comparison_report(const Comparison *comparison, GPtrArray *lines)
 {
     EACH_ITEM (const ComparedSheet, sheet, comparison ? comparison->sheets : NULL)

@@ -19,8 +19,6 @@ void comparison_free(Comparison *comparison);
 GHashTable *comparison_changed_rows(const Comparison *comparison);
 /* Those of the first sheet, whole; NULL without a last run, or a column to tell products apart. */
 const CatalogueChanges *comparison_changes(const Comparison *comparison);
-/* How the first sheet differs, borrowed; NULL without a last run. */
-const CatalogueChanges *comparison_first_changes(const Comparison *comparison);
 void comparison_report(const Comparison *comparison, GPtrArray *lines);
 /* A list with catalogue_changes_to_json for each sheet; NULL without a last run. */
 json_t *comparison_to_json(const Comparison *comparison);

@@ -244,10 +244,15 @@ bool store_or_refuse(ToolContext *context, const char *path, GError **error)
     g_auto(ToolAnswer) answer = {0};
     /* Products are held back only for what a refusal has shown. */
     int attempts = answers_have(context->job->answers, ANSWER_READY_ONLY) ? 2 : 1;
+    g_autoptr(GBytes) whole =
+        context->fresh_draft ? g_bytes_ref(context->fresh_draft->draft_file) : NULL;
     for (; attempts > 0 && !context->job->stored; attempts--) {
         tool_answer_clear(&answer);
         if (!run(context, arguments, &answer, error))
             return false;
+        /* A refusal of the ready part is final: that part has taken the draft's place. */
+        if (context->fresh_draft && context->fresh_draft->draft_file != whole)
+            break;
     }
     if (context->job->stored)
         return true;

@@ -7,7 +7,7 @@ static bool describe(WebCall *call, GError **error)
     if (web_task_is_running(call->parts[0]))
         return web_answer_json(call, json_pack("{sb}", "is_working", true));
     g_autoptr(FillWork) work = fill_work_take(call->parts[0], error);
-    return work && fill_work_answer(work, call);
+    return work && fill_work_answer(work, call, error);
 }
 
 /* Looking */
@@ -83,7 +83,7 @@ static bool change(WebCall *call, FillChange make, GError **error)
         !make(work, call->body, error))
         return false;
     json_object_del(work->state, "dropped");
-    return fill_work_revise(work, error) && fill_work_answer(work, call);
+    return fill_work_revise(work, error) && fill_work_answer(work, call, error);
 }
 
 static json_t *undone_steps(const FillWork *work)
@@ -172,7 +172,7 @@ static json_t *settle_with(FillWork *work, Model *model, GError **error)
     g_autoptr(json_t) step = open_fill_ask_model(work->fill, model, &cause);
     fill_work_close(work);
     int settled = json_get_int(step, "settled", 0);
-    if (settled) {
+    if (step) {
         json_array_append(json_object_get(work->state, "steps"), step);
         json_array_clear(undone_steps(work));
         if (!fill_work_revise(work, error))

@@ -1,6 +1,7 @@
 /* The requests of a fill's first step: its files, and where in the template its products go. */
 #include "base/cancel.h"
 #include "base/file.h"
+#include "base/watch.h"
 #include "host/state.h"
 #include "source/page/fetch.h"
 #include "tools/template_header.h"
@@ -51,7 +52,6 @@ static bool delete_fill(WebCall *call, GError **error)
         return false;
     fill_work_close(work);
     g_clear_pointer(&work->state, json_decref);
-    g_clear_pointer(&work->password, g_free);
     state_remove(work->folder);
     return true;
 }
@@ -216,16 +216,6 @@ static bool take_plan(WebCall *call, GError **error)
     return (!plan || kept_plan_adopt(work, plan, error)) && fill_work_revise(work, error);
 }
 
-static bool take_password(WebCall *call, GError **error)
-{
-    g_autoptr(FillWork) work = fill_work_take(call->parts[0], error);
-    if (!work)
-        return false;
-    g_free(work->password);
-    work->password = g_strdup(json_get_text(call->body, "password", NULL));
-    return fill_work_answer(work, call);
-}
-
 static bool move_place(WebCall *call, GError **error)
 {
     g_autoptr(FillWork) work = fill_work_take(call->parts[0], error);
@@ -249,7 +239,7 @@ static bool move_place(WebCall *call, GError **error)
     json_object_set_new(work->state, "place",
                         json_pack("{so si si}", "sheet", json_text(sheet), "header_row",
                                   rows.header_row, "data_start_row", rows.data_start_row));
-    return fill_work_revise(work, error) && fill_work_answer(work, call);
+    return fill_work_revise(work, error) && fill_work_answer(work, call, error);
 }
 
 static bool draw_header(WebCall *call, GError **error)
@@ -268,7 +258,6 @@ const WebRoute fill_file_routes[] = {
     {"POST", "/api/fills/*/catalogue", take_catalogue, .takes_file = true},
     {"POST", "/api/fills/*/pages", take_urls},
     {"POST", "/api/fills/*/plan", take_plan},
-    {"POST", "/api/fills/*/password", take_password},
     {"POST", "/api/fills/*/place", move_place},
     {"GET", "/api/fills/*/header.png", draw_header},
     {0},

@@ -21,7 +21,7 @@ static bool store(WebCall *call, GError **error)
         return false;
     json_object_del(result, "products");
     json_object_set(work->state, "result", result);
-    return fill_work_save(work, error) && fill_work_answer(work, call);
+    return fill_work_save(work, error) && fill_work_answer(work, call, error);
 }
 
 static const char *result_path(const FillWork *work, const char *kind, GError **error)
@@ -66,7 +66,7 @@ static bool keep(WebCall *call, GError **error)
     json_object_set_new(work->state, "downloaded",
                         json_pack("{so si}", "name", json_text(name), "revision",
                                   json_get_int(work->state, "revision", 0)));
-    return fill_work_save(work, error) && fill_work_answer(work, call);
+    return fill_work_save(work, error) && fill_work_answer(work, call, error);
 }
 
 static json_t *read_report(FillWork *work, const WebCall *call, const char *name, GError **error)
@@ -101,7 +101,7 @@ static bool take_report(WebCall *call, GError **error)
     json_object_set_new(work->state, "objections", objections);
     json_object_set_new(work->state, "report", json_text(name));
     open_fill_show_objections(work->fill, objections);
-    return fill_work_save(work, error) && fill_work_answer(work, call);
+    return fill_work_save(work, error) && fill_work_answer(work, call, error);
 }
 
 static bool dismiss_report(WebCall *call, GError **error)
@@ -112,7 +112,7 @@ static bool dismiss_report(WebCall *call, GError **error)
     json_object_del(work->state, "objections");
     json_object_del(work->state, "report");
     open_fill_show_objections(work->fill, NULL);
-    return fill_work_save(work, error) && fill_work_answer(work, call);
+    return fill_work_save(work, error) && fill_work_answer(work, call, error);
 }
 
 const WebRoute fill_result_routes[] = {

@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "model/settings.h"
+#include "package/encryption.h"
+#include "package/foreign.h"
 #include "source/todo.h"
 #include "template/file.h"
 #include "tools/template_header.h"
@@ -62,16 +64,6 @@ static FillWork *join(const char *id, const char *folder)
     return work;
 }
 
-static _Thread_local FillWork *held;
-
-static char *give_password(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const char *file, int attempt)
-{
-    char *password = attempt == 0 && held ? g_strdup(held->password) : NULL;
-    if (!password && held)
-        held->lacks_password = true;
-    return password;
-}
-
 FillWork *fill_work_take_for_task(const char *id, GError **error)
 {
     g_autofree char *folder = web_folder_find("fill", id, error);
@@ -79,11 +71,6 @@ FillWork *fill_work_take_for_task(const char *id, GError **error)
         return NULL;
     g_autoptr(FillWork) work = join(id, folder);
     g_mutex_lock(&work->lock);
-    held = work;
-    Watch *watch = watch_current() ? watch_current() : &work->own_watch;
-    work->outer_watch = watch_enter(watch);
-    work->outer_password = watch->password;
-    watch->password = give_password;
     if (!work->state)
         work->state = web_state_read(folder, STATE_FILE, error);
     return work->state ? g_steal_pointer(&work) : NULL;
@@ -98,8 +85,6 @@ FillWork *fill_work_take(const char *id, GError **error)
 
 void fill_work_release(FillWork *work)
 {
-    watch_enter(work->outer_watch)->password = work->outer_password;
-    held = NULL;
     g_mutex_unlock(&work->lock);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&table_lock);
     work->users--;
@@ -241,44 +226,60 @@ static json_t *describe_result(const json_t *result)
                      json_get_int(result, "held", 0));
 }
 
-/* The seller knows their files by name, and not by where the copies are. */
-static json_t *describe_error(const FillWork *work, const GError *error)
+static json_t *describe_error(const GError *error)
 {
-    if (!error)
-        return json_null();
-    GString *message = g_string_new(error->message);
-    static const char *const places[] = {"template/", "catalogue/", ""};
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        g_autofree char *folder = g_strdup_printf("%s/%s", work->folder, places[i]);
-        g_string_replace(message, folder, "", 0);
-    }
-    return json_take_string(message);
+    return error ? json_take_text(web_without_folders(error->message)) : json_null();
 }
 
-static json_t *describe_files(FillWork *work)
+static bool file_unlocks(const char *path, GError **error)
+{
+    g_autoptr(GBytes) file = path ? file_read(path, NULL) : NULL;
+    if (!file || !foreign_is_encrypted(file))
+        return true;
+    g_autofree char *password = NULL;
+    g_autoptr(GBytes) clear = encryption_remove(file, path, &password, error);
+    return clear != NULL;
+}
+
+/* A file's faults are shown beside it, but only a request that fails gets a password asked for. */
+static bool files_unlock(const FillWork *work, GError **error)
+{
+    g_autofree char *template = fill_work_template_path(work);
+    EACH_JSON (name, json_object_get(work->state, "catalogue")) {
+        g_autofree char *path =
+            g_build_filename(work->folder, "catalogue", json_string_value(name), NULL);
+        if (!file_unlocks(path, error))
+            return false;
+    }
+    return file_unlocks(template, error);
+}
+
+static json_t *describe_files(FillWork *work, GError **error)
 {
     g_autoptr(GError) template_error = NULL, catalogue_error = NULL;
-    work->lacks_password = false;
     const Survey *survey =
         json_object_get(work->state, "template") ? fill_work_survey(work, &template_error) : NULL;
     bool has_both = survey && json_array_size(json_object_get(work->state, "catalogue"));
     Preview *preview = has_both ? fill_work_preview(work, &catalogue_error) : NULL;
+    if ((template_error || catalogue_error) && !files_unlock(work, error))
+        return NULL;
     const Job *job = preview ? open_fill_job(work->fill) : NULL;
     const char *existing = !job ? NULL : job->key ? "update" : existing_name(job->choices.existing);
     bool follows_plan = !job || job->replay;
-    return json_pack("{so so so so sb so sO?}", "header",
+    return json_pack("{so so so so so sO?}", "header",
                      survey ? template_header_to_json(survey) : json_null(), "preview",
                      preview ? preview_to_json(preview) : json_null(), "template_error",
-                     describe_error(work, template_error), "catalogue_error",
-                     describe_error(work, catalogue_error), "lacks_password", work->lacks_password,
-                     "existing", json_text(existing), "plan_time",
+                     describe_error(template_error), "catalogue_error",
+                     describe_error(catalogue_error), "existing", json_text(existing), "plan_time",
                      follows_plan ? json_object_get(work->state, "plan_time") : NULL);
 }
 
-bool fill_work_answer(FillWork *work, WebCall *call)
+bool fill_work_answer(FillWork *work, WebCall *call, GError **error)
 {
     const json_t *state = work->state;
-    g_autoptr(json_t) json = describe_files(work);
+    g_autoptr(json_t) json = describe_files(work, error);
+    if (!json)
+        return false;
     json_object_update_new(
         json,
         json_pack("{si sO? sO sO? si sb sb sb sb sb so}", "revision",

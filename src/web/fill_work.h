@@ -6,7 +6,6 @@
 #pragma once
 
 #include "agent/open_fill.h"
-#include "base/watch.h"
 #include "web/call.h"
 
 typedef struct {
@@ -16,14 +15,10 @@ typedef struct {
     Book *template; /* NULL until it is needed, like the next two. */
     Survey *survey;
     OpenFill *fill;
-    char *password;      /* For an encrypted file. It is never written down. */
-    bool lacks_password; /* A file asked for one, and that did not open it. */
 
     GMutex lock; /* Private, like the rest. */
     int users;
     int64_t last_use;
-    Watch own_watch, *outer_watch;
-    PasswordSource outer_password;
 } FillWork;
 
 /* Waits until no other thread has it. While a task runs, it is refused to all but that task. */
@@ -50,7 +45,7 @@ bool fill_work_revise(FillWork *work, GError **error);
 /* Refuses a change that was made in a tab which had not seen the last one. */
 bool fill_work_check_revision(const FillWork *work, const WebCall *call, GError **error);
 /* Answers with all that the page shows of it, the rows aside. page/fill/state.js has the form. */
-bool fill_work_answer(FillWork *work, WebCall *call);
+bool fill_work_answer(FillWork *work, WebCall *call, GError **error);
 
 /* Plans outlast the fills that made them. Each is kept with a copy of its template. */
 

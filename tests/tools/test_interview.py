@@ -158,6 +158,13 @@ def test_a_pattern_feeds_a_column_from_several_fields(xlmason):
     assert stored(xlmason) == [["A1", "Mug!"]]
 
 
+def test_codes_that_a_spreadsheet_has_cut_hold_back_only_their_products(xlmason):
+    given(xlmason, [["SKU", "EAN"]], "SKU,EAN\nA1,4006381333931\nA2,4.00638E+12\n")
+    said = converse(xlmason, "a", "a")
+    assert "cut the digits" in said and "--read-as EAN=text" in said
+    assert stored(xlmason) == [["A1", "4006381333931"]]
+
+
 def test_long_text_is_shortened_when_asked(xlmason):
     rows = [["SKU", "Title"], ["Your own code for this product.", "At most 12 characters."]]
     given(xlmason, rows, "SKU,Title\nA1,A large blue mug\n")

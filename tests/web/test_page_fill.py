@@ -3,6 +3,7 @@
 import csv
 
 import pytest
+from agent.test_decisions import Mind
 from conftest import PROJECT
 from openpyxl import load_workbook
 from selenium.webdriver import ActionChains, Keys
@@ -11,7 +12,7 @@ from web_page import wait_for
 TEMPLATE = PROJECT / "examples/template.xlsx"
 FIELDS = ["SKU", "Title", "Vendor", "Category", "Product type", "Colour", "Condition", "Price"]
 FIELDS += ["Stock", "Weight (kg)", "Image"]
-SKU, NAME, BRAND, COLOUR, CONDITION, PRICE, WEIGHT = 0, 1, 2, 6, 8, 9, 11
+SKU, NAME, BRAND, TYPE, COLOUR, CONDITION, PRICE, WEIGHT = 0, 1, 2, 4, 6, 8, 9, 11
 
 
 def product(number, **own):
@@ -54,6 +55,12 @@ def choose(page, entry):
     wait_for(lambda: not page.all("dialog"), "the list to close")
 
 
+def restart(page):
+    place = page.driver.current_url.split("#")[1]
+    page.web.stop()
+    page.open(place)
+
+
 def rows_of(path):
     rows = load_workbook(path)["Products"].iter_rows(min_row=7, values_only=True)
     return [row for row in rows if row[SKU] or row[NAME]]
@@ -70,7 +77,7 @@ def download(page):
 def test_a_first_fill(page):
     products = [product(1), product(2, Colour="Slate"), product(3, Colour="Slate")]
     drop_files(page, catalogue(page, products, without=["Condition"]))
-    page.find(".match", "Weight (g)").text.index("250")
+    assert "250" in page.find(".match", "Weight (g)").text
     page.sees("2 need an answer")
     page.click("Refurbished", ".question button")
     page.click("Slate: Choose from the list")
@@ -113,9 +120,7 @@ def test_a_fault_is_fixed_in_place_and_outlasts_undo_and_a_restart(page):
     choose(page, "Moss")
     page.find(".tally", "1 not ready")
 
-    place = page.driver.current_url.split("#")[1]
-    page.web.stop()
-    page.open(place)
+    restart(page)
     page.find(".tally", "4 ready")
     rows = download(page)
     assert [(row[PRICE], row[COLOUR]) for row in rows[1:]] == [
@@ -173,6 +178,31 @@ def test_a_rejection_is_shown_on_its_cell(page):
     press(page, "Kiln & Co", Keys.ENTER)
     page.sees("You have changed every cell")
     assert [row[BRAND] for row in download(page)] == ["Kiln", "Kiln & Co"]
+
+
+def test_what_a_model_settles_is_marked_and_kept(page):
+    def think(title, own):
+        return {"quote": title.split()[0], "answer": title.split()[0]}
+
+    products = [product(1, Title="Totes in canvas"), product(2, Title="Backpacks for a day")]
+    with Mind(think) as model:
+        page.web.env = model.env
+        drop_files(page, catalogue(page, products, without=["Product type"]))
+        page.click("Decide it for each product")
+        page.find(".match", "Decided for each product")
+        page.click("Confirm and review")
+        page.find(".tally", "2 not ready")
+        page.click("Ask the model")
+        page.sees("The model gave 2 answers")
+        page.click("Backpacks", ".is-model")
+        page.find(".inspector", "The model wrote this")
+    page.click("Undo")
+    page.find(".tally", "2 not ready")
+    page.click("Redo")
+    page.find(".tally", "2 ready")
+    restart(page)
+    page.find(".is-model", "Backpacks")
+    assert [row[TYPE] for row in download(page)] == ["Totes", "Backpacks"]
 
 
 def test_markup_in_files_stays_text(page):

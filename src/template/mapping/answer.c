@@ -55,6 +55,7 @@ static const char *const kind_names[] = {
     [ANSWER_ENTRY] = "entry",
     [ANSWER_RATE] = "rate",
     [ANSWER_UNIT] = "unit",
+    [ANSWER_READ_AS] = "read_as",
     [ANSWER_SHORTEN] = "shorten",
     [ANSWER_ASK] = "ask",
     [ANSWER_REWORD] = "reword",
@@ -159,6 +160,11 @@ static bool amend(json_t *rule, const FillAnswer *answer, GError **error)
     case ANSWER_DECISION:
         return asking_correct(rule, answer->subject, text, error);
     case ANSWER_REWORD:
+    case ANSWER_READ_AS:
+        if (!g_str_equal(text, "text") && !g_str_equal(text, "number"))
+            return fail(error, FAIL_USAGE, "a field is read as text or number, not as '%s'", text);
+        json_object_set_new(rule, "as", json_text(text));
+        return true;
     case ANSWER_SHORTEN:
         if (!g_ascii_string_to_signed(text, 10, 1, G_MAXINT, &length, NULL))
             return fail(error, FAIL_USAGE, "a length is a whole number from 1, not '%s'", text);

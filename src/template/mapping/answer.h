@@ -12,6 +12,7 @@ typedef enum {
     ANSWER_ENTRY,    /* `text` is written for the source's value `subject`; "" writes nothing. */
     ANSWER_RATE,     /* The field is multiplied by the number in `text`. */
     ANSWER_UNIT,     /* `text` is the field's unit; a `subject` is the column's. */
+    ANSWER_READ_AS,  /* `text` is "text" or "number": how a field that is in doubt is read. */
     ANSWER_SHORTEN,  /* Text is cut, at a word, to the number of characters in `text`. */
     ANSWER_ASK, /* Each product is decided by the instruction `text`, from the fields `subject`. */
     ANSWER_REWORD,   /* Text longer than the number in `text` is shortened for each product. */

@@ -133,14 +133,14 @@ json_t *rule_long_form(const json_t *rule, const Records *records)
     return within ? within : json_pack("{so}", "text", json_deep_copy(rule));
 }
 
-static FieldType wanted_type(const CellRule *rule)
+FieldType rule_field_type(const json_t *rule)
 {
-    const char *as = json_get_text(rule->json, "as", "");
-    return *as == 't'   ? FIELD_TEXT
-           : rule->to   ? FIELD_MEASURE
-           : *as == 'n' ? FIELD_NUMBER
-           : *as == 'd' ? FIELD_DATE
-                        : FIELD_AUTO;
+    const char *as = json_get_text(rule, "as", "");
+    return *as == 't'                        ? FIELD_TEXT
+           : json_get_text(rule, "to", NULL) ? FIELD_MEASURE
+           : *as == 'n'                      ? FIELD_NUMBER
+           : *as == 'd'                      ? FIELD_DATE
+                                             : FIELD_AUTO;
 }
 
 static bool read_origin(CellRule *rule, GError **error)
@@ -165,9 +165,9 @@ static bool read_origin(CellRule *rule, GError **error)
     if (lua)
         return record_expression_init(&rule->expression, rule->scope, lua, error);
     if (text)
-        return read_text(rule, text, wanted_type(rule), error);
+        return read_text(rule, text, rule_field_type(rule->json), error);
     rule->is_field = field;
-    if (!field || add_term(rule, NULL, field, wanted_type(rule), error))
+    if (!field || add_term(rule, NULL, field, rule_field_type(rule->json), error))
         return true;
     if (last_term(rule)->field < 0 && error && *error) {
         g_autoptr(GError) cause = g_steal_pointer(error);
@@ -304,7 +304,7 @@ bool cell_rule_asks(const CellRule *rule)
 
 bool cell_rule_keeps_text(const CellRule *rule)
 {
-    return rule->format || wanted_type(rule) == FIELD_TEXT ||
+    return rule->format || rule_field_type(rule->json) == FIELD_TEXT ||
            (rule->is_field && last_term(rule)->reading.exact &&
             !is_itemized(rule, last_term(rule)));
 }

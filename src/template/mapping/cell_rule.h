@@ -20,6 +20,9 @@ void rule_scope_clear(RuleScope *scope);
 /* A copy of a mapping's entry as an object: "title" gives {"field": "title"}. */
 json_t *rule_long_form(const json_t *rule, const Records *records);
 
+/* What a rule wants its field to be read as. */
+FieldType rule_field_type(const json_t *rule);
+
 typedef struct CellRule CellRule;
 
 CellRule *cell_rule_new(RuleScope *scope, json_t *json, GError **error);

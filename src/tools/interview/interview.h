@@ -22,7 +22,7 @@ typedef enum {
     QUESTION_CURRENCY,  /* ANSWER_RATE, or ANSWER_FIELD. */
     QUESTION_UNIT,      /* ANSWER_UNIT, or ANSWER_FIELD. */
     QUESTION_ITEMS,     /* A field lists several options: ANSWER_EXPAND or ANSWER_KEEP_WHOLE. */
-    QUESTION_READING,   /* An ambiguous number or date: ANSWER_DECIMAL or ANSWER_DATE_ORDER. */
+    QUESTION_READING,   /* An ambiguous number or date: ANSWER_DECIMAL, _DATE_ORDER or _READ_AS. */
     QUESTION_REQUIRED,  /* It has empty cells: a constant, a field, a default or ANSWER_ACCEPT. */
     QUESTION_VALUE,     /* One distinct value is not in the list: ANSWER_ENTRY. */
     QUESTION_DECISION,  /* What one product gets, where no model decided: ANSWER_DECISION. */

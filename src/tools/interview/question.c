@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "infer/unit.h"
 #include "source/field.h"
+#include "template/mapping/cell_rule.h"
 #include "template/survey/profile.h"
 #include "tools/interview/state.h"
 
@@ -369,6 +370,32 @@ void ask_about_mapping(const Interview *interview, GPtrArray *open)
     planned_introduce(interview, open);
 }
 
+/* No setting says what such a field means, so it is written as it is, or not at all. */
+static void ask_about_unreadable(const Interview *interview, const Proposal *proposal,
+                                 ColumnDoubt doubt, const char *value, GPtrArray *open)
+{
+    static const char *const problems[] = {
+        [DOUBT_NO_NUMBER] = "which is no number. Mend it in your file",
+        [DOUBT_NO_DATE] = "which is no date. Mend it in your file",
+        [DOUBT_CUT_DIGITS] = "so a spreadsheet seems to have cut the digits of long codes. It is "
+                             "best to export it again, with that column as text",
+        [DOUBT_CURRENCIES] = "and amounts in another currency too",
+        [DOUBT_CODES] = "which could be a number or a code",
+    };
+    FillQuestion *question =
+        question_add(open, interview, QUESTION_READING, proposal->column, "'%s' has %s, %s.",
+                     proposal->field, value, problems[doubt]);
+    bool calculates =
+        json_object_get(proposal->rule, "to") || json_object_get(proposal->rule, "times");
+    if (!calculates)
+        question_offer(question, "Write the values as they are", "each is then checked on its own",
+                       (FillAnswer){.kind = ANSWER_READ_AS, .text = "text"});
+    if (doubt == DOUBT_CODES)
+        question_offer(question, "They are numbers", NULL,
+                       (FillAnswer){.kind = ANSWER_READ_AS, .text = "number"});
+    offer_to_leave_empty(question);
+}
+
 static bool ask_about_reading(const Interview *interview, const InterviewSource *source, int column,
                               GPtrArray *open)
 {
@@ -377,12 +404,15 @@ static bool ask_about_reading(const Interview *interview, const InterviewSource 
         return false;
     int field = records_find(source->records, proposal->field);
     FieldReading reading = {0};
-    FieldType wanted = json_object_get(proposal->rule, "to") ? FIELD_MEASURE : FIELD_AUTO;
-    if (field < 0 || field_read(source->records, field, wanted, &reading, NULL) ||
-        (reading.doubt != DOUBT_DECIMAL && reading.doubt != DOUBT_ORDER))
+    FieldType wanted = rule_field_type(proposal->rule);
+    if (field < 0 || field_read(source->records, field, wanted, &reading, NULL) || !reading.doubt)
         return false;
     g_autofree char *value =
         value_quote(records_value(source->records, reading.doubt_row, field), CELL_CHARACTERS);
+    if (reading.doubt != DOUBT_DECIMAL && reading.doubt != DOUBT_ORDER) {
+        ask_about_unreadable(interview, proposal, reading.doubt, value, open);
+        return true;
+    }
     FillQuestion *question =
         question_add(open, interview, QUESTION_READING, column,
                      "'%s' has %s, which can be read in two ways. How is your file written?",

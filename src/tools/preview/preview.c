@@ -120,7 +120,7 @@ Preview *preview_new(Interview *interview, GError **error)
     list_rows(preview, fresh);
     sign_faults(preview);
     preview_sign_authors(preview);
-    preview->changes = comparison_first_changes(fresh->comparison);
+    preview->changes = comparison_changes(fresh->comparison);
     sign_changes(preview);
     return preview;
 }
@@ -152,30 +152,42 @@ bool preview_holds_back(const Preview *preview)
     return false;
 }
 
+static int count_signed_rows(const Preview *preview, unsigned signs)
+{
+    int count = 0;
+    EACH_ITEM (const PreviewRow, row, preview->rows)
+        if (row->signs & signs)
+            count++;
+    return count;
+}
+
 static json_t *count_rows(const Preview *preview)
 {
-    int held = 0, faulty = 0, added = 0, changed = 0, rejected = 0, reported = 0, by_model = 0;
+    int rows = (int)preview->rows->len, held = 0, added = 0;
     EACH_ITEM (const PreviewRow, row, preview->rows) {
         if (row->is_held)
             held++;
-        if (row->signs & SIGN_FAULT)
-            faulty++;
         if (row->is_new)
             added++;
-        else if (row->signs & SIGN_CHANGED)
-            changed++;
-        if (row->signs & SIGN_REJECTED)
-            rejected++;
-        if (row->signs & (SIGN_REJECTED | SIGN_REMARKED))
-            reported++;
-        if (row->signs & SIGN_MODEL)
-            by_model++;
     }
-    int rows = (int)preview->rows->len;
-    return json_pack("{si si si si si si si si si si}", "rows", rows, "ready", rows - held, "held",
-                     held, "faulty", faulty, "added", added, "changed", changed, "rejected",
-                     rejected, "reported", reported, "by_model", by_model, "gone",
-                     preview->changes ? preview->changes->counts[PRODUCT_GONE] : 0);
+    int gone = preview->changes ? preview->changes->counts[PRODUCT_GONE] : 0;
+    json_t *counts = json_pack("{si si si si si}", "rows", rows, "ready", rows - held, "held", held,
+                               "added", added, "gone", gone);
+    static const struct {
+        const char *name;
+        unsigned signs;
+    } kinds[] = {
+        {"faulty", SIGN_FAULT},
+        {"accepted", SIGN_ACCEPTED},
+        {"changed", SIGN_CHANGED},
+        {"rejected", SIGN_REJECTED},
+        {"reported", SIGN_REJECTED | SIGN_REMARKED},
+        {"by_model", SIGN_MODEL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        json_object_set_new(counts, kinds[i].name,
+                            json_integer(count_signed_rows(preview, kinds[i].signs)));
+    return counts;
 }
 
 json_t *preview_to_json(Preview *preview)

@@ -1,0 +1,195 @@
+"""The requests behind the page's fill, without a browser."""
+
+import io
+import json
+
+import pytest
+from model_server import ModelServer, Raw
+from msoffcrypto.format.ooxml import OOXMLFile
+from openpyxl import Workbook, load_workbook
+from openpyxl.formatting.rule import FormulaRule
+from openpyxl.styles import PatternFill
+from openpyxl.worksheet.datavalidation import DataValidation
+
+
+def saved(book):
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def template(*labels, entries=()):
+    book = Workbook()
+    book.active.append(labels)
+    if entries:
+        lists = book.create_sheet("Lists")
+        lists.sheet_state = "hidden"
+        for entry in entries:
+            lists.append([entry])
+        rule = DataValidation("list", f"Lists!$A$1:$A${len(entries)}", sqref="B2:B99")
+        rule.showErrorMessage = True
+        book.active.add_data_validation(rule)
+    return saved(book)
+
+
+class Fill:
+    def __init__(self, web, form, products=None, name="t.xlsx"):
+        self.web, self.id = web, web.json("POST", "/api/fills")["id"]
+        self.path = f"/api/fills/{self.id}"
+        self.give("template", form, name)
+        if products:
+            self.give("catalogue", products.encode(), "p.csv")
+
+    def give(self, place, content, name):
+        self.web.json("POST", f"{self.path}/{place}?name={name}", content)
+        self.state = self.web.json("GET", self.path)
+
+    def get(self, request):
+        return self.web.json("GET", f"{self.path}/{request}")
+
+    def change(self, request, **body):
+        body = {"revision": self.state["revision"], **body}
+        self.state = self.web.json("POST", f"{self.path}/{request}", body)
+
+    def refusal(self, request, **body):
+        body = {"revision": self.state["revision"], **body}
+        response = self.web.send("POST", f"{self.path}/{request}", body)
+        assert 400 <= response.status < 500
+        return json.loads(response.content)["error"]
+
+    def column(self, letters):
+        rows = self.get("rows?count=99")["rows"]
+        return [row["cells"].get(letters, {}).get("text", "") for row in rows]
+
+    def download(self):
+        self.change("answers", answers=[{"answer": "confirm"}])
+        self.change("store")
+        self.change("keep")
+        return self.web.send("GET", f"{self.path}/upload").content
+
+
+def test_one_fix_reaches_just_the_cells_that_it_counted(web):
+    fill = Fill(web, template("SKU", "Brand", "Note"), "SKU,Brand\nA,Kiln\nA,Elm\n,Kiln\nD,Oak\n")
+    fill.change("cells", row=3, column=2, text="Kiln")
+    assert fill.get("cell?row=2&column=2")["like"] == 3
+    fill.change("cells", row=2, column=2, text="Ash", all_like=True)
+    assert fill.column("B") == ["Ash", "Ash", "Ash", "Oak"]
+    fill.change("cells", row=4, column=3, text="own")
+    fill.change("cells", row=2, column=3, text="usual", all_like=True)
+    assert fill.column("C") == ["usual", "usual", "own", "usual"]
+    for _ in range(3):
+        fill.change("undo")
+    assert fill.column("B") == ["Kiln", "Kiln", "Kiln", "Oak"]
+
+
+def test_a_change_from_a_stale_tab_or_a_wrong_one_changes_nothing(web):
+    fill = Fill(web, template("SKU", "Weight"), "SKU,Weight\nA,250\n")
+    stale = fill.state["revision"]
+    grams = {"answer": "unit", "column": "B", "text": "g", "subject": "kg"}
+    fill.change("answers", answers=[grams])
+    assert "another tab" in fill.refusal("cells", row=2, column=2, text="1", revision=stale)
+    twice = {"answer": "rate", "column": "B", "text": "2"}
+    assert "cm" in fill.refusal("answers", answers=[twice, {**grams, "subject": "cm"}])
+    assert "lacks" in fill.refusal("answers", answers=[{"answer": "entry", "column": "B"}])
+    assert "row 9" in fill.refusal("cells", row=9, column=1, text="x")
+    assert "below" in fill.refusal("place", sheet="Sheet", header_row=3, data_start_row=2)
+    assert fill.column("B") == ["0.25"]
+
+
+@pytest.mark.optimised_only
+def test_a_list_of_100000_is_searched(web):
+    entries = [f"Garden > Tools > Rake {number}" for number in range(100_000)]
+    form = template("SKU", "Category", entries=[*entries, "Home > Kitchen > Mugs"])
+    fill = Fill(web, form, "SKU,Category\nA,Mugs\nB,Mugs\n")
+    found = fill.get("entries?column=2&terms=kitchen+mug")
+    assert found == {"size": 100_001, "entries": ["Home > Kitchen > Mugs"]}
+    entry = {"answer": "entry", "column": "B", "subject": "Mugs", "text": found["entries"][0]}
+    fill.change("answers", answers=[{"answer": "field", "column": "B", "text": "Category"}, entry])
+    [value] = fill.get("values?column=2")["values"]
+    assert (value["count"], value["written"], value["is_open"]) == (2, entry["text"], False)
+
+
+def test_product_pages_take_the_place_of_a_catalogue(web):
+    def page(sku):
+        product = {"@type": "Product", "name": f"Mug {sku}", "sku": sku}
+        script = f'<script type="application/ld+json">{json.dumps(product)}</script>'
+        return Raw(f"<!doctype html><html><head>{script}</head><body>Mug</body></html>")
+
+    fill = Fill(web, template("SKU", "Name"), "SKU,Name\nOLD,Jug\n")
+    assert "no web address" in fill.refusal("pages", urls=["shop.csv"])
+    with ModelServer(pages={"/a": page("A"), "/b": page("B")}) as shop:
+        fill.change("pages", urls=[f"{shop.url}/a", f"{shop.url}/gone"])
+        assert "404" in web.events(fill.id)[-1]["error"]
+        assert fill.column("A") == ["OLD"]
+        web.json("POST", f"{fill.path}/pages", {"urls": [f"{shop.url}/a", f"{shop.url}/b"]})
+        assert "error" not in web.events(fill.id)[-1]
+    assert fill.column("B") == ["Mug A", "Mug B"]
+
+
+def test_a_file_that_cannot_be_read_is_named_without_its_folder(web):
+    fill = Fill(web, b"PK\x03\x04 cut off")
+    assert "t.xlsx" in fill.state["template_error"] and "/" not in fill.state["template_error"]
+
+
+def test_a_correction_does_not_override_another_catalogue(web):
+    fill = Fill(web, template("SKU", "Price", "Brand"), "SKU,Price\nA,5\n")
+    fill.change("answers", answers=[{"answer": "constant", "column": "C", "text": "Kiln"}])
+    fill.change("cells", row=2, column=2, text="6")
+    fill.give("catalogue", b"SKU,Price\nA,7\n", "q.csv")
+    assert (fill.column("B"), fill.column("C")) == (["7"], ["Kiln"])
+    assert fill.state["dropped_answers"] == 1
+
+
+def test_the_same_template_finds_its_plan_and_asks_about_a_renamed_field(web):
+    form = template("SKU", "Brand")
+    first = Fill(web, form, "SKU,xq\nA,Kiln\n")
+    first.change("answers", answers=[{"answer": "field", "column": "B", "text": "xq"}])
+    first.download()
+    second = Fill(web, form, "SKU,zz\nA,Kiln\nB,Elm\n")
+    [question] = second.state["preview"]["questions"]
+    assert (question["kind"], question["blocks_all"]) == ("renamed", True)
+    assert second.get("entries?question=1")["entries"] == ["zz"]
+    second.change("answers", answers=[{**question["typed"], "text": "zz"}])
+    assert second.state["preview"]["counts"]["added"] == 1
+    assert load_workbook(io.BytesIO(second.download())).active["B3"].value == "Elm"
+    [plan] = web.json("GET", "/api/fills")["plans"]
+    assert plan["rows"] == 2
+    web.json("DELETE", f"/api/plans/{plan['id']}")
+    web.json("DELETE", second.path)
+    kept = web.json("GET", "/api/fills")
+    assert (kept["plans"], [fill["id"] for fill in kept["fills"]]) == ([], [first.id])
+
+
+def test_a_first_row_that_asks_more_is_named_when_a_product_moves_up(web):
+    book = Workbook()
+    book.active.append(["SKU", "Title *", "Note"])
+    red = PatternFill("solid", bgColor="FF0000")
+    book.active.conditional_formatting.add("C2", FormulaRule(["ISBLANK(C2)"], fill=red))
+    fill = Fill(web, saved(book), "SKU,Title,Note\nA,,own\nB,Mug,\n")
+    fill.change("answers", answers=[{"answer": "confirm"}])
+    refusal = fill.refusal("store")
+    assert "move up" in refusal and "C (Note)" in refusal
+    fill.change("cells", row=2, column=2, text="Jug")
+    assert load_workbook(io.BytesIO(fill.download())).active.max_row == 3
+
+
+def test_a_text_template_comes_back_as_text(web):
+    fill = Fill(web, b"SKU;Title\n", "SKU,Title\nA,Mug\n", name="t.csv")
+    assert web.send("GET", f"{fill.path}/header.png").content.startswith(b"\x89PNG")
+    assert fill.download() == b"SKU;Title\nA;Mug\n"
+    assert fill.state["result"]["upload"] == "t-filled.csv"
+
+
+def test_an_encrypted_catalogue_is_asked_for_again_after_a_restart(web):
+    book = Workbook()
+    for row in [["SKU"], *([f"A-{n * n}"] for n in range(300))]:
+        book.active.append(row)
+    locked = io.BytesIO()
+    OOXMLFile(io.BytesIO(saved(book))).encrypt("sesame", locked)
+    web.json("POST", "/api/passwords", {"text": "sesame"})
+    fill = Fill(web, template("SKU", "Title"))
+    fill.give("catalogue", locked.getvalue(), "secret.xlsx")
+    web.stop()
+    assert json.loads(web.send("GET", fill.path).content)["password_for"] == "secret.xlsx"
+    web.json("POST", "/api/passwords", {"text": "sesame"})
+    assert web.json("GET", fill.path)["preview"]["counts"]["rows"] == 300
