@@ -99,6 +99,8 @@ export function editCell(fill, cell, place, typed) {
     place,
     label,
     editor?.box,
+    // Choosing an entry saves it at once, so there the offer comes first.
+    !editor && offer,
     !editor &&
       searchList({
         label: t("fill.pick.search"),
@@ -107,8 +109,8 @@ export function editCell(fill, cell, place, typed) {
         current: cell.text,
         terms: typed,
       }),
-    ...cellProblems(cell),
-    offer,
+    ...cellProblems(editor ? cell : { ...cell, faults: [] }),
+    editor && offer,
     editor?.buttons,
   );
   const input = editor?.box || popup.querySelector("input");

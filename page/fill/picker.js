@@ -21,7 +21,7 @@ export function openPopup(place, label, ...children) {
   const popup = h(
     "dialog",
     { class: "popup", "aria-label": label },
-    h("div", { class: "popup-body" }, children),
+    h("div", { class: "popup-body" }, h("p", { class: "hint one-line" }, label), children),
   );
   const fit = () => {
     popup.style.left = `${Math.max(

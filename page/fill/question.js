@@ -119,7 +119,7 @@ function entryPicker(fill, question, typed, suggested, key) {
   const near = kind === "value" ? typed.subject : "";
   return pickerButton({
     text: t(typed.answer === "constant" ? "fill.pick.forAll" : "fill.pick.fromList"),
-    label: column ? columnName(fill.column(column)) : sentence(text),
+    label: near || (column ? columnName(fill.column(column)) : sentence(text)),
     key,
     search: entrySearch(fill, { column, question: number, near, suggested }),
     choose: (entry) => fill.answer({ ...typed, text: entry }),

@@ -55,7 +55,7 @@ function weekNotice({ state, preview: { counts, is_compared } }) {
 
 /** @param {Fill} fill */
 function reportNotice(fill) {
-  const { total, open, lost, unplaced } = fill.preview.objections;
+  const { total, open, lost, messages, unplaced } = fill.preview.objections;
   return (
     fill.state.report &&
     h(
@@ -68,7 +68,14 @@ function reportNotice(fill) {
           !total
             ? "fill.report.clean"
             : open ? "fill.report.open" : lost < total ? "fill.report.met" : "fill.report.lost",
-          { count: open, total, name: fill.state.report },
+          { count: open, name: fill.state.report },
+        ),
+      ),
+      h(
+        "ul",
+        { class: "messages" },
+        Object.entries(messages).map(([message, count]) =>
+          h("li", {}, t("fill.report.message", { message, count })),
         ),
       ),
       unplaced.length > 0 &&
@@ -363,6 +370,8 @@ export function showReview(slot, fill, option) {
         { class: counts.held ? "bad" : "soft" },
         t("fill.review.held", { count: counts.held }),
       ),
+      counts.rejected > 0 &&
+        h("span", { class: "bad" }, t("fill.review.rejected", { count: counts.rejected })),
     );
     const buttons = viewCounts(fill).map(([name, count]) =>
       h(

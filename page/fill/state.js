@@ -24,7 +24,7 @@ import { t } from "../text.js";
  * @typedef {{
  *   counts: Record<"rows" | "ready" | "held" | "faulty" | "accepted" | "added" | "changed" | "gone" | "rejected" | "reported" | "by_model", number>,
  *   columns: Column[], fields: {name: string, samples: string}[], notes: string[],
- *   questions: Question[], objections: {total: number, open: number, lost: number, unplaced: Objection[]},
+ *   questions: Question[], objections: {total: number, open: number, lost: number, messages: Record<string, number>, unplaced: Objection[]},
  *   records: number, key_column: number, is_compared: boolean,
  * }} Preview
  * @typedef {{

@@ -174,6 +174,7 @@ def test_a_rejection_is_shown_on_its_cell(page):
     page.drop(page.find(".drop-zone", "Drop its report"), report)
     page.find(".inspector", "The marketplace says: This brand is not registered")
     page.find(".inspector", "Brand, row 9")
+    page.find(".to-fix", "This brand is not registered")
     page.click("Kiln", ".is-rejected")
     press(page, "Kiln & Co", Keys.ENTER)
     page.sees("You have changed every cell")

@@ -218,8 +218,10 @@ static const uint64_t *hashes_of(LikeRows *like, int column, CellReading reading
 
 static bool reaches(const LikeRows *like, const Range *range, int column)
 {
-    Range written = {.top = row_number(like, 0), .left = column,
-                     .bottom = row_number(like, like->rows->len - 1), .right = column};
+    Range written = {.top = row_number(like, 0),
+                     .left = column,
+                     .bottom = row_number(like, like->rows->len - 1),
+                     .right = column};
     return range_overlaps(*range, written);
 }
 

@@ -2,7 +2,7 @@
 #include "template/rejection/rejections.h"
 #include "tools/preview/state.h"
 
-enum { UNPLACED_SHOWN = 20 };
+enum { MESSAGES_SHOWN = 20 };
 
 /* What must change for a message to be met: its cell, or for one about a product, any cell. */
 static char *objected_content(const Sheet *sheet, Address at)
@@ -83,16 +83,24 @@ void preview_add_objections(Preview *preview, const json_t *objections)
     }
 }
 
+static void count_message(json_t *counts, const char *message)
+{
+    if (json_object_get(counts, message) || json_object_size(counts) < MESSAGES_SHOWN)
+        json_object_set_new(counts, message, json_integer(json_get_int(counts, message, 0) + 1));
+}
+
 json_t *preview_objections(const Preview *preview)
 {
-    json_t *unplaced = json_array();
+    json_t *unplaced = json_array(), *messages = json_object();
     int open = 0, lost = 0;
     EACH_ITEM (const PlacedObjection, placed, preview->objections) {
-        if (placed->at.row && !placed->is_met)
+        if (placed->at.row && !placed->is_met) {
             open++;
-        if (!placed->at.row && lost++ < UNPLACED_SHOWN)
+            count_message(messages, json_get_text(placed->objection, "message", ""));
+        }
+        if (!placed->at.row && lost++ < MESSAGES_SHOWN)
             json_array_append_new(unplaced, json_deep_copy(placed->objection));
     }
-    return json_pack("{si si si so}", "total", (int)preview->objections->len, "open", open, "lost",
-                     lost, "unplaced", unplaced);
+    return json_pack("{si si si so so}", "total", (int)preview->objections->len, "open", open,
+                     "lost", lost, "unplaced", unplaced, "messages", messages);
 }
