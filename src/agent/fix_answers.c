@@ -3,6 +3,7 @@
 #include "agent/guided_fill.h"
 #include "base/text.h"
 #include "template/decision/decision.h"
+#include "template/decision/wording.h"
 
 enum {
     MOST_IN_BATCH = 20,
@@ -124,14 +125,17 @@ static json_t *put_batch(ModelRounds *rounds, const Interview *interview, const 
     return guide_ask(&rounds->guide, text, properties);
 }
 
-static bool has_new_number(const char *text, const char *known)
+/* A price or a barcode says nothing of the product that a text could repeat. */
+static bool keeps_numbers(const json_t *product, const char *value, const char *said)
 {
-    for (const char *at = text; (at = strpbrk(at, DIGITS)); at += strspn(at, DIGITS)) {
-        g_autofree char *number = g_strndup(at, strspn(at, DIGITS));
-        if (!strstr(known, number))
-            return true;
+    g_autoptr(GString) known = g_string_new(value);
+    EACH_MEMBER (header, cell, product) {
+        Meaning meaning = meaning_of_name(header);
+        bool is_address = url_is_well_formed(json_string_value(cell));
+        if (!is_address && (meaning.kind == MEANING_WEIGHT || !decision_is_barred(&meaning)))
+            g_string_append_printf(known, "\n%s", json_string_value(cell));
     }
-    return false;
+    return wording_keeps_numbers(known->str, said);
 }
 
 /* Prose may be reworded. Any other value must stand in the message or in the product's own cells.
@@ -147,7 +151,7 @@ static bool is_founded(const Interview *interview, const FillQuestion *question,
     Meaning meaning = meaning_asked(interview, question);
     if (meaning_is(&meaning, MEANING_TITLE) || meaning_is(&meaning, MEANING_DESCRIPTION) ||
         question->longest)
-        return !has_new_number(said, known->str);
+        return keeps_numbers(product, value, said);
     const char *note = interview_job(interview)->request;
     g_string_append_printf(known, "\n%s\n%s", question->text, note ? note : "");
     g_autofree char *all = text_match_key(known->str), *key = text_match_key(said);

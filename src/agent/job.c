@@ -13,6 +13,7 @@
 #include "tools/fill_for_plan.h"
 #include "tools/fill_mapping.h"
 #include "tools/make_direct.h"
+#include "tools/next_plan.h"
 
 #include <stdio.h>
 
@@ -196,7 +197,7 @@ static bool run_without_model(JobRun *run, ToolContext *context, GError **error)
 static bool prepare_and_run(JobRun *run, GError **error)
 {
     Job *job = &run->job;
-    if (!workspace_choose_output(job, error))
+    if (!workspace_choose_output(job, error) || !next_plan_check_place(job, error))
         return false;
     ModelUse use = run->order->model_use;
     bool has_model = use == MODEL_ALWAYS || (use == MODEL_IF_SET_UP && settings_name_a_model());
@@ -268,6 +269,8 @@ static void tell_done(const JobRun *run, bool stored, const char *folder, const 
                   "input_tokens", (json_int_t)usage->input, "cached_tokens",
                   (json_int_t)usage->cached, "output_tokens", (json_int_t)usage->output,
                   "milliseconds", (json_int_t)(g_get_monotonic_time() - run->start) / 1000);
+    if (run->job.is_needless)
+        json_object_set_new(done, "nothing_to_do", json_true());
     if (run->job.answer)
         json_object_set(done, "answer", run->job.answer);
     if (stored && json_object_size(run->job.closing))
@@ -306,6 +309,8 @@ bool job_run(const JobOrder *order, GError **error)
         g_autofree char *message = settings_redact(run.settings, cause->message);
         fail(error, cause->code, "%s", message);
     }
+    if (order->is_needless)
+        *order->is_needless = run.job.is_needless;
     run_clear(&run);
     return stored;
 }

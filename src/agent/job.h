@@ -16,6 +16,7 @@ typedef struct {
     /* NULL when nobody is there. Gets the listener's data, and returns NULL for no answer. */
     char *(*ask)(void *data, const char *question);
     Answerer answerer; /* For a fill without a model. */
+    bool *is_needless; /* Is set if the job fails only for having nothing to write. May be NULL. */
 } JobOrder;
 
 /* True when the result was stored, or the question answered. Either way, the last event is "done".

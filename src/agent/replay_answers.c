@@ -32,7 +32,8 @@ static bool names_something(const QuestionChoice *choice)
 static bool suits_model(const Interview *interview, const FillQuestion *question)
 {
     if (question->kind == QUESTION_VALUE)
-        return !takes_facts(interview, question->column);
+        return question->column ? !takes_facts(interview, question->column)
+                                : !question->is_sellers_own;
     bool is_about_origin = question->kind == QUESTION_RENAMED || question->kind == QUESTION_FIELD ||
                            question->kind == QUESTION_REQUIRED;
     EACH_ITEM (const QuestionChoice, choice, is_about_origin ? question->choices : NULL)
@@ -48,11 +49,12 @@ static GPtrArray *next_batch(ModelRounds *rounds, const Interview *interview, co
     GPtrArray *batch = g_ptr_array_new();
     EACH (FillQuestion, question, open) {
         const FillQuestion *first = batch->len ? batch->pdata[0] : question;
-        bool belongs = question->kind == first->kind &&
-                       (question->kind != QUESTION_VALUE || question->column == first->column);
+        bool belongs =
+            question->kind == first->kind && (question->kind != QUESTION_VALUE ||
+                                              g_str_equal(question->column_key, first->column_key));
         if (belongs && batch->len < MOST_IN_BATCH && suits_model(interview, question) &&
             g_hash_table_add(rounds->asked,
-                             g_strdup_printf("%d %s", question->column, question->text)))
+                             g_strjoin(" ", question->text, question->column_key, NULL)))
             g_ptr_array_add(batch, question);
     }
     return batch;
@@ -127,7 +129,7 @@ static json_t *put_batch(ModelRounds *rounds, const Interview *interview, const 
     g_autofree char *listed = NULL;
     for (guint i = 0; i < batch->len; i++) {
         const FillQuestion *question = batch->pdata[i];
-        if (question->column && (!i || question->kind != QUESTION_VALUE))
+        if (question->title && (!i || question->kind != QUESTION_VALUE))
             append_column(text, interview, question);
         g_string_append_printf(text, "\n%u. %s", i + 1, question->text);
         g_autoptr(GPtrArray) options = options_of(question);

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "check/finding.h"
 
-typedef enum { EXIT_DONE, EXIT_FINDINGS, EXIT_USAGE, EXIT_MODEL } ExitStatus;
+typedef enum { EXIT_DONE, EXIT_FINDINGS, EXIT_USAGE, EXIT_MODEL, EXIT_NOTHING_TO_DO } ExitStatus;
 
 /* A list of these ends with {0}. */
 typedef struct {

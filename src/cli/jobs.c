@@ -117,8 +117,10 @@ static ExitStatus run_job(const Invocation *invocation, Job job, GError **error)
     g_autoptr(View) view = as_json ? NULL : view_new(json_get_flag(options, "quiet", false));
     bool can_ask = view && view_can_ask() && !json_get_flag(options, "no_questions", false);
     Questioner questioner = {.view = view, .invocation = invocation};
+    bool is_needless = false;
     JobOrder order = {
         .job = job,
+        .is_needless = &is_needless,
         .model_use = model_use(options, job.kind),
         .decides_with_model = decides_with_model(options),
         .model = model_choices(options),
@@ -128,7 +130,13 @@ static ExitStatus run_job(const Invocation *invocation, Job job, GError **error)
                      .leave = as_json ? print_questions_event : questions_leave,
                      .data = &questioner},
     };
-    if (!job_run(&order, error))
+    bool is_done = job_run(&order, error);
+    if (!is_done && is_needless) {
+        print_notice("xlmason: %s", (*error)->message);
+        g_clear_error(error);
+        return EXIT_NOTHING_TO_DO;
+    }
+    if (!is_done)
         return EXIT_FINDINGS;
     if (questioner.has_asked && !job.replay) {
         g_autofree char *command = fill_command_line(invocation, job.original, job.answers);

@@ -382,7 +382,7 @@ bool questions_ask(void *data, Interview *interview, const GPtrArray *open)
         const FillQuestion *other = open->pdata[i];
         if (other->is_optional && !other->cause)
             prompt.optional_count++;
-        if (other->kind == QUESTION_VALUE && other->column == question->column)
+        if (other->kind == QUESTION_VALUE && other->column && other->column == question->column)
             prompt.values_in_column++;
     }
     reset_choices(&prompt);

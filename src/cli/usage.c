@@ -5,7 +5,7 @@
 #define TAGLINE "fill upload templates, make workbooks, and edit them without damage"
 #define EXIT_STATUSES                                                                              \
     "0 done; 1 findings, a refusal or a job not finished; 2 wrong usage or unreadable input; 3 "   \
-    "the model server failed."
+    "the model server failed; 4 nothing has changed or was rejected, so no file was written."
 
 enum { LINE_WIDTH = 80, HELP_COLUMN = 28 };
 

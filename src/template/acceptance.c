@@ -179,11 +179,18 @@ static void widen(Acceptance *acceptance, Reach reach)
             json_array_append(acceptance->values, value);
 }
 
+bool warning_is_about_one_run(FindingCode code, const char *cause)
+{
+    static const char *const CAUSES[] = {CAUSE_OTHER_UNIT, CAUSE_OTHER_CURRENCY, CAUSE_EMPTIED,
+                                         NULL};
+    return code == CODE_PRICE_JUMP || code == CODE_CATALOGUE_HALVED ||
+           (cause && g_strv_contains(CAUSES, cause));
+}
+
 void acceptances_keep(GArray *planned, const Acceptance *given, const Findings *findings,
                       const Review *review)
 {
-    /* These compare one run with the one before, and the next run is another case. */
-    if (given->code == CODE_PRICE_JUMP || given->code == CODE_CATALOGUE_HALVED)
+    if (warning_is_about_one_run(given->code, given->cause))
         return;
     Finding warning = {.code = given->code,
                        .sheet = (char *)given->sheet,

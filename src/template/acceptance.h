@@ -3,6 +3,14 @@
 
 #include "template/review/review.h"
 
+/* Causes of warnings about what is not as in a plan's last run. Their acceptance does not last. */
+#define CAUSE_OTHER_UNIT "other_unit"
+#define CAUSE_OTHER_CURRENCY "other_currency"
+#define CAUSE_EMPTIED "emptied"
+
+/* Whether such a warning compares one run with the one before, so that the next is another case. */
+bool warning_is_about_one_run(FindingCode code, const char *cause);
+
 enum { ANY_COLUMN = -1 };
 
 /*

@@ -7,12 +7,16 @@
 /* A million products take a tenth of this. */
 #define MOST_UNPACKED_BYTES ((size_t)512 << 20)
 
+/* Follows the stored print of a product that must be sent again. */
+#define OWED_MARK '!'
+
 typedef struct {
     const char *key;
     uint32_t print; /* Of its cells, apart from the watched ones. */
     int row;        /* Its first in the sheet; 0 in a catalogue that was read. */
     guint first;    /* Where its values start in `values`. */
     int namesakes;  /* Later products that have its key too. */
+    bool is_owed;   /* The marketplace may not have it like this. */
 } Product;
 
 typedef struct {
@@ -177,6 +181,8 @@ json_t *catalogue_to_json(const Catalogue *catalogue)
         g_string_append_c(g_string_append(out, product->key), '\t');
         for (int shift = 28; shift >= 0; shift -= 4)
             g_string_append_c(out, "0123456789abcdef"[product->print >> shift & 15]);
+        if (product->is_owed)
+            g_string_append_c(out, OWED_MARK);
         for (guint i = 0; i < catalogue->watched->len; i++)
             g_string_append(g_string_append_c(out, '\t'),
                             catalogue->values->pdata[product->first + i]);
@@ -188,9 +194,10 @@ json_t *catalogue_to_json(const Catalogue *catalogue)
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     json_t *json = json_pack(
         "{so si s[] s[] sI sI so}", "stored",
-        json_take_text(g_date_time_format(now, "%Y-%m-%dT%H:%M:%S%:z")), "products",
-        (int)catalogue->products->len, ROLE_NAMES[ROLE_PRICE], ROLE_NAMES[ROLE_STOCK], "size",
-        (json_int_t)packed.size, "crc", (json_int_t)packed.crc, "packed",
+        catalogue->stored ? json_text(catalogue->stored)
+                          : json_take_text(g_date_time_format(now, "%Y-%m-%dT%H:%M:%S%:z")),
+        "products", (int)catalogue->products->len, ROLE_NAMES[ROLE_PRICE], ROLE_NAMES[ROLE_STOCK],
+        "size", (json_int_t)packed.size, "crc", (json_int_t)packed.crc, "packed",
         json_take_text(g_base64_encode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes))));
     EACH_ITEM (const WrittenColumn, column, catalogue->watched)
         json_array_append_new(json_object_get(json, ROLE_NAMES[column->role]),
@@ -234,11 +241,30 @@ Catalogue *catalogue_from_json(const json_t *json, GError **error)
         }
     for (char *rest = text->str, *line; (line = strsep(&rest, "\n")) && *line;) {
         const char *key = strsep(&line, "\t"), *print = strsep(&line, "\t");
-        add_product(catalogue, key, print ? (uint32_t)g_ascii_strtoull(print, NULL, 16) : 0, 0);
+        add_product(catalogue, key, print ? (uint32_t)g_ascii_strtoull(print, NULL, 16) : 0, 0)
+            ->is_owed = print && strchr(print, OWED_MARK);
         for (guint i = 0; i < catalogue->watched->len; i++)
             add_value(catalogue, line ? strsep(&line, "\t") : "");
     }
     return catalogue;
+}
+
+bool catalogue_owe(Catalogue *catalogue, const char *key)
+{
+    Product *product = find_product(catalogue, key);
+    bool is_known = product != NULL;
+    for (int nth = 2; product && !product->is_owed; nth++) {
+        product->is_owed = true;
+        g_autofree char *namesake = g_strdup_printf("%s (%d)", key, nth);
+        product = find_product(catalogue, namesake);
+    }
+    return is_known;
+}
+
+void catalogue_owe_all(Catalogue *catalogue)
+{
+    EACH_ITEM (Product, product, catalogue->products)
+        product->is_owed = true;
 }
 
 /* Comparing */
@@ -290,7 +316,8 @@ Catalogue *catalogue_after(const Catalogue *last, const Catalogue *whole, GHashT
         const Product *earlier = is_stored ? NULL : find_product(last, product->key);
         if (!is_stored && !earlier)
             continue;
-        add_product(after, product->key, earlier ? earlier->print : product->print, 0);
+        add_product(after, product->key, earlier ? earlier->print : product->print, 0)->is_owed =
+            earlier && earlier->is_owed;
         for (int i = 0; i < (int)whole->watched->len; i++)
             add_value(after, earlier ? watched_value(last, earlier, places[i])
                                      : watched_value(whole, product, i));
@@ -333,7 +360,8 @@ CatalogueChanges catalogue_compare(const Catalogue *last, const Catalogue *now)
     CatalogueChanges changes = {.since = last->stored,
                                 .before = (int)last->products->len,
                                 .now = (int)now->products->len,
-                                .list = g_array_new(false, false, sizeof(ProductChange))};
+                                .list = g_array_new(false, false, sizeof(ProductChange)),
+                                .owed = g_array_new(false, false, sizeof(int))};
     g_autofree int *places = pair_columns(last, now);
     g_autofree bool *is_there = g_new0(bool, last->products->len + 1);
     const Product *all = (const Product *)(void *)last->products->data;
@@ -346,6 +374,7 @@ CatalogueChanges catalogue_compare(const Catalogue *last, const Catalogue *now)
             next = (guint)(earlier - all) + 1;
             is_there[next - 1] = true;
         }
+        guint listed = changes.list->len;
         ProductChange whole = {.kind = earlier ? PRODUCT_OTHER : PRODUCT_ADDED,
                                .key = product->key,
                                .at = {.row = product->row}};
@@ -365,6 +394,8 @@ CatalogueChanges catalogue_compare(const Catalogue *last, const Catalogue *now)
         if (!earlier || earlier->print != product->print ||
             lost_a_value(last, earlier, places, now->watched->len))
             add_change(&changes, whole);
+        if (earlier && earlier->is_owed && changes.list->len == listed)
+            g_array_append_val(changes.owed, product->row);
     }
     EACH_ITEM (const Product, product, last->products)
         if (!is_there[product - all])
@@ -378,6 +409,8 @@ GHashTable *catalogue_changed_rows(const Catalogue *now, const CatalogueChanges 
     EACH_ITEM (const ProductChange, change, changes->list)
         if (change->at.row)
             g_hash_table_add(rows, GINT_TO_POINTER(change->at.row));
+    EACH_ITEM (const int, row, changes->owed)
+        g_hash_table_add(rows, GINT_TO_POINTER(*row));
     EACH_ITEM (const FurtherRow, further, now->further)
         if (g_hash_table_contains(rows, GINT_TO_POINTER(further->first)))
             g_hash_table_add(rows, GINT_TO_POINTER(further->row));
@@ -387,4 +420,5 @@ GHashTable *catalogue_changed_rows(const Catalogue *now, const CatalogueChanges 
 void catalogue_changes_clear(CatalogueChanges *changes)
 {
     g_clear_pointer(&changes->list, g_array_unref);
+    g_clear_pointer(&changes->owed, g_array_unref);
 }

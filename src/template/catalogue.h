@@ -20,6 +20,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalogue, catalogue_free)
  */
 Catalogue *catalogue_after(const Catalogue *last, const Catalogue *whole, GHashTable *left_out);
 
+/*
+ * Notes that the marketplace may not have the products with this key as the catalogue has them, so
+ * that they are written next time even if unchanged. False if there is none.
+ */
+bool catalogue_owe(Catalogue *catalogue, const char *key);
+void catalogue_owe_all(Catalogue *catalogue);
+
 typedef enum {
     PRODUCT_ADDED,
     PRODUCT_GONE,
@@ -42,9 +49,10 @@ typedef struct {
     int before, now;   /* Products, like the next. */
     int counts[PRODUCT_CHANGE_KINDS];
     GArray *list; /* ProductChange, in the order of the rows; then those that are gone. */
+    GArray *owed; /* The rows, as ints, of the unchanged products that must be sent again. */
 } CatalogueChanges;
 
 CatalogueChanges catalogue_compare(const Catalogue *last, const Catalogue *now);
-/* The set of all rows of the products that are new or changed. */
+/* The set of all rows of the products that are new, changed or owed. */
 GHashTable *catalogue_changed_rows(const Catalogue *now, const CatalogueChanges *changes);
 void catalogue_changes_clear(CatalogueChanges *changes);

@@ -66,3 +66,33 @@ bool product_namer_is_sure(ProductNamer *namer, Value key)
     g_autofree char *text = g_strstrip(value_to_string(key));
     return *text && GPOINTER_TO_INT(g_hash_table_lookup(namer, text)) == 1;
 }
+
+AliasColumns alias_columns_find(const Survey *survey, int key_column)
+{
+    AliasColumns found = {0};
+    g_autoptr(Requirements) requirements = requirements_new(survey, NULL);
+    for (int column = survey->column_count; requirements && column >= 1; column--) {
+        const Meaning *meaning = requirements_meaning(requirements, column);
+        if (column != key_column && meaning_is(meaning, MEANING_BARCODE))
+            found.barcode = column;
+        if (column != key_column && meaning_is(meaning, MEANING_TITLE))
+            found.title = column;
+    }
+    return found;
+}
+
+char *alias_of(Value barcode, Value title)
+{
+    return g_strstrip(value_to_string(value_is_blank(barcode) ? title : barcode));
+}
+
+GHashTable *aliases_index(const GPtrArray *aliases)
+{
+    GHashTable *places = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < aliases->len; i++) {
+        char *alias = aliases->pdata[i];
+        bool is_own = *alias && !g_hash_table_contains(places, alias);
+        g_hash_table_insert(places, alias, GUINT_TO_POINTER(is_own ? i + 1 : 0));
+    }
+    return places;
+}

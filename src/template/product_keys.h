@@ -28,3 +28,14 @@ ProductNamer *product_namer_new(void);
 char *product_namer_next(ProductNamer *namer, Value key);
 /* Whether the key alone tells a row from all that were named so far. */
 bool product_namer_is_sure(ProductNamer *namer, Value key);
+
+/* A product's alias finds it again once its key has changed. It is its barcode, or else its title.
+ */
+typedef struct {
+    int barcode, title; /* 0 for none. */
+} AliasColumns;
+
+AliasColumns alias_columns_find(const Survey *survey, int key_column);
+char *alias_of(Value barcode, Value title);
+/* Gives the place plus one of each alias in the list that only one place has. It borrows them. */
+GHashTable *aliases_index(const GPtrArray *aliases);

@@ -1,6 +1,7 @@
 #include "tools/comparison.h"
 
 #include "template/catalogue_news.h"
+#include "template/decision/decision.h"
 #include "template/file.h"
 
 typedef struct {
@@ -38,14 +39,20 @@ static bool fills_sheet(const DraftNotes *notes, int fill, const ReviewedSheet *
 static void blame_new_cells(const DraftNotes *notes, ReviewedSheet *sheet)
 {
     EACH (const Finding, finding, notes->findings) {
-        if (finding->code != CODE_NEW_VALUE || g_strcmp0(finding->sheet, sheet->sheet->name))
+        bool is_undecided =
+            finding->severity == SEVERITY_WARNING && !g_strcmp0(finding->cause, CAUSE_UNDECIDED);
+        if ((finding->code != CODE_NEW_VALUE && !is_undecided) ||
+            g_strcmp0(finding->sheet, sheet->sheet->name))
             continue;
         EACH_ITEM (const NewCell, cell, notes->new_cells) {
             CellFault fault = {.at = cell->at,
                                .finding = finding,
-                               .reason = "the plan has no entry for the source's value",
+                               .reason = is_undecided
+                                             ? "nobody has decided it"
+                                             : "the plan has no entry for the source's value",
                                .given = cell->given};
-            if (range_contains(finding->cells, cell->at) && fills_sheet(notes, cell->fill, sheet))
+            if (is_undecided == !cell->given && range_contains(finding->cells, cell->at) &&
+                fills_sheet(notes, cell->fill, sheet))
                 g_array_append_val(sheet->faults, fault);
         }
     }
@@ -87,15 +94,16 @@ bool comparison_make(const ToolContext *context, FreshDraft *draft, const DraftN
                      bool is_part, GError **error)
 {
     const Job *job = context->job;
-    if (draft->comparison || !job || job->rejected || !(job->replay || job->save_as))
+    if (draft->comparison || !job || job->rejected)
         return true;
+    bool is_compared = !is_part && (job->replay || job->save_as);
     draft->comparison = g_new(Comparison, 1);
     draft->comparison->sheets = g_array_new(false, false, sizeof(ComparedSheet));
     g_array_set_clear_func(draft->comparison->sheets, compared_clear);
     const json_t *last_run = json_object_get(context->plan.loaded, "last_run");
     EACH_ITEM (ReviewedSheet, sheet, draft->review->sheets) {
         blame_new_cells(notes, sheet);
-        if (!is_part && !compare_sheet(draft, notes, sheet, last_run, error)) {
+        if (is_compared && !compare_sheet(draft, notes, sheet, last_run, error)) {
             g_clear_pointer(&draft->comparison, comparison_free);
             return false;
         }

@@ -8,8 +8,8 @@ typedef struct Comparison Comparison;
 
 /*
  * Sets the draft's `comparison`, and adds to its review what only a plan can tell: prices that
- * jumped, a catalogue that halved, and the cells with new values. `notes` are those of its fills.
- * A draft that is only a part of the catalogue is not compared.
+ * jumped, a catalogue that halved, and the cells that are new or undecided. `notes` are those of
+ * its fills. A draft that is only a part of the catalogue is not compared.
  */
 bool comparison_make(const ToolContext *context, FreshDraft *draft, const DraftNotes *notes,
                      bool is_part, GError **error);

@@ -11,11 +11,11 @@ typedef struct {
     const char *given_key; /* Its key before that was corrected, interned; else NULL. */
 } PlacedRow;
 
-/* A cell whose value its rule's table does not know. */
+/* A cell whose value its rule's table does not know, or that nobody has decided. */
 typedef struct {
     int fill;
     Address at;
-    const char *given; /* Interned. */
+    const char *given; /* Interned. NULL for an undecided cell. */
 } NewCell;
 
 /* They are kept in a file beside the draft, for a later process. */

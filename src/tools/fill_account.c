@@ -54,7 +54,8 @@ static void keep_source_findings(FillCall *call)
         if (json_object_get(finding->details, "records"))
             kept->details =
                 json_pack("{sO}", "records", json_object_get(finding->details, "records"));
-        else if (finding->code == CODE_STALE_CORRECTION)
+        else if (finding->code == CODE_STALE_CORRECTION ||
+                 json_object_get(finding->details, "unit"))
             kept->details = json_incref(finding->details);
     }
 }

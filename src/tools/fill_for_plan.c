@@ -1,6 +1,7 @@
 #include "tools/fill_for_plan.h"
 
 #include "base/file.h"
+#include "template/decision/decision.h"
 #include "template/mapping/plan.h"
 #include "template/rules.h"
 
@@ -182,8 +183,8 @@ static void warn_of_new_values(FillCall *call, int column, guint first)
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = first; i < cells->len; i++) {
         const NewCell *cell = &g_array_index(cells, NewCell, i);
-        if (cell->at.column != column || !g_hash_table_add(seen, (char *)cell->given) ||
-            g_hash_table_size(seen) > VALUES_NAMED)
+        if (cell->at.column != column || !cell->given ||
+            !g_hash_table_add(seen, (char *)cell->given) || g_hash_table_size(seen) > VALUES_NAMED)
             continue;
         g_autofree char *quoted = value_quote(value_text(cell->given), VALUE_CHARACTERS);
         g_string_append_printf(names, "%s%s", names->len ? ", " : "", quoted);
@@ -197,6 +198,24 @@ static void warn_of_new_values(FillCall *call, int column, guint first)
                  "%s: %u value(s) are new to its table: %s%s; say what stands for each", title,
                  count, names->str, count > VALUES_NAMED ? " and more" : "")
         ->column = column;
+}
+
+/* Of a draft that has only some of the rows, the undecided ones may be none. */
+static void drop_undecided(FillCall *call, int column, guint first)
+{
+    const GArray *cells = call->notes->new_cells;
+    for (guint i = first; i < cells->len; i++)
+        if (g_array_index(cells, NewCell, i).at.column == column &&
+            !g_array_index(cells, NewCell, i).given)
+            return;
+    Findings *findings = call->mapped->findings;
+    for (guint i = findings->len; i-- > 0;) {
+        const Finding *finding = findings->pdata[i];
+        if (!g_strcmp0(finding->cause, CAUSE_UNDECIDED) &&
+            survey_find_column(call->survey, json_get_text(finding->details, "column", ""), NULL) ==
+                column)
+            g_ptr_array_remove_index(findings, i);
+    }
 }
 
 static void note_new_values(FillCall *call)
@@ -218,8 +237,11 @@ static void note_new_values(FillCall *call)
         if (cell.at.row)
             g_array_append_val(notes->new_cells, cell);
     }
-    EACH_ITEM (const int, column, call->columns)
+    EACH_ITEM (const int, column, call->columns) {
         warn_of_new_values(call, *column, first);
+        if (call->extras.wanted)
+            drop_undecided(call, *column, first);
+    }
 }
 
 void fill_note_for_plan(FillCall *call)

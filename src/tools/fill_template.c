@@ -9,6 +9,7 @@
 #include "tools/fill_account.h"
 #include "tools/fill_corrections.h"
 #include "tools/fill_decisions.h"
+#include "tools/fill_drift.h"
 #include "tools/fill_mapping.h"
 
 enum { KEY_CHARACTERS = 40 };
@@ -143,6 +144,7 @@ static bool map_records(FillCall *call, GError **error)
     if (!call->mapped ||
         !fill_mapping_settle(call->context, call->survey, call->mapped->records, answers,
                              call->arguments, error) ||
+        !fill_check_drift(call, answers_for(call), error) ||
         !fill_decisions_apply(call, answers_for(call), error))
         return false;
     if (call->extras.wanted && call->extras.wanted_count != (size_t)call->mapped->row_count)
@@ -409,6 +411,7 @@ const Tool fill_template_tool = {
             {"data_start_row", PARAM_INTEGER, "First row to write"},
             MAPPING_PARAMS,
             CORRECTION_PARAMS,
+            DRIFT_PARAMS,
             {"columns", PARAM_TEXT, .list_depth = 1},
             {"rows", PARAM_SCALAR, .list_depth = 2},
             {"required", PARAM_TEXT, "Columns", .list_depth = 1},

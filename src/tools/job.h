@@ -60,6 +60,7 @@ typedef struct {
     bool mapped_by_user;    /* No model had a hand in the mapping. */
     Narrowing narrowing;
     bool stored;
+    bool is_needless; /* It fails only because there is nothing to write. */
     JobReport report;
     char *pdf_path;  /* The PDF beside the result, or NULL. */
     json_t *closing; /* The model's last word: "assumed", "not_done" or "text". */

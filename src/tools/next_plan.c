@@ -104,11 +104,11 @@ static int count_lasting(const GArray *answers)
 {
     int count = 0;
     EACH_ITEM (const FillAnswer, answer, answers) {
+        FindingCode code;
         bool is_passing =
             answer->kind == ANSWER_READY_ONLY || answer->kind == ANSWER_CONFIRM ||
-            (answer->kind == ANSWER_ACCEPT &&
-             (g_str_equal(answer->text, finding_code_info(CODE_PRICE_JUMP)->name) ||
-              g_str_equal(answer->text, finding_code_info(CODE_CATALOGUE_HALVED)->name)));
+            (answer->kind == ANSWER_ACCEPT && acceptance_code(answer->text, &code, NULL) &&
+             warning_is_about_one_run(code, answer->subject));
         count += is_passing ? 0 : 1;
     }
     return count;
@@ -135,4 +135,27 @@ void next_plan_write(ToolContext *context, NextPlan *next, const Comparison *com
                         g_strdup_printf("%s keeps the %d answer(s) of this run.", path, answers));
     if (!error && !job->save_as)
         context->plan.file_print = plan_file_print(path);
+}
+
+bool next_plan_check_place(const Job *job, GError **error)
+{
+    static const char *const MENDS[] = {"corrections", "replacements"};
+    bool replaces = job->kind == IN_FILL && job->save_as && !job->replay &&
+                    g_file_test(job->save_as, G_FILE_TEST_IS_REGULAR);
+    g_autoptr(json_t) plan = replaces ? plan_load(job->save_as, NULL) : NULL;
+    g_autoptr(GHashTable) repeated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    EACH_ITEM (const FillAnswer, answer, plan ? job->answers : NULL)
+        if (answer_is_correction(answer))
+            g_hash_table_add(repeated, g_strstrip(g_strdup(answer->subject)));
+    int lost = 0;
+    EACH_JSON (step, json_object_get(plan, "sheets"))
+        for (size_t i = 0; i < G_N_ELEMENTS(MENDS); i++)
+            EACH_MEMBER (column, table, json_object_get(step, MENDS[i]))
+                EACH_MEMBER (subject, entry, table)
+                    lost += g_hash_table_contains(repeated, subject) ? 0 : 1;
+    return !lost ||
+           fail(error, FAIL_USAGE,
+                "%s holds %d correction(s) that a new plan would forget. Fill by it with %s, or "
+                "delete it to start afresh",
+                job->save_as, lost, option_name("plan", job->save_as).text);
 }

@@ -21,3 +21,6 @@ void next_plan_write(ToolContext *context, NextPlan *next, const Comparison *com
                      GHashTable *left_out);
 void next_plan_clear(NextPlan *next);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NextPlan, next_plan_clear)
+
+/* Before a first fill: refuses to save its plan over one whose mends it would forget. */
+bool next_plan_check_place(const Job *job, GError **error);

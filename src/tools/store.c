@@ -4,38 +4,23 @@
 #include "base/file.h"
 #include "base/option.h"
 #include "book/wrapping.h"
-#include "calc/calc.h"
 #include "edit/save.h"
 #include "template/file.h"
-#include "template/rejection/narrow.h"
 #include "tools/brief_findings.h"
 #include "tools/gate.h"
 #include "tools/make_direct.h"
+#include "tools/narrowed.h"
 #include "tools/next_plan.h"
 #include "tools/print_workbook.h"
 #include "tools/store_report.h"
 
 #define BLOCKER_CHARACTERS 12000
 
-/* The gate has seen the mends in their place. What is sent again is the part that was rejected. */
-static GBytes *narrowed_bytes(const Gate *gate, Narrowing narrowing, GError **error)
-{
-    g_autoptr(Book) book = template_copy(gate->work->draft);
-    Sheet *sheet = book_find_sheet(book, narrowing.upload->sheet->name);
-    if (!sheet_load(sheet, error) ||
-        !narrow_to_rows(narrowing.upload, sheet, narrowing.rows, error))
-        return fail_at_null(error, "the other products cannot be taken out (%s keeps them)",
-                            option_name("all", NULL).text);
-    if (!template_name_is_text(gate->output))
-        return edit_to_bytes(book, gate->output, error);
-    int last_row = g_array_index(narrowing.upload->occupied, int, 0) + (int)narrowing.rows->len - 1;
-    return calc_update(book, error) ? template_export(sheet, last_row, gate->output, error) : NULL;
-}
-
 static GBytes *result_bytes(Gate *gate, GError **error)
 {
     if (gate->context->job && gate->context->job->narrowing.rows)
-        return narrowed_bytes(gate, gate->context->job->narrowing, error);
+        return narrowed_bytes(gate->work->draft, gate->context->job->narrowing, gate->output,
+                              error);
     FreshDraft *work = gate->work;
     if (gate->kind != IN_FILL || !template_name_is_text(gate->output)) {
         /* An upload is for a marketplace to read, so only its template can give it a password. */
@@ -166,6 +151,7 @@ static bool store_part(const Gate *whole, const Ruling *whole_ruling, NextPlan *
             : g_strdup_printf("The faults: %s. Mend the marked cells there, then fill the same "
                               "template with %s %s.",
                               split.faults, option_name("from", NULL).text, split.todo_path);
+    context->job->is_needless = !split.draft && !split.todo;
     if (!split.draft)
         return ready_refuse_empty(&split, advice, error);
     g_auto(Gate) gate = {.context = context, .path = split.draft, .split = &split};
@@ -180,6 +166,11 @@ static bool store_part(const Gate *whole, const Ruling *whole_ruling, NextPlan *
     if (changed)
         gate.unchanged =
             g_strdup_printf("Left out as unchanged: %d of %d row(s).", split.unchanged_rows, rows);
+    guint owed = changed ? comparison_changes(comparison)->owed->len : 0;
+    if (owed)
+        g_ptr_array_add(next->lines, g_strdup_printf("%u unchanged product(s) are written again, "
+                                                     "since they were rejected or sent with a fix.",
+                                                     owed));
     if (split.todo) {
         gate.held_back = g_strdup_printf("Held back: %d of %d row(s), which are in %s. %s",
                                          split.held_rows, rows, split.todo_path, advice);

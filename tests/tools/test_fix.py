@@ -7,6 +7,7 @@ import pytest
 from model_server import ModelServer, Turn
 from openpyxl import Workbook, load_workbook
 from openpyxl.comments import Comment
+from openpyxl.worksheet.datavalidation import DataValidation
 from tools.test_interview import assert_flags_do_the_same, converse, given, stored
 
 FIX = ("fix", "up.xlsx", "--report", "r.csv", "-o", "out.xlsx")
@@ -233,3 +234,67 @@ def test_a_small_model_is_led_step_by_step(xlmason, upload):
     with ModelServer(*turns) as server:
         xlmason(*FIX, env={**server.env, "GUIDED": "on"})
     assert stored(xlmason)[0][3] == "Blue"
+
+
+def test_a_report_without_errors_has_a_status_of_its_own(xlmason, upload):
+    reject(xlmason, "A-1;Success;", header="SKU;Status;Error")
+    assert json.loads(xlmason(*FIX, "--json", status=4).stdout.splitlines()[-1])["nothing_to_do"]
+
+
+def test_a_price_that_a_fix_sent_and_the_shop_took_back_is_a_change(xlmason, upload):
+    reject(xlmason, "A-5;Price is too low")
+    sell(xlmason, SHOP.replace("Red,9", "Red,12"))
+    xlmason(*PLANNED, "--from", "p.csv")
+    sell(xlmason, SHOP)
+    xlmason(*REPLAY, "--only-changes")
+    assert stored(xlmason, "next.xlsx") == [["A-5", None, "Pot", "Red", 9, None]]
+    xlmason(*REPLAY, "--only-changes", status=4)
+
+
+def test_a_rejected_product_is_sent_again_though_nothing_mends_it(xlmason, upload):
+    reject(xlmason, "A-5;Seller is not authorized to list this brand")
+    xlmason(*PLANNED, status=1)
+    assert "1 unchanged product(s) are written again" in said(xlmason(*REPLAY, "--only-changes"))
+
+
+def test_a_correction_is_asked_about_when_its_product_gets_another_sku(xlmason, upload):
+    reject(xlmason, "A-5;Price is too low")
+    xlmason(*PLANNED, "--mend", "1=12")
+    for key in ("B-5", "C-5"):
+        sell(xlmason, SHOP.replace("A-5", key))
+        assert f"--correct Price:{key}=12" in said(xlmason(*REPLAY, status=1))
+        xlmason(*REPLAY, "--correct", f"Price:{key}=12")
+        xlmason(*REPLAY)
+        assert stored(xlmason, "next.xlsx")[-1][4] == 12
+
+
+@pytest.mark.parametrize(
+    "typed, advice",
+    [("12.500", "12500 or 12.50"), ("1,255", "1255 or 1.2550"), ("9,90", "as 9.90")],
+)
+def test_an_amount_that_could_be_misread_is_refused(xlmason, upload, typed, advice):
+    reject(xlmason, "A-5;Price is too low")
+    assert advice in said(xlmason(*FIX, "--mend", f"1={typed}", status=2))
+    assert advice in said(xlmason(*REPLAY, "--correct", f"Price:A-5={typed}", status=2))
+
+
+def test_a_models_text_takes_no_number_from_a_price_or_a_code(xlmason, upload):
+    reject(xlmason, "A-5;Title is too short")
+    told, _ = with_model(xlmason, ["Pot with 5 years of warranty"], status=1)
+    assert "is not used" in told
+
+
+@pytest.mark.parametrize("trouble", ["rule", "formula"])
+def test_the_rows_that_are_left_are_checked_where_they_end_up(xlmason, upload, trouble):
+    book = load_workbook(xlmason.folder / "up.xlsx")
+    if trouble == "rule":
+        for cells, most in (("E2", "5"), ("E3:E99", "50")):
+            rule = DataValidation("whole", most, operator="lessThanOrEqual", sqref=cells)
+            book.active.add_data_validation(rule)
+    else:
+        book.create_sheet("Notes")["A1"] = '=VLOOKUP("A-1",Sheet!A:C,3,FALSE)'
+    book.save(xlmason.folder / "up.xlsx")
+    reject(xlmason, "A-5;Title is too short")
+    mend = (*FIX, "--mend", "1=Iron pot")
+    assert "cannot be taken out (--all keeps them)" in said(xlmason(*mend, status=1))
+    xlmason(*mend, "--all")

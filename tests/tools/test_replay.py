@@ -4,6 +4,8 @@ import json
 
 import pytest
 from model_server import ModelServer, Turn, call, play
+from openpyxl import Workbook, load_workbook
+from openpyxl.worksheet.datavalidation import DataValidation
 from test_interview import FILL, converse, given, stored
 
 SAVE = (*FILL, "--yes", "--save-plan", "plan.json")
@@ -162,7 +164,7 @@ def test_changes_are_told_and_written_alone(xlmason, shop):
         ("gone", "D"),
     ]
     assert [row[0] for row in stored(xlmason)] == ["B", "C", "E"]
-    assert "no product is new or changed" in xlmason(*REPLAY, "--only-changes", status=1).stderr
+    assert "no product is new or changed" in xlmason(*REPLAY, "--only-changes", status=4).stderr
 
 
 def test_a_product_that_is_held_back_keeps_its_change(xlmason, shop):
@@ -323,3 +325,95 @@ def test_a_source_that_the_model_altered_costs_the_plan(xlmason):
     report = str(played.events[-1]["report"]["lines"])
     assert "'Z' [written by the model]" in report and "No plan was saved" in report
     assert not (xlmason.folder / "plan.json").exists()
+
+
+def test_a_field_in_another_unit_is_asked_about(xlmason):
+    given(xlmason, [["SKU", "Weight (g)"]], "SKU,Weight (kg)\nA,0.5\n")
+    xlmason(*SAVE)
+    source(xlmason, "SKU,Weight (g)\nA,500\n")
+    renamed = (*REPLAY, "--renamed-field", "Weight (kg)=Weight (g)")
+    assert "--unit 'Weight (g)=g'" in xlmason(*renamed, status=1).stderr
+    xlmason(*renamed, "--unit", "B=g")
+    xlmason(*REPLAY)
+    assert stored(xlmason) == [["A", 500]]
+
+
+def test_a_column_in_another_unit_loses_its_rounding(xlmason):
+    given(xlmason, [["SKU", "Weight (g)"]], "SKU,Weight (kg)\nA,0.25\n")
+    write_plan(xlmason, mapping={"B": {"field": "Weight (kg)", "times": 1000, "round": 0}})
+    xlmason(*REPLAY)
+    given(xlmason, [["SKU", "Weight (kg)"]], "SKU,Weight (kg)\nA,0.25\n")
+    converse(xlmason, "a", "a", command=REPLAY)
+    assert stored(xlmason) == [[None, 0.25]]
+
+
+def test_a_price_in_another_currency_is_asked_about_each_time(xlmason):
+    given(xlmason, [["SKU", "Price EUR"]], "SKU,Price\nA,10\n")
+    xlmason(*SAVE)
+    source(xlmason, "SKU,Price,Currency\nA,10,USD\n")
+    assert "is in USD now" in xlmason(*REPLAY, status=1).stderr
+    xlmason(*REPLAY, "--rate", "B=0.9")
+    xlmason(*REPLAY)
+    assert stored(xlmason) == [["A", 9]]
+    source(xlmason, "SKU,Price\nA,10\n")
+    assert "names no currency" in xlmason(*REPLAY, status=1).stderr
+    xlmason(*REPLAY, "--accept", "source_conflict")
+    assert "accept" not in json.loads(plan_text(xlmason))["sheets"][0]
+
+
+def test_a_field_that_lost_all_its_values_blocks_once(xlmason, shop):
+    source(xlmason, SHOP.replace("Matt", "").replace("Gloss", ""))
+    assert "'Finish' is empty in all 4" in xlmason(*REPLAY, status=1).stderr
+    xlmason(*REPLAY, "--accept", "source_gap:Finish:emptied")
+    xlmason(*REPLAY)
+
+
+def test_a_product_that_nobody_has_decided_can_be_held_back(xlmason):
+    given(xlmason, [["SKU", "Title", "Finish"]], "SKU,Title\nA,Mug\nB,Cup\nC,Jug\n", {"C": "Matt"})
+    rule = {"ask": True, "read": ["Title"], "corrections": {"Mug": "Matt", "Cup": ""}}
+    write_plan(xlmason, mapping={"A": "SKU", "B": "Title", "C": rule})
+    xlmason(*REPLAY, "--ready-only")
+    assert stored(xlmason) == [["A", "Mug", "Matt"], ["B", "Cup", None]]
+    assert stored(xlmason, "out-todo.xlsx")[0][0] == "C"
+
+
+def test_a_new_plan_does_not_replace_one_with_corrections(xlmason, shop):
+    xlmason(*REPLAY, "--correct", "Price:A=11")
+    assert "1 correction(s) that a new plan would forget" in xlmason(*SAVE, status=2).stderr
+    xlmason(*SAVE, "--correct", "Price:A=12")
+
+
+@pytest.fixture
+def two_sheets(xlmason):
+    book = Workbook()
+    book.active.append(["SKU", "Price"])
+    further = book.create_sheet("Looks")
+    further.append(["SKU", "Finish"])
+    further.add_data_validation(
+        DataValidation("list", '"Matt,Gloss"', sqref="B2:B99", showErrorMessage=True)
+    )
+    book.save(xlmason.folder / "t.xlsx")
+    steps = [
+        {"sheet_name": sheet, "source": "p.csv", "mapping": {"A": "SKU", "B": field}}
+        for sheet, field in (("Sheet", "Price"), ("Looks", "Finish"))
+    ]
+    plan = {"format": "xlmason-plan", "version": 2, "sheets": steps}
+    (xlmason.folder / "plan.json").write_text(json.dumps(plan))
+    source(xlmason, SHOP + "E,50,5,shiny\nF,60,6,dull\n")
+
+
+@pytest.mark.parametrize("answerer", ["flags", "terminal", "model"])
+def test_a_new_value_in_a_further_sheet_is_asked_once(xlmason, two_sheets, answerer):
+    if answerer == "flags":
+        assert "'Looks!Finish:shiny=Gloss'" in xlmason(*REPLAY, status=1).stderr
+        xlmason(*REPLAY, "--translate", "Looks!A:x=y", "--rate", "Looks!B=2", status=2)
+        xlmason(
+            *REPLAY, "--translate", "Looks!Finish:shiny=Gloss", "--translate", "Looks!B:dull=Matt"
+        )
+    elif answerer == "terminal":
+        converse(xlmason, "Gloss", "a", command=REPLAY)
+    else:
+        play(xlmason, says("Gloss", "Matt"), command=REPLAY, status=0)
+    xlmason(*REPLAY)
+    rows = list(load_workbook(xlmason.folder / "out.xlsx")["Looks"].values)
+    assert rows[-2:] == [("E", "Gloss"), ("F", "Matt")]

@@ -328,6 +328,9 @@ static bool write_values(const ColumnWork *work, Mapped *mapped, GError **error)
         const AskingRow *row = &g_array_index(asking->rows, AskingRow, i);
         const Decision *decision = work->of_rows->pdata[i];
         const char *answer = decision->answer ? decision->answer : "";
+        NewValue undecided = {.row = row->row, .place = asking->place};
+        if (decision->state == DECISION_OPEN)
+            g_array_append_val(mapped->new_values, undecided);
         if (work->column->task == TASK_SHORTEN && !*answer && decision->state != DECISION_USERS)
             answer = row->texts[0];
         else if (decision->state == DECISION_OPEN)

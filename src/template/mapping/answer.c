@@ -150,6 +150,12 @@ static bool amend(json_t *rule, const FillAnswer *answer, GError **error)
         return true;
     case ANSWER_UNIT:
         if (answer->subject) {
+            /* A factor or a rounding that suited another unit would spoil this one. */
+            bool had_factor = !unit && json_object_get(rule, "times");
+            if (had_factor)
+                json_object_del(rule, "times");
+            if (had_factor || (unit && !g_str_equal(unit, answer->subject)))
+                json_object_del(rule, "round");
             unit = answer->subject;
             json_object_set_new(rule, "to", json_text(unit));
         }

@@ -8,7 +8,8 @@
 
 enum { SHOWN_CHARACTERS = 40, PRODUCTS_NAMED = 3 };
 
-static const char CORRECTIONS[] = "corrections", REPLACEMENTS[] = "replacements";
+static const char CORRECTIONS[] = "corrections", REPLACEMENTS[] = "replacements",
+                  ALIASES[] = "aliases";
 
 /* In the arguments */
 
@@ -72,6 +73,14 @@ void corrections_note_base(json_t *arguments, const char *column, const char *pr
                         json_take_text(value_to_string(base)));
 }
 
+void corrections_note_alias(json_t *arguments, const char *product, const char *alias)
+{
+    if (alias)
+        json_object_set_new(object_in(arguments, ALIASES), product, json_text(alias));
+    else
+        json_object_del(json_object_get(arguments, ALIASES), product);
+}
+
 static bool respell(json_t *arguments, const char *member, const Survey *survey, GError **error)
 {
     g_autoptr(json_t) respelled = json_object();
@@ -133,6 +142,8 @@ typedef struct {
     GPtrArray *products; /* Each row's name, before anything is changed. */
     /* For a row that its key does not tell from the others: a checksum of its values. Else NULL. */
     GPtrArray *checksums;
+    GPtrArray *aliases;
+    GHashTable *rows, *rows_by_alias; /* A row plus one, by its name; and by its alias. */
 } Corrector;
 
 /* What became of one column's entries. */
@@ -241,6 +252,15 @@ static void name_products(Corrector *corrector)
                         product_namer_is_sure(namer, value_of(corrector, row, place))
                             ? NULL
                             : checksum_of_row(corrector, row));
+    AliasColumns columns = alias_columns_find(corrector->survey, corrector->key_column);
+    int barcode = place_of(corrector, columns.barcode), title = place_of(corrector, columns.title);
+    for (int row = 0; row < count; row++) {
+        g_hash_table_insert(corrector->rows, corrector->products->pdata[row],
+                            GINT_TO_POINTER(row + 1));
+        g_ptr_array_add(corrector->aliases, alias_of(value_of(corrector, row, barcode),
+                                                     value_of(corrector, row, title)));
+    }
+    corrector->rows_by_alias = aliases_index(corrector->aliases);
 }
 
 /* A new correction takes the row as it is now for its base. */
@@ -291,6 +311,44 @@ static const json_t *correction_for(const Corrector *corrector, CorrectedColumn 
     }
     json_object_del(column->corrections, product);
     return NULL;
+}
+
+/* Moves the corrections of products that now have another key to the stale ones. */
+static void drop_renamed(const Corrector *corrector, CorrectedColumn *column)
+{
+    const json_t *aliases = json_object_get(corrector->arguments, ALIASES);
+    g_autoptr(json_t) all = json_copy(column->corrections);
+    EACH_MEMBER (product, entry, all) {
+        const char *alias = json_get_text(aliases, product, "");
+        int row = GPOINTER_TO_INT(g_hash_table_lookup(corrector->rows_by_alias, alias)) - 1;
+        if (row < 0 || g_hash_table_contains(corrector->rows, product))
+            continue;
+        const char *name = corrector->products->pdata[row];
+        Value given = value_of(corrector, row, column->place);
+        json_object_del(column->corrections, product);
+        if (json_object_get(all, name) || correction_values_agree(given, entry_value(entry)))
+            continue;
+        json_t *stale =
+            json_pack("{so so}", "product", json_text(name), "earlier_key", json_text(product));
+        json_object_update(stale, entry);
+        json_array_append_new(column->stale, stale);
+    }
+}
+
+/* A product that is away keeps the alias that it had. */
+static void keep_aliases(const Corrector *corrector)
+{
+    json_t *arguments = corrector->arguments;
+    g_autoptr(json_t) earlier = json_incref(json_object_get(arguments, ALIASES));
+    json_object_del(arguments, ALIASES);
+    EACH_MEMBER (column, table, json_object_get(arguments, CORRECTIONS))
+        EACH_MEMBER (product, entry, table) {
+            int row = GPOINTER_TO_INT(g_hash_table_lookup(corrector->rows, product)) - 1;
+            const char *alias =
+                row < 0 ? json_get_text(earlier, product, NULL) : corrector->aliases->pdata[row];
+            if (row < 0 || g_hash_table_lookup(corrector->rows_by_alias, alias))
+                corrections_note_alias(arguments, product, alias);
+        }
 }
 
 static void put_value(const Corrector *corrector, const CorrectedColumn *column, int row,
@@ -363,7 +421,10 @@ static void report_stale(const Corrector *corrector, const CorrectedColumn *colu
                         *product = quote_member(stale, "product");
         g_string_append_printf(cases, "%s%s was corrected from %s to %s, and ", i ? "; " : "",
                                product, was, value);
-        if (g_str_equal(was, now))
+        if (json_object_get(stale, "earlier_key"))
+            g_string_append_printf(cases, "its key was '%s' then",
+                                   json_get_text(stale, "earlier_key", ""));
+        else if (g_str_equal(was, now))
             g_string_append(cases, "may now be another product");
         else
             g_string_append_printf(cases, "the source now gives %s", now);
@@ -410,6 +471,7 @@ static void correct_column(const Corrector *corrector, int number)
     EACH_MEMBER (old, entry, column.replacements)
         g_hash_table_insert(replacing, correction_comparable(value_text(old)), entry);
     column.place = place_of(corrector, number);
+    drop_renamed(corrector, &column);
     for (int row = 0; row < corrector->mapped->row_count; row++)
         correct_cell(corrector, &column, row);
     note_column(corrector, &column);
@@ -437,13 +499,17 @@ bool corrections_apply(Mapped *mapped, const Survey *survey, const int *columns,
         return true;
     g_autoptr(GPtrArray) products = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) checksums = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) aliases = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) rows = g_hash_table_new(g_str_hash, g_str_equal);
     Corrector corrector = {.mapped = mapped,
                            .survey = survey,
                            .columns = columns,
                            .arguments = arguments,
                            .corrected = corrected,
                            .products = products,
-                           .checksums = checksums};
+                           .checksums = checksums,
+                           .aliases = aliases,
+                           .rows = rows};
     if (!find_key_column(&corrector, error))
         return false;
     corrected->key_column = corrector.key_column;
@@ -451,6 +517,8 @@ bool corrections_apply(Mapped *mapped, const Survey *survey, const int *columns,
         name_products(&corrector);
     for (int column = 1; column <= MAX_COLUMNS; column++)
         correct_column(&corrector, column);
+    keep_aliases(&corrector);
+    g_clear_pointer(&corrector.rows_by_alias, g_hash_table_unref);
     if (!json_object_size(json_object_get(arguments, CORRECTIONS)))
         json_object_del(arguments, CORRECTIONS);
     json_object_del(arguments, "corrected_by");

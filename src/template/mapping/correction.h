@@ -7,7 +7,8 @@
  *     "replacements": {"C": {"Navy": "Blue"}}
  *
  * "was" is what the mapping gave when the correction was made. Once the mapping gives something
- * else, the correction is stale: it is dropped, and a warning says so.
+ * else, the correction is stale: it is dropped, and a warning says so. So it is when
+ * the product's key has changed, which "aliases" tells: {"MUG-1": "4006381333931"}.
  */
 #pragma once
 
@@ -20,6 +21,7 @@
 #define CORRECTION_PARAMS \
     {"corrections", PARAM_OBJECT, "For single products, by their key: {\"D\": {\"MUG-1\": \"12.50\"}}", .unlisted = true}, \
     {"corrected_by", PARAM_TEXT, "The column with those keys (default: the SKU's)", .unlisted = true}, \
+    {"aliases", PARAM_OBJECT, "In a plan: the barcode or title of each corrected product, by its key", .unlisted = true}, \
     {"replacements", PARAM_OBJECT, "For every cell that would get a value: {\"C\": {\"Navy\": \"Blue\"}}", .unlisted = true}
 // clang-format on
 
@@ -30,6 +32,8 @@ void corrections_note_base(json_t *arguments, const char *column, const char *pr
 /* Spells the arguments' own columns as letters, in copies, and adds those among the answers. */
 bool corrections_gather(json_t *arguments, const Survey *survey, const GArray *answers,
                         GError **error);
+/* Notes how a corrected product is found under another key; NULL if it cannot be. */
+void corrections_note_alias(json_t *arguments, const char *product, const char *alias);
 bool corrections_exist(const json_t *arguments);
 
 /* A cell that the mapping's own values cannot stand for: its column is unmapped, or it is emptied.

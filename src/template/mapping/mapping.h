@@ -29,10 +29,10 @@ typedef struct {
     int unused;    /* The other source's records that no record asked for. */
 } Join;
 
-/* A value that a rule's table was meant to know, and does not. */
+/* A value that a rule's table was meant to know, and does not; or a cell that is undecided. */
 typedef struct {
     int row, place;    /* In the mapped rows and columns. */
-    const char *value; /* Interned. */
+    const char *value; /* Interned. NULL for an undecided cell. */
 } NewValue;
 
 /*
@@ -49,7 +49,7 @@ typedef struct {
     Records *records;    /* After any expand and join. Their rows last until mapping_apply. */
     int records_dropped; /* By `where`. */
     GArray *joins;       /* Join */
-    GArray *new_values;  /* NewValue, by row. */
+    GArray *new_values;  /* NewValue */
     /* Without sheet or cells. One about a column has that column's key as details["column"]. */
     Findings *findings;
     /*

@@ -93,9 +93,9 @@ static void rename_in_formula(const ColumnRenamer *renamer, json_t *rule)
 
 bool plan_rename_columns(const ColumnRenamer *renamer, json_t *step, GError **error)
 {
-    static const char *const OWN[] = {"mapping",     "required",     "unique",
-                                      "separators",  "rules",        "key",
-                                      "corrections", "corrected_by", "replacements"};
+    static const char *const OWN[] = {"mapping",      "required", "unique",       "separators",
+                                      "rules",        "key",      "corrections",  "corrected_by",
+                                      "replacements", "units",    "always_filled"};
     static const char *const OF_GROUP[] = {"parent", "first_only", "continuation"};
     for (size_t i = 0; i < G_N_ELEMENTS(OWN); i++)
         if (!plan_rename_member(renamer, step, OWN[i], error))

@@ -1,5 +1,7 @@
 /* Finds a plan's columns and rows in a template that may have changed. */
+#include "base/option.h"
 #include "base/text.h"
+#include "template/file.h"
 #include "template/mapping/plan_columns.h"
 
 char *plan_step_column(json_t *step, const Survey *survey, int column)
@@ -142,6 +144,11 @@ bool plan_follow(const json_t *step, Book *template, UserChoices user, const jso
                  FollowedStep *followed, GError **error)
 {
     const char *sheet = user.sheet ? user.sheet : json_get_text(step, "sheet_name", NULL);
+    if (sheet && !user.sheet && !template_is_text(template) && !book_find_sheet(template, sheet))
+        return fail(error, FAIL_USAGE,
+                    "the plan fills sheet '%s', which the template does not have; if it has a new "
+                    "name, give that with %s",
+                    sheet, option_name("sheet", NULL).text);
     KnownRows known = {.header_row = user.header_row};
     KnownRows planned = {.header_row = json_get_int(step, "header_row", 0)};
     /* The plan's own header row first; then, as rows may have moved too, the suggested one. */

@@ -228,6 +228,28 @@ static guint teach_column(const Teacher *teacher, guint next)
     return next;
 }
 
+static Value value_in(const Survey *upload, int row, int column)
+{
+    return column ? sheet_value(upload->sheet, (Address){row, column}) : value_empty();
+}
+
+static void teach_aliases(const Teacher *teacher, int key_column)
+{
+    const Survey *upload = teacher->repair->upload;
+    AliasColumns columns = alias_columns_find(upload, key_column);
+    g_autoptr(GPtrArray) aliases = g_ptr_array_new_with_free_func(g_free);
+    EACH_ITEM (const int, row, upload->occupied)
+        g_ptr_array_add(aliases, alias_of(value_in(upload, *row, columns.barcode),
+                                          value_in(upload, *row, columns.title)));
+    g_autoptr(GHashTable) own = aliases_index(aliases);
+    for (guint i = 0; i < aliases->len; i++) {
+        const char *product = teacher->products->pdata[g_array_index(upload->occupied, int, i)];
+        EACH_MEMBER (column, table, product ? json_object_get(teacher->step, "corrections") : NULL)
+            if (json_object_get(table, product) && g_hash_table_lookup(own, aliases->pdata[i]))
+                corrections_note_alias(teacher->step, product, aliases->pdata[i]);
+    }
+}
+
 /* Checks for the products to come */
 
 typedef struct {
@@ -307,6 +329,8 @@ void lessons_teach(Lessons lessons, json_t *step, GPtrArray *lines)
         next = teach_column(&teacher, next);
     EACH (const RejectionCause, cause, repair->causes)
         teach_cause(&teacher, cause);
-    if (key_column && corrections_exist(step))
-        json_object_set_new(step, "corrected_by", json_take_text(key_of(&teacher, key_column)));
+    if (!key_column || !corrections_exist(step))
+        return;
+    json_object_set_new(step, "corrected_by", json_take_text(key_of(&teacher, key_column)));
+    teach_aliases(&teacher, key_column);
 }

@@ -5,7 +5,7 @@
 #include "tools/draft.h"
 #include "tools/interview/state.h"
 
-enum { ENTRIES_OFFERED = 12, SAMPLE_CHARACTERS = 60 };
+enum { ENTRIES_OFFERED = 12, NEAREST_OFFERED = 5, SAMPLE_CHARACTERS = 60 };
 
 typedef struct {
     const Interview *interview;
@@ -40,3 +40,5 @@ void asker_offer_ways_out(const Asker *asker, FillQuestion *question, const Bloc
 
 /* One question for each value. False if there is none. */
 bool ask_about_values(const Asker *asker, const Blocked *blocked, const Feed *feed);
+/* For a blocker in a sheet after the first. */
+void ask_about_further_sheet(const Asker *asker, const Finding *finding);

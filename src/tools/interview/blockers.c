@@ -274,7 +274,7 @@ static bool ask_for_decisions(const Asker *asker, const Blocked *blocked, bool i
         if (earlier->kind == QUESTION_DECISION && earlier->column == blocked->column)
             return true;
     }
-    if (!ask_about_decisions(asker->interview, blocked->column, is_gap, asker->open))
+    if (!ask_about_decisions(asker->interview, blocked->column, !is_undecided, asker->open))
         return false;
     asker_offer_ways_out(asker, asker->open->pdata[first], blocked, "Leave the rest undecided");
     return true;
@@ -297,6 +297,21 @@ static void ask_about_stale(const Asker *asker, const Blocked *blocked)
     question_offer(question, label, NULL, again);
 }
 
+static void ask_about_drift(const Asker *asker, const Blocked *blocked)
+{
+    const Finding *finding = blocked->finding;
+    FillQuestion *question = question_add(asker->open, asker->interview, QUESTION_FINDING,
+                                          blocked->column, "%s", finding->message);
+    const char *unit = json_get_text(finding->details, "unit", NULL);
+    bool is_money = g_str_equal(finding->cause, CAUSE_OTHER_CURRENCY);
+    question_take_text(question, (FillAnswer){.kind = is_money ? ANSWER_RATE : ANSWER_UNIT});
+    g_autofree char *label = unit && !is_money ? g_strdup_printf("It is in %s", unit) : NULL;
+    if (label)
+        question_offer(question, label, "it is converted to the column's unit",
+                       (FillAnswer){.kind = ANSWER_UNIT, .text = unit});
+    asker_offer_ways_out(asker, question, blocked, "Keep the plan's rule");
+}
+
 static void ask_about_blocker(const Asker *asker, const Finding *finding)
 {
     Blocked blocked = find_cells(asker, finding);
@@ -316,20 +331,13 @@ static void ask_about_blocker(const Asker *asker, const Finding *finding)
         ask_for_required(asker, &blocked);
     else if (finding->code == CODE_STALE_CORRECTION)
         ask_about_stale(asker, &blocked);
+    else if (!g_strcmp0(finding->cause, CAUSE_OTHER_UNIT) ||
+             !g_strcmp0(finding->cause, CAUSE_OTHER_CURRENCY))
+        ask_about_drift(asker, &blocked);
     else if (finding->code == CODE_DEFAULT_LEFT && blocked.column)
         ask_about_default(asker, &blocked);
     else if (!feed || !ask_about_values(asker, &blocked, feed))
         ask_about_finding(asker, &blocked);
-}
-
-/* Answers are about the first sheet, so a plan's further sheets can only be let through. */
-static void ask_about_other_sheet(const Asker *asker, const Finding *finding)
-{
-    FillQuestion *question = question_add(asker->open, asker->interview, QUESTION_FINDING, 0,
-                                          "In sheet '%s': %s", finding->sheet, finding->message);
-    int column = acceptance_of(finding, NULL).column;
-    question->column_key = column ? g_strdup(column_name(column).text) : NULL;
-    asker_offer_ways_out(asker, question, &(Blocked){.finding = finding}, "Store it as it is");
 }
 
 static void find_set_aside(const Asker *asker)
@@ -384,7 +392,7 @@ void ask_about_blockers(const Interview *interview, GPtrArray *open)
         guint before = found->len;
         if (sheets->len > 1 && finding->sheet &&
             !g_str_equal(finding->sheet, reviewed->sheet->name))
-            ask_about_other_sheet(&asker, finding);
+            ask_about_further_sheet(&asker, finding);
         else if (!is_repeat && !is_asked(open, acceptance_of(finding, NULL).column))
             ask_about_blocker(&asker, finding);
         for (guint added = before; added < found->len; added++)

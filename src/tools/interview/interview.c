@@ -22,13 +22,18 @@ static bool answer_column(Interview *interview, const FillAnswer *answer, bool i
     int column = survey_find_column(interview->survey, answer->column, error);
     if (!column)
         return false;
+    /* A plan's rule may convert to a unit that the column no longer has. */
+    FillAnswer whole = *answer;
+    if (answer->kind == ANSWER_UNIT && !answer->subject && interview->replay &&
+        column <= interview->survey->column_count)
+        whole.subject = requirements_meaning(interview->requirements, column)->unit;
     /* With several sources, it is for those that it suits. */
     g_autoptr(GError) refusal = NULL;
     bool is_taken = false;
     EACH_ITEM (const InterviewSource, source, interview->sources) {
         bool was_answered = column <= interview->survey->column_count &&
                             source->feeds->columns[column].basis == FEED_ANSWERED;
-        if (!feeds_answer(source->feeds, column, answer, refusal ? NULL : &refusal))
+        if (!feeds_answer(source->feeds, column, &whole, refusal ? NULL : &refusal))
             continue;
         if (was_answered && !is_new && answer_chooses_origin(answer) &&
             interview->sources->len == 1)
@@ -46,6 +51,10 @@ static bool take_answer(Interview *interview, const FillAnswer *answer, bool is_
 {
     FindingCode code;
     if (interview->returned && !repair_check_answer(interview->returned->repair, answer, error))
+        return false;
+    if (answer_is_for_further_sheet(interview, answer))
+        return further_sheet_check_answer(interview, answer, error);
+    if (!interview_check_amount(interview, answer, error))
         return false;
     /* A repair changes the upload's own values, and needs a feed only for another origin. */
     if (interview->returned && answer_is_about_column(answer) && !answer_chooses_origin(answer))
@@ -238,7 +247,8 @@ static bool add_answer(Interview *interview, FillAnswer answer, GError **error)
     answers_add(interview->job->answers, answer);
 
     interview->proposals_seen |= answer.kind == ANSWER_CONFIRM;
-    bool goes_on = answer.kind == ANSWER_ENTRY && interview->blockers && !interview->returned &&
+    bool goes_on = answer.kind == ANSWER_ENTRY && column && interview->blockers &&
+                   !interview->returned &&
                    (!interview->entry_column || interview->entry_column == column);
     interview->entry_column = goes_on ? column : 0;
     if (!goes_on)

@@ -42,7 +42,7 @@ typedef struct {
     char *text; /* The question, as a sentence or two. */
     int source; /* Its place among the job's sources. */
 
-    int column;         /* 0 for none; and then these are NULL. */
+    int column;         /* 0 for none, or for one in a further sheet. These are NULL for none. */
     char *column_key;   /* For an answer's `column`: its label if that is handy, else letters. */
     char *title, *help; /* "D (Price)", and what the template says of it, or "". */
     GPtrArray *samples; /* The values that it is about, as text. */
@@ -57,6 +57,7 @@ typedef struct {
     bool takes_text; /* An answer of one's own is `typed`, with that text. */
     FillAnswer typed;
     bool is_optional;       /* The result can be stored without an answer. */
+    bool is_sellers_own;    /* In a further sheet: its column holds what no model may give. */
     const Finding *finding; /* The blocker that raised it, until the next answer; or NULL. */
     GStringChunk *texts;    /* Private. */
 } FillQuestion;

@@ -65,10 +65,24 @@ static void bring_default_forward(GPtrArray *questions, int column)
     }
 }
 
+/* A column whose list depends on another is decided once that one is, and is empty till then. */
+static void put_off_undecidable(const Interview *interview, GPtrArray *questions)
+{
+    bool awaits_decision = false;
+    for (guint i = 0; i < questions->len; i++) {
+        const FillQuestion *question = questions->pdata[i];
+        awaits_decision |= question->kind == QUESTION_DECISION;
+        if (awaits_decision && question->kind == QUESTION_REQUIRED &&
+            interview_asks_column(interview, question->column))
+            question_free(g_ptr_array_steal_index(questions, i--));
+    }
+}
+
 void order_questions(const Interview *interview, const ReviewedSheet *reviewed,
                      GPtrArray *questions)
 {
     g_ptr_array_sort(questions, in_asking_order);
+    put_off_undecidable(interview, questions);
     g_autoptr(GArray) rules = NULL;
     for (guint i = 0; i < questions->len; i++) {
         FillQuestion *question = questions->pdata[i];

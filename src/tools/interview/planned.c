@@ -96,6 +96,7 @@ json_t *planned_calls(const Interview *interview, bool with_proposals, GError **
         EACH_ITEM (const InterviewSource, source, interview->sources)
             if (source->step == step)
                 put_answers(source, with_proposals, call);
+        further_sheet_put_answers(interview, step, call);
         json_array_append_new(calls, call);
     }
     return calls;

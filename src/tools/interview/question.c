@@ -22,13 +22,17 @@ static const char *keep(FillQuestion *question, const char *text)
     return text ? g_string_chunk_insert(question->texts, text) : NULL;
 }
 
+char *survey_column_key(const Survey *survey, int column)
+{
+    g_autofree char *label = survey_label(survey, column);
+    bool is_handy = *label && *label != '-' && g_utf8_strlen(label, -1) <= LONGEST_KEY &&
+                    !strpbrk(label, "=:\\") && survey_find_column(survey, label, NULL) == column;
+    return g_strdup(is_handy ? label : column_name(column).text);
+}
+
 char *interview_column_key(const Interview *interview, int column)
 {
-    g_autofree char *label = survey_label(interview->survey, column);
-    bool is_handy = *label && *label != '-' && g_utf8_strlen(label, -1) <= LONGEST_KEY &&
-                    !strpbrk(label, "=:\\") &&
-                    survey_find_column(interview->survey, label, NULL) == column;
-    return g_strdup(is_handy ? label : column_name(column).text);
+    return survey_column_key(interview->survey, column);
 }
 
 char *interview_column_help(const Interview *interview, int column)

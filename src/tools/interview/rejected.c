@@ -3,6 +3,8 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/option.h"
+#include "template/catalogue.h"
+#include "template/file.h"
 #include "template/mapping/plan.h"
 #include "template/rejection/lessons.h"
 #include "template/rejection/narrow.h"
@@ -58,7 +60,8 @@ static bool find_steps(Interview *interview, GError **error)
 
 static bool check_fit(const Interview *interview, const Rejections *rejections, GError **error)
 {
-    const Job *job = interview->job;
+    Job *job = interview->job;
+    job->is_needless = !rejections->list->len;
     const char *key = NULL, *elsewhere = NULL;
     EACH_ITEM (const Rejection, rejection, rejections->list) {
         if (rejection->row && g_str_equal(rejection->sheet, interview->survey->sheet->name))
@@ -172,15 +175,6 @@ static bool is_worth_sending(const Repair *repair)
     return repair->cells->len > 0;
 }
 
-static bool refuse_unchanged(const Repair *repair, GError **error)
-{
-    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    causes_describe(repair, true, lines);
-    g_ptr_array_add(lines, NULL);
-    g_autofree char *causes = g_strjoinv("\n", (char **)lines->pdata);
-    return fail(error, FAIL_REFUSED, "no cell was changed, so nothing was stored.\n%s", causes);
-}
-
 static int count_still_refused(const Repair *repair)
 {
     g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
@@ -221,8 +215,45 @@ static char *describe_rows(const Repair *repair, const GArray *rows)
     return g_string_free(line, false);
 }
 
-/* The result is stored by now, so a failure here is only worth a line. */
-static void teach_plan(const Interview *interview, GPtrArray *report)
+/*
+ * The plan's last run says what the marketplace has. That is no longer sure of the products that it
+ * rejected, or that it gets from this repair.
+ */
+static void owe_products(const Interview *interview, const GArray *sent, json_t *plan)
+{
+    const Repair *repair = interview->returned->repair;
+    const Survey *upload = repair->upload;
+    const char *sheet = template_is_text(interview->template) ? "" : upload->sheet->name;
+    json_t *last_run = json_object_get(plan, "last_run"),
+           *record = json_object_get(last_run, sheet);
+    g_autoptr(Catalogue) catalogue = record ? catalogue_from_json(record, NULL) : NULL;
+    if (!catalogue)
+        return;
+    g_autofree bool *is_sent = g_new0(bool, upload->append_row);
+    EACH_ITEM (const int, row, sent)
+        is_sent[*row] = true;
+    bool is_any_known = false, is_any_owed = false;
+    EACH_ITEM (const int, row, upload->occupied) {
+        if (!is_sent[*row] && repair->worst[*row] != SEVERITY_ERROR)
+            continue;
+        g_autofree char *key =
+            repair->naming.key
+                ? g_strstrip(repair_text_at(repair, (Address){*row, repair->naming.key}))
+                : NULL;
+        is_any_known |= key && catalogue_owe(catalogue, key);
+        is_any_owed = true;
+    }
+    if (is_any_owed && !is_any_known)
+        catalogue_owe_all(catalogue);
+    if (is_any_owed)
+        json_object_set_new(last_run, sheet, catalogue_to_json(catalogue));
+}
+
+/*
+ * `sent` are the rows of the result, or NULL if there is none. It is stored by now, so a failure
+ * here is only worth a line.
+ */
+static void teach_plan(const Interview *interview, const GArray *sent, GPtrArray *report)
 {
     const ReturnedUpload *returned = interview->returned;
     const char *path = interview->job->replay;
@@ -231,7 +262,7 @@ static void teach_plan(const Interview *interview, GPtrArray *report)
     if (plan && !json_equal(plan, returned->plan))
         fail(&error, FAIL_WRITE, "it was changed during this run");
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; !error && i < returned->steps->len; i++) {
+    for (guint i = 0; !error && sent && i < returned->steps->len; i++) {
         g_autoptr(json_t) chosen = rejected_chosen_rules(interview, i);
         Lessons lessons = {
             .repair = returned->repair, .answers = interview->job->answers, .chosen = chosen};
@@ -240,14 +271,29 @@ static void teach_plan(const Interview *interview, GPtrArray *report)
                                      g_array_index(returned->steps, size_t, i)),
                       i ? NULL : lines);
     }
-    if (error || (lines->len && !plan_write(plan, path, &error))) {
+    if (!error)
+        owe_products(interview, sent, plan);
+    if (error || (!json_equal(plan, returned->plan) && !plan_write(plan, path, &error))) {
         g_ptr_array_add(report,
                         g_strdup_printf("%s does not keep the mends: %s.", path, error->message));
         return;
     }
-    g_ptr_array_add(
-        report, g_strdup_printf(lines->len ? "From now on, in %s:" : "%s needs no change.", path));
+    if (sent)
+        g_ptr_array_add(
+            report,
+            g_strdup_printf(lines->len ? "From now on, in %s:" : "%s needs no new rule.", path));
     g_ptr_array_extend_and_steal(report, g_steal_pointer(&lines));
+}
+
+static bool refuse_unchanged(const Interview *interview, GError **error)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    causes_describe(interview->returned->repair, true, lines);
+    if (interview->job->replay)
+        teach_plan(interview, NULL, lines);
+    g_ptr_array_add(lines, NULL);
+    g_autofree char *causes = g_strjoinv("\n", (char **)lines->pdata);
+    return fail(error, FAIL_REFUSED, "no cell was changed, so nothing was stored.\n%s", causes);
 }
 
 bool rejected_store(Interview *interview, GError **error)
@@ -257,7 +303,7 @@ bool rejected_store(Interview *interview, GError **error)
     if (!interview_draft(interview, true, error))
         return false;
     if (!is_worth_sending(repair))
-        return refuse_unchanged(repair, error);
+        return refuse_unchanged(interview, error);
     g_autoptr(GArray) rows = job->resends_all ? NULL : rows_to_resend(repair);
     if (rows && !rows->len)
         return fail(error, FAIL_REFUSED, "only accepted products were changed; %s writes those too",
@@ -273,7 +319,7 @@ bool rejected_store(Interview *interview, GError **error)
         return false;
     g_ptr_array_add(job->report.lines, describe_rows(repair, rows));
     if (job->replay)
-        teach_plan(interview, job->report.lines);
+        teach_plan(interview, rows ? rows : repair->upload->occupied, job->report.lines);
     return true;
 }
 

@@ -56,7 +56,15 @@ bool interview_requires(const Interview *interview, int column);
 /* Whether any source feeds it, counting the sure proposals. */
 bool interview_feeds_column(const Interview *interview, int column);
 
+/* Refuses an amount for a cell that could be misread, such as 1.250 or 19,90. */
+bool interview_check_amount(const Interview *interview, const FillAnswer *answer, GError **error);
+
 /* In a replay. */
+
+bool answer_is_for_further_sheet(const Interview *interview, const FillAnswer *answer);
+bool further_sheet_check_answer(const Interview *interview, const FillAnswer *answer,
+                                GError **error);
+void further_sheet_put_answers(const Interview *interview, const FollowedStep *step, json_t *call);
 
 bool planned_open_sources(Interview *interview, GError **error);
 /* The plan's steps, with the answers so far. */
@@ -74,6 +82,8 @@ void planned_note_undecided(Interview *interview);
 
 /* Building questions. Each adds its own to `open`. */
 
+/* As interview_column_key, in any sheet. */
+char *survey_column_key(const Survey *survey, int column);
 GPtrArray *questions_new(void);
 FillQuestion *question_add(GPtrArray *open, const Interview *interview, QuestionKind kind,
                            int column, const char *format, ...) G_GNUC_PRINTF(5, 6);

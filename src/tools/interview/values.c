@@ -4,7 +4,6 @@
 #include "tools/interview/asker.h"
 
 enum {
-    NEAREST_OFFERED = 5,
     LONG_LIST = 200,        /* In one, many entries are spelled somewhat like any value. */
     MOST_VALUES_ASKED = 50, /* Of one column at a time. The rest follow once these are settled. */
 };
