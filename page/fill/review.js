@@ -7,6 +7,7 @@ import { sendReport } from "./download.js";
 import { dayName } from "./files.js";
 import { Grid } from "./grid.js";
 import { questionBlock } from "./question.js";
+import { changeSource } from "./source.js";
 import { columnName, keepingFocus, sentence, withoutRepeats } from "./state.js";
 import { t } from "../text.js";
 
@@ -150,10 +151,21 @@ function problemCards(fill, chosen, { unfold, showRows }) {
     );
     const isInCells =
       questions.some(({ kind, cells }) => cells && kind !== "value") && column?.is_fed;
+    /** @type {HTMLElement} */
+    const rematch = h(
+      "button",
+      {
+        class: "link",
+        "data-key": `source ${number}`,
+        onclick: () => changeSource(fill, column, rematch),
+      },
+      t("fill.review.rematch"),
+    );
     const body = () => [
       ...questions.slice(0, QUESTIONS_SHOWN).map(block),
       number < 0 && h("a", { href: fill.link("match") }, t("fill.review.seeMatches")),
       questions.length > QUESTIONS_SHOWN && h("p", { class: "hint" }, t("fill.review.more")),
+      column && h("div", {}, rematch),
       isInCells && h("p", { class: "hint" }, t("fill.review.inPlace")),
     ];
     return h("section", { class: "problem" }, h("h3", {}, head), isUnfolded && body());

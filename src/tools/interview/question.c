@@ -381,8 +381,7 @@ static void ask_about_unreadable(const Interview *interview, const Proposal *pro
     static const char *const problems[] = {
         [DOUBT_NO_NUMBER] = "which is no number. Mend it in your file",
         [DOUBT_NO_DATE] = "which is no date. Mend it in your file",
-        [DOUBT_CUT_DIGITS] = "so a spreadsheet seems to have cut the digits of long codes. It is "
-                             "best to export it again, with that column as text",
+        [DOUBT_CUT_DIGITS] = "so a spreadsheet has cut the digits. Best export it again as text",
         [DOUBT_CURRENCIES] = "and amounts in another currency too",
         [DOUBT_CODES] = "which could be a number or a code",
     };
