@@ -33,12 +33,15 @@ static double amount_of(const char *text)
     return spelled_number_value(&number, number.decimal ? number.decimal : '.');
 }
 
+bool price_has_jumped(const char *before, const char *after)
+{
+    double was = amount_of(before), is = amount_of(after);
+    return was > 0 && is > 0 && MAX(was, is) >= JUMP_FACTOR * MIN(was, is);
+}
+
 static bool is_jump(const ProductChange *change)
 {
-    if (change->kind != PRODUCT_PRICE)
-        return false;
-    double before = amount_of(change->before), after = amount_of(change->after);
-    return before > 0 && after > 0 && MAX(before, after) >= JUMP_FACTOR * MIN(before, after);
+    return change->kind == PRODUCT_PRICE && price_has_jumped(change->before, change->after);
 }
 
 static void append_short(GString *out, const char *before, const char *text)

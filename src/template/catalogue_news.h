@@ -9,3 +9,5 @@ void catalogue_warn(const CatalogueChanges *changes, Review *review, ReviewedShe
 void catalogue_report(const CatalogueChanges *changes, const char *sheet, GPtrArray *lines);
 /* docs/weekly.md has the format. */
 json_t *catalogue_changes_to_json(const CatalogueChanges *changes, const char *sheet);
+/* Whether an amount has moved about tenfold or more. */
+bool price_has_jumped(const char *before, const char *after);

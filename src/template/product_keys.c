@@ -5,10 +5,12 @@
 
 int product_key_rank(const Meaning *meaning, bool is_declared_unique)
 {
-    enum { BY_TITLE = 1, BY_ID, BY_SKU, BY_VARIANT_SKU };
-    if (!meaning || !meaning_is(meaning, meaning->kind) ||
-        meaning->qualifiers & (QUALIFIER_PARENT | QUALIFIER_SUPPLIER))
+    enum { BY_SUPPLIER_SKU = 1, BY_TITLE, BY_ID, BY_SKU, BY_VARIANT_SKU };
+    if (!meaning || !meaning_is(meaning, meaning->kind) || meaning->qualifiers & QUALIFIER_PARENT)
         return 0;
+    /* Some marketplaces call the seller their supplier. */
+    if (meaning->qualifiers & QUALIFIER_SUPPLIER)
+        return meaning->kind == MEANING_SKU ? BY_SUPPLIER_SKU : 0;
     if (meaning->kind == MEANING_SKU)
         return meaning->qualifiers & QUALIFIER_VARIANT ? BY_VARIANT_SKU : BY_SKU;
     if (meaning->kind == MEANING_ID || is_declared_unique)

@@ -298,3 +298,36 @@ def test_the_rows_that_are_left_are_checked_where_they_end_up(xlmason, upload, t
     mend = (*FIX, "--mend", "1=Iron pot")
     assert "cannot be taken out (--all keeps them)" in said(xlmason(*mend, status=1))
     xlmason(*mend, "--all")
+
+
+def test_a_message_in_another_language_finds_its_column(xlmason, upload):
+    reject(xlmason, "A-5;Il prezzo è troppo basso", "A-1;Preis und Farbe passen nicht zusammen")
+    told = said(xlmason(*FIX, status=1))
+    assert "Error in E (Price), for A-5" in told and "Error, for A-1" in told
+
+
+def test_a_tenfold_price_from_the_source_is_a_warning(xlmason, upload):
+    reject(xlmason, "A-5;Price is too low")
+    sell(xlmason, SHOP.replace("Red,9", "Red,950"))
+    assert "--accept price_jump" in said(xlmason(*PLANNED, "--from", "p.csv", status=1))
+    xlmason(*PLANNED, "--from", "p.csv", "--accept", "price_jump")
+
+
+@pytest.mark.parametrize("shared", ["Handle", "Title"])
+def test_variants_without_a_parent_column_stay_together(xlmason, shared):
+    given(xlmason, [["SKU", shared, "Price"]], f"SKU,{shared},Price\nA,mug,1\nB,mug,2\nC,cup,3\n")
+    xlmason("fill", "t.xlsx", "--from", "p.csv", "--yes", "-o", "up.xlsx")
+    reject(xlmason, "B;Price is too low")
+    xlmason(*FIX, "--mend", "1=4")
+    assert stored(xlmason) == [["A", "mug", 1], ["B", "mug", 4]]
+
+
+def test_a_source_in_another_currency_gives_no_mend(xlmason):
+    given(xlmason, [["Vendor SKU", "Price EUR"]], "Vendor SKU,Price\nA,10\n")
+    xlmason(
+        "fill", "t.xlsx", "--from", "p.csv", "--yes", "--save-plan", "plan.json", "-o", "up.xlsx"
+    )
+    xlmason(*REPLAY, "--only-changes", status=4)
+    reject(xlmason, "A;Price is too low")
+    sell(xlmason, "Vendor SKU,Price\nA,$12\n")
+    assert "is in $ now" in said(xlmason(*PLANNED, "--from", "p.csv", status=1))

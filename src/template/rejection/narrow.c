@@ -6,13 +6,22 @@
 #include "template/replaced.h"
 #include "template/survey/requirements.h"
 
-static int find_title_column(const Survey *upload)
+typedef struct {
+    int title, handle; /* 0 for none. */
+} NamingColumns;
+
+static NamingColumns find_naming_columns(const Survey *upload)
 {
+    NamingColumns found = {0};
     g_autoptr(Requirements) requirements = requirements_new(upload, NULL);
-    for (int column = 1; requirements && column <= upload->column_count; column++)
-        if (meaning_is(requirements_meaning(requirements, column), MEANING_TITLE))
-            return column;
-    return 0;
+    for (int column = upload->column_count; requirements && column >= 1; column--) {
+        const Meaning *meaning = requirements_meaning(requirements, column);
+        if (meaning_is(meaning, MEANING_TITLE))
+            found.title = column;
+        if (!g_strcmp0(meaning->noun, "handle"))
+            found.handle = column;
+    }
+    return found;
 }
 
 static int count_own(const Survey *upload, int row)
@@ -28,22 +37,34 @@ static bool lacks(const Survey *upload, int row, int column)
     return column && value_is_blank(sheet_value(upload->sheet, (Address){row, column}));
 }
 
+static bool repeats_above(const Survey *upload, int row, int column)
+{
+    return column && row > upload->data_start_row && !lacks(upload, row, column) &&
+           value_identical(sheet_value(upload->sheet, (Address){row, column}),
+                           sheet_value(upload->sheet, (Address){row - 1, column}));
+}
+
 /*
  * For each occupied row, what its family has in common: the parent's key, else its own. A thin row
  * without a key or a title continues the product above it, as its variant or a further picture.
+ * Where no column names parents, so does a row that repeats the title above it.
  */
 static GPtrArray *name_families(const Repair *repair)
 {
     const Survey *upload = repair->upload;
     ProductColumns naming = repair->naming;
     GPtrArray *families = g_ptr_array_new_with_free_func(g_free);
-    int title = find_title_column(upload), head_cells = 0;
+    NamingColumns more = find_naming_columns(upload);
+    naming.family = naming.family ? naming.family : more.handle;
+    int title = more.title, head_cells = 0;
     EACH_ITEM (const int, row, upload->occupied) {
         int cells = count_own(upload, *row);
         bool names_parent = naming.family && !lacks(upload, *row, naming.family);
         bool is_thin = cells * 3 < head_cells * 2;
-        bool continues = !names_parent && is_thin &&
-                         (lacks(upload, *row, naming.key) || lacks(upload, *row, title));
+        bool is_variant = !naming.family && families->len && repeats_above(upload, *row, title);
+        bool continues =
+            is_variant || (!names_parent && is_thin &&
+                           (lacks(upload, *row, naming.key) || lacks(upload, *row, title)));
         int column = names_parent ? naming.family : naming.key;
         char *name = continues ? g_strdup(families->pdata[families->len - 1])
                      : !column || lacks(upload, *row, column)

@@ -227,6 +227,37 @@ static void add_mentioned(const ColumnSpotter *spotter, const char *message, GAr
             add_once(columns, mention->term->column);
 }
 
+static bool is_plain_subject(const Meaning *meaning)
+{
+    static const MeaningKind KINDS[] = {MEANING_PRICE,   MEANING_STOCK,       MEANING_WEIGHT,
+                                        MEANING_BARCODE, MEANING_DESCRIPTION, MEANING_COLOR,
+                                        MEANING_CATEGORY};
+    for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++)
+        if (meaning_is(meaning, KINDS[i]))
+            return true;
+    return false;
+}
+
+/* A report need not be in its template's language. It counts only if it speaks of one thing. */
+static void add_spoken_of(ColumnSpotter *spotter, const char *message, GArray *columns)
+{
+    enum { SHORTEST_WORD = 4 /* Bytes. A shorter one means something else in some language. */ };
+    g_autofree char *folded = vocabulary_fold(message);
+    g_auto(GStrv) words = g_strsplit(folded, " ", -1);
+    int found = 0;
+    for (char **word = words; spotter->requirements && *word; word++) {
+        if (strlen(*word) < SHORTEST_WORD || strpbrk(*word, DIGITS))
+            continue;
+        EACH_ITEM (const int, column, columns_named(spotter, *word)) {
+            if (found && found != *column && *column != spotter->key_column)
+                return;
+            found = *column == spotter->key_column ? found : *column;
+        }
+    }
+    if (found && is_plain_subject(requirements_meaning(spotter->requirements, found)))
+        add_once(columns, found);
+}
+
 static GPtrArray *find_quotes(const ColumnSpotter *spotter, const char *message)
 {
     GPtrArray *quotes = g_ptr_array_new_with_free_func(g_free);
@@ -315,6 +346,8 @@ int spot_column(ColumnSpotter *spotter, const Rejection *rejection)
     if (!mentioned) {
         mentioned = g_array_new(false, false, sizeof(int));
         add_mentioned(spotter, message, mentioned);
+        if (!mentioned->len)
+            add_spoken_of(spotter, message, mentioned);
         g_hash_table_insert(spotter->by_name, g_steal_pointer(&key), mentioned);
     }
     return choose_among(spotter, rejection, mentioned);

@@ -161,7 +161,8 @@ static bool ask_for_values(const Asker *asker, const Finding *finding, int colum
     EACH_ITEM (const ReviewedSheet, sheet, asker->fresh->review->sheets) {
         if (!g_str_equal(sheet->sheet->name, finding->sheet))
             continue;
-        g_autoptr(Rules) rules = asked.rules = rules_new(sheet->sheet, sheet->data_start_row);
+        g_autoptr(Rules) rules = rules_new(sheet->sheet, sheet->data_start_row);
+        asked.rules = rules;
         EACH_ITEM (const CellFault, fault, sheet->faults) {
             if (g_hash_table_size(seen) == MOST_ASKED || !finding_is_like(finding, fault->finding))
                 continue;

@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/option.h"
-#include "template/catalogue.h"
+#include "template/catalogue_news.h"
 #include "template/file.h"
 #include "template/mapping/plan.h"
 #include "template/rejection/lessons.h"
@@ -127,6 +127,30 @@ static void check_emptied(const Interview *interview, Findings *findings)
     }
 }
 
+/* Nobody has typed or seen a price that the source gives. */
+static void check_sourced_prices(const Interview *interview, Findings *findings)
+{
+    const Repair *repair = interview->returned->repair;
+    int reported = 0;
+    EACH_ITEM (const MendedCell, cell, repair->cells) {
+        int column = cell->at.column;
+        if (cell->kind != MEND_FROM_SOURCE || column == reported ||
+            column > repair->upload->column_count ||
+            !meaning_is(requirements_meaning(interview->requirements, column), MEANING_PRICE))
+            continue;
+        g_autofree char *before = repair_text_at(repair, cell->at);
+        if (!price_has_jumped(before, cell->text))
+            continue;
+        g_autofree char *title = survey_column_title(repair->upload, column);
+        findings_add(findings, CODE_PRICE_JUMP, repair->upload->sheet->name, range_of(cell->at),
+                     "%s: the source moves a price about tenfold or more, as for %s from %s to %s; "
+                     "check its "
+                     "decimal mark and currency",
+                     title, (char *)repair->products->pdata[cell->at.row], before, cell->text)
+            ->column = reported = column;
+    }
+}
+
 /* That products are there, and that some are changed and others not, is the very purpose. */
 static void drop_expected(Findings *findings)
 {
@@ -160,6 +184,7 @@ bool rejected_write_draft(Interview *interview, GError **error)
     FreshDraft *fresh = interview->context->fresh_draft;
     drop_expected(fresh->review->findings);
     check_emptied(interview, fresh->notes->findings);
+    check_sourced_prices(interview, fresh->notes->findings);
     json_decref(interview->drafted_calls);
     interview->drafted_calls = g_steal_pointer(&call);
     return true;

@@ -7,6 +7,7 @@
 #include "template/mapping/asking.h"
 #include "template/mapping/correction.h"
 #include "template/notation.h"
+#include "tools/fill_drift.h"
 #include "tools/interview/rejected.h"
 
 bool rejected_prepare_sources(Interview *interview, GError **error)
@@ -126,6 +127,24 @@ static void take_values(const Interview *interview, const Mapped *mapped, const 
     }
 }
 
+/* The questions that would settle another unit or currency are a replay's. */
+static bool check_units(const Interview *interview, json_t *arguments, Mapped *mapped,
+                        GError **error)
+{
+    FillCall call = {.context = interview->context,
+                     .arguments = arguments,
+                     .survey = interview->survey,
+                     .mapped = mapped};
+    if (!fill_check_drift(&call, NULL, error))
+        return false;
+    EACH (const Finding, finding, mapped->findings)
+        if (finding->code == CODE_SOURCE_CONFLICT &&
+            warning_is_about_one_run(finding->code, finding->cause))
+            return fail(error, FAIL_REFUSED, "%s in a fill by the plan, or leave out %s",
+                        finding->message, option_name("from", NULL).text);
+    return true;
+}
+
 static bool read_source(const Interview *interview, guint place, const json_t *planned,
                         GError **error)
 {
@@ -135,7 +154,8 @@ static bool read_source(const Interview *interview, guint place, const json_t *p
     g_autoptr(Mapped) mapped =
         mapping_gather(interview->context->root, call, interview->job->source_options,
                        records_share(source->records), error);
-    if (!mapped || !mapping_apply(mapped, call, (MappingAsker){0}, error))
+    if (!mapped || !check_units(interview, call, mapped, error) ||
+        !mapping_apply(mapped, call, (MappingAsker){0}, error))
         return false;
     g_autofree int *columns = g_new0(int, mapped->columns->len);
     for (guint i = 0; i < mapped->columns->len; i++)
