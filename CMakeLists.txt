@@ -69,8 +69,9 @@ list(FILTER engine_sources EXCLUDE REGEX "/src/(api|cli)/[^/]*$")
 
 add_library(engine STATIC ${engine_sources} embedded.c)
 target_link_libraries(engine PUBLIC dependencies)
+list(TRANSFORM ENCRYPTION_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE encryption_headers)
 set_source_files_properties(src/package/cipher.c src/package/compound.c PROPERTIES
-  INCLUDE_DIRECTORIES "${ENCRYPTION_INCLUDE_DIRS}")
+  COMPILE_OPTIONS "${encryption_headers}")
 
 add_executable(xlmason ${cli_sources})
 target_link_libraries(xlmason PRIVATE engine)
