@@ -22,6 +22,8 @@ const ROW_HEIGHT = 32;
 const HEAD_HEIGHT = 44;
 const NUMBER_WIDTH = 104;
 
+/** That of a digit in a wide font, so that a barcode shows whole. */
+const CHARACTER_WIDTH = 9;
 const PAGE_ROWS = 100;
 const PAGES_KEPT = 30;
 const SPARE_ROWS = 10;
@@ -35,7 +37,9 @@ function widthOf(column) {
     Math.min(columnName(column).length + 2, 18),
     ...column.samples.map(({ length }) => length),
   );
-  return Math.round(Math.min(Math.max(characters * 7.6 + 26, column.faults ? 116 : 84), 260));
+  return Math.round(
+    Math.min(Math.max(characters * CHARACTER_WIDTH + 24, column.faults ? 116 : 84), 260),
+  );
 }
 
 /** @param {GridCell} [cell] */
