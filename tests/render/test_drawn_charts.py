@@ -1,9 +1,11 @@
 """Charts as they are drawn, read back from a PDF: its words, and where they stand."""
 
+import datetime
 import subprocess
 
 import pytest
 from chart_books import BRIDGE, EXCEL_WATERFALL, charted, excel_chart, excel_series
+from edit_books import edit, op, plain
 from test_pdf import read_pages
 
 
@@ -76,3 +78,29 @@ def test_a_trend_line_finds_the_rule(xlmason, trend, rule, equation):
         xlmason, rows, type="scatter", trend=trend, equation=True, points=[point], at="D1"
     )
     assert f"{equation} R² = 1.0 Here" in drawn(xlmason, path)
+
+
+def test_excels_funnel_centres_its_stages_from_the_top_down(xlmason):
+    rows = [["Stage", "Count"], ["Seen", 900], ["Tried", 310], ["Paid", 120]]
+    assert "900 310 120" in drawn(xlmason, excel_chart(xlmason, rows, excel_series("funnel", "")))
+    boxes = read_pages(xlmason.folder / "out.pdf")[0][1]
+    first, second, third = heights(xlmason, "900", "310", "120")
+    assert first > second > third and boxes["900"][0] == pytest.approx(boxes["120"][0], abs=1)
+
+
+@pytest.mark.parametrize("layout", ["compact", "outline", "tabular"])
+def test_quarters_are_drawn_with_their_years(xlmason, layout):
+    days = [datetime.date(2024, 11, 1), datetime.date(2025, 1, 1), datetime.date(2025, 5, 1)]
+    path = plain(xlmason.folder / "a.xlsx", ["Day", "Net"], *([day, 7] for day in days), P=[])
+    rows = [{"field": "Day", "by": "quarter"}]
+    pivot = op("pivot", sheet="P", source="Data", rows=rows, values=["Net"], layout=layout)
+    chart = op("pivot_chart", sheet="Data", at="D1", width=500)
+    assert "2024 2025 Qtr4 Qtr1 Qtr2" in drawn(xlmason, edit(xlmason, path, pivot, chart))
+    year, quarter = heights(xlmason, "2024", "Qtr4")
+    assert year < quarter
+
+
+def test_an_axis_of_few_counts_repeats_no_number(xlmason):
+    rows = [["Id", "Size"], ["a", 11], ["b", 12], ["c", 27]]
+    path = charted(xlmason, rows, type="histogram", data="Size", bin_width=10, at="D1")
+    assert "0 0.5 1 1.5 2" in drawn(xlmason, path)

@@ -370,6 +370,9 @@ static char *axis_format(const SeriesDesign *series)
     for (int i = 0; i < area_length(series->values); i++)
         if (area_value(series->values, i).kind == VALUE_NUMBER)
             largest = fmax(largest, fabs(area_value(series->values, i).number) * scale);
+    /* A short axis has half steps, which these formats would show as 0, 1, 1, 2, 2. */
+    if (largest < 5 && (g_str_equal(style->format, "0") || g_str_equal(style->format, "#,##0")))
+        return g_strdup("General");
     if (largest < 20 || format_kind_is_temporal(style->format_kind))
         return g_strdup(style->format);
     if (style->format_kind == FORMAT_GENERAL)

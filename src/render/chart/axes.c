@@ -186,6 +186,16 @@ static void arrange_categories(const ChartView *view, const DrawnAxis *axis, Lab
     labels->skip = MAX(labels->skip, (int)fmin(ceil(needed / band), MAX_ROWS));
 }
 
+static const GPtrArray *groups_of(const DrawnAxis *axis)
+{
+    return axis->numeric ? NULL : axis->first->categories.groups;
+}
+
+static double groups_thickness(const DrawnAxis *axis, const Labels *labels)
+{
+    return groups_of(axis) ? labels->metrics.line_height + LABEL_GAP : 0;
+}
+
 static void arrange_labels(const ChartView *view, const DrawnAxis *axis, Labels *labels, Box room)
 {
     labels->count = axis->numeric ? scale_tick_count(&axis->scale) : axis->categories;
@@ -200,7 +210,7 @@ static void arrange_labels(const ChartView *view, const DrawnAxis *axis, Labels 
     Largest largest = largest_label(view, axis, labels);
     double angle = fabs(labels->degrees) * G_PI / 180;
     labels->thickness =
-        LABEL_GAP +
+        LABEL_GAP + groups_thickness(axis, labels) +
         (axis->upright ? largest.width : largest.width * sin(angle) + largest.height * cos(angle));
     labels->overhang =
         axis->upright || (axis->between && !axis->numeric) || angle > 0 ? 0 : largest.width / 2;
@@ -277,12 +287,47 @@ static double label_line(const DrawnAxis *axis, const DrawnAxis *other, Box plot
     return beside_axis ? crossing(axis, other, plot) : outer_edge(axis, plot);
 }
 
+/* The outer level, such as the years of quarters: beyond the labels, with a line between groups. */
+static void draw_groups(const ChartView *view, const DrawnAxis *axis, const Labels *labels,
+                        double edge)
+{
+    const GPtrArray *groups = groups_of(axis);
+    int count = groups ? MIN((int)groups->len, axis->categories) : 0;
+    double outwards = axis->upright == axis->far ? 1 : -1;
+    double end = edge + outwards * labels->thickness;
+    double middle = end - outwards * (labels->metrics.line_height + 2) / 2, last_drawn = -INFINITY;
+    g_auto(Typeset) set = {0};
+    for (int first = 0, next = 1; first < count; first = next++) {
+        while (next < count && !*(const char *)groups->pdata[next])
+            next++;
+        g_autofree char *text = text_shorten(groups->pdata[first], 40);
+        typeset_text(&set, &labels->font, text);
+        typeset_break(&set, true, INFINITY);
+        double along = axis_position(axis, (first + next - 1) / 2.0);
+        double distance = fabs(along - axis->start);
+        if (distance - set.width / 2 < last_drawn)
+            continue;
+        last_drawn = distance + set.width / 2 + LABEL_GAP;
+        canvas_text(view->canvas, &set,
+                    (Placement){.at = on_axis(axis, along, middle),
+                                .across = 0.5,
+                                .down = 0.5,
+                                .degrees = axis->upright ? 90 : 0});
+        double border = axis_position(axis, first - 0.5);
+        if (first)
+            canvas_line(view->canvas, on_axis(axis, border, edge), on_axis(axis, border, end),
+                        paint_line(AXIS_COLOR, 1));
+    }
+}
+
 static void draw_axis(const ChartView *view, const DrawnAxis *axis, const DrawnAxis *other,
                       const Labels *labels, Box plot)
 {
     double line = crossing(axis, other, plot), edge = label_line(axis, other, plot);
     canvas_line(view->canvas, on_axis(axis, axis->start, line), on_axis(axis, axis->end, line),
                 shape_paint(view->book, xml_child(axis->node, "spPr"), paint_line(AXIS_COLOR, 1)));
+    if (labels->shown)
+        draw_groups(view, axis, labels, edge);
 
     edge += axis->upright == axis->far ? LABEL_GAP - 2 : 2 - LABEL_GAP;
     g_auto(Typeset) set = {0};

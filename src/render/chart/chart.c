@@ -72,7 +72,7 @@ static Trace read_trace(const ChartView *view, const ChartPlot *plot, int place)
                    chart_automatic_color(view->book, series->index),
                    (int)values.values->len,
                    .format = values.format ? values.format : "General",
-                   .categories = series_values(sheet, &series->categories, visible_only)};
+                   .categories = series_categories(sheet, &series->categories, visible_only)};
     trace.values = numbers_of(values.values, trace.count);
     trace.tops = numbers_of(values.values, trace.count);
     read_extras(view, &trace, visible_only);
