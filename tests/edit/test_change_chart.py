@@ -1,9 +1,11 @@
 """change_chart, on charts that another program made."""
 
+import re
+
 import pytest
 from chart_books import BRIDGE, EXCEL_WATERFALL, chart_xml, excel_chart, sound_edit, stored
 from composed import parts
-from edit_books import attempt, op
+from edit_books import attempt, op, patch
 from lxml import etree
 from openpyxl import Workbook, chart, load_workbook
 from openpyxl.chart.label import DataLabelList
@@ -139,3 +141,14 @@ def test_excels_own_waterfall_stays_one_until_it_gets_a_type(xlmason):
 )
 def test_a_wrong_change_is_refused(xlmason, book, change, cause):
     assert cause in attempt(xlmason, book, op("change_chart", **change))["error"]
+
+
+def test_a_pie_gains_a_legend(xlmason, book):
+    changed(xlmason, book, legend="none", series=[{"series": "Cost", "remove": True}])
+    assert values(changed(xlmason, book, type="pie"), "chart/legend/legendPos") == ["r"]
+
+
+def test_series_without_numbers_get_them_with_a_new_type(xlmason, book):
+    patch(book, {"xl/charts/chart1.xml": lambda text: re.sub(r'<idx val="\d" ?/>', "", text)})
+    root = changed(xlmason, book, type="area")
+    assert values(root, ".//ser/idx") == values(root, ".//ser/order") == ["0", "1"]

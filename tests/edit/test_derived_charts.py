@@ -196,3 +196,18 @@ def test_specs_take_every_kind(xlmason):
     assert bars(path)[-1] == ("total", 0, 40)
     assert [stored(chart_xml(path, n).find(".//ser")) for n in (1, 2)] == [[1, 1, 1], [25, 12, 3]]
     assert chart_xml(path, 3).find(".//dPt/idx").get("val") == "1"
+
+
+@pytest.mark.parametrize(
+    ("amounts", "totals"),
+    [
+        ([50, 50, 100, -20, 180], "A, E;"),
+        ([50, 50, 100, -20, 80], "A, C, E;"),
+        ([50, -50, 0, 25, 25], "A, E;"),
+    ],
+)
+def test_a_step_that_equals_the_sum_by_chance_stays_a_step(xlmason, amounts, totals):
+    path = plain(
+        xlmason.folder / "a.xlsx", ["Step", "Net"], *map(list, zip("ABCDE", amounts, strict=True))
+    )
+    assert f"totals: {totals}" in attempt(xlmason, path, op("chart", type="waterfall"))["done"][0]

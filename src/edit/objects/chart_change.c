@@ -274,6 +274,12 @@ static bool change_content(ChartEdit *edit, const OperationCall *call, FoundChar
     chart_declare_prefixes(edit);
     if (chart_is_extended(chart) && !json_object_get(arguments, "type"))
         return chart_change_extended(edit, call, error);
+    /* Without an axis, only a legend names the categories. */
+    bool had_axes =
+        chart->plots->len && !plot_is_round(g_array_index(chart->plots, ChartPlot, 0).kind);
+    if (had_axes && plot_is_round(argument_plot_kind(arguments)) &&
+        !xml_path(edit->space, "chart/legend"))
+        json_object_update_missing_new(call->arguments, json_pack("{ss}", "legend", "right"));
     size_t frame_keys = 0;
     for (const char *const *key = for_the_frame; *key; key++)
         frame_keys += json_object_get(arguments, *key) ? 1 : 0;

@@ -298,9 +298,16 @@ static void number_apart(const ChartEdit *edit)
     g_autoptr(GPtrArray) all = chart_series_nodes(edit->space);
     bool clash = false;
     EACH (XmlNode, series, all)
-        clash |= chart_series_numbered(edit->space, chart_series_read(series).index) != series;
-    for (guint i = 0; clash && i < all->len; i++)
-        chart_put_number(all->pdata[i], "idx", i);
+        clash |= !xml_child(series, "idx") ||
+                 chart_series_numbered(edit->space, chart_series_read(series).index) != series;
+    for (guint i = 0; clash && i < all->len; i++) {
+        XmlNode *series = all->pdata[i];
+        /* Some programs write these two out of order, or not at all. */
+        double order = xml_get_number(xml_child(series, "order"), "val", i);
+        chart_drop(series, "idx order");
+        chart_put_number(series, "order", order);
+        chart_put_number(series, "idx", i);
+    }
 }
 
 bool chart_change_series(const ChartEdit *edit, const OperationCall *call, GError **error)
@@ -314,7 +321,7 @@ bool chart_change_series(const ChartEdit *edit, const OperationCall *call, GErro
                     json_object_get(item, "secondary") || json_object_get(item, "remove");
     if (json_object_get(arguments, "by_rows") && !has_data)
         return fail(error, FAIL_USAGE, "by_rows says how to read data; give that too");
-    if (list)
+    if (list || regroups)
         number_apart(edit);
     if ((has_data && !replace_data(edit, call, error)) ||
         (!has_data && json_object_get(arguments, "categories") &&

@@ -71,21 +71,43 @@ static bool adds_up(double total, double level)
     return fabs(total - level) <= fmax(fabs(total), fabs(level)) * ROUNDING_SHARE;
 }
 
-/* The first point, and each that is called a total or is the sum so far. */
-static void find_totals(const ChartWorkings *workings, Steps *steps)
+/*
+ * The first point, and each that is called a total or is the sum so far; but `step` is not taken
+ * for that sum. Tells whether the last point is the sum of what is before it.
+ */
+static bool mark_totals(const ChartWorkings *workings, Steps *steps, int step)
 {
     double level = amount_at(workings, steps, 0);
+    bool is_sum = false;
     steps->is_total[0] = true;
     for (int i = 1; i < steps->count; i++) {
         double amount = amount_at(workings, steps, i);
         bool is_blank = value_is_blank(area_value(workings->values, i));
-        bool is_sum = !is_blank && !steps->is_total[i - 1] && adds_up(amount, level);
+        bool is_last = i == steps->count - 1;
+        /* A step of zero is far likelier than a subtotal of zero, and they are drawn alike. */
+        is_sum = !is_blank && i != step && !steps->is_total[i - 1] && (amount != 0 || is_last) &&
+                 adds_up(amount, level);
         bool is_called_so =
             workings->categories.sheet && label_is_total(area_value(workings->categories, i));
-        steps->is_total[i] = !steps->is_subtracted[i] &&
-                             (is_sum || is_called_so || (is_blank && i == steps->count - 1));
+        steps->is_total[i] =
+            !steps->is_subtracted[i] && (is_sum || is_called_so || (is_blank && is_last));
         if (!is_blank)
             level = steps->is_total[i] ? amount : level + amount;
+    }
+    return is_sum;
+}
+
+/* A step may equal the sum so far by chance, as in 50, 50, 100, 200. The end then tells. */
+static void find_totals(const ChartWorkings *workings, Steps *steps)
+{
+    if (mark_totals(workings, steps, 0))
+        return;
+    for (int step = 1; step < steps->count - 1; step++) {
+        Steps other = *steps;
+        if (steps->is_total[step] && mark_totals(workings, &other, step)) {
+            *steps = other;
+            return;
+        }
     }
 }
 
