@@ -19,8 +19,9 @@
 /* A word with a digit that is not accounted for yet. */
 typedef struct {
     char *word;
-    char *label; /* The text that a cell must hold to account for it; may be NULL. */
-    int year;    /* Or 0. */
+    char *label;          /* The text that a cell must hold to account for it; may be NULL. */
+    int year;             /* Or 0. */
+    bool is_part_of_year; /* As Q1 and H2 are, which any date accounts for. */
     bool is_found;
 } Suspect;
 
@@ -111,7 +112,10 @@ static Suspect suspect_new(const char *word, const char *word_before)
     char *label = year || has_any(word, g_unichar_isalpha) ? g_strdup(word)
                   : word_before ? g_strconcat(word_before, " ", word, NULL)
                                 : NULL;
-    return (Suspect){.word = g_strdup(word), .label = label, .year = (int)year};
+    return (Suspect){.word = g_strdup(word),
+                     .label = label,
+                     .year = (int)year,
+                     .is_part_of_year = g_regex_match_simple("^(Q[1-4]|H[12])$", word, 0, 0)};
 }
 
 static void clear_by_text(GArray *suspects, const char *text)
@@ -128,7 +132,9 @@ static void clear_by_number(GArray *suspects, Book *book, const Cell *cell)
     FormatKind kind = book_style(book, cell->style)->format_kind;
     bool is_date = format_write_iso(date, number, kind, book->date1904);
     EACH_ITEM (Suspect, suspect, suspects)
-        if (!suspect->is_found && suspect->year)
+        if (is_date && suspect->is_part_of_year)
+            suspect->is_found = true;
+        else if (!suspect->is_found && suspect->year)
             suspect->is_found =
                 is_date ? g_str_has_prefix(date, suspect->word) : number == suspect->year;
 }

@@ -85,6 +85,7 @@ def test_an_answer_that_the_workbook_does_not_bear_out_is_sent_back(xlmason, ans
     [
         "1. Depot 7 ('P&L'!A3) is why.\n2. It's below 30% in FY26, in March 2026: see B4:C4.",
         "请看数据!B1。",
+        "It fell in Q1, and so in H1 ('P&L'!C4).",
     ],
 )
 def test_labels_years_addresses_and_the_questions_numbers_may_be_typed(xlmason, answer):
