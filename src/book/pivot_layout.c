@@ -249,6 +249,74 @@ static void describe_fields(GString *out, const char *word, const XmlNode *list,
     }
 }
 
+static void append_item(GString *out, Book *book, const XmlNode *cached, const XmlNode *item)
+{
+    const XmlNode *shared = xml_child_at(pivot_shown_items(cached), xml_get_int(item, "x", -1));
+    if (!shared)
+        return;
+    Arena arena = {0};
+    g_autofree char *text = pivot_item_text(book, pivot_item_read(book, shared, &arena),
+                                            pivot_format_code(book, cached));
+    g_autofree char *line = text_excerpt(text, 30);
+    g_string_append(out, line);
+    arena_clear(&arena);
+}
+
+/* By its ticks or a slicer's; or by `choice`, a filter's one item, unless that is NULL. */
+static void describe_ticks(GString *out, Book *book, const XmlNode *cached, const XmlNode *items,
+                           const XmlNode *choice)
+{
+    enum { MOST_NAMED = 5 };
+    bool hides = choice != NULL;
+    XML_EACH (item, items, "item")
+        hides |= xml_get_flag(item, "h", false);
+    if (!hides)
+        return;
+    g_string_append(out, "; ");
+    append_name(out, xml_get(cached, "name", ""));
+    int shown = 0;
+    XML_EACH (item, items, "item") {
+        bool is_shown = choice ? item == choice : !xml_get_flag(item, "h", false);
+        if (!is_shown || !xml_get(item, "x", NULL) || ++shown > MOST_NAMED)
+            continue;
+        g_string_append(out, shown == 1 ? " only " : ", ");
+        append_item(out, book, cached, item);
+    }
+    if (shown > MOST_NAMED)
+        g_string_append_printf(out, " and %d more", shown - MOST_NAMED);
+}
+
+/* Without these, a reader would take its totals for those of all the data. */
+static void describe_limits(GString *out, Book *book, const XmlNode *table, const XmlNode *cache)
+{
+    const XmlNode *cached = xml_path(cache, "cacheFields/cacheField");
+    int index = 0;
+    XML_EACH (field, xml_child(table, "pivotFields"), "pivotField") {
+        if (!cached)
+            return;
+        const XmlNode *items = xml_child(field, "items"), *choice = NULL;
+        XML_EACH (page, xml_child(table, "pageFields"), "pageField")
+            if (xml_get_int(page, "fld", -1) == index)
+                choice = xml_child_at(items, xml_get_int(page, "item", -1));
+        describe_ticks(out, book, cached, items, choice);
+        XML_EACH (filter, xml_child(table, "filters"), "filter") {
+            if (xml_get_int(filter, "fld", -1) != index)
+                continue;
+            const XmlNode *rank = xml_find(filter, NULL, "top10");
+            g_string_append(out, "; ");
+            append_name(out, xml_get(cached, "name", ""));
+            if (rank && xml_is(filter, "type", "count"))
+                g_string_append_printf(out, " only the %s %d",
+                                       xml_get_flag(rank, "top", true) ? "top" : "bottom",
+                                       xml_get_int(rank, "val", 0));
+            else
+                g_string_append(out, " is filtered");
+        }
+        cached = xml_next(cached, "cacheField");
+        index++;
+    }
+}
+
 char *pivot_describe(Book *book, const PivotTable *pivot)
 {
     const XmlNode *cache = pivot_cache_xml(book, pivot);
@@ -266,5 +334,6 @@ char *pivot_describe(Book *book, const PivotTable *pivot)
     describe_fields(out, "columns", xml_child(pivot->xml, "colFields"), "x", cache);
     describe_fields(out, "filters", xml_child(pivot->xml, "pageFields"), "fld", cache);
     describe_fields(out, "values", xml_child(pivot->xml, "dataFields"), "fld", cache);
+    describe_limits(out, book, pivot->xml, cache);
     return g_string_free(out, false);
 }

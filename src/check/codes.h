@@ -52,7 +52,7 @@
     X(MIXED_FORMATS, "mixed_formats", NOTE, LOOKS, "a few numbers of a column have another number format than the rest") \
     X(OFF_DESIGN, "off_design", WARNING, DESIGN, "a table lacks the design system's title bar, header, frozen panes or formulas") \
     X(SIGNATURE_VOID, "signature_void", NOTE, ANY, "the original was digitally signed, and has been changed") \
-    X(STALE_PIVOT, "stale_pivot", NOTE, CHANGE, "the source of a pivot table that only Excel can refresh was changed; it does so on opening") \
+    X(STALE_PIVOT, "stale_pivot", NOTE, CHANGE, "the source of a pivot table that only Excel can refresh was changed; its figures read #N/A until Excel does") \
     X(CORRUPT, "corrupt", ERROR, ANY, "Excel would refuse or repair the file") \
     /* The audit of a model. */ \
     X(TYPED_CONSTANT, "typed_constant", WARNING, AUDIT, "an assumption is typed into a formula") \

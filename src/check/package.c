@@ -4,8 +4,6 @@
 #include "base/format/format.h"
 #include "book/pivot.h"
 #include "book/table.h"
-#include "calc/pivot/source.h"
-#include "calc/pivot/view.h"
 #include "formula/parse.h"
 #include "package/compare.h"
 
@@ -296,30 +294,4 @@ void check_signature(Checker *checker, Book *book, Book *original)
         fault_add(checker, CODE_SIGNATURE_VOID, NULL, (Range){0},
                   "the original has a digital signature, which any change makes invalid; have the "
                   "result signed again in Excel");
-}
-
-static void report_stale_pivots(Checker *checker, Book *book, const char *part)
-{
-    g_autoptr(GError) obstacle = NULL;
-    g_autoptr(PivotCache) cache = pivot_cache_read(book, part, &obstacle);
-    G_GNUC_UNUSED g_autoptr(GPtrArray) views = cache ? pivot_views_new(cache, &obstacle) : NULL;
-    g_autoptr(GArray) users = pivot_cache_users(book, part);
-    EACH_ITEM (const PivotUser, user, users)
-        fault_add(checker, CODE_STALE_PIVOT, user->sheet, user->table.range,
-                  "the source of pivot table %s changed, and it cannot be refreshed here, because "
-                  "%s; it and what reads it show the earlier figures until Excel refreshes it",
-                  user->table.name,
-                  obstacle ? obstacle->message
-                           : "it, or one with the same source, has no room to grow");
-}
-
-void check_pivot_sources(Checker *checker, Book *book, Book *original)
-{
-    g_autoptr(GPtrArray) parts = pivot_cache_parts(book);
-    EACH (const char, part, parts) {
-        bool is_left = xml_get_flag(package_xml(book->package, part, NULL), "invalid", false);
-        g_autoptr(GArray) sources = is_left ? NULL : pivot_source_areas(book, part);
-        if (!sources && pivot_source_changed(book, original, part))
-            report_stale_pivots(checker, book, part);
-    }
 }

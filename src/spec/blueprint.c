@@ -277,6 +277,12 @@ SpecSheet *blueprint_add_page(Blueprint *blueprint, const json_t *spec, int inde
     return page;
 }
 
+bool page_is_empty(const SpecSheet *page)
+{
+    return !page->tables->len && !page->figures->len && !page->charts->len && !page->notes->len &&
+           !page_has_pivots(page) && !json_object_get(page->spec, "operations");
+}
+
 static bool read_pages(Blueprint *blueprint, GError **error)
 {
     EACH_JSON (spec, json_object_get(blueprint->spec, "sheets")) {
@@ -287,8 +293,7 @@ static bool read_pages(Blueprint *blueprint, GError **error)
         const SpecSheet *page = blueprint_add_page(blueprint, spec, -1);
         if (!sheet_name_check(page->name, error))
             return false;
-        if (!page->tables->len && !page->figures->len && !page->charts->len && !page->notes->len &&
-            !page_has_pivots(page) && !json_object_get(spec, "operations"))
+        if (page_is_empty(page))
             return fail(error, FAIL_USAGE,
                         "sheet '%s' is empty; give it columns and rows, like "
                         "{\"sheets\":[{\"name\":\"Sales\","

@@ -248,6 +248,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Blueprint, blueprint_clear)
 const char *blueprint_text(Blueprint *blueprint, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void blueprint_note(Blueprint *blueprint, const char *format, ...) G_GNUC_PRINTF(2, 3);
 SpecSheet *blueprint_add_page(Blueprint *blueprint, const json_t *spec, int index);
+bool page_is_empty(const SpecSheet *page);
 /* `page` is NULL for data that the workbook already had. */
 SpecTable *blueprint_add_table(Blueprint *blueprint, SpecSheet *page, const json_t *spec);
 SpecColumn *blueprint_add_column(Blueprint *blueprint, SpecTable *table, const json_t *spec,

@@ -2,6 +2,7 @@
 #include "spec/blueprint.h"
 
 #include "book/layout.h"
+#include "book/pivot_layout.h"
 #include "edit/arguments.h"
 #include "formula/rewrite.h"
 #include "render/measure/measure.h"
@@ -14,6 +15,7 @@
 #define SIDE_CHART_WIDTH 576
 #define DWARFING 8 /* Times larger than another series of another unit. */
 #define MOST_SERIES_BY_ROWS 24
+#define MOST_ROWS_KEPT_WHOLE 25 /* More may not fit on a page anyway. */
 
 typedef struct {
     const json_t *spec;
@@ -182,12 +184,9 @@ bool charts_summarise(Blueprint *blueprint, GError **error)
             json_object_set_new(sheet, "title", json_string(page_title(page)));
         }
     /* A sheet that held only such charts has nothing left to show. */
-    for (int i = (int)blueprint->pages->len - 1; i >= 0; i--) {
-        const SpecSheet *page = blueprint->pages->pdata[i];
-        if (!page->tables->len && !page->figures->len && !page->charts->len && !page->notes->len &&
-            !json_object_get(page->spec, "operations"))
+    for (int i = (int)blueprint->pages->len - 1; i >= 0; i--)
+        if (page_is_empty(blueprint->pages->pdata[i]))
             g_ptr_array_remove_index(blueprint->pages, (unsigned)i);
-    }
     if (json_array_size(json_object_get(sheet, "charts")))
         blueprint_add_page(blueprint, sheet, 0);
     return true;
@@ -373,17 +372,36 @@ bool charts_add(Blueprint *blueprint, SpecSheet *page, GError **error)
     return true;
 }
 
+/* A GArray of Range, from the top down: the charts, and the short pivot tables with their titles.
+ */
+static GArray *blocks_to_keep_whole(Sheet *sheet)
+{
+    GArray *blocks = g_array_new(false, false, sizeof(Range));
+    g_autoptr(GArray) drawings = drawings_read(sheet);
+    EACH_ITEM (const Drawing, drawing, drawings) {
+        Range cells = measure_anchor_cells(sheet, &drawing->anchor);
+        g_array_append_val(blocks, cells);
+    }
+    g_autoptr(GArray) pivots = sheet_pivots(sheet);
+    EACH_ITEM (const PivotTable, pivot, pivots) {
+        Range cells = pivot_whole_range(pivot);
+        cells.top = MAX(cells.top - 1, 1);
+        if (range_height(cells) <= MOST_ROWS_KEPT_WHOLE)
+            g_array_append_val(blocks, cells);
+    }
+    return blocks;
+}
+
 bool charts_keep_whole(Blueprint *blueprint, SpecSheet *page, GError **error)
 {
-    g_autoptr(GArray) drawings = drawings_read(page->sheet);
+    g_autoptr(GArray) blocks = blocks_to_keep_whole(page->sheet);
     g_autoptr(Pagination) pagination = NULL;
-    EACH_ITEM (const Drawing, drawing, drawings) {
+    EACH_ITEM (const Range, cells, blocks) {
         if (!pagination)
             pagination = pagination_new(page->sheet, (Range){0});
-        Range cells = measure_anchor_cells(page->sheet, &drawing->anchor);
-        if (!pagination_cut(pagination, cells, AXIS_ROWS))
+        if (!pagination_cut(pagination, *cells, AXIS_ROWS))
             continue;
-        json_t *breaks = json_pack("[i]", MAX(cells.top, 2));
+        json_t *breaks = json_pack("[i]", MAX(cells->top, 2));
         EACH_ITEM (const int, row, pagination->setup.breaks[AXIS_ROWS])
             json_array_append_new(breaks, json_integer(*row));
         g_clear_pointer(&pagination, pagination_free);

@@ -9,6 +9,7 @@ from collections import defaultdict
 
 import openpyxl
 import pytest
+from chart_books import chart_xml, stored
 from composed import findings, parts, recalculated, schema_errors
 from conftest import PROJECT
 from edit_books import attempt, edit, op, part, patch, plain
@@ -375,3 +376,119 @@ def test_a_specs_tiles_follow_its_slicers(xlmason):
     answer = xlmason.tool("build_workbook", sheets=[board, data])
     assert [value for value in xlmason.rows("draft.xlsx")[3] if value] == [350, 250]
     assert "'Largest' is of all the data" in str(answer["notes"])
+
+
+# What would give wrong figures
+
+
+def codes(answer):
+    return [finding["code"] for finding in answer["new_findings"]]
+
+
+def test_figures_that_cannot_be_refreshed_are_void_until_they_can(xlmason, made):
+    years = pivot(rows=[{"field": "Date", "by": "year"}], chart="column")
+    path = made(years, op("set", sheet="Report", range="A30", value="=B2*2"))
+    answer = attempt(xlmason, path, op("set", range="C3", rows=[["soon", 1]]))
+    assert "stale_pivot" in codes(answer)
+    out = xlmason.folder / "out.xlsx"
+    sheet = openpyxl.load_workbook(out, data_only=True)["Report"]
+    assert [sheet[at].value for at in ("B2", "B3", "B4", "A30")] == ["#N/A"] * 4
+    assert holding(out, ">140<") == [] and schema_errors(out) == []
+    mended = edit(xlmason, out.rename(path), op("set", range="C3", value="2025-05-09"))
+    assert report(xlmason, mended)[3][:2] == ["Grand Total", 361]
+
+
+def test_a_new_column_without_a_header_stops_no_refresh(xlmason, made):
+    gap = op("insert_columns", column="B")
+    path = edit(xlmason, made(pivot()), gap, op("set", range="E2", value=1))
+    assert report(xlmason, path)[-1] == ["Grand Total", 301]
+    named = op("set", range="B1", value="Note"), op("set", range="E2", value=2)
+    path = edit(xlmason, path.rename(xlmason.folder / "gap.xlsx"), *named)
+    assert report(xlmason, path)[-1] == ["Grand Total", 302] and not holding(path, "no header")
+
+
+def test_a_source_may_be_cleared_and_written_again_later(xlmason, made):
+    path = made(pivot(slicers=["Rep"]))
+    empty = edit(xlmason, path, op("clear", range="A1:D5")).rename(xlmason.folder / "empty.xlsx")
+    assert holding(empty, "Quillon") == holding(empty, "Amount") == []
+    rows = [HEADER, *[["East", "Di", None, 5]] * 4]
+    out = edit(xlmason, empty, op("set", range="A1", rows=rows))
+    assert report(xlmason, out) == [["Region", "Sum of Amount"], ["East", 20], ["Grand Total", 20]]
+    assert 'sourceName="Rep"' in part(out, SLICER)
+
+
+TOTAL = op("add_rows", rows=[["Total", None, None, "=SUM(D2:D5)"]])
+
+
+def test_a_total_that_is_added_to_a_range_stays_out(xlmason, made):
+    assert report(xlmason, edit(xlmason, made(pivot()), TOTAL))[-1] == ["Grand Total", 400]
+
+
+@pytest.mark.parametrize(
+    ("operation", "is_wrong"),
+    [
+        (TOTAL, True),
+        (op("set", range="A6", rows=[["East", "Di", None, 5]]), True),
+        (op("add_rows", rows=[["East", "Di", None, 5]]), False),
+        (op("set", range="A6", rows=[["Total", None, None, "=SUM(D2:D5)"]]), False),
+    ],
+)
+def test_a_table_with_a_total_or_without_a_record_is_reported(xlmason, made, operation, is_wrong):
+    path = made(op("table", range="A1:D5", name="Sales"), pivot(source="Sales"))
+    assert ("short_range" in codes(attempt(xlmason, path, operation))) == is_wrong
+
+
+@pytest.mark.parametrize(
+    ("formula", "is_refused"),
+    [
+        ("=[Units]*[Price]", True),
+        ("=[Price]*(1-[Units])-[Price]", True),
+        ("=[Price]*1.2-[Units]", False),
+        ("=([Price]-[Units])/[Price]*[Units]", False),
+    ],
+)
+def test_a_formula_may_not_multiply_sums(xlmason, formula, is_refused):
+    path = plain(xlmason.folder / "a.xlsx", ["Region", "Units", "Price"], ["N", 2, 5], Report=[])
+    values = [{"field": "New", "formula": formula}]
+    answer = attempt(xlmason, path, pivot(source="Data", values=values))
+    assert ("multiply one total" in answer.get("error", "")) == is_refused
+    assert is_refused or "error" not in answer
+
+
+def test_a_slicers_choice_changes_in_all_its_pivot_tables(xlmason, made):
+    slicer = op("slicer", sheet="Report", field="Rep", only=["Ann"])
+    path = made(pivot(), pivot(at="A20"), slicer)
+    out = edit(xlmason, path, {**slicer, "only": ["Bo", "Quillon"], "pivots": ["PivotTable1"]})
+    assert [row[1] for row in report(xlmason, out) if row[0] == "Grand Total"] == [50, 50]
+    assert len([name for name in parts(out) if name.startswith("xl/slicerCaches/s")]) == 1
+
+
+def test_the_outline_says_what_is_filtered_out(xlmason, made):
+    rows = [{"field": "Region", "top": 1}]
+    path = made(pivot(rows=rows, filters=[{"field": "Rep", "only": ["Ann", "Bo"]}]))
+    assert "; Region only the top 1; Rep only Ann, Bo" in xlmason("inspect", path).stdout
+
+
+def test_a_charts_percentages_get_their_own_axis(xlmason, made):
+    values = ["Amount", {"field": "Amount", "show": "percent_of_total"}]
+    root = chart_xml(made(pivot(values=values, chart="column")))
+    assert stored(root.find(".//barChart/ser")) == [110, 40, 250]
+    assert stored(root.find(".//lineChart/ser")) == [0.275, 0.1, 0.625]
+    assert len(root.findall(".//valAx")) == 2
+
+
+def test_a_specs_sheet_of_pivot_tables_alone_prints_each_whole(xlmason):
+    rows = [[f"R{number}", number] for number in range(17)]
+    data = {"name": "Data", "columns": ["Region", "Amount"], "rows": rows}
+    board = {"name": "Board", "pivots": [{"rows": ["Region"], "values": ["Amount"]}] * 4}
+    xlmason.tool("build_workbook", sheets=[board, data])
+    sheet = openpyxl.load_workbook(xlmason.folder / "draft.xlsx")["Board"]
+    after_breaks = [sheet.cell(row.id + 2, 1).value for row in sheet.row_breaks.brk]
+    assert after_breaks and set(after_breaks) == {"Region"}
+
+
+def test_the_prompts_example_works(xlmason, book):
+    [line] = [x for x in (PROJECT / "prompts/edit.md").read_text().split("\n") if '"pivot"' in x]
+    operations = json.loads(f"[{line[line.index('{') : line.rindex('}') + 1]}]")
+    out = edit(xlmason, book, *operations)
+    assert xlmason.rows(out.name, "--sheet", "Pivot")[-1] == ["Grand Total", 400]

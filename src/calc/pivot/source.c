@@ -75,15 +75,14 @@ bool pivot_source_load(Book *book, const char *cache_part, Area *out, GError **e
     return true;
 }
 
-GPtrArray *pivot_source_headers(Area source, GError **error)
+GPtrArray *pivot_source_names(Area source)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(KeySet) taken = key_set_new();
     for (Address at = range_corner(source.range); at.column <= source.range.right; at.column++) {
         Value value = sheet_value(source.sheet, at);
         if (value_is_blank(value))
-            return fail_null(error, FAIL_REFUSED, "its source has no header in %s!%s",
-                             source.sheet->name, address_name(at).text);
+            value = value_text("(no header)");
         g_autofree char *whole =
             pivot_item_text(source.sheet->book, value, sheet_style_at(source.sheet, at)->format);
         g_autofree char *text = text_shorten(whole, LONGEST_FIELD_NAME);
@@ -96,6 +95,15 @@ GPtrArray *pivot_source_headers(Area source, GError **error)
         key_set_add(taken, value_text(name));
     }
     return g_steal_pointer(&names);
+}
+
+GPtrArray *pivot_source_headers(Area source, GError **error)
+{
+    for (Address at = range_corner(source.range); at.column <= source.range.right; at.column++)
+        if (value_is_blank(sheet_value(source.sheet, at)))
+            return fail_null(error, FAIL_REFUSED, "its source has no header in %s!%s",
+                             source.sheet->name, address_name(at).text);
+    return pivot_source_names(source);
 }
 
 static bool is_found_in(Area area, Area other)

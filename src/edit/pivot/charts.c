@@ -184,6 +184,31 @@ void pivot_charts_remove(const PivotUser *user)
 
 /* Adding */
 
+static bool shows_percent(Book *book, const XmlNode *values)
+{
+    return strchr(pivot_format_code(book, values), '%') != NULL;
+}
+
+/*
+ * Beside amounts, percentages would lie flat on the axis. Series must stay in the order of their
+ * columns, so only those at the end can move to a second plot.
+ */
+static void set_percentages_apart(const PivotUser *user, const json_t *arguments, json_t *series)
+{
+    Book *book = user->sheet->book;
+    const XmlNode *list = xml_child(user->table.xml, "dataFields");
+    const char *type = json_get_text(arguments, "type", "column");
+    int count = xml_count(list, "dataField"), amounts = count;
+    if ((!g_str_equal(type, "column") && !g_str_equal(type, "line")) ||
+        json_get_flag(arguments, "percent", false) || (int)json_array_size(series) != count)
+        return;
+    while (amounts && shows_percent(book, xml_child_at(list, amounts - 1)))
+        amounts--;
+    for (int i = amounts; amounts && i < count; i++)
+        json_object_update_new(json_array_get(series, (size_t)i),
+                               json_pack("{s:s, s:b}", "type", "line", "secondary", true));
+}
+
 static json_t *chart_operation(const PivotUser *user, const json_t *arguments)
 {
     g_autoptr(GArray) rows = innermost_lines(user->table.xml, AXIS_ROWS);
@@ -198,6 +223,7 @@ static json_t *chart_operation(const PivotUser *user, const json_t *arguments)
                                         json_take_text(area_reference((Area){user->sheet, cells})),
                                         "name", " "));
     }
+    set_percentages_apart(user, arguments, series);
     cells.left = cells.right = body.left - 1;
     json_t *operation =
         json_pack("{s:s, s:s, s:o, s:o}", "op", "chart", "sheet", user->sheet->name, "series",

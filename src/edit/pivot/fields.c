@@ -116,6 +116,14 @@ static void place_derived(FieldMatch *match)
     }
 }
 
+static bool misses_column(const FieldMatch *match)
+{
+    for (guint old = 0; old < match->fields->len; old++)
+        if (match->places[old] < 0 && is_stored(match->fields->pdata[old]))
+            return true;
+    return false;
+}
+
 static bool is_unchanged(const FieldMatch *match)
 {
     for (int old = 0; old < (int)match->fields->len; old++)
@@ -301,9 +309,10 @@ void pivot_fields_align(Book *book, const char *cache_part)
     XmlNode *cache = package_xml(book->package, cache_part, NULL);
     if (!pivot_source_load(book, cache_part, &source, NULL) || xml_child(cache, "calculatedItems"))
         return;
-    g_autoptr(GPtrArray) headers = pivot_source_headers(source, NULL);
+    g_autoptr(GPtrArray) headers = pivot_source_names(source);
+    g_autoptr(GPtrArray) typed_headers = pivot_source_headers(source, NULL);
     g_autoptr(GPtrArray) fields = nodes_below(xml_child(cache, "cacheFields"), "cacheField");
-    if (!headers || !fields->len)
+    if (!fields->len)
         return;
     g_autofree int *places = g_new0(int, fields->len);
     g_autoptr(GArray) order = g_array_new(false, false, sizeof(int));
@@ -315,6 +324,9 @@ void pivot_fields_align(Book *book, const char *cache_part)
                         .places = places,
                         .order = order};
     match_by_name(&match);
+    /* A new column may lack its header. An old one that lost it must not pass for deleted. */
+    if (!typed_headers && misses_column(&match))
+        return;
     match_by_place(&match, source);
     place_derived(&match);
     if (is_unchanged(&match) || loses_needed_field(&match))

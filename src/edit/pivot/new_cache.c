@@ -202,7 +202,7 @@ const char *pivot_cache_choose(Book *book, const PivotSource *source, GArray *re
 
 /* Calculated fields */
 
-static bool check_formula(Sheet *sheet, const char *trial, GError **error)
+static bool try_formula(Sheet *sheet, const char *trial, double *out, GError **error)
 {
     EACH_TOKEN (token, trial)
         if (token.kind == TOKEN_REFERENCE || token.kind == TOKEN_NAME || token.kind == TOKEN_TABLE)
@@ -211,30 +211,50 @@ static bool check_formula(Sheet *sheet, const char *trial, GError **error)
     Address corner = {1, 1};
     Value result;
     g_autoptr(Expression) expression = expression_new(sheet, corner, trial, error);
-    return expression && expression_value(expression, corner, &result, error);
+    if (!expression || !expression_value(expression, corner, &result, error))
+        return false;
+    *out = result.kind == VALUE_NUMBER ? fabs(result.number) : NAN;
+    return true;
 }
 
-/* With 'Net sales' for [Net sales], as the file has it. */
-static char *formula_in_file(const PivotSource *source, const char *typed, GError **error)
+/* With 'Net sales' for [Net sales], as the file has it; or with a `sum` of about that size. */
+static char *spell_formula(const PivotSource *source, const char *typed, int sum, GError **error)
 {
-    g_autoptr(GString) out = g_string_new(NULL), trial = g_string_new(NULL);
+    g_autoptr(GString) out = g_string_new(NULL);
     for (const char *at = typed + (*typed == '='); *at; at++) {
         const char *end = *at == '[' ? strchr(at, ']') : NULL;
         if (!end) {
             g_string_append_c(out, *at);
-            g_string_append_c(trial, *at);
             continue;
         }
         g_autofree char *name = g_strndup(at + 1, (size_t)(end - at - 1));
         int column = pivot_source_column(source, name, error);
         if (column < 0)
             return NULL;
-        g_autofree char *quoted = pivot_formula_name(source->headers->pdata[column]);
-        g_string_append(out, quoted);
-        g_string_append(trial, "(1)");
+        /* Each field's differs, and none is the sum of others, so that nothing cancels out. */
+        g_autofree char *field = sum ? g_strdup_printf("(%d*LN(%d.5))", sum, column + 2)
+                                     : pivot_formula_name(source->headers->pdata[column]);
+        g_string_append(out, field);
         at = end;
     }
-    return check_formula(source->area.sheet, trial->str, error) ? g_strdup(out->str) : NULL;
+    return g_strdup(out->str);
+}
+
+/* Twice the records at most double a true total. A product of two sums grows fourfold. */
+static char *formula_in_file(const PivotSource *source, const char *typed, GError **error)
+{
+    enum { LARGE_SUM = 1000000000, TOO_STEEP = 3 };
+    g_autofree char *once = spell_formula(source, typed, LARGE_SUM, error);
+    g_autofree char *twice = once ? spell_formula(source, typed, 2 * LARGE_SUM, error) : NULL;
+    double small = 0, large = 0;
+    if (!twice || !try_formula(source->area.sheet, once, &small, error) ||
+        !try_formula(source->area.sheet, twice, &large, error))
+        return NULL;
+    if (large > TOO_STEEP * small)
+        return fail_null(error, FAIL_REFUSED,
+                         "a pivot table's formula works on sums, so this one would multiply one "
+                         "total by another; add it to the source as a column, and sum that");
+    return spell_formula(source, typed, 0, error);
 }
 
 void pivot_field_mark_calculated(XmlNode *field)

@@ -122,7 +122,9 @@ static bool check_users(const OperationCall *call, const GArray *users, int inde
         EACH (const XmlNode, slicer, slicers)
             if (slicer_field(slicer, cache) == index &&
                 slicer_filters(slicer, user->sheet, &user->table))
-                return fail(error, FAIL_USAGE, "%s has a slicer for that field already",
+                return fail(error, FAIL_USAGE,
+                            "%s has a slicer for that field already; to change what it selects, "
+                            "give just field and only",
                             user->table.name);
         if (users->len > 1 && hides_items(user, index) && !json_object_get(call->arguments, "only"))
             return fail(error, FAIL_USAGE,
@@ -155,6 +157,34 @@ static bool choose_items(const OperationCall *call, const GArray *users, int ind
     return true;
 }
 
+/* The pivot tables that the field's slicer filters, if one filters all of `users`; else NULL. */
+static GArray *users_of_slicer(Book *book, const GArray *users, int index)
+{
+    const PivotTable *first = &g_array_index(users, PivotUser, 0).table;
+    const XmlNode *cache = pivot_cache_xml(book, first);
+    g_autoptr(GPtrArray) slicers = slicers_of_cache(book, cache);
+    g_autoptr(GArray) all = pivot_cache_users(book, first->cache_part);
+    EACH (const XmlNode, slicer, slicers) {
+        bool fits = slicer_field(slicer, cache) == index;
+        EACH_ITEM (const PivotUser, user, users)
+            fits &= slicer_filters(slicer, user->sheet, &user->table);
+        if (!fits)
+            continue;
+        GArray *filtered = g_array_new(false, false, sizeof(PivotUser));
+        EACH_ITEM (const PivotUser, user, all)
+            if (slicer_filters(slicer, user->sheet, &user->table))
+                g_array_append_vals(filtered, user, 1);
+        return filtered;
+    }
+    return NULL;
+}
+
+static bool only_selects(const json_t *arguments)
+{
+    size_t naming = json_object_get(arguments, "pivots") ? 2 : 1;
+    return json_object_get(arguments, "only") && json_object_size(arguments) == naming + 1;
+}
+
 bool pivot_run_slicer(OperationCall *call, GError **error)
 {
     const json_t *arguments = call->arguments;
@@ -165,6 +195,12 @@ bool pivot_run_slicer(OperationCall *call, GError **error)
     const char *part = g_array_index(users, PivotUser, 0).table.cache_part;
     XmlNode *cache = pivot_cache_xml(call->book, &g_array_index(users, PivotUser, 0).table);
     int index = find_field(cache, json_get_text(arguments, "field", ""), error);
+    g_autoptr(GArray) filtered =
+        index >= 0 && only_selects(arguments) ? users_of_slicer(call->book, users, index) : NULL;
+    if (filtered) {
+        g_string_append(call->effect, "changed what the slicer selects");
+        return choose_items(call, filtered, index, error);
+    }
     if (index < 0 || !check_users(call, users, index, error) ||
         !choose_items(call, users, index, error))
         return false;

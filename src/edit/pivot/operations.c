@@ -12,7 +12,7 @@
 #include "edit/edit.h"
 #include "edit/objects/drawings.h"
 #include "edit/pivot/params.h"
-#include "infer/table.h"
+#include "infer/double_count.h"
 
 #define LONGEST_NAME 255
 
@@ -28,15 +28,11 @@ static bool check_no_totals(Area area, GError **error)
     if (range_is_empty(records))
         return fail(error, FAIL_USAGE, "%s has no rows below its header",
                     range_name(area.range).text);
-    CellGrid grid = grid_of_sheet(area.sheet, records);
-    g_autoptr(GArray) totals = table_find_totals(&grid);
-    EACH_ITEM (const RowVerdict, total, totals)
-        if (total->adds_up)
-            return fail(error, FAIL_REFUSED,
-                        "row %d of '%s' adds up other rows, and would be counted twice; leave it "
-                        "out of the source",
-                        total->row, area.sheet->name);
-    return true;
+    int total = double_counted_row(area);
+    return !total || fail(error, FAIL_REFUSED,
+                          "row %d of '%s' adds up other rows, and would be counted twice; leave it "
+                          "out of the source",
+                          total, area.sheet->name);
 }
 
 static bool find_main_block(const OperationCall *call, Sheet *sheet, PivotSource *out,
@@ -427,7 +423,7 @@ static const Param pivot_params[] = {
 static const Param slicer_params[] = {
     {"field", PARAM_TEXT, .required = true},
     {"pivots", PARAM_TEXT, "Those it filters; default: the sheet's, or else all", .list_depth = 1},
-    {"only", PARAM_TEXT, "The items to select", .list_depth = 1},
+    {"only", PARAM_TEXT, "The items to select, also in a slicer that is there", .list_depth = 1},
     {"columns", PARAM_INTEGER, "Of buttons"},
     PLACE_PARAMS,
     {0},

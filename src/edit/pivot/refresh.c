@@ -4,6 +4,7 @@
 #include "book/walk.h"
 #include "calc/calc.h"
 #include "calc/pivot/source.h"
+#include "infer/double_count.h"
 #include "infer/label.h"
 #include "infer/table.h"
 #include "package/compare.h"
@@ -171,6 +172,42 @@ static void take_in_new_rows(Book *book, Book *original, const char *part)
     node_set_range(nodes->pdata[0], "ref", grown);
 }
 
+/* A total that was added as a range's last row is no record of it. */
+static void leave_out_new_total(Book *book, Book *original, const char *part)
+{
+    g_autoptr(GPtrArray) nodes = pivot_cache_sources(package_xml(book->package, part, NULL));
+    Area now, before;
+    Range range;
+    if (nodes->len != 1 || xml_get(nodes->pdata[0], "name", NULL) ||
+        !node_range(nodes->pdata[0], "ref", &range) || !pivot_source_load(book, part, &now, NULL))
+        return;
+    if (reads_as_record(now, range.bottom) || double_counted_row(now) != range.bottom ||
+        !pivot_source_load(original, part, &before, NULL) || double_counted_row(before))
+        return;
+    range.bottom--;
+    node_set_range(nodes->pdata[0], "ref", range);
+}
+
+/*
+ * The earlier sums are wrong now, and may be those of deleted data. Unlike an empty cell, #N/A
+ * cannot pass for zero in a formula that reads it.
+ */
+static bool void_figures(Book *book, const char *part, GError **error)
+{
+    g_autoptr(GArray) users = pivot_cache_users(book, part);
+    EACH_ITEM (const PivotUser, user, users) {
+        if (!sheet_load(user->sheet, error))
+            return false;
+        if (!xml_path(user->table.xml, "dataFields/dataField"))
+            continue;
+        EACH_CELL_IN (cell, at, user->sheet, pivot_body(&user->table))
+            if (cell->kind == VALUE_NUMBER && !cell_formula(user->sheet, cell) &&
+                !sheet_set(user->sheet, at, value_error(ERR_NA), error))
+                return false;
+    }
+    return calc_update(book, error);
+}
+
 static bool was_touched(Book *book, const char *part)
 {
     g_autoptr(GArray) sources = pivot_source_areas(book, part);
@@ -206,6 +243,7 @@ static bool follow_source(Book *book, Book **original, const char *part, bool *r
         return true;
     if (!*original)
         *original = book_open_original(book);
+    leave_out_new_total(book, *original, part);
     take_in_new_rows(book, *original, part);
     if (!is_out_of_date(book, *original, part))
         return true;
@@ -214,10 +252,15 @@ static bool follow_source(Book *book, Book **original, const char *part, bool *r
         *refreshed = true;
         return calc_update(book, error);
     }
-    if (obstacle->code != FAIL_CANCELLED)
-        return pivot_leave_to_excel(book, part, error);
-    g_propagate_error(error, g_steal_pointer(&obstacle));
-    return false;
+    if (obstacle->code == FAIL_CANCELLED) {
+        g_propagate_error(error, g_steal_pointer(&obstacle));
+        return false;
+    }
+    /* Without a source here, the figures could never be worked out again. */
+    g_autoptr(GArray) sources = pivot_source_areas(book, part);
+    *refreshed |= sources && sources->len;
+    return pivot_leave_to_excel(book, part, error) &&
+           (!sources || !sources->len || void_figures(book, part, error));
 }
 
 bool pivots_follow_sources(Book *book, GError **error)

@@ -7,6 +7,7 @@
 #include "book/walk.h"
 
 #define REMOVED_COLUMN "(removed column "
+#define UNNAMED_COLUMN "(column "
 
 bool pivot_field_was_removed(const char *name)
 {
@@ -57,8 +58,13 @@ static char *new_name(const XmlNode *cache, Area before, int old_column, Area af
             holds_most_of(after, column, before, old_column))
             return g_strdup(header);
     }
+    /* A cleared header leaves its field in place, for the one that is written there next. */
+    Address header = {after.range.top, after.range.left + old_column - before.range.left};
+    bool was_cleared = range_width(before.range) == range_width(after.range) &&
+                       value_is_blank(sheet_value(after.sheet, header));
     for (int number = 1;; number++) {
-        g_autofree char *name = g_strdup_printf(REMOVED_COLUMN "%d)", number);
+        g_autofree char *name =
+            g_strdup_printf("%s%d)", was_cleared ? UNNAMED_COLUMN : REMOVED_COLUMN, number);
         if (pivot_field_named(cache, name) < 0)
             return g_steal_pointer(&name);
     }
