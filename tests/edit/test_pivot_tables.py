@@ -487,6 +487,10 @@ def test_a_specs_sheet_of_pivot_tables_alone_prints_each_whole(xlmason):
     assert after_breaks and set(after_breaks) == {"Region"}
 
 
+def test_a_pivot_chart_on_a_new_sheet_prints_whole(xlmason, book):
+    assert codes(attempt(xlmason, book, pivot(chart="column"))) == []
+
+
 def test_the_prompts_example_works(xlmason, book):
     [line] = [x for x in (PROJECT / "prompts/edit.md").read_text().split("\n") if '"pivot"' in x]
     operations = json.loads(f"[{line[line.index('{') : line.rindex('}') + 1]}]")

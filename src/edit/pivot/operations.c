@@ -298,10 +298,21 @@ static bool add_companions(OperationCall *call, const PivotTable *pivot, GError 
     return !chart || pivot_chart_add(call, &user, chart, error);
 }
 
+/* On a sheet of its own, the chart beside the table would else print cut in two. */
+static bool fit_to_page(const OperationCall *call, GError **error)
+{
+    g_autoptr(json_t) setup =
+        json_pack("{s:s, s:s, s:s, s:i}", "op", "print_setup", "sheet", call->sheet->name,
+                  "orientation", "landscape", "fit_width", 1);
+    return operation_apply(call->book, call->root, setup, NULL, error);
+}
+
 static bool run_pivot(OperationCall *call, GError **error)
 {
     if (!json_array_size(json_object_get(call->arguments, "values")))
         return fail(error, FAIL_USAGE, "values needs at least one field");
+    bool is_new_sheet = range_is_empty(sheet_extent(call->sheet)) &&
+                        !xml_child(sheet_xml(call->sheet), "pageSetup");
     PivotSource source = {0};
     if (!find_source(call, &source, error))
         return fail_at(error, "source");
@@ -313,7 +324,8 @@ static bool run_pivot(OperationCall *call, GError **error)
     g_autofree char *description = pivot_describe(call->book, &pivot);
     g_string_append_printf(call->effect, "added pivot table %s in %s %s", pivot.name,
                            range_name(pivot.range).text, description);
-    return add_companions(call, &pivot, error);
+    bool needs_fitting = is_new_sheet && json_object_get(call->arguments, "chart");
+    return add_companions(call, &pivot, error) && (!needs_fitting || fit_to_page(call, error));
 }
 
 void pivot_mend_fields(json_t *arguments, const char *key)
