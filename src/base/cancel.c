@@ -5,7 +5,9 @@
 
 bool cancel_requested(void)
 {
-    const Watch *watch = watch_current();
+    Watch *watch = watch_current();
+    if (watch && watch->should_stop && !watch->cancelled && watch->should_stop(watch->data))
+        watch->cancelled = true;
     return watch && watch->cancelled;
 }
 

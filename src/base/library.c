@@ -8,10 +8,31 @@
 #define LIBRARY_FILE "lib%s.so.%d"
 #endif
 
+/*
+ * A Python wheel has its own copies, under other names. Beside the program, this folder then holds
+ * an empty library for each, which links to the copy. See python/CMakeLists.txt.
+ */
+#define LINKS_FOLDER "xlmason-links"
+#define COPIES_FOLDER "../xlmason.libs"
+
 static void *open_version(const char *name, int version)
 {
+    g_autofree char *link = g_strdup_printf("$ORIGIN/" LINKS_FOLDER "/%s.so", name);
+    void *library = dlopen(link, RTLD_LAZY | RTLD_LOCAL);
     g_autofree char *file = g_strdup_printf(LIBRARY_FILE, name, version);
-    return dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+    return library ? library : dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+}
+
+GPtrArray *library_folders(const char *program)
+{
+    GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *home = g_path_get_dirname(program);
+    g_autofree char *links = g_build_filename(home, LINKS_FOLDER, NULL);
+    if (g_file_test(links, G_FILE_TEST_IS_DIR)) {
+        g_ptr_array_add(folders, g_steal_pointer(&links));
+        g_ptr_array_add(folders, g_build_filename(home, COPIES_FOLDER, NULL));
+    }
+    return folders;
 }
 
 /* ICU adds its version to the name of each function. */

@@ -21,3 +21,6 @@ bool library_load(const char *name, int major_version, const char *const *functi
  */
 bool library_load_any(const char *name, int oldest, int newest, const char *const *functions,
                       void *pointers, GError **error);
+
+/* The folders of libraries that came with the program in a Python wheel; else none. */
+GPtrArray *library_folders(const char *program);

@@ -19,7 +19,8 @@ typedef struct {
     atomic_bool cancelled;     /* May be set from any thread, or in a signal handler. */
     ProgressListener listener; /* May be NULL. Runs on the thread that does the work. */
     void *data;
-    PasswordSource password; /* Gets `data`. Without one, XLMASON_PASSWORD is tried. */
+    PasswordSource password;         /* Gets `data`. Without one, XLMASON_PASSWORD is tried. */
+    bool (*should_stop)(void *data); /* Asked by long loops, on any thread. May be NULL. */
 } Watch;
 
 /* From now on this thread works for `watch`, or for nobody. Returns the one to put back. */

@@ -4,10 +4,12 @@
 #include "base/watch.h"
 #include "book/book_private.h"
 #include "book/metadata.h"
+#include "book/sheet_stream.h"
 #include "package/deflate.h"
 
 /* More than any run of fixed markup and numbers that is written without a check for room. */
 #define MARKUP_ROOM 160
+#define ROWS_BETWEEN_LOOKS 16 /* Reading the clock takes as long as writing two cells. */
 
 #define PUT(at, literal) ((char *)memcpy(at, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
 
@@ -206,27 +208,20 @@ static void write_row(Writer *writer, int number, const Row *row)
     close_room(out, PUT(open_room(out), "</row>"));
 }
 
-static bool write_cells(Sheet *sheet, Deflater *deflater, GError **error)
+static bool write_rows(Sheet *sheet, int first, Deflater *deflater, GError **error)
 {
     Writer writer = {sheet, deflater_buffer(deflater)};
-    /* Where the sheet's elements have a prefix, the cells' namespace is named once instead. */
-    const XmlNode *root = sheet_xml(sheet);
-    g_string_append_printf(
-        writer.out, root->name == root->full_name ? "<sheetData>" : "<sheetData xmlns=\"%s\">",
-        book_namespace(sheet->book));
-    for (int number = 1; number <= sheet->row_count; number = sheet_next_row(sheet, number)) {
+    for (int number = first; number <= sheet->row_count; number = sheet_next_row(sheet, number)) {
         const Row *row = &sheet->rows[number];
         if (!row->count && !row->format)
             continue;
         write_row(&writer, number, row);
         deflater_pump(deflater);
         if (number % 1024 == 0)
-            progress_report("saving", (size_t)number, (size_t)sheet->row_count);
-        if (!keep_going(error))
+            progress_report("saving", (size_t)number, first == 1 ? (size_t)sheet->row_count : 0);
+        if (number % ROWS_BETWEEN_LOOKS == 0 && !keep_going(error))
             return false;
     }
-    g_string_append(writer.out, "</sheetData>");
-    progress_end();
     return true;
 }
 
@@ -263,26 +258,89 @@ bool sheet_needs_saving(const Sheet *sheet)
                                                                sheet->private->saved_revision);
 }
 
-bool sheet_save(Sheet *sheet, GError **error)
+struct SheetStream {
+    Sheet *sheet;
+    Deflater *deflater;
+    char *ending; /* The XML after the cells. */
+    int next_row;
+};
+
+static SheetStream *stream_start(Sheet *sheet)
 {
-    if (!sheet_load(sheet, error) || !strings_table(sheet->book, error))
-        return false;
     sheet_ensure(sheet, "sheetData");
-    update_dimension(sheet);
     g_autoptr(GBytes) bytes = xml_serialize(sheet->private->frame);
     g_autofree char *frame = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     Span cells = find_cells(frame);
 
-    Deflater *deflater = deflater_new();
-    deflater_prefer_near_matches(deflater);
-    g_string_append_len(deflater_buffer(deflater), frame, cells.start - frame);
-    if (!write_cells(sheet, deflater, error)) {
-        g_bytes_unref(deflater_finish(deflater).bytes);
+    SheetStream *stream = g_new(SheetStream, 1);
+    *stream = (SheetStream){.sheet = sheet,
+                            .deflater = deflater_new(),
+                            .ending = g_strconcat("</sheetData>", cells.start + cells.length, NULL),
+                            .next_row = 1};
+    deflater_prefer_near_matches(stream->deflater);
+    GString *out = deflater_buffer(stream->deflater);
+    g_string_append_len(out, frame, cells.start - frame);
+    /* Where the sheet's elements have a prefix, the cells' namespace is named once instead. */
+    const XmlNode *root = sheet_xml(sheet);
+    g_string_append_printf(
+        out, root->name == root->full_name ? "<sheetData>" : "<sheetData xmlns=\"%s\">",
+        book_namespace(sheet->book));
+    return stream;
+}
+
+SheetStream *sheet_stream_new(Sheet *sheet, GError **error)
+{
+    if (!strings_table(sheet->book, error))
+        return NULL;
+    /* It comes before the cells, whose number is not known yet. */
+    XmlNode *dimension = xml_child(sheet_xml(sheet), "dimension");
+    if (dimension)
+        xml_remove(dimension);
+    return stream_start(sheet);
+}
+
+bool sheet_stream_flush(SheetStream *stream, GError **error)
+{
+    Sheet *sheet = stream->sheet;
+    if (!write_rows(sheet, stream->next_row, stream->deflater, error))
         return false;
+    for (; stream->next_row <= sheet->row_count; stream->next_row++) {
+        Row *row = &sheet->rows[stream->next_row];
+        g_free(row->cells);
+        *row = (Row){0};
     }
-    g_string_append(deflater_buffer(deflater), cells.start + cells.length);
-    package_replace_deflated(sheet->book->package, sheet->part, deflater);
-    sheet->cells_changed = false;
-    sheet->private->saved_revision = xml_revision(sheet_xml(sheet));
+    g_array_set_size(sheet->changes, 0);
     return true;
+}
+
+void sheet_stream_free(SheetStream *stream)
+{
+    if (stream->deflater)
+        g_bytes_unref(deflater_finish(stream->deflater).bytes);
+    g_free(stream->ending);
+    g_free(stream);
+    progress_end();
+}
+
+bool sheet_stream_finish(SheetStream *stream, GError **error)
+{
+    Sheet *sheet = stream->sheet;
+    bool written = write_rows(sheet, stream->next_row, stream->deflater, error);
+    if (written) {
+        g_string_append(deflater_buffer(stream->deflater), stream->ending);
+        package_replace_deflated(sheet->book->package, sheet->part,
+                                 g_steal_pointer(&stream->deflater));
+        sheet->cells_changed = false;
+        sheet->private->saved_revision = xml_revision(sheet_xml(sheet));
+    }
+    sheet_stream_free(stream);
+    return written;
+}
+
+bool sheet_save(Sheet *sheet, GError **error)
+{
+    if (!sheet_load(sheet, error) || !strings_table(sheet->book, error))
+        return false;
+    update_dimension(sheet);
+    return sheet_stream_finish(stream_start(sheet), error);
 }

@@ -1,7 +1,9 @@
 /* From a formula's tree to its program. */
+#include "base/stack.h"
 #include "base/text.h"
 #include "book/name.h"
 #include "book/table.h"
+#include "calc/chance.h"
 #include "calc/steady.h"
 #include "formula/rewrite.h"
 
@@ -449,10 +451,15 @@ static Step *compile(Compiler *compiler, const Node *node)
         return trouble(compiler, PROBLEM_LIMIT,
                        g_strdup_printf("nests more than %d operations and names, the limit",
                                        MAX_EVALUATION_DEPTH));
+    GError **failure = compiler->engine->error ? NULL : &compiler->engine->error;
+    if (!stack_remains(compiler->depth, failure))
+        return trouble(compiler, PROBLEM_LIMIT, g_strdup(STACK_TOO_SMALL));
     compiler->depth++;
     Step *step = compile_node(compiler, node);
     compiler->depth--;
     step->start = node->start;
+    if (step->kind == STEP_CALL && g_str_has_prefix(step->signature->function->name, "RAND"))
+        calc_note_chance(compiler->engine->book);
     step_find_nature(step);
     return step;
 }

@@ -2,6 +2,7 @@
 
 #include "base/cancel.h"
 #include "base/memory.h"
+#include "base/stack.h"
 #include "base/watch.h"
 #include "calc/lazy.h"
 #include "calc/steady.h"
@@ -369,6 +370,8 @@ Operand evaluate(Evaluation *evaluation, const Step *step)
         return operand_area(step->read.sheet, read_range(&step->read, evaluation->at));
     Engine *engine = evaluation->engine;
     evaluation_count_step(evaluation);
+    if (!engine->error)
+        stack_remains(engine->depth, &engine->error);
     if (engine->depth >= evaluation->depth_limit)
         evaluation_give_up(evaluation, PROBLEM_LIMIT,
                            "nests more than " G_STRINGIFY(

@@ -15,4 +15,3 @@
 // clang-format on
 
 /* Borrows from the parsed options, and takes a job's limits too. */
-ModelChoices model_choices(const json_t *options);

@@ -1,12 +1,16 @@
 #include "formula/parse.h"
 
-#define CARET_CONTEXT 60 /* Characters shown on each side of a mistake. */
+#include "base/stack.h"
+
+#define CARET_CONTEXT 60    /* Characters shown on each side of a mistake. */
+#define STACK_PER_LEVEL 512 /* The most that any walk of the tree takes, in bytes. */
 
 typedef struct {
     Lexer lexer;
     Token token; /* The next one. */
     int end;     /* Of the one before. */
     int depth;
+    size_t operations;
     Arena *arena;
     GError **error;
 } Parser;
@@ -278,14 +282,24 @@ static Node *parse_operation(Parser *parser, Node *left, int level, bool comma_j
     return left->next ? finish(parser, node) : NULL;
 }
 
+/* 1+1+1 is parsed in a loop, but its tree is as deep as it is long, and walks recurse. */
+static bool can_be_walked(Parser *parser)
+{
+    size_t levels = ++parser->operations;
+    return levels % 64 || stack_has_room(levels * STACK_PER_LEVEL, NULL);
+}
+
 /* expression = operand { operator operand | "%" }, all binding at `least_level` or tighter. */
 static Node *parse_expression(Parser *parser, int least_level, bool comma_joins)
 {
     if (++parser->depth > MAX_FORMULA_DEPTH)
         return refuse(parser, "a formula nests at most " G_STRINGIFY(MAX_FORMULA_DEPTH) " deep");
+    if (!stack_remains(parser->depth, NULL))
+        return refuse(parser, STACK_TOO_SMALL);
     Node *node = parse_operand(parser, comma_joins);
     for (int level; node && (level = operator_level(parser, node, comma_joins)) >= least_level;)
-        node = parse_operation(parser, node, level, comma_joins);
+        node = can_be_walked(parser) ? parse_operation(parser, node, level, comma_joins)
+                                     : refuse(parser, STACK_TOO_SMALL);
     parser->depth--;
     return node;
 }

@@ -153,14 +153,33 @@ bool sandbox_available(GError **error)
                 "Landlock enabled");
 }
 
+static _Atomic(const char *) named_program;
+
+void sandbox_use_program(const char *path)
+{
+    g_autofree char *found = g_find_program_in_path(path ? path : "xlmason");
+    named_program = g_intern_string(found ? found : "");
+}
+
+static char *own_program(GError **error)
+{
+    const char *named = named_program;
+    char *program =
+        named ? g_strdup(*named ? named : NULL) : g_file_read_link("/proc/self/exe", NULL);
+    if (!program)
+        fail(error, FAIL_REFUSED, "shell commands are off, because %s",
+             named ? "the program xlmason is not on PATH" : "/proc is not mounted");
+    return program;
+}
+
 bool sandbox_run(const char *folder, FolderOwner owner, const char *command, int seconds,
                  CommandResult *result, GError **error)
 {
     if (!sandbox_available(error))
         return false;
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *program = own_program(error);
     if (!program)
-        return fail(error, FAIL_REFUSED, "shell commands are off, because /proc is not mounted");
+        return false;
     /* A folder for PATH that holds this very program, under its usual name, and nothing else. */
     g_autofree char *programs = g_dir_make_tmp("xlmason-bin-XXXXXX", NULL);
     g_autofree char *link = programs ? g_build_filename(programs, "xlmason", NULL) : NULL;

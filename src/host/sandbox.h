@@ -24,6 +24,10 @@ typedef enum { OWNER_JOB, OWNER_USER } FolderOwner;
 bool sandbox_run(const char *folder, FolderOwner owner, const char *command, int seconds,
                  CommandResult *result, GError **error);
 
-/* The same for LibreOffice, whose real path is the first argument. It may read its installation. */
+/* Names that `xlmason`, where this process is another program. NULL looks for it on PATH. */
+void sandbox_use_program(const char *path);
+
+/* The same as sandbox_run for LibreOffice, whose real path is the first argument. It may read its
+ * installation. */
 bool sandbox_run_office(const char *folder, const char *const *arguments, int seconds,
                         CommandResult *result, GError **error);

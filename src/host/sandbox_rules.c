@@ -3,6 +3,7 @@
 #ifdef __linux__
 
 #include "base/array.h"
+#include "base/library.h"
 #include "base/limits.h"
 
 #include <errno.h>
@@ -148,6 +149,9 @@ static bool make_ruleset(SandboxRules *rules, int abi, SandboxReach reach)
     g_auto(GStrv) paths = g_strsplit(readable_paths, " ", -1);
     for (char **path = paths; *path; path++)
         allow_reading(rules->ruleset, *path);
+    g_autoptr(GPtrArray) libraries = library_folders(reach.program);
+    for (guint i = 0; i < libraries->len; i++)
+        allow_reading(rules->ruleset, libraries->pdata[i]);
     if (SANITIZED)
         allow_reading(rules->ruleset, "/proc");
     const char *for_office[] = {reach.office,           "/etc/libreoffice",

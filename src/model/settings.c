@@ -271,6 +271,21 @@ static bool read_manner(Settings *settings, const SettingPlaces *places, GError 
     return true;
 }
 
+ModelChoices model_choices(const json_t *options)
+{
+    return (ModelChoices){
+        .provider = json_get_text(options, "provider", NULL),
+        .model = json_get_text(options, "model", NULL),
+        .base_url = json_get_text(options, "base_url", NULL),
+        .effort = json_get_text(options, "effort", NULL),
+        .max_turns = json_get_int(options, "max_turns", 0),
+        .turn_tokens = json_get_int(options, "max_turn_tokens", 0),
+        .job_tokens = json_get_int(options, "max_job_tokens", 0),
+        .context_tokens = json_get_int(options, "context_tokens", 0),
+        .full_transcript = json_get_flag(options, "full_transcript", false),
+    };
+}
+
 bool settings_name_a_model(void)
 {
     g_autoptr(GHashTable) file = dotenv_read(".env", NULL);

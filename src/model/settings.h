@@ -46,6 +46,9 @@ typedef struct {
     bool full_transcript;
 } ModelChoices;
 
+/* From an object with keys such as "provider" and "max_turns", whose texts it borrows. */
+ModelChoices model_choices(const json_t *options);
+
 /* Whether anything is set or saved about a model, be it right or wrong. */
 bool settings_name_a_model(void);
 

@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/memory.h"
+#include "base/watch.h"
 #include "package/foreign.h"
 #include "package/markup.h"
 #include "package/package_private.h"
@@ -206,7 +207,12 @@ GBytes *package_read(Package *package, const char *part, GError **error)
     if (found->packed.size > LARGE_PART_BYTES && !memory_allows(found->packed.size * 4, error))
         return NULL;
     g_autoptr(GString) content = g_string_sized_new(found->packed.size);
-    if (packed_stream(&found->packed, collect, content, error))
+    /* Readers take a part that fails for a damaged one, and go on without it. So nobody may cancel.
+     */
+    Watch *watch = watch_enter(NULL);
+    bool is_read = packed_stream(&found->packed, collect, content, error);
+    watch_enter(watch);
+    if (is_read)
         return g_string_free_to_bytes(g_steal_pointer(&content));
     return fail_at_null(error, "%s", part);
 }

@@ -475,11 +475,13 @@ static bool build_column(const OperationCall *call, NewColumn *new, GError **err
         return false;
     if (new->formula)
         formula_visit(new->formula, note_operand, new);
-    StyleChange general = {STYLE_FORMAT, {.format = "General"}};
+    /* A date format comes first, so that 2026-03-31 among the values is a date. */
+    const char *format = json_get_text(call->arguments, "format", NULL);
+    bool holds_dates = format_kind_is_temporal(format_code_kind(format));
+    StyleChange general = {STYLE_FORMAT, {.format = holds_dates ? format : "General"}};
     Range body = {listing->rows.top, new->column, whole.bottom, new->column};
     if ((!range_is_empty(body) && !cells_restyle(sheet, body, &general, error)) ||
-        !fill_column(call, new, error) ||
-        !dress_column(new, json_get_text(call->arguments, "format", NULL), error))
+        !fill_column(call, new, error) || !dress_column(new, format, error))
         return false;
     int subtotal = table_of(listing) ? 0 : roles_find(&new->roles, listing->rows, ROLE_TOTAL);
     if (range_is_empty(listing->rows) || (!subtotal && !listing->totals_row))
