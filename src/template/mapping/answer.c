@@ -165,12 +165,12 @@ static bool amend(json_t *rule, const FillAnswer *answer, GError **error)
         return units_factor(text, unit, &number, error);
     case ANSWER_DECISION:
         return asking_correct(rule, answer->subject, text, error);
-    case ANSWER_REWORD:
     case ANSWER_READ_AS:
         if (!g_str_equal(text, "text") && !g_str_equal(text, "number"))
             return fail(error, FAIL_USAGE, "a field is read as text or number, not as '%s'", text);
         json_object_set_new(rule, "as", json_text(text));
         return true;
+    case ANSWER_REWORD:
     case ANSWER_SHORTEN:
         if (!g_ascii_string_to_signed(text, 10, 1, G_MAXINT, &length, NULL))
             return fail(error, FAIL_USAGE, "a length is a whole number from 1, not '%s'", text);
