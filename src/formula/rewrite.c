@@ -42,20 +42,31 @@ static bool sheet_needs_quotes(const char *name)
     return !name_is_valid(name) || sheet_name_starts_like_r1c1(name);
 }
 
+/* Unquoted, Start:Data!B9 would be the sheets from Start to Data. A1:Data!B9 is plain. */
+static bool ends_with_name_and_colon(const GString *formula)
+{
+    if (!formula->len || formula->str[formula->len - 1] != ':')
+        return false;
+    size_t colon = formula->len - 1, start = colon;
+    while (start && !strchr(" \n(,:!@+-*/^&=<>", formula->str[start - 1]))
+        start--;
+    g_autofree char *word = g_strndup(formula->str + start, colon - start);
+    return name_is_valid(word);
+}
+
 static void append_qualifier(GString *out, const Token *token)
 {
     if (!token->book && !token->sheet)
         return;
     size_t start = out->len;
+    bool follows_name = ends_with_name_and_colon(out);
     if (token->book)
         g_string_append_printf(out, "[%s]", token->book);
     if (token->sheet)
         g_string_append(out, token->sheet);
     if (token->sheet && token->last_sheet)
         g_string_append_printf(out, ":%s", token->last_sheet);
-    /* Unquoted, Start:Data!B9 would be the sheets from Start to Data. */
-    bool ends_a_range = start && out->str[start - 1] == ':';
-    if (ends_a_range || sheet_needs_quotes(token->sheet) || sheet_needs_quotes(token->last_sheet)) {
+    if (follows_name || sheet_needs_quotes(token->sheet) || sheet_needs_quotes(token->last_sheet)) {
         g_autofree char *plain = g_strdup(out->str + start);
         append_quoted(g_string_truncate(out, start), plain, '\'');
     }

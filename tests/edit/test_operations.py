@@ -158,7 +158,9 @@ def test_a_range_from_a_name_to_a_cell_does_not_become_a_span_of_sheets(apply):
     book = apply(
         op("define_name", sheet="Other", name="Start", refers_to="B2"),
         op("define_name", sheet="Other", name="Block", refers_to="Start:B9"),
+        op("define_name", sheet="Other", name="Plain", refers_to="INDEX(B1:B5,2):B9"),
     )
+    assert book.defined_names["Plain"].value == "INDEX(Other!$B$1:$B$5,2):Other!$B$9"
     assert book.defined_names["Block"].value == "Start:'Other'!$B$9"
 
 
