@@ -6,12 +6,13 @@
 #include "base/value/number.h"
 #include "book/style.h"
 #include "book/validation.h"
+#include "infer/vocabulary.h"
 #include "render/measure/typeset.h"
 
 #define LONGEST_NUMBER 24 /* Characters. */
 #define MOST_DIGITS 11    /* More make a code, not an amount. */
-#define LONGEST_PLACEHOLDER 32
-#define LONGEST_STAND_IN 18 /* Longer ones are like "Your text here". */
+#define KEPT_STRINGS 4096
+#define LONGEST_PLACEHOLDER 48 /* Bytes. */
 
 typedef struct {
     int numbers, texts;
@@ -104,34 +105,24 @@ static void check_number_as_text(Checker *checker, Sheet *sheet, const Cell *cel
 
 bool text_is_placeholder(const char *text, size_t length)
 {
-    static const char *const stand_ins[] = {
-        "tbd",         "tbc",          "todo",        "fixme",           "xxx",
-        "xxxx",        "placeholder",  "sample data", "sample text",     "dummy data",
-        "dummy text",  "example data", "test data",   "to be confirmed", "to be determined",
-        "chart title", "axis title",   "lorem",       "add text",        NULL};
     const char *lorem = length > 10 ? strstr(text, "orem ") : NULL;
     if (lorem && g_ascii_strncasecmp(lorem, "orem ipsum", 10) == 0)
         return true;
-    size_t lead = strspn(text, " [<({");
-    if (length > LONGEST_PLACEHOLDER || !text[lead] || !strchr("tfxpsdecaliy", text[lead] | 0x20))
+    /* None has a digit, which spares the search in a column of codes. */
+    if (length > LONGEST_PLACEHOLDER || strpbrk(text, DIGITS))
         return false;
-    if (length > LONGEST_STAND_IN && !strstr(text, "ere") && !strstr(text, "ERE"))
-        return false;
-    char core[LONGEST_PLACEHOLDER + 1];
-    size_t size = 0;
-    for (const char *c = text + lead; *c; c++)
-        core[size++] = g_ascii_tolower(*c);
-    while (size && strchr(" ]>)}.", core[size - 1]))
-        size--;
-    core[size] = '\0';
-    /* In other letter case, "todo" is a status, or Spanish. */
-    if (g_str_equal(core, "todo"))
-        return strstr(text, "TODO") != NULL;
-    if (g_str_has_suffix(core, " here"))
-        return g_str_has_prefix(core, "your ") || g_str_has_prefix(core, "insert ");
-    for (const char *const *word = stand_ins; *word; word++)
-        if (**word == core[0] && g_str_equal(*word, core))
+    g_autoptr(GArray) senses = g_array_new(false, false, sizeof(Sense));
+    vocabulary_find(vocabulary_of("placeholders"), text, senses);
+    bool has_opening = false;
+    EACH_ITEM (const Sense, sense, senses) {
+        bool counts = g_str_equal(sense->meaning, "placeholder") ||
+                      (g_str_equal(sense->meaning, "in capitals") &&
+                       !strpbrk(text, "abcdefghijklmnopqrstuvwxyz"));
+        if (sense->closes &&
+            (sense->opens ? counts : has_opening && g_str_equal(sense->meaning, "closing")))
             return true;
+        has_opening |= sense->opens && g_str_equal(sense->meaning, "opening");
+    }
     return false;
 }
 
@@ -142,10 +133,15 @@ static char *explain_placeholder(const Fault *fault)
                            text);
 }
 
-static void check_placeholder(Checker *checker, Sheet *sheet, const Cell *cell, Address at)
+/* `cleared` has KEPT_STRINGS places for strings that are none, as most texts come many times. */
+static void check_placeholder(Checker *checker, Sheet *sheet, const String *string, Address at,
+                              const String **cleared)
 {
-    if (!text_is_placeholder(cell->string->text, cell->string->length))
+    const String **place = &cleared[hash_mix(0, (uintptr_t)string) % KEPT_STRINGS];
+    if (*place == string || !text_is_placeholder(string->text, string->length)) {
+        *place = string;
         return;
+    }
     const Validation *validation = sheet_validation_at(sheet, at);
     if (!validation || validation->kind != VALIDATE_LIST)
         fault_add_cell(checker, CODE_PLACEHOLDER, sheet, at, explain_placeholder, 0);
@@ -221,6 +217,7 @@ static void check_length(Checker *checker, Sheet *sheet, const String *string, A
 void check_values(Checker *checker, Sheet *sheet)
 {
     g_autofree Column *columns = g_new0(Column, sheet->column_count + 1);
+    g_autofree const String **cleared = g_new0(const String *, KEPT_STRINGS);
     unsigned styles = (unsigned)MAX(book_style_count(sheet->book), 1);
     bool visible = sheet_visibility(sheet) == SHEET_VISIBLE;
     bool formats = visible && checker_wants(checker, CODE_MIXED_FORMATS);
@@ -237,7 +234,7 @@ void check_values(Checker *checker, Sheet *sheet)
             column->texts++;
             check_length(checker, sheet, cell->string, at);
             if (visible)
-                check_placeholder(checker, sheet, cell, at);
+                check_placeholder(checker, sheet, cell->string, at, cleared);
         }
     }
     g_autoptr(GArray) meant = ranges_meant_as_text(sheet);
