@@ -5,36 +5,25 @@
 #include "calc/column_use.h"
 #include "formula/parse.h"
 #include "infer/label.h"
+#include "infer/line.h"
 #include "infer/table.h"
 
 #define FEWEST_ADDENDS 3 /* Two cells may well be picked from a list. */
 #define MOST_ADDENDS 60
 #define FEWEST_FILLED 3 /* Two like formulas may be chance. */
 
-static const Address DOWN = {1, 0}, ACROSS = {0, 1};
-
 /* A formula, as it reads in one of its cells. */
 typedef struct {
     Checker *checker;
     Sheet *sheet;
     Address at;
-    Address step; /* To the next cell that it is filled into. */
-    int filled;   /* Cells from this one on, up to FEWEST_FILLED. */
+    Axis axis;  /* Of the line that it is filled along. */
+    int filled; /* Cells from this one on, up to FEWEST_FILLED. */
 } Reader;
-
-static Address stepped(Address at, Address step, int count)
-{
-    return (Address){at.row + step.row * count, at.column + step.column * count};
-}
-
-static const Cell *cell_within(const Sheet *sheet, Address at)
-{
-    return range_contains(WHOLE_SHEET, at) ? sheet_cell(sheet, at) : NULL;
-}
 
 static bool holds_number(const Sheet *sheet, Address at)
 {
-    return cell_value(cell_within(sheet, at)).kind == VALUE_NUMBER;
+    return sheet_value(sheet, at).kind == VALUE_NUMBER;
 }
 
 static bool holds_typed_number(const Sheet *sheet, Address at)
@@ -66,39 +55,40 @@ static void report(const Reader *reader, FindingCode code, const char *before, R
 /* Totals */
 
 /* Marks how far before the total each addend stands. False when one is no such cell. */
-static bool mark_addends(const Reader *reader, const Node *node, Address step, bool *is_named)
+static bool mark_addends(const Reader *reader, const Node *node, Axis axis, bool *is_named)
 {
     if (node->kind == NODE_INFIX && node->token.symbol == '+') {
         for (const Node *child = node->first; child; child = child->next)
-            if (!mark_addends(reader, child, step, is_named))
+            if (!mark_addends(reader, child, axis, is_named))
                 return false;
         return true;
     }
     if (sheet_read(reader, node, SHAPE_CELL) != reader->sheet)
         return false;
     Address cell = range_corner(node->token.reference.range);
-    int distance = step.row ? reader->at.row - cell.row : reader->at.column - cell.column;
+    int distance =
+        address_line(reader->at, axis_across(axis)) - address_line(cell, axis_across(axis));
     if (distance < 1 || distance > MOST_ADDENDS ||
-        !address_equal(stepped(reader->at, step, -distance), cell))
+        !address_equal(line_step(reader->at, axis, -distance), cell))
         return false;
     is_named[distance] = true;
     return true;
 }
 
 /* =B2+B3+B5 just below B5, where B4 is one more number like the others. */
-static void check_addends(const Reader *reader, const Node *root, Address step)
+static void check_addends(const Reader *reader, const Node *root, Axis axis)
 {
     bool is_named[MOST_ADDENDS + 1] = {0};
-    if (!mark_addends(reader, root, step, is_named))
+    if (!mark_addends(reader, root, axis, is_named))
         return;
     Sheet *sheet = reader->sheet;
     int farthest = MOST_ADDENDS, omitted = 0;
     while (!is_named[farthest])
         farthest--;
-    Address first = stepped(reader->at, step, -farthest);
+    Address first = line_step(reader->at, axis, -farthest);
     const Formula *usual = sheet_formula_at(sheet, first);
     for (int distance = 1; distance <= farthest; distance++) {
-        Address at = stepped(reader->at, step, -distance);
+        Address at = line_step(reader->at, axis, -distance);
         const Formula *formula = sheet_formula_at(sheet, at);
         bool is_alike = usual ? formula && formulas_fill_alike(formula, usual) : !formula;
         if (!is_alike || !holds_number(sheet, at) || (omitted && !is_named[distance]) ||
@@ -110,11 +100,11 @@ static void check_addends(const Reader *reader, const Node *root, Address step)
     /* Across a row, the columns are of different kinds, so only a total's own label tells. */
     bool says_total = false;
     for (int back = 1; back <= MOST_ADDENDS && !says_total; back++)
-        says_total = label_is_total(cell_value(
-            cell_within(sheet, stepped(reader->at, (Address){step.column, step.row}, -back))));
-    if (omitted && farthest > FEWEST_ADDENDS && (step.row || says_total))
+        says_total =
+            label_is_total(sheet_value(sheet, line_step(reader->at, axis_across(axis), -back)));
+    if (omitted && farthest > FEWEST_ADDENDS && (axis == AXIS_COLUMNS || says_total))
         report(reader, CODE_SHORT_RANGE, "leaves out",
-               range_of(stepped(reader->at, step, -omitted)),
+               range_of(line_step(reader->at, axis, -omitted)),
                ", which stands among the cells that it adds; add that too");
 }
 
@@ -131,12 +121,12 @@ static void check_summed_header(const Reader *reader, const Node *argument)
     if (!sheet || (range_width(range) == 1) == (range_height(range) == 1))
         return;
     Address first = range_corner(range);
-    Address along = range_width(range) == 1 ? DOWN : ACROSS;
-    if (!holds_year(sheet, first) || holds_number(sheet, stepped(first, along, -1)) ||
-        holds_year(sheet, stepped(first, along, 1)))
+    Axis along = range_width(range) == 1 ? AXIS_COLUMNS : AXIS_ROWS;
+    if (!holds_year(sheet, first) || holds_number(sheet, line_step(first, along, -1)) ||
+        holds_year(sheet, line_step(first, along, 1)))
         return;
     for (int side = -1; side <= 1; side += 2) {
-        Address beside = stepped(first, (Address){along.column, along.row}, side);
+        Address beside = line_step(first, axis_across(along), side);
         if (!holds_year(sheet, beside) ||
             sheet_value(sheet, beside).number != sheet_value(sheet, first).number + side)
             continue;
@@ -174,17 +164,19 @@ static void check_paired_ranges(const Reader *reader, const Node *call)
 /* =B5*B1 filled down reads B2, B3 and on, where there are no inputs. */
 static bool slides_off_input(const Reader *reader, const Sheet *sheet, const Reference *reference)
 {
-    Address input = range_corner(reference->range), step = reader->step;
-    bool is_in_line = step.row ? input.row == reader->at.row : input.column == reader->at.column;
-    if (reader->filled < FEWEST_FILLED || reference->fixed & (step.row ? FIXED_TOP : FIXED_LEFT) ||
+    Address input = range_corner(reference->range);
+    Axis axis = reader->axis;
+    bool is_in_line =
+        axis == AXIS_COLUMNS ? input.row == reader->at.row : input.column == reader->at.column;
+    if (reader->filled < FEWEST_FILLED ||
+        reference->fixed & (axis == AXIS_COLUMNS ? FIXED_TOP : FIXED_LEFT) ||
         (is_in_line && sheet == reader->sheet) || !holds_typed_number(sheet, input))
         return false;
     int missing = 0;
     for (int i = 1; i < FEWEST_FILLED; i++)
-        missing += !holds_number(sheet, stepped(input, step, i));
+        missing += !holds_number(sheet, line_step(input, axis, i));
     /* An input has its label before it, where a list that is only partly filled has a header. */
-    return missing > 0 &&
-           cell_value(cell_within(sheet, stepped(input, ACROSS, -1))).kind == VALUE_TEXT;
+    return missing > 0 && sheet_value(sheet, line_step(input, AXIS_ROWS, -1)).kind == VALUE_TEXT;
 }
 
 /* Whether the factor is a number other than 0, in each cell that the formula is filled into. */
@@ -192,9 +184,9 @@ static bool is_amount_throughout(const Reader *reader, const Node *factor)
 {
     const Sheet *sheet = sheet_read(reader, factor, SHAPE_CELL);
     for (int i = 0; sheet && i < reader->filled; i++) {
-        Address moved = stepped((Address){0}, reader->step, i);
-        Value value = sheet_value(sheet, range_corner(reference_moved(&factor->token.reference,
-                                                                      moved.row, moved.column)));
+        Range read = reference_seen_from(&factor->token.reference, reader->at,
+                                         line_step(reader->at, reader->axis, i));
+        Value value = sheet_value(sheet, range_corner(read));
         if (value.kind != VALUE_NUMBER || value.number == 0)
             return false;
     }
@@ -218,8 +210,8 @@ static void check_factor(const Reader *reader, const Node *factor)
         report(reader, CODE_INCONSISTENT_FORMULA, "is filled on, so it slides off its input",
                reference->range, "; write that with $ before its column and its row");
     /* Among empty inputs, one more is a form that is yet to be filled in. */
-    bool is_among_inputs = holds_typed_number(sheet, stepped(input, DOWN, -1)) ||
-                           holds_typed_number(sheet, stepped(input, DOWN, 1));
+    bool is_among_inputs = holds_typed_number(sheet, line_step(input, AXIS_COLUMNS, -1)) ||
+                           holds_typed_number(sheet, line_step(input, AXIS_COLUMNS, 1));
     if (reference->fixed == FIXED_ALL && is_among_inputs &&
         !cell_is_filled(sheet, sheet_cell(sheet, input)))
         report(reader, CODE_INCONSISTENT_FORMULA, "calculates with", reference->range,
@@ -252,7 +244,7 @@ void check_references(Checker *checker, Sheet *sheet, Range filled)
     Reader reader = {.checker = checker,
                      .sheet = sheet,
                      .at = range_corner(filled),
-                     .step = range_height(filled) > 1 ? DOWN : ACROSS,
+                     .axis = range_height(filled) > 1 ? AXIS_COLUMNS : AXIS_ROWS,
                      .filled = MIN(MAX(range_height(filled), range_width(filled)), FEWEST_FILLED)};
     if (!strpbrk(sheet_formula_at(sheet, reader.at)->text, "+*/:"))
         return;
@@ -261,7 +253,7 @@ void check_references(Checker *checker, Sheet *sheet, Range filled)
     const Node *root = formula_parse(text, &arena, NULL);
     if (!root)
         return;
-    check_addends(&reader, root, DOWN);
-    check_addends(&reader, root, ACROSS);
+    check_addends(&reader, root, AXIS_COLUMNS);
+    check_addends(&reader, root, AXIS_ROWS);
     check_node(&reader, root);
 }

@@ -1,7 +1,7 @@
 #include "infer/line.h"
 
-#include "base/text.h"
 #include "book/style.h"
+#include "infer/periods.h"
 #include "infer/quantity.h"
 #include "infer/table.h"
 #include "infer/vocabulary.h"
@@ -48,14 +48,6 @@ static bool says(const char *label, const char *meaning)
     return vocabulary_has(vocabulary_of("statements"), label, meaning);
 }
 
-/* "Q1" and "Q2", "FY25" and "FY26". */
-static bool differ_in_digits(const char *first, const char *second)
-{
-    size_t stem = strcspn(first, DIGITS);
-    return first[stem] && strcspn(second, DIGITS) == stem && strncmp(first, second, stem) == 0 &&
-           !g_str_equal(first, second);
-}
-
 /* The days from this column's heading to the next; 0 where those are no periods. */
 static double period_days(Sheet *sheet, Address at)
 {
@@ -65,10 +57,8 @@ static double period_days(Sheet *sheet, Address at)
         Value next = sheet_value(sheet, line_step(heading, AXIS_ROWS, 1));
         if (own.kind != next.kind)
             continue;
-        if (own.kind == VALUE_TEXT && says(own.text, "month") && says(next.text, "month"))
-            return LONGEST_MONTH;
         if (own.kind == VALUE_TEXT)
-            return differ_in_digits(own.text, next.text) ? DAYS_IN_YEAR : 0;
+            return periods_months_apart(own.text, next.text) * DAYS_IN_YEAR / 12.0;
         if (own.kind != VALUE_NUMBER)
             continue;
         if (sheet_style_at(sheet, heading)->format_kind == FORMAT_DATE)

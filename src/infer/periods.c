@@ -249,6 +249,26 @@ PeriodHeader periods_lone(Sheet *sheet, int row)
     return (PeriodHeader){.row = row, .columns = {column, column}, .months = months};
 }
 
+int periods_months_apart(const char *left, const char *right)
+{
+    Heading first = {.kind = HEADING_TEXT, .text = left},
+            second = {.kind = HEADING_TEXT, .text = right};
+    if (MAX(strlen(left), strlen(right)) > LONGEST_HEADING)
+        return 0;
+    bool is_first_read = read_text(&first), is_second_read = read_text(&second);
+    /* Named months need not follow each other: "Dec 2025" and "Dec 2026" are years. */
+    if (first.is_named && second.is_named)
+        return (second.part.value - first.part.value + 11) % 12 + 1;
+    /* A report may put its latest period first. */
+    PeriodHeader step;
+    if (!is_first_read || !is_second_read ||
+        !(follows(&first, &second, false, &step) || follows(&second, &first, false, &step)))
+        return 0;
+    if (step.months || !names_a_period(left))
+        return step.months;
+    return quantity_has(left, "month") ? 1 : 12;
+}
+
 /* As the header spells that month; else in English, if that is how it spells the others. */
 static char *month_name(Sheet *sheet, const PeriodHeader *header, int month)
 {

@@ -20,5 +20,8 @@ PeriodHeader periods_in_row(Sheet *sheet, int row);
 /* A row that ends with one year or quarter, and no period before it; else row 0. */
 PeriodHeader periods_lone(Sheet *sheet, int row);
 
+/* 1 for "Jan" and "Feb", 3 for "Q1" and "Q2", 12 for other periods, and 0 for what are none. */
+int periods_months_apart(const char *left, const char *right);
+
 /* The heading that many periods after the last. Empty where a month's name is not known. */
 Value periods_later(Sheet *sheet, const PeriodHeader *header, int steps, Arena *arena);

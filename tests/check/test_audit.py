@@ -105,6 +105,26 @@ def test_a_planted_fault_is_found_by_the_audit_alone(xlmason, plant, code, cell)
     assert (code, cell) not in audit(xlmason, book)
 
 
+@pytest.mark.parametrize(
+    "heading, are_periods, are_months",
+    [
+        (lambda i: f"{datetime.date(2027, i + 1, 1):%b %y}", True, True),
+        (lambda i: f"2027-{i + 1:02}", True, True),
+        (lambda i: f"Month {i + 1}", True, True),
+        (lambda i: f"Dec {2027 + i}", True, False),
+        (lambda i: f"FY{40 - i}", True, False),
+        (lambda i: f"Shop {i + 1}", False, False),
+    ],
+)
+def test_headings_say_whether_columns_are_periods(xlmason, heading, are_periods, are_months):
+    book = model()
+    put("Plan", F3=-240, **{f"{c}1": heading(i) for i, c in enumerate(MONTHS)})(book)
+    fill(book, 7, "=Inputs!$B$7")
+    found = audit(xlmason, book, "--audit")
+    assert (("sign_slip", "F3") in found) == are_periods
+    assert (("unit_slip", "B7") in found) == are_months
+
+
 def test_the_tool_audits_too(xlmason):
     book = model()
     hide_marketing(book)
