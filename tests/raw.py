@@ -24,6 +24,7 @@ def worksheet(rows, before="", after=""):
 
 
 def write_raw(path, sheet, strings="", macros=False):
+    """`macros` may be the type of their link, for another kind than VBA."""
     main = "application/vnd.ms-excel.sheet.macroEnabled" if macros else f"{TYPE}.sheet"
     linked = [("worksheet", "worksheets/sheet1.xml"), ("sharedStrings", "sharedStrings.xml")]
     parts = {
@@ -43,7 +44,7 @@ def write_raw(path, sheet, strings="", macros=False):
     if macros:
         parts["xl/vbaProject.bin"] = b"\xd0\xcf\x11\xe0 not really macros"
         kind = "http://schemas.microsoft.com/office/2006/relationships/vbaProject"
-        linked.append((kind, "vbaProject.bin"))
+        linked.append((kind if macros is True else macros, "vbaProject.bin"))
     parts["xl/_rels/workbook.xml.rels"] = links(*linked)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in parts.items():

@@ -4,6 +4,7 @@
 #include "base/watch.h"
 #include "book/book_private.h"
 #include "book/leftovers.h"
+#include "book/related.h"
 #include "book/wrapping.h"
 #include "package/foreign.h"
 
@@ -214,12 +215,6 @@ const char *book_extension(Book *book)
     return kinds[0].extension;
 }
 
-static bool has_macros(Book *book)
-{
-    return package_related(book->package, book->part, "vbaProject") ||
-           package_related(book->package, book->part, "xlMacrosheet");
-}
-
 /* Excel refuses a file whose extension and declared kind differ. */
 static bool take_kind_of(Book *book, const char *name, GError **error)
 {
@@ -233,7 +228,7 @@ static bool take_kind_of(Book *book, const char *name, GError **error)
         /* A file that came misnamed is left as it came. */
         if (file_has_extension(name, book->private->opened_extension))
             return true;
-        if (has_macros(book) && !kinds[i].holds_macros)
+        if (book_has_macros(book) && !kinds[i].holds_macros)
             return fail(
                 error, FAIL_USAGE,
                 "the workbook has macros, so Excel would refuse it as %s; end the name in %s", name,

@@ -6,6 +6,7 @@
 #include "book/cell_pictures.h"
 
 #include "book/nodes.h"
+#include "book/related.h"
 #include "book/rich_values.h"
 
 static const struct {
@@ -36,8 +37,9 @@ static XmlNode *field_of(const XmlNode *value, const XmlNode *structure, const c
 static GHashTable *find_used_places(Book *book, GHashTable *freed, const char *field)
 {
     GHashTable *used = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) structures = nodes_below(rich_part(book, "rdRichValueStructure"), "s");
-    XML_EACH (value, rich_part(book, "rdRichValue"), "rv") {
+    g_autoptr(GPtrArray) structures =
+        nodes_below(related_root(book, book->part, "rdRichValueStructure"), "s");
+    XML_EACH (value, related_root(book, book->part, "rdRichValue"), "rv") {
         guint kind = (guint)xml_get_int(value, "s", 0);
         const XmlNode *structure = kind < structures->len ? structures->pdata[kind] : NULL;
         const XmlNode *place = field_of(value, structure, field);
@@ -73,13 +75,14 @@ static void blank_entry(Package *package, const char *part, XmlNode *entry)
 
 bool cell_pictures_forget(Book *book, GError **error)
 {
-    if (!rich_part(book, "rdRichValue") || !rich_part(book, "rdRichValueStructure"))
+    if (!related_root(book, book->part, "rdRichValue") ||
+        !related_root(book, book->part, "rdRichValueStructure"))
         return true;
     if (!book_load_sheets(book, error))
         return false;
     g_autoptr(GHashTable) freed = rich_values_forget(book);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        const XmlNode *list = rich_part(book, lists[i].link);
+        const XmlNode *list = related_root(book, book->part, lists[i].link);
         g_autoptr(GHashTable) used = find_used_places(book, freed, lists[i].field);
         const char *part = package_related(book->package, book->part, lists[i].link);
         size_t place = 0;

@@ -1,6 +1,7 @@
 /* A note is its text in one part, and its box in a VML drawing. */
 #include "book/comment.h"
 #include "book/placed.h"
+#include "book/related.h"
 
 #define SHAPES_PER_BLOCK 1024
 #define CHARACTERS_PER_LINE 30
@@ -65,8 +66,7 @@ static XmlNode *notes_of(Sheet *sheet, GError **error)
 
 static XmlNode *find_note(Sheet *sheet, Address at)
 {
-    const char *part = package_related(sheet->book->package, sheet->part, "comments");
-    const XmlNode *root = part ? package_xml(sheet->book->package, part, NULL) : NULL;
+    const XmlNode *root = related_root(sheet->book, sheet->part, "comments");
     return node_placed_in(root, &note_kind, range_of(at));
 }
 

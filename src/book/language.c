@@ -1,9 +1,10 @@
 #include "book/language.h"
 
+#include "book/related.h"
+
 const char *book_language(Book *book)
 {
-    const char *part = package_related(book->package, "", "core-properties");
-    return xml_text(xml_child(part ? package_xml(book->package, part, NULL) : NULL, "language"));
+    return xml_text(xml_child(related_root(book, "", "core-properties"), "language"));
 }
 
 void book_add_language(Book *book, const char *tag)

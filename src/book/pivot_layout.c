@@ -86,6 +86,16 @@ XmlNode *pivot_cache_xml(Book *book, const PivotTable *pivot)
     return pivot->cache_part ? package_xml(book->package, pivot->cache_part, NULL) : NULL;
 }
 
+XmlNode *pivot_cache_field(const XmlNode *cache, int index)
+{
+    return xml_child_at(xml_child(cache, "cacheFields"), index);
+}
+
+XmlNode *pivot_table_field(const XmlNode *table, int index)
+{
+    return xml_child_at(xml_child(table, "pivotFields"), index);
+}
+
 int pivot_field_named(const XmlNode *cache, const char *name)
 {
     int index = 0;
@@ -234,8 +244,7 @@ static void describe_fields(GString *out, const char *word, const XmlNode *list,
 {
     bool is_first = true;
     XML_EACH (entry, list, NULL) {
-        const XmlNode *field =
-            xml_child_at(xml_child(cache, "cacheFields"), xml_get_int(entry, attribute, -1));
+        const XmlNode *field = pivot_cache_field(cache, xml_get_int(entry, attribute, -1));
         if (!field)
             continue;
         if (is_first)

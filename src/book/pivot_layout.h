@@ -35,6 +35,9 @@ Range pivot_whole_range(const PivotTable *pivot);
 
 /* <pivotCacheDefinition>, or NULL. */
 XmlNode *pivot_cache_xml(Book *book, const PivotTable *pivot);
+/* A cache's <cacheField> and a table's <pivotField> with this index, or NULL. */
+XmlNode *pivot_cache_field(const XmlNode *cache, int index);
+XmlNode *pivot_table_field(const XmlNode *table, int index);
 /* The field of this name in a cache, letter case aside, or -1. */
 int pivot_field_named(const XmlNode *cache, const char *name);
 /* The list of a <cacheField>'s items that pivot tables show: its groups, if it has any. */

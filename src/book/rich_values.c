@@ -2,6 +2,7 @@
 
 #include "book/metadata.h"
 #include "book/nodes.h"
+#include "book/related.h"
 #include "book/walk.h"
 
 #define BLANKED "removed"
@@ -14,12 +15,6 @@ static const char *const FIELD_TYPES[LIST_KINDS] = {"r", "a", "spb"};
 typedef struct {
     GPtrArray *entries[LIST_KINDS], *structures[LIST_KINDS];
 } RichLists;
-
-XmlNode *rich_part(Book *book, const char *kind)
-{
-    const char *part = package_related(book->package, book->part, kind);
-    return part ? package_xml(book->package, part, NULL) : NULL;
-}
 
 static XmlNode *entry_at(const GPtrArray *list, guint64 index)
 {
@@ -101,12 +96,13 @@ static void blank(const RichLists *lists, int kind, XmlNode *entry)
 
 GHashTable *rich_values_forget(Book *book)
 {
-    RichLists lists = {{nodes_below(rich_part(book, "rdRichValue"), "rv"),
-                        nodes_below(rich_part(book, "rdArray"), "a"),
-                        nodes_below(rich_part(book, "rdSupportingPropertyBag"), "spb")},
-                       {nodes_below(rich_part(book, "rdRichValueStructure"), "s"),
-                        g_ptr_array_new(),
-                        nodes_below(rich_part(book, "rdSupportingPropertyBagStructure"), "s")}};
+    RichLists lists = {
+        {nodes_below(related_root(book, book->part, "rdRichValue"), "rv"),
+         nodes_below(related_root(book, book->part, "rdArray"), "a"),
+         nodes_below(related_root(book, book->part, "rdSupportingPropertyBag"), "spb")},
+        {nodes_below(related_root(book, book->part, "rdRichValueStructure"), "s"),
+         g_ptr_array_new(),
+         nodes_below(related_root(book, book->part, "rdSupportingPropertyBagStructure"), "s")}};
     g_autoptr(GHashTable) held = find_held(book, &lists);
     GHashTable *freed = g_hash_table_new(NULL, NULL);
     for (int kind = 0; kind < LIST_KINDS; kind++) {

@@ -3,9 +3,6 @@
 
 #include "book/book.h"
 
-/* The root of the workbook's part of this kind, such as "rdRichValue"; or NULL. */
-XmlNode *rich_part(Book *book, const char *kind);
-
 /*
  * Blanks the texts and numbers of those that no cell leads to any more, and gives the set of their
  * <rv>. All is linked by position, so nothing is taken out of the lists. The sheets must be loaded.

@@ -115,9 +115,8 @@ static GArray *find_buttons(Book *book, const char *cache_name)
         g_autoptr(GPtrArray) slicers = slicers_of_cache(book, cache);
         EACH (const XmlNode, slicer, slicers)
             if (xml_is(slicer, "name", cache_name))
-                return read_buttons(
-                    book, slicer,
-                    xml_child_at(xml_child(cache, "cacheFields"), slicer_field(slicer, cache)));
+                return read_buttons(book, slicer,
+                                    pivot_cache_field(cache, slicer_field(slicer, cache)));
     }
     return NULL;
 }

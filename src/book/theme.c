@@ -1,6 +1,7 @@
 #include "book/theme.h"
 
 #include "base/format/palette.h"
+#include "book/related.h"
 
 #include <string.h>
 
@@ -31,12 +32,6 @@ static const char *const scheme_aliases[] = {"bg1", "tx1", "bg2", "tx2"};
 static GQuark colors_key(void)
 {
     return g_quark_from_static_string("colors");
-}
-
-static XmlNode *related_xml(Book *book, const char *kind)
-{
-    const char *part = package_related(book->package, book->part, kind);
-    return part ? package_xml(book->package, part, NULL) : NULL;
 }
 
 static Color drawing_base_color(const Theme *theme, const XmlNode *node)
@@ -75,7 +70,7 @@ static Color drawing_color(const Theme *theme, const XmlNode *parent, Color fall
 
 static void read_theme(Book *book, Theme *theme)
 {
-    const XmlNode *elements = xml_child(related_xml(book, "theme"), "themeElements");
+    const XmlNode *elements = xml_child(related_root(book, book->part, "theme"), "themeElements");
     const XmlNode *scheme = xml_child(elements, "clrScheme");
     for (int i = 0; i < THEME_COLOR_COUNT; i++)
         theme->colors[i] = drawing_color(&office_theme, xml_child(scheme, scheme_names[i]),
@@ -112,7 +107,7 @@ static const Color *book_palette(Book *book)
     Colors *colors = book_colors(book);
     if (!colors->palette_read) {
         const XmlNode *entry =
-            xml_path(related_xml(book, "styles"), "colors/indexedColors/rgbColor");
+            xml_path(related_root(book, book->part, "styles"), "colors/indexedColors/rgbColor");
         for (int i = 0; i < PALETTE_SIZE; i++, entry = xml_next(entry, "rgbColor"))
             colors->palette[i] =
                 color_from_hex(xml_get(entry, "rgb", ""), palette_color(i < 8 ? i : i - 8));

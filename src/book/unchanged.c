@@ -1,6 +1,7 @@
 #include "book/unchanged.h"
 
 #include "book/book_private.h"
+#include "book/related.h"
 #include "book/style.h"
 #include "book/walk.h"
 
@@ -75,8 +76,7 @@ static bool keeps_element(const XmlNode *before, const XmlNode *after, bool may_
 /* The looks that conditional formats and tables apply. */
 static const XmlNode *rule_formats(Book *book)
 {
-    const char *part = package_related(book->package, book->part, "styles");
-    return xml_child(part ? package_xml(book->package, part, NULL) : NULL, "dxfs");
+    return xml_child(related_root(book, book->part, "styles"), "dxfs");
 }
 
 static bool keeps_styles(Book *before, Book *after)

@@ -2,6 +2,7 @@
 #include "base/stack.h"
 #include "base/text.h"
 #include "book/name.h"
+#include "book/related.h"
 #include "book/table.h"
 #include "calc/chance.h"
 #include "calc/steady.h"
@@ -310,12 +311,6 @@ static Step *compile_binder(Compiler *compiler, const Node *node, const Function
     step->children[step->count - 1] = compile(compiler, child);
     compiler->variables = outer;
     return step;
-}
-
-bool book_has_macros(Book *book)
-{
-    return package_related(book->package, book->part, "vbaProject") ||
-           package_related(book->package, book->part, "xlMacrosheet");
 }
 
 static Step *compile_unknown_function(Compiler *compiler, const Token *token)

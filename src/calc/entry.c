@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "book/name.h"
+#include "book/related.h"
 #include "book/table.h"
 #include "book/walk.h"
 #include "calc/engine.h"

@@ -190,18 +190,13 @@ int places_seek(Places places, int place)
     return low;
 }
 
-static int compare_integers(const void *a, const void *b)
-{
-    return *(const int *)a - *(const int *)b;
-}
-
 Places places_in_order(Arena *arena, Places places, int end)
 {
     enum { BITS = 64, BITS_PER_COMPARISON = 512 };
     int *ordered = arena_alloc(arena, (size_t)places.count * sizeof(int) + 1), count = 0;
     if (places.count < end / BITS_PER_COMPARISON) {
         memcpy(ordered, places.places, (size_t)places.count * sizeof(int));
-        qsort(ordered, (size_t)places.count, sizeof(int), compare_integers);
+        qsort(ordered, (size_t)places.count, sizeof(int), compare_ints);
         for (int i = 0; i < places.count; i++)
             if (!count || ordered[i] != ordered[count - 1])
                 ordered[count++] = ordered[i];

@@ -3,6 +3,7 @@
 #include "base/range_index.h"
 #include "book/leftovers.h"
 #include "book/nodes.h"
+#include "book/related.h"
 #include "book/walk.h"
 #include "formula/token.h"
 
@@ -142,16 +143,10 @@ static void keep_cells(GArray *cells, Book *book, bool read)
     g_array_set_size(cells, kept);
 }
 
-/* We do not read the formulas of such a sheet, and they may read anything. */
-static bool has_macro_sheet(Book *book)
-{
-    return package_related(book->package, book->part, "xlMacrosheet") ||
-           package_related(book->package, book->part, "xlIntlMacrosheet");
-}
-
 bool link_caches_forget(Book *book, GError **error)
 {
-    if ((!book_has_losses(book) && !book->structure_revision) || has_macro_sheet(book))
+    /* The formulas of a macro sheet may read anything. */
+    if ((!book_has_losses(book) && !book->structure_revision) || book_has_macro_sheet(book))
         return true;
     g_autoptr(GArray) cells = cached_cells(book);
     if (!cells->len)

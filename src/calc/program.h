@@ -113,8 +113,5 @@ static inline Range read_range(const Read *read, Address at)
     return reference_seen_from(&read->reference, read->origin, at);
 }
 
-/* Whether the book may define functions of its own. */
-bool book_has_macros(Book *book);
-
 /* The variable that an argument of LET or LAMBDA declares, as x or [x]; NULL when it is none. */
 const char *node_variable_name(const Node *node);

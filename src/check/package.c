@@ -3,6 +3,7 @@
 
 #include "base/format/format.h"
 #include "book/pivot.h"
+#include "book/related.h"
 #include "book/table.h"
 #include "formula/parse.h"
 #include "package/compare.h"
@@ -147,8 +148,7 @@ static void check_style_indexes(Checker *checker, const XmlNode *styles, const c
 static void check_styles(Checker *checker)
 {
     Book *book = checker->book;
-    const char *part = package_related(book->package, book->part, "styles");
-    const XmlNode *styles = part ? package_xml(book->package, part, NULL) : NULL;
+    const XmlNode *styles = related_root(book, book->part, "styles");
     check_style_indexes(checker, styles, "fontId", "fonts");
     check_style_indexes(checker, styles, "fillId", "fills");
     check_style_indexes(checker, styles, "borderId", "borders");

@@ -7,6 +7,7 @@
 #include "calc/calc.h"
 #include "calc/grouping.h"
 #include "check/summaries.h"
+#include "edit/sort_order.h"
 #include "infer/quantity.h"
 #include "infer/vocabulary.h"
 
@@ -262,17 +263,14 @@ bool groups_sort(Blueprint *blueprint, SpecTable *table, GError **error)
     bool is_ranking = table->is_limited || groups_wanted(table) < table->count;
     if (name ? g_str_equal(name, "none") : keys_are_ordinal(table) && !is_ranking)
         return true;
-    char *space = name ? strrchr(name, ' ') : NULL;
-    const char *order = space && word_is_one_of(space + 1, "asc desc") ? space + 1 : NULL;
-    if (order)
-        *space = '\0';
+    SortOrder order = name ? sort_order_take(name) : SORT_UNSTATED;
     const SpecColumn *by = name ? table_find(table, name, NULL, error) : table_main_measure(table);
     if (!by && name)
         return false;
     if (!by && !is_ranking)
         return true;
     by = by ? by : table_column(table, table_width(table) - 1);
-    bool ascends = order ? word_is_one_of(order, "asc") : by == table->key;
+    bool ascends = order ? order == SORT_ASCENDING : by == table->key;
     Sheet *sheet = table->page->sheet;
     int count = table->count - table->has_blank_key, top = table->header_row + 1;
     g_autoptr(GArray) ranks = g_array_new(false, false, sizeof(Ranked));

@@ -5,6 +5,7 @@
 #include "spec/statement.h"
 
 #include "calc/calc.h"
+#include "edit/sort_order.h"
 
 bool ranking_keep_first(Blueprint *blueprint, SpecTable *table, GError **error)
 {
@@ -36,10 +37,7 @@ bool ranking_keep_first(Blueprint *blueprint, SpecTable *table, GError **error)
 static SpecColumn *find_measure(const SpecTable *table, bool *ascends, GError **error)
 {
     g_autofree char *name = g_strdup(json_get_text(table->spec, "sort", NULL));
-    char *space = name ? strrchr(name, ' ') : NULL;
-    *ascends = space && word_is_one_of(space + 1, "asc");
-    if (space && word_is_one_of(space + 1, "asc desc"))
-        *space = '\0';
+    *ascends = name && sort_order_take(name) == SORT_ASCENDING;
     SpecColumn *column = name ? table_find(table, name, NULL, error) : table_main_measure(table);
     if (name && !column)
         return NULL;

@@ -8,6 +8,9 @@
 
 #define MOST_NAMED_LINES 12 /* In a note, which a model reads. */
 
+static const char *const ROLL_FUNCTIONS[] = {
+    [ROLL_SUM] = "SUM", [ROLL_AVERAGE] = "AVERAGE", [ROLL_MIN] = "MIN", [ROLL_MAX] = "MAX"};
+
 static bool is_source(const SpecTable *table)
 {
     return table->timeline && !table->timeline->base;
@@ -212,8 +215,6 @@ bool rollup_reference(GString *out, const FormulaSite *place, Target source, GEr
     g_autofree char *keys = block_text(place, keyed, key_cells);
     g_autofree char *key = g_strdup_printf(
         "%s$%d", column_name(table->first_column + place->row).text, table->header_row);
-    static const char *const functions[] = {
-        [ROLL_SUM] = "SUM", [ROLL_AVERAGE] = "AVERAGE", [ROLL_MIN] = "MIN", [ROLL_MAX] = "MAX"};
     if (roll == ROLL_CLOSING || roll == ROLL_OPENING)
         g_string_append_printf(out, "INDEX(%s,MATCH(%s,%s,%d))", values, key, keys,
                                roll == ROLL_CLOSING);
@@ -223,14 +224,12 @@ bool rollup_reference(GString *out, const FormulaSite *place, Target source, GEr
                                "\"" CHECK_PASSED "\",\"%s\")",
                                values, keys, key, keys, key, table->timeline->failed);
     else
-        g_string_append_printf(out, "%sIFS(%s,%s,%s)", functions[roll], values, keys, key);
+        g_string_append_printf(out, "%sIFS(%s,%s,%s)", ROLL_FUNCTIONS[roll], values, keys, key);
     return true;
 }
 
 bool rollup_whole(GString *out, const FormulaSite *place, Target line, GError **error)
 {
-    static const char *const functions[] = {
-        [ROLL_SUM] = "SUM", [ROLL_AVERAGE] = "AVERAGE", [ROLL_MIN] = "MIN", [ROLL_MAX] = "MAX"};
     const char *name = line.column->field.name;
     RollUp roll = line.column->line ? line.column->line->roll : ROLL_NONE;
     if (roll >= ROLL_FORMULA)
@@ -244,7 +243,7 @@ bool rollup_whole(GString *out, const FormulaSite *place, Target line, GError **
         reference_last(out, place, line);
     else {
         g_autofree char *values = block_text(place, line.table, cells);
-        g_string_append_printf(out, "%s(%s)", functions[roll], values);
+        g_string_append_printf(out, "%s(%s)", ROLL_FUNCTIONS[roll], values);
     }
     return true;
 }

@@ -73,6 +73,11 @@ def test_overwriting_the_first_of_a_shared_formula_keeps_the_rest(xlmason, tmp_p
     ("macros", "name", "said"),
     [
         (True, "out.xlsx", "has macros"),
+        (
+            "http://schemas.microsoft.com/office/2006/relationships/xlIntlMacrosheet",
+            "out.xlsx",
+            "has macros",
+        ),
         (False, "out.xlsb", "end the name in .xlsx"),
         (False, "out", ".xlsx"),
     ],

@@ -17,7 +17,9 @@ def test_the_largest_groups_have_their_share_of_all(xlmason):
     _, values, _ = build(xlmason, sheets=[top, DATA])
     assert [row[:3] for row in table(values["Top"])[:2]] == [["Birch", 50, 0.25], ["Ash", 40, 0.2]]
     assert table(values["Top"])[2][:2] == ["Total (1–2)", 90]
-    _, values, _ = build(xlmason, sheets=[{**top, "sort": "Revenue asc"}, DATA], overwrite=True)
+    _, values, _ = build(
+        xlmason, sheets=[{**top, "sort": "Revenue ascending"}, DATA], overwrite=True
+    )
     assert [row[0] for row in table(values["Top"])[:2]] == ["Cedar", "Ash"]
 
 

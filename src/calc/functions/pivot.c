@@ -36,11 +36,6 @@ static bool is_named(const XmlNode *node, const char *name)
     return xml_get(node, "name", NULL) && text_equal_nocase(g_strstrip(own), g_strstrip(wanted));
 }
 
-static const XmlNode *pivot_field(const Pivot *pivot, int field)
-{
-    return xml_child_at(xml_child(pivot->table, "pivotFields"), field);
-}
-
 static int find_data_field(const Pivot *pivot, const char *name)
 {
     int index = 0;
@@ -80,7 +75,7 @@ static int item_argument(const Pivot *pivot, int field)
 {
     for (int i = 2; i + 1 < pivot->call->count; i += 2) {
         const char *name = call_text(pivot->call, i);
-        if (is_named(pivot_field(pivot, field), name) ||
+        if (is_named(pivot_table_field(pivot->table, field), name) ||
             is_named(xml_child_at(pivot->cache_fields, field), name))
             return i + 1;
     }
@@ -96,7 +91,7 @@ static int wanted_item(const Pivot *pivot, int field, int *used)
     ++*used;
     const XmlNode *source = xml_child_at(pivot->cache_fields, field);
     g_autoptr(GPtrArray) listed = nodes_below(pivot_shown_items(source), NULL);
-    XML_EACH (item, xml_child(pivot_field(pivot, field), "items"), "item") {
+    XML_EACH (item, xml_child(pivot_table_field(pivot->table, field), "items"), "item") {
         if (item_is(pivot, source, listed, item, call_value(pivot->call, argument)))
             break;
         index++;

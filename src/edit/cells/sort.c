@@ -12,6 +12,7 @@
 #include "edit/cells/records.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
+#include "edit/sort_order.h"
 
 /* The order */
 
@@ -28,15 +29,11 @@ typedef struct {
 /* "Price desc" or "-Price". A header that ends in such a word is still that header. */
 static bool parse_key(const Listing *listing, char *text, Key *key, GError **error)
 {
-    static const char *const words[] = {"desc", "descending", "asc", "ascending"};
-    char *space = strrchr(text, ' ');
     if (listing_header_column(listing, text) && *text != '-')
         return listing_column(listing, text, &key->column, error);
-    for (size_t i = 0; space && i < G_N_ELEMENTS(words); i++)
-        if (g_ascii_strcasecmp(space + 1, words[i]) == 0) {
-            key->descending = *words[i] == 'd';
-            *space = '\0';
-        }
+    SortOrder order = sort_order_take(text);
+    if (order)
+        key->descending = order == SORT_DESCENDING;
     key->descending |= *text == '-';
     return listing_column(listing, text + (*text == '-'), &key->column, error);
 }

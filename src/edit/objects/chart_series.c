@@ -38,11 +38,6 @@ static XmlNode *add_series(const ChartEdit *edit, GError **error)
     g_autoptr(Chart) chart = chart_of_xml(edit->space);
     if (all->len >= MAX_CHART_SERIES || !chart->plots->len)
         return fail_null(error, FAIL_LIMIT, "this chart can take no more series");
-    int index = 0;
-    EACH (const XmlNode, series, all) {
-        index = MAX(index, xml_get_int(xml_child(series, "idx"), "val", 0) % G_MAXINT + 1);
-        index = MAX(index, xml_get_int(xml_child(series, "order"), "val", 0) % G_MAXINT + 1);
-    }
     const ChartPlot *plot = &g_array_index(chart->plots, ChartPlot, 0);
     const GArray *others = plot->series;
     XmlNode *series =
@@ -51,8 +46,7 @@ static XmlNode *add_series(const ChartEdit *edit, GError **error)
             : chart_add(plot->node, "<ser/>");
     chart_drop(series, "tx trendline errBars extLst");
     chart_drop(xml_child(series, "dLbls"), "dLbl extLst");
-    chart_put_number(series, "idx", index);
-    chart_put_number(series, "order", index);
+    int index = chart_number_series(series, all);
     if (!plot_is_round(plot->kind)) {
         g_auto(ChartDesign) design = design_new(edit->book);
         chart_drop(series, "dPt");

@@ -149,6 +149,18 @@ GPtrArray *chart_series_nodes(const XmlNode *space)
     return nodes;
 }
 
+int chart_number_series(XmlNode *series, const GPtrArray *others)
+{
+    int number = 0;
+    EACH (const XmlNode, other, others) {
+        number = MAX(number, xml_get_int(xml_child(other, "idx"), "val", 0) % G_MAXINT + 1);
+        number = MAX(number, xml_get_int(xml_child(other, "order"), "val", 0) % G_MAXINT + 1);
+    }
+    chart_put_number(series, "idx", number);
+    chart_put_number(series, "order", number);
+    return number;
+}
+
 XmlNode *chart_series_numbered(const XmlNode *space, int index)
 {
     g_autoptr(GPtrArray) nodes = chart_series_nodes(space);

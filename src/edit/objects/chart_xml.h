@@ -31,6 +31,8 @@ void chart_drop(XmlNode *parent, const char *names);
 
 /* A GPtrArray of every <c:ser>, in the order of the legend. */
 GPtrArray *chart_series_nodes(const XmlNode *space);
+/* Gives a new series an index and a place after all the others, and returns that number. */
+int chart_number_series(XmlNode *series, const GPtrArray *others);
 /* The one with this <c:idx>, or NULL. */
 XmlNode *chart_series_numbered(const XmlNode *space, int index);
 /* The first range of its values, loaded. The sheet is NULL when there is none. */

@@ -9,8 +9,7 @@
 #include "book/nodes.h"
 #include "calc/chart_cache.h"
 #include "edit/arguments.h"
-
-#define MOST_SERIES 255 /* Excel's. */
+#include "edit/objects/chart_xml.h"
 
 /* The offsets of the lines that are neither totals nor headings, as ints. */
 static GArray *innermost_lines(const XmlNode *table, Axis axis)
@@ -93,18 +92,10 @@ static void point_series(const PivotUser *user, XmlNode *series, const GArray *r
 /* Like the last one, but in the next automatic colour. */
 static XmlNode *add_series(const GPtrArray *all)
 {
-    static const char *const its_own[] = {"spPr", "dPt", "extLst", NULL};
     XmlNode *last = all->pdata[all->len - 1];
     XmlNode *series = xml_insert_copy(last->parent, last->next, last);
-    XML_EACH (child, series, NULL)
-        if (g_strv_contains(its_own, child->name))
-            xml_remove(child);
-    int number = 0;
-    EACH (const XmlNode, other, all)
-        number =
-            MAX(number, CLAMP(xml_get_int(xml_child(other, "idx"), "val", 0), 0, MAX_ROWS) + 1);
-    xml_set_int(xml_child(series, "idx"), "val", number);
-    xml_set_int(xml_child(series, "order"), "val", number);
+    chart_drop(series, "spPr dPt extLst");
+    chart_number_series(series, all);
     return series;
 }
 
@@ -120,7 +111,7 @@ static void point_chart(const PivotUser *user, const char *part)
         g_array_append_vals(rows, &(int){0}, 1);
     if (!columns->len)
         g_array_append_vals(columns, &(int){0}, 1);
-    guint count = MIN(columns->len, MOST_SERIES);
+    guint count = MIN(columns->len, MAX_CHART_SERIES);
     while (all->len && all->len < count)
         g_ptr_array_add(all, add_series(all));
     for (guint i = 0; i < all->len; i++)
@@ -243,9 +234,7 @@ static json_t *chart_operation(const PivotUser *user, const json_t *arguments)
 /* Excel rebuilds the series, and takes each one's look from here by way of the pivot table. */
 static void keep_looks(const PivotUser *user, XmlNode *chart, int chart_number)
 {
-    static const char chart_order[] = "title autoTitleDeleted pivotFmts view3D floor sideWall "
-                                      "backWall plotArea legend plotVisOnly dispBlanksAs extLst";
-    XmlNode *looks = xml_ensure(xml_child(chart, "chart"), chart_order, "pivotFmts");
+    XmlNode *looks = chart_ensure(xml_child(chart, "chart"), "pivotFmts");
     XmlNode *uses = xml_child(user->table.xml, "chartFormats");
     if (!uses)
         uses = pivot_table_insert(user->table.xml, "<chartFormats count=\"0\"/>");

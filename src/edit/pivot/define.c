@@ -6,6 +6,7 @@
 #include "book/style.h"
 #include "book/walk.h"
 #include "edit/arguments.h"
+#include "edit/sort_order.h"
 #include "infer/row.h"
 
 #include <math.h>
@@ -20,11 +21,6 @@ typedef struct {
     const char *cache_part;
     const XmlNode *cache_fields;
 } Definition;
-
-static XmlNode *shown_field(const Definition *definition, int index)
-{
-    return xml_child_at(xml_child(definition->table, "pivotFields"), index);
-}
 
 static XmlNode *list_named(const Definition *definition, const char *name)
 {
@@ -226,7 +222,7 @@ static bool add_values(const Definition *definition, json_t *options, GError **e
         encoded, column, format);
     recount(values->parent);
     xml_set(values, "subtotal", is_sum ? NULL : summary->of_values);
-    xml_set(shown_field(definition, column), "dataField", "1");
+    xml_set(pivot_table_field(definition->table, column), "dataField", "1");
     return set_show(definition, values, show, options, error);
 }
 
@@ -265,14 +261,11 @@ static bool read_order(const Definition *definition, const FieldRequest *request
     g_autofree char *text = g_strdup(json_get_text(request->options, "sort", NULL));
     if (!text)
         return true;
-    char *space = strrchr(text, ' '), *word = space ? space + 1 : text;
-    bool ascends = text_equal_nocase(word, "asc"), descends = text_equal_nocase(word, "desc");
-    if (ascends || descends)
-        *(space ? space : text) = '\0';
-    bool by_label =
-        !*text || text_equal_nocase(text, definition->source->headers->pdata[request->column]);
+    SortOrder alone = sort_order_named(text), order = alone ? alone : sort_order_take(text);
+    bool by_label = alone || !*text ||
+                    text_equal_nocase(text, definition->source->headers->pdata[request->column]);
     out->values = by_label ? -1 : values_named(definition, text, error);
-    out->descends = descends || (!ascends && !by_label && (has_top || !is_ranked));
+    out->descends = order ? order == SORT_DESCENDING : !by_label && (has_top || !is_ranked);
     return by_label || out->values >= 0;
 }
 
@@ -293,7 +286,7 @@ static bool limit_items(const Definition *definition, const FieldRequest *reques
         request->field, xml_count(list, "filter") + 1, values);
     filter_add_top(filter, is_top, json_get_int(options, is_top ? "top" : "bottom", 0));
     recount(list);
-    xml_set(shown_field(definition, request->field), "measureFilter", "1");
+    xml_set(pivot_table_field(definition->table, request->field), "measureFilter", "1");
     return true;
 }
 
@@ -304,7 +297,7 @@ static bool order_items(const Definition *definition, const FieldRequest *reques
         return false;
     if (order.values >= 0 && request->place == PLACE_FILTERS)
         return fail(error, FAIL_USAGE, "only rows and columns can be ranked by a value");
-    XmlNode *field = shown_field(definition, request->field);
+    XmlNode *field = pivot_table_field(definition->table, request->field);
     /* Groups have their own order, and Excel would sort their labels as text. */
     if (order.values >= 0 || order.descends || (!request->period && !(request->step > 0)))
         xml_set(field, "sortType", order.descends ? "descending" : "ascending");
@@ -325,7 +318,7 @@ static bool place_field(const Definition *definition, const FieldRequest *reques
 {
     static const char *const axes[PLACE_COUNT] = {"axisRow", "axisCol", "axisPage"};
     static const char *const lists[PLACE_COUNT] = {"rowFields", "colFields", "pageFields"};
-    XmlNode *field = shown_field(definition, request->field);
+    XmlNode *field = pivot_table_field(definition->table, request->field);
     XmlNode *list = list_named(definition, lists[request->place]);
     xml_append(list,
                request->place == PLACE_FILTERS ? "<pageField fld=\"%d\" hier=\"-1\"/>"

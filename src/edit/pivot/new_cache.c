@@ -24,11 +24,6 @@ int pivot_source_column(const PivotSource *source, const char *name, GError **er
     return column > 0 ? column - source->area.range.left : -1;
 }
 
-static XmlNode *cache_field(const XmlNode *cache, int index)
-{
-    return xml_child_at(xml_child(cache, "cacheFields"), index);
-}
-
 /* The field that groups the column as requested, or -1. */
 static int grouped_field(const XmlNode *cache, const FieldRequest *request)
 {
@@ -56,7 +51,7 @@ static bool is_grouping(const FieldRequest *request)
 /* Grouping changes a field for every pivot table of the cache, so none may be using it. */
 static bool can_serve(const XmlNode *cache, const FieldRequest *request)
 {
-    const XmlNode *field = cache_field(cache, request->column);
+    const XmlNode *field = pivot_cache_field(cache, request->column);
     if (!is_grouping(request))
         return !xml_path(field, "fieldGroup/rangePr");
     return grouped_field(cache, request) >= 0 ||
@@ -109,7 +104,7 @@ static const char *add_cache(Book *book, const PivotSource *source, GError **err
 
 static int add_period_field(XmlNode *cache, int base, const char *word, const char *unit)
 {
-    g_autofree char *own = xstring_decode(xml_get(cache_field(cache, base), "name", ""));
+    g_autofree char *own = xstring_decode(xml_get(pivot_cache_field(cache, base), "name", ""));
     g_autofree char *name = g_strdup(word);
     for (int number = 1; pivot_field_named(cache, name) >= 0; number++) {
         g_free(name);
@@ -130,7 +125,7 @@ static void group_dates(XmlNode *cache, int column)
 {
     add_period_field(cache, column, "Quarters", "quarters");
     int years = add_period_field(cache, column, "Years", "years");
-    XmlNode *field = cache_field(cache, column);
+    XmlNode *field = pivot_cache_field(cache, column);
     g_autofree char *markup = g_strdup_printf(
         "<fieldGroup par=\"%d\" base=\"%d\"><rangePr groupBy=\"months\"/></fieldGroup>", years,
         column);
@@ -150,7 +145,7 @@ static void group_numbers(XmlNode *cache, const PivotSource *source, const Field
             least = cell->number;
             has_any = true;
         }
-    XmlNode *field = cache_field(cache, request->column);
+    XmlNode *field = pivot_cache_field(cache, request->column);
     g_autofree char *markup = g_strdup_printf(
         "<fieldGroup base=\"%d\"><rangePr autoStart=\"0\"/></fieldGroup>", request->column);
     XmlNode *bounds = xml_insert(field, xml_child(field, "extLst"), markup)->first;
@@ -274,7 +269,7 @@ int pivot_cache_calculate(const PivotSource *source, const char *cache_part, con
     int index = pivot_field_named(cache, name);
     if (!spelled)
         return -1;
-    if (index >= 0 && xml_is(cache_field(cache, index), "formula", spelled))
+    if (index >= 0 && xml_is(pivot_cache_field(cache, index), "formula", spelled))
         return index;
     if (index >= 0 || !*name) {
         fail(error, FAIL_USAGE, "with a formula, field must be a new name, and '%s' is none", name);

@@ -81,8 +81,7 @@ GArray *pivots_named(Sheet *home, const json_t *names, GError **error)
 static int find_field(const XmlNode *cache, const char *name, GError **error)
 {
     int index = pivot_field_named(cache, name);
-    if (index >= 0 &&
-        !xml_get(xml_child_at(xml_child(cache, "cacheFields"), index), "formula", NULL))
+    if (index >= 0 && !xml_get(pivot_cache_field(cache, index), "formula", NULL))
         return index;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     XML_EACH (field, xml_child(cache, "cacheFields"), "cacheField")
@@ -92,14 +91,9 @@ static int find_field(const XmlNode *cache, const char *name, GError **error)
     return -1;
 }
 
-static XmlNode *shown_field(const PivotUser *user, int index)
-{
-    return xml_child_at(xml_child(user->table.xml, "pivotFields"), index);
-}
-
 static bool hides_items(const PivotUser *user, int index)
 {
-    XML_EACH (item, xml_child(shown_field(user, index), "items"), "item")
+    XML_EACH (item, xml_child(pivot_table_field(user->table.xml, index), "items"), "item")
         if (xml_get_flag(item, "h", false))
             return true;
     XML_EACH (page, xml_child(user->table.xml, "pageFields"), "pageField")
@@ -141,7 +135,7 @@ static bool choose_items(const OperationCall *call, const GArray *users, int ind
     const json_t *only = json_object_get(call->arguments, "only");
     g_autoptr(GArray) choices = g_array_new(false, false, sizeof(PivotChoice));
     EACH_ITEM (const PivotUser, user, users) {
-        XmlNode *field = shown_field(user, index);
+        XmlNode *field = pivot_table_field(user->table.xml, index);
         pivot_field_list_items(field);
         if (only)
             g_array_append_vals(choices, &(PivotChoice){.field = field, .items = only}, 1);
@@ -152,8 +146,8 @@ static bool choose_items(const OperationCall *call, const GArray *users, int ind
         return false;
     }
     EACH_ITEM (const PivotUser, user, users)
-        if (only && xml_is(shown_field(user, index), "axis", "axisPage"))
-            xml_set(shown_field(user, index), "multipleItemSelectionAllowed", "1");
+        if (only && xml_is(pivot_table_field(user->table.xml, index), "axis", "axisPage"))
+            xml_set(pivot_table_field(user->table.xml, index), "multipleItemSelectionAllowed", "1");
     return true;
 }
 
@@ -207,7 +201,7 @@ bool pivot_run_slicer(OperationCall *call, GError **error)
     /* That refresh may have followed the source's columns. */
     if ((index = find_field(cache, json_get_text(arguments, "field", ""), error)) < 0)
         return false;
-    const XmlNode *field = xml_child_at(xml_child(cache, "cacheFields"), index);
+    const XmlNode *field = pivot_cache_field(cache, index);
     int columns = json_get_int(arguments, "columns", 1);
     int rows = (xml_count(pivot_shown_items(field), NULL) + columns - 1) / columns;
     NewSlicer slicer = {.cache = cache,

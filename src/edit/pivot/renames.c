@@ -119,7 +119,7 @@ static void rename_caption(const Renaming *renaming, XmlNode *node, const char *
 /* Captions such as "Sum of Pay". */
 static void rename_captions(const Renaming *renaming, XmlNode *pivot, int index)
 {
-    XmlNode *field = xml_child_at(xml_child(pivot, "pivotFields"), index);
+    XmlNode *field = pivot_table_field(pivot, index);
     rename_caption(renaming, field, "name");
     if (xml_is(field, "axis", "axisRow"))
         rename_caption(renaming, pivot, "rowHeaderCaption");
@@ -149,7 +149,7 @@ static void rename_labels(Area table, GHashTable *labels)
 void pivot_field_rename(Book *book, const char *cache_part, int index, const char *name)
 {
     const XmlNode *cache = package_xml(book->package, cache_part, NULL);
-    XmlNode *field = xml_child_at(xml_child(cache, "cacheFields"), index);
+    XmlNode *field = pivot_cache_field(cache, index);
     g_autofree char *old = xstring_decode(xml_get(field, "name", ""));
     rename_elsewhere(book, cache, index, old, name);
     g_autofree char *encoded = xstring_encode(name);

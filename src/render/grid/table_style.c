@@ -1,6 +1,7 @@
 /* Table styles: Excel's sixty built-in ones, which files only name, and a workbook's own. */
 #include "render/scene.h"
 
+#include "book/related.h"
 #include "book/table.h"
 
 /* Where a cell lies in its table. */
@@ -125,8 +126,7 @@ static void apply_element(Book *book, const XmlNode *definition, const char *typ
 
 static void apply_custom(Book *book, const char *name, const TablePosition *place, Style *style)
 {
-    const char *part = package_related(book->package, book->part, "styles");
-    const XmlNode *styles = part ? package_xml(book->package, part, NULL) : NULL;
+    const XmlNode *styles = related_root(book, book->part, "styles");
     XML_EACH (definition, xml_child(styles, "tableStyles"), "tableStyle") {
         if (!xml_is(definition, "name", name))
             continue;
