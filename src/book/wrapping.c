@@ -1,6 +1,7 @@
 #include "book/wrapping.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "base/value/number.h"
 #include "book/book_private.h"
 #include "book/walk.h"
@@ -96,6 +97,19 @@ static bool check_size(Book *book, const char *format, GError **error)
     return true;
 }
 
+static bool fail_with_change(const Sheet *sheet, const Sheet *twin, Address at, const char *format,
+                             GError **error)
+{
+    g_autofree char *before = value_to_string(sheet_value(sheet, at));
+    g_autofree char *after = twin ? value_to_string(sheet_value(twin, at)) : g_strdup("");
+    g_autofree char *shown_before = text_excerpt(before, 40),
+                    *shown_after = text_excerpt(after, 40);
+    return fail(error, FAIL_REFUSED,
+                "converting to %s would change %s!%s from '%s' to '%s'%s; end the name in .xlsx",
+                format, sheet->name, address_name(at).text, shown_before, shown_after,
+                sheet_formula_at(sheet, at) ? ", as its formula does not come through" : "");
+}
+
 /* Nobody else checks the converted file, so it is read back. */
 static bool check_survival(Book *book, GBytes *converted, const char *format, GError **error)
 {
@@ -106,9 +120,7 @@ static bool check_survival(Book *book, GBytes *converted, const char *format, GE
         const Sheet *twin = book_find_sheet(again, sheet->name);
         EACH_CELL (cell, at, sheet)
             if (!twin || !survived(cell_value(cell), sheet_value(twin, at)))
-                return fail(error, FAIL_REFUSED,
-                            "converting to %s would change %s!%s; end the name in .xlsx", format,
-                            sheet->name, address_name(at).text);
+                return fail_with_change(sheet, twin, at, format, error);
     }
     return true;
 }

@@ -6,6 +6,7 @@
 #include "base/option.h"
 #include "base/text.h"
 #include "book/layout.h"
+#include "book/wrapping.h"
 #include "source/field.h"
 #include "source/page/html.h"
 #include "source/page/page.h"
@@ -289,6 +290,7 @@ Records *records_parse(GBytes *file, const char *name, const SourceSettings *set
     if (kind == SOURCE_WORKBOOK && !(book = book_open_bytes(file, name, error)))
         return NULL;
     g_autoptr(Records) records = records_new(name, KIND_NAMES[kind], settings);
+    records->password = book ? g_strdup(book_password(book)) : NULL;
     bool is_todo =
         book && !records->settings->sheet && !records->settings->header_row && todo_is_marked(book);
     bool read = is_todo               ? todo_read(records, book, error)
@@ -343,6 +345,8 @@ static void append_file(Records *folder, Records *file, const char *name)
                 folder, field_clean(&readings[field], from->values[field], &file->text));
     }
     folder->family_count += file->family_count;
+    if (!folder->password)
+        folder->password = g_strdup(file->password);
     for (guint i = 0; i < file->pages->len; i++)
         g_ptr_array_add(folder->pages, page_ref(file->pages->pdata[i]));
     for (guint i = 0; i < file->notes->len; i++)

@@ -52,6 +52,7 @@ void records_free(Records *records)
     if (!records || records->other_owners--)
         return;
     g_free(records->name);
+    g_free(records->password);
     g_ptr_array_unref(records->fields);
     g_ptr_array_unref(records->notes);
     source_settings_unref(records->settings);

@@ -21,6 +21,7 @@ typedef struct {
     const SourceSettings *settings;
     GPtrArray *pages; /* Page, for each page among its files. */
     bool had_totals;  /* Rows that summed up the others were left out. */
+    char *password;   /* Of the encrypted workbook that they came from, or NULL. */
 
     /* Private to source/. */
     int other_owners;

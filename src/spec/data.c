@@ -6,6 +6,7 @@
 #include "base/value/date.h"
 #include "book/table.h"
 #include "book/walk.h"
+#include "book/wrapping.h"
 #include "calc/calc.h"
 #include "edit/cells/cells.h"
 #include "edit/cells/roles.h"
@@ -175,6 +176,7 @@ static Records *open_source(Blueprint *blueprint, SpecTable *table, GError **err
     if (!records)
         return NULL;
     g_ptr_array_add(blueprint->sources, records);
+    book_take_password(blueprint->book, records->password);
     /* Among the data, an export's own total would be counted twice. */
     records_drop_totals(records);
     table->had_total_row = records->had_totals;

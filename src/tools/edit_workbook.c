@@ -1,6 +1,7 @@
 /* edit_workbook and diff_workbooks. */
 #include "base/file.h"
 #include "base/text.h"
+#include "book/wrapping.h"
 #include "calc/calc.h"
 #include "check/check.h"
 #include "check/diff/diff.h"
@@ -224,6 +225,8 @@ static bool run_edit(ToolContext *context, json_t *arguments, ToolAnswer *answer
     answer->json = json_pack("{s:o, s:O, s:o, s:o}", "saved", json_text(output), "done", done,
                              "changes", diff_to_lines(diff, CHANGE_CHARACTERS), "new_findings",
                              findings_to_json(findings, FINDING_CHARACTERS));
+    if (book_conversion(book))
+        json_object_set_new(answer->json, "converted", json_text(book_conversion(book)));
     return true;
 }
 

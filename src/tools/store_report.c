@@ -78,10 +78,12 @@ JobReport store_report(const StoredResult *result)
     };
     if (*json_get_text(result->arguments, "validator", ""))
         report.checks++;
-    if (result->review)
+    if (result->review) {
         add_fill_lines(&report, result);
-    else
-        add_copies(report.lines, result->rulings);
+        return report;
+    }
+    add_copies(report.lines, result->rulings);
+    add_copies(report.lines, result->conversions);
     return report;
 }
 

@@ -87,6 +87,19 @@ def test_a_make_from_one_is_encrypted_and_leaves_nothing(xlmason):
     assert [p for p in (xlmason.folder / ".local").rglob("*") if p.is_file()] == []
 
 
+@pytest.mark.parametrize("source", ["in/pay.xlsx", "in"])
+def test_a_build_from_one_is_encrypted_outside_a_job_too(xlmason, source):
+    (xlmason.folder / "in").mkdir()
+    locked(xlmason.folder / "in" / "pay.xlsx")
+    (xlmason.folder / ".env").write_text(f'XLMASON_PASSWORD="{PASSWORD}"\n')
+    xlmason.tool("build_workbook", path="tool.xlsx", sheets=[{"source": source}])
+    xlmason.lua(
+        f'local b = xlmason.new() b:build{{sheets={{{{source="{source}"}}}}}} b:save("lua.xlsx")'
+    )
+    for name in ("tool.xlsx", "lua.xlsx"):
+        assert any("Secret-Ada" in row for row in unlocked(xlmason.folder / name).active.values)
+
+
 def test_a_failed_job_keeps_no_clear_text(xlmason):
     locked(xlmason.folder / "pay.xlsx")
     look = call("inspect_workbook", path="pay.xlsx", range="A1:B3")
@@ -140,3 +153,6 @@ def test_excel_2003_xml_is_read_by_its_content(xlmason):
         '<Cell><Data ss:Type="Number">1.5</Data></Cell></Row></Table></Worksheet></Workbook>'
     )
     assert xlmason.rows("shop.xls") == [["007", 1.5]]
+    (xlmason.folder / "spec.json").write_text('{"sheets": [{"source": "shop.xls"}]}')
+    made = xlmason("make", "--spec", "spec.json", "--from", "shop.xls", "--source-header-row", "0")
+    assert "LibreOffice converted it" in made.stdout
