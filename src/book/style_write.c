@@ -1,4 +1,5 @@
 /* New entries in the styles part. Each is built as markup, which is also its key for sharing. */
+#include "book/style_import.h"
 #include "book/style_table.h"
 
 #include "base/text.h"
@@ -464,6 +465,29 @@ int book_derive_style(Book *book, int base, const StyleChange *change, GError **
     if (index >= 0)
         remember(table, &question, index);
     return index;
+}
+
+#define EVERY_PROPERTY (2 * STYLE_FORMULA_HIDDEN - 1)
+
+int book_import_style(Book *book, Book *other, int style, GError **error)
+{
+    StyleChange whole = {EVERY_PROPERTY, *book_style(other, style)};
+    int index = book_derive_style(book, 0, &whole, error);
+    /* A built-in date or amount follows the reader's region, which its code alone would not. */
+    int id = parts_of(style_table_entry(style_table(other), LIST_CELL_FORMATS, style)).format;
+    StyleTable *table = style_table(book);
+    if (index <= 0 || !format_builtin_code(id) || format_builtin_id(whole.to.format) >= 0 ||
+        g_hash_table_contains(style_table(other)->format_codes, GINT_TO_POINTER(id)) ||
+        g_hash_table_contains(table->format_codes, GINT_TO_POINTER(id)))
+        return index;
+    if (!writable_table(book, error))
+        return -1;
+    const XmlNode *xf = style_table_entry(table, LIST_CELL_FORMATS, index);
+    Parts parts = parts_of(xf);
+    parts.format = id;
+    g_autoptr(GString) markup = g_string_new(NULL);
+    write_cell_format_with(markup, xf, &(StyleChange){STYLE_FORMAT, whole.to}, parts);
+    return intern_entry(table, LIST_CELL_FORMATS, markup->str, error);
 }
 
 int book_style_with_format(Book *book, int base, const char *code, GError **error)

@@ -77,3 +77,14 @@ def test_formulas_that_read_other_sheets_need_a_decision(xlmason, books):
     other.save(mine.with_name("other.xlsx"))
     out = edit(xlmason, mine, take("My summary", outside="values"))
     assert grid(out, "My summary") == grid(reference, "My summary", values=True)
+
+
+def test_a_short_date_still_follows_the_readers_region(xlmason):
+    book = openpyxl.Workbook()
+    for code in ("mm-dd-yy", "m/d/yyyy"):  # openpyxl's name for the built-in one, and a fixed one.
+        book.active.append([46000])
+        book.active.cell(book.active.max_row, 1).number_format = code
+    book.save(xlmason.folder / "other.xlsx")
+    out = edit(xlmason, plain(xlmason.folder / "mine.xlsx", ["Mine", 1]), take("Sheet"))
+    codes = [cell.number_format for cell in openpyxl.load_workbook(out)["Sheet"]["A"]]
+    assert codes == ["mm-dd-yy", "m/d/yyyy"]

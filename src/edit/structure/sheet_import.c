@@ -6,19 +6,12 @@
 #include "book/layout.h"
 #include "book/name.h"
 #include "book/style.h"
+#include "book/style_import.h"
 #include "book/walk.h"
 #include "book/wrapping.h"
 #include "calc/calc.h"
 #include "edit/follow/follow.h"
 #include "edit/structure/names.h"
-
-#define EVERY_PROPERTY (2 * STYLE_FORMULA_HIDDEN - 1)
-
-static int imported_style(Sheet *copy, Sheet *original, int style, GError **error)
-{
-    StyleChange whole = {EVERY_PROPERTY, *book_style(original->book, style)};
-    return book_derive_style(copy->book, 0, &whole, error);
-}
 
 /* Rules, tables and filters name differential styles by number, and cell styles by name. */
 static bool import_differentials(XmlNode *node, Sheet *copy, Sheet *original, GError **error)
@@ -49,14 +42,14 @@ static bool import_lines(Sheet *copy, Sheet *original, GError **error)
         ColumnFormat format = sheet_column_format(original, first);
         if (!format.style)
             continue;
-        if ((format.style = imported_style(copy, original, format.style, error)) < 0)
+        if ((format.style = book_import_style(copy->book, original->book, format.style, error)) < 0)
             return false;
         sheet_set_column_format(copy, first, last, format);
     }
     for (int row = 1; row <= original->row_count; row = sheet_next_row(original, row)) {
         RowFormat format = sheet_row_format(original, row);
         if (format.style >= 0 &&
-            (format.style = imported_style(copy, original, format.style, error)) < 0)
+            (format.style = book_import_style(copy->book, original->book, format.style, error)) < 0)
             return false;
         sheet_set_row_format(copy, row, format);
     }
@@ -65,7 +58,7 @@ static bool import_lines(Sheet *copy, Sheet *original, GError **error)
 
 static bool import_cell(Sheet *copy, Sheet *original, const Cell *cell, Address at, GError **error)
 {
-    int style = imported_style(copy, original, cell->style, error);
+    int style = book_import_style(copy->book, original->book, cell->style, error);
     if (style < 0)
         return false;
     sheet_set_style(copy, at, style);
