@@ -124,6 +124,9 @@ static bool complete(Choice *choice, GError **error)
 static bool repeats(const Choice *choice)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    /* A ranking's keys are distinct, whatever stands in for them until they are calculated. */
+    if (choice->table->has_other)
+        return false;
     for (int row = 0; choice->x->values && row < choice->table->count; row++)
         if (!value_is_blank(choice->x->values[row]) &&
             !g_hash_table_add(seen, value_to_string(choice->x->values[row])))

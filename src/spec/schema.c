@@ -487,6 +487,12 @@ GPtrArray *spec_tables(const json_t *spec)
 bool spec_is_table(const json_t *sheet)
 {
     return json_object_get(sheet, "columns") || json_object_get(sheet, "source") ||
-           json_object_get(sheet, "group_by") || json_object_get(sheet, "lines") ||
-           (json_object_get(sheet, "from") && json_object_get(sheet, "period"));
+           json_object_get(sheet, "group_by") || spec_is_statement(sheet);
+}
+
+bool spec_is_statement(const json_t *table)
+{
+    return json_object_get(table, "lines") ||
+           (json_object_get(table, "from") && json_object_get(table, "period") &&
+            !json_object_get(table, "group_by"));
 }

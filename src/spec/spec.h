@@ -41,6 +41,8 @@ json_t *spec_build(Book *book, Root *root, json_t *spec, GError **error);
 bool spec_is_table(const json_t *sheet);
 /* The spec's tables, borrowed: its sheets that are one, and those that they list. */
 GPtrArray *spec_tables(const json_t *spec);
+/* Whether a table has lines and periods, of its own or rolled up, in place of rows. */
+bool spec_is_statement(const json_t *table);
 
 /* A theme's content, from a built-in name or a file. */
 json_t *spec_read_theme(Root *root, const char *name, GError **error);

@@ -171,8 +171,14 @@ static bool read_statement(Blueprint *blueprint, SpecTable *table, GError **erro
 
 static bool check_keys(const SpecTable *table, GError **error)
 {
-    static const char *const of_rows[] = {"columns", "rows",  "source", "source_settings", "count",
-                                          "sort",    "other", "totals", "filter",          "gantt"};
+    static const char *const of_rows[] = {"columns",         "rows",   "source",
+                                          "source_settings", "count",  "sort",
+                                          "other",           "filter", "gantt"};
+    if (json_object_get(table->spec, "totals"))
+        return fail(error, FAIL_USAGE,
+                    "a statement takes no totals; for each year's, add a sheet with "
+                    "\"from\":\"%s\" and \"period\":\"year\"",
+                    table->name);
     for (size_t i = 0; i < G_N_ELEMENTS(of_rows); i++)
         if (json_object_get(table->spec, of_rows[i]))
             return fail(error, FAIL_USAGE,

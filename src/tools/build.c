@@ -88,7 +88,7 @@ static bool follow_job(const Job *job, json_t *spec, json_t *notes, GError **err
     bool bound = false;
     EACH (json_t, table, tables) {
         bool has_rows = json_object_get(table, "rows") || json_object_get(table, "count") ||
-                        json_object_get(table, "group_by");
+                        json_object_get(table, "group_by") || spec_is_statement(table);
         if (sources == 1 && !has_rows && !json_object_get(table, "source"))
             json_object_set_new(table, "source", json_text(job->sources->pdata[0]));
         if (!json_object_get(table, "source"))

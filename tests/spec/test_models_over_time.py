@@ -390,6 +390,29 @@ def test_the_largest_groups_and_the_others_follow_new_data(xlmason):
     assert findings(xlmason, path) == []
 
 
+def test_a_group_named_other_can_be_charted_among_the_others(xlmason):
+    top = {"from": "Data", "group_by": "Shop", "count": 2, "other": True}
+    rows = [["Other", 4], ["A", 5], ["B", 9], ["C", 1]]
+    data = {"name": "Data", "columns": ["Shop", "Amount"], "rows": rows}
+    path = build(xlmason, sheets=[{"name": "Top", **top, "charts": [{"type": "bar"}]}, data])
+    assert load_workbook(path).sheetnames == ["Top", "Data"]
+    assert lines(path, "Top")["Other"][-1] == 5
+
+
+def test_a_make_takes_its_actuals_from_a_source(xlmason):
+    (xlmason.folder / "ledger.csv").write_text("Month,Amount\n2026-01,70\n2026-01,30\n2026-02,90\n")
+    actuals = {"actuals": "=SUMIFS(Ledger[Amount],Ledger[Month],[Period])"}
+    sheets = [
+        {"name": "Plan", "lines": [["Sales = PREV([Sales])", actuals]]},
+        {"name": "Years", "from": "Plan", "period": "year"},
+        {"name": "Ledger", "source": "ledger.csv"},
+    ]
+    spec = {"periods": {**YEAR, "actuals": 2}, "sheets": sheets}
+    (xlmason.folder / "spec.json").write_text(json.dumps(spec))
+    xlmason("make", "--spec", "spec.json", "--from", "ledger.csv", "-o", "out.xlsx")
+    assert lines(xlmason.folder / "out.xlsx", "Years")["Sales"] == [100 + 11 * 90]
+
+
 def test_added_periods_give_the_model_that_a_longer_spec_would(xlmason):
     path = make(xlmason, "three-statement-model")
     path = edit(xlmason, path, op("add_periods", sheet="Cash flow", count=14))
