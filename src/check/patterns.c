@@ -131,8 +131,8 @@ static char *expected_formula(Sheet *sheet, Address at, Direction direction)
 {
     const Formula *formula = NULL;
     /* The first of a line goes by the next. */
-    if (cell_formula(sheet, cell_at(sheet, at)) &&
-        !cell_formula(sheet, cell_at(sheet, moved(at, direction, -1))))
+    const Cell *previous = cell_at(sheet, moved(at, direction, -1));
+    if (!cell_formula(sheet, previous) && (sheet_formula_at(sheet, at) || !is_number(previous)))
         formula = cell_formula(sheet, cell_at(sheet, moved(at, direction, 1)));
     for (int steps = 1; !formula; steps++) {
         g_assert(steps <= MOST_TYPED_TOGETHER);
@@ -394,10 +394,50 @@ static bool is_in_input_column(Patterns *patterns, Address at)
     return false;
 }
 
+/* Whether all the single cells that the next formula would read from here hold numbers. */
+static bool could_be_calculated(Sheet *sheet, Address at)
+{
+    const Formula *formula = sheet_formula_at(sheet, moved(at, across, 1));
+    EACH_TOKEN (token, formula->text) {
+        if (token.kind != TOKEN_REFERENCE)
+            continue;
+        Sheet *source = token.sheet ? book_find_sheet(sheet->book, token.sheet) : sheet;
+        Range read = reference_seen_from(&token.reference, formula->origin, at);
+        if (!source || token.book || range_is_empty(read) ||
+            (source == sheet && read.top <= at.row && at.row <= read.bottom &&
+             read.left <= at.column) ||
+            (range_is_cell(read) && sheet_value(source, range_corner(read)).kind != VALUE_NUMBER))
+            return false;
+    }
+    return true;
+}
+
+/* A row's first value, typed though its formula needs none to start from, and not marked an input.
+ */
+static bool is_needless_start(Patterns *patterns, Address at)
+{
+    Sheet *sheet = patterns->sheet;
+    unsigned before = pattern_at(patterns, at, across, -1),
+             usual = pattern_at(patterns, at, across, 1);
+    if ((before != NOTHING && before != OTHER_CONSTANT) || usual < FIRST_PATTERN ||
+        run_length(patterns, at, across, 1, usual) < FEWEST_ALIKE)
+        return false;
+    /* A first period of actuals is typed in the other rows too. */
+    for (int side = -1; side <= 1; side += 2)
+        if (pattern_at(patterns, at, down, side) == TYPED_NUMBER &&
+            pattern_at(patterns, moved(at, down, side), across, 1) >= FIRST_PATTERN)
+            return false;
+    unsigned marks =
+        style_differences(sheet_style_at(sheet, at), sheet_style_at(sheet, moved(at, across, 1)));
+    return !(marks & (STYLE_FILL | STYLE_FONT_COLOR)) && could_be_calculated(sheet, at);
+}
+
 static bool breaks_pattern(Patterns *patterns, Address at, unsigned own, Direction direction)
 {
     if (own != TYPED_NUMBER)
         return is_odd_formula(patterns, at, own, direction);
+    if (patterns->checker->options.audit && direction.columns && is_needless_start(patterns, at))
+        return true;
     return is_typed_over(patterns, at, direction) &&
            (direction.rows || !is_in_input_column(patterns, at));
 }
@@ -554,7 +594,7 @@ void check_formula_patterns(Checker *checker, Sheet *sheet)
         }
         bool follows_formula =
             last_formula.row == at.row && at.column - last_formula.column <= MOST_TYPED_TOGETHER;
-        if (has_formulas[at.column] || follows_formula)
+        if (has_formulas[at.column] || follows_formula || checker->options.audit)
             check_consistency(&patterns, cell, at);
     }
 }

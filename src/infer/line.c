@@ -103,6 +103,37 @@ bool line_is_before_charges(const char *label)
     return says(label, "before charges");
 }
 
+bool line_lowers(const char *label, const char *total, bool rolls_forward)
+{
+    static const struct {
+        const char *total, *line;
+        bool is_balance;
+    } pairs[] = {{"cash result", "paid out", false},
+                 {"cash result", "repaid", false},
+                 {"debt", "repaid", true},
+                 {"fixed assets", "written off", true}};
+    if (says(total, "excluding") || says(total, "adjusted") || says(label, "excluding") ||
+        says(label, "received"))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+        if ((rolls_forward || !pairs[i].is_balance) && says(total, pairs[i].total) &&
+            says(label, pairs[i].line) && !says(total, pairs[i].line) &&
+            !says(label, "cash result"))
+            return true;
+    return false;
+}
+
+bool line_may_be_credit(const char *label)
+{
+    return says(label, "credit") || says(label, "adjusted") || says(label, "income") ||
+           line_is_incidental(label) || line_may_swing(label);
+}
+
+bool line_is_incidental(const char *label)
+{
+    return says(label, "earned");
+}
+
 LinePeriod line_period(const char *label)
 {
     bool yearly = says(label, "yearly"), monthly = says(label, "monthly");

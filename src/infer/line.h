@@ -28,6 +28,18 @@ LineRole line_role(const char *label);
 bool line_is_added_back(const char *label);
 bool line_is_before_charges(const char *label);
 
+/*
+ * Whether the line must lower the total that it joins, as capex does cash. `rolls_forward` says
+ * that the total starts from an opening balance.
+ */
+bool line_lowers(const char *label, const char *total, bool rolls_forward);
+
+/* A line among costs that may lower them, such as a rebate or a change in stock. */
+bool line_may_be_credit(const char *label);
+
+/* Income from other than trading, such as interest. */
+bool line_is_incidental(const char *label);
+
 typedef enum { PERIOD_UNSTATED, PERIOD_MONTH, PERIOD_YEAR } LinePeriod;
 LinePeriod line_period(const char *label);
 

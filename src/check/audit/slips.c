@@ -10,10 +10,13 @@
 
 #define MOST_TERMS 24
 #define FEWEST_IN_SERIES 4
-#define WIDEST_SERIES 8    /* The others' largest over their smallest. */
-#define SMALLEST_JUMP 30   /* A percentage as a whole number is 100 times too large. */
-#define HIGHEST_RATE 1.5   /* Above 150%, a rate was typed as 5 for 5%. */
-#define SMALLEST_RATE 1e-3 /* Below it, 5% was typed as 0.05%. */
+#define WIDEST_SERIES 8          /* The others' largest over their smallest. */
+#define SMALLEST_JUMP 30         /* A percentage as a whole number is 100 times too large. */
+#define HIGHEST_RATE 1.5         /* Above 150%, a rate was typed as 5 for 5%. */
+#define SMALLEST_RATE 1e-3       /* Below it, 5% was typed as 0.05%. */
+#define MOST_COST_MULTIPLE 30    /* Of income, in every period: then it is in € among €k. */
+#define MOST_INCOME_MULTIPLE 500 /* Of costs: a margin of 99.8%. */
+#define FEWEST_PERIODS 3
 
 /* A cell that a formula reads, with the label that tells it from the others. */
 typedef struct {
@@ -143,13 +146,56 @@ static bool raises_result(const char *result, const Terms *terms, int index)
     return false;
 }
 
+/* Capex in a cash flow, or a repayment in a debt's balance, that goes the wrong way. */
+static void check_movements(const AuditedFormula *formula, const char *label, const Terms *terms)
+{
+    bool rolls_forward = false, has_others = false;
+    for (int i = 0; i < terms->count; i++)
+        rolls_forward |= quantity_has(terms->figures[i].label, "opening");
+    /* A list of payments alone may well be shown without its sign. */
+    for (int i = 0; i < terms->count; i++)
+        has_others |= !line_lowers(terms->figures[i].label, label, rolls_forward) &&
+                      line_role(terms->figures[i].label) != ROLE_COST;
+    for (int i = 0; has_others && i < terms->count; i++) {
+        const ReadFigure *figure = &terms->figures[i];
+        if (terms->signs[i] * figure->value > 0 && line_lowers(figure->label, label, rolls_forward))
+            report(formula, CODE_SIGN_SLIP, terms->signs[i] > 0 ? "adds" : "subtracts", figure,
+                   "which raises a total that it should lower; turn one of the signs");
+    }
+}
+
+/* In a total of costs, the one line that has the other sign, and is no rebate or the like. */
+static void check_cost_total(const AuditedFormula *formula, const Terms *terms)
+{
+    int positives = 0, negatives = 0;
+    for (int i = 0; i < terms->count; i++) {
+        if (terms->signs[i] < 0)
+            return;
+        positives += terms->figures[i].value > 0;
+        negatives += terms->figures[i].value < 0;
+    }
+    if (MIN(positives, negatives) != 1 || positives + negatives < FEWEST_IN_SERIES)
+        return;
+    for (int i = 0; i < terms->count; i++) {
+        const ReadFigure *figure = &terms->figures[i];
+        bool is_odd = positives == 1 ? figure->value > 0 : figure->value < 0;
+        if (is_odd && sheet_formula_at(figure->sheet, figure->at) &&
+            !line_may_be_credit(figure->label))
+            report(formula, CODE_SIGN_SLIP, "adds", figure,
+                   "the only one of these costs with that sign; check it");
+    }
+}
+
 void audit_signs(const AuditedFormula *formula)
 {
     g_autofree char *label = line_label(formula->sheet, formula->at, axis_of(formula));
-    if (line_role(label) != ROLE_RESULT)
-        return;
     g_auto(Terms) terms = {0};
     gather_terms(formula, formula->root, 1, &terms);
+    check_movements(formula, label, &terms);
+    if (line_role(label) == ROLE_COST && range_width(formula->cells) >= FEWEST_PERIODS)
+        check_cost_total(formula, &terms);
+    if (line_role(label) != ROLE_RESULT)
+        return;
     for (int i = 0; terms.count > 1 && i < terms.count; i++) {
         const ReadFigure *figure = &terms.figures[i];
         LineRole role = line_role(figure->label);
@@ -165,6 +211,16 @@ void audit_signs(const AuditedFormula *formula)
 
 /* Units */
 
+/* Income, costs and results that state no scale are in that of their sheet's title. */
+static double scale_of(const ReadFigure *figure)
+{
+    double scale = line_scale(figure->label);
+    Value title = sheet_value(figure->sheet, (Address){1, 1});
+    if (scale || title.kind != VALUE_TEXT || figure->is_share || !line_role(figure->label))
+        return scale;
+    return line_scale(title.text) > 1 ? line_scale(title.text) : 0;
+}
+
 static void check_added_units(const AuditedFormula *formula, const char *label)
 {
     g_auto(Terms) terms = {0};
@@ -173,7 +229,7 @@ static void check_added_units(const AuditedFormula *formula, const char *label)
     LinePeriod period = line_period(label);
     for (int i = 0; i < terms.count; i++) {
         const ReadFigure *figure = &terms.figures[i];
-        double own_scale = line_scale(figure->label);
+        double own_scale = scale_of(figure);
         LinePeriod own_period = line_period(figure->label);
         /* Twelve months add up to a year. */
         bool is_series = terms.count > 1 && g_str_equal(figure->label, terms.figures[!i].label);
@@ -186,6 +242,81 @@ static void check_added_units(const AuditedFormula *formula, const char *label)
         scale = scale ? scale : own_scale;
         period = period ? period : own_period;
     }
+}
+
+/* Whether one term is that many times all the others together, in each period of the row. */
+static bool dwarfs_others(const AuditedFormula *formula, const Terms *terms, int index,
+                          double times)
+{
+    for (int step = 0; step < range_width(formula->cells); step++) {
+        double own = 0, others = 0;
+        for (int i = 0; i < terms->count; i++) {
+            const ReadFigure *figure = &terms->figures[i];
+            Value value = sheet_value(figure->sheet, line_step(figure->at, AXIS_ROWS, step));
+            if (value.kind != VALUE_NUMBER)
+                return false;
+            if (i == index)
+                own = fabs(value.number);
+            else
+                others += fabs(value.number);
+        }
+        if (others == 0 || own < others * times)
+            return false;
+    }
+    return true;
+}
+
+/* Labels seldom state every line's unit, but a result shows when one of them is out of scale. */
+static void check_sizes(const AuditedFormula *formula, const char *label)
+{
+    if (range_width(formula->cells) < FEWEST_PERIODS || line_role(label) != ROLE_RESULT)
+        return;
+    g_auto(Terms) terms = {0};
+    gather_terms(formula, formula->root, 1, &terms);
+    bool has_income = false;
+    for (int i = 0; i < terms.count; i++) {
+        const ReadFigure *figure = &terms.figures[i];
+        LineRole role = line_role(figure->label);
+        has_income |= (role == ROLE_INCOME || role == ROLE_RESULT) && figure->value > 0 &&
+                      !line_is_incidental(figure->label);
+    }
+    for (int i = 0; has_income && i < terms.count; i++) {
+        const ReadFigure *figure = &terms.figures[i];
+        LineRole role = line_role(figure->label);
+        bool lowers = terms.signs[i] * figure->value < 0 && role != ROLE_RESULT;
+        if ((lowers || role == ROLE_INCOME) &&
+            dwarfs_others(formula, &terms, i, lowers ? MOST_COST_MULTIPLE : MOST_INCOME_MULTIPLE))
+            report(formula, CODE_UNIT_SLIP, "takes", figure,
+                   "which is over 30 times all the rest in every period; check their units");
+    }
+}
+
+/* The scale of a bare product of cells, by their labels: 0 if none says, and -1 for another
+ * formula. */
+static double scale_of_product(const AuditedFormula *formula, const Node *node)
+{
+    g_auto(ReadFigure) figure = {0};
+    if (read_figure(formula, node, &figure))
+        return line_scale(figure.label);
+    if (node->kind != NODE_INFIX || node->token.symbol != '*')
+        return -1;
+    double left = scale_of_product(formula, node->first),
+           right = scale_of_product(formula, node->first->next);
+    if (left < 0 || right < 0)
+        return -1;
+    return left && right ? left * right : left + right;
+}
+
+static void check_product(const AuditedFormula *formula, const char *label)
+{
+    if (formula->root->kind != NODE_INFIX || line_scale(label) <= 1 ||
+        scale_of_product(formula, formula->root) != 1)
+        return;
+    g_autofree char *quoted = fault_quote_formula(formula->sheet, formula->at);
+    g_autofree char *name = text_excerpt(label, 40);
+    fault_add(formula->checker, CODE_UNIT_SLIP, formula->sheet, formula->cells,
+              "%s gives whole units of money, but \"%s\" is in thousands or millions; convert it",
+              quoted, name);
 }
 
 static bool is_number(const Node *node, double number)
@@ -258,6 +389,8 @@ void audit_units(const AuditedFormula *formula)
 {
     g_autofree char *label = line_label(formula->sheet, formula->at, axis_of(formula));
     check_added_units(formula, label);
+    check_sizes(formula, label);
+    check_product(formula, label);
     /* A division or a power may well convert it, and a test apply it once a year. */
     bool takes_months = range_width(formula->cells) >= FEWEST_IN_SERIES &&
                         !strpbrk(formula->text, "/^,") && line_period(label) != PERIOD_YEAR &&
