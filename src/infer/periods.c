@@ -215,9 +215,29 @@ static PeriodHeader run_from(Sheet *sheet, int row, int first)
     return !is_chance && counts_from_start ? run : (PeriodHeader){0};
 }
 
+int periods_neighbour(Sheet *sheet, const PeriodHeader *header, int column, int side)
+{
+    for (int gap = 1; gap <= WIDEST_INTERRUPTION + 1; gap++) {
+        int other = column + side * gap;
+        PeriodHeader step;
+        if (cells_follow(sheet, header->row, MIN(column, other), MAX(column, other), &step) &&
+            step.months == header->months && step.days == header->days)
+            return other;
+    }
+    return 0;
+}
+
+int periods_months_named(Sheet *sheet, Address at)
+{
+    Heading heading = heading_at(sheet, at);
+    if (heading.kind == HEADING_TEXT && heading.cycle)
+        return 12 / heading.cycle;
+    return heading.kind == HEADING_TEXT || heading.kind == HEADING_YEAR ? 12 : 0;
+}
+
 PeriodHeader periods_in_row(Sheet *sheet, int row)
 {
-    PeriodHeader best = {0}, step;
+    PeriodHeader best = {0};
     const Row *cells = sheet_row(sheet, row);
     for (int i = 0, reached = 0; i < cells->count; i++) {
         int column = cell_column(&cells->cells[i]);
@@ -226,11 +246,8 @@ PeriodHeader periods_in_row(Sheet *sheet, int row)
         if (run.row && span_length(run.columns) > span_length(best.columns))
             best = run;
     }
-    for (int gap = 2; best.row && gap <= WIDEST_INTERRUPTION + 1; gap++)
-        best.is_interrupted |=
-            (cells_follow(sheet, row, best.columns.last, best.columns.last + gap, &step) ||
-             cells_follow(sheet, row, best.columns.first - gap, best.columns.first, &step)) &&
-            step.months == best.months && step.days == best.days;
+    best.is_interrupted = best.row && (periods_neighbour(sheet, &best, best.columns.last, 1) ||
+                                       periods_neighbour(sheet, &best, best.columns.first, -1));
     return best;
 }
 
@@ -275,6 +292,8 @@ static char *month_name(Sheet *sheet, const PeriodHeader *header, int month)
     bool is_english = true, is_short = true, is_capital = true;
     for (int column = header->columns.first; column <= header->columns.last; column++) {
         Heading heading = heading_at(sheet, (Address){header->row, column});
+        if (!heading.is_named)
+            continue;
         g_autofree char *word =
             g_strndup(heading.text + heading.part.start, (size_t)digit_count(heading.part));
         if (heading.part.value == month)

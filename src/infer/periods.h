@@ -17,6 +17,12 @@ typedef struct {
 /* The row's longest run of periods that follow each other. The sheet is loaded and calculated. */
 PeriodHeader periods_in_row(Sheet *sheet, int row);
 
+/* The column of the next period on that side, 1 or -1, also beyond a few other columns; or 0. */
+int periods_neighbour(Sheet *sheet, const PeriodHeader *header, int column, int side);
+
+/* The months that a heading names by itself: 3 for "Q1", 12 for "FY26", and 0 for "Total". */
+int periods_months_named(Sheet *sheet, Address at);
+
 /* A row that ends with one year or quarter, and no period before it; else row 0. */
 PeriodHeader periods_lone(Sheet *sheet, int row);
 

@@ -6,6 +6,7 @@ import pytest
 from edit_books import attempt, edit, grid, op, plain
 from openpyxl import Workbook, load_workbook
 from openpyxl.chart import LineChart, Reference
+from openpyxl.utils import get_column_letter
 
 
 def day(year, month, number=1):
@@ -76,10 +77,87 @@ def test_totals_charts_and_other_sheets_go_on(xlmason):
 
 def test_a_years_total_is_not_widened_unasked(xlmason):
     path = xlmason.folder / "a.xlsx"
-    plain(path, ["", "Q1", "Q2", "Q3", "Q4", "FY26"], ["Rent", 1, 1, 1, 1, "=SUM(B2:E2)"])
+    head = ["", "Q1", "Q2", "Q3", "Q4"]
+    plain(path, [*head, None, "FY26"], ["Rent", 1, 1, 1, 1, None, "=SUM(B2:E2)"])
     assert "under the name of one year" in attempt(xlmason, path, op("add_periods"))["error"]
+    plain(path, [*head, "FY26"], ["Rent", 1, 1, 1, 1, "=SUM(B2:E2)"])
+    longer = grid(edit(xlmason, path, op("add_periods", count=4)))
+    assert longer[0][5:] == ["FY26", *head[1:], "FY27"]
+    assert longer[1][5:] == ["=SUM(B2:E2)", 1, 1, 1, 1, "=SUM(G2:J2)"]
     path = edit(xlmason, path, op("add_periods", totals="keep"))
     assert grid(path)[1] == ["Rent", 1, 1, 1, 1, 1, "=SUM(B2:E2)"]
+
+
+def budget(path, months, years=True, locked=""):
+    """Months with their quarters and years among them, which read a sheet of months alone."""
+    book = Workbook()
+    plan, units = book.active, book.create_sheet("Units")
+    columns, sold = [["", "Sales", "Rent", "Cash", "Margin", "To date"]], [["", "Units"]]
+    own, quarters = [], []
+
+    def add(heading, *cells):
+        at = get_column_letter(len(columns) + 1)
+        margin = f"=1-{at}3/{at}2"
+        columns.append([heading, *(c.format(c=at) if isinstance(c, str) else c for c in cells)])
+        columns[-1].insert(4, margin)
+        return at
+
+    for month in range(months):
+        name = datetime.date(2026 + month // 12, month % 12 + 1, 1).strftime("%b %y")
+        source = get_column_letter(month + 2)
+        sold.append([name, f"={get_column_letter(month + 1)}2+1" if month else 10])
+        cash = f"={own[-1]}4+{{c}}2-{{c}}3" if own else "={c}2-{c}3"
+        own.append(add(name, f"=Units!{source}2*5", 20, cash, f"=SUM(Units!$B2:{source}2)"))
+        if month % 3 == 2:
+            sums = [f"=SUM({locked}{own[-3]}{row}:{locked}{own[-1]}{row})" for row in (2, 3)]
+            quarters.append(add(f"Q{month % 12 // 3 + 1}", *sums, f"={own[-1]}4", None))
+        if month % 12 == 11 and years:
+            sums = ["=" + "+".join(f"{q}{row}" for q in quarters[-4:]) for row in (2, 3)]
+            first = get_column_letter(month - 9)
+            count = f"=SUM(Units!{first}2:{source}2)"
+            add(f"FY{26 + month // 12}", *sums, f"={quarters[-1]}4", count)
+    for sheet, content in ((plan, columns), (units, sold)):
+        for row in zip(*content, strict=True):
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("months", "count", "layout"),
+    [
+        (12, 12, {}),
+        (12, 28, {"locked": "$"}),
+        (12, 2, {}),
+        (17, 8, {}),
+        (6, 9, {"years": False}),
+        (3, 4, {"years": False}),
+    ],
+)
+def test_totals_among_the_periods_recur(xlmason, months, count, layout):
+    path = budget(xlmason.folder / "a.xlsx", months, **layout)
+    path = edit(xlmason, path, op("add_periods", count=count))
+    wanted = budget(xlmason.folder / "b.xlsx", months + count, **layout)
+    for name in ("Sheet", "Units"):
+        assert grid(path, name) == grid(wanted, name)
+
+
+def test_a_chart_goes_on_past_the_totals(xlmason):
+    path = budget(xlmason.folder / "a.xlsx", 12)
+    book, chart = load_workbook(path), LineChart()
+    chart.add_data(Reference(book.active, 2, 4, 16, 4), from_rows=True)
+    book.active.add_chart(chart, "A9")
+    book.save(path)
+    path = edit(xlmason, path, op("add_periods", count=3))
+    assert load_workbook(path).active._charts[0].series[0].val.numRef.f.endswith("$B$4:$U$4")
+
+
+def test_a_window_does_not_go_on_over_a_total(xlmason):
+    path = budget(xlmason.folder / "a.xlsx", 6)
+    book = load_workbook(path)
+    book.active["G7"], book.active["H7"] = "=SUM(F2:G2)", "=SUM(G2:H2)"
+    book.save(path)
+    assert "Sheet!H7 cannot go on" in attempt(xlmason, path, op("add_periods"))["error"]
 
 
 def test_a_terminal_value_is_not_repeated(xlmason):
@@ -94,7 +172,7 @@ def test_a_terminal_value_is_not_repeated(xlmason):
     [
         (["Name", "Price", "Stock"], "add_rows"),
         (["", "Shop 1", "Shop 2"], "add_rows"),
-        (["", "Jan", "Feb", "Mar", "Q1", "Apr", "May"], "other columns stand among"),
+        (["", "Feb", "Mar", "Q1", "Apr", "May", "Jun", "Q2", "Jul"], "do not recur"),
         (["", "März", "April", "Mai"], "give them in labels"),
     ],
 )

@@ -3,29 +3,18 @@
  * that formulas link; then the blocks that roll those up gain the quarters or years that they lack.
  */
 #include "base/value/date.h"
-#include "book/layout.h"
 #include "book/style.h"
 #include "book/walk.h"
 #include "calc/calc.h"
 #include "edit/arguments.h"
-#include "edit/cells/period_blocks.h"
+#include "edit/cells/period_cycles.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
 #include "infer/table.h"
 #include "render/measure/measure.h"
 
 #define MOST_ADDED 1200
-#define MOST_NAMED 8  /* Cells or lines of one kind, in the answer. */
-#define HEADER_ROWS 3 /* A row this near the header may describe its periods. */
-#define TITLE_ROWS 2
-
-/* What the caller has to know of, each a GPtrArray of texts. */
-typedef struct {
-    GPtrArray *repeated, *emptied, *left;
-    const json_t *labels;
-    bool widens_totals;
-    Arena arena;
-} Extension;
+#define MOST_NAMED 8 /* Cells or lines of one kind, in the answer. */
 
 static void extension_clear(Extension *extension)
 {
@@ -35,62 +24,6 @@ static void extension_clear(Extension *extension)
     arena_clear(&extension->arena);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Extension, extension_clear)
-
-static Lines fresh_columns(const PeriodBlock *block)
-{
-    return (Lines){block->header.columns.last + 1, block->header.columns.last + block->count};
-}
-
-static Range fresh_cells(const PeriodBlock *block, int row)
-{
-    return (Range){row, fresh_columns(block).first, row, fresh_columns(block).last};
-}
-
-/* Making room */
-
-/* A title or a section's bar that reached the last period reaches the new last. */
-static void widen_bar(const PeriodBlock *block, int row)
-{
-    Sheet *sheet = block->sheet;
-    Address last = {row, block->header.columns.last};
-    Range merge = sheet_merge_at(sheet, last), fresh = fresh_cells(block, row);
-    Color fill = sheet_style_at(sheet, last)->fill;
-    bool is_merged = merge.left < block->header.columns.first && merge.right == last.column &&
-                     range_height(merge) == 1;
-    bool is_bar = range_is_cell(merge) && fill != COLOR_NONE &&
-                  fill == sheet_style_at(sheet, (Address){row, 1})->fill;
-    if ((!is_merged && !is_bar) || !range_is_vacant(sheet, fresh))
-        return;
-    cells_copy(sheet, fresh, sheet, range_of(last), COPY_FORMATS);
-    if (!is_merged)
-        return;
-    Range wider = range_union(merge, fresh);
-    sheet_remove_merges(sheet, merge);
-    sheet_add_merges(sheet, &wider, 1);
-}
-
-static bool make_room(const Extension *extension, const PeriodBlock *block, GError **error)
-{
-    Sheet *sheet = block->sheet;
-    Range cells = period_block_cells(block),
-          last = range_with_span(cells, AXIS_COLUMNS, (Lines){cells.right, cells.right});
-    Range fresh = range_with_span(cells, AXIS_COLUMNS, fresh_columns(block));
-    g_auto(Move) growth = move_growth(AXIS_COLUMNS, cells, block->count);
-    growth.continues_series = true;
-    if (!listing_make_room(sheet, AXIS_COLUMNS, cells, fresh_columns(block), NULL, error) ||
-        (extension->widens_totals && !follow_move(sheet, &growth, NULL, error)))
-        return false;
-    for (int row = 1; row <= cells.bottom; row++)
-        if (row <= TITLE_ROWS || row >= cells.top - 1)
-            widen_bar(block, row);
-    cells_copy(sheet, fresh, sheet, last, COPY_FORMATS);
-    copy_rules(sheet, fresh, sheet, last);
-    double width = sheet_column_width(sheet, cells.right);
-    for (int column = fresh.left; column <= fresh.right; column++)
-        if (sheet_column_width(sheet, column) < width)
-            column_set_width(sheet, column, width);
-    return true;
-}
 
 /* Formulas */
 
@@ -148,7 +81,7 @@ static void continue_formula(Extension *extension, const PeriodBlock *block, int
 {
     Sheet *sheet = block->sheet;
     Address last = {row, block->header.columns.last}, before = {row, last.column - 1};
-    Range fresh = fresh_cells(block, row);
+    Range fresh = period_block_fresh_row(block, row);
     if (was_filled_on) {
         fresh.left--;
         cells_copy(sheet, fresh, sheet, range_of(before), COPY_FORMULAS);
@@ -177,15 +110,12 @@ static void continue_formula(Extension *extension, const PeriodBlock *block, int
 /* Typed cells */
 
 static bool write_headings(Extension *extension, const PeriodBlock *block,
-                           const PeriodHeader *header, const json_t *labels, GError **error)
+                           const PeriodHeader *header, GError **error)
 {
     for (int step = 1; step <= block->count; step++) {
-        Value value = labels ? json_to_value(json_array_get(labels, (size_t)step - 1))
-                             : periods_later(block->sheet, header, step, &extension->arena);
-        if (value.kind == VALUE_EMPTY)
-            return fail(error, FAIL_USAGE,
-                        "the names of the next months are not known; give them in labels");
-        if (!sheet_set(block->sheet, (Address){header->row, header->columns.last + step}, value,
+        Value value = extension_heading(extension, block->sheet, header, step, error);
+        if (value.kind == VALUE_EMPTY ||
+            !sheet_set(block->sheet, (Address){header->row, header->columns.last + step}, value,
                        error))
             return false;
     }
@@ -219,28 +149,25 @@ static bool continue_typed(Extension *extension, const PeriodBlock *block, int r
     Sheet *sheet = block->sheet;
     Address last = {row, block->header.columns.last};
     Value value = sheet_value(sheet, last);
-    bool is_near_header = row <= block->header.row + HEADER_ROWS;
+    bool is_near_header = row <= block->header.row + PERIOD_HEADER_ROWS;
     PeriodHeader own = is_near_header ? periods_in_row(sheet, row) : (PeriodHeader){0};
-    if (own.columns.last == last.column && own.columns.first <= block->header.columns.first)
-        return write_headings(extension, block, &own, NULL, error);
+    if (own.columns.last == last.column && own.columns.first <= block->header.columns.first) {
+        /* The labels are for the header alone. */
+        const json_t *labels = g_steal_pointer(&extension->labels);
+        bool written = write_headings(extension, block, &own, error);
+        extension->labels = labels;
+        return written;
+    }
     if (is_near_header && lists_years(block, row)) {
-        EACH_ADDRESS (at, fresh_cells(block, row))
+        EACH_ADDRESS (at, period_block_fresh_row(block, row))
             if (!sheet_set(sheet, at, year_above(block, at.column), error))
                 return false;
         return true;
     }
-    bool names_period =
-        is_near_header && (value.kind == VALUE_TEXT ? strpbrk(value.text, "0123456789") != NULL
-                                                    : figure_is_year(value.number));
-    bool repeats = !names_period &&
-                   (value_identical(value, sheet_value(sheet, (Address){row, last.column - 1})) ||
-                    sheet_style_at(sheet, last)->format_kind == FORMAT_PERCENT);
+    bool repeats = period_input_repeats(block, last, (Address){row, last.column - 1});
     if (repeats)
-        cells_copy(sheet, fresh_cells(block, row), sheet, range_of(last), COPY_VALUES);
-    if (!repeats || (value.kind == VALUE_NUMBER && value.number != 0))
-        g_ptr_array_add(
-            repeats ? extension->repeated : extension->emptied,
-            g_strdup_printf("%s!%s", sheet->name, range_name(fresh_cells(block, row)).text));
+        cells_copy(sheet, period_block_fresh_row(block, row), sheet, range_of(last), COPY_VALUES);
+    extension_note_input(extension, sheet, period_block_fresh_row(block, row), value, repeats);
     return true;
 }
 
@@ -250,7 +177,7 @@ static bool fill_block(Extension *extension, const PeriodBlock *block, const boo
     Sheet *sheet = block->sheet;
     Address header = {block->header.row, block->header.columns.last};
     if (!sheet_formula_at(sheet, header) &&
-        !write_headings(extension, block, &block->header, extension->labels, error))
+        !write_headings(extension, block, &block->header, error))
         return false;
     for (Address at = {block->rows.first, header.column}; at.row <= block->rows.last; at.row++)
         if (sheet_formula_at(sheet, at))
@@ -262,9 +189,7 @@ static bool fill_block(Extension *extension, const PeriodBlock *block, const boo
             !value_is_blank(sheet_value(sheet, at)) &&
             !continue_typed(extension, block, at.row, error))
             return false;
-    return follow_written(
-        sheet, range_with_span(period_block_cells(block), AXIS_COLUMNS, fresh_columns(block)),
-        error);
+    return follow_written(sheet, period_block_fresh_cells(block), error);
 }
 
 /* The operation */
@@ -278,10 +203,7 @@ static bool check_block(const PeriodBlock *block, GError **error)
                 error, FAIL_REFUSED,
                 "%s!%s is filled by one array formula or a pivot table; change that instead",
                 block->sheet->name, range_name(*area).text);
-    return !block->header.is_interrupted || fail(error, FAIL_REFUSED,
-                                                 "other columns stand among the periods in row %d "
-                                                 "of '%s'; use insert_columns and copy",
-                                                 block->header.row, block->sheet->name);
+    return true;
 }
 
 static bool check_year_totals(const PeriodBlock *block, const GArray *all, GError **error)
@@ -293,6 +215,18 @@ static bool check_year_totals(const PeriodBlock *block, const GArray *all, GErro
                 "%s adds up all the periods under the name of one year; give totals: keep to leave "
                 "such ranges as they are, or extend to take in the new periods",
                 (const char *)totals->pdata[0]);
+}
+
+static void describe_added(GString *effect, const GArray *blocks)
+{
+    EACH_ITEM (const PeriodBlock, block, blocks) {
+        Range fresh = period_block_fresh_cells(block);
+        g_autofree char *name =
+            measure_cell_text(block->sheet, (Address){block->header.row, fresh.right});
+        g_string_append_printf(effect, "%s%s!%s up to %s",
+                               block == (void *)blocks->data ? "added " : ", ", block->sheet->name,
+                               range_name(fresh).text, g_strstrip(name));
+    }
 }
 
 /* All make room before any is filled, or formulas that read another's new cells would be moved. */
@@ -311,7 +245,7 @@ static bool extend_blocks(OperationCall *call, Extension *extension, const GArra
         g_ptr_array_add(were_filled_on, flags);
     }
     EACH_ITEM (const PeriodBlock, block, chosen)
-        if (!make_room(extension, block, error))
+        if (!period_block_make_room(block, extension->widens_totals, error))
             return false;
     EACH_ITEM (const PeriodBlock, block, chosen)
         g_ptr_array_extend_and_steal(extension->left,
@@ -322,16 +256,103 @@ static bool extend_blocks(OperationCall *call, Extension *extension, const GArra
             return false;
     if (!calc_update(call->book, error))
         return false;
-    EACH_ITEM (const PeriodBlock, block, chosen) {
-        Range fresh =
-            range_with_span(period_block_cells(block), AXIS_COLUMNS, fresh_columns(block));
-        g_autofree char *name =
-            measure_cell_text(block->sheet, (Address){block->header.row, fresh.right});
-        g_string_append_printf(call->effect, "%s%s!%s up to %s",
-                               block == (void *)chosen->data ? "added " : ", ", block->sheet->name,
-                               range_name(fresh).text, g_strstrip(name));
-    }
+    describe_added(call->effect, chosen);
     return true;
+}
+
+static bool is_among(const GArray *blocks, const PeriodBlock *block)
+{
+    EACH_ITEM (const PeriodBlock, other, blocks)
+        if (other->sheet == block->sheet && other->header.row == block->header.row)
+            return true;
+    return false;
+}
+
+/* A chart may end with the last period, or with the totals after it. */
+static bool widen_over_cycles(const GArray *cycles, GError **error)
+{
+    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(PeriodBlock));
+    EACH_ITEM (const PeriodCycle, cycle, cycles) {
+        PeriodBlock periods = cycle->block;
+        periods.header.columns.last = g_array_index(cycle->columns, int, cycle->known - 1);
+        periods.count = g_array_index(cycle->columns, int, cycle->columns->len - 1) -
+                        periods.header.columns.last;
+        g_array_append_val(spans, cycle->block);
+        if (periods.header.columns.last < cycle->block.header.columns.last)
+            g_array_append_val(spans, periods);
+    }
+    return period_blocks_widen_outer_totals(spans, error);
+}
+
+/* For a model in which some header has totals among its periods. */
+static bool extend_cycles(OperationCall *call, Extension *extension, const GArray *all,
+                          const GArray *cycles, GPtrArray *others, GError **error)
+{
+    g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(PeriodBlock));
+    EACH_ITEM (const PeriodCycle, cycle, cycles)
+        g_array_append_val(chosen, cycle->block);
+    EACH_ITEM (const PeriodCycle, cycle, cycles) {
+        bool may_widen_year = !cycle->length && !json_object_get(call->arguments, "totals");
+        if (!check_block(&cycle->block, error) ||
+            (may_widen_year && !check_year_totals(&cycle->block, chosen, error)))
+            return false;
+    }
+    EACH_ITEM (const PeriodBlock, block, chosen)
+        if (!period_block_free_columns(block, error))
+            return false;
+    EACH_ITEM (const PeriodCycle, cycle, cycles) {
+        /* What reads the last period, or one of the totals after it. */
+        PeriodBlock block = cycle->block;
+        int last = period_cycle_column(cycle, (PeriodSlot){.period = cycle->known - 1});
+        for (; block.header.columns.last >= last; block.header.columns.last--)
+            g_ptr_array_extend_and_steal(extension->left,
+                                         period_block_readers(&block, chosen, READER_OF_LAST));
+    }
+    if (!period_cycles_fill(cycles, extension, error) ||
+        (extension->widens_totals && !widen_over_cycles(cycles, error)) ||
+        !calc_update(call->book, error))
+        return false;
+    describe_added(call->effect, chosen);
+    EACH_ITEM (const PeriodBlock, block, all)
+        if (!is_among(chosen, block))
+            g_ptr_array_add(others,
+                            g_strdup_printf("%s row %d", block->sheet->name, block->rows.first));
+    return true;
+}
+
+static bool extend_side_by_side(OperationCall *call, Extension *extension, GArray *blocks,
+                                int count, GPtrArray *others, GError **error)
+{
+    const PeriodBlock *main = &g_array_index(blocks, PeriodBlock, 0);
+    g_autoptr(GArray) alike = g_array_new(false, false, sizeof(PeriodBlock));
+    g_autoptr(GArray) longer = g_array_new(false, false, sizeof(PeriodBlock));
+    EACH_ITEM (PeriodBlock, block, blocks) {
+        block->is_alike = period_blocks_end_alike(block, main);
+        block->count = block->is_alike ? count : 0;
+        g_array_append_vals(alike, block, block->count ? 1 : 0);
+    }
+    if (!extend_blocks(call, extension, blocks, alike, error))
+        return false;
+    EACH_ITEM (PeriodBlock, block, blocks) {
+        if (block->count)
+            continue;
+        period_block_find_again(block);
+        EACH_ITEM (const PeriodBlock, source, alike)
+            block->count = block->header.row && !block->header.is_interrupted
+                               ? MAX(block->count, period_block_lacks(block, source))
+                               : 0;
+        if (block->count)
+            g_array_append_vals(longer, block, 1);
+        else
+            g_ptr_array_add(others,
+                            g_strdup_printf("%s row %d", block->sheet->name, block->rows.first));
+    }
+    extension->labels = NULL;
+    EACH_ITEM (PeriodBlock, block, blocks)
+        if (block->is_alike)
+            block->header.columns.last += count;
+    g_string_append(call->effect, longer->len ? "; " : "");
+    return extend_blocks(call, extension, blocks, longer, error);
 }
 
 static void report(GString *effect, const char *words, const GPtrArray *places)
@@ -383,35 +404,16 @@ static bool run_add_periods(OperationCall *call, GError **error)
         .left = g_ptr_array_new_with_free_func(g_free),
         .labels = json_object_get(call->arguments, "labels"),
         .widens_totals = g_str_equal(json_get_text(call->arguments, "totals", "extend"), "extend")};
-    g_autoptr(GArray) alike = g_array_new(false, false, sizeof(PeriodBlock));
-    g_autoptr(GArray) longer = g_array_new(false, false, sizeof(PeriodBlock));
-    EACH_ITEM (PeriodBlock, block, blocks) {
-        block->is_alike = period_blocks_end_alike(block, main);
-        block->count = block->is_alike ? count : 0;
-        g_array_append_vals(alike, block, block->count ? 1 : 0);
-    }
-    if (!extend_blocks(call, &extension, blocks, alike, error))
-        return false;
     g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_free);
-    EACH_ITEM (PeriodBlock, block, blocks) {
-        if (block->count)
-            continue;
-        period_block_find_again(block);
-        EACH_ITEM (const PeriodBlock, source, alike)
-            block->count =
-                block->header.row ? MAX(block->count, period_block_lacks(block, source)) : 0;
-        if (block->count)
-            g_array_append_vals(longer, block, 1);
-        else
-            g_ptr_array_add(others,
-                            g_strdup_printf("%s row %d", block->sheet->name, block->rows.first));
-    }
-    extension.labels = NULL;
-    EACH_ITEM (PeriodBlock, block, blocks)
-        if (block->is_alike)
-            block->header.columns.last += count;
-    g_string_append(call->effect, longer->len ? "; " : "");
-    if (!extend_blocks(call, &extension, blocks, longer, error))
+    g_autoptr(GArray) cycles =
+        period_cycles_plan(blocks, count, !json_object_get(call->arguments, "totals"), error);
+    if (!cycles)
+        return false;
+    bool has_totals = false;
+    EACH_ITEM (const PeriodCycle, cycle, cycles)
+        has_totals |= cycle->length > 0;
+    if (has_totals ? !extend_cycles(call, &extension, blocks, cycles, others, error)
+                   : !extend_side_by_side(call, &extension, blocks, count, others, error))
         return false;
     report(call->effect, "; repeated the last input in", extension.repeated);
     report(call->effect, "; left empty for you to fill:", extension.emptied);

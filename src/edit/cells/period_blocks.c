@@ -70,6 +70,8 @@ static PeriodBlock block_under(Sheet *sheet, PeriodHeader header)
 {
     PeriodBlock block = {.sheet = sheet, .header = header, .rows = {header.row, header.row}};
     int last = header.columns.last, lowest = lowest_row(sheet, &header);
+    for (int next; header.is_interrupted && (next = periods_neighbour(sheet, &header, last, 1));)
+        last = next;
     while (block.rows.first > MAX(header.row - HEADER_ROWS, 1) &&
            is_filled(sheet, block.rows.first - 1, last) &&
            is_filled(sheet, block.rows.first - 1, last - 1) &&
@@ -268,4 +270,35 @@ GPtrArray *period_block_readers(const PeriodBlock *block, const GArray *blocks, 
                                 g_strdup_printf("%s!%s", sheet->name, address_name(at).text));
         }
     return places;
+}
+
+/* Typed cells */
+
+bool period_input_repeats(const PeriodBlock *block, Address last, Address before)
+{
+    Value value = sheet_value(block->sheet, last);
+    bool names_period = last.row <= block->header.row + PERIOD_HEADER_ROWS &&
+                        (value.kind == VALUE_TEXT ? strpbrk(value.text, "0123456789") != NULL
+                                                  : figure_is_year(value.number));
+    return !names_period && (value_identical(value, sheet_value(block->sheet, before)) ||
+                             sheet_style_at(block->sheet, last)->format_kind == FORMAT_PERCENT);
+}
+
+Value extension_heading(Extension *extension, Sheet *sheet, const PeriodHeader *header, int steps,
+                        GError **error)
+{
+    Value value = extension->labels
+                      ? json_to_value(json_array_get(extension->labels, (size_t)steps - 1))
+                      : periods_later(sheet, header, steps, &extension->arena);
+    if (value.kind == VALUE_EMPTY)
+        fail(error, FAIL_USAGE, "the names of the next months are not known; give them in labels");
+    return value;
+}
+
+void extension_note_input(Extension *extension, const Sheet *sheet, Range cells, Value value,
+                          bool repeats)
+{
+    if (!repeats || (value.kind == VALUE_NUMBER && value.number != 0))
+        g_ptr_array_add(repeats ? extension->repeated : extension->emptied,
+                        g_strdup_printf("%s!%s", sheet->name, range_name(cells).text));
 }
