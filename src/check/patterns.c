@@ -4,96 +4,20 @@
 #include "base/text.h"
 #include "book/style.h"
 #include "book/table.h"
+#include "check/totals.h"
 #include "formula/rewrite.h"
 #include "infer/label.h"
 #include "infer/line.h"
-#include "infer/table.h"
 
 /* How far to look for others like the odd cell, which would make it part of the design. */
 #define REPEAT_DISTANCE 40
-#define MOST_LEFT_OUT 200
 /* More typed numbers together than this are a section of inputs. */
 #define MOST_TYPED_TOGETHER 4
 #define FEWEST_ALIKE 3 /* Two like formulas may be chance. */
 
-typedef struct {
-    int rows, columns;
-} Direction;
-
-static const Direction down = {1, 0}, across = {0, 1};
-
-static Address moved(Address at, Direction direction, int steps)
-{
-    return (Address){at.row + direction.rows * steps, at.column + direction.columns * steps};
-}
-
-static const Cell *cell_at(const Sheet *sheet, Address at)
-{
-    return at.column >= 1 && at.column <= MAX_COLUMNS ? sheet_cell(sheet, at) : NULL;
-}
-
 static bool is_number(const Cell *cell)
 {
     return cell && cell->kind == VALUE_NUMBER;
-}
-
-/* A formula's one reference, when it is SUM(B2:B9) or the like. */
-typedef struct {
-    Sheet *sheet;
-    Range range;
-} Total;
-
-static bool is_aggregate(const char *name)
-{
-    static const char *const names[] = {"SUM",   "SUBTOTAL", "AVERAGE", "MEDIAN", "MIN", "MAX",
-                                        "COUNT", "COUNTA",   "NPV",     "IRR",    NULL};
-    return g_strv_contains(names, name);
-}
-
-static bool read_total(Sheet *sheet, Address at, Total *total)
-{
-    const Formula *formula = cell_formula(sheet, cell_at(sheet, at));
-    if (!formula || !strchr(formula->text, ':') || strlen(formula->text) > 200)
-        return false;
-    char scratch[512];
-    Lexer lexer = lexer_start(formula->text, scratch);
-    bool aggregating = false, is_rate = false;
-    *total = (Total){0};
-    for (Token token; lexer_next(&lexer, &token);) {
-        if (token.kind == TOKEN_FUNCTION) {
-            aggregating = is_aggregate(token.name);
-            is_rate = g_str_equal(token.name, "NPV");
-        }
-        is_rate &= token.kind != TOKEN_SYMBOL || token.symbol != ',';
-        if (token.kind != TOKEN_REFERENCE || is_rate)
-            continue;
-        if (total->sheet || !aggregating || token.reference.shape != SHAPE_AREA || token.book ||
-            token.last_sheet)
-            return false;
-        total->sheet = token.sheet ? book_find_sheet(sheet->book, token.sheet) : sheet;
-        total->range = reference_seen_from(&token.reference, formula->origin, at);
-    }
-    return total->sheet && !range_is_empty(total->range);
-}
-
-/* Whether the cell adds up other cells of its own column, or row. */
-static bool is_subtotal(Sheet *sheet, Address at, Direction direction)
-{
-    const Formula *formula = cell_formula(sheet, cell_at(sheet, at));
-    if (!formula)
-        return false;
-    int in_line = 0;
-    EACH_TOKEN (token, formula->text) {
-        if (token.kind == TOKEN_FUNCTION && g_str_equal(token.name, "SUBTOTAL"))
-            return true;
-        if (token.kind != TOKEN_REFERENCE || token.sheet)
-            continue;
-        Range range = reference_seen_from(&token.reference, formula->origin, at);
-        if (direction.rows ? range.left == at.column && range.right == at.column
-                           : range.top == at.row && range.bottom == at.row)
-            in_line += token.reference.shape == SHAPE_CELL ? 1 : 2;
-    }
-    return in_line >= 2;
 }
 
 /* Patterns */
@@ -121,22 +45,22 @@ static unsigned pattern_of(Patterns *patterns, const Cell *cell)
     return *known;
 }
 
-static unsigned pattern_at(Patterns *patterns, Address at, Direction direction, int steps)
+static unsigned pattern_at(Patterns *patterns, Address at, Axis axis, int steps)
 {
-    return pattern_of(patterns, cell_at(patterns->sheet, moved(at, direction, steps)));
+    return pattern_of(patterns, sheet_cell(patterns->sheet, line_step(at, axis, steps)));
 }
 
 /* The nearest formula before it, as that would read in this cell. */
-static char *expected_formula(Sheet *sheet, Address at, Direction direction)
+static char *expected_formula(Sheet *sheet, Address at, Axis axis)
 {
     const Formula *formula = NULL;
     /* The first of a line goes by the next. */
-    const Cell *previous = cell_at(sheet, moved(at, direction, -1));
+    const Cell *previous = sheet_cell(sheet, line_step(at, axis, -1));
     if (!cell_formula(sheet, previous) && (sheet_formula_at(sheet, at) || !is_number(previous)))
-        formula = cell_formula(sheet, cell_at(sheet, moved(at, direction, 1)));
+        formula = sheet_formula_at(sheet, line_step(at, axis, 1));
     for (int steps = 1; !formula; steps++) {
         g_assert(steps <= MOST_TYPED_TOGETHER);
-        formula = cell_formula(sheet, cell_at(sheet, moved(at, direction, -steps)));
+        formula = sheet_formula_at(sheet, line_step(at, axis, -steps));
     }
     return formula_text_at(formula, at);
 }
@@ -144,8 +68,8 @@ static char *expected_formula(Sheet *sheet, Address at, Direction direction)
 static char *explain_inconsistent(const Fault *fault)
 {
     Address at = fault_address(fault);
-    Direction direction = fault->amount > 0 ? across : down;
-    g_autofree char *expected = expected_formula(fault->sheet, at, direction);
+    Axis axis = fault->amount > 0 ? AXIS_ROWS : AXIS_COLUMNS;
+    g_autofree char *expected = expected_formula(fault->sheet, at, axis);
     g_autofree char *typed = formula_typed_form(expected);
     g_autofree char *fix = text_shorten(typed, 200);
     bool has_formula = sheet_formula_at(fault->sheet, at);
@@ -153,7 +77,7 @@ static char *explain_inconsistent(const Fault *fault)
         has_formula ? fault_quote_formula(fault->sheet, at) : fault_quote_value(fault->sheet, at);
     return g_strdup_printf("%s%s breaks the pattern of its %s; that would be =%s",
                            has_formula ? "" : "the typed value ", actual,
-                           direction.rows ? "column" : "row", fix);
+                           axis == AXIS_COLUMNS ? "column" : "row", fix);
 }
 
 static void drop_dollars_and_spaces(char *text)
@@ -165,9 +89,9 @@ static void drop_dollars_and_spaces(char *text)
     *out = '\0';
 }
 
-static bool means_the_same(Sheet *sheet, Address at, Direction direction)
+static bool means_the_same(Sheet *sheet, Address at, Axis axis)
 {
-    g_autofree char *expected = expected_formula(sheet, at, direction);
+    g_autofree char *expected = expected_formula(sheet, at, axis);
     g_autofree char *actual = sheet_formula_text(sheet, at);
     drop_dollars_and_spaces(expected);
     drop_dollars_and_spaces(actual);
@@ -176,8 +100,8 @@ static bool means_the_same(Sheet *sheet, Address at, Direction direction)
 
 static bool same_shape(Sheet *sheet, Address a, Address b)
 {
-    const Formula *first = cell_formula(sheet, cell_at(sheet, a));
-    const Formula *second = cell_formula(sheet, cell_at(sheet, b));
+    const Formula *first = sheet_formula_at(sheet, a);
+    const Formula *second = sheet_formula_at(sheet, b);
     return first && second && formula_shape(first->text) == formula_shape(second->text);
 }
 
@@ -188,12 +112,12 @@ static bool looks_like(Sheet *sheet, Address a, Address b)
 }
 
 /* Counts cells like this one in the unbroken line through it. */
-static int repeats(Patterns *patterns, Address at, Direction direction, unsigned own)
+static int repeats(Patterns *patterns, Address at, Axis axis, unsigned own)
 {
     int count = 0;
     for (int side = -1; side <= 1; side += 2) {
         for (int step = 1; step <= REPEAT_DISTANCE; step++) {
-            unsigned other = pattern_at(patterns, at, direction, side * step);
+            unsigned other = pattern_at(patterns, at, axis, side * step);
             if (other == NOTHING || other == OTHER_CONSTANT)
                 break;
             count += other == own;
@@ -208,27 +132,21 @@ static bool in_table_totals(const Sheet *sheet, Address at)
     return table && table->has_totals && table->range.bottom == at.row;
 }
 
-static Direction crosswise(Direction direction)
-{
-    return direction.rows ? across : down;
-}
-
 /* How many cells in a row have this pattern, from `first` steps away and further the same way. */
-static int run_length(Patterns *patterns, Address at, Direction direction, int first,
-                      unsigned wanted)
+static int run_length(Patterns *patterns, Address at, Axis axis, int first, unsigned wanted)
 {
     int side = first < 0 ? -1 : 1, count = 0;
     while (count < REPEAT_DISTANCE &&
-           pattern_at(patterns, at, direction, first + side * count) == wanted)
+           pattern_at(patterns, at, axis, first + side * count) == wanted)
         count++;
     return count;
 }
 
 /* Whether the cell's row has the label of a total; for a cell in a row of formulas, its column. */
-static bool is_labelled_total(Sheet *sheet, Address at, Direction direction)
+static bool is_labelled_total(Sheet *sheet, Address at, Axis axis)
 {
     for (int steps = 1; steps <= REPEAT_DISTANCE; steps++) {
-        Value value = cell_value(cell_at(sheet, moved(at, crosswise(direction), -steps)));
+        Value value = sheet_value(sheet, line_step(at, axis_across(axis), -steps));
         if (label_is_total(value) || label_may_be_subtotal(value))
             return true;
     }
@@ -236,22 +154,22 @@ static bool is_labelled_total(Sheet *sheet, Address at, Direction direction)
 }
 
 /* Whether the line ends with this cell, which looks like the one `back` steps before it. */
-static bool is_plain_end(Patterns *patterns, Address at, Direction direction, int back)
+static bool is_plain_end(Patterns *patterns, Address at, Axis axis, int back)
 {
     Sheet *sheet = patterns->sheet;
-    bool ends = pattern_at(patterns, at, direction, 1) == NOTHING ||
-                is_subtotal(sheet, moved(at, direction, 1), direction);
-    Total total;
-    bool sums_up_block = read_total(sheet, at, &total) && range_width(total.range) > 1 &&
+    bool ends = pattern_at(patterns, at, axis, 1) == NOTHING ||
+                cell_is_subtotal(sheet, line_step(at, axis, 1), axis);
+    TotalledCells total;
+    bool sums_up_block = total_read(sheet, at, &total) && range_width(total.range) > 1 &&
                          range_height(total.range) > 1;
-    return ends && !sums_up_block && looks_like(sheet, at, moved(at, direction, -back)) &&
-           !is_labelled_total(sheet, at, direction);
+    return ends && !sums_up_block && looks_like(sheet, at, line_step(at, axis, -back)) &&
+           !is_labelled_total(sheet, at, axis);
 }
 
 /* Whether the cells that a formula would read here are filled as those of the one `back` before. */
-static bool has_like_inputs(Sheet *sheet, Address at, Direction direction, int back)
+static bool has_like_inputs(Sheet *sheet, Address at, Axis axis, int back)
 {
-    const Formula *formula = cell_formula(sheet, cell_at(sheet, moved(at, direction, -back)));
+    const Formula *formula = sheet_formula_at(sheet, line_step(at, axis, -back));
     EACH_TOKEN (token, formula->text) {
         if (token.kind != TOKEN_REFERENCE || token.sheet || token.reference.shape != SHAPE_CELL)
             continue;
@@ -263,33 +181,33 @@ static bool has_like_inputs(Sheet *sheet, Address at, Direction direction, int b
 }
 
 /* A few typed numbers after like formulas, which go on beyond them or would have. */
-static bool is_typed_over(Patterns *patterns, Address at, Direction direction)
+static bool is_typed_over(Patterns *patterns, Address at, Axis axis)
 {
     int earlier = 0;
     while (earlier < MOST_TYPED_TOGETHER &&
-           pattern_at(patterns, at, direction, -earlier - 1) == TYPED_NUMBER)
+           pattern_at(patterns, at, axis, -earlier - 1) == TYPED_NUMBER)
         earlier++;
-    unsigned usual = pattern_at(patterns, at, direction, -earlier - 1);
+    unsigned usual = pattern_at(patterns, at, axis, -earlier - 1);
     if (earlier >= MOST_TYPED_TOGETHER || usual < FIRST_PATTERN)
         return false;
     /* In a list of assumptions, an input has a colour and a fill of its own. */
     unsigned marks =
         style_differences(sheet_style_at(patterns->sheet, at),
-                          sheet_style_at(patterns->sheet, moved(at, direction, -earlier - 1)));
-    if (direction.rows && (marks & STYLE_FILL) && (marks & STYLE_FONT_COLOR))
+                          sheet_style_at(patterns->sheet, line_step(at, axis, -earlier - 1)));
+    if (axis == AXIS_COLUMNS && (marks & STYLE_FILL) && (marks & STYLE_FONT_COLOR))
         return false;
-    int later = run_length(patterns, at, direction, 1, TYPED_NUMBER), typed = earlier + 1 + later;
-    int before = run_length(patterns, at, direction, -earlier - 1, usual);
-    int after = run_length(patterns, at, direction, later + 1, usual);
-    int others = repeats(patterns, at, direction, TYPED_NUMBER) - earlier - later;
+    int later = run_length(patterns, at, axis, 1, TYPED_NUMBER), typed = earlier + 1 + later;
+    int before = run_length(patterns, at, axis, -earlier - 1, usual);
+    int after = run_length(patterns, at, axis, later + 1, usual);
+    int others = repeats(patterns, at, axis, TYPED_NUMBER) - earlier - later;
     /* One more in the line may be a first value, or a second slip. */
     bool is_mostly_typed = others > 1 || before + after <= 2 * typed;
     if (patterns->checker->options.audit)
         is_mostly_typed = before + after < 2 || others > before + after;
     if (typed > MOST_TYPED_TOGETHER || is_mostly_typed)
         return false;
-    return after > 0 || (is_plain_end(patterns, moved(at, direction, later), direction, typed) &&
-                         has_like_inputs(patterns->sheet, at, direction, earlier + 1));
+    return after > 0 || (is_plain_end(patterns, line_step(at, axis, later), axis, typed) &&
+                         has_like_inputs(patterns->sheet, at, axis, earlier + 1));
 }
 
 /* All of a formula but its arithmetic signs and typed numbers, as it would read in this cell. */
@@ -317,78 +235,77 @@ static bool is_tampered(Sheet *sheet, Address at, Address neighbour)
     return !has_numbers && g_str_equal(mine, theirs);
 }
 
-static bool is_odd_start(Patterns *patterns, Address at, unsigned own, Direction direction)
+static bool is_odd_start(Patterns *patterns, Address at, unsigned own, Axis axis)
 {
-    unsigned usual = pattern_at(patterns, at, direction, 1);
+    unsigned usual = pattern_at(patterns, at, axis, 1);
     return usual >= FIRST_PATTERN && usual != own &&
-           run_length(patterns, at, direction, 1, usual) >= FEWEST_ALIKE &&
-           is_tampered(patterns->sheet, at, moved(at, direction, 1)) &&
-           repeats(patterns, at, direction, own) == 0 &&
-           !means_the_same(patterns->sheet, at, direction);
+           run_length(patterns, at, axis, 1, usual) >= FEWEST_ALIKE &&
+           is_tampered(patterns->sheet, at, line_step(at, axis, 1)) &&
+           repeats(patterns, at, axis, own) == 0 && !means_the_same(patterns->sheet, at, axis);
 }
 
 /* Among totals of their own columns, one that is taken from the data, as a mean has to be. */
-static bool is_total_from_elsewhere(Sheet *sheet, Address at, Direction direction)
+static bool is_total_from_elsewhere(Sheet *sheet, Address at, Axis axis)
 {
-    Address before = moved(at, direction, -1);
-    return is_subtotal(sheet, before, crosswise(direction)) &&
-           !is_subtotal(sheet, at, crosswise(direction)) && !same_shape(sheet, at, before) &&
-           cell_formula(sheet, cell_at(sheet, moved(at, crosswise(direction), -1))) &&
-           is_labelled_total(sheet, at, crosswise(direction));
+    Address before = line_step(at, axis, -1);
+    return cell_is_subtotal(sheet, before, axis_across(axis)) &&
+           !cell_is_subtotal(sheet, at, axis_across(axis)) && !same_shape(sheet, at, before) &&
+           sheet_formula_at(sheet, line_step(at, axis_across(axis), -1)) &&
+           is_labelled_total(sheet, at, axis_across(axis));
 }
 
 /* The one place where a row goes on with other references or signs, as no row beside it does. */
 static bool is_lone_turn(Patterns *patterns, Address at, unsigned own)
 {
-    Address before = moved(at, across, -1);
+    Address before = line_step(at, AXIS_ROWS, -1);
     int length = line_filled_length(patterns->sheet, at, AXIS_ROWS);
     for (int side = -1; side <= 1; side += 2) {
-        Address beside = moved(at, down, side);
-        if (pattern_at(patterns, beside, across, 0) != pattern_at(patterns, beside, across, -1))
+        Address beside = line_step(at, AXIS_COLUMNS, side);
+        if (pattern_at(patterns, beside, AXIS_ROWS, 0) !=
+            pattern_at(patterns, beside, AXIS_ROWS, -1))
             return false;
     }
-    return length > 1 && own != pattern_at(patterns, at, across, -1) &&
-           pattern_at(patterns, at, across, -1) == pattern_at(patterns, at, across, -2) &&
-           !same_shape(patterns->sheet, at, moved(at, across, length)) &&
+    return length > 1 && own != pattern_at(patterns, at, AXIS_ROWS, -1) &&
+           pattern_at(patterns, at, AXIS_ROWS, -1) == pattern_at(patterns, at, AXIS_ROWS, -2) &&
+           !same_shape(patterns->sheet, at, line_step(at, AXIS_ROWS, length)) &&
            (same_shape(patterns->sheet, at, before) || is_tampered(patterns->sheet, at, before)) &&
-           !means_the_same(patterns->sheet, at, across);
+           !means_the_same(patterns->sheet, at, AXIS_ROWS);
 }
 
-static bool is_odd_formula(Patterns *patterns, Address at, unsigned own, Direction direction)
+static bool is_odd_formula(Patterns *patterns, Address at, unsigned own, Axis axis)
 {
     Sheet *sheet = patterns->sheet;
-    unsigned usual = pattern_at(patterns, at, direction, -1);
+    unsigned usual = pattern_at(patterns, at, axis, -1);
     if (usual < FIRST_PATTERN)
-        return is_odd_start(patterns, at, own, direction);
+        return is_odd_start(patterns, at, own, axis);
     if (usual == own)
         return false;
-    int before = run_length(patterns, at, direction, -1, usual);
-    int after = run_length(patterns, at, direction, 1, usual);
+    int before = run_length(patterns, at, axis, -1, usual);
+    int after = run_length(patterns, at, axis, 1, usual);
     bool audit = patterns->checker->options.audit;
-    if (audit && direction.columns && is_lone_turn(patterns, at, own))
+    if (audit && axis == AXIS_ROWS && is_lone_turn(patterns, at, own))
         return true;
-    if (before + after < FEWEST_ALIKE - audit || is_total_from_elsewhere(sheet, at, direction))
+    if (before + after < FEWEST_ALIKE - audit || is_total_from_elsewhere(sheet, at, axis))
         return false;
-    bool is_plug = is_tampered(sheet, at, moved(at, direction, -1));
+    bool is_plug = is_tampered(sheet, at, line_step(at, axis, -1));
     /* A last cell may well differ, but hardly in its references alone, unless it looks a total. */
     if (!after && !is_plug &&
-        !(same_shape(sheet, at, moved(at, direction, -1)) &&
-          is_plain_end(patterns, at, direction, 2)))
+        !(same_shape(sheet, at, line_step(at, axis, -1)) && is_plain_end(patterns, at, axis, 2)))
         return false;
-    return pattern_at(patterns, at, crosswise(direction), -1) != own &&
-           pattern_at(patterns, at, crosswise(direction), 1) != own &&
-           !is_subtotal(sheet, at, direction) && repeats(patterns, at, direction, own) == 0 &&
-           !means_the_same(sheet, at, direction);
+    return pattern_at(patterns, at, axis_across(axis), -1) != own &&
+           pattern_at(patterns, at, axis_across(axis), 1) != own &&
+           !cell_is_subtotal(sheet, at, axis) && repeats(patterns, at, axis, own) == 0 &&
+           !means_the_same(sheet, at, axis);
 }
 
 /* Among the inputs of its column, a typed number is in its place. A row of inputs says nothing. */
 static bool is_in_input_column(Patterns *patterns, Address at)
 {
-    int first = run_length(patterns, at, across, -1, TYPED_NUMBER) + 1;
+    int first = run_length(patterns, at, AXIS_ROWS, -1, TYPED_NUMBER) + 1;
     for (int side = -1; side <= 1; side += 2) {
-        Address neighbour = moved(at, down, side);
-        if (pattern_at(patterns, neighbour, across, 0) == TYPED_NUMBER &&
-            pattern_at(patterns, neighbour, across, -first) != TYPED_NUMBER)
+        Address neighbour = line_step(at, AXIS_COLUMNS, side);
+        if (pattern_at(patterns, neighbour, AXIS_ROWS, 0) == TYPED_NUMBER &&
+            pattern_at(patterns, neighbour, AXIS_ROWS, -first) != TYPED_NUMBER)
             return true;
     }
     return false;
@@ -397,7 +314,7 @@ static bool is_in_input_column(Patterns *patterns, Address at)
 /* Whether all the single cells that the next formula would read from here hold numbers. */
 static bool could_be_calculated(Sheet *sheet, Address at)
 {
-    const Formula *formula = sheet_formula_at(sheet, moved(at, across, 1));
+    const Formula *formula = sheet_formula_at(sheet, line_step(at, AXIS_ROWS, 1));
     EACH_TOKEN (token, formula->text) {
         if (token.kind != TOKEN_REFERENCE)
             continue;
@@ -417,29 +334,29 @@ static bool could_be_calculated(Sheet *sheet, Address at)
 static bool is_needless_start(Patterns *patterns, Address at)
 {
     Sheet *sheet = patterns->sheet;
-    unsigned before = pattern_at(patterns, at, across, -1),
-             usual = pattern_at(patterns, at, across, 1);
+    unsigned before = pattern_at(patterns, at, AXIS_ROWS, -1),
+             usual = pattern_at(patterns, at, AXIS_ROWS, 1);
     if ((before != NOTHING && before != OTHER_CONSTANT) || usual < FIRST_PATTERN ||
-        run_length(patterns, at, across, 1, usual) < FEWEST_ALIKE)
+        run_length(patterns, at, AXIS_ROWS, 1, usual) < FEWEST_ALIKE)
         return false;
     /* A first period of actuals is typed in the other rows too. */
     for (int side = -1; side <= 1; side += 2)
-        if (pattern_at(patterns, at, down, side) == TYPED_NUMBER &&
-            pattern_at(patterns, moved(at, down, side), across, 1) >= FIRST_PATTERN)
+        if (pattern_at(patterns, at, AXIS_COLUMNS, side) == TYPED_NUMBER &&
+            pattern_at(patterns, line_step(at, AXIS_COLUMNS, side), AXIS_ROWS, 1) >= FIRST_PATTERN)
             return false;
-    unsigned marks =
-        style_differences(sheet_style_at(sheet, at), sheet_style_at(sheet, moved(at, across, 1)));
+    unsigned marks = style_differences(sheet_style_at(sheet, at),
+                                       sheet_style_at(sheet, line_step(at, AXIS_ROWS, 1)));
     return !(marks & (STYLE_FILL | STYLE_FONT_COLOR)) && could_be_calculated(sheet, at);
 }
 
-static bool breaks_pattern(Patterns *patterns, Address at, unsigned own, Direction direction)
+static bool breaks_pattern(Patterns *patterns, Address at, unsigned own, Axis axis)
 {
     if (own != TYPED_NUMBER)
-        return is_odd_formula(patterns, at, own, direction);
-    if (patterns->checker->options.audit && direction.columns && is_needless_start(patterns, at))
+        return is_odd_formula(patterns, at, own, axis);
+    if (patterns->checker->options.audit && axis == AXIS_ROWS && is_needless_start(patterns, at))
         return true;
-    return is_typed_over(patterns, at, direction) &&
-           (direction.rows || !is_in_input_column(patterns, at));
+    return is_typed_over(patterns, at, axis) &&
+           (axis == AXIS_COLUMNS || !is_in_input_column(patterns, at));
 }
 
 static void check_consistency(Patterns *patterns, const Cell *cell, Address at)
@@ -447,8 +364,8 @@ static void check_consistency(Patterns *patterns, const Cell *cell, Address at)
     unsigned own = pattern_of(patterns, cell);
     if (own == NOTHING || own == OTHER_CONSTANT)
         return;
-    bool in_column = breaks_pattern(patterns, at, own, down);
-    bool in_row = !in_column && breaks_pattern(patterns, at, own, across);
+    bool in_column = breaks_pattern(patterns, at, own, AXIS_COLUMNS);
+    bool in_row = !in_column && breaks_pattern(patterns, at, own, AXIS_ROWS);
     if ((in_column || in_row) && !in_table_totals(patterns->sheet, at))
         fault_add_cell(patterns->checker, CODE_INCONSISTENT_FORMULA, patterns->sheet, at,
                        explain_inconsistent, (unsigned)(at.row * MAX_COLUMNS) + (unsigned)at.column)
@@ -484,7 +401,8 @@ static void check_lookup(Patterns *patterns, const Cell *cell, Address at)
 {
     Sheet *sheet = patterns->sheet;
     unsigned own = pattern_of(patterns, cell);
-    if (pattern_at(patterns, at, down, -1) == own || pattern_at(patterns, at, down, 1) != own)
+    if (pattern_at(patterns, at, AXIS_COLUMNS, -1) == own ||
+        pattern_at(patterns, at, AXIS_COLUMNS, 1) != own)
         return;
     Range list = sliding_list(cell_formula(sheet, cell), at);
     if (range_is_empty(list))
@@ -497,65 +415,18 @@ static void check_lookup(Patterns *patterns, const Cell *cell, Address at)
 
 /* Totals */
 
-/* Whether a number beside the range is more of the same data, not a heading or a subtotal. */
-static bool continues_block(Sheet *sheet, Address at, const Cell *edge, Direction direction)
-{
-    const Cell *cell = cell_at(sheet, at);
-    if (!is_number(cell) || (figure_is_year(cell->number) && !figure_is_year(edge->number)) ||
-        is_subtotal(sheet, at, direction))
-        return false;
-    const Style *style = book_style(sheet->book, (int)cell->style);
-    const Style *usual = book_style(sheet->book, (int)edge->style);
-    return !(style_differences(style, usual) & (STYLE_FORMAT | STYLE_BOLD));
-}
-
-static int count_beyond(Sheet *sheet, Address edge, Direction direction, int side, Address total)
-{
-    const Cell *last = cell_at(sheet, edge);
-    int count = 0;
-    for (; is_number(last) && count < MOST_LEFT_OUT; count++) {
-        Address at = moved(edge, direction, side * (count + 1));
-        if (address_equal(total, at) || !continues_block(sheet, at, last, direction))
-            break;
-    }
-    return count;
-}
-
-/* The block that the total should take, or its own range when that seems meant. */
-static Range whole_block(Sheet *sheet, Address at, Total total, Direction direction)
-{
-    Range range = total.range;
-    Address first = range_corner(range), last = {range.bottom, range.right};
-    Address self = total.sheet == sheet ? at : (Address){0};
-    int length = direction.rows ? range_height(range) : range_width(range);
-    int before = count_beyond(total.sheet, first, direction, -1, self);
-    int after = count_beyond(total.sheet, last, direction, 1, self);
-    bool closes_block = false;
-    for (int gap = 1; gap <= 2; gap++)
-        closes_block |= range_contains(range_of(self), moved(last, direction, after + gap));
-    /* Away from the block, or across it, part of a block is often meant: a quarter, a forecast. */
-    bool is_slip = before == 0 && after * 4 <= length;
-    if (closes_block)
-        is_slip =
-            direction.rows ? before <= 2 && before < length : before == 0 && after * 2 <= length;
-    if (!is_slip || after == MOST_LEFT_OUT)
-        return range;
-    return range_union(range_of(moved(first, direction, -before)),
-                       range_of(moved(last, direction, after)));
-}
-
 static void check_total(Patterns *patterns, const Cell *cell, Address at)
 {
     Sheet *sheet = patterns->sheet;
-    Total total;
-    if (!read_total(sheet, at, &total) || !total.sheet->loaded ||
+    TotalledCells total;
+    if (!total_read(sheet, at, &total) || !total.sheet->loaded ||
         (range_width(total.range) == 1) == (range_height(total.range) == 1))
         return;
-    Direction direction = range_width(total.range) == 1 ? down : across;
+    Axis axis = range_width(total.range) == 1 ? AXIS_COLUMNS : AXIS_ROWS;
     unsigned own = pattern_of(patterns, cell);
-    bool is_window = pattern_at(patterns, at, direction, -1) == own ||
-                     pattern_at(patterns, at, direction, 1) == own;
-    Range block = is_window ? total.range : whole_block(sheet, at, total, direction);
+    bool is_window =
+        pattern_at(patterns, at, axis, -1) == own || pattern_at(patterns, at, axis, 1) == own;
+    Range block = is_window ? total.range : total_whole_block(sheet, at, total, axis);
     if (range_equal(block, total.range))
         return;
     g_autofree char *formula = fault_quote_formula(sheet, at);
@@ -568,10 +439,11 @@ static void check_total(Patterns *patterns, const Cell *cell, Address at)
 static void check_if_first(Patterns *patterns, const Cell *cell, Address at)
 {
     unsigned own = pattern_of(patterns, cell);
-    if (pattern_at(patterns, at, down, -1) == own || pattern_at(patterns, at, across, -1) == own)
+    if (pattern_at(patterns, at, AXIS_COLUMNS, -1) == own ||
+        pattern_at(patterns, at, AXIS_ROWS, -1) == own)
         return;
-    Direction direction = pattern_at(patterns, at, down, 1) == own ? down : across;
-    Address last = moved(at, direction, run_length(patterns, at, direction, 1, own));
+    Axis axis = pattern_at(patterns, at, AXIS_COLUMNS, 1) == own ? AXIS_COLUMNS : AXIS_ROWS;
+    Address last = line_step(at, axis, run_length(patterns, at, axis, 1, own));
     check_references(patterns->checker, patterns->sheet, range_union(range_of(at), range_of(last)));
 }
 

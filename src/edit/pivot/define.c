@@ -58,10 +58,7 @@ typedef struct {
 static ColumnContent survey_column(const PivotSource *source, int column)
 {
     ColumnContent content = {.is_whole = true};
-    Range cells = source->area.range;
-    cells.top++;
-    cells.left = cells.right = cells.left + column;
-    EACH_CELL_IN (cell, at, source->area.sheet, cells) {
+    EACH_CELL_IN (cell, at, source->area.sheet, pivot_source_cells(source, column)) {
         if (cell->kind == VALUE_TEXT && !isnan(value_figure(cell_value(cell))))
             content.spelled_numbers++;
         if (cell->kind != VALUE_NUMBER)

@@ -9,6 +9,16 @@ typedef struct {
     GPtrArray *headers; /* Text. */
 } PivotSource;
 
+/* The cells below the header of a column, which counts from 0. */
+static inline Range pivot_source_cells(const PivotSource *source, int column)
+{
+    Range all = source->area.range;
+    return (Range){.top = all.top + 1,
+                   .left = all.left + column,
+                   .bottom = all.bottom,
+                   .right = all.left + column};
+}
+
 typedef enum { PLACE_ROWS, PLACE_COLUMNS, PLACE_FILTERS, PLACE_COUNT } FieldPlace;
 
 /* One entry of "rows", "columns" or "filters". */

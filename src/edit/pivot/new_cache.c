@@ -135,12 +135,9 @@ static void group_dates(XmlNode *cache, int column)
 /* Groups start at a multiple of their step. */
 static void group_numbers(XmlNode *cache, const PivotSource *source, const FieldRequest *request)
 {
-    Range cells = source->area.range;
-    cells.top++;
-    cells.left = cells.right = cells.left + request->column;
     double least = 0;
     bool has_any = false;
-    EACH_CELL_IN (cell, at, source->area.sheet, cells)
+    EACH_CELL_IN (cell, at, source->area.sheet, pivot_source_cells(source, request->column))
         if (cell->kind == VALUE_NUMBER && (!has_any || cell->number < least)) {
             least = cell->number;
             has_any = true;

@@ -118,11 +118,8 @@ static bool check_distinct(const PivotSource *source, const GArray *requests,
 
 static bool spans_years(const PivotSource *source, int column)
 {
-    Range cells = source->area.range;
-    cells.top++;
-    cells.left = cells.right = cells.left + column;
     int first = 0;
-    EACH_CELL_IN (cell, at, source->area.sheet, cells) {
+    EACH_CELL_IN (cell, at, source->area.sheet, pivot_source_cells(source, column)) {
         if (cell->kind != VALUE_NUMBER)
             continue;
         int year = date_from_serial((int)cell->number, source->area.sheet->book->date1904).year;
