@@ -43,6 +43,13 @@ int line_filled_length(const Sheet *sheet, Address at, Axis axis)
     return length;
 }
 
+bool line_continues_fill(const Sheet *sheet, Address at, Axis axis)
+{
+    const Formula *formula = sheet_formula_at(sheet, at);
+    return formula &&
+           formulas_fill_alike(formula, sheet_formula_at(sheet, line_step(at, axis, -1)));
+}
+
 static bool says(const char *label, const char *meaning)
 {
     return vocabulary_has(vocabulary_of("statements"), label, meaning);

@@ -16,6 +16,9 @@ char *line_label(const Sheet *sheet, Address at, Axis axis);
 /* The cells from `at` on along the line that hold its formula, filled; at least 1. */
 int line_filled_length(const Sheet *sheet, Address at, Axis axis);
 
+/* Whether it holds the formula of the cell before it, filled on. */
+bool line_continues_fill(const Sheet *sheet, Address at, Axis axis);
+
 /* Whether the columns are periods, by the headings above this cell and the next; and months. */
 bool line_has_periods(Sheet *sheet, Address at);
 bool line_is_monthly(Sheet *sheet, Address at);

@@ -1,11 +1,5 @@
 #include "check/audit/audit.h"
 
-static bool continues_fill(const Sheet *sheet, Address at, Axis axis)
-{
-    return formulas_fill_alike(sheet_formula_at(sheet, at),
-                               sheet_formula_at(sheet, line_step(at, axis, -1)));
-}
-
 static void audit_formula(Checker *checker, Sheet *sheet, Address at)
 {
     g_auto(Arena) arena = {0};
@@ -29,7 +23,8 @@ void check_audit(Checker *checker)
 {
     EACH_SHEET (sheet, checker->book) {
         EACH_FORMULA_CELL (cell, at, sheet, WHOLE_SHEET)
-            if (!continues_fill(sheet, at, AXIS_ROWS) && !continues_fill(sheet, at, AXIS_COLUMNS))
+            if (!line_continues_fill(sheet, at, AXIS_ROWS) &&
+                !line_continues_fill(sheet, at, AXIS_COLUMNS))
                 audit_formula(checker, sheet, at);
         audit_series(checker, sheet);
     }

@@ -10,6 +10,7 @@
 #include "edit/cells/period_cycles.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
+#include "infer/line.h"
 #include "infer/table.h"
 #include "render/measure/measure.h"
 
@@ -67,13 +68,6 @@ static char *formula_by_stride(Sheet *sheet, Address last, int steps)
     return stride.strides && !stride.is_irregular ? g_steal_pointer(&text) : NULL;
 }
 
-static bool is_filled_on(const Sheet *sheet, Address at)
-{
-    const Formula *formula = sheet_formula_at(sheet, at);
-    return formula && at.column > 1 &&
-           formulas_fill_alike(formula, sheet_formula_at(sheet, (Address){at.row, at.column - 1}));
-}
-
 /* `was_filled_on` is from before the ranges grew, which a running total's last one should not have.
  */
 static void continue_formula(Extension *extension, const PeriodBlock *block, int row,
@@ -99,7 +93,7 @@ static void continue_formula(Extension *extension, const PeriodBlock *block, int
     /* A formula of the last period alone, such as a terminal value, is not for the later ones. */
     bool stands_alone =
         !cell_is_filled(sheet, sheet_cell(sheet, before)) && span_length(block->header.columns) > 2;
-    bool is_odd = is_filled_on(sheet, before);
+    bool is_odd = line_continues_fill(sheet, before, AXIS_ROWS);
     if (stands_alone || is_odd)
         g_ptr_array_add(extension->left,
                         g_strdup_printf("%s!%s", sheet->name, address_name(last).text));
@@ -240,8 +234,8 @@ static bool extend_blocks(OperationCall *call, Extension *extension, const GArra
             return false;
         bool *flags = g_new(bool, span_length(block->rows));
         for (int row = block->rows.first; row <= block->rows.last; row++)
-            flags[row - block->rows.first] =
-                is_filled_on(block->sheet, (Address){row, block->header.columns.last});
+            flags[row - block->rows.first] = line_continues_fill(
+                block->sheet, (Address){row, block->header.columns.last}, AXIS_ROWS);
         g_ptr_array_add(were_filled_on, flags);
     }
     EACH_ITEM (const PeriodBlock, block, chosen)

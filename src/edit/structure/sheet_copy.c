@@ -148,6 +148,15 @@ static void identify_threads(Sheet *copy)
     }
 }
 
+bool name_goes_with_sheet(const DefinedName *name, Sheet *sheet)
+{
+    Sheet *target = NULL;
+    Range range;
+    return name->scope == sheet ||
+           (book_find_name(sheet->book, sheet, name->name) == name &&
+            name_range(sheet->book, name, &target, &range) && target == sheet);
+}
+
 /* As in Excel, the copy gets names of its own for the workbook's names that point into the sheet.
  */
 static void copy_names(Sheet *copy, Sheet *original)
@@ -156,11 +165,7 @@ static void copy_names(Sheet *copy, Sheet *original)
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) nodes = g_ptr_array_new();
     EACH_ITEM (const DefinedName, name, book_names(book)) {
-        Sheet *sheet = NULL;
-        Range range;
-        if (name->scope == original ||
-            (book_find_name(book, original, name->name) == name &&
-             name_range(book, name, &sheet, &range) && sheet == original)) {
+        if (name_goes_with_sheet(name, original)) {
             g_ptr_array_add(texts, g_strdup(name->name));
             g_ptr_array_add(nodes, name->xml);
         }

@@ -1,10 +1,13 @@
 /* Copying a whole sheet, within its workbook or from another one. */
 #pragma once
 
+#include "book/name.h"
 #include "book/sheet.h"
 
 /* Refuses a sheet that only Excel can copy into this workbook. */
 bool sheet_check_copyable(Sheet *original, const Book *destination, GError **error);
+/* The sheet's own names, and those of the workbook that point into it. */
+bool name_goes_with_sheet(const DefinedName *name, Sheet *sheet);
 /* Fills a new, empty sheet of the same workbook. */
 void sheet_duplicate(Sheet *copy, Sheet *original);
 /* What lies beside the cells: the parts that the sheet links to, with ids and names of their own.

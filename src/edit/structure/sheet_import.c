@@ -94,11 +94,7 @@ static bool import_content(Sheet *copy, Sheet *original, GError **error)
 static void import_names(Sheet *copy, Sheet *original, GPtrArray *names)
 {
     EACH_ITEM (const DefinedName, name, book_names(original->book)) {
-        Sheet *sheet = NULL;
-        Range range;
-        bool points_here = book_find_name(original->book, original, name->name) == name &&
-                           name_range(original->book, name, &sheet, &range) && sheet == original;
-        if (name->scope != original && !points_here && !g_ptr_array_find(names, name, NULL))
+        if (!name_goes_with_sheet(name, original) && !g_ptr_array_find(names, name, NULL))
             continue;
         const DefinedName *there = book_find_name(copy->book, NULL, name->name);
         if (there && !name->scope && g_str_equal(there->formula, name->formula))
