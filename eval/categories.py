@@ -55,7 +55,12 @@ def fill(xlmason: str, template: Path, products: list[list[str]], out: Path) -> 
     command += ["--yes", "--existing", "replace", "--map", f"A={FIELDS[0]}", "--set", "B=1"]
     command += ["--set", "C=New", "--map", "D=", "--ask", "E:" + ",".join(FIELDS)]
     with open(out / "events.jsonl", "w") as events:
-        subprocess.run([*command, "--json"], cwd=out, stdout=events, check=True)
+        subprocess.run(
+            [*command, "--accept", "unconfirmed_choice", "--json"],
+            cwd=out,
+            stdout=events,
+            check=True,
+        )
     return json.loads((out / "events.jsonl").read_text().splitlines()[-1])
 
 

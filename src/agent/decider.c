@@ -123,6 +123,7 @@ static bool decide(void *data, ColumnDecisions *column, GError **error)
         return false;
     if (!model)
         return true;
+    decider->context->deciding->has_small_model = batch_model_is_small(model);
     if (!decider->unfinished_path) {
         load_unfinished(decider, model);
         decisions_recall(column, decider->context->deciding->memory);

@@ -32,6 +32,7 @@
     X(NEW_VALUE, "new_value", WARNING, UPLOAD, "a value is neither in its rule's table nor among those that are known to pass it") \
     X(PRICE_JUMP, "price_jump", WARNING, UPLOAD, "a price has moved about tenfold or more since the plan's last run") \
     X(CATALOGUE_HALVED, "catalogue_halved", WARNING, UPLOAD, "there are at most half as many products as in the plan's last run") \
+    X(UNCONFIRMED_CHOICE, "unconfirmed_choice", WARNING, UPLOAD, "a model on your own machine chose categories that nobody has seen") \
     X(STALE_CORRECTION, "stale_correction", WARNING, UPLOAD, "the source's value has changed since a product's cell was corrected, and is written in the correction's place") \
     /* Any workbook. */ \
     X(FORMULA_ERROR, "formula_error", WARNING, ANY, "a formula gives an error value, or calls an unknown function") \

@@ -139,12 +139,14 @@ bool scenarios_write(Blueprint *blueprint, Figure *figure, GError **error)
 
 void scenarios_fit(const Blueprint *blueprint, const SpecSheet *page, double *widths)
 {
+    if (!page->case_count)
+        return;
     double needed = fmax(widths[2], CASE_PIXELS);
     EACH_JSON (name, scenario_names(blueprint))
         needed =
             fmax(needed, measure_text_width(blueprint->book, 0, json_string_value(name)) * 1.1 +
                              2 * BREATH);
-    for (int column = 2; page->case_count && column <= 2 + page->case_count; column++)
+    for (int column = 2; column <= 2 + page->case_count; column++)
         widths[column] = fmax(widths[column], needed + BREATH);
 }
 

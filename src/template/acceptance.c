@@ -183,8 +183,8 @@ bool warning_is_about_one_run(FindingCode code, const char *cause)
 {
     static const char *const CAUSES[] = {CAUSE_OTHER_UNIT, CAUSE_OTHER_CURRENCY, CAUSE_EMPTIED,
                                          NULL};
-    return code == CODE_PRICE_JUMP || code == CODE_CATALOGUE_HALVED ||
-           (cause && g_strv_contains(CAUSES, cause));
+    return code == CODE_UNCONFIRMED_CHOICE || code == CODE_PRICE_JUMP ||
+           code == CODE_CATALOGUE_HALVED || (cause && g_strv_contains(CAUSES, cause));
 }
 
 void acceptances_keep(GArray *planned, const Acceptance *given, const Findings *findings,

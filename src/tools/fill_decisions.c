@@ -62,6 +62,7 @@ bool fill_decisions_apply(FillCall *call, const GArray *answers, GError **error)
         .key_column = *key ? survey_find_column(call->survey, key, NULL) : 0,
         /* A call that is made again, for some of its rows, has all the answers that it can get. */
         .decider = call->extras.wanted ? (Decider){0} : deciding->decider,
+        .has_small_model = &deciding->has_small_model,
         .memory = deciding->memory,
         .made = deciding->columns,
     };

@@ -7,6 +7,7 @@
 /* What a context keeps about decisions from one draft to the next. */
 typedef struct Deciding {
     Decider decider;
+    bool has_small_model;
     json_t *memory;     /* A model's answers, so that a second draft costs nothing. */
     GPtrArray *columns; /* The ColumnDecisions of the last draft. */
 } Deciding;

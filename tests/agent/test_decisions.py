@@ -153,7 +153,7 @@ def test_a_small_models_choice_counts_only_once_it_calls_it_right(xlmason):
     def think(title, own):
         return {"is": "lamp"} if "is" in own else {"answer": steps.pop(0)}
 
-    run(xlmason, think, *ASK, protocol="ollama")
+    run(xlmason, think, *ASK, "--accept", "unconfirmed_choice", protocol="ollama")
     assert column(xlmason, "C") == ["Home > Lighting > Table Lamps"] and not steps
 
 
@@ -376,3 +376,23 @@ def test_an_assistant_gets_the_questions_and_its_replies_are_checked(xlmason):
         ]
         assert not fill(replies={again["id"]: again["some_choices"][0]})
     assert column(xlmason, "C") == ["Home > Kitchen > Mugs", "Home > Lighting > Table Lamps"]
+
+
+def test_a_small_models_choices_wait_for_a_person_each_week(xlmason):
+    def small(*command, status=0):
+        def think(title, own):
+            yes = {key: options[0] for key, options in own.items() if options}
+            return yes | (by_word(title, own) if "Mugs" in (own.get("answer") or ()) else {})
+
+        return run(xlmason, think, *command, status=status, protocol="ollama")
+
+    short_list(xlmason, "cup", "light")
+    small(*ASK, status=1)
+    small(*ASK, "--answer", "Category:cup=Lamps", status=1)
+    assert not (xlmason.folder / "out.xlsx").exists()
+    seen = "--answer", "Category:cup=Lamps", "--accept", "unconfirmed_choice"
+    assert small(*ASK, *seen, "--save-plan", "plan.json").server.seen == []
+    assert column(xlmason, "C") == ["Lamps", "Lamps"]
+    small(*FILL, "--plan", "plan.json")
+    sell(xlmason, "cup", "light", "big cup")
+    small(*FILL, "--plan", "plan.json", status=1)

@@ -129,3 +129,8 @@ def test_version_1_keeps_a_median_of_all_and_a_chart_of_some(xlmason):
     (xlmason.folder / "t.json").write_text(json.dumps(spec))
     done = xlmason("make", "--spec", "t.json", "--from", "may.csv", "-o", "t.xlsx")
     assert "keeps A4:B6" in done.stderr
+
+
+def test_a_sheet_of_one_column_builds(xlmason):
+    _, values, _ = build(xlmason, columns=["Count"], rows=[[2], [90]])
+    assert [cell.value for cell in values.active["A"]][-2:] == [2, 90]

@@ -23,6 +23,11 @@ bool decision_is_unknown(const Decision *decision)
     return is_models(decision) && !*decision->answer;
 }
 
+bool decision_is_unconfirmed(const ColumnDecisions *column, const Decision *decision)
+{
+    return column->needs_review && decision->state == DECISION_FRESH && *decision->answer;
+}
+
 static void append_count(GString *out, int count, const char *what)
 {
     if (count)
@@ -105,6 +110,28 @@ static void warn_of_open(const ColumnDecisions *column, const AskingColumn *aski
         finding->severity = SEVERITY_NOTE;
 }
 
+/* Any entry passes the template's list, and a small model's is often the wrong one. */
+static void warn_of_unconfirmed(const ColumnDecisions *column, const AskingColumn *asking,
+                                Mapped *mapped)
+{
+    int count = 0;
+    const Decision *first = NULL;
+    EACH (const Decision, decision, column->decisions) {
+        if (!decision_is_unconfirmed(column, decision))
+            continue;
+        first = first ? first : decision;
+        count++;
+    }
+    if (!first)
+        return;
+    g_autofree char *answer = shown_answer(first);
+    findings_add(mapped->findings, CODE_UNCONFIRMED_CHOICE, NULL, (Range){0},
+                 "a small model chose for %d product(s), such as '%s' for '%s', and is often "
+                 "wrong; have the user confirm them",
+                 count, answer, first->name)
+        ->details = json_pack("{ss}", "column", mapped->columns->pdata[asking->place]);
+}
+
 void decisions_account(const ColumnDecisions *column, const AskingColumn *asking, Mapped *mapped)
 {
     static const char *const verbs[] = {[TASK_CHOOSE] = "chosen for each product from",
@@ -118,4 +145,5 @@ void decisions_account(const ColumnDecisions *column, const AskingColumn *asking
                                                       "decided", json_take_text(tally(column)),
                                                       "decisions", samples_of(column)));
     warn_of_open(column, asking, mapped);
+    warn_of_unconfirmed(column, asking, mapped);
 }

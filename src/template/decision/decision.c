@@ -272,7 +272,7 @@ static Decision *decision_for(ColumnWork *work, const AskingRow *row, GError **e
     if (decision->state != DECISION_USERS && is_needless(work, decision, row)) {
         decision->state = DECISION_NEEDLESS;
         g_clear_pointer(&decision->answer, g_free);
-    } else if (!decision->answer || !*decision->answer ||
+    } else if (!decision->answer || !*decision->answer || decision->state == DECISION_FRESH ||
                json_object_get(work->asking->json, "replies")) {
         decision->texts = plain_texts(row, work->asking->fields->len);
     }
@@ -382,6 +382,7 @@ static bool decide_column(const DecisionWork *whole, DecisionForm *form, Mapped 
     const Decider *decider = &whole->decider;
     bool is_done = !decider->decide || !decisions_count(column, DECISION_OPEN) ||
                    decider->decide(decider->data, column, error);
+    column->needs_review = column->task == TASK_CHOOSE && *whole->has_small_model;
     keep_answers(&work);
     if (!is_done || !write_values(&work, mapped, error))
         return false;

@@ -52,6 +52,7 @@ typedef struct {
     DecisionTask task;
     int longest; /* In characters; 0 for no limit. */
     bool is_required;
+    bool needs_review;     /* A small model chose, so a person must see what is fresh. */
     GPtrArray *fields;     /* The names of what is read. */
     GPtrArray *decisions;  /* In the order of their first rows. */
     GHashTable *corrected; /* The case-folded first texts that a correction was found for. */
@@ -78,6 +79,7 @@ static inline const char *decision_subject(const Decision *decision)
 char *decision_id(const Decision *decision);
 /* Whether a model was asked, and could not tell. */
 bool decision_is_unknown(const Decision *decision);
+bool decision_is_unconfirmed(const ColumnDecisions *column, const Decision *decision);
 int decisions_count(const ColumnDecisions *column, DecisionState state);
 void decision_settle(Decision *decision, const char *answer);
 
@@ -104,8 +106,9 @@ typedef struct {
     Book *template; /* As it came. Lists are worked out in a copy. */
     int key_column; /* By which earlier rows are updated, or 0. */
     Decider decider;
-    json_t *memory;  /* The answers of earlier drafts. It gets the new ones. */
-    GPtrArray *made; /* Gets a ColumnDecisions for each column. */
+    const bool *has_small_model; /* Known once the decider has been asked. */
+    json_t *memory;              /* The answers of earlier drafts. It gets the new ones. */
+    GPtrArray *made;             /* Gets a ColumnDecisions for each column. */
 } DecisionWork;
 
 /* A MappingAsker's function, for a DecisionWork. It adds the answers to each rule's own JSON. */

@@ -52,8 +52,8 @@ static json_t *accepted_here(const PlanParts *parts, PlanColumns *columns)
     EACH_ITEM (const Acceptance, accepted, parts->accepted) {
         if (accepted->sheet && !g_str_equal(accepted->sheet, columns->survey->sheet->name))
             continue;
-        /* Its corrections are gone with this run, and the next stale one is a new question. */
-        if (accepted->code == CODE_STALE_CORRECTION)
+        /* These are settled with this run, and the next one is a new question. */
+        if (accepted->code == CODE_STALE_CORRECTION || accepted->code == CODE_UNCONFIRMED_CHOICE)
             continue;
         if (accepted->column > 0)
             record_header(columns, accepted->column);

@@ -267,16 +267,20 @@ static bool ask_for_decisions(const Asker *asker, const Blocked *blocked, bool i
 {
     guint first = asker->open->len;
     bool is_undecided = !g_strcmp0(blocked->finding->cause, CAUSE_UNDECIDED);
-    if (!is_gap && !is_undecided)
+    bool is_unconfirmed = blocked->finding->code == CODE_UNCONFIRMED_CHOICE;
+    if (!is_gap && !is_undecided && !is_unconfirmed)
         return false;
     for (guint i = 0; i < first; i++) {
         const FillQuestion *earlier = asker->open->pdata[i];
         if (earlier->kind == QUESTION_DECISION && earlier->column == blocked->column)
             return true;
     }
-    if (!ask_about_decisions(asker->interview, blocked->column, !is_undecided, asker->open))
+    if (!ask_about_decisions(asker->interview, blocked->column, !is_undecided && !is_unconfirmed,
+                             asker->open))
         return false;
-    asker_offer_ways_out(asker, asker->open->pdata[first], blocked, "Leave the rest undecided");
+    asker_offer_ways_out(asker, asker->open->pdata[first], blocked,
+                         is_unconfirmed ? "Take all of the model's choices unseen"
+                                        : "Leave the rest undecided");
     return true;
 }
 

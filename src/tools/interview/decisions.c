@@ -12,9 +12,11 @@ enum {
     SAMPLE_CHARACTERS = 300,
 };
 
-static bool is_for_person(const Decision *decision, bool with_unknown)
+static bool is_for_person(const ColumnDecisions *column, const Decision *decision,
+                          bool with_unknown)
 {
-    return decision->state == DECISION_OPEN || (with_unknown && decision_is_unknown(decision));
+    return decision->state == DECISION_OPEN || decision_is_unconfirmed(column, decision) ||
+           (with_unknown && decision_is_unknown(decision));
 }
 
 static char *request_of(const ColumnDecisions *column)
@@ -45,10 +47,17 @@ static void offer_entries(FillQuestion *question, const Decision *decision)
     bool is_short = decision->menu->entries->len <= ENTRIES_OFFERED;
     g_autoptr(GPtrArray) offers =
         decision_offers(decision, is_short ? ENTRIES_OFFERED : NEAREST_OFFERED);
+    const MenuEntry *chosen =
+        decision->answer && *decision->answer ? menu_find(decision->menu, decision->answer) : NULL;
+    FillAnswer answer = question->typed;
+    if (chosen) {
+        answer.text = chosen->shown;
+        question_offer(question, chosen->shown, "the model's choice", answer);
+    }
     EACH (const MenuEntry, entry, offers) {
-        FillAnswer answer = question->typed;
         answer.text = entry->shown;
-        question_offer(question, entry->shown, NULL, answer);
+        if (entry != chosen)
+            question_offer(question, entry->shown, NULL, answer);
     }
 }
 
@@ -58,7 +67,7 @@ static FillQuestion *ask_about_product(const Interview *interview, const ColumnD
     g_autofree char *request = request_of(column);
     FillQuestion *question = question_add(
         open, interview, QUESTION_DECISION, column->column, "%s '%s' (%d left to decide). %s",
-        decision->state == DECISION_OPEN ? "For" : "The model could not tell for", decision->name,
+        !decision_is_unknown(decision) ? "For" : "The model could not tell for", decision->name,
         left, request);
     for (guint i = 0; decision->texts[i]; i++) {
         g_autofree char *text = text_excerpt(decision->texts[i], SAMPLE_CHARACTERS);
@@ -92,12 +101,12 @@ bool ask_about_decisions(const Interview *interview, int number, bool with_unkno
     int left = 0, asked = 0;
     EACH (const ColumnDecisions, column, columns)
         EACH (const Decision, decision, column->column == number ? column->decisions : NULL)
-            if (is_for_person(decision, with_unknown))
+            if (is_for_person(column, decision, with_unknown))
                 left++;
     g_autoptr(GHashTable) lists = g_hash_table_new(NULL, NULL);
     EACH (const ColumnDecisions, column, columns)
         EACH (const Decision, decision, column->column == number ? column->decisions : NULL) {
-            if (!is_for_person(decision, with_unknown) || asked == MOST_PRODUCTS_ASKED)
+            if (!is_for_person(column, decision, with_unknown) || asked == MOST_PRODUCTS_ASKED)
                 continue;
             FillQuestion *question =
                 ask_about_product(interview, column, decision, left - asked++, open);
