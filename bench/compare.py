@@ -33,6 +33,11 @@ from python_calamine import CalamineWorkbook
 
 PEER = [sys.executable, "-W", "ignore", str(PROJECT / "bench/peers.py")]
 
+PATIENCE = 10  # Seconds, for one of many small races.
+ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Office.Calc/Formula/Load">
+<prop oor:name="OOXMLRecalcMode" oor:op="fuse"><value>0</value></prop></item></oor:items>"""
+
 
 def cells(name: str) -> list[list[Any]]:
     """All of a file's rows, by a reader that is not ours."""
@@ -76,6 +81,8 @@ def race(
 def office() -> Command:
     """LibreOffice, past its first start, in which it makes its profile."""
     command = ["soffice", f"-env:UserInstallation={(WORK / 'office').as_uri()}", "--headless"]
+    (WORK / "office/user").mkdir(parents=True, exist_ok=True)
+    (WORK / "office/user/registrymodifications.xcu").write_text(ALWAYS_RECALCULATE)
     run([*command, "--terminate_after_init"])
     return command
 
@@ -94,6 +101,11 @@ def read() -> None:
         [*PEER, "fastexcel_read", book],
         same_as("ours.csv", "theirs.csv"),
     )
+    book = inputs.table_by_openpyxl(60_000)
+    ours = measure([XLMASON, "read", book, "--format", "csv"], "ours.csv")
+    same_as("ours.csv", book)()
+    job = "read 60,000 × 30 with 30,000 distinct texts, from openpyxl"
+    race(job, ours, "fastexcel, only loading", [*PEER, "fastexcel_load", book])
 
 
 def inspect() -> None:
@@ -197,6 +209,67 @@ def calc() -> None:
             [*PEER, f"{peer}_calc", book, "theirs.xlsx"],
             same_as("ours.xlsx", "theirs.xlsx"),
         )
+
+
+def our_calculation(book: str, budget: float) -> Cost:
+    saved = f"ours{Path(book).suffix}"
+    return measure([XLMASON, "calc", book, "-o", saved], budget=budget, makes=saved)
+
+
+def office_calculation(book: str) -> Cost:
+    command = [*office(), "--convert-to", "xlsx", "--outdir", "out", book]
+    return measure(command, budget=2, patience=PATIENCE, makes="out/*")
+
+
+def report_median(job: str, peer: str, pairs: list[tuple[Cost, Cost]]) -> None:
+    ratios = [theirs.seconds / ours.seconds for ours, theirs in pairs]
+    mine, other = (
+        f"median {duration(statistics.median(p[i].seconds for p in pairs))}" for i in (0, 1)
+    )
+    if stopped := sum(theirs.stopped for _, theirs in pairs):
+        other += f"; {stopped} stopped early and counted so"
+    ratio = f"median {statistics.median(ratios):.1f}×, least {min(ratios):.1f}×"
+    report(job, mine, peer, other, ratio)
+
+
+def patterns() -> None:
+    for name in inputs.PATTERNS:
+        job, book = f"{name}, in each of 20,000 rows", inputs.pattern(name, 20_000)
+        ours, theirs = our_calculation(book, budget=1), office_calculation(book)
+        # Such cells read as empty.
+        if not theirs.stopped and cells(f"out/{book}")[1][-1] == "":
+            report(job, ours, "LibreOffice", "gives an error", "")
+            continue
+        if not theirs.stopped:
+            same_as("ours.xlsx", f"out/{book}")()
+        report_costs(job, ours, "LibreOffice", theirs)
+
+
+def slowest_workbooks(folder: Path, count: int = 20) -> None:
+    """Those that take xlmason longest. Results are not compared: some depend on the clock."""
+
+    def fetch(path: Path) -> str:
+        (WORK / f"real{path.suffix}").write_bytes(path.read_bytes())
+        return f"real{path.suffix}"
+
+    seconds = {}
+    for path in sorted(folder.rglob("*.xls[xm]")):
+        try:
+            seconds[path] = our_calculation(fetch(path), budget=0).seconds
+        except RuntimeError as error:
+            print(f"{path}: left out: {error}", file=sys.stderr)
+    pairs = []
+    for path in sorted(seconds, key=seconds.__getitem__, reverse=True)[:count]:
+        book = fetch(path)
+        ours, theirs = our_calculation(book, budget=1), office_calculation(book)
+        if not theirs.stopped and not (WORK / "out/real.xlsx").exists():
+            print(f"{path}: LibreOffice cannot open it", file=sys.stderr)
+            continue
+        ratio = theirs.seconds / ours.seconds
+        print(f"{path}: {ours}; LibreOffice: {theirs}; {ratio:.1f}×", file=sys.stderr)
+        pairs.append((ours, theirs))
+    job = f"load, recalculate and save the {len(pairs)} slowest of {len(seconds)} real workbooks"
+    report_median(job, "LibreOffice", pairs)
 
 
 def draw() -> None:
@@ -308,7 +381,7 @@ def race_template(entry: dict[str, Any]) -> Iterator[tuple[str, str, Cost, Cost]
     ]
     for job, peer, ours, arguments in races:
         try:
-            theirs = measure([*PEER, *arguments], budget=0.6, patience=10, makes="peer-*")
+            theirs = measure([*PEER, *arguments], budget=0.6, patience=PATIENCE, makes="peer-*")
         except RuntimeError as error:
             print(f"{name}: {peer} failed: {str(error).splitlines()[-1]}", file=sys.stderr)
             continue
@@ -328,23 +401,17 @@ def templates(folder: Path) -> None:
         for job, peer, ours, theirs in race_template(entry):
             results.setdefault((job, peer), []).append((ours, theirs))
     for (job, peer), pairs in results.items():
-        ratios = [theirs.seconds / ours.seconds for ours, theirs in pairs]
-        mine, other = (
-            f"median {duration(statistics.median(p[i].seconds for p in pairs))}" for i in (0, 1)
-        )
-        if stopped := sum(theirs.stopped for _, theirs in pairs):
-            other += f"; {stopped} stopped early and counted so"
-        ratio = f"median {statistics.median(ratios):.1f}×, least {min(ratios):.1f}×"
-        report(job, mine, f"{peer} (reads {len(pairs)} of {len(entries)})", other, ratio)
+        report_median(job, f"{peer} (reads {len(pairs)} of {len(entries)})", pairs)
 
 
 def main() -> None:
-    jobs = [start, read, inspect, fill, write, calc, draw, mcp]
+    jobs = [start, read, inspect, fill, write, calc, patterns, draw, mcp]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="*", choices=[job.__name__ for job in jobs])
     parser.add_argument(
         "--templates", type=Path, help="a folder of real templates, with its manifest.json"
     )
+    parser.add_argument("--workbooks", type=Path, help="a folder of real workbooks, to recalculate")
     options = parser.parse_args()
     WORK.mkdir(parents=True, exist_ok=True)
     print("| job | xlmason | peer | its cost | ratio |\n|---|---|---|---|---|")
@@ -353,6 +420,8 @@ def main() -> None:
             job()
     if options.templates:
         templates(options.templates)
+    if options.workbooks:
+        slowest_workbooks(options.workbooks)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from measure import WORK
+from openpyxl import Workbook
 from openpyxl.utils import get_column_letter as letters
 
 Value = str | float | None
@@ -61,6 +62,9 @@ class Writer:
             start += f' s="{(row * 31 + column) % self.styles}"'
         if not isinstance(value, str):
             return f"{start}><v>{value}</v></c>"
+        if value.startswith("{="):
+            array = f'<f t="array" ref="{letters(column)}{row}">'
+            return f"{start}>{array}{escape(value[2:-1])}</f></c>"
         if value.startswith("="):
             return f"{start}><f>{escape(value[1:])}</f></c>"
         if self.inline:
@@ -156,6 +160,70 @@ def table(count: int) -> str:
     rule = validations(("whole", f"B2:B{count + 1}", bounds(0, 100_000)))
     return made(
         f"table-{count}.xlsx", lambda path: Writer().write(path, {"Data": mixed_rows(count)}, rule)
+    )
+
+
+def table_by_openpyxl(count: int, width: int = 30, distinct: int = 30_000) -> str:
+    """Texts from a large pool, whole numbers and prices in turn."""
+    chance = random.Random(4)
+    texts = [f"{phrase(chance, 3)} {i}" for i in range(distinct)]
+    kinds: list[Callable[[], Value]] = [
+        lambda: chance.choice(texts),
+        lambda: chance.randrange(100_000),
+        lambda: chance.randrange(1_000_000) / 100,
+    ]
+
+    def write(path: Path) -> None:
+        book = Workbook(write_only=True)
+        sheet = book.create_sheet("Data")
+        sheet.append([f"Field {i + 1}" for i in range(width)])
+        for _ in range(count):
+            sheet.append([kinds[i % 3]() for i in range(width)])
+        book.save(path)
+
+    return made(f"openpyxl-{count}.xlsx", write)
+
+
+# For each row {r} of a list of deliveries. {A} to {E} are the whole of its code, supplier, day,
+# weight and depot. Braces around a formula make it an array formula.
+PATTERNS = {
+    "XLOOKUP of two joined keys": "{{=_xlfn.XLOOKUP(B{r}&E{r},{B}&{E},{D})}}",
+    "MATCH of two conditions": "{{=INDEX({A},MATCH(1,({B}=B{r})*({E}=E{r}),0))}}",
+    "AGGREGATE of one range": "=D{r}-AGGREGATE(15,6,{D},2)",
+    "TEXTJOIN of IF": '{{=_xlfn.TEXTJOIN(";",TRUE,IF({B}=B{r},{E},""))}}',
+    "MAX of IF": "{{=MAX(IF({B}=B{r},{C}))}}",
+    "SUM of FILTER": "{{=SUM(_xlfn._xlws.FILTER({D},{B}=B{r}))}}",
+    "LOOKUP of the last match": "=LOOKUP(2,1/({B}=B{r}),{C})",
+    "VLOOKUP of a part of a text": '=VLOOKUP("*"&MID(A{r},3,9)&"*",A:C,3,FALSE)',
+    "COUNTIFS as a rank in a group": '=1+COUNTIFS(E:E,E{r},C:C,"<"&C{r})',
+    "COUNTIF of smaller values so far": '=COUNTIF(D$2:D{r},"<"&D{r})',
+    "COUNTIF of a prefix": '=COUNTIF(A:A,LEFT(A{r},6)&"*")',
+    "SUMIF up to a bound": '=SUMIF(C:C,"<="&C{r},D:D)',
+    "SUMPRODUCT of an equality": "=SUMPRODUCT(({B}=B{r})*{D})",
+    "SUMPRODUCT of whole columns": "=SUMPRODUCT(--(B:B=B{r}),D:D)",
+    "INDIRECT": '=INDIRECT("D"&ROW())*2',
+}
+
+
+def pattern(name: str, count: int) -> str:
+    chance = random.Random(5)
+    columns = {letter: f"${letter}$2:${letter}${count + 1}" for letter in "ABCDE"}
+
+    def deliveries() -> Iterator[list[Value]]:
+        yield ["Code", "Supplier", "Day", "Weight", "Depot", "Result"]
+        for r, code in enumerate(chance.sample(range(10**6), count), 2):
+            yield [
+                f"DL{code:06}",
+                f"Supplier {chance.randrange(count // 8)}",
+                46_000 + chance.randrange(700),
+                chance.randint(1, 5000),
+                chance.choice(COLOURS),
+                PATTERNS[name].format(r=r, **columns),
+            ]
+
+    return made(
+        f"{name.lower().replace(' ', '-')}-{count}.xlsx",
+        lambda path: Writer().write(path, {"Deliveries": deliveries()}),
     )
 
 

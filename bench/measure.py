@@ -54,8 +54,11 @@ def run(command: Command, output: str = "output.txt", source: str = os.devnull) 
         seconds = clock() - start
     if done.returncode == TIMED_OUT:
         raise TimeoutError(seconds)
-    # From these commands, status 1 means findings or differences.
-    if done.returncode > ("check" in command or "diff" in command) or done.returncode < 0:
+    # From these commands, status 1 means findings, differences, or cells that it cannot calculate.
+    if (
+        done.returncode > any(name in command for name in ("check", "diff", "calc"))
+        or done.returncode < 0
+    ):
         said = done.stderr or (WORK / output).read_bytes()
         raise RuntimeError(said.decode(errors="replace").strip()[-600:])
     return seconds

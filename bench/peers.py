@@ -12,6 +12,12 @@ def fastexcel_read(source: str) -> None:
     fastexcel.read_excel(source).load_sheet(0).to_polars().write_csv(sys.stdout.buffer)
 
 
+def fastexcel_load(source: str) -> None:
+    import fastexcel
+
+    print(fastexcel.read_excel(source).load_sheet(0).height)
+
+
 def calamine_read(source: str) -> None:
     import csv
 

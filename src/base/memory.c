@@ -3,6 +3,7 @@
 #include "base/limits.h"
 
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -92,7 +93,10 @@ bool memory_allows(size_t wanted, GError **error)
 bool memory_remains(GError **error)
 {
     static _Thread_local gint64 next_look;
-    gint64 now = g_get_monotonic_time();
+    /* Every row asks, and the exact clock costs several times as much. */
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    gint64 now = time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
     if (now < next_look)
         return true;
     bool remains = memory_allows(0, error);

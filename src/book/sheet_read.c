@@ -92,12 +92,16 @@ static void take_value(Reader *reader, Cell *cell, char type, Span whole, Formul
         return;
     } else if (type == 's') {
         unsigned index = span_count(text, UINT32_MAX);
-        if (index < reader->strings->len)
-            set_text(cell, reader->strings->pdata[index]);
-        else
+        if (index >= reader->strings->len) {
             book_tolerate(
                 reader->sheet->book,
                 "cells point past the end of the shared strings; they read as empty" NEEDS_REPAIR);
+            return;
+        }
+        set_text(cell, reader->strings->pdata[index]);
+        /* It lies anywhere among the others, and a visitor reads it once the row is done. */
+        if (reader->visit)
+            __builtin_prefetch(cell->string);
     } else if (type == 'b') {
         cell->kind = VALUE_BOOLEAN;
         cell->boolean = *text.start == '1' || g_ascii_tolower(*text.start) == 't';

@@ -5,6 +5,7 @@
 #include "source/field.h"
 #include "source/page/fetch.h"
 #include "source/readers.h"
+#include "source/row_relay.h"
 #include "source/sheet_values.h"
 #include "source/summary.h"
 
@@ -81,7 +82,9 @@ static bool print_sheet(Window *window, GBytes *file, const char *name,
                    !sheet_scan_values(sheet, window->range, false, measure_row, window, error)))
         return false;
     begin_window(window, sheet->name);
-    if (!sheet_scan_values(sheet, window->range, false, print_row, window, error))
+    RowRelay *relay = row_relay_new(print_row, window);
+    bool is_read = sheet_scan_values(sheet, window->range, false, row_relay_add, relay, error);
+    if (!row_relay_finish(relay, is_read ? error : NULL) || !is_read)
         return false;
     end_window(window);
     for (guint i = 0; i < book->tolerated->len; i++)

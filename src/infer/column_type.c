@@ -259,6 +259,7 @@ void column_weigh(ColumnEvidence *evidence, Value value, int row, Arena *arena)
         Value narrow = narrowed(value, arena);
         SpelledNumber number;
         SpelledDate date;
+        evidence->has_separators = evidence->has_separators || strpbrk(value.text, ",;|\n");
         if (read_number(narrow, false, &number)) {
             weigh_number(evidence, &number, row);
             evidence->minus_after += number.negative && narrow.text[narrow.length - 1] == '-' &&

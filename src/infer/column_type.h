@@ -27,6 +27,7 @@ typedef struct ColumnEvidence {
     int floated;             /* Whole numbers that a data frame wrote as 12.0, */
     bool floated_long;       /* and unlike version 2.0, not all of one digit. */
     bool has_lists;          /* Digits and marks that are no number: 3,4,5. */
+    bool has_separators;     /* Some text has a mark that may part items. */
     bool fancy_numbers, fancy_dates;
     Value blank;              /* The last text that stood for no value. */
     Substring currency, unit; /* The first of each. */

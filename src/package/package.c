@@ -8,6 +8,7 @@
 #include "package/markup.h"
 #include "package/package_private.h"
 #include "package/xml_digest.h"
+#include "package/xml_private.h"
 #include "package/zip.h"
 
 enum { LARGE_PART_BYTES = 4 << 20 };
@@ -17,6 +18,7 @@ static void part_free(void *data)
     Part *part = data;
     g_bytes_unref(part->packed.bytes);
     xml_free(part->doc);
+    xml_free(part->model);
     g_clear_pointer(&part->links, g_hash_table_unref);
     g_free(part);
 }
@@ -54,6 +56,7 @@ Part *package_part(const Package *package, const char *name)
 static void part_store(Part *part, Packed packed, bool fresh)
 {
     g_bytes_unref(part->packed.bytes);
+    g_clear_pointer(&part->model, xml_free);
     part->packed = packed;
     part->fresh = fresh;
 }
@@ -138,13 +141,21 @@ static Part *part_flush(Part *part)
     return part;
 }
 
+static bool is_as_parsed(const XmlDoc *doc)
+{
+    return doc && !xml_root(doc)->changed;
+}
+
 Package *package_copy(Package *package)
 {
     Package *copy = package_empty();
     for (unsigned i = 0; i < package->parts->len; i++) {
         const Part *part = part_flush(package->parts->pdata[i]);
         g_bytes_ref(part->packed.bytes);
-        put_part(copy, part->name, part->packed, part->fresh);
+        /* The first tree is passed on, so that copies of copies do not keep each other alive. */
+        XmlDoc *model = part->model ? part->model : part->doc;
+        put_part(copy, part->name, part->packed, part->fresh)->model =
+            is_as_parsed(model) ? xml_share(model) : NULL;
     }
     return copy;
 }
@@ -229,6 +240,8 @@ static GBytes *close_line_breaks(GBytes *content)
 XmlNode *package_xml(Package *package, const char *part, GError **error)
 {
     Part *found = package_part(package, part);
+    if (found && !found->doc && is_as_parsed(found->model))
+        found->doc = xml_copy(found->model);
     if (!found || !found->doc) {
         g_autoptr(GBytes) content = package_read(package, part, error);
         if (!found || !content)

@@ -10,6 +10,7 @@ typedef struct {
     Packed packed;
     bool fresh; /* Its bytes are plain, and get compressed when it is saved. */
     XmlDoc *doc;
+    XmlDoc *model; /* Another package's tree of the same bytes, to copy if it is unchanged. */
     unsigned stored_revision; /* Of `doc`, when `packed` last matched it. */
     GHashTable *links;        /* In a relationships part: id to node, as of `links_revision`. */
     unsigned links_revision;

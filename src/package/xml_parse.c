@@ -144,6 +144,13 @@ XmlDoc *xml_copy(XmlDoc *doc)
     return copy;
 }
 
+XmlDoc *xml_share(XmlDoc *doc)
+{
+    if (doc)
+        doc->copies++;
+    return doc;
+}
+
 void xml_free(XmlDoc *doc)
 {
     if (!doc || doc->copies--)

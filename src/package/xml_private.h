@@ -22,6 +22,9 @@ struct XmlDoc {
 XmlNode *xml_parse_element(XmlDoc *doc, const char *markup, size_t length, bool is_source,
                            GError **error);
 
+/* One more owner, who frees it too. Takes NULL. */
+XmlDoc *xml_share(XmlDoc *doc);
+
 void xml_vprintf(GString *out, const char *format, va_list arguments);
 void xml_link(XmlNode *parent, XmlNode *before, XmlNode *node);
 /* Whether it has a parent, and has not been removed from it. */

@@ -1,6 +1,7 @@
 #include "source/field.h"
 
 #include "base/option.h"
+#include "base/watch.h"
 #include "infer/meaning.h"
 #include "infer/quantity.h"
 #include "source/shape/family.h"
@@ -8,17 +9,42 @@
 #define SHOWN_CHARACTERS 40
 
 /* One pass along the rows serves all fields, and is far kinder to the cache than one for each. */
+/* Below this many values, a second thread costs more than it saves. */
+#define VALUES_FOR_THREAD 50000
+
+typedef struct {
+    const Records *records;
+    int first, end; /* Fields. */
+    Arena *text;
+} Weighing;
+
+/* Row by row, as the values lie in memory. */
+static void *weigh_fields(void *data)
+{
+    const Weighing *work = data;
+    const Records *records = work->records;
+    for (int row = 0; row < records->count; row++) {
+        const Record *record = records_row(records, row);
+        for (int i = work->first; i < MIN(record->count, work->end); i++)
+            column_weigh(&records->evidence[i], record->values[i], row, work->text);
+    }
+    return NULL;
+}
+
 const ColumnEvidence *field_evidence(Records *records, int field)
 {
-    if (!records->evidence) {
-        int fields = records_field_count(records);
-        records->evidence = g_new0(ColumnEvidence, fields);
-        for (int row = 0; row < records->count; row++) {
-            const Record *record = records_row(records, row);
-            for (int i = 0; i < MIN(record->count, fields); i++)
-                column_weigh(&records->evidence[i], record->values[i], row, &records->text);
-        }
-    }
+    if (records->evidence)
+        return &records->evidence[field];
+    int fields = records_field_count(records);
+    records->evidence = g_new0(ColumnEvidence, fields);
+    Weighing later = {
+        .records = records, .first = fields / 2, .end = fields, .text = &records->evidence_text};
+    bool is_large = (size_t)records->count * (size_t)fields >= VALUES_FOR_THREAD;
+    GThread *helper = is_large ? watch_start_worker("fields", weigh_fields, &later) : NULL;
+    weigh_fields(&(Weighing){
+        .records = records, .end = helper ? later.first : fields, .text = &records->text});
+    if (helper)
+        g_thread_join(helper);
     return &records->evidence[field];
 }
 

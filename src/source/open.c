@@ -10,6 +10,7 @@
 #include "source/field.h"
 #include "source/page/html.h"
 #include "source/page/page.h"
+#include "source/row_relay.h"
 #include "source/shape/shape.h"
 #include "source/sheet_values.h"
 #include "source/todo.h"
@@ -190,7 +191,11 @@ static bool read_csv(Records *records, GBytes *file, GError **error)
     if (!dialect.delimiter && file_has_extension(records->name, ".tsv") && g_bytes_get_size(file) &&
         memchr(g_bytes_get_data(file, NULL), '\t', g_bytes_get_size(file)))
         dialect.delimiter = '\t';
-    if (!refuse_binary(file, error) || !csv_scan(file, &dialect, table_add_row, records, error))
+    if (!refuse_binary(file, error))
+        return false;
+    RowRelay *relay = row_relay_new(table_add_row, records);
+    bool is_read = csv_scan(file, &dialect, row_relay_add, relay, error);
+    if (!row_relay_finish(relay, is_read ? error : NULL) || !is_read)
         return false;
     note_encoding(records, dialect.encoding);
     return finish_rows(records, NULL, error);

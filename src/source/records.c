@@ -61,6 +61,7 @@ void records_free(Records *records)
     g_hash_table_unref(records->field_places);
     g_array_unref(records->traits);
     g_free(records->evidence);
+    arena_clear(&records->evidence_text);
     g_clear_pointer(&records->plain_texts, g_hash_table_unref);
     arena_clear(&records->text);
     arena_clear(&records->cells);

@@ -33,7 +33,7 @@ typedef struct {
     bool expanded; /* A page's rows are no longer its declared variants. */
     struct ColumnEvidence *evidence;
     GHashTable *plain_texts; /* By their markup, for records that are mapped again. */
-    Arena text, cells;
+    Arena text, cells, evidence_text;
 } Records;
 
 /* `settings` comes from source_settings, or is NULL. See also root_keep_readings. */

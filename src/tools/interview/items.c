@@ -1,6 +1,7 @@
 /* A listing's "S,M,L" is three variants to a template that has a row for each. */
 #include "base/array.h"
 #include "base/text.h"
+#include "source/field.h"
 #include "tools/interview/state.h"
 
 enum { SAMPLE_CHARACTERS = 80 };
@@ -24,9 +25,11 @@ static bool has_only_decimal_commas(const char *text)
 }
 
 /* A value that shows the field to list options, or nothing. A few may well be "Black, matt". */
-static Value find_list(const Records *records, int field)
+static Value find_list(Records *records, int field)
 {
     Value first = value_empty();
+    if (!field_evidence(records, field)->has_separators)
+        return first;
     int values = 0, pairs = 0;
     for (int row = 0; row < records->count; row++) {
         Value value = records_value(records, row, field);
