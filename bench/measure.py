@@ -16,7 +16,7 @@ WORK = BUILD / "bench"
 XLMASON = os.environ.get("XLMASON", str(BUILD / "xlmason"))
 SERVER = [XLMASON, "mcp", "--root", "."]
 BY_PROCESSOR_TIME = os.environ.get("BENCH_CLOCK") == "cpu"
-TIMED_OUT = 124
+TIMED_OUT = 128 + 9  # Killed: LibreOffice may ignore a gentler signal.
 
 Command = Sequence[str | Path]
 Call = tuple[str, dict[str, Any]]
@@ -83,7 +83,17 @@ def measure(
     The first gives the memory, warms the caches, and is stopped after `patience` seconds.
     The files that match `makes` are removed before each, since replacing a file waits for the disk.
     """
-    watched = ["time", "-qf", "%M", "-o", "memory.txt", "timeout", str(patience), *command]
+    watched = [
+        "time",
+        "-qf",
+        "%M",
+        "-o",
+        "memory.txt",
+        "timeout",
+        "-sKILL",
+        str(patience),
+        *command,
+    ]
     remove(makes)
     try:
         times = [run(watched, output, source)]
