@@ -45,9 +45,16 @@ static int digit_count(Counter counter)
     return counter.end - counter.start;
 }
 
-/* Q2, T2 and 2Q are quarters, and H1 and S1 halves. */
+static bool has_month_sign(const char *text, Counter number)
+{
+    return g_str_has_prefix(text + number.end, "月") || g_str_has_prefix(text + number.end, "월");
+}
+
+/* Q2, T2 and 2Q are quarters, H1 and S1 halves, and 6月 is a month. */
 static int cycle_of(const char *text, Counter number)
 {
+    if (has_month_sign(text, number))
+        return 12;
     bool has_letter =
         number.start == 1 || (number.start > 1 && !g_ascii_isalpha(text[number.start - 2]));
     char letter = has_letter ? g_ascii_toupper(text[number.start - 1]) : '\0';
@@ -312,7 +319,8 @@ static char *month_name(Sheet *sheet, const PeriodHeader *header, int month)
 
 static void replace_counter(GString *text, Counter counter, const char *word)
 {
-    bool is_padded = text->str[counter.start] == '0' || digit_count(counter) == 2;
+    bool is_padded = text->str[counter.start] == '0' ||
+                     (digit_count(counter) == 2 && !has_month_sign(text->str, counter));
     g_autofree char *number =
         g_strdup_printf("%0*d", is_padded ? digit_count(counter) : 0, counter.value);
     g_string_erase(text, counter.start, digit_count(counter));

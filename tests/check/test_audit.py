@@ -131,6 +131,7 @@ def test_a_planted_fault_is_found_by_the_audit_alone(xlmason, plant, code, cell)
     [
         (lambda i: f"{datetime.date(2027, i + 1, 1):%b %y}", True, True),
         (lambda i: f"2027-{i + 1:02}", True, True),
+        (lambda i: f"93年{i + 1}月", True, True),
         (lambda i: f"Month {i + 1}", True, True),
         (lambda i: f"Dec {2027 + i}", True, False),
         (lambda i: f"FY{40 - i}", True, False),
