@@ -165,6 +165,8 @@ def write() -> None:
     from_c = measure([BUILD / "write_xlmason", "ours.xlsx"], makes="ours.xlsx")
     from_lua = measure([XLMASON, "run", PROJECT / "bench/write.lua", "lua.xlsx"], makes="lua.xlsx")
     require_equal(cells("ours.xlsx"), cells("lua.xlsx"))
+    streamed = measure([BUILD / "write_xlmason", "stream.xlsx", "stream"], makes="stream.xlsx")
+    require_equal(cells("ours.xlsx"), cells("stream.xlsx"))
     grid = inputs.made("grid.arrow", polars.read_excel(WORK / "ours.xlsx").rechunk().write_ipc)
     peers: dict[str, Command] = {
         "libxlsxwriter": [BUILD / "write_libxlsxwriter"],
@@ -179,6 +181,7 @@ def write() -> None:
             [*command, "theirs.xlsx"],
             same_as("ours.xlsx", "theirs.xlsx"),
         )
+        report_costs("the same, streamed from C", streamed, peer, theirs)
         report_costs("the same from Lua", from_lua, peer, theirs)
         mine, other = ((WORK / name).stat().st_size / 1e6 for name in ("ours.xlsx", "theirs.xlsx"))
         report(

@@ -219,7 +219,7 @@ XM_API bool xm_writer_append(xm_writer *writer, const xm_cell *cells, int count,
 /* As xm_sheet_write_table. */
 XM_API bool xm_writer_append_table(xm_writer *writer, struct ArrowArrayStream *stream,
                                    bool with_header, xm_error **error);
-/* Ends the last sheet, and writes the file in one step. */
+/* Writes the file in one step. After that, nothing can be added. */
 XM_API bool xm_writer_save(xm_writer *writer, const char *path, xm_error **error);
 XM_API void xm_writer_free(xm_writer *writer);
 

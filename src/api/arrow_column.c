@@ -5,6 +5,8 @@
 #define BIT(type) (1U << (type))
 #define LARGEST_WHOLE 0x1p53 /* From here on, not every whole number is a double. */
 
+enum { PREFETCHED_SLOTS = 24 };
+
 static void grow(ArrowColumn *column, size_t rows)
 {
     if (rows >= column->capacity) {
@@ -37,6 +39,8 @@ void arrow_column_add(ArrowColumn *column, size_t row, const xm_cell *cell, size
         column->has_fraction |=
             fabs(slot.number) > LARGEST_WHOLE || slot.number != (double)(int64_t)slot.number;
     }
+    /* A row writes to more places than the processor follows by itself. */
+    __builtin_prefetch(column->slots + row + PREFETCHED_SLOTS, true);
     column->types[row] = (uint8_t)cell->type;
     column->slots[++column->count] = slot;
     /* "" is how a formula says that there is nothing, so it does not make a column one of text. */

@@ -5,6 +5,8 @@
 #include <float.h>
 #include <math.h>
 
+enum { PREFETCHED_BYTES = 192 };
+
 __extension__ typedef __int128 Int128;
 
 typedef enum {
@@ -140,7 +142,9 @@ static Value text_at(const ArrowLayout *layout, const ArrowArray *array, int64_t
     if (length <= LONGEST_INLINE)
         return value_text_sized(view + sizeof length, (size_t)length);
     const char *buffer = array->buffers[2 + ITEM(int32_t, view, 2)];
-    return value_text_sized(buffer + ITEM(int32_t, view, 3), (size_t)length);
+    const char *text = buffer + ITEM(int32_t, view, 3);
+    __builtin_prefetch(text + PREFETCHED_BYTES);
+    return value_text_sized(text, (size_t)length);
 }
 
 /* The float 0.1 means 0.1, and not the 0.10000000149 that widening gives. */
@@ -196,6 +200,8 @@ static bool write_item(const ArrowField *field, const ArrowArray *array, int64_t
     const ArrowLayout *layout = field->layout;
     const void *items = array->buffers[1];
     xm_cell cell = {.type = field->type};
+    /* A row reads from more places than the processor follows by itself. */
+    __builtin_prefetch((const char *)items + place * layout->bytes + PREFETCHED_BYTES);
     switch (layout->storage) {
     case STORED_OFFSETS:
     case STORED_VIEW:

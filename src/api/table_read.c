@@ -37,6 +37,10 @@ static bool take_row(void *data, Sheet *sheet, int number, const Row *row,
 {
     TableScan *scan = data;
     xm_table *table = scan->table;
+    /* Shared texts lie all over memory, and so the row waits for them once. */
+    for (int i = 0; i < row->count; i++)
+        if (row->cells[i].kind == VALUE_TEXT)
+            __builtin_prefetch(row->cells[i].string);
     for (int i = 0; i < row->count; i++) {
         const Cell *cell = &row->cells[i];
         if (cell->kind == VALUE_EMPTY)

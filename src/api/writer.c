@@ -1,6 +1,7 @@
 /* The streaming writer: an ordinary book, whose rows are saved and dropped as they come. */
 #include "api/handles.h"
 #include "api/table_write.h"
+#include "base/file.h"
 #include "book/sheet_stream.h"
 #include "edit/save.h"
 
@@ -13,6 +14,7 @@ struct xm_writer {
     int next_row;
     int unflushed_cells;
     bool has_failed;
+    GBytes *file; /* Once it was made, which takes the sheets' content. */
 };
 
 xm_writer *xm_writer_new(void)
@@ -28,15 +30,18 @@ void xm_writer_free(xm_writer *writer)
         return;
     g_clear_pointer(&writer->stream, sheet_stream_free);
     book_free(writer->book);
+    g_clear_pointer(&writer->file, g_bytes_unref);
     g_free(writer);
 }
 
 static bool is_usable(const xm_writer *writer, xm_error **error)
 {
-    return GIVEN(writer, error) &&
-           (!writer->has_failed ||
-            fail(AS_GERROR(error), FAIL_REFUSED,
-                 "a row could not be written, so the workbook is not whole"));
+    if (!GIVEN(writer, error))
+        return false;
+    if (writer->file)
+        return fail(AS_GERROR(error), FAIL_USAGE, "this workbook has been saved, and is complete");
+    return !writer->has_failed || fail(AS_GERROR(error), FAIL_REFUSED,
+                                       "an earlier call failed, so the workbook is not whole");
 }
 
 /* Remembers a failure. */
@@ -78,12 +83,8 @@ bool xm_writer_add_sheet(xm_writer *writer, const char *name, xm_error **error)
 
 static bool has_sheet(xm_writer *writer, xm_error **error)
 {
-    if (!is_usable(writer, error))
-        return false;
-    if (!book_sheet_count(writer->book))
-        return xm_writer_add_sheet(writer, "Sheet1", error);
-    return writer->sheet ||
-           fail(AS_GERROR(error), FAIL_USAGE, "saving ended the last sheet; add another first");
+    return is_usable(writer, error) &&
+           (writer->sheet || xm_writer_add_sheet(writer, "Sheet1", error));
 }
 
 static bool append_row(xm_writer *writer, const xm_cell *cells, int count, GError **error)
@@ -125,13 +126,17 @@ bool xm_writer_append_table(xm_writer *writer, ArrowArrayStream *stream, bool wi
     return outcome(writer, written);
 }
 
+static bool make_file(xm_writer *writer, const char *path, xm_error **error)
+{
+    if (!has_sheet(writer, error) || !end_sheet(writer, AS_GERROR(error)))
+        return false;
+    writer->file = edit_to_bytes(writer->book, path, AS_GERROR(error));
+    return outcome(writer, writer->file != NULL);
+}
+
 bool xm_writer_save(xm_writer *writer, const char *path, xm_error **error)
 {
-    if (!is_usable(writer, error) || !GIVEN(path, error) ||
-        (!book_sheet_count(writer->book) && !has_sheet(writer, error)) ||
-        !end_sheet(writer, AS_GERROR(error)))
-        return false;
-    g_autoptr(GBytes) file = edit_to_bytes(writer->book, path, AS_GERROR(error));
-    g_autoptr(Versions) versions = versions_new(NULL);
-    return file && versions_write(versions, path, file, AS_GERROR(error));
+    return GIVEN(writer, error) && GIVEN(path, error) &&
+           (writer->file || make_file(writer, path, error)) &&
+           file_write(path, writer->file, AS_GERROR(error));
 }

@@ -144,7 +144,7 @@ static void note_content(Sheet *sheet, const Cell *cell, Address at)
 }
 
 /* Text goes in `string`. */
-static void put_value(Cell *cell, Value value, const String *string)
+static inline void put_value(Cell *cell, Value value, const String *string)
 {
     if (value.kind == VALUE_NUMBER && !isfinite(value.number))
         value = value_error(ERR_NUM);
@@ -185,9 +185,10 @@ static void replace_content(Sheet *sheet, Address at, Value value, const String 
     note_overwrite(sheet, cell, at);
     if (cell->kind == VALUE_TEXT)
         sheet_note_old_text(sheet, at, cell->string);
-    put_value(cell, value, string);
-    cell->detail = detail;
-    cell->mark = 0;
+    /* Stored whole, since reading a word of bit fields just after writing one of them stalls. */
+    Cell fresh = {.column_index = cell->column_index, .style = cell->style, .detail = detail};
+    put_value(&fresh, value, string);
+    *cell = fresh;
     note_content(sheet, cell, at);
 }
 

@@ -263,6 +263,7 @@ struct SheetStream {
     Deflater *deflater;
     char *ending; /* The XML after the cells. */
     int next_row;
+    Arena text; /* Of the rows that are not flushed yet. */
 };
 
 static SheetStream *stream_start(Sheet *sheet)
@@ -296,7 +297,11 @@ SheetStream *sheet_stream_new(Sheet *sheet, GError **error)
     XmlNode *dimension = xml_child(sheet_xml(sheet), "dimension");
     if (dimension)
         xml_remove(dimension);
-    return stream_start(sheet);
+    SheetStream *stream = stream_start(sheet);
+    /* Sharing them would take a third of the time, and memory for each distinct one. */
+    strings_pass_through(sheet->book->strings, &stream->text);
+    deflater_allow_spending(stream->deflater);
+    return stream;
 }
 
 bool sheet_stream_flush(SheetStream *stream, GError **error)
@@ -310,6 +315,7 @@ bool sheet_stream_flush(SheetStream *stream, GError **error)
         *row = (Row){0};
     }
     g_array_set_size(sheet->changes, 0);
+    arena_reset(&stream->text);
     return true;
 }
 
@@ -317,12 +323,14 @@ void sheet_stream_free(SheetStream *stream)
 {
     if (stream->deflater)
         g_bytes_unref(deflater_finish(stream->deflater).bytes);
+    strings_pass_through(stream->sheet->book->strings, NULL);
+    arena_clear(&stream->text);
     g_free(stream->ending);
     g_free(stream);
     progress_end();
 }
 
-bool sheet_stream_finish(SheetStream *stream, GError **error)
+static bool stream_end(SheetStream *stream, GError **error)
 {
     Sheet *sheet = stream->sheet;
     bool written = write_rows(sheet, stream->next_row, stream->deflater, error);
@@ -337,10 +345,18 @@ bool sheet_stream_finish(SheetStream *stream, GError **error)
     return written;
 }
 
+bool sheet_stream_finish(SheetStream *stream, GError **error)
+{
+    if (sheet_stream_flush(stream, error))
+        return stream_end(stream, error);
+    sheet_stream_free(stream);
+    return false;
+}
+
 bool sheet_save(Sheet *sheet, GError **error)
 {
     if (!sheet_load(sheet, error) || !strings_table(sheet->book, error))
         return false;
     update_dimension(sheet);
-    return sheet_stream_finish(stream_start(sheet), error);
+    return stream_end(stream_start(sheet), error);
 }

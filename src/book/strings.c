@@ -21,6 +21,7 @@ struct Strings {
     GPtrArray *table;        /* NULL until it is read. */
     unsigned saved;          /* How many of the table its part holds. */
     bool purge;              /* Cells were deleted since it was saved. */
+    Arena *passing;          /* See strings_pass_through. */
 };
 
 static unsigned string_hash(const void *string)
@@ -125,19 +126,26 @@ static const String *find_interned(Strings *strings, const String *string)
     return known;
 }
 
+void strings_pass_through(Strings *strings, Arena *arena)
+{
+    strings->passing = arena;
+}
+
 const String *strings_intern(Strings *strings, const char *text, size_t length, GError **error)
 {
     if (length > MAX_CELL_TEXT && text_utf16_length(text, length) > MAX_CELL_TEXT)
         return fail_null(error, FAIL_LIMIT,
                          "a text of %zu characters is over Excel's limit of 32,767 for a cell",
                          text_utf16_length(text, length));
-    Arena *arena = strings_arena(strings);
+    Arena *arena = strings->passing ? strings->passing : strings_arena(strings);
     Span span = {text, length};
-    String *string =
-        string_new(arena, span, (Span){0}, text_hash(text, length) << STRING_HASH_SHIFT);
-    const String *known = find_interned(strings, string);
+    unsigned flags =
+        strings->passing ? STRING_INLINE : text_hash(text, length) << STRING_HASH_SHIFT;
+    String *string = string_new(arena, span, (Span){0}, flags);
+    const String *known = strings->passing ? NULL : find_interned(strings, string);
     if (!known && (markup_is_plain(span) || g_utf8_validate_len(text, length, NULL))) {
-        g_hash_table_add(strings->interned, string);
+        if (!strings->passing)
+            g_hash_table_add(strings->interned, string);
         return string;
     }
     arena_undo(arena, string);

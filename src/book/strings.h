@@ -25,6 +25,9 @@ const GPtrArray *strings_table(Book *book, GError **error);
 
 /* Valid text within Excel's limit. Equal texts give one String. */
 const String *strings_intern(Strings *strings, const char *text, size_t length, GError **error);
+/* Until this is called with NULL, new texts go into the arena as inline strings, and none is
+ * shared. */
+void strings_pass_through(Strings *strings, Arena *arena);
 String *string_new(Arena *arena, Span text, Span markup, unsigned flags);
 /* From the text of <v> or <t>, which may hold _xHHHH_ and broken UTF-8. */
 String *string_from_file(Arena *arena, Span text, Span markup, unsigned flags);

@@ -135,6 +135,7 @@ struct Deflater {
     GString *buffer, *output;
     size_t pumped, size; /* Handed over, and packed. */
     uint32_t crc;
+    bool may_be_spent;
     Relay relay;
     uint8_t level_memory[ISAL_DEF_LVL2_DEFAULT];
 };
@@ -155,6 +156,7 @@ Deflater *deflater_new(void)
     deflater->buffer = g_string_sized_new(4096);
     deflater->output = g_string_new(NULL);
     deflater->pumped = deflater->size = deflater->crc = 0;
+    deflater->may_be_spent = false;
     deflater->relay = (Relay){0};
     return deflater;
 }
@@ -162,6 +164,11 @@ Deflater *deflater_new(void)
 void deflater_prefer_near_matches(Deflater *deflater)
 {
     deflater->stream.hist_bits = 14;
+}
+
+void deflater_allow_spending(Deflater *deflater)
+{
+    deflater->may_be_spent = true;
 }
 
 GString *deflater_buffer(Deflater *deflater)
@@ -227,7 +234,11 @@ Packed deflater_finish(Deflater *deflater)
         g_async_queue_push(deflater->relay.full, g_string_new(NULL));
     relay_stop(&deflater->relay);
     deflate_piece(deflater, deflater->buffer, true);
-    Packed packed = {g_string_free_to_bytes(deflater->output), true, deflater->crc, deflater->size};
+    Packed packed = {.bytes = g_string_free_to_bytes(deflater->output),
+                     .deflated = true,
+                     .crc = deflater->crc,
+                     .size = deflater->size,
+                     .may_be_spent = deflater->may_be_spent};
     g_string_free(deflater->buffer, true);
     g_private_replace(&spare_deflater, deflater);
     return packed;

@@ -5,6 +5,8 @@
 #include <minizip/unzip.h>
 #include <minizip/zip.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* minizip reads and writes through these, here in memory. */
 typedef struct {
@@ -128,19 +130,39 @@ ZipWriter *zip_writer_new(size_t expected_size)
     return writer;
 }
 
+static void release_pages(const char *start, size_t length)
+{
+    size_t page = (size_t)getpagesize(), before = (page - (uintptr_t)start % page) % page;
+    if (length >= before + page)
+        madvise((char *)start + before, (length - before) / page * page, MADV_DONTNEED);
+}
+
+static bool copy_content(ZipWriter *writer, const Packed *packed)
+{
+    enum { SLICE = 1 << 20 };
+    size_t length;
+    const char *bytes = g_bytes_get_data(packed->bytes, &length);
+    for (size_t done = 0; done < length; done += SLICE) {
+        size_t slice = MIN(length - done, SLICE);
+        if (zipWriteInFileInZip(writer->zip, bytes + done, (unsigned)slice) != ZIP_OK)
+            return false;
+        if (packed->may_be_spent)
+            release_pages(bytes + done, slice);
+    }
+    return true;
+}
+
 void zip_writer_add(ZipWriter *writer, const char *name, const Packed *packed)
 {
     enum { UTF8_NAME = 1 << 11 };
     /* Excel's own date, so that the same content gives the same file. */
     const zip_fileinfo info = {.tmz_date = {.tm_mday = 1, .tm_year = 1980}};
-    size_t length;
-    const void *bytes = g_bytes_get_data(packed->bytes, &length);
     writer->failed |=
         zipOpenNewFileInZip4_64(
             writer->zip, name, &info, NULL, 0, NULL, 0, NULL, packed->deflated ? Z_DEFLATED : 0,
             Z_DEFAULT_COMPRESSION, true, -MAX_WBITS, DEF_MEM_LEVEL, Z_DEFAULT_STRATEGY, NULL, 0, 0,
             g_str_is_ascii(name) ? 0 : UTF8_NAME, packed->size >= UINT32_MAX) != ZIP_OK ||
-        zipWriteInFileInZip(writer->zip, bytes, (unsigned)length) != ZIP_OK ||
+        !copy_content(writer, packed) ||
         zipCloseFileInZipRaw64(writer->zip, packed->size, packed->crc) != ZIP_OK;
 }
 

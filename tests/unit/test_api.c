@@ -174,7 +174,10 @@ TEST(tables_go_out_and_in)
         assert_true(xm_writer_append(writer, &(xm_cell){XM_TYPE_NUMBER, row}, 1, NULL));
     assert_true(xm_writer_add_sheet(writer, "Empty", NULL));
     assert_true(xm_writer_save(writer, "streamed.xlsx", NULL));
-    assert_true(xm_writer_add_sheet(writer, "Late", NULL));
+    ASSERT_FAILS(xm_writer_add_sheet(writer, "Late", &error), XM_ERROR_USAGE, "complete");
+    assert_true(xm_writer_save(writer, "streamed.xlsx", NULL));
+    xm_writer_free(writer);
+    writer = xm_writer_new();
     xm_cell formula = {XM_TYPE_TYPED, .text = "=1"};
     ASSERT_FAILS(xm_writer_append(writer, &formula, 1, &error), XM_ERROR_USAGE, "values alone");
     ASSERT_FAILS(xm_writer_save(writer, "streamed.xlsx", &error), XM_ERROR_REFUSED, "not whole");

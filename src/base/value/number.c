@@ -80,9 +80,12 @@ static char *decimal_write(char *out, double number)
     uint64_t whole = (uint64_t)number, scaled = 0;
     if ((double)whole == number)
         return integer_write(out, whole);
-    int places = 15 - (whole ? digit_count(whole) : number < 0.1 ? -1 : 0);
+    /* Most are amounts of money. Any other starts from 15 digits, the most that are always exact.
+     */
+    int first_guess = 15 - (whole ? digit_count(whole) : number < 0.1 ? -1 : 0);
+    int places = MIN(first_guess, 2);
     while (!scale_exactly(number, places, &scaled) && places < LARGEST_POWER)
-        places++;
+        places = MAX(places + 1, first_guess);
     uint64_t fraction = scaled - whole * powers[places];
     /* Spelled out, since division by a constant is a multiplication. */
     for (; fraction % 10000 == 0; places -= 4)
