@@ -320,12 +320,55 @@ function planNotice(fill, give) {
   );
 }
 
+/**
+ * A template is mostly empty and asks for something, and a catalogue is neither.
+ * @param {import("./state.js").State} state
+ */
+function looksSwapped({ template, template_error, catalogue, header, preview, plan_time }) {
+  if (!template || catalogue.length !== 1 || plan_time) {
+    return false;
+  }
+  if (!header || !preview) {
+    return WORKBOOK.test(catalogue[0]) && Boolean(template_error || (header?.occupied || 0) > 1);
+  }
+  return header.occupied > preview.records && !preview.columns.some(({ required }) => required);
+}
+
+/**
+ * @param {Fill} fill
+ * @param {string} message
+ * @param {"swap" | "undo"} remedy
+ */
+function remedyNotice(fill, message, remedy) {
+  const attributes = { class: "small push", "data-key": `remedy ${remedy}`, onclick: () => fill.change(remedy) };
+  return h(
+    "div",
+    { class: "notice warn row" },
+    h("p", { role: "status" }, message),
+    h("button", attributes, t(`fill.remedy.${remedy}`)),
+  );
+}
+
+/** @param {Fill} fill */
+function mistakeNotice(fill) {
+  const { can_go_back, dropped_answers: count, template } = fill.state;
+  const loss = count > 0 && t("fill.dropped", { count });
+  if (can_go_back) {
+    return remedyNotice(fill, loss || t("fill.replaced"), "undo");
+  }
+  if (looksSwapped(fill.state)) {
+    return remedyNotice(fill, t("fill.swapped", { name: template }), "swap");
+  }
+  return loss && h("p", { class: "notice warn" }, loss);
+}
+
 /** @type {import("../fill.js").ShowStep} */
 export function showFiles(slot, fill) {
   /** @type {Give} */
   const give = async (given) => {
     await fill.run(() => send(fill.id, given).then(() => get(`/api/fills/${fill.id}`)));
-    if (fill.state.plan_time && fill.state.preview && !fill.state.is_working) {
+    const { plan_time, preview, is_working, dropped_answers } = fill.state;
+    if (plan_time && preview && !is_working && !dropped_answers) {
       location.hash = fill.link("review/changed");
     }
   };
@@ -337,8 +380,7 @@ export function showFiles(slot, fill) {
       h("h1", { class: "unseen" }, t("fill.step.files")),
       places([templatePlace(fill, give)], [cataloguePlace(fill, give), urls]),
       planNotice(fill, give),
-      fill.state.dropped_answers > 0 &&
-        h("p", { class: "notice warn" }, t("fill.dropped", { count: fill.state.dropped_answers })),
+      mistakeNotice(fill),
       fill.state.header && headerCard(fill, fill.state.header),
     );
   slot.append(page);

@@ -211,7 +211,7 @@ export class Grid {
         { class: column.faults ? "hint one-line at-fault" : "hint one-line" },
         column.faults
           ? t("fill.grid.faults", { count: column.faults })
-          : t(column.required ? "fill.required" : "fill.optional"),
+          : column.required ? t("fill.required") : "\u00a0",
       ),
     );
     return this.position(cell, place);

@@ -20,6 +20,7 @@ struct OpenFill {
     Interview *interview;
     Preview *preview; /* NULL after a change. */
     json_t *steps, *objections;
+    GPtrArray *products; /* Their names in the last draft that a step was taken from, or NULL. */
 };
 
 static const char *keep_text(OpenFill *fill, const char *text)
@@ -74,7 +75,11 @@ static bool apply(OpenFill *fill, const json_t *step, GError **error)
 {
     g_autoptr(GArray) answers = answers_of(step, error);
     g_clear_pointer(&fill->preview, preview_free);
-    return answers && interview_answer_together(fill->interview, answers, error);
+    if (!answers || !interview_answer_together(fill->interview, answers, error))
+        return false;
+    if (json_object_get(step, "renamed"))
+        interview_rename_products(fill->interview, json_object_get(step, "renamed"));
+    return true;
 }
 
 bool open_fill_take(OpenFill *fill, const json_t *step, GError **error)
@@ -87,9 +92,55 @@ bool open_fill_take(OpenFill *fill, const json_t *step, GError **error)
     return true;
 }
 
+/* A correction names its product by its key, which another match for that column changes. */
+static void note_products(OpenFill *fill)
+{
+    Preview *preview =
+        answers_have(fill->job.answers, ANSWER_CORRECT) ? open_fill_preview(fill, NULL) : NULL;
+    GPtrArray *products = preview ? preview_products(preview) : NULL;
+    if (!products)
+        return;
+    g_clear_pointer(&fill->products, g_ptr_array_unref);
+    fill->products = g_ptr_array_ref(products);
+}
+
+/* Notes in the step, which has just been applied, the corrected products that it renamed. */
+static void follow_products(OpenFill *fill, json_t *step)
+{
+    Preview *preview = fill->products ? open_fill_preview(fill, NULL) : NULL;
+    const GPtrArray *now = preview ? preview_products(preview) : NULL;
+    if (!now || now->len != fill->products->len)
+        return;
+    g_autoptr(GHashTable) corrected = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH_ITEM (const FillAnswer, answer, fill->job.answers)
+        if (answer->kind == ANSWER_CORRECT)
+            g_hash_table_add(corrected, (char *)answer->subject);
+    g_autoptr(json_t) renamed = json_object();
+    for (guint i = 0; i < now->len; i++) {
+        const char *before = fill->products->pdata[i];
+        if (g_hash_table_contains(corrected, before) && !g_str_equal(before, now->pdata[i]))
+            json_object_set_new(renamed, before, json_text(now->pdata[i]));
+    }
+    if (!json_object_size(renamed))
+        return;
+    json_object_set(step, "renamed", renamed);
+    g_clear_pointer(&fill->preview, preview_free);
+    interview_rename_products(fill->interview, renamed);
+}
+
+bool open_fill_answer(OpenFill *fill, const json_t *step, GError **error)
+{
+    note_products(fill);
+    if (!open_fill_take(fill, step, error))
+        return false;
+    follow_products(fill, json_array_get(fill->steps, json_array_size(fill->steps) - 1));
+    return true;
+}
+
 json_t *open_fill_undo(OpenFill *fill, GError **error)
 {
     g_clear_pointer(&fill->preview, preview_free);
+    g_clear_pointer(&fill->products, g_ptr_array_unref);
     if (!interview_go_back(fill->interview, error))
         return NULL;
     size_t last = json_array_size(fill->steps) - 1;
@@ -103,7 +154,7 @@ json_t *open_fill_undo(OpenFill *fill, GError **error)
 static bool take_answers(OpenFill *fill, const GArray *answers, GError **error)
 {
     g_autoptr(json_t) step = step_of(answers);
-    return open_fill_take(fill, step, error);
+    return open_fill_answer(fill, step, error);
 }
 
 bool open_fill_mend(OpenFill *fill, Address at, const char *text, bool all_like, GError **error)
@@ -224,6 +275,7 @@ void open_fill_free(OpenFill *fill)
     g_array_unref(fill->job.answers);
     workspace_end_job(&fill->job);
     json_decref(fill->objections);
+    g_clear_pointer(&fill->products, g_ptr_array_unref);
     g_string_chunk_free(fill->texts);
     g_free(fill);
 }
@@ -291,6 +343,7 @@ json_t *open_fill_ask_model(OpenFill *fill, Model *model, GError **error)
 {
     if (!open_fill_preview(fill, error))
         return NULL;
+    note_products(fill);
     g_clear_pointer(&fill->preview, preview_free);
     g_autoptr(json_t) before = step_of(fill->job.answers);
     g_autoptr(json_t) memory_before = json_deep_copy(fill->context->deciding->memory);
@@ -309,6 +362,7 @@ json_t *open_fill_ask_model(OpenFill *fill, Model *model, GError **error)
     json_object_update_new(step,
                            json_pack("{sb si so}", "by_model", true, "settled", settled,
                                      "decisions", json_deep_copy(fill->context->deciding->memory)));
+    follow_products(fill, step);
     return step;
 }
 

@@ -33,6 +33,8 @@ const Job *open_fill_job(const OpenFill *fill);
 void open_fill_show_objections(OpenFill *fill, json_t *objections);
 
 /* Each of these adds one step, or changes nothing. A step is {"answers": [answer_to_json...]}. */
+bool open_fill_answer(OpenFill *fill, const json_t *step, GError **error);
+/* For a step that open_fill_undo gave. */
 bool open_fill_take(OpenFill *fill, const json_t *step, GError **error);
 bool open_fill_mend(OpenFill *fill, Address at, const char *text, bool all_like, GError **error);
 /* Takes the last step back, and returns it. */

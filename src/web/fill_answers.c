@@ -76,14 +76,20 @@ static bool show_values(WebCall *call, GError **error)
 
 typedef bool (*FillChange)(FillWork *work, const json_t *body, GError **error);
 
-static bool change(WebCall *call, FillChange make, GError **error)
+static bool change_work(FillWork *work, WebCall *call, FillChange make, GError **error)
 {
-    g_autoptr(FillWork) work = fill_work_take(call->parts[0], error);
-    if (!work || !fill_work_check_revision(work, call, error) || !fill_work_open(work, error) ||
+    if (!fill_work_check_revision(work, call, error) || !fill_work_open(work, error) ||
         !make(work, call->body, error))
         return false;
     json_object_del(work->state, "dropped");
+    fill_earlier_forget(work);
     return fill_work_revise(work, error) && fill_work_answer(work, call, error);
+}
+
+static bool change(WebCall *call, FillChange make, GError **error)
+{
+    g_autoptr(FillWork) work = fill_work_take(call->parts[0], error);
+    return work && change_work(work, call, make, error);
 }
 
 static json_t *undone_steps(const FillWork *work)
@@ -97,7 +103,7 @@ static bool add_answers(FillWork *work, const json_t *body, GError **error)
     if (!json_array_size(answers))
         return fail(error, FAIL_USAGE, "give a list of answers");
     g_autoptr(json_t) step = json_pack("{sO}", "answers", answers);
-    return open_fill_take(work->fill, step, error) && !json_array_clear(undone_steps(work));
+    return open_fill_answer(work->fill, step, error) && !json_array_clear(undone_steps(work));
 }
 
 static bool mend_cells(FillWork *work, const json_t *body, GError **error)
@@ -136,7 +142,15 @@ static bool take_cell(WebCall *call, GError **error)
 
 static bool undo(WebCall *call, GError **error)
 {
-    return change(call, undo_step, error);
+    g_autoptr(FillWork) work = fill_work_take(call->parts[0], error);
+    if (!work)
+        return false;
+    if (!json_object_get(work->state, "earlier"))
+        return change_work(work, call, undo_step, error);
+    /* In this order, an upload that was the fill's last state still counts as that. */
+    return fill_work_check_revision(work, call, error) && fill_work_revise(work, error) &&
+           fill_earlier_restore(work, error) && fill_work_save(work, error) &&
+           fill_work_answer(work, call, error);
 }
 
 static bool redo(WebCall *call, GError **error)
@@ -175,6 +189,7 @@ static json_t *settle_with(FillWork *work, Model *model, GError **error)
     if (step) {
         json_array_append(json_object_get(work->state, "steps"), step);
         json_array_clear(undone_steps(work));
+        fill_earlier_forget(work);
         if (!fill_work_revise(work, error))
             return NULL;
     }

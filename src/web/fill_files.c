@@ -82,18 +82,18 @@ static void start_afresh(FillWork *work)
     json_array_clear(json_object_get(work->state, "steps"));
 }
 
-/* Gives the folder for the files that take the place of the earlier ones. */
-static char *emptied_folder(FillWork *work, const char *name)
+static bool adopt_plan_of_template(FillWork *work, GError **error)
 {
-    char *folder = fill_work_path(work, name);
-    state_remove(folder);
-    return folder;
+    g_autofree char *path = fill_work_template_path(work);
+    g_autofree char *plan = kept_plan_for_template(path);
+    return !plan || kept_plan_adopt(work, plan, error);
 }
 
 static bool take_template(WebCall *call, GError **error)
 {
     g_autoptr(FillWork) work = fill_work_take(call->parts[0], error);
-    if (!work)
+    if (!work || !fill_earlier_keep(work, "template", error) ||
+        !fill_earlier_make_room(work, "template", error))
         return false;
     /* A marketplace's next version of a template: the plan follows its columns by their names. */
     bool keeps_plan = json_object_get(work->state, "plan_time") && web_query_int(call, "newer", 0);
@@ -104,19 +104,19 @@ static bool take_template(WebCall *call, GError **error)
         json_object_set(work->state, "plan_time", json_object_get(before, "plan_time"));
     }
     json_object_del(work->state, "template");
-    g_autofree char *folder = emptied_folder(work, "template");
+    g_autofree char *folder = fill_work_path(work, "template");
     g_autofree char *name = web_keep_upload(call, folder, error);
     if (!name)
         return false;
     json_object_set_new(work->state, "template", json_text(name));
-    g_autofree char *path = fill_work_template_path(work);
-    g_autofree char *plan = kept_plan_for_template(path);
-    return (!plan || kept_plan_adopt(work, plan, error)) && fill_work_revise(work, error);
+    return adopt_plan_of_template(work, error) && fill_work_revise(work, error);
 }
 
 /* After a download, a new catalogue is next week's. Before one, it is a second try. */
 static bool begin_catalogue(FillWork *work, GError **error)
 {
+    if (!fill_earlier_keep(work, "catalogue", error))
+        return false;
     fill_work_close(work);
     const char *plan = json_get_text(work->state, "plan", NULL);
     const json_t *downloaded = json_object_get(work->state, "downloaded");
@@ -132,8 +132,7 @@ static bool begin_catalogue(FillWork *work, GError **error)
     forget_upload(work);
     json_object_set_new(work->state, "dropped", json_integer(dropped));
     json_array_clear(json_object_get(work->state, "catalogue"));
-    g_free(emptied_folder(work, "catalogue"));
-    return true;
+    return fill_earlier_make_room(work, "catalogue", error);
 }
 
 static bool take_catalogue(WebCall *call, GError **error)
@@ -175,7 +174,8 @@ static json_t *fetch_pages(G_GNUC_UNUSED WebTask *task, void *order, GError **er
     g_autoptr(FillWork) work = fill_work_take_for_task(json_get_text(order, "id", ""), error);
     if (!work)
         return NULL;
-    g_autofree char *arriving = emptied_folder(work, "arriving");
+    g_autofree char *arriving = fill_work_path(work, "arriving");
+    state_remove(arriving);
     g_autofree char *folder = fill_work_path(work, "catalogue");
     g_autoptr(json_t) names = fetch_all(json_object_get(order, "urls"), arriving, error);
     if (!names || !begin_catalogue(work, error) ||
@@ -209,7 +209,7 @@ static bool take_urls(WebCall *call, GError **error)
 static bool take_plan(WebCall *call, GError **error)
 {
     g_autoptr(FillWork) work = fill_work_take(call->parts[0], error);
-    if (!work)
+    if (!work || !fill_earlier_keep(work, "plan", error))
         return false;
     const char *plan = json_get_text(call->body, "plan", NULL);
     start_afresh(work);
@@ -231,15 +231,46 @@ static bool move_place(WebCall *call, GError **error)
     Survey *trial = survey_new(work->template, sheet, rows, error);
     if (!trial)
         return false;
-    bool is_other_sheet = trial->sheet != work->survey->sheet;
+    g_autofree char *chosen = g_strdup(trial->sheet->name);
     survey_free(trial);
+    if (!fill_earlier_keep(work, "place", error) || !fill_work_survey(work, error))
+        return false;
+    bool is_other_sheet = !g_str_equal(chosen, work->survey->sheet->name);
     if (is_other_sheet)
         start_afresh(work);
     fill_work_close(work);
     json_object_set_new(work->state, "place",
                         json_pack("{so si si}", "sheet", json_text(sheet), "header_row",
                                   rows.header_row, "data_start_row", rows.data_start_row));
+    const char *changed = json_get_text(json_object_get(work->state, "earlier"), "changed", NULL);
+    if (changed && !is_other_sheet && fill_work_open(work, NULL) &&
+        !json_get_int(work->state, "dropped", 0))
+        fill_earlier_forget(work);
     return fill_work_revise(work, error) && fill_work_answer(work, call, error);
+}
+
+/* For a template and a catalogue that were dropped in each other's places. */
+static bool swap_files(WebCall *call, GError **error)
+{
+    g_autoptr(FillWork) work = fill_work_take(call->parts[0], error);
+    if (!work || !fill_work_check_revision(work, call, error))
+        return false;
+    g_autoptr(json_t) template = json_incref(json_object_get(work->state, "template"));
+    json_t *catalogue = json_object_get(work->state, "catalogue");
+    if (!template || json_array_size(catalogue) != 1)
+        return fail(error, FAIL_USAGE, "only a template and one catalogue can change places");
+    fill_earlier_forget(work);
+    start_afresh(work);
+    g_autofree char *first = fill_work_path(work, "template");
+    g_autofree char *second = fill_work_path(work, "catalogue");
+    g_autofree char *aside = fill_work_path(work, "arriving");
+    state_remove(aside);
+    if (rename(first, aside) || rename(second, first) || rename(aside, second))
+        return file_fail_to_write(work->folder, error);
+    json_object_set(work->state, "template", json_array_get(catalogue, 0));
+    json_array_set(catalogue, 0, template);
+    return adopt_plan_of_template(work, error) && fill_work_revise(work, error) &&
+           fill_work_answer(work, call, error);
 }
 
 static bool draw_header(WebCall *call, GError **error)
@@ -259,6 +290,7 @@ const WebRoute fill_file_routes[] = {
     {"POST", "/api/fills/*/pages", take_urls},
     {"POST", "/api/fills/*/plan", take_plan},
     {"POST", "/api/fills/*/place", move_place},
+    {"POST", "/api/fills/*/swap", swap_files},
     {"GET", "/api/fills/*/header.png", draw_header},
     {0},
 };

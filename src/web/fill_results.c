@@ -63,6 +63,7 @@ static bool keep(WebCall *call, GError **error)
     if (!fill_copy_file(upload, folder, name, error) ||
         !fill_copy_file(products, folder, PRODUCTS_FILE, error) || !kept_plan_save(work, error))
         return false;
+    fill_earlier_forget(work);
     json_object_set_new(work->state, "downloaded",
                         json_pack("{so si}", "name", json_text(name), "revision",
                                   json_get_int(work->state, "revision", 0)));

@@ -280,17 +280,18 @@ bool fill_work_answer(FillWork *work, WebCall *call, GError **error)
     g_autoptr(json_t) json = describe_files(work, error);
     if (!json)
         return false;
+    bool can_go_back = json_object_get(state, "earlier") != NULL;
+    bool can_undo = can_go_back || (work->fill && json_array_size(json_object_get(state, "steps")));
     json_object_update_new(
         json,
-        json_pack("{si sO? sO sO? si sb sb sb sb sb so}", "revision",
+        json_pack("{si sO? sO sO? si sb sb sb sb sb sb so}", "revision",
                   json_get_int(state, "revision", 0), "template",
                   json_object_get(state, "template"), "catalogue",
                   json_object_get(state, "catalogue"), "report", json_object_get(state, "report"),
-                  "dropped_answers", json_get_int(state, "dropped", 0), "can_undo",
-                  work->fill && json_array_size(json_object_get(state, "steps")) > 0, "can_redo",
-                  work->fill && json_array_size(json_object_get(state, "undone")) > 0, "has_model",
-                  settings_name_a_model(), "is_working", false, "is_downloaded",
-                  json_object_get(state, "downloaded") != NULL, "result",
+                  "dropped_answers", json_get_int(state, "dropped", 0), "can_undo", can_undo,
+                  "can_redo", work->fill && json_array_size(json_object_get(state, "undone")) > 0,
+                  "can_go_back", can_go_back, "has_model", settings_name_a_model(), "is_working",
+                  false, "is_downloaded", json_object_get(state, "downloaded") != NULL, "result",
                   describe_result(json_object_get(state, "result"))));
     /* The answer is sent once the fill is released, and so shares nothing with it. */
     return web_answer_json(call, json_deep_copy(json));

@@ -47,6 +47,16 @@ bool fill_work_check_revision(const FillWork *work, const WebCall *call, GError 
 /* Answers with all that the page shows of it, the rows aside. page/fill/state.js has the form. */
 bool fill_work_answer(FillWork *work, WebCall *call, GError **error);
 
+/*
+ * Before a change that may cost answers; `changed` names its kind. A second change of the same kind
+ * corrects the first, so the fill first goes back to how it was.
+ */
+bool fill_earlier_keep(FillWork *work, const char *changed, GError **error);
+/* Takes the folder "template" or "catalogue" out of the way of a new one. */
+bool fill_earlier_make_room(const FillWork *work, const char *name, GError **error);
+bool fill_earlier_restore(FillWork *work, GError **error);
+void fill_earlier_forget(FillWork *work);
+
 /* Plans outlast the fills that made them. Each is kept with a copy of its template. */
 
 /* [{"id", "template", "time", "rows"}], the newest first. */

@@ -82,6 +82,75 @@ def test_one_fix_reaches_just_the_cells_that_it_counted(web):
     assert fill.column("B") == ["Kiln", "Kiln", "Kiln", "Oak"]
 
 
+def test_one_fix_leaves_cells_that_only_had_its_value_or_spell_it_otherwise(web):
+    products = "SKU,Brand\nA,Kiln\nB,Kiln\nC,Oak\nD,Oak\nE,OAK\n"
+    fill = Fill(web, template("SKU", "Brand"), products)
+    fill.change("cells", row=4, column=2, text="Elm", all_like=True)
+    assert fill.column("B") == ["Kiln", "Kiln", "Elm", "Elm", "OAK"]
+    fill.change("cells", row=2, column=2, text="Ash", all_like=True)
+    for row in (4, 5):
+        fill.change("cells", row=row, column=2, text="Kiln")
+    fill.change("cells", row=4, column=2, text="Fir", all_like=True)
+    assert fill.column("B") == ["Ash", "Ash", "Fir", "Fir", "OAK"]
+
+
+def test_a_fix_of_like_amounts_does_not_reach_other_products_next_week(web):
+    form = template("SKU", "Stock")
+    fill = Fill(web, form, "SKU,Stock\nA,7\nB,7\nC,9\n")
+    fill.change("cells", row=2, column=2, text="0", all_like=True)
+    fill.download()
+    assert Fill(web, form, "SKU,Stock\nA,7\nB,7\nC,7\nD,7\n").column("B") == ["0", "0", "7", "7"]
+
+
+def test_edits_stay_with_their_products_when_the_keys_change(web):
+    fill = Fill(web, template("SKU", "Price"), "SKU,xq,Price\n1,2,10\n2,3,20\n3,1,30\n")
+    fill.change("cells", row=2, column=2, text="11")
+    for source, first in (("xq", "2"), ("K-{SKU}", "K-1"), ("", "")):
+        fill.change("answers", answers=[{"answer": "field", "column": "A", "text": source}])
+        assert (fill.column("A")[0], fill.column("B")) == (first, ["11", "20", "30"])
+    for request in ("undo", "undo", "redo"):
+        fill.change(request)
+        assert fill.column("B") == ["11", "20", "30"]
+    web.stop()
+    rows = list(load_workbook(io.BytesIO(fill.download())).active.values)
+    assert rows[1:] == [("K-1", 11), ("K-2", 20), ("K-3", 30)]
+
+
+def edited_fill(web):
+    book = Workbook()
+    for row in (["SKU", "Price", "Brand"], ["Your own code", "In euros", "The maker"]):
+        book.active.append(row)
+    book.create_sheet("Other").append(["Code", "Note"])
+    fill = Fill(web, saved(book), "SKU,Price\nA,5\n")
+    fill.change("place", sheet="Sheet", header_row=1, data_start_row=3)
+    fill.change("answers", answers=[{"answer": "constant", "column": "Brand", "text": "Kiln"}])
+    fill.change("cells", row=3, column=2, text="6")
+    return fill
+
+
+def test_undo_takes_back_wrong_files(web):
+    fill = edited_fill(web)
+    for places in (["template"], ["catalogue"], ["catalogue", "template", "catalogue"]):
+        for place in places:
+            fill.give(place, b"%PDF-1.4\n", "invoice.pdf")
+        web.stop()
+        fill.change("undo")
+        assert (fill.state["template"], fill.state["catalogue"]) == ("t.xlsx", ["p.csv"])
+        assert (fill.column("B"), fill.column("C")) == (["6"], ["Kiln"])
+    fill.change("undo")
+    assert fill.column("B") == ["5"]
+
+
+def test_moving_the_header_or_the_sheet_and_back_costs_no_answer(web):
+    fill = edited_fill(web)
+    for wrong in ({"sheet": "Sheet", "header_row": 2, "data_start_row": 3}, {"sheet": "Other"}):
+        fill.change("place", **wrong)
+        assert fill.state["can_go_back"]
+        fill.change("place", sheet="Sheet", header_row=1, data_start_row=3)
+        assert (fill.column("B"), fill.column("C")) == (["6"], ["Kiln"])
+        assert not fill.state["can_go_back"]
+
+
 def test_a_change_from_a_stale_tab_or_a_wrong_one_changes_nothing(web):
     fill = Fill(web, template("SKU", "Weight"), "SKU,Weight\nA,250\n")
     stale = fill.state["revision"]

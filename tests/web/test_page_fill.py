@@ -99,6 +99,24 @@ def test_a_first_fill(page):
     assert (second[PRICE], second[WEIGHT]) == (19.5, 250)
 
 
+def test_files_in_the_wrong_places_are_put_right(page):
+    page.open()
+    shop = catalogue(page, [product(number) for number in range(30)])
+    page.drop(page.find(".drop-zone", "Drop the template"), shop)
+    page.sees("Where your products will go")
+    page.drop(page.find(".drop-zone", "Drop your catalogue"), TEMPLATE)
+    page.click("Swap the files")
+    page.find(".file-card", "30 products")
+    assert "Swap the files" not in page.text
+    page.click("Next: match the columns")
+    page.click("Confirm and review")
+    page.find(".tally", "30 ready")
+    page.click("Files", "nav a")
+    page.drop(page.find(".file-card", "template.xlsx"), shop)
+    page.click("Go back to how it was")
+    page.find(".file-card", "template.xlsx")
+
+
 def test_a_fault_is_fixed_in_place_and_outlasts_undo_and_a_restart(page):
     free = [product(number, Price="0.10") for number in (2, 4)]
     review(page, [product(1), *free, product(5, Colour="Slate"), product(6, Vendor="")])

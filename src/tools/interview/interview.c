@@ -285,6 +285,22 @@ bool interview_answer_together(Interview *interview, const GArray *answers, GErr
     return true;
 }
 
+void interview_rename_products(Interview *interview, const json_t *names)
+{
+    GArray *answers = interview->job->answers;
+    for (guint i = 0; i < answers->len; i++) {
+        FillAnswer *answer = &g_array_index(answers, FillAnswer, i);
+        const char *name =
+            answer->kind == ANSWER_CORRECT ? json_get_text(names, answer->subject, NULL) : NULL;
+        if (!name)
+            continue;
+        g_free((char *)answer->subject);
+        answer->subject = g_strdup(name);
+    }
+    g_clear_pointer(&interview->blockers, g_ptr_array_unref);
+    g_clear_pointer(&interview->drafted_calls, json_decref);
+}
+
 bool interview_go_back(Interview *interview, GError **error)
 {
     if (!interview->history->len)

@@ -83,6 +83,9 @@ bool interview_answer(Interview *interview, FillAnswer answer, GError **error);
 void interview_reopen_decisions(Interview *interview);
 /* Takes several FillAnswers as one: all or none, and interview_go_back takes them all back. */
 bool interview_answer_together(Interview *interview, const GArray *answers, GError **error);
+/* After an answer that gave products other keys, {OLD: NEW}: their corrections follow them. Going
+ * back from that answer takes this back too. */
+void interview_rename_products(Interview *interview, const json_t *names);
 /* Takes back the last answer. */
 bool interview_go_back(Interview *interview, GError **error);
 /* Stores the result through the gate, and then remembers the confirmed matches. */

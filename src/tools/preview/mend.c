@@ -1,4 +1,5 @@
 /* Edits of cells as answers, and the cells that answers wrote. */
+#include "infer/spelling.h"
 #include "tools/fill_corrections.h"
 #include "tools/fill_decisions.h"
 #include "tools/preview/state.h"
@@ -15,21 +16,56 @@ GArray *preview_like_cells(const Preview *preview, guint place, int column)
     return places;
 }
 
-const char *preview_product(Preview *preview, guint place)
+GPtrArray *preview_products(Preview *preview)
 {
-    if (!preview->products)
+    if (!preview->products && preview->reviewed)
         preview->products = fresh_draft_products(preview->interview->context->fresh_draft);
-    return preview->products->pdata[preview_row(preview, place)->placed];
+    return preview->products;
 }
 
-/* An answer about the column's rule also holds for next week's products. */
-static FillAnswer answer_for_all(const Preview *preview, int column, const char *old, guint count)
+const char *preview_product(Preview *preview, guint place)
 {
-    const json_t *rule = feeds_rule(preview->feeds, column, true);
-    bool has_one_value = !rule || json_object_get(rule, "value");
-    if (has_one_value && count == preview->rows->len)
-        return (FillAnswer){.kind = ANSWER_CONSTANT};
-    return (FillAnswer){.kind = ANSWER_REPLACE, .subject = old};
+    return preview_products(preview)->pdata[preview_row(preview, place)->placed];
+}
+
+static char *text_in(const Preview *preview, guint place, int column)
+{
+    return preview_typed_text(preview, (Address){preview_row(preview, place)->row, column});
+}
+
+static void correct_places(Preview *preview, Mending *mending, const GArray *places)
+{
+    g_autofree char *key = interview_column_key(preview->interview, mending->column);
+    EACH_ITEM (const guint, place, places)
+        answers_add(mending->answers, (FillAnswer){.kind = ANSWER_CORRECT,
+                                                   .column = key,
+                                                   .subject = preview_product(preview, *place),
+                                                   .text = mending->text});
+}
+
+static bool is_amount(const char *text)
+{
+    SpelledNumber spelled = {0};
+    return spelled_number(text, strlen(text), &spelled);
+}
+
+/*
+ * A rule also holds for next week's products. An amount makes none: a product that has this price
+ * or stock then has nothing to do with those that have it now.
+ */
+static bool add_rule(const Preview *preview, Mending *mending, const char *old, guint count)
+{
+    const json_t *rule = feeds_rule(preview->feeds, mending->column, true);
+    bool is_constant = (!rule || json_object_get(rule, "value")) && count == preview->rows->len;
+    if (!is_constant && is_amount(old))
+        return false;
+    g_autofree char *key = interview_column_key(preview->interview, mending->column);
+    answers_add(mending->answers,
+                (FillAnswer){.kind = is_constant ? ANSWER_CONSTANT : ANSWER_REPLACE,
+                             .column = key,
+                             .subject = is_constant ? NULL : old,
+                             .text = mending->text});
+    return true;
 }
 
 bool preview_plan_mending(Preview *preview, Address at, const char *text, bool all_like,
@@ -41,48 +77,51 @@ bool preview_plan_mending(Preview *preview, Address at, const char *text, bool a
     if (sheet_formula_at(preview->reviewed->sheet, at))
         return fail(error, FAIL_REFUSED, "the template calculates %s; change the cells it reads",
                     address_name(at).text);
-    *mending = (Mending){.answers = answers_new(),
-                         .rows = g_array_new(false, false, sizeof(int)),
-                         .column = at.column,
-                         .old = preview_typed_text(preview, at),
-                         .text = text};
-    g_autoptr(GArray) like = all_like ? preview_like_cells(preview, (guint)place, at.column) : NULL;
-    EACH_ITEM (const guint, other, like)
-        g_array_append_val(mending->rows, preview_row(preview, *other)->row);
-    FillAnswer answer = like ? answer_for_all(preview, at.column, mending->old, like->len)
-                             : (FillAnswer){.kind = ANSWER_CORRECT,
-                                            .subject = preview_product(preview, (guint)place)};
-    g_autofree char *key = interview_column_key(preview->interview, at.column);
-    answer.column = key;
-    answer.text = text;
-    answers_add(mending->answers, answer);
+    *mending = (Mending){.answers = answers_new(), .column = at.column, .text = text};
+    g_autoptr(GArray) like = all_like ? preview_like_cells(preview, (guint)place, at.column)
+                                      : g_array_new(false, false, sizeof(guint));
+    if (!all_like)
+        g_array_append_val(like, place);
+    g_autofree char *old = preview_typed_text(preview, at);
+    if (!all_like || !add_rule(preview, mending, old, like->len)) {
+        correct_places(preview, mending, like);
+        return true;
+    }
+    mending->like = g_steal_pointer(&like);
+    mending->before = g_ptr_array_new_with_free_func(g_free);
+    for (guint other = 0; other < preview->rows->len; other++)
+        g_ptr_array_add(mending->before, text_in(preview, other, at.column));
     return true;
 }
 
 bool preview_complete_mending(Preview *preview, Mending *mending)
 {
-    guint before = mending->answers->len;
-    g_autofree char *key = interview_column_key(preview->interview, mending->column);
-    EACH_ITEM (const int, row, mending->rows) {
-        int place = preview_place(preview, *row);
-        if (place < 0)
-            continue;
-        g_autofree char *now = preview_typed_text(preview, (Address){*row, mending->column});
-        if (g_str_equal(now, mending->old))
-            answers_add(mending->answers,
-                        (FillAnswer){.kind = ANSWER_CORRECT,
-                                     .column = key,
-                                     .subject = preview_product(preview, (guint)place),
-                                     .text = mending->text});
+    if (!mending->before || mending->before->len != preview->rows->len)
+        return false;
+    g_autoptr(GArray) missed = g_array_new(false, false, sizeof(guint));
+    const GArray *like = mending->like;
+    for (guint place = 0, next = 0; place < preview->rows->len; place++) {
+        g_autofree char *now = text_in(preview, place, mending->column);
+        bool is_changed = !g_str_equal(now, mending->before->pdata[place]);
+        if (next < like->len && g_array_index(like, guint, next) == place) {
+            next++;
+            if (!is_changed)
+                g_array_append_val(missed, place);
+        } else if (is_changed) {
+            g_array_set_size(mending->answers, 0);
+            correct_places(preview, mending, like);
+            return true;
+        }
     }
-    return mending->answers->len > before;
+    correct_places(preview, mending, missed);
+    return missed->len > 0;
 }
 
 void mending_clear(Mending *mending)
 {
     g_clear_pointer(&mending->answers, g_array_unref);
-    g_clear_pointer(&mending->rows, g_array_unref);
-    g_free(mending->old);
+    g_clear_pointer(&mending->like, g_array_unref);
+    g_clear_pointer(&mending->before, g_ptr_array_unref);
 }
 
 /* Who wrote what */

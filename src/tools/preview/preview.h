@@ -30,6 +30,8 @@ bool preview_is_blocked(const Preview *preview);
 bool preview_holds_back(const Preview *preview);
 /* The names of the others, from the top down. */
 GPtrArray *preview_ready_products(Preview *preview);
+/* The names of all, in the catalogue's order. Borrowed; NULL without a draft. */
+GPtrArray *preview_products(Preview *preview);
 
 typedef struct {
     const char *view;   /* "all", "faults", "changed", "rejected" or "model". */
@@ -52,10 +54,10 @@ json_t *preview_values(Preview *preview, int column, const char *terms, GError *
 
 /* An edit of one cell, or of all in its column that hold the same. */
 typedef struct {
-    GArray *answers; /* FillAnswer */
-    GArray *rows;    /* Private, like the rest. */
+    GArray *answers;   /* FillAnswer */
+    GArray *like;      /* Private, like the rest: the places of the cells to change; and */
+    GPtrArray *before; /* the texts of the whole column. Both NULL when no rule is tried. */
     int column;
-    char *old;
     const char *text;
 } Mending;
 
@@ -67,6 +69,7 @@ bool preview_plan_mending(Preview *preview, Address at, const char *text, bool a
                           Mending *mending, GError **error);
 /*
  * For the preview after that answer. Adds a correction for each like cell that it did not reach,
- * such as one that was corrected before. False when there is none.
+ * such as one that was corrected before. If it reached other cells too, corrections take its place.
+ * False when the answers stay as they are.
  */
 bool preview_complete_mending(Preview *preview, Mending *mending);
