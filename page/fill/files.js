@@ -357,7 +357,7 @@ function mistakeNotice(fill) {
     return remedyNotice(fill, loss || t("fill.replaced"), "undo");
   }
   if (looksSwapped(fill.state)) {
-    return remedyNotice(fill, t("fill.swapped", { name: template }), "swap");
+    return remedyNotice(fill, t("fill.swapped", { name: template || "" }), "swap");
   }
   return loss && h("p", { class: "notice warn" }, loss);
 }

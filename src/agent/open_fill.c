@@ -151,9 +151,10 @@ json_t *open_fill_undo(OpenFill *fill, GError **error)
     return step;
 }
 
-static bool take_answers(OpenFill *fill, const GArray *answers, GError **error)
+static bool take_mending(OpenFill *fill, const Mending *mending, GError **error)
 {
-    g_autoptr(json_t) step = step_of(answers);
+    g_autoptr(json_t) step = step_of(mending->answers);
+    json_object_set_new(step, "was", json_text(mending->old));
     return open_fill_answer(fill, step, error);
 }
 
@@ -162,12 +163,12 @@ bool open_fill_mend(OpenFill *fill, Address at, const char *text, bool all_like,
     Preview *preview = open_fill_preview(fill, error);
     g_auto(Mending) mending = {0};
     if (!preview || !preview_plan_mending(preview, at, text, all_like, &mending, error) ||
-        !take_answers(fill, mending.answers, error) || !(preview = open_fill_preview(fill, error)))
+        !take_mending(fill, &mending, error) || !(preview = open_fill_preview(fill, error)))
         return false;
     if (!preview_complete_mending(preview, &mending))
         return true;
     g_autoptr(json_t) partial = open_fill_undo(fill, error);
-    return partial && take_answers(fill, mending.answers, error);
+    return partial && take_mending(fill, &mending, error);
 }
 
 static bool outlasts_data(const json_t *json)
@@ -186,7 +187,7 @@ json_t *fill_steps_for_new_data(const json_t *steps, int *dropped)
     EACH_JSON (step, steps) {
         g_autoptr(json_t) answers = json_array();
         EACH_JSON (answer, json_object_get(step, "answers"))
-            if (outlasts_data(answer))
+            if (json_object_get(step, "was") || outlasts_data(answer))
                 json_array_append(answers, answer);
             else if (json_object_get(answer, "text"))
                 (*dropped)++;
@@ -194,9 +195,44 @@ json_t *fill_steps_for_new_data(const json_t *steps, int *dropped)
             continue;
         json_t *copy = json_copy(step);
         json_object_set(copy, "answers", answers);
+        json_object_set_new(copy, "is_from_other_data", json_true());
+        json_object_del(copy, "renamed");
         json_array_append_new(kept, copy);
     }
     return kept;
+}
+
+/* Keeps those edits of cells whose product is still there, with the value that was edited. */
+static bool fit_edits(OpenFill *fill, json_t *step, int *dropped)
+{
+    Preview *preview = open_fill_preview(fill, NULL);
+    const char *was = json_get_text(step, "was", "");
+    json_t *fitting = json_array();
+    EACH_JSON (json, json_object_get(step, "answers")) {
+        FillAnswer answer;
+        if (answer_from_json(json, &answer, NULL) &&
+            (answer.kind != ANSWER_CORRECT ||
+             (preview && preview_suits_correction(preview, &answer, was))))
+            json_array_append(fitting, json);
+    }
+    if (json_array_size(fitting) &&
+        json_array_size(fitting) < json_array_size(json_object_get(step, "answers")))
+        (*dropped)++;
+    json_object_set_new(step, "answers", fitting);
+    return json_array_size(fitting) > 0;
+}
+
+static bool take_up(OpenFill *fill, json_t *step, int *dropped)
+{
+    if (!json_object_get(step, "is_from_other_data"))
+        return apply(fill, step, NULL);
+    json_object_del(step, "is_from_other_data");
+    note_products(fill);
+    if ((json_object_get(step, "was") && !fit_edits(fill, step, dropped)) ||
+        !apply(fill, step, NULL))
+        return false;
+    follow_products(fill, step);
+    return true;
 }
 
 /* Opening */
@@ -252,13 +288,14 @@ OpenFill *open_fill_new(const FillSetup *setup, json_t *steps, int *dropped, GEr
     if (!begin(fill, setup->folder, error))
         return NULL;
     for (size_t i = 0; i < json_array_size(steps);) {
-        if (apply(fill, json_array_get(steps, i), NULL)) {
+        if (take_up(fill, json_array_get(steps, i), dropped)) {
             i++;
         } else {
             json_array_remove(steps, i);
             (*dropped)++;
         }
     }
+    g_clear_pointer(&fill->preview, preview_free);
     recall_decisions(fill);
     return g_steal_pointer(&fill);
 }

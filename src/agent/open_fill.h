@@ -53,5 +53,8 @@ json_t *open_fill_ask_model(OpenFill *fill, Model *model, GError **error);
  */
 json_t *open_fill_store(OpenFill *fill, GError **error);
 
-/* The steps without what was said of single products or values, which new data may belie. */
+/*
+ * The steps without what was said of single products or values, which new data may belie. Edits of
+ * cells stay, and open_fill_new holds them against the data.
+ */
 json_t *fill_steps_for_new_data(const json_t *steps, int *dropped);

@@ -116,6 +116,14 @@ def test_edits_stay_with_their_products_when_the_keys_change(web):
     assert rows[1:] == [("K-1", 11), ("K-2", 20), ("K-3", 30)]
 
 
+def test_an_edit_follows_its_product_through_new_keys_in_a_second_export(web):
+    fill = Fill(web, template("SKU", "Price"), "SKU,xq,Price\n1,2,10\n2,1,20\n")
+    fill.change("cells", row=2, column=2, text="11")
+    fill.change("answers", answers=[{"answer": "field", "column": "A", "text": "xq"}])
+    fill.give("catalogue", b"SKU,xq,Price\n1,3,10\n2,2,20\n", "q.csv")
+    assert fill.column("B") == ["11", "20"]
+
+
 def edited_fill(web):
     book = Workbook()
     for row in (["SKU", "Price", "Brand"], ["Your own code", "In euros", "The maker"]):
@@ -207,6 +215,18 @@ def test_a_correction_does_not_override_another_catalogue(web):
     fill.give("catalogue", b"SKU,Price\nA,7\n", "q.csv")
     assert (fill.column("B"), fill.column("C")) == (["7"], ["Kiln"])
     assert fill.state["dropped_answers"] == 1
+
+
+def test_edits_outlast_a_second_export_where_their_cells_are_the_same(web):
+    fill = Fill(web, template("SKU", "Price"), "SKU,Price\nA,5\nB,5\nC,8\n,9\n")
+    fill.change("cells", row=2, column=2, text="6", all_like=True)
+    fill.change("cells", row=2, column=2, text="7")
+    fill.change("cells", row=4, column=2, text="80")
+    fill.change("cells", row=5, column=2, text="90")
+    fill.give("catalogue", b"%PDF-1.4\n", "invoice.pdf")
+    fill.give("catalogue", b"SKU,Price\n,9\nD,5\nC,8\nB,4\nA,5\n", "q.csv")
+    assert fill.column("B") == ["9", "5", "80", "4", "7"]
+    assert fill.state["dropped_answers"] == 2
 
 
 def test_the_same_template_finds_its_plan_and_asks_about_a_renamed_field(web):

@@ -53,17 +53,17 @@ static bool is_amount(const char *text)
  * A rule also holds for next week's products. An amount makes none: a product that has this price
  * or stock then has nothing to do with those that have it now.
  */
-static bool add_rule(const Preview *preview, Mending *mending, const char *old, guint count)
+static bool add_rule(const Preview *preview, Mending *mending, guint count)
 {
     const json_t *rule = feeds_rule(preview->feeds, mending->column, true);
     bool is_constant = (!rule || json_object_get(rule, "value")) && count == preview->rows->len;
-    if (!is_constant && is_amount(old))
+    if (!is_constant && is_amount(mending->old))
         return false;
     g_autofree char *key = interview_column_key(preview->interview, mending->column);
     answers_add(mending->answers,
                 (FillAnswer){.kind = is_constant ? ANSWER_CONSTANT : ANSWER_REPLACE,
                              .column = key,
-                             .subject = is_constant ? NULL : old,
+                             .subject = is_constant ? NULL : mending->old,
                              .text = mending->text});
     return true;
 }
@@ -82,8 +82,8 @@ bool preview_plan_mending(Preview *preview, Address at, const char *text, bool a
                                       : g_array_new(false, false, sizeof(guint));
     if (!all_like)
         g_array_append_val(like, place);
-    g_autofree char *old = preview_typed_text(preview, at);
-    if (!all_like || !add_rule(preview, mending, old, like->len)) {
+    mending->old = preview_typed_text(preview, at);
+    if (!all_like || !add_rule(preview, mending, like->len)) {
         correct_places(preview, mending, like);
         return true;
     }
@@ -122,6 +122,19 @@ void mending_clear(Mending *mending)
     g_clear_pointer(&mending->answers, g_array_unref);
     g_clear_pointer(&mending->like, g_array_unref);
     g_clear_pointer(&mending->before, g_ptr_array_unref);
+    g_free(mending->old);
+}
+
+bool preview_suits_correction(Preview *preview, const FillAnswer *correction, const char *old)
+{
+    /* Names such as "#2" count rows, and in other data that may be another product. */
+    int place =
+        strchr(correction->subject, '#') ? -1 : preview_find_product(preview, correction->subject);
+    int column = survey_find_column(preview->survey, correction->column, NULL);
+    if (place < 0 || !column)
+        return false;
+    g_autofree char *now = text_in(preview, (guint)place, column);
+    return g_str_equal(now, old);
 }
 
 /* Who wrote what */

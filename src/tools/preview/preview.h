@@ -55,6 +55,7 @@ json_t *preview_values(Preview *preview, int column, const char *terms, GError *
 /* An edit of one cell, or of all in its column that hold the same. */
 typedef struct {
     GArray *answers;   /* FillAnswer */
+    char *old;         /* What the cells hold. */
     GArray *like;      /* Private, like the rest: the places of the cells to change; and */
     GPtrArray *before; /* the texts of the whole column. Both NULL when no rule is tried. */
     int column;
@@ -63,6 +64,9 @@ typedef struct {
 
 void mending_clear(Mending *mending);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Mending, mending_clear)
+
+/* Whether a key alone names the correction's product, and its cell holds `old`. */
+bool preview_suits_correction(Preview *preview, const FillAnswer *correction, const char *old);
 
 /* Finds the answer that writes `text` there. */
 bool preview_plan_mending(Preview *preview, Address at, const char *text, bool all_like,
