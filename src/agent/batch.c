@@ -12,7 +12,6 @@ enum {
     LOCAL_BATCH = 1,
     SERVICE_BATCH_TOKENS = 6000,
     SMALL_BATCH_TOKENS = 1200,
-    MOST_OPTIONS = 400, /* In one schema. Services refuse more than 500 or 1,000. */
     HELP_CHARACTERS = 160,
     SERVICE_FIELD_CHARACTERS = 800,
     SMALL_FIELD_CHARACTERS = 160, /* What a product is stands at the start. */

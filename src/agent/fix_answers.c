@@ -1,28 +1,16 @@
 #include "agent/fix_answers.h"
 
-#include "agent/guided_fill.h"
 #include "base/text.h"
 #include "template/decision/decision.h"
 #include "template/decision/wording.h"
 
 enum {
-    MOST_IN_BATCH = 20,
     LONGEST_WHOLE_LIST = 300, /* Of a longer one, the model sees the entries nearest the product. */
     NEAREST_SHOWN = 30,
     CELLS_SHOWN = 14,
     CELL_CHARACTERS = 200,
     LONGEST_TEXT = 4000, /* Characters. A longer one is the seller's to rewrite. */
 };
-
-static const char UNKNOWN[] = "unknown";
-
-static Meaning meaning_asked(const Interview *interview, const FillQuestion *question)
-{
-    const Survey *survey = interview_feeds(interview, 0)->survey;
-    g_autofree char *label = survey_label(survey, question->column);
-    g_autofree char *code = survey_code(survey, question->column);
-    return meaning_of((ColumnWords){.label = label, .code = *code ? code : NULL});
-}
 
 static char *present_value(const Interview *interview, const FillQuestion *question)
 {
@@ -36,30 +24,12 @@ static bool suits_model(const Interview *interview, const FillQuestion *question
 {
     if (!question->cause || question->kind == QUESTION_ABOUT)
         return question->cause && !question->is_optional;
-    Meaning meaning = meaning_asked(interview, question);
     g_autofree char *value = present_value(interview, question);
-    bool is_address = meaning_is(&meaning, MEANING_IMAGE) || meaning_is(&meaning, MEANING_VIDEO) ||
-                      meaning_is(&meaning, MEANING_LINK);
-    return !decision_is_barred(&meaning) && !is_address && !meaning_is_measure(meaning.kind) &&
-           g_utf8_strlen(value, -1) <= LONGEST_TEXT;
+    /* Nothing of the seller's is translated here, so a measure's unit would be a guess too. */
+    return !decision_is_sellers_own(&question->meaning) &&
+           !meaning_is_measure(question->meaning.kind) && g_utf8_strlen(value, -1) <= LONGEST_TEXT;
 }
 
-/* The questions of one cause, since their answers may change the next one's list. */
-static GPtrArray *next_batch(ModelRounds *rounds, const Interview *interview, const GPtrArray *open)
-{
-    GPtrArray *batch = g_ptr_array_new();
-    EACH (FillQuestion, question, open) {
-        const FillQuestion *first = batch->len ? batch->pdata[0] : question;
-        if (question->cause == first->cause && batch->len < MOST_IN_BATCH &&
-            suits_model(interview, question) &&
-            g_hash_table_add(rounds->asked, g_strdup_printf("%d %d %d", question->cause,
-                                                            question->row, question->column)))
-            g_ptr_array_add(batch, question);
-    }
-    return batch;
-}
-
-/* What the model may answer, borrowed; NULL for any text. */
 static GPtrArray *options_for(const Interview *interview, const FillQuestion *question)
 {
     const GPtrArray *entries = question->entries;
@@ -93,12 +63,11 @@ static json_t *question_for_model(const Interview *interview, const FillQuestion
                      question->longest ? json_integer(question->longest) : NULL, "product", shown);
 }
 
-static json_t *put_batch(ModelRounds *rounds, const Interview *interview, const GPtrArray *batch)
+static char *pose(Guide *guide, const Interview *interview, const GPtrArray *batch)
 {
     const FillQuestion *first = batch->pdata[0];
     g_autoptr(json_t) task = json_pack("{ss* ss* ss*}", "note", interview_job(interview)->request,
                                        "column", first->title, "template_says", first->help);
-    json_t *properties = json_object();
     g_autoptr(json_t) listed = NULL;
     int longest = CELL_CHARACTERS;
     for (guint i = 0; i < batch->len; i++) {
@@ -108,21 +77,16 @@ static json_t *put_batch(ModelRounds *rounds, const Interview *interview, const 
         g_autoptr(GPtrArray) options = options_for(interview, question);
         g_autoptr(json_t) before = g_steal_pointer(&listed);
         listed = options ? json_texts(options) : NULL;
-        if (options) {
+        if (options)
             json_object_set_new(entry, "choices",
                                 json_equal(listed, before) ? json_string("as above")
                                                            : json_incref(listed));
-            g_ptr_array_add(options, (char *)UNKNOWN);
-        }
-        g_autofree char *key = g_strdup_printf("answer_%u", i + 1);
+        g_autofree char *key = model_round_key(i);
         json_object_set_new(task, key, entry);
-        json_object_set_new(properties, key,
-                            options ? guide_one_of(options) : json_pack("{ss}", "type", "string"));
     }
-    g_autofree char *text = json_compact(task);
-    rounds->guide.prompt = "prompts/fix.md";
-    rounds->guide.longest_text = longest;
-    return guide_ask(&rounds->guide, text, properties);
+    guide->prompt = "prompts/fix.md";
+    guide->longest_text = longest;
+    return json_compact(task);
 }
 
 /* A price or a barcode says nothing of the product that a text could repeat. */
@@ -148,21 +112,17 @@ static bool is_founded(const Interview *interview, const FillQuestion *question,
     g_autoptr(GString) known = g_string_new(value);
     EACH_MEMBER (header, cell, product)
         g_string_append_printf(known, "\n%s", json_string_value(cell));
-    Meaning meaning = meaning_asked(interview, question);
-    if (meaning_is(&meaning, MEANING_TITLE) || meaning_is(&meaning, MEANING_DESCRIPTION) ||
-        question->longest)
+    if (meaning_is(&question->meaning, MEANING_TITLE) ||
+        meaning_is(&question->meaning, MEANING_DESCRIPTION) || question->longest)
         return keeps_numbers(product, value, said);
     const char *note = interview_job(interview)->request;
     g_string_append_printf(known, "\n%s\n%s", question->text, note ? note : "");
-    g_autofree char *all = text_match_key(known->str), *key = text_match_key(said);
-    return *key && strstr(all, key);
+    return wording_holds(known->str, said);
 }
 
-static void take_reply(ModelRounds *rounds, Interview *interview, const FillQuestion *question,
+static void take_reply(Guide *guide, Interview *interview, const FillQuestion *question,
                        const char *said)
 {
-    if (!*said || text_equal_nocase(said, UNKNOWN))
-        return;
     g_autoptr(GPtrArray) options = options_for(interview, question);
     bool is_allowed = options ? g_ptr_array_find_with_equal_func(options, said, g_str_equal, NULL)
                               : is_founded(interview, question, said);
@@ -174,28 +134,11 @@ static void take_reply(ModelRounds *rounds, Interview *interview, const FillQues
     if (is_allowed && fits && interview_answer(interview, answer, NULL))
         return;
     g_autofree char *shown = value_quote(value_text(said), CELL_CHARACTERS);
-    listener_notice(rounds->guide.model->listener, "the model's %s is not used: %s", shown,
+    listener_notice(guide->model->listener, "the model's %s is not used: %s", shown,
                     !fits     ? "it is too long"
                     : options ? "it is none of the choices"
                               : "neither the product nor the message says that");
 }
 
-bool fix_round(ModelRounds *rounds, Interview *interview)
-{
-    g_autoptr(GPtrArray) open = interview_questions(interview, QUESTIONS_ALL, NULL);
-    g_autoptr(GPtrArray) batch = next_batch(rounds, interview, open);
-    if (!batch->len || !model_rounds_open(rounds))
-        return false;
-    Guide *guide = &rounds->guide;
-    if (rounds->is_guided) {
-        guided_fill_settle(guide->model, rounds->context, interview, guide->spending,
-                           &guide->error);
-        return false;
-    }
-    g_autoptr(json_t) reply = put_batch(rounds, interview, batch);
-    for (guint i = 0; i < batch->len; i++) {
-        g_autofree char *key = g_strdup_printf("answer_%u", i + 1);
-        take_reply(rounds, interview, batch->pdata[i], json_get_text(reply, key, ""));
-    }
-    return !guide->error;
-}
+const ModelRound fix_round = {
+    .suits_model = suits_model, .options = options_for, .pose = pose, .take = take_reply};

@@ -7,4 +7,4 @@
 
 #include "agent/late_model.h"
 
-bool fix_round(ModelRounds *rounds, Interview *interview);
+extern const ModelRound fix_round;

@@ -4,6 +4,7 @@
 #include "agent/guided_note.h"
 #include "base/array.h"
 #include "base/text.h"
+#include "template/decision/decision.h"
 
 /* A small model reads slowly, and loses the question in a long text. */
 enum { HELP_CHARACTERS = 160, SAMPLE_CHARACTERS = 60, LABEL_CHARACTERS = 50 };
@@ -14,6 +15,7 @@ typedef struct {
     Guide guide;
     const Answerer *person;
     NoteReading note;
+    bool spares_facts; /* It translates no value that is the seller's own to give. */
     /* The model gets each question once; it is the person's when it comes back. */
     GHashTable *asked;
 } GuidedFill;
@@ -116,6 +118,8 @@ static bool means_the_same(GuidedFill *fill, const char *value, const char *entr
 
 static bool choose_entry(GuidedFill *fill, Interview *interview, const FillQuestion *question)
 {
+    if (fill->spares_facts && decision_is_sellers_own(&question->meaning))
+        return false;
     g_autoptr(GString) text = describe_column(question);
     g_string_append(text, "The seller's value for it is \"");
     append_short(text, question->typed.subject, SAMPLE_CHARACTERS);
@@ -327,7 +331,7 @@ static bool answer_all_it_can(GuidedFill *fill, Interview *interview, GError **e
 void guided_fill_answer(Guide *guide, Interview *interview)
 {
     g_autoptr(GHashTable) asked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    GuidedFill fill = {.guide = *guide, .asked = asked};
+    GuidedFill fill = {.guide = *guide, .spares_facts = true, .asked = asked};
     answer_all_it_can(&fill, interview, NULL);
     *guide = fill.guide;
 }

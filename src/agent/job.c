@@ -173,7 +173,7 @@ static bool run_with_late_model(JobRun *run, ToolContext *context, GError **erro
 {
     workspace_keep_output_unused(&run->job);
     LateModel late = {.open = open_for_replay, .data = run, .spending = &run->spending};
-    return model_rounds_run(&late, run->job.rejected ? fix_round : replay_round, context,
+    return model_rounds_run(&late, run->job.rejected ? &fix_round : &replay_round, context,
                             &run->order->answerer, error);
 }
 

@@ -12,18 +12,20 @@ typedef struct {
     Spending *spending;
 } LateModel;
 
+/* What differs between the jobs that put their open questions to a model, several at a time. */
 typedef struct {
-    const LateModel *late;
-    ToolContext *context;
-    Guide guide;       /* It has its model after model_rounds_open. */
-    bool is_guided;    /* Likewise. */
-    GHashTable *asked; /* Texts that it owns, so that the model gets each question once. */
-} ModelRounds;
+    bool (*suits_model)(const Interview *interview, const FillQuestion *question);
+    /* What the model may answer, borrowed; NULL for any text. */
+    GPtrArray *(*options)(const Interview *interview, const FillQuestion *question);
+    /* The text that asks a batch of FillQuestions. It may set the guide's prompt. */
+    char *(*pose)(Guide *guide, const Interview *interview, const GPtrArray *batch);
+    /* Checks what the model said, unless that was that it does not know, and answers with it. */
+    void (*take)(Guide *guide, Interview *interview, const FillQuestion *question,
+                 const char *said);
+} ModelRound;
 
-/* Puts some of the open questions to the model. False when it has nothing more to do. */
-typedef bool (*ModelRound)(ModelRounds *rounds, Interview *interview);
+/* By which the model answers the question at this place of a batch. */
+char *model_round_key(guint place);
 
-/* A failure is left in the guide. */
-bool model_rounds_open(ModelRounds *rounds);
-bool model_rounds_run(const LateModel *late, ModelRound round, ToolContext *context,
+bool model_rounds_run(const LateModel *late, const ModelRound *round, ToolContext *context,
                       const Answerer *person, GError **error);

@@ -1,27 +1,14 @@
 #include "agent/replay_answers.h"
 
-#include "agent/guided_fill.h"
 #include "base/text.h"
 #include "template/decision/decision.h"
 
 enum {
-    MOST_IN_BATCH = 25,
     LONGEST_WHOLE_LIST = 200, /* Of a longer one, the model sees the entries nearest the value. */
     NEAREST_SHOWN = 20,
     EXAMPLES_SHOWN = 8,
     TEXT_CHARACTERS = 200,
 };
-
-static const char UNKNOWN[] = "unknown";
-
-/* Such values are the seller's to give, even through a table. */
-static bool takes_facts(const Interview *interview, int column)
-{
-    g_autofree char *label = survey_label(interview_feeds(interview, 0)->survey, column);
-    Meaning meaning = meaning_of_name(label);
-    return decision_is_barred(&meaning) ||
-           (meaning_is_measure(meaning.kind) && !meaning_aspect(&meaning));
-}
 
 static bool names_something(const QuestionChoice *choice)
 {
@@ -29,11 +16,11 @@ static bool names_something(const QuestionChoice *choice)
            *choice->answer.text;
 }
 
-static bool suits_model(const Interview *interview, const FillQuestion *question)
+static bool suits_model(const Interview *interview G_GNUC_UNUSED, const FillQuestion *question)
 {
+    /* Some values are the seller's to give, even through a table. */
     if (question->kind == QUESTION_VALUE)
-        return question->column ? !takes_facts(interview, question->column)
-                                : !question->is_sellers_own;
+        return !decision_is_sellers_own(&question->meaning);
     bool is_about_origin = question->kind == QUESTION_RENAMED || question->kind == QUESTION_FIELD ||
                            question->kind == QUESTION_REQUIRED;
     EACH_ITEM (const QuestionChoice, choice, is_about_origin ? question->choices : NULL)
@@ -42,26 +29,8 @@ static bool suits_model(const Interview *interview, const FillQuestion *question
     return false;
 }
 
-/* The values of one column, since its answers may change the next one's list; or other questions.
- */
-static GPtrArray *next_batch(ModelRounds *rounds, const Interview *interview, const GPtrArray *open)
-{
-    GPtrArray *batch = g_ptr_array_new();
-    EACH (FillQuestion, question, open) {
-        const FillQuestion *first = batch->len ? batch->pdata[0] : question;
-        bool belongs =
-            question->kind == first->kind && (question->kind != QUESTION_VALUE ||
-                                              g_str_equal(question->column_key, first->column_key));
-        if (belongs && batch->len < MOST_IN_BATCH && suits_model(interview, question) &&
-            g_hash_table_add(rounds->asked,
-                             g_strjoin(" ", question->text, question->column_key, NULL)))
-            g_ptr_array_add(batch, question);
-    }
-    return batch;
-}
-
-/* What the model may answer, borrowed; NULL for any text. */
-static GPtrArray *options_of(const FillQuestion *question)
+static GPtrArray *options_for(const Interview *interview G_GNUC_UNUSED,
+                              const FillQuestion *question)
 {
     bool is_value = question->kind == QUESTION_VALUE;
     if (is_value && !question->entries->len)
@@ -118,40 +87,33 @@ static char *describe_options(const FillQuestion *question, const GPtrArray *opt
     return g_string_free(out, false);
 }
 
-static json_t *put_batch(ModelRounds *rounds, const Interview *interview, const GPtrArray *batch)
+static char *pose(Guide *guide G_GNUC_UNUSED, const Interview *interview, const GPtrArray *batch)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    GString *text = g_string_new(NULL);
     g_string_printf(text,
                     "A saved fill has met something new. Answer each numbered question, or say "
                     "\"%s\" if no answer is plainly right.\n",
-                    UNKNOWN);
-    json_t *properties = json_object();
+                    DECISION_UNKNOWN);
     g_autofree char *listed = NULL;
     for (guint i = 0; i < batch->len; i++) {
         const FillQuestion *question = batch->pdata[i];
         if (question->title && (!i || question->kind != QUESTION_VALUE))
             append_column(text, interview, question);
         g_string_append_printf(text, "\n%u. %s", i + 1, question->text);
-        g_autoptr(GPtrArray) options = options_of(question);
+        g_autoptr(GPtrArray) options = options_for(interview, question);
         g_autofree char *before = listed;
         listed = describe_options(question, options);
         g_string_append(text,
                         !*listed || g_strcmp0(listed, before) ? listed : " The same choices.");
-        if (options)
-            g_ptr_array_add(options, (char *)UNKNOWN);
-        g_autofree char *key = g_strdup_printf("answer_%u", i + 1);
-        json_object_set_new(properties, key,
-                            options ? guide_one_of(options) : json_pack("{ss}", "type", "string"));
     }
-    return guide_ask(&rounds->guide, text->str, properties);
+    return g_string_free(text, false);
 }
 
-static void take_reply(ModelRounds *rounds, Interview *interview, const FillQuestion *question,
+static void take_reply(Guide *guide, Interview *interview, const FillQuestion *question,
                        const char *said)
 {
-    g_autoptr(GPtrArray) options = options_of(question);
-    if (!*said || text_equal_nocase(said, UNKNOWN) ||
-        (options && !g_ptr_array_find_with_equal_func(options, said, g_str_equal, NULL)))
+    g_autoptr(GPtrArray) options = options_for(interview, question);
+    if (options && !g_ptr_array_find_with_equal_func(options, said, g_str_equal, NULL))
         return;
     bool is_typed = question->kind == QUESTION_VALUE || question->kind == QUESTION_RENAMED;
     FillAnswer answer = is_typed
@@ -160,7 +122,7 @@ static void take_reply(ModelRounds *rounds, Interview *interview, const FillQues
     answer.text = said;
     answer.by_model = true;
     if (interview_answer(interview, answer, NULL))
-        listener_notice(rounds->guide.model->listener, "the model chose '%s' for %s%s%s%s%s", said,
+        listener_notice(guide->model->listener, "the model chose '%s' for %s%s%s%s%s", said,
                         answer.subject ? "'" : "", answer.subject ? answer.subject : "",
                         !answer.subject   ? ""
                         : question->title ? "' in "
@@ -168,23 +130,5 @@ static void take_reply(ModelRounds *rounds, Interview *interview, const FillQues
                         question->title ? "column " : "", question->title ? question->title : "");
 }
 
-bool replay_round(ModelRounds *rounds, Interview *interview)
-{
-    g_autoptr(GPtrArray) open = interview_questions(interview, QUESTIONS_ALL, NULL);
-    g_autoptr(GPtrArray) batch = next_batch(rounds, interview, open);
-    if (!batch->len)
-        return false;
-    Guide *guide = &rounds->guide;
-    bool is_guided;
-    guide->model = rounds->late->open(rounds->late->data, &is_guided, &guide->error);
-    if (guide->model && is_guided)
-        guided_fill_answer(guide, interview);
-    if (!guide->model || is_guided)
-        return false;
-    g_autoptr(json_t) reply = put_batch(rounds, interview, batch);
-    for (guint i = 0; i < batch->len; i++) {
-        g_autofree char *key = g_strdup_printf("answer_%u", i + 1);
-        take_reply(rounds, interview, batch->pdata[i], json_get_text(reply, key, ""));
-    }
-    return !rounds->guide.error;
-}
+const ModelRound replay_round = {
+    .suits_model = suits_model, .options = options_for, .pose = pose, .take = take_reply};

@@ -6,4 +6,4 @@
 
 #include "agent/late_model.h"
 
-bool replay_round(ModelRounds *rounds, Interview *interview);
+extern const ModelRound replay_round;

@@ -31,3 +31,11 @@ static inline int compare_ints(const void *a, const void *b)
 {
     return *(const int *)a - *(const int *)b;
 }
+
+static inline bool ints_contain(const GArray *ints, int wanted)
+{
+    EACH_ITEM (const int, each, ints)
+        if (*each == wanted)
+            return true;
+    return false;
+}

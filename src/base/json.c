@@ -30,6 +30,21 @@ bool json_get_flag(const json_t *object, const char *key, bool fallback)
     return json_is_boolean(member) ? json_is_true(member) : fallback;
 }
 
+json_t *json_object_at(json_t *holder, const char *key)
+{
+    if (!json_is_object(json_object_get(holder, key)))
+        json_object_set_new(holder, key, json_object());
+    return json_object_get(holder, key);
+}
+
+bool json_append_once(json_t *list, json_t *item)
+{
+    EACH_JSON (earlier, list)
+        if (json_equal(earlier, item))
+            return false;
+    return json_array_append(list, item) == 0;
+}
+
 json_t *json_text(const char *text)
 {
     if (!text)
@@ -215,4 +230,9 @@ json_t *json_parse(const char *text, size_t length, GError **error)
                  ? "; put such a number in quotes, which keeps all its digits"
                  : "");
     return json;
+}
+
+json_t *json_parse_bytes(GBytes *text, GError **error)
+{
+    return json_parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text), error);
 }

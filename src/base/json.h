@@ -26,6 +26,10 @@ const char *json_get_text(const json_t *object, const char *key, const char *fal
 int json_get_int(const json_t *object, const char *key, int fallback);
 double json_get_number(const json_t *object, const char *key, double fallback);
 bool json_get_flag(const json_t *object, const char *key, bool fallback);
+/* The object under `key`, borrowed. An empty one is put there first if there is none. */
+json_t *json_object_at(json_t *holder, const char *key);
+/* Adds the item unless the list has its equal, and says whether it did. */
+bool json_append_once(json_t *list, json_t *item);
 
 /* A JSON string from any bytes: what is not UTF-8 is replaced. NULL gives null. */
 json_t *json_text(const char *text);
@@ -55,3 +59,4 @@ void json_append_string(GString *out, const char *text, size_t length);
 size_t json_characters(const json_t *json);
 
 json_t *json_parse(const char *text, size_t length, GError **error);
+json_t *json_parse_bytes(GBytes *text, GError **error);

@@ -35,6 +35,11 @@ GHashTable *text_table_nocase(void)
     return g_hash_table_new(hash_nocase, equal_nocase);
 }
 
+char *text_lookup_key(const char *text)
+{
+    return g_strstrip(g_utf8_casefold(text, -1));
+}
+
 char *text_match_key(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);

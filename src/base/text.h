@@ -9,6 +9,8 @@
 bool text_equal_nocase(const char *a, const char *b);
 /* A table whose keys, which it borrows, are compared like that. */
 GHashTable *text_table_nocase(void);
+/* Case-folded and without outer spaces, as a typed value is looked up. */
+char *text_lookup_key(const char *text);
 
 /* Lower case, without accents, spaces or punctuation: "Größe (cm)" gives "grossecm". */
 char *text_match_key(const char *text);

@@ -1,5 +1,6 @@
 #include "book/filter.h"
 
+#include "base/text.h"
 #include "base/value/date.h"
 #include "book/name.h"
 #include "book/nodes.h"
@@ -180,11 +181,6 @@ static char *numbers_key(const char *text)
     return g_strdup_printf("+%d %" G_GUINT64_FORMAT, count, sum);
 }
 
-static char *text_key(const char *text)
-{
-    return g_strstrip(g_utf8_casefold(text, -1));
-}
-
 static char *date_key(int year, int month, int day)
 {
     return g_strdup_printf("@%d-%d-%d", year, month, day);
@@ -213,8 +209,8 @@ static GHashTable *keys_of_cells(Sheet *sheet, Range range, bool with_dates)
         }
         g_autofree char *plain = value_to_string(cell_value(cell));
         format_append(g_string_truncate(shown, 0), format, cell_value(cell), sheet->book->date1904);
-        g_hash_table_add(keys, text_key(plain));
-        g_hash_table_add(keys, text_key(shown->str));
+        g_hash_table_add(keys, text_lookup_key(plain));
+        g_hash_table_add(keys, text_lookup_key(shown->str));
         /* Booleans and errors are translated too, and have no digits. */
         if (cell->kind != VALUE_TEXT && cell->kind != VALUE_EMPTY)
             g_hash_table_add(keys, digits_key(shown->str));
@@ -234,7 +230,7 @@ static bool is_among(GHashTable *keys, const XmlNode *item)
         return g_hash_table_contains(keys, key);
     }
     g_autofree char *text = xstring_decode(xml_get(item, "val", ""));
-    g_autofree char *as_text = text_key(text), *as_number = digits_key(text);
+    g_autofree char *as_text = text_lookup_key(text), *as_number = digits_key(text);
     g_autofree char *as_date = numbers_key(text);
     return g_hash_table_contains(keys, as_text) || g_hash_table_contains(keys, as_number) ||
            g_hash_table_contains(keys, as_date);

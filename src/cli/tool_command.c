@@ -7,7 +7,7 @@ static json_t *read_arguments(const char *given, GError **error)
     if (!g_str_equal(given, "-"))
         return json_parse(given, strlen(given), error);
     g_autoptr(GBytes) input = file_read("-", error);
-    return input ? json_parse(g_bytes_get_data(input, NULL), g_bytes_get_size(input), error) : NULL;
+    return input ? json_parse_bytes(input, error) : NULL;
 }
 
 /* What a model is offered: every tool, or those of one job. */

@@ -27,10 +27,10 @@ struct Vocabulary {
 
 /* Folding */
 
-/* Chinese, Japanese, Korean compounds, Thai and its neighbours. */
-static bool is_unspaced(gunichar character)
+bool script_is_unspaced(gunichar character)
 {
-    return (character >= 0xE00 && character < 0x1200) || character >= 0x2E80;
+    bool is_khmer = character >= 0x1780 && character < 0x1800;
+    return (character >= 0xE00 && character < 0x1200) || is_khmer || character >= 0x2E80;
 }
 
 /* Vietnamese tone marks tell words apart, as do the marks of other alphabets, so those stay. */
@@ -68,7 +68,9 @@ static CharacterKind kind_of(gunichar character)
         return SIGN;
     if (!g_unichar_isalnum(character) && !g_unichar_ismark(character))
         return GAP;
-    return is_unspaced(character) ? UNSPACED : type == G_UNICODE_UPPERCASE_LETTER ? UPPER : LOWER;
+    return script_is_unspaced(character)        ? UNSPACED
+           : type == G_UNICODE_UPPERCASE_LETTER ? UPPER
+                                                : LOWER;
 }
 
 static bool begins_word(CharacterKind before, CharacterKind kind)
@@ -272,7 +274,7 @@ static bool is_word_edge(const GString *folded, int at)
 {
     const char *text = folded->str;
     return at == 0 || !text[at] || text[at] == ' ' || text[at - 1] == ' ' ||
-           (text[at] & 0x80 && is_unspaced(g_utf8_get_char(text + at)));
+           (text[at] & 0x80 && script_is_unspaced(g_utf8_get_char(text + at)));
 }
 
 /* Whether what lies between a term and the text's edge is only the rest of a starred word. */

@@ -24,6 +24,13 @@ typedef struct {
     bool opens, closes; /* It reaches the text's first word; its last. */
 } Sense;
 
+/* As "leather" does in "faux leather". */
+static inline bool sense_lies_in(const Sense *sense, const Sense *longer)
+{
+    return longer->start <= sense->start && longer->end >= sense->end &&
+           longer->end - longer->start > sense->end - sense->start;
+}
+
 /* Appends a Sense for every term in the text, from left to right. They may overlap. */
 void vocabulary_find(const Vocabulary *vocabulary, const char *text, GArray *senses);
 
@@ -41,6 +48,8 @@ bool vocabulary_has(const Vocabulary *vocabulary, const char *text, const char *
 
 /* The text as it is compared: "Größe (cm)" gives "grosse cm". */
 char *vocabulary_fold(const char *text);
+/* For a letter of such a text: Chinese, Japanese, Korean compounds, Thai and its neighbours. */
+bool script_is_unspaced(gunichar character);
 
 /* Fails for the first line of the user's own files that is not of the form above. */
 bool vocabulary_check_user_files(GError **error);

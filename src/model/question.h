@@ -3,6 +3,10 @@
 
 #include "model/model.h"
 
+enum { MOST_OPTIONS = 400 }; /* In one schema. Services refuse more than 500 or 1,000. */
+/* Strict schemas allow no double quote or line break in an option. */
+#define NOT_IN_OPTIONS "\"\r\n\t"
+
 typedef struct {
     const char *system; /* The same for every question of a job, so that the server's cache hits. */
     const char *text;

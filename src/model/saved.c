@@ -19,8 +19,7 @@ json_t *saved_model_read(GError **error)
     if (!file)
         return NULL;
     /* The parser's own message could quote the key. */
-    g_autoptr(json_t) saved =
-        json_parse(g_bytes_get_data(file, NULL), g_bytes_get_size(file), NULL);
+    g_autoptr(json_t) saved = json_parse_bytes(file, NULL);
     if (!json_get_text(saved, "provider", NULL))
         return fail_null(error, FAIL_INPUT, "%s is damaged; delete it, or set the model up again",
                          path);

@@ -77,8 +77,7 @@ json_t *spec_read_theme(Root *root, const char *name, GError **error)
                          "there is no theme '%s'; choose navy, slate, forest or a .json file",
                          name);
     g_autoptr(GBytes) file = root_read(root, name, error);
-    json_t *theme =
-        file ? json_parse(g_bytes_get_data(file, NULL), g_bytes_get_size(file), error) : NULL;
+    json_t *theme = file ? json_parse_bytes(file, error) : NULL;
     if (file && !theme)
         fail_at(error, "%s", name);
     return theme;

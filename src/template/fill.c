@@ -65,11 +65,6 @@ static bool clear_occupied(Fill *fill, GError **error)
     return true;
 }
 
-static char *key_of(Value value)
-{
-    return g_strstrip(value_to_string(value));
-}
-
 static void find_usual_columns(Fill *fill)
 {
     const Survey *survey = fill->survey;
@@ -97,7 +92,7 @@ static bool index_keys(Fill *fill, GError **error)
     fill->folded_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     find_usual_columns(fill);
     EACH_ITEM (const int, row, fill->survey->occupied) {
-        char *key = key_of(sheet_value(fill->sheet, (Address){*row, request->key_column}));
+        char *key = value_trimmed(sheet_value(fill->sheet, (Address){*row, request->key_column}));
         g_hash_table_add(fill->folded_keys, text_match_key(key));
         g_hash_table_insert(fill->keys, key,
                             GINT_TO_POINTER(g_hash_table_contains(fill->keys, key) ? -1 : *row));
@@ -298,7 +293,7 @@ static bool write_cell(Fill *fill, Written *written, Address at, Value value, GE
 /* The row of the earlier product with this key, or 0. */
 static bool find_keyed_row(Fill *fill, const Value *values, int *row, GError **error)
 {
-    g_autofree char *key = key_of(values[fill->key_place]);
+    g_autofree char *key = value_trimmed(values[fill->key_place]);
     *row = *key ? GPOINTER_TO_INT(g_hash_table_lookup(fill->keys, key)) : 0;
     if (*row < 0)
         return fail(error, FAIL_REFUSED,
@@ -313,7 +308,7 @@ static bool find_keyed_row(Fill *fill, const Value *values, int *row, GError **e
 /* Not when it lacks what every earlier product has, or its key is an earlier one misspelt. */
 static bool is_new_product(const Fill *fill, const Value *values)
 {
-    g_autofree char *key = key_of(values[fill->key_place]), *folded = text_match_key(key);
+    g_autofree char *key = value_trimmed(values[fill->key_place]), *folded = text_match_key(key);
     if (!*key || g_hash_table_contains(fill->folded_keys, folded))
         return false;
     int lacking = 0;

@@ -49,6 +49,12 @@ ProductColumns product_columns_find(const Survey *survey)
     return found;
 }
 
+char *key_text_at(const Sheet *sheet, int row, int column)
+{
+    return value_trimmed(row && column ? sheet_value(sheet, (Address){row, column})
+                                       : value_empty());
+}
+
 ProductNamer *product_namer_new(void)
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -56,7 +62,7 @@ ProductNamer *product_namer_new(void)
 
 char *product_namer_next(ProductNamer *namer, Value key)
 {
-    char *text = g_strstrip(value_to_string(key));
+    char *text = value_trimmed(key);
     int nth = GPOINTER_TO_INT(g_hash_table_lookup(namer, text)) + 1;
     char *name = *text && nth == 1 ? g_strdup(text) : g_strdup_printf("%s#%d", text, nth);
     g_hash_table_insert(namer, text, GINT_TO_POINTER(nth));
@@ -65,7 +71,7 @@ char *product_namer_next(ProductNamer *namer, Value key)
 
 bool product_namer_is_sure(ProductNamer *namer, Value key)
 {
-    g_autofree char *text = g_strstrip(value_to_string(key));
+    g_autofree char *text = value_trimmed(key);
     return *text && GPOINTER_TO_INT(g_hash_table_lookup(namer, text)) == 1;
 }
 
@@ -85,7 +91,7 @@ AliasColumns alias_columns_find(const Survey *survey, int key_column)
 
 char *alias_of(Value barcode, Value title)
 {
-    return g_strstrip(value_to_string(value_is_blank(barcode) ? title : barcode));
+    return value_trimmed(value_is_blank(barcode) ? title : barcode);
 }
 
 GHashTable *aliases_index(const GPtrArray *aliases)

@@ -15,6 +15,8 @@ typedef struct {
 
 /* Those two, among the columns that the sheet's occupied rows fill. */
 ProductColumns product_columns_find(const Survey *survey);
+/* A cell as a key is compared. It is "" where the row or the column is 0, for unknown. */
+char *key_text_at(const Sheet *sheet, int row, int column);
 
 /*
  * Gives each row of a sheet a name of its own, from the top down. That is its key, unless an

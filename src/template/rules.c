@@ -1,5 +1,6 @@
 #include "template/rules.h"
 
+#include "base/array.h"
 #include "base/text.h"
 #include "base/value/coerce.h"
 #include "book/name.h"
@@ -475,4 +476,14 @@ const Choices *rules_list_at(Rules *rules, Address at)
     return validation && validation->kind == VALIDATE_LIST
                ? rules_choices(rules, validation, at, NULL)
                : NULL;
+}
+
+GPtrArray *rules_entries_at(Rules *rules, const Survey *survey, Address at)
+{
+    GPtrArray *entries = g_ptr_array_new_with_free_func(g_free);
+    const Choices *list = rules_list_at(rules, at);
+    EACH_ITEM (const Value, entry, list ? list->entries : NULL)
+        if (!survey_is_prompt(survey, at.column, *entry))
+            g_ptr_array_add(entries, value_to_string(*entry));
+    return entries;
 }

@@ -3,6 +3,7 @@
 
 #include "book/validation.h"
 #include "template/choices.h"
+#include "template/survey/survey.h"
 
 typedef struct Rules Rules;
 
@@ -29,6 +30,8 @@ const Choices *rules_choices(Rules *rules, const Validation *validation, Address
 
 /* The same for whatever validation the cell has; NULL if that is no list. */
 const Choices *rules_list_at(Rules *rules, Address at);
+/* Its entries as someone would choose among them: as text, and without a "Choose one". */
+GPtrArray *rules_entries_at(Rules *rules, const Survey *survey, Address at);
 
 /* The columns that a dependent list's formula names in the cell's row: "A, C", or "the row". */
 char *rules_list_inputs(const Validation *validation, Address at);

@@ -33,7 +33,7 @@ static bool check_products_exist(const FillCall *call, const GArray *answers, GE
     EACH_ITEM (const FillAnswer, answer, answers) {
         if (answer->kind != ANSWER_DECISION || strstr(answer->subject, DECISION_KEY_JOINT))
             continue;
-        g_autofree char *folded = g_strstrip(g_utf8_casefold(answer->subject, -1));
+        g_autofree char *folded = text_lookup_key(answer->subject);
         int number = survey_find_column(call->survey, answer->column, NULL);
         const ColumnDecisions *asked = NULL;
         bool is_found = false;

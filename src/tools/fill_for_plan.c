@@ -147,12 +147,10 @@ static bool translates(const FillCall *call, const json_t *entry)
 /* The provenance has an entry for each rule, in the order of the three mappings. */
 static void annotate_rules(FillCall *call)
 {
-    const json_t *group = json_object_get(call->arguments, "group");
-    json_t *mappings[] = {json_object_get(call->arguments, "mapping"),
-                          json_object_get(group, "parent"), json_object_get(group, "continuation")};
+    g_autoptr(GPtrArray) mappings = plan_mappings(call->arguments);
     size_t next = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(mappings); i++) {
-        EACH_MEMBER (key, given, mappings[i]) {
+    EACH (json_t, mapping, mappings) {
+        EACH_MEMBER (key, given, mapping) {
             const json_t *entry =
                 json_array_get(json_object_get(call->mapped->provenance, "columns"), next);
             bool is_left_out =
@@ -169,7 +167,7 @@ static void annotate_rules(FillCall *call)
                 continue;
             json_t *rule = json_is_object(given) ? given : json_object_get(entry, "rule");
             json_object_update(rule, notes);
-            json_object_set(mappings[i], key, rule);
+            json_object_set(mapping, key, rule);
         }
     }
 }

@@ -104,8 +104,7 @@ bool make_from_spec(ToolContext *context, const char *spec_path, GError **error)
     g_autoptr(GBytes) file = file_read(spec_path, error);
     if (!file)
         return false;
-    g_autoptr(json_t) spec =
-        json_parse(g_bytes_get_data(file, NULL), g_bytes_get_size(file), error);
+    g_autoptr(json_t) spec = json_parse_bytes(file, error);
     g_autoptr(json_t) accepted = json_incref(json_object_get(spec, "accept"));
     g_auto(ToolAnswer) built = {0};
     json_object_del(spec, "accept");

@@ -44,11 +44,8 @@ static bool run(ToolContext *context, json_t *arguments, ToolAnswer *answer, GEr
         !pdf_print(book, options, &printout, error) ||
         !tool_save_bytes(context, printout.pdf, output, arguments, error))
         return false;
-    json_t *notes = json_array();
-    EACH (const char, note, printout.notes)
-        json_array_append_new(notes, json_text(note));
-    answer->json =
-        json_pack("{so si so}", "path", json_text(output), "pages", printout.pages, "notes", notes);
+    answer->json = json_pack("{so si so}", "path", json_text(output), "pages", printout.pages,
+                             "notes", json_texts(printout.notes));
     answer->refused = printout.lacks_text;
     return true;
 }

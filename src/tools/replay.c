@@ -264,37 +264,37 @@ static json_t *fields_named(const json_t *call)
     return names;
 }
 
-typedef struct {
-    int field, score;
-} FieldGuess;
-
-static int by_score(const void *a, const void *b)
+NameGuess name_guess(const char *old, const char *name, int place, bool is_same_place)
 {
-    return ((const FieldGuess *)b)->score - ((const FieldGuess *)a)->score;
+    enum { SAME_MEANING = 200, SAME_PLACE = 100 };
+    const char *noun = meaning_of_name(old).noun;
+    NameGuess guess = {.place = place, .score = -text_distance(old, name)};
+    guess.score += noun && noun == meaning_of_name(name).noun ? SAME_MEANING : 0;
+    guess.score += is_same_place ? SAME_PLACE : 0;
+    return guess;
 }
 
-/* The same meaning counts most, then the same place, then the spelling. */
+int name_guess_compare(const void *a, const void *b)
+{
+    return ((const NameGuess *)b)->score - ((const NameGuess *)a)->score;
+}
+
 static GArray *guess_fields(const Records *records, const json_t *known, const char *name,
                             int place)
 {
-    enum { SAME_MEANING = 200, SAME_PLACE = 100 };
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     EACH_JSON (field, known)
         if (json_is_string(field))
             g_hash_table_add(taken, (char *)json_string_value(field));
-    GArray *guesses = g_array_new(false, false, sizeof(FieldGuess));
-    Meaning wanted = meaning_of_name(name);
+    GArray *guesses = g_array_new(false, false, sizeof(NameGuess));
     for (int field = 0; field < records_field_count(records); field++) {
         const char *other = records_field_name(records, field);
         if (g_hash_table_contains(taken, other))
             continue;
-        Meaning meaning = meaning_of_name(other);
-        FieldGuess guess = {.field = field, .score = -text_distance(name, other)};
-        guess.score += wanted.noun && wanted.noun == meaning.noun ? SAME_MEANING : 0;
-        guess.score += field == place ? SAME_PLACE : 0;
+        NameGuess guess = name_guess(name, other, field, field == place);
         g_array_append_val(guesses, guess);
     }
-    g_array_sort(guesses, by_score);
+    g_array_sort(guesses, name_guess_compare);
     return guesses;
 }
 
@@ -310,19 +310,12 @@ static void note_gone(Replay *replay, const json_t *reader, const Records *recor
                       .fields = g_ptr_array_new_with_free_func(g_free),
                       .samples = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GArray) guesses = guess_fields(records, known, name, (int)place);
-    EACH_ITEM (const FieldGuess, guess, guesses) {
-        char *samples = sample_of_field(records, guess->field);
-        g_ptr_array_add(gone.fields, g_strdup(records_field_name(records, guess->field)));
+    EACH_ITEM (const NameGuess, guess, guesses) {
+        char *samples = sample_of_field(records, guess->place);
+        g_ptr_array_add(gone.fields, g_strdup(records_field_name(records, guess->place)));
         g_ptr_array_add(gone.samples, samples ? samples : g_strdup(""));
     }
     g_array_append_val(replay->gone_fields, gone);
-}
-
-static json_t *object_member(json_t *holder, const char *key)
-{
-    if (!json_is_object(json_object_get(holder, key)))
-        json_object_set_new(holder, key, json_object());
-    return json_object_get(holder, key);
 }
 
 static Records *open_reader(Replay *replay, ToolContext *context, const FollowedStep *step,
@@ -345,8 +338,8 @@ static Records *open_reader(Replay *replay, ToolContext *context, const Followed
         }
         if (json_string_length(now) && records_require(records, json_string_value(now), error) < 0)
             return NULL;
-        json_object_set(object_member(object_member(reader, "source_options"), "field_names"), name,
-                        now);
+        json_object_set(json_object_at(json_object_at(reader, "source_options"), "field_names"),
+                        name, now);
         has_learned = true;
     }
     EACH_MEMBER (old, now,

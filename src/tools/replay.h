@@ -37,3 +37,13 @@ Records *replay_open_step(Replay *replay, ToolContext *context, guint step, GErr
 bool replay_check_renamed(const Replay *replay, const Job *job, GError **error);
 /* Whether no column or field is gone unanswered. */
 bool replay_is_whole(const Replay *replay);
+
+/* A field or a column that may be one of the plan's under a new name. */
+typedef struct {
+    int place, score;
+} NameGuess;
+
+/* The same meaning counts most, then the same place, then the spelling. */
+NameGuess name_guess(const char *old, const char *name, int place, bool is_same_place);
+/* The likeliest first. */
+int name_guess_compare(const void *a, const void *b);

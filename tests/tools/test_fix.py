@@ -219,6 +219,7 @@ def test_a_model_chooses_and_rewrites_and_is_named_for_it(xlmason, upload):
     [
         ("A-5;Price is too low", []),
         ("A-5;Material is required", ["Gold"]),
+        ("A-5;Material is required", ["Quire"]),
         (TOO_LONG, ["Oak jug, 2 litres"]),
         (TOO_LONG, ["A tall jug of oak with lid"]),
     ],

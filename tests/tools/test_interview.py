@@ -289,6 +289,29 @@ def test_earlier_products_can_be_updated_from_the_terminal(xlmason):
     assert_flags_do_the_same(xlmason, said)
 
 
+def test_an_update_goes_by_the_sku_that_names_one_product(xlmason):
+    labels = ["Supplier SKU", "SKU", "Stock"]
+    given(xlmason, [labels], "Supplier SKU,SKU,Stock\nS-17,K-17,1\nS-23,K-23,2\n")
+    xlmason(*FILL, "--yes")
+    (xlmason.folder / "out.xlsx").replace(xlmason.folder / "t.xlsx")
+    (xlmason.folder / "p.csv").write_text("Supplier SKU,SKU,Stock\nS-17,K-23,9\n")
+    converse(xlmason, "Update them")
+    assert stored(xlmason) == [["S-17", "K-17", 1], ["S-17", "K-23", 9]]
+
+
+def test_each_value_is_offered_the_list_of_its_own_row(xlmason):
+    given(xlmason, [["SKU", "Finish"]], "SKU,Finish\nA,Matt\nB,Oak\n")
+    book = load_workbook(xlmason.folder / "t.xlsx")
+    for cells, entries in (("B2", '"Matt,Gloss"'), ("B3:B99", '"Oak,Teak"')):
+        rule = DataValidation("list", entries, sqref=cells, showErrorMessage=True)
+        book.active.add_data_validation(rule)
+    book.save(xlmason.folder / "t.xlsx")
+    xlmason(*FILL, "--yes", "--save-plan", "plan.json")
+    (xlmason.folder / "p.csv").write_text("SKU,Finish\nA,shiny\nB,wood\n")
+    [question] = play(xlmason, command=(*FILL, "--plan", "plan.json")).named("question")
+    assert "Oak | Teak" in question["text"].split("'wood'")[1]
+
+
 def test_a_list_of_options_is_not_stored_as_one_unasked(xlmason):
     given(xlmason, [["Title", "Size"]], 'Title,Size\nCap,"S,M"\nHat,"M, L"\nBag,XL\n')
     assert "--expand Size" in xlmason(*FILL, "--yes", status=1).stderr

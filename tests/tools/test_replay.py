@@ -282,6 +282,45 @@ def test_a_small_model_answers_in_guided_steps(xlmason, shop):
     assert stored(xlmason)[-1] == ["E", 50, 5, "Gloss"]
 
 
+@pytest.mark.parametrize("label", ["Price", "Image URL"])
+def test_a_model_translates_no_price_or_address(xlmason, label):
+    given(xlmason, [["SKU", label]], "SKU,kind\nA,Mug\nB,Plate\n")
+    written = "5" if label == "Price" else "https://shop.example/mug.jpg"
+    rule = {"field": "kind", "table": {"Mug": written}, "known": []}
+    write_plan(xlmason, mapping={"A": "SKU", "B": rule})
+    assert not play(xlmason, says(written), command=REPLAY).named("question")
+
+
+def test_a_small_model_chooses_no_weight_beside_a_finish(xlmason):
+    products = "SKU,Weight,Finish\nA,1 kg,Matt\n"
+    given(xlmason, [["SKU", "Weight", "Finish"]], products, {"B": "1 kg,2 kg", "C": "Matt,Gloss"})
+    write_plan(xlmason, mapping={"A": "SKU", "B": "Weight", "C": "Finish"})
+    source(xlmason, products + "B,heavy,shiny\n")
+    asked = str(play(xlmason, command=REPLAY, env={"GUIDED": "on"}).named("question"))
+    assert "shiny" in asked and "heavy" not in asked
+
+
+@pytest.mark.parametrize("entries", [['10" pan', "Wok"], [f"Pan {n}" for n in range(150)]])
+def test_a_schema_holds_only_the_options_that_services_take(xlmason, entries):
+    book = Workbook()
+    book.active.append(["SKU", "Kind"])
+    lists = book.create_sheet("Lists")
+    for entry in entries:
+        lists.append([entry])
+    cells = f"Lists!$A$1:$A${len(entries)}"
+    rule = DataValidation("list", cells, sqref="B2:B99", showErrorMessage=True)
+    book.active.add_data_validation(rule)
+    book.save(xlmason.folder / "t.xlsx")
+    write_plan(xlmason, sheet_name="Sheet", mapping={"A": "SKU", "B": "Kind"})
+    source(xlmason, "SKU,Kind\n" + "".join(f"P{n},skillet {n}\n" for n in range(8)))
+    with ModelServer(says(*[entries[0]] * 8)) as server:
+        xlmason(*REPLAY, env=server.env)
+    wanted = server.requests[0]["response_format"]["json_schema"]["schema"]["properties"]
+    options = [option for each in wanted.values() for option in each.get("enum", [])]
+    assert len(options) <= 500 and not any('"' in option for option in options)
+    assert {row[1] for row in stored(xlmason)} == {entries[0]}
+
+
 def test_a_rules_formula_follows_its_columns(xlmason):
     products = "SKU,Price,Cost\nA,10,4\n"
     given(xlmason, [["SKU", "Price", "Cost"]], products)

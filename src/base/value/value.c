@@ -78,6 +78,11 @@ char *value_to_string(Value value)
     return g_string_free(out, false);
 }
 
+char *value_trimmed(Value value)
+{
+    return g_strstrip(value_to_string(value));
+}
+
 char *value_quote(Value value, size_t characters)
 {
     g_autofree char *text = value_to_string(value);

@@ -99,6 +99,8 @@ bool value_identical(Value a, Value b);
 /* Unformatted: a number in its exact shortest form, TRUE, #N/A, or the text itself. */
 void value_append(GString *out, Value value);
 char *value_to_string(Value value);
+/* The same without outer spaces, as a product's key is compared. */
+char *value_trimmed(Value value);
 /* For messages: 'shortened text…'. */
 char *value_quote(Value value, size_t characters);
 

@@ -171,17 +171,12 @@ static bool find_menu(ColumnWork *work, int row, const char *inputs, Menu **menu
     return true;
 }
 
-static char *folded(const char *text)
-{
-    return g_strstrip(g_utf8_casefold(text, -1));
-}
-
 /* One by the first field alone still stands when the product's description changes. */
 static const json_t *correction_for(const ColumnWork *work, const char *key, const AskingRow *row)
 {
     if (!g_hash_table_size(work->corrections))
         return NULL;
-    g_autofree char *whole = folded(key), *first = folded(row->texts[0]);
+    g_autofree char *whole = text_lookup_key(key), *first = text_lookup_key(row->texts[0]);
     const json_t *by_first = g_hash_table_lookup(work->corrections, first);
     if (by_first)
         g_hash_table_add(work->column->corrected, g_steal_pointer(&first));
@@ -225,7 +220,7 @@ static void note_first_text(const ColumnWork *work, Decision *decision, const ch
 {
     if (!*text || work->inputs->len || strpbrk(text, "\r\n\t") || strlen(text) > LONGEST_SUBJECT)
         return;
-    char *key = folded(text);
+    char *key = text_lookup_key(text);
     Decision *other = g_hash_table_lookup(work->by_first, key);
     if (other)
         g_clear_pointer(&other->first, g_free);
@@ -312,10 +307,8 @@ static void keep_answers(const ColumnWork *work)
     EACH (const Decision, decision, work->column->decisions) {
         if (decision->state != DECISION_FRESH)
             continue;
-        if (!json_object_get(rule, "answers"))
-            json_object_set_new(rule, "answers", json_object());
         g_autoptr(json_t) answer = json_text(decision->answer);
-        json_object_set(json_object_get(rule, "answers"), decision->key, answer);
+        json_object_set(json_object_at(rule, "answers"), decision->key, answer);
         json_object_set(work->remembered, decision->key, answer);
     }
 }
@@ -342,13 +335,6 @@ static bool write_values(const ColumnWork *work, Mapped *mapped, GError **error)
     return true;
 }
 
-static json_t *memory_for(json_t *memory, const ColumnDecisions *column)
-{
-    if (!json_is_object(json_object_get(memory, column->signature)))
-        json_object_set_new(memory, column->signature, json_object());
-    return json_object_get(memory, column->signature);
-}
-
 static bool decide_column(const DecisionWork *whole, DecisionForm *form, Mapped *mapped,
                           const AskingColumn *asking, GError **error)
 {
@@ -367,10 +353,10 @@ static bool decide_column(const DecisionWork *whole, DecisionForm *form, Mapped 
         .by_first = g_hash_table_new_full(text_hash_string, g_str_equal, g_free, NULL),
         .corrections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .of_rows = g_ptr_array_new(),
-        .remembered = memory_for(whole->memory, column),
+        .remembered = json_object_at(whole->memory, column->signature),
     };
     EACH_MEMBER (key, value, json_object_get(asking->json, "corrections"))
-        g_hash_table_insert(work.corrections, folded(key), value);
+        g_hash_table_insert(work.corrections, text_lookup_key(key), value);
     EACH_ITEM (const AskingRow, row, asking->rows) {
         Decision *decision = keep_going(error) ? decision_for(&work, row, error) : NULL;
         if (!decision)

@@ -88,6 +88,8 @@ void decisions_recall(ColumnDecisions *column, const json_t *memory);
 
 /* For a column that is never asked, what it holds: "a price". Else NULL. */
 const char *decision_is_barred(const Meaning *meaning);
+/* Whether only the seller may say what stands there: those, a measure or an address. */
+bool decision_is_sellers_own(const Meaning *meaning);
 
 typedef enum {
     SUPPORT_NONE,

@@ -89,6 +89,14 @@ const char *decision_is_barred(const Meaning *meaning)
     }
 }
 
+bool decision_is_sellers_own(const Meaning *meaning)
+{
+    bool is_address = meaning_is(meaning, MEANING_IMAGE) || meaning_is(meaning, MEANING_VIDEO) ||
+                      meaning_is(meaning, MEANING_LINK);
+    bool is_measure = meaning_is_measure(meaning->kind) && !meaning_aspect(meaning);
+    return is_address || is_measure || decision_is_barred(meaning);
+}
+
 /* Help names sheets for many reasons, so only that of a category or a brand is followed. */
 static Sheet *usual_list_sheet(DecisionForm *form, int column)
 {

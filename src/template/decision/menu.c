@@ -32,14 +32,9 @@ void menu_free(Menu *menu)
     g_free(menu);
 }
 
-static char *text_key(const char *text)
-{
-    return g_strstrip(g_utf8_casefold(text, -1));
-}
-
 const MenuEntry *menu_find(const Menu *menu, const char *text)
 {
-    g_autofree char *key = text_key(text);
+    g_autofree char *key = text_lookup_key(text);
     return g_hash_table_lookup(menu->by_text, key);
 }
 
@@ -76,7 +71,7 @@ void menu_add(Menu *menu, const char *value, char *const *names)
     entry->depth = g_strv_length(entry->path);
     g_ptr_array_add(menu->entries, entry);
     if (!twin)
-        g_hash_table_insert(menu->by_text, text_key(value), entry);
+        g_hash_table_insert(menu->by_text, text_lookup_key(value), entry);
 }
 
 /* The mark that parts most of the names, or NULL. Those that hold another come before it. */
@@ -113,7 +108,7 @@ static void split_levels(MenuEntry *entry, const char *mark)
 /* A value keeps its own entry, and a name that two entries share finds neither. */
 static void index_name(Menu *menu, const char *name, MenuEntry *entry)
 {
-    char *key = text_key(name);
+    char *key = text_lookup_key(name);
     void *known;
     if (!g_hash_table_lookup_extended(menu->by_text, key, NULL, &known))
         g_hash_table_insert(menu->by_text, key, entry);

@@ -7,13 +7,6 @@
 /* "S" and "no" also stand inside "men's" and in other languages' sentences. */
 enum { SHORTEST_TERM = 3 };
 
-static bool is_unspaced(gunichar character)
-{
-    GUnicodeScript script = g_unichar_get_script(character);
-    return g_unichar_iswide(character) || script == G_UNICODE_SCRIPT_THAI ||
-           script == G_UNICODE_SCRIPT_LAO || script == G_UNICODE_SCRIPT_KHMER;
-}
-
 static void add_pairs(GPtrArray *words, const char *word)
 {
     for (const char *at = word; *at && *g_utf8_next_char(at); at = g_utf8_next_char(at))
@@ -28,7 +21,7 @@ GPtrArray *wording_words(const char *text)
     for (char **part = parts; *part; part++) {
         if (!**part)
             continue;
-        if (is_unspaced(g_utf8_get_char(*part)) && *g_utf8_next_char(*part))
+        if (script_is_unspaced(g_utf8_get_char(*part)) && *g_utf8_next_char(*part))
             add_pairs(words, *part);
         else
             g_ptr_array_add(words, g_strdup(*part));
@@ -75,7 +68,7 @@ bool wording_holds(const char *text, const char *quote)
     g_autoptr(GPtrArray) words = wording_words(quote);
     EACH (const char, word, words) {
         g_autofree char *whole = g_strconcat(" ", word, " ", NULL);
-        if (!strstr(spaced, is_unspaced(g_utf8_get_char(word)) ? word : whole))
+        if (!strstr(spaced, script_is_unspaced(g_utf8_get_char(word)) ? word : whole))
             return false;
     }
     return words->len && wording_keeps_numbers(text, quote);
@@ -91,9 +84,7 @@ static bool is_kind_of(const char *meaning, const char *wider)
 static bool is_overruled(const GArray *senses, const Sense *sense, const char *meaning)
 {
     EACH_ITEM (const Sense, other, senses)
-        if (other->start <= sense->start && other->end >= sense->end &&
-            other->end - other->start > sense->end - sense->start &&
-            !is_kind_of(other->meaning, meaning))
+        if (sense_lies_in(sense, other) && !is_kind_of(other->meaning, meaning))
             return true;
     return false;
 }

@@ -134,11 +134,9 @@ static bool amend(json_t *rule, const FillAnswer *answer, GError **error)
         json_object_set_new(rule, "if_empty", json_text(text));
         return true;
     case ANSWER_ENTRY:
-        if (!json_is_object(json_object_get(rule, "table")))
-            json_object_set_new(rule, "table", json_object());
         /* Of keys that differ only in case the last one holds, so this one goes to the end. */
         json_object_del(json_object_get(rule, "table"), answer->subject);
-        json_object_set_new(json_object_get(rule, "table"), answer->subject, json_text(text));
+        json_object_set_new(json_object_at(rule, "table"), answer->subject, json_text(text));
         return true;
     case ANSWER_RATE:
         if (!read_rate(text, &number, error))

@@ -106,11 +106,9 @@ bool asking_correct(json_t *rule, const char *product, const char *value, GError
     if (!rule_asks(rule))
         return fail(error, FAIL_USAGE, "it is not decided for each product; %s makes it so",
                     option_name("ask", NULL).text);
-    if (!json_is_object(json_object_get(rule, "corrections")))
-        json_object_set_new(rule, "corrections", json_object());
     /* Of keys that differ only in case the last one holds, so this one goes to the end. */
     json_object_del(json_object_get(rule, "corrections"), product);
-    json_object_set_new(json_object_get(rule, "corrections"), product, json_text(value));
+    json_object_set_new(json_object_at(rule, "corrections"), product, json_text(value));
     return true;
 }
 

@@ -188,7 +188,7 @@ static void read_table(CellRule *rule)
     if (table && !rule_asks(rule->json))
         rule->misses = table_misses_new(json_object_get(rule->json, "known"));
     EACH_MEMBER (key, value, table)
-        g_hash_table_insert(rule->table, g_strstrip(g_utf8_casefold(key, -1)), value);
+        g_hash_table_insert(rule->table, text_lookup_key(key), value);
 }
 
 /* "from" is a unit, or in braces the field that names each record's. */

@@ -13,13 +13,6 @@ static const char CORRECTIONS[] = "corrections", REPLACEMENTS[] = "replacements"
 
 /* In the arguments */
 
-static json_t *object_in(json_t *holder, const char *key)
-{
-    if (!json_is_object(json_object_get(holder, key)))
-        json_object_set_new(holder, key, json_object());
-    return json_object_get(holder, key);
-}
-
 /* An entry is its value alone, or an object that has it. */
 static json_t *long_form(const json_t *entry)
 {
@@ -54,7 +47,8 @@ void corrections_add(json_t *arguments, const char *column, const FillAnswer *an
 {
     bool is_single = answer->kind == ANSWER_CORRECT;
     g_assert(is_single || answer->kind == ANSWER_REPLACE);
-    json_t *table = object_in(object_in(arguments, is_single ? CORRECTIONS : REPLACEMENTS), column);
+    json_t *table =
+        json_object_at(json_object_at(arguments, is_single ? CORRECTIONS : REPLACEMENTS), column);
     json_t *entry = json_pack("{so sO*}", "value", json_text(answer->text), "written_by_model",
                               answer->by_model ? json_true() : NULL);
     if (!is_single) {
@@ -76,7 +70,7 @@ void corrections_note_base(json_t *arguments, const char *column, const char *pr
 void corrections_note_alias(json_t *arguments, const char *product, const char *alias)
 {
     if (alias)
-        json_object_set_new(object_in(arguments, ALIASES), product, json_text(alias));
+        json_object_set_new(json_object_at(arguments, ALIASES), product, json_text(alias));
     else
         json_object_del(json_object_get(arguments, ALIASES), product);
 }
@@ -97,7 +91,7 @@ static bool respell(json_t *arguments, const char *member, const Survey *survey,
             if (!value || json_is_array(value) || json_is_object(value))
                 return fail(error, FAIL_USAGE, "%s: give '%s' in column %s one text or number",
                             member, subject, name);
-            json_object_set_new(object_in(respelled, column_name(column).text), subject,
+            json_object_set_new(json_object_at(respelled, column_name(column).text), subject,
                                 long_form(entry));
         }
     }
@@ -157,7 +151,7 @@ typedef struct {
 
 char *correction_comparable(Value value)
 {
-    g_autofree char *text = g_strstrip(value_to_string(value));
+    g_autofree char *text = value_trimmed(value);
     size_t length = strlen(text);
     double number;
     /* Moving the point in the text avoids the rounding of a division. */

@@ -1,6 +1,7 @@
 #include "template/mapping/mapping.h"
 
 #include "base/cancel.h"
+#include "base/text.h"
 #include "template/mapping/asking.h"
 #include "template/mapping/conflict.h"
 #include "template/mapping/record_lua.h"
@@ -408,7 +409,7 @@ static void note_untranslated(Mapper *mapper, const char *key, const json_t *rul
         return;
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     EACH_MEMBER (value, entry, table)
-        g_hash_table_add(known, g_strstrip(g_utf8_casefold(value, -1)));
+        g_hash_table_add(known, text_lookup_key(value));
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0, found = 0; i < mapper->order->len && found <= VALUES_NAMED; i++) {
         Value given = records_value(mapper->records, g_array_index(mapper->order, int, i), field);

@@ -20,6 +20,18 @@ GPtrArray *plan_readers(const json_t *step)
     return readers;
 }
 
+GPtrArray *plan_mappings(const json_t *step)
+{
+    const json_t *group = json_object_get(step, "group");
+    json_t *all[] = {json_object_get(step, "mapping"), json_object_get(group, "parent"),
+                     json_object_get(group, "continuation")};
+    GPtrArray *mappings = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+        if (all[i])
+            g_ptr_array_add(mappings, all[i]);
+    return mappings;
+}
+
 char *plan_source_key(const json_t *reader)
 {
     const json_t *options = json_object_get(reader, "source_options");
@@ -58,17 +70,9 @@ static json_t *accepted_here(const PlanParts *parts, PlanColumns *columns)
         if (accepted->column > 0)
             record_header(columns, accepted->column);
         g_autoptr(json_t) entry = acceptance_to_json(accepted);
-        plan_append_once(kept, entry);
+        json_append_once(kept, entry);
     }
     return kept;
-}
-
-static bool has_column(const GArray *columns, int wanted)
-{
-    EACH_ITEM (const int, column, columns)
-        if (*column == wanted)
-            return true;
-    return false;
 }
 
 /* By these a replay tells a column that is new from one that was left empty on purpose. */
@@ -78,7 +82,7 @@ static json_t *other_columns(const PlanColumns *columns, const GArray *undecided
     for (int column = 1; column <= columns->survey->column_count; column++) {
         g_autofree char *name = plan_column_name(columns->survey, column);
         if (*name && !json_object_get(columns->headers, column_name(column).text) &&
-            !has_column(undecided, column))
+            !ints_contain(undecided, column))
             json_array_append_new(names, json_text(name));
     }
     return names;
@@ -193,9 +197,7 @@ static bool check_plan(const json_t *plan, GError **error)
 
 static void read_as_it_is(json_t *holder)
 {
-    if (!json_is_object(json_object_get(holder, "source_options")))
-        json_object_set_new(holder, "source_options", json_object());
-    json_t *options = json_object_get(holder, "source_options");
+    json_t *options = json_object_at(holder, "source_options");
     if (!json_object_get(options, "as_is"))
         json_object_set_new(options, "as_is", json_true());
 }
@@ -221,8 +223,7 @@ json_t *plan_load(const char *path, GError **error)
     char encoding[ENCODING_NAME_SIZE] = "";
     bool bom;
     g_autoptr(GBytes) text = encoding_decode(file, encoding, &bom, error);
-    g_autoptr(json_t) plan =
-        text ? json_parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text), error) : NULL;
+    g_autoptr(json_t) plan = text ? json_parse_bytes(text, error) : NULL;
     if (plan && check_plan(plan, error)) {
         migrate(plan);
         return g_steal_pointer(&plan);

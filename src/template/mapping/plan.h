@@ -29,6 +29,8 @@ uint64_t plan_file_print(const char *path);
 
 /* A step or a call, and then its joins: all that has a "source". They are borrowed. */
 GPtrArray *plan_readers(const json_t *step);
+/* Its mapping, and then those of its parent and continuation rows, as far as it has them. */
+GPtrArray *plan_mappings(const json_t *step);
 /* One file may hold several sources, as a workbook's sheets do. */
 char *plan_source_key(const json_t *reader);
 

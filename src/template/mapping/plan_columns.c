@@ -12,14 +12,6 @@ static json_t *renamed(const ColumnRenamer *renamer, const char *name, GError **
                                  : NULL;
 }
 
-void plan_append_once(json_t *list, json_t *item)
-{
-    EACH_JSON (earlier, list)
-        if (json_equal(earlier, item))
-            return;
-    json_array_append(list, item);
-}
-
 /* One column may be named in two ways, by the plan and by a flag. Lists are then joined. */
 static void set_or_join(json_t *object, const char *key, json_t *item)
 {
@@ -30,7 +22,7 @@ static void set_or_join(json_t *object, const char *key, json_t *item)
     }
     json_t *list = json_is_array(earlier) ? json_copy(earlier) : json_pack("[O]", earlier);
     EACH_JSON (each, item)
-        plan_append_once(list, each);
+        json_append_once(list, each);
     json_object_set_new(object, key, list);
 }
 

@@ -17,7 +17,6 @@ typedef struct {
 bool plan_rename_columns(const ColumnRenamer *renamer, json_t *step, GError **error);
 bool plan_rename_member(const ColumnRenamer *renamer, json_t *holder, const char *key,
                         GError **error);
-void plan_append_once(json_t *list, json_t *item);
 
 typedef struct {
     const Survey *survey;

@@ -6,9 +6,7 @@
 
 char *plan_step_column(json_t *step, const Survey *survey, int column)
 {
-    if (!json_is_object(json_object_get(step, "headers")))
-        json_object_set_new(step, "headers", json_object());
-    g_auto(PlanColumns) columns = plan_columns_of(survey, json_object_get(step, "headers"));
+    g_auto(PlanColumns) columns = plan_columns_of(survey, json_object_at(step, "headers"));
     EACH_MEMBER (key, header, columns.headers)
         if (plan_locate(&columns, header, key) == column)
             return g_strdup(key);

@@ -45,7 +45,7 @@ Remembered *remembered_load(GError **error)
     g_autoptr(GBytes) file = file_read(path, error);
     if (!file)
         return NULL;
-    g_autoptr(json_t) json = json_parse(g_bytes_get_data(file, NULL), g_bytes_get_size(file), NULL);
+    g_autoptr(json_t) json = json_parse_bytes(file, NULL);
     if (json_get_int(json, "version", 0) != REMEMBERED_VERSION)
         return fail_null(error, FAIL_INPUT,
                          "the remembered matches in %s cannot be read; delete that file", path);

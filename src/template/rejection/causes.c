@@ -26,7 +26,7 @@ static char *signature_of(const Rejection *rejection, const Survey *upload, bool
     g_autoptr(GString) words = g_string_new(rejection->message);
     Address at = {rejection->row, rejection->column};
     g_autofree char *value =
-        is_here && at.column ? g_strstrip(value_to_string(sheet_value(upload->sheet, at))) : NULL;
+        is_here && at.column ? value_trimmed(sheet_value(upload->sheet, at)) : NULL;
     /* A short value is a piece of many words, so it goes only in its quotes. */
     static const char *const forms[][2] = {{"'", "'"}, {"\"", "\""}, {"[", "]"}, {"(", ")"},
                                            {"«", "»"}, {"“", "”"},   {"„", "“"}, {"「", "」"},

@@ -78,7 +78,7 @@ static void name_products(Teacher *teacher, int key_column)
         g_free(product_namer_next(namer, sheet_value(upload->sheet, (Address){*row, key_column})));
     EACH_ITEM (const int, row, upload->occupied) {
         Value value = sheet_value(upload->sheet, (Address){*row, key_column});
-        g_autofree char *text = g_strstrip(value_to_string(value));
+        g_autofree char *text = value_trimmed(value);
         const char *original = g_hash_table_lookup(originals, text);
         if (product_namer_is_sure(namer, value))
             teacher->products->pdata[*row] = g_strdup(original ? original : text);
@@ -100,16 +100,12 @@ static bool shorten_rule(json_t *mapping, const char *key, int longest)
 
 static void add_check(const Teacher *teacher, const char *key, const char *rule)
 {
-    if (!json_is_object(json_object_get(teacher->step, "rules")))
-        json_object_set_new(teacher->step, "rules", json_object());
-    json_t *rules = json_object_get(teacher->step, "rules"), *earlier = json_object_get(rules, key);
+    json_t *rules = json_object_at(teacher->step, "rules"), *earlier = json_object_get(rules, key);
     g_autoptr(json_t) list =
         json_is_array(earlier) ? json_copy(earlier) : json_pack("[O*]", earlier);
-    EACH_JSON (known, list)
-        if (!g_strcmp0(json_string_value(known), rule))
-            return;
-    json_array_append_new(list, json_text(rule));
-    json_object_set(rules, key, list);
+    g_autoptr(json_t) check = json_text(rule);
+    if (json_append_once(list, check))
+        json_object_set(rules, key, list);
 }
 
 static void teach_answer(const Teacher *teacher, const FillAnswer *answer, const json_t *chosen)
@@ -274,11 +270,8 @@ static bool add_required(const Teacher *teacher, const char *key)
 {
     if (!json_is_array(json_object_get(teacher->step, "required")))
         json_object_set_new(teacher->step, "required", json_array());
-    json_t *required = json_object_get(teacher->step, "required");
-    EACH_JSON (known, required)
-        if (!g_strcmp0(json_string_value(known), key))
-            return false;
-    return !json_array_append_new(required, json_text(key));
+    g_autoptr(json_t) column = json_text(key);
+    return json_append_once(json_object_get(teacher->step, "required"), column);
 }
 
 /* What a message demands becomes a check only if every product now meets it. */

@@ -13,7 +13,7 @@ const char *reading_keep(ReportReading *reading, const char *text)
 
 int reading_line(Value value)
 {
-    g_autofree char *text = g_strstrip(value_to_string(value));
+    g_autofree char *text = value_trimmed(value);
     gint64 line;
     return g_ascii_string_to_signed(text, 10, 0, MAX_ROWS, &line, NULL) ? (int)line + 1 : 0;
 }
@@ -175,8 +175,7 @@ static GHashTable *list_keys(const Survey *upload)
     GHashTable *keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     int column = product_columns_find(upload).key;
     EACH_ITEM (const int, row, column ? upload->occupied : NULL)
-        g_hash_table_add(
-            keys, g_strstrip(value_to_string(sheet_value(upload->sheet, (Address){*row, column}))));
+        g_hash_table_add(keys, key_text_at(upload->sheet, *row, column));
     g_hash_table_remove(keys, "");
     return keys;
 }

@@ -6,6 +6,7 @@
 #include "infer/column_type.h"
 #include "infer/label.h"
 #include "infer/meaning.h"
+#include "template/product_keys.h"
 #include "template/rejection/readers.h"
 
 enum {
@@ -31,12 +32,6 @@ typedef struct {
     bool has_products; /* A row below the band has been read. */
 } ReportTable;
 
-static char *text_at(const Sheet *sheet, int row, int column)
-{
-    Value value = column ? sheet_value(sheet, (Address){row, column}) : value_empty();
-    return g_strstrip(value_to_string(value));
-}
-
 static int count_filled(const Sheet *sheet, int row)
 {
     int count = 0;
@@ -59,7 +54,7 @@ static const ReportColumn *find_role(const ReportTable *table, HeadingRole role)
 static bool upload_has(const ReportTable *table, int column)
 {
     const Survey *upload = table->reading->upload;
-    g_autofree char *name = text_at(table->sheet, table->header_row, column);
+    g_autofree char *name = key_text_at(table->sheet, table->header_row, column);
     g_autoptr(GArray) alike = upload ? column_names_alike(upload->names, name) : NULL;
     return alike && alike->len;
 }
@@ -106,7 +101,7 @@ static ColumnSample sample_column(const ReportTable *table, int column, bool for
     if (!for_sentences)
         below.bottom = MIN(table->header_row + SAMPLE_ROWS, MAX_ROWS);
     EACH_CELL_IN (cell, at, table->sheet, below) {
-        g_autofree char *text = text_at(table->sheet, at.row, column);
+        g_autofree char *text = key_text_at(table->sheet, at.row, column);
         if (!*text)
             continue;
         if (for_sentences && message_length(text) >= MESSAGE_WORDS &&
@@ -175,7 +170,7 @@ static void find_added_sentences(ReportTable *table)
     ReportColumn best = {.heading.role = HEADING_MESSAGE};
     int most = 0;
     for (int column = 1; column <= table->width; column++) {
-        g_autofree char *name = text_at(table->sheet, table->header_row, column);
+        g_autofree char *name = key_text_at(table->sheet, table->header_row, column);
         if (!*name || column == table->key_column || upload_has(table, column) ||
             meaning_of_name(name).kind > MEANING_OTHER)
             continue;
@@ -251,7 +246,7 @@ static char *cell_in_role(const ReportTable *table, int row, HeadingRole role,
         bool is_others = column->heading.severity && message->heading.severity &&
                          column->heading.severity != message->heading.severity;
         g_autofree char *text = column->heading.role == role && !is_others
-                                    ? text_at(table->sheet, row, column->column)
+                                    ? key_text_at(table->sheet, row, column->column)
                                     : NULL;
         if (text && *text && !found)
             found = g_steal_pointer(&text);
@@ -267,7 +262,7 @@ static Standing row_standing(const ReportTable *table, int row, char **status)
     EACH_ITEM (const ReportColumn, column, table->columns) {
         if (column->heading.role != HEADING_STATUS)
             continue;
-        g_autofree char *text = text_at(table->sheet, row, column->column);
+        g_autofree char *text = key_text_at(table->sheet, row, column->column);
         Standing own = standing_of(text);
         /* A failed row may have a message that only warns. */
         bool overrules = own == STANDING_WARNED || (own > standing && !is_of_message);
@@ -311,7 +306,7 @@ static bool says_nothing(const char *text)
 static void add_messages(const ReportTable *table, int row, const ReportColumn *column,
                          Standing standing, Rejection rejection)
 {
-    g_autofree char *text = text_at(table->sheet, row, column->column);
+    g_autofree char *text = key_text_at(table->sheet, row, column->column);
     if (says_nothing(text))
         return;
     g_autofree char *code = find_code(table, row, column);
@@ -337,7 +332,7 @@ static bool is_in_band(const ReportTable *table, int row, const char *key, const
     GHashTable *keys = table->reading->keys;
     const ReportColumn *message = find_role(table, HEADING_MESSAGE);
     if (row == table->header_row + 1 && message) {
-        g_autofree char *text = text_at(table->sheet, row, message->column);
+        g_autofree char *text = key_text_at(table->sheet, row, message->column);
         if (report_heading(text).role == HEADING_MESSAGE && report_heading(key).role == HEADING_KEY)
             return true;
     }
@@ -354,7 +349,7 @@ static bool is_in_band(const ReportTable *table, int row, const char *key, const
 
 static void read_row(ReportTable *table, int row)
 {
-    g_autofree char *key = text_at(table->sheet, row, table->key_column), *status = NULL;
+    g_autofree char *key = key_text_at(table->sheet, row, table->key_column), *status = NULL;
     Standing standing = row_standing(table, row, &status);
     if (is_in_band(table, row, key, status))
         return;
@@ -422,7 +417,7 @@ static void read_notes(const ReportTable *table)
     EACH_ITEM (const Comment, note, notes) {
         if (note->at.row < table->first_row || g_hash_table_contains(own_texts, note->text))
             continue;
-        g_autofree char *key = text_at(table->sheet, note->at.row, table->key_column);
+        g_autofree char *key = key_text_at(table->sheet, note->at.row, table->key_column);
         g_autofree char *status = NULL;
         Standing standing = standing_at_start(note->text);
         if (!standing)

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "book/walk.h"
 #include "infer/vocabulary.h"
+#include "template/product_keys.h"
 #include "template/rejection/readers.h"
 #include "template/survey/requirements.h"
 
@@ -174,9 +175,8 @@ static const GArray *columns_named(ColumnSpotter *spotter, const char *name)
 static bool stands_at(const char *folded, const char *at, const char *words)
 {
     const char *end = at + strlen(words);
-    bool is_unspaced = g_unichar_iswide(g_utf8_get_char(words)) ||
-                       g_unichar_get_script(g_utf8_get_char(words)) == G_UNICODE_SCRIPT_THAI;
-    return is_unspaced || ((at == folded || at[-1] == ' ') && (!*end || *end == ' '));
+    return script_is_unspaced(g_utf8_get_char(words)) ||
+           ((at == folded || at[-1] == ' ') && (!*end || *end == ' '));
 }
 
 typedef struct {
@@ -268,18 +268,12 @@ static GPtrArray *find_quotes(const ColumnSpotter *spotter, const char *message)
     return quotes;
 }
 
-static char *own_text(const ColumnSpotter *spotter, int row, int column)
-{
-    Value value = row ? sheet_value(spotter->upload->sheet, (Address){row, column}) : value_empty();
-    return g_strstrip(value_to_string(value));
-}
-
 /* The columns whose cell in this row is just what the message quotes. */
 static void add_quoted_values(const ColumnSpotter *spotter, int row, GPtrArray *quotes,
                               GArray *columns)
 {
     for (int column = 1; row && quotes->len && column <= spotter->upload->column_count; column++) {
-        g_autofree char *text = own_text(spotter, row, column);
+        g_autofree char *text = key_text_at(spotter->upload->sheet, row, column);
         if (column != spotter->key_column && strlen(text) >= SHORTEST_VALUE &&
             g_ptr_array_find_with_equal_func(quotes, text, g_str_equal, NULL))
             add_once(columns, column);
@@ -307,7 +301,7 @@ static int choose_among(const ColumnSpotter *spotter, const Rejection *rejection
     int quoted = 0, filled = 0, filled_count = 0;
     size_t longest = SHORTEST_VALUE - 1;
     EACH_ITEM (const int, column, columns) {
-        g_autofree char *text = own_text(spotter, rejection->row, *column);
+        g_autofree char *text = key_text_at(spotter->upload->sheet, rejection->row, *column);
         if (*text && !filled_count++)
             filled = *column;
         if (strlen(text) > longest && strstr(rejection->message, text)) {

@@ -35,11 +35,6 @@ static char *loose_key(const char *key)
     return g_utf8_casefold(key + zeros, -1);
 }
 
-static char *key_at(const Sheet *sheet, int row, int column)
-{
-    return g_strstrip(value_to_string(sheet_value(sheet, (Address){row, column})));
-}
-
 static int by_key(const void *a, const void *b)
 {
     const KeyedRow *first = a, *second = b;
@@ -51,7 +46,7 @@ static void index_rows(Tie *tie)
 {
     g_array_set_size(tie->rows, 0);
     EACH_ITEM (const int, row, tie->key_column ? tie->upload->occupied : NULL) {
-        g_autofree char *key = key_at(tie->upload->sheet, *row, tie->key_column);
+        g_autofree char *key = key_text_at(tie->upload->sheet, *row, tie->key_column);
         g_autofree char *loose = loose_key(key);
         KeyedRow keyed = {.key = g_string_chunk_insert(tie->keys, loose), .row = *row};
         if (*key)
@@ -73,7 +68,7 @@ static int find_column_of_keys(const Tie *tie)
         g_autoptr(GHashTable) met = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         bool repeats = false;
         EACH_ITEM (const int, row, tie->upload->occupied) {
-            g_autofree char *key = key_at(tie->upload->sheet, *row, column);
+            g_autofree char *key = key_text_at(tie->upload->sheet, *row, column);
             if (g_hash_table_contains(wanted, key))
                 repeats |= !g_hash_table_add(met, g_steal_pointer(&key));
         }
@@ -105,7 +100,7 @@ static void prefer_spelled(const Tie *tie, const Rejection *rejection, GArray *r
 {
     g_autoptr(GArray) spelled = g_array_new(false, false, sizeof(int));
     EACH_ITEM (const int, row, rows) {
-        g_autofree char *key = key_at(tie->upload->sheet, *row, tie->key_column);
+        g_autofree char *key = key_text_at(tie->upload->sheet, *row, tie->key_column);
         if (is_cut ? strstr(rejection->message, key) != NULL : g_str_equal(key, rejection->key))
             g_array_append_val(spelled, *row);
     }
@@ -188,9 +183,9 @@ static bool rows_agree(const Tie *tie, const Survey *copy, int copy_row, int row
 {
     int same = 0, different = 0;
     for (int column = 1; column <= tie->upload->column_count; column++) {
-        g_autofree char *ours = key_at(tie->upload->sheet, row, column);
+        g_autofree char *ours = key_text_at(tie->upload->sheet, row, column);
         int other = *ours ? same_column(tie->upload, column, copy) : 0;
-        g_autofree char *theirs = other ? key_at(copy->sheet, copy_row, other) : NULL;
+        g_autofree char *theirs = other ? key_text_at(copy->sheet, copy_row, other) : NULL;
         if (theirs && g_str_equal(ours, theirs))
             same++;
         else if (theirs)
@@ -212,7 +207,7 @@ static int row_by_cell(const Tie *tie, const Rejection *rejection, const GArray 
         if (rows_agree(tie, copy, rejection->cell.row, *row))
             return *row;
     int column = tie->key_column ? same_column(tie->upload, tie->key_column, copy) : 0;
-    g_autofree char *key = column ? key_at(copy->sheet, rejection->cell.row, column) : NULL;
+    g_autofree char *key = column ? key_text_at(copy->sheet, rejection->cell.row, column) : NULL;
     Rejection keyed = {.key = key && *key ? key : NULL, .message = rejection->message};
     g_autoptr(GArray) rows = rows_by_key(tie, &keyed);
     return rows->len == 1 ? g_array_index(rows, int, 0) : 0;
@@ -258,14 +253,6 @@ static bool find_offset(const Tie *tie, int *offset)
     return counting != COUNTED_SOMEHOW && all_lines_are_products(tie, *offset);
 }
 
-static bool is_among(const GArray *rows, int row)
-{
-    EACH_ITEM (const int, candidate, rows)
-        if (*candidate == row)
-            return true;
-    return false;
-}
-
 /* A key that the upload lacks is not overruled by a line: the report may be about another file. */
 static void tie_by_places(const Tie *tie)
 {
@@ -280,7 +267,7 @@ static void tie_by_places(const Tie *tie)
                                                   : 0;
         bool is_seen = rejection->copy && rejection->cell.row;
         if (survey_is_occupied(tie->upload, row) &&
-            (!rejection->key || is_seen || is_among(candidates, row)))
+            (!rejection->key || is_seen || ints_contain(candidates, row)))
             rejection->row = row;
     }
 }
@@ -296,7 +283,7 @@ static int column_by_place(const Tie *tie, const Rejection *rejection, bool *is_
             ? column_names_alike((copy ? copy : tie->upload)->names, rejection->field)
             : NULL;
     /* The letters must bear the name out: "Price (USD)" points at no column. */
-    if (!column || (named && !is_among(named, column)))
+    if (!column || (named && !ints_contain(named, column)))
         return 0;
     int own = copy ? same_column(copy, column, tie->upload) : column;
     *is_settled = own != 0;

@@ -55,18 +55,17 @@ static unsigned bit_of(const char *meaning)
 static bool lies_in_longer(const Sense *sense, const GArray *senses)
 {
     EACH_ITEM (const Sense, other, senses)
-        if (other->start <= sense->start && other->end >= sense->end &&
-            other->end - other->start > sense->end - sense->start && bit_of(other->meaning))
+        if (sense_lies_in(sense, other) && bit_of(other->meaning))
             return true;
     return false;
 }
 
+/* Korean has long compounds, but spaces between them. */
 static bool is_unspaced(const char *at)
 {
     gunichar character = g_utf8_get_char(at);
-    bool is_thai = character >= 0xE00 && character < 0xF00;
-    return is_thai || (g_unichar_iswide(character) &&
-                       g_unichar_get_script(character) != G_UNICODE_SCRIPT_HANGUL);
+    return script_is_unspaced(character) &&
+           g_unichar_get_script(character) != G_UNICODE_SCRIPT_HANGUL;
 }
 
 /* In a folded text. `known` marks the bytes to pass over, or is NULL. */

@@ -147,7 +147,7 @@ static void read_cell(GuideReader *reader, GuideEntry *entry, const Cell *cell)
 {
     int place = cell_column(cell) <= HEADING_COLUMNS ? cell_column(cell) : 0;
     const char *heading = reader->headings[place];
-    g_autofree char *text = g_strstrip(value_to_string(cell_value(cell)));
+    g_autofree char *text = value_trimmed(cell_value(cell));
     if (!*text || reader->kinds[place] == HEADING_EXAMPLE)
         return;
     Need need = strlen(text) <= MARKER_BYTES ? need_in_help(text, NULL) : NEED_UNSAID;

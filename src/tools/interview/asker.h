@@ -5,7 +5,7 @@
 #include "tools/draft.h"
 #include "tools/interview/state.h"
 
-enum { ENTRIES_OFFERED = 12, NEAREST_OFFERED = 5, SAMPLE_CHARACTERS = 60 };
+enum { SAMPLE_CHARACTERS = 60 };
 
 typedef struct {
     const Interview *interview;
@@ -30,10 +30,6 @@ const Feed *interview_field_feed(const Interview *interview, int column);
 bool interview_sets_aside(const Interview *interview, int column, const char *subject);
 bool asker_can_set_aside(const Asker *asker, const Blocked *blocked);
 
-/* Gives the question the entries of that cell's list. */
-void asker_add_entries(const Asker *asker, FillQuestion *question, Address at);
-/* Each entry becomes the text of the question's own kind of answer. */
-void question_offer_entries(FillQuestion *question, const GPtrArray *entries);
 /* Offers to set the products aside, and under the label `accepting` to let the warning through. */
 void asker_offer_ways_out(const Asker *asker, FillQuestion *question, const Blocked *blocked,
                           const char *accepting);

@@ -29,25 +29,10 @@ static Blocked find_cells(const Asker *asker, const Finding *finding)
     return blocked;
 }
 
-void asker_add_entries(const Asker *asker, FillQuestion *question, Address at)
+/* The question is the last that was added. A long list is only there to be searched. */
+static void offer_list(const Asker *asker, FillQuestion *question, Address at)
 {
-    const Choices *list = rules_list_at(asker->rules, at);
-    EACH_ITEM (const Value, entry, list ? list->entries : NULL)
-        if (!survey_is_prompt(asker->interview->survey, at.column, *entry))
-            g_ptr_array_add(question->entries, value_to_string(*entry));
-}
-
-void question_offer_entries(FillQuestion *question, const GPtrArray *entries)
-{
-    for (guint i = 0; i < MIN(entries->len, ENTRIES_OFFERED); i++) {
-        FillAnswer answer = question->typed;
-        answer.text = entries->pdata[i];
-        question_offer(question, answer.text, NULL, answer);
-    }
-}
-
-static void offer_short_list(FillQuestion *question)
-{
+    question_list_entries(asker->open, asker->rules, asker->interview->survey, at);
     if (question->entries->len <= ENTRIES_OFFERED)
         question_offer_entries(question, question->entries);
 }
@@ -123,10 +108,8 @@ void asker_offer_ways_out(const Asker *asker, FillQuestion *question, const Bloc
                         finding->code != CODE_NEW_VALUE && finding->code != CODE_PRICE_JUMP &&
                         finding->code != CODE_CATALOGUE_HALVED;
     if (finding->severity == SEVERITY_WARNING)
-        question_offer(question, accepting, is_in_upload ? "the marketplace may refuse it" : NULL,
-                       (FillAnswer){.kind = ANSWER_ACCEPT,
-                                    .subject = finding->cause,
-                                    .text = finding_code_info(finding->code)->name});
+        question_offer_accepting(question, accepting,
+                                 is_in_upload ? "the marketplace may refuse it" : NULL, finding);
 }
 
 static void add_product_samples(const Asker *asker, FillQuestion *question, const Blocked *blocked)
@@ -182,8 +165,7 @@ static void ask_for_required(const Asker *asker, const Blocked *blocked)
         question_offer_fields(
             question, interview_source_feeds(interview, 0),
             rules_list_at(asker->rules, g_array_index(blocked->cells, Address, 0)));
-    asker_add_entries(asker, question, g_array_index(blocked->cells, Address, 0));
-    offer_short_list(question);
+    offer_list(asker, question, g_array_index(blocked->cells, Address, 0));
     if (!is_fed)
         question_offer_asking(question, interview);
     asker_offer_ways_out(asker, question, blocked, "Leave it empty");
@@ -214,10 +196,7 @@ static void ask_about_finding(const Asker *asker, const Blocked *blocked)
         blocked->column ? interview_field_feed(asker->interview, blocked->column) : NULL;
     int longest = json_get_int(finding->details, "max_length", 0);
     if (longest && feed) {
-        g_autofree char *label = g_strdup_printf("Shorten them to %d characters", longest);
-        g_autofree char *length = g_strdup_printf("%d", longest);
-        question_offer(question, label, "at the end of a word",
-                       (FillAnswer){.kind = ANSWER_SHORTEN, .text = length});
+        question_offer_shortening(question, longest);
         question_offer_rewording(question, asker->interview, longest);
     }
     /* Prices outside the template's range are often in a currency that neither file names. */
@@ -233,8 +212,7 @@ static void ask_about_finding(const Asker *asker, const Blocked *blocked)
         question_take_text(question, (FillAnswer){.kind = ANSWER_CONSTANT});
     if (!feed && blocked->column && blocked->cells->len) {
         question_take_text(question, (FillAnswer){.kind = ANSWER_CONSTANT});
-        asker_add_entries(asker, question, g_array_index(blocked->cells, Address, 0));
-        offer_short_list(question);
+        offer_list(asker, question, g_array_index(blocked->cells, Address, 0));
     }
     bool may_go = blocked->column && interview_feeds_column(asker->interview, blocked->column) &&
                   !interview_requires(asker->interview, blocked->column) &&
@@ -254,13 +232,9 @@ static void ask_about_default(const Asker *asker, const Blocked *blocked)
         question_add(asker->open, asker->interview, QUESTION_DEFAULT, blocked->column,
                      "The template has %s here. What goes there for your products?", shown);
     question_take_text(question, (FillAnswer){.kind = ANSWER_CONSTANT});
-    question_offer(question, "Keep that", NULL,
-                   (FillAnswer){.kind = ANSWER_ACCEPT,
-                                .subject = finding->cause,
-                                .text = finding_code_info(finding->code)->name});
+    question_offer_accepting(question, "Keep that", NULL, finding);
     question_offer(question, "Clear it", NULL, (FillAnswer){.kind = ANSWER_CONSTANT, .text = ""});
-    asker_add_entries(asker, question, at);
-    offer_short_list(question);
+    offer_list(asker, question, at);
 }
 
 static bool ask_for_decisions(const Asker *asker, const Blocked *blocked, bool is_gap)

@@ -6,8 +6,6 @@
 #include "tools/interview/state.h"
 
 enum {
-    ENTRIES_OFFERED = 12,
-    NEAREST_OFFERED = 5,
     MOST_PRODUCTS_ASKED = 20, /* Of one column at a time. The rest follow once these are settled. */
     SAMPLE_CHARACTERS = 300,
 };
@@ -83,16 +81,13 @@ static FillQuestion *ask_about_product(const Interview *interview, const ColumnD
 static void offer_no_answer(FillQuestion *question, const ColumnDecisions *column,
                             const Decision *decision)
 {
-    FillAnswer answer = question->typed;
     if (column->task != TASK_SHORTEN) {
-        answer.text = "";
-        question_offer(question, "Leave it empty for this product", NULL, answer);
+        question_offer_text(question, "Leave it empty for this product", "");
         return;
     }
     const char *text = decision->texts[0];
     g_autofree char *cut = g_strndup(text, text_fitting_words(text, (size_t)column->longest));
-    answer.text = cut;
-    question_offer(question, cut, NULL, answer);
+    question_offer_text(question, cut, cut);
 }
 
 bool ask_about_decisions(const Interview *interview, int number, bool with_unknown, GPtrArray *open)

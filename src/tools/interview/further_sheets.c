@@ -5,7 +5,6 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "template/acceptance.h"
-#include "template/decision/decision.h"
 #include "tools/interview/asker.h"
 
 static bool is_further(const Interview *interview, const FollowedStep *step)
@@ -39,15 +38,13 @@ static bool amend_call(const Interview *interview, const FollowedStep *step,
     int column = name ? survey_find_column(step->survey, name, error) : 0;
     if (!column)
         return !name;
-    const json_t *group = json_object_get(call, "group");
-    json_t *mappings[] = {json_object_get(call, "mapping"), json_object_get(group, "parent"),
-                          json_object_get(group, "continuation")};
+    g_autoptr(GPtrArray) mappings = plan_mappings(call);
     g_autoptr(Records) none = records_new("", "", NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(mappings); i++) {
-        const json_t *rule = json_object_get(mappings[i], column_name(column).text);
+    EACH (json_t, mapping, mappings) {
+        const json_t *rule = json_object_get(mapping, column_name(column).text);
         if (!rule || json_object_get(rule, "value"))
             continue;
-        if (json_object_set_new(mappings[i], column_name(column).text,
+        if (json_object_set_new(mapping, column_name(column).text,
                                 answer_amend_rule(answer, rule, none, error)))
             return false;
         ++*amended;
@@ -89,6 +86,7 @@ typedef struct {
     const Survey *survey;
     int column;
     const json_t *rule; /* As the draft was made by it. */
+    const Meaning *meaning;
     Rules *rules;
 } FurtherColumn;
 
@@ -120,7 +118,6 @@ static void ask_for_value(const FurtherColumn *asked, const char *value, Address
 {
     const Survey *survey = asked->survey;
     g_autofree char *shown = value_quote(value_text(value), SAMPLE_CHARACTERS);
-    g_autofree char *label = survey_label(survey, asked->column);
     g_autofree char *title = survey_column_title(survey, asked->column);
     g_autofree char *key = survey_column_key(survey, asked->column);
     FillQuestion *question = question_add(
@@ -129,34 +126,32 @@ static void ask_for_value(const FurtherColumn *asked, const char *value, Address
     question->column_key = g_strdup_printf("%s!%s", survey->sheet->name, key);
     question->title = g_strdup_printf("%s in sheet '%s'", title, survey->sheet->name);
     question->help = g_strdup("");
-    Meaning meaning = meaning_of_name(label);
-    question->is_sellers_own = decision_is_barred(&meaning) || meaning_is_measure(meaning.kind);
+    question->meaning = *asked->meaning;
     question_take_text(question, (FillAnswer){.kind = ANSWER_ENTRY, .subject = value});
-    const Choices *list = rules_list_at(asked->rules, at);
-    EACH_ITEM (const Value, entry, list ? list->entries : NULL)
-        g_ptr_array_add(question->entries, value_to_string(*entry));
+    question_list_entries(open, asked->rules, survey, at);
     g_autoptr(GPtrArray) offered = question->entries->len > ENTRIES_OFFERED
                                        ? question_search(question->entries, value, NEAREST_OFFERED)
                                        : g_ptr_array_ref(question->entries);
     question_offer_entries(question, offered);
-    FillAnswer answer = question->typed;
-    answer.text = "";
-    question_offer(question, "Leave those cells empty", NULL, answer);
-    answer.text = value;
-    if (!list)
-        question_offer(question, "Write it as it is", NULL, answer);
+    question_offer_text(question, "Leave those cells empty", "");
+    if (!question->entries->len)
+        question_offer_text(question, "Write it as it is", value);
 }
 
 /* False where the rule's table cannot settle the finding. */
 static bool ask_for_values(const Asker *asker, const Finding *finding, int column)
 {
-    enum { MOST_ASKED = 10 }; /* At a time, since each question has a copy of the list. */
+    enum { MOST_ASKED = 10 }; /* At a time, since the list is searched for each. */
     FurtherColumn asked = {.interview = asker->interview, .finding = finding, .column = column};
     if (finding->code == CODE_NOT_IN_LIST || finding->code == CODE_NEW_VALUE)
         asked.rule = drafted_rule(asker->interview, finding, column, &asked.survey);
     if (!asked.rule || json_object_get(asked.rule, "value") ||
         json_object_get(asked.rule, "split") || json_object_get(asked.rule, "separator"))
         return false;
+    g_autoptr(Requirements) requirements = requirements_new(asked.survey, NULL);
+    if (!requirements || column > asked.survey->column_count)
+        return false;
+    asked.meaning = requirements_meaning(requirements, column);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     EACH_ITEM (const ReviewedSheet, sheet, asker->fresh->review->sheets) {
         if (!g_str_equal(sheet->sheet->name, finding->sheet))

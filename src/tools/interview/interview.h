@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "infer/meaning.h"
 #include "template/match/feeds.h"
 #include "tools/tool.h"
 
@@ -45,6 +46,7 @@ typedef struct {
     int column;         /* 0 for none, or for one in a further sheet. These are NULL for none. */
     char *column_key;   /* For an answer's `column`: its label if that is handy, else letters. */
     char *title, *help; /* "D (Price)", and what the template says of it, or "". */
+    Meaning meaning;    /* The column's; empty for none. */
     GPtrArray *samples; /* The values that it is about, as text. */
     GPtrArray *entries; /* The column's whole list as text, for searching; empty without one. */
 
@@ -57,9 +59,9 @@ typedef struct {
     bool takes_text; /* An answer of one's own is `typed`, with that text. */
     FillAnswer typed;
     bool is_optional;       /* The result can be stored without an answer. */
-    bool is_sellers_own;    /* In a further sheet: its column holds what no model may give. */
     const Finding *finding; /* The blocker that raised it, until the next answer; or NULL. */
-    GStringChunk *texts;    /* Private. */
+    GStringChunk *texts;    /* Private, like the next. */
+    Address listed_at;      /* The cell whose list `entries` is. */
 } FillQuestion;
 
 typedef struct Interview Interview;
@@ -95,8 +97,6 @@ bool interview_store(Interview *interview, GError **error);
 const Feeds *interview_feeds(const Interview *interview, int source);
 /* That source's name. A plan may read one source twice, and joins others to it. */
 const char *interview_source_name(const Interview *interview, int source);
-/* How the last draft differs from the plan's last run, as comparison_to_json has it; or NULL. */
-json_t *interview_changes(const Interview *interview);
 /* The last draft's name in the root, or NULL. */
 const char *interview_draft_name(const Interview *interview);
 /* Its `answers` are all that were given, by flags or here. */

@@ -136,35 +136,18 @@ static void ask_about_gone_field(const Interview *interview, const GoneField *go
     question_offer(question, "No, it is gone", "it counts as empty", answer);
 }
 
-typedef struct {
-    char *name;
-    int column, score;
-} ColumnGuess;
-
-static int by_score(const void *a, const void *b)
-{
-    return ((const ColumnGuess *)b)->score - ((const ColumnGuess *)a)->score;
-}
-
-/* A column that is new counts most, then the same meaning, the same place and the spelling. */
+/* That a column is new counts for more than any likeness of its name. */
 static GArray *guess_columns(const FollowedStep *step, const GoneColumn *gone)
 {
-    enum { IS_NEW = 400, SAME_MEANING = 200, SAME_PLACE = 100 };
-    GArray *guesses = g_array_new(false, false, sizeof(ColumnGuess));
-    Meaning wanted = meaning_of_name(gone->name);
+    enum { IS_NEW = 400 };
+    GArray *guesses = g_array_new(false, false, sizeof(NameGuess));
     EACH_ITEM (const int, column, step->unclaimed) {
         g_autofree char *label = survey_label(step->survey, *column);
-        bool is_handy = *label && survey_find_column(step->survey, label, NULL) == *column;
-        ColumnGuess guess = {.name = g_strdup(is_handy ? label : column_name(*column).text),
-                             .column = *column,
-                             .score = -text_distance(gone->name, label)};
-        EACH_ITEM (const int, added, step->added)
-            guess.score += *added == *column ? IS_NEW : 0;
-        guess.score += wanted.noun && wanted.noun == meaning_of_name(label).noun ? SAME_MEANING : 0;
-        guess.score += *column == gone->was_at ? SAME_PLACE : 0;
+        NameGuess guess = name_guess(gone->name, label, *column, *column == gone->was_at);
+        guess.score += ints_contain(step->added, *column) ? IS_NEW : 0;
         g_array_append_val(guesses, guess);
     }
-    g_array_sort(guesses, by_score);
+    g_array_sort(guesses, name_guess_compare);
     return guesses;
 }
 
@@ -182,10 +165,13 @@ static void ask_about_gone_column(const Interview *interview, const FollowedStep
     FillAnswer answer = {.kind = ANSWER_RENAMED_COLUMN, .subject = gone->name};
     question_take_text(question, answer);
     g_autoptr(GArray) guesses = guess_columns(step, gone);
-    EACH_ITEM (const ColumnGuess, guess, guesses) {
-        g_ptr_array_add(question->entries, guess->name);
-        g_autofree char *title = survey_column_title(step->survey, guess->column);
-        answer.text = guess->name;
+    EACH_ITEM (const NameGuess, guess, guesses) {
+        g_autofree char *label = survey_label(step->survey, guess->place);
+        bool is_handy = *label && survey_find_column(step->survey, label, NULL) == guess->place;
+        char *name = g_strdup(is_handy ? label : column_name(guess->place).text);
+        g_ptr_array_add(question->entries, name);
+        g_autofree char *title = survey_column_title(step->survey, guess->place);
+        answer.text = name;
         if (question->choices->len < NAMES_OFFERED)
             question_offer(question, title, NULL, answer);
     }
@@ -208,21 +194,14 @@ bool ask_about_gone(const Interview *interview, GPtrArray *open)
 
 /* What is new */
 
-static bool is_added(const Interview *interview, int column)
-{
-    EACH_ITEM (const int, added, replay_step(interview->replay, 0)->added)
-        if (*added == column)
-            return true;
-    return false;
-}
-
 void planned_introduce(const Interview *interview, GPtrArray *open)
 {
     EACH (FillQuestion, question, interview->replay ? open : NULL) {
         bool is_about_column = question->kind == QUESTION_FIELD ||
                                question->kind == QUESTION_REQUIRED ||
                                question->kind == QUESTION_DEFAULT;
-        if (!is_about_column || !is_added(interview, question->column))
+        if (!is_about_column ||
+            !ints_contain(replay_step(interview->replay, 0)->added, question->column))
             continue;
         g_autofree char *text = question->text;
         question->text = g_strconcat("This column is new in the template. ", text, NULL);
@@ -275,10 +254,4 @@ void planned_note_undecided(Interview *interview)
                                   interview_feeds_column(interview, *column) ? "filled as proposed"
                                                                              : "left empty"));
     }
-}
-
-json_t *interview_changes(const Interview *interview)
-{
-    const FreshDraft *fresh = interview->context->fresh_draft;
-    return fresh ? comparison_to_json(fresh->comparison) : NULL;
 }

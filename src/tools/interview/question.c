@@ -4,6 +4,7 @@
 #include "infer/unit.h"
 #include "source/field.h"
 #include "template/mapping/cell_rule.h"
+#include "template/product_keys.h"
 #include "template/survey/profile.h"
 #include "tools/interview/state.h"
 
@@ -70,6 +71,8 @@ FillQuestion *question_add(GPtrArray *open, const Interview *interview, Question
         question->title = survey_column_title(interview->survey, column);
         question->help = interview_column_help(interview, column);
     }
+    if (column && column <= interview->survey->column_count)
+        question->meaning = *requirements_meaning(interview->requirements, column);
     g_ptr_array_add(open, question);
     return question;
 }
@@ -165,25 +168,27 @@ static char *row_sample(const Survey *survey, int row)
     return g_string_free(line, false);
 }
 
-/* By the first column that has the seller's own codes, in the earlier rows and from the source. */
+/* By the column that best names a product, of those with SKUs in the rows and from the source. */
 static void offer_update(const Interview *interview, FillQuestion *question)
 {
     const Survey *survey = interview->survey;
-    int row = g_array_index(survey->occupied, int, 0);
-    for (int column = 1; column <= survey->column_count; column++) {
+    int row = g_array_index(survey->occupied, int, 0), found = 0;
+    for (int column = 1, best = 0; column <= survey->column_count; column++) {
         if (!interview_feeds_column(interview, column) ||
             value_is_blank(sheet_value(survey->sheet, (Address){row, column})))
             continue;
         const Meaning *meaning = requirements_meaning(interview->requirements, column);
-        if (!meaning_is(meaning, MEANING_SKU) || meaning->qualifiers & QUALIFIER_PARENT)
-            continue;
-        g_autofree char *key = interview_column_key(interview, column);
-        g_autofree char *title = survey_column_title(survey, column);
-        g_autofree char *detail = g_strdup_printf("each is found by %s", title);
-        question_offer(question, "Update them", detail,
-                       (FillAnswer){.kind = ANSWER_KEY, .text = key});
-        return;
+        if (meaning->kind == MEANING_SKU && product_key_rank(meaning, false) > best) {
+            best = product_key_rank(meaning, false);
+            found = column;
+        }
     }
+    if (!found)
+        return;
+    g_autofree char *key = interview_column_key(interview, found);
+    g_autofree char *title = survey_column_title(survey, found);
+    g_autofree char *detail = g_strdup_printf("each is found by %s", title);
+    question_offer(question, "Update them", detail, (FillAnswer){.kind = ANSWER_KEY, .text = key});
 }
 
 static void ask_about_existing(const Interview *interview, GPtrArray *open)

@@ -8,8 +8,6 @@
 #include "tools/interview/rejected.h"
 
 enum {
-    ENTRIES_OFFERED = 12,
-    NEAREST_OFFERED = 5,
     COLUMNS_OFFERED = 6,
     VALUE_CHARACTERS = 70,
     MESSAGE_CHARACTERS = 600,
@@ -38,42 +36,20 @@ static const Meaning *meaning_at(const RepairAsker *asker, int column)
                : &none;
 }
 
-/* A list may have 100,000 entries, so the questions of one column share theirs. */
-static void add_entries(const RepairAsker *asker, FillQuestion *question, Address at)
-{
-    const GPtrArray *open = asker->open;
-    const FillQuestion *previous = open->len > 1 ? open->pdata[open->len - 2] : NULL;
-    const Validation *validation = rules_at(asker->rules, at);
-    if (previous && previous->column == at.column && previous->entries->len && validation &&
-        validation == rules_at(asker->rules, (Address){previous->row, at.column}) &&
-        rules_list_is_fixed(asker->rules, validation)) {
-        g_ptr_array_unref(question->entries);
-        question->entries = g_ptr_array_ref(previous->entries);
-        return;
-    }
-    const Choices *list = rules_list_at(asker->rules, at);
-    EACH_ITEM (const Value, entry, list ? list->entries : NULL)
-        if (!survey_is_prompt(asker->interview->survey, at.column, *entry))
-            g_ptr_array_add(question->entries, value_to_string(*entry));
-}
-
 /* All of a short list, or what is nearest; never the value that was refused. */
 static void offer_entries(const RepairAsker *asker, FillQuestion *question, Address at,
                           const char *refused)
 {
-    add_entries(asker, question, at);
+    question_list_entries(asker->open, asker->rules, asker->interview->survey, at);
     bool is_short = question->entries->len <= ENTRIES_OFFERED;
     /* Searching a long list takes a moment, so it is done only for the first few questions. */
     g_autoptr(GPtrArray) near =
         !is_short && *refused && asker->open->len <= ENTRIES_OFFERED
             ? question_search(question->entries, refused, NEAREST_OFFERED + 1)
             : NULL;
-    EACH (const char, entry, is_short ? question->entries : near) {
-        FillAnswer answer = question->typed;
-        answer.text = entry;
+    EACH (const char, entry, is_short ? question->entries : near)
         if (!g_str_equal(entry, refused))
-            question_offer(question, entry, NULL, answer);
-    }
+            question_offer_text(question, entry, entry);
 }
 
 static void add_title_sample(const RepairAsker *asker, FillQuestion *question, int row)
@@ -123,11 +99,9 @@ static void offer_to_leave(FillQuestion *question, const RejectionCause *cause, 
 
 static void offer_to_empty(const RepairAsker *asker, FillQuestion *question)
 {
-    FillAnswer answer = question->typed;
-    answer.text = "";
     if (!interview_requires(asker->interview, question->column) &&
         question->column != asker->repair->naming.key)
-        question_offer(question, "Empty it", NULL, answer);
+        question_offer_text(question, "Empty it", "");
 }
 
 /* A cause in a known column */
@@ -196,12 +170,8 @@ static void offer_for_all(const RepairAsker *asker, const OpenCells *cells, Fill
             question, label, NULL,
             (FillAnswer){.kind = ANSWER_MEND, .subject = number, .text = cells->last_given});
     }
-    if (cells->limit && question->column != asker->repair->naming.key && cells->is_for_all) {
-        g_autofree char *label = g_strdup_printf("Shorten them to %d characters", cells->limit);
-        g_autofree char *length = g_strdup_printf("%d", cells->limit);
-        question_offer(question, label, "at the end of a word",
-                       (FillAnswer){.kind = ANSWER_SHORTEN, .text = length});
-    }
+    if (cells->limit && question->column != asker->repair->naming.key && cells->is_for_all)
+        question_offer_shortening(question, cells->limit);
 }
 
 static void ask_for_product(const RepairAsker *asker, const OpenCells *cells, int row,
@@ -352,10 +322,8 @@ static void ask_about_blocker(const RepairAsker *asker, const Finding *finding)
         offer_entries(asker, question, at, cell ? cell->text : "");
     }
     if (finding->severity == SEVERITY_WARNING)
-        question_offer(question, "Store it as it is", "the marketplace may refuse it",
-                       (FillAnswer){.kind = ANSWER_ACCEPT,
-                                    .subject = finding->cause,
-                                    .text = finding_code_info(finding->code)->name});
+        question_offer_accepting(question, "Store it as it is", "the marketplace may refuse it",
+                                 finding);
 }
 
 /* The gate comes first, so that a mistyped value is put right while it is fresh in mind. */

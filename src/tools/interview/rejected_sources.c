@@ -81,9 +81,9 @@ static json_t *call_for(const Interview *interview, guint place, GError **error)
     if (source->step) {
         json_t *call = json_deep_copy(source->step->call);
         json_object_update(json_object_get(call, "mapping"), chosen);
-        drop_asking_rules(json_object_get(call, "mapping"));
-        drop_asking_rules(json_object_get(json_object_get(call, "group"), "parent"));
-        drop_asking_rules(json_object_get(json_object_get(call, "group"), "continuation"));
+        g_autoptr(GPtrArray) mappings = plan_mappings(call);
+        EACH (json_t, mapping, mappings)
+            drop_asking_rules(mapping);
         return call;
     }
     if (!json_object_size(chosen))

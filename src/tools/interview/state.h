@@ -4,6 +4,7 @@
 #include "template/choices.h"
 #include "template/mapping/mapping.h"
 #include "template/review/review.h"
+#include "template/rules.h"
 #include "template/survey/requirements.h"
 #include "tools/interview/interview.h"
 #include "tools/replay.h"
@@ -82,6 +83,8 @@ void planned_note_undecided(Interview *interview);
 
 /* Building questions. Each adds its own to `open`. */
 
+enum { ENTRIES_OFFERED = 12, NEAREST_OFFERED = 5 };
+
 /* As interview_column_key, in any sheet. */
 char *survey_column_key(const Survey *survey, int column);
 GPtrArray *questions_new(void);
@@ -92,6 +95,15 @@ void question_free(FillQuestion *question);
 void question_offer(FillQuestion *question, const char *label, const char *detail,
                     FillAnswer answer);
 void question_take_text(FillQuestion *question, FillAnswer answer);
+/* Gives the last of the open questions the entries of that cell's list. */
+void question_list_entries(const GPtrArray *open, Rules *rules, const Survey *survey, Address at);
+/* Offers this text as the question's own kind of answer. */
+void question_offer_text(FillQuestion *question, const char *label, const char *text);
+/* The same for each of the first entries, under its own name. */
+void question_offer_entries(FillQuestion *question, const GPtrArray *entries);
+void question_offer_shortening(FillQuestion *question, int longest);
+void question_offer_accepting(FillQuestion *question, const char *label, const char *detail,
+                              const Finding *finding);
 /* The likeliest fields for the question's column, first those whose values are in `list`, if any.
  */
 void question_offer_fields(FillQuestion *question, const Feeds *feeds, const Choices *list);

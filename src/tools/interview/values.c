@@ -25,9 +25,8 @@ static void offer_plain_entries(FillQuestion *question, const Feed *feed, const 
     g_autofree char *fallback = json_scalar_text(json_object_get(rule, "default"));
     question_offer(question, has_default ? "Give it the default" : "Leave those cells empty",
                    has_default ? fallback : NULL, answer);
-    answer.text = value;
     if (!question->entries->len)
-        question_offer(question, "Write it as it is", NULL, answer);
+        question_offer_text(question, "Write it as it is", value);
 }
 
 static void ask_for_entry(const Asker *asker, const Blocked *blocked, const char *value, int count,
@@ -46,17 +45,9 @@ static void ask_for_entry(const Asker *asker, const Blocked *blocked, const char
                            ? planned_guess(asker->interview, blocked->column, value, &shortlist)
                            : NULL;
     question_take_text(question, (FillAnswer){.kind = ANSWER_ENTRY, .subject = value});
-    /* A list may have 100,000 entries, so the questions of one column share theirs. */
     const GPtrArray *open = asker->open;
     const FillQuestion *previous = open->len > 1 ? open->pdata[open->len - 2] : NULL;
-    const Validation *validation = rules_at(asker->rules, at);
-    if (previous && previous->kind == QUESTION_VALUE && previous->column == at.column &&
-        validation && rules_list_is_fixed(asker->rules, validation)) {
-        g_ptr_array_unref(question->entries);
-        question->entries = g_ptr_array_ref(previous->entries);
-    } else {
-        asker_add_entries(asker, question, at);
-    }
+    question_list_entries(open, asker->rules, asker->interview->survey, at);
     bool is_short = question->entries->len <= ENTRIES_OFFERED;
     /* Searching a long list takes a moment, so it is done only for the value that is asked next. */
     bool is_next = !previous || previous->column != at.column;

@@ -141,15 +141,9 @@ static const GPtrArray *list_of(Preview *preview, Address at)
     if (preview->list && address_equal(at, preview->list_place))
         return preview->list;
     g_clear_pointer(&preview->list, g_ptr_array_unref);
-    preview->list = g_ptr_array_new_with_free_func(g_free);
+    preview->list =
+        preview->rules ? rules_entries_at(preview->rules, preview->survey, at) : g_ptr_array_new();
     preview->list_place = at;
-    const Validation *validation = preview->rules ? rules_at(preview->rules, at) : NULL;
-    const Choices *choices = validation && validation->kind == VALIDATE_LIST
-                                 ? rules_choices(preview->rules, validation, at, NULL)
-                                 : NULL;
-    EACH_ITEM (const Value, entry, choices ? choices->entries : NULL)
-        if (!survey_is_prompt(preview->survey, at.column, *entry))
-            g_ptr_array_add(preview->list, value_to_string(*entry));
     return preview->list;
 }
 
