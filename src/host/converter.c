@@ -47,8 +47,7 @@ static bool put(const char *folder, const char *name, GBytes *content, GError **
 {
     g_autofree char *path = g_build_filename(folder, name, NULL),
                     *parent = g_path_get_dirname(path);
-    return g_mkdir_with_parents(parent, 0700) == 0 ? file_write(path, content, error)
-                                                   : file_fail_to_write(parent, error);
+    return state_make_folder(parent, error) && file_write(path, content, error);
 }
 
 static GBytes *convert_in(const char *folder, const char *program, GBytes *file, const char *from,

@@ -1,5 +1,6 @@
 #include "host/state.h"
 
+#include "base/file.h"
 #include "base/limits.h"
 
 #include <ftw.h>
@@ -46,4 +47,9 @@ char *state_folder(StateKind kind)
         remove_expired(folder);
     }
     return path_of(kind);
+}
+
+bool state_make_folder(const char *folder, GError **error)
+{
+    return !g_mkdir_with_parents(folder, 0700) || file_fail_to_write(folder, error);
 }

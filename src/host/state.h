@@ -10,3 +10,6 @@ char *state_folder(StateKind kind);
 
 /* Removes a file, or a folder with all in it. Links are not followed. */
 void state_remove(const char *path);
+
+/* Makes a folder that only the user can enter, and those above it, unless it is there. */
+bool state_make_folder(const char *folder, GError **error);

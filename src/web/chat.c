@@ -3,6 +3,7 @@
 #include "agent/job.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "host/state.h"
 #include "web/folder.h"
 #include "web/password.h"
 #include "web/task.h"
@@ -214,8 +215,8 @@ static bool run_job(ChatJob *run, GError **error)
     const char *kind = json_get_text(turn, "kind", ""), *book = json_get_text(turn, "book", NULL);
     g_autofree char *original = book ? g_build_filename(run->folder, book, NULL) : NULL;
     g_autofree char *results = g_strdup_printf("%s/%zu", run->folder, place + 1);
-    if (g_mkdir_with_parents(results, 0700))
-        return file_fail_to_write(results, error);
+    if (!state_make_folder(results, error))
+        return false;
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
     EACH_JSON (name, json_object_get(turn, "files"))
         g_ptr_array_add(sources,

@@ -71,8 +71,8 @@ bool fill_earlier_keep(FillWork *work, const char *changed, GError **error)
         return true;
     g_autofree char *folder = earlier_path(work, NULL), *plan = fill_work_path(work, PLAN_FILE);
     state_remove(folder);
-    if (g_mkdir_with_parents(folder, 0700))
-        return file_fail_to_write(folder, error);
+    if (!state_make_folder(folder, error))
+        return false;
     if (json_object_get(work->state, "plan_time") &&
         !fill_copy_file(plan, folder, PLAN_FILE, error))
         return false;

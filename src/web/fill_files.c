@@ -151,10 +151,8 @@ static bool take_catalogue(WebCall *call, GError **error)
 
 static json_t *fetch_all(const json_t *urls, const char *folder, GError **error)
 {
-    if (g_mkdir_with_parents(folder, 0700)) {
-        file_fail_to_write(folder, error);
+    if (!state_make_folder(folder, error))
         return NULL;
-    }
     g_autoptr(Root) root = root_open(folder, error);
     g_autoptr(json_t) names = json_array();
     EACH_JSON_AT (i, url, root ? urls : NULL) {

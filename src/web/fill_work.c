@@ -1,13 +1,13 @@
 #include "web/fill_work.h"
 
 #include "base/file.h"
+#include "host/state.h"
 #include "model/settings.h"
-#include "package/encryption.h"
-#include "package/foreign.h"
 #include "source/todo.h"
 #include "template/file.h"
 #include "tools/template_header.h"
 #include "web/folder.h"
+#include "web/password.h"
 #include "web/task.h"
 
 /* A large fill takes hundreds of megabytes, and opens again in seconds. */
@@ -107,8 +107,7 @@ bool fill_copy_file(const char *from, const char *folder, const char *name, GErr
 {
     g_autoptr(GBytes) content = file_read(from, error);
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    return content && (!g_mkdir_with_parents(folder, 0700) || file_fail_to_write(folder, error)) &&
-           file_write(path, content, error);
+    return content && state_make_folder(folder, error) && file_write(path, content, error);
 }
 
 /* Opening */
@@ -231,16 +230,6 @@ static json_t *describe_error(const GError *error)
     return error ? json_take_text(web_without_folders(error->message)) : json_null();
 }
 
-static bool file_unlocks(const char *path, GError **error)
-{
-    g_autoptr(GBytes) file = path ? file_read(path, NULL) : NULL;
-    if (!file || !foreign_is_encrypted(file))
-        return true;
-    g_autofree char *password = NULL;
-    g_autoptr(GBytes) clear = encryption_remove(file, path, &password, error);
-    return clear != NULL;
-}
-
 /* A file's faults are shown beside it, but only a request that fails gets a password asked for. */
 static bool files_unlock(const FillWork *work, GError **error)
 {
@@ -248,10 +237,10 @@ static bool files_unlock(const FillWork *work, GError **error)
     EACH_JSON (name, json_object_get(work->state, "catalogue")) {
         g_autofree char *path =
             g_build_filename(work->folder, "catalogue", json_string_value(name), NULL);
-        if (!file_unlocks(path, error))
+        if (!web_file_unlocks(path, path, error))
             return false;
     }
-    return file_unlocks(template, error);
+    return web_file_unlocks(template, template, error);
 }
 
 static json_t *describe_files(FillWork *work, GError **error)

@@ -26,11 +26,6 @@ char *web_random_name(void)
     return g_string_free(name, false);
 }
 
-static bool make_private(const char *folder, GError **error)
-{
-    return !g_mkdir_with_parents(folder, 0700) || file_fail_to_write(folder, error);
-}
-
 /* Asking for a state folder sweeps it, which once in a run is enough. */
 static const char *all_work(void)
 {
@@ -45,7 +40,7 @@ char *web_folder_new(const char *kind, GError **error)
     g_autofree char *random = web_random_name();
     g_autofree char *id = g_strdup_printf("%s-%.*s", kind, ID_DIGITS, random);
     g_autofree char *folder = g_build_filename(all_work(), id, NULL);
-    return make_private(folder, error) ? g_steal_pointer(&id) : NULL;
+    return state_make_folder(folder, error) ? g_steal_pointer(&id) : NULL;
 }
 
 static bool is_id_of(const char *kind, const char *id)
@@ -108,20 +103,19 @@ char *web_without_folders(const char *message)
 char *web_lasting_folder(const char *name, GError **error)
 {
     g_autofree char *folder = g_build_filename(g_get_user_data_dir(), "xlmason", name, NULL);
-    return make_private(folder, error) ? g_steal_pointer(&folder) : NULL;
+    return state_make_folder(folder, error) ? g_steal_pointer(&folder) : NULL;
 }
 
 char *web_passing_file(const char *name, GError **error)
 {
-    return make_private(all_work(), error) ? g_build_filename(all_work(), name, NULL) : NULL;
+    return state_make_folder(all_work(), error) ? g_build_filename(all_work(), name, NULL) : NULL;
 }
 
 json_t *web_state_read(const char *folder, const char *name, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autoptr(GBytes) content = file_read(path, error);
-    return content ? json_parse(g_bytes_get_data(content, NULL), g_bytes_get_size(content), error)
-                   : NULL;
+    return content ? json_parse_bytes(content, error) : NULL;
 }
 
 bool web_state_write(const char *folder, const char *name, const json_t *state, GError **error)
@@ -172,7 +166,7 @@ char *web_keep_upload(WebCall *call, const char *folder, GError **error)
     g_autofree char *safe = safe_name(json_get_text(call->query, "name", ""));
     if (!*safe)
         return fail_null(error, FAIL_USAGE, "the file has no name; rename it, and add it again");
-    if (!make_private(folder, error))
+    if (!state_make_folder(folder, error))
         return NULL;
     const char *extension = file_extension(safe);
     if (strlen(extension) > LONGEST_EXTENSION_BYTES)

@@ -1,6 +1,7 @@
 #include "web/password.h"
 
 #include "package/encryption.h"
+#include "package/foreign.h"
 #include "web/call.h"
 
 static GMutex lock;
@@ -30,6 +31,17 @@ char *web_password_known(int attempt)
     return attempt < (int)all_known()->len ? g_strdup(known->pdata[attempt]) : NULL;
 }
 
+bool web_file_unlocks(const char *path, const char *name, GError **error)
+{
+    g_autoptr(GMappedFile) mapped = path ? g_mapped_file_new(path, false, NULL) : NULL;
+    g_autoptr(GBytes) file = mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+    if (!file || !foreign_is_encrypted(file))
+        return true;
+    g_autofree char *password = NULL;
+    g_autoptr(GBytes) clear = encryption_remove(file, name, &password, error);
+    return clear != NULL;
+}
+
 json_t *web_seal(const json_t *json, const char *password, GError **error)
 {
     char *text = json_compact(json);
@@ -47,7 +59,7 @@ json_t *web_unseal(const char *sealed, const char *workbook, GError **error)
     g_autoptr(GBytes) file = g_bytes_new_take(bytes, size);
     g_autofree char *password = NULL;
     g_autoptr(GBytes) clear = encryption_remove(file, workbook, &password, error);
-    return clear ? json_parse(g_bytes_get_data(clear, NULL), g_bytes_get_size(clear), error) : NULL;
+    return clear ? json_parse_bytes(clear, error) : NULL;
 }
 
 static bool answer_password(WebCall *call, G_GNUC_UNUSED GError **error)

@@ -6,6 +6,8 @@
 void web_password_remember(const char *password);
 /* XLMASON_PASSWORD, and then those that were typed; NULL past the last. */
 char *web_password_known(int attempt);
+/* Fails for an encrypted file that no password of the current Watch opens. `path` may be NULL. */
+bool web_file_unlocks(const char *path, const char *name, GError **error);
 
 /*
  * JSON about an encrypted workbook may quote its cells. These turn it into a text that only the

@@ -8,8 +8,6 @@
 #include "base/library.h"
 #include "base/limits.h"
 #include "base/watch.h"
-#include "package/encryption.h"
-#include "package/foreign.h"
 #include "web/folder.h"
 #include "web/guard.h"
 #include "web/password.h"
@@ -227,20 +225,6 @@ static char *password_for(void *data, const char *file, int attempt)
     return password;
 }
 
-/* So that the password is asked for as the file is added, and not in the middle of the work. */
-static bool check_upload_opens(const WebCall *call, GError **error)
-{
-    g_autoptr(GMappedFile) mapped =
-        call->upload ? g_mapped_file_new(call->upload, false, NULL) : NULL;
-    g_autoptr(GBytes) file = mapped ? g_mapped_file_get_bytes(mapped) : NULL;
-    if (!file || !foreign_is_encrypted(file))
-        return true;
-    g_autofree char *password = NULL;
-    g_autoptr(GBytes) zip =
-        encryption_remove(file, json_get_text(call->query, "name", ""), &password, error);
-    return zip != NULL;
-}
-
 static bool answer(Arrival *arrival, GError **error)
 {
     WebCall *call = &arrival->call;
@@ -252,7 +236,10 @@ static bool answer(Arrival *arrival, GError **error)
         return fail(error, FAIL_USAGE, "the request must be a JSON object");
     Watch watch = {.password = password_for, .data = arrival};
     Watch *outer = watch_enter(&watch);
-    bool answered = check_upload_opens(call, error) && arrival->route->answer(call, error);
+    /* The password is asked for as a file is added, and not in the middle of the work. */
+    const char *name = json_get_text(call->query, "name", "");
+    bool answered =
+        web_file_unlocks(call->upload, name, error) && arrival->route->answer(call, error);
     watch_enter(outer);
     g_assert(answered == !*error);
     return answered;
