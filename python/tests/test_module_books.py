@@ -4,7 +4,6 @@ import os
 import re
 import signal
 import subprocess
-import sys
 import threading
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
@@ -116,7 +115,7 @@ def test_operations_are_methods(sheet):
     sheet.set("G1", date(2024, 1, 1))
     assert (sheet["A2"], sheet.text("D3")) == ("Honey", "25%")
     assert (sheet["E2"], sheet["G1"]) == (datetime(2024, 3, 2), datetime(2024, 1, 1))
-    command = [sys.executable, "-m", "xlmason", "help", "operations"]
+    command = [Path(xlmason.__file__).with_name("xlmason"), "help", "operations"]
     listed = re.findall(r"^## (\w+)", subprocess.check_output(command, text=True), re.M)
     assert len(listed) > 40
     assert [name for name in listed if not hasattr(sheet, name) + hasattr(sheet.book, name)] == []
