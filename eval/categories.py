@@ -6,7 +6,9 @@ import csv
 import json
 import subprocess
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 TEMPLATE, CATALOGUE = "facebook-marketplace.xlsx", "woocommerce-es-plumbing.csv"
 FIELDS = ["Nombre", "Descripción corta"]
@@ -17,7 +19,7 @@ FIELDS = ["Nombre", "Descripción corta"]
 FITTINGS, PIPES, DRAINS = "Valves, Fittings & Clamps", "Fixtures//Pipes", "Fixtures//Drains"
 TOILET, HEADS = "Toilet Parts & Accessories", "Shower Heads"
 SOAP = "Soap Dishes & Dispensers"
-LABELS = [
+LABELS: list[tuple[Sequence[int], list[str | None]]] = [
     ([0, 14], [FITTINGS, DRAINS, PIPES]),
     ([1], ["Bath Caddies"]),
     ([2], [None, TOILET]),
@@ -47,25 +49,21 @@ def read_products(xlmason: str, catalogue: Path) -> list[list[str]]:
     return [[row[header.index(field)] for field in FIELDS] for row in rows[: len(RIGHT)]]
 
 
-def fill(xlmason: str, template: Path, products: list[list[str]], out: Path) -> dict:
+def fill(xlmason: str, template: Path, products: list[list[str]], out: Path) -> Any:
     """Gives the job's last event. The other columns get whatever lets the result be stored."""
     with open(out / "products.csv", "w", newline="") as file:
         csv.writer(file).writerows([FIELDS, *products])
-    command = [xlmason, "fill", template.resolve(), "--from", "products.csv", "-o", "result.xlsx"]
+    command = [xlmason, "fill", str(template.resolve()), "--from", "products.csv"]
+    command += ["-o", "result.xlsx", "--accept", "unconfirmed_choice", "--json"]
     command += ["--yes", "--existing", "replace", "--map", f"A={FIELDS[0]}", "--set", "B=1"]
     command += ["--set", "C=New", "--map", "D=", "--ask", "E:" + ",".join(FIELDS)]
     with open(out / "events.jsonl", "w") as events:
-        subprocess.run(
-            [*command, "--accept", "unconfirmed_choice", "--json"],
-            cwd=out,
-            stdout=events,
-            check=True,
-        )
+        subprocess.run(command, cwd=out, stdout=events, check=True)
     return json.loads((out / "events.jsonl").read_text().splitlines()[-1])
 
 
 def read_answers(xlmason: str, out: Path) -> list[str | None]:
-    command = [xlmason, "read", out / "result.xlsx", "--sheet", "Bulk Upload Template"]
+    command = [xlmason, "read", str(out / "result.xlsx"), "--sheet", "Bulk Upload Template"]
     command += ["--range", f"A5:E{4 + len(RIGHT)}", "--format", "json"]
     rows = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["rows"]
     return [row[4] if len(row) > 4 else None for row in rows]
