@@ -2,6 +2,8 @@
  */
 #include "core.h"
 
+#include <math.h>
+
 static xm_sheet *handle_of(PyObject *self)
 {
     return ((SheetObject *)self)->handle;
@@ -119,6 +121,16 @@ static PyObject *sheet_bounds(PyObject *Py_UNUSED(self), PyObject *key)
     return take_range(key, &range)
                ? Py_BuildValue("iiii", range.top, range.left, range.bottom, range.right)
                : NULL;
+}
+
+/* The value as a cell would give it back, or the refusal. */
+static PyObject *sheet_as_stored(PyObject *Py_UNUSED(self), PyObject *value)
+{
+    xm_cell cell;
+    if (!value_to_cell(value, false, &cell))
+        return NULL;
+    return cell.type == XM_TYPE_NUMBER && isnan(cell.number) ? Py_NewRef(Py_None)
+                                                             : value_from_cell(&cell);
 }
 
 static PyObject *list_of(const xm_cell *cells, int count)
@@ -256,6 +268,7 @@ static PyObject *sheet_draw(PyObject *self, PyObject *arguments)
 
 static PyMethodDef sheet_methods[] = {
     {"_bounds", sheet_bounds, METH_O},
+    {"_as_stored", sheet_as_stored, METH_O},
     {"_read_row", sheet_read_row, METH_VARARGS},
     {"_write_row", sheet_write_row, METH_VARARGS},
     {"_write_table", sheet_write_table, METH_VARARGS},

@@ -139,6 +139,30 @@ static bool has_type_named(PyObject *value, const char *name)
     return own && PyUnicode_CompareWithASCIIString(own, name) == 0;
 }
 
+static bool take_rarer_number(PyObject *value, xm_cell *cell)
+{
+    if (!take_number(value, cell))
+        return false;
+    bool is_whole = cell->number == floor(cell->number);
+    if (has_type_named(value, "float32") || has_type_named(value, "float16")) {
+        /* Its 0.1 means 0.1, as in a frame. */
+        OWNED shortest = is_whole ? Py_NewRef(value) : PyObject_Str(value);
+        OWNED wide = shortest ? PyNumber_Float(shortest) : NULL;
+        return wide && take_number(wide, cell);
+    }
+    if (!isfinite(cell->number) || fabs(cell->number) < (double)LARGEST_WHOLE)
+        return true;
+    OWNED whole = PyNumber_Long(value);
+    return whole && take_whole(whole, cell);
+}
+
+/* NumPy counts these as numbers, and would drop the unit or the imaginary part. */
+static bool is_more_than_number(PyObject *value)
+{
+    return has_type_named(value, "timedelta64") || has_type_named(value, "complex64") ||
+           PyComplex_Check(value);
+}
+
 static bool take_rarer_value(PyObject *value, xm_cell *cell)
 {
     if (PyObject_IsInstance(value, date_type) > 0)
@@ -158,9 +182,8 @@ static bool take_rarer_value(PyObject *value, xm_cell *cell)
         if (whole)
             return take_whole(whole, cell);
         PyErr_Clear();
-    } else if (PyObject_IsInstance(value, number_type) > 0 &&
-               !has_type_named(value, "timedelta64")) {
-        return take_number(value, cell);
+    } else if (PyObject_IsInstance(value, number_type) > 0 && !is_more_than_number(value)) {
+        return take_rarer_number(value, cell);
     }
     /* Those of NumPy and pandas, which are not imported here. */
     if (has_type_named(value, "bool") || has_type_named(value, "bool_")) {

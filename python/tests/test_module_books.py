@@ -59,6 +59,52 @@ def test_a_value_reads_back(sheet, given, read):
     assert sheet["B2"] == read and type(sheet["B2"]) is type(read)
 
 
+WAYS_TO_SET_D2 = [
+    lambda sheet, value: sheet.__setitem__("D2", value),
+    lambda sheet, value: sheet.__setitem__("D2:D3", value),
+    lambda sheet, value: sheet.add_column("New", values=[value, value]),
+]
+
+
+@pytest.mark.parametrize("put", WAYS_TO_SET_D2)
+@pytest.mark.parametrize(
+    ("given", "read"),
+    [
+        (numpy.float32(0.1), 0.1),
+        (float("nan"), None),
+        (pandas.NaT, None),
+        (pandas.NA, None),
+        (timedelta(hours=36), timedelta(hours=36)),
+        (time(8, 15), time(8, 15)),
+    ],
+)
+def test_each_way_to_set_stores_the_same(sheet, put, given, read):
+    put(sheet, given)
+    assert sheet["D2"] == read
+
+
+@pytest.mark.parametrize("put", WAYS_TO_SET_D2)
+@pytest.mark.parametrize(
+    "value",
+    [2**53 + 1, Decimal(2**53 + 1), numpy.datetime64(1, "ns"), numpy.complex64(1j)],
+)
+def test_each_way_to_set_refuses_the_same(sheet, put, value):
+    with pytest.raises((xlmason.LimitError, TypeError)):
+        put(sheet, value)
+    assert sheet["D2"] is None
+
+
+def test_a_date_and_a_duration_replace_each_other(sheet):
+    for value in datetime(2024, 3, 1), timedelta(hours=36), datetime(2024, 3, 2), time(8):
+        sheet["A1"] = value
+        assert sheet["A1"] == value
+
+
+def test_the_end_of_a_day_stays_in_it(sheet):
+    sheet["A1"] = datetime.max
+    assert sheet["A1"] == datetime(9999, 12, 31, 23, 59, 59, 999000)
+
+
 def test_the_1904_system():
     book = openpyxl.Workbook()
     book.epoch = datetime(1904, 1, 1)

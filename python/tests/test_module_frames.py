@@ -59,6 +59,11 @@ def test_pandas_and_duckdb():
     ("array", "value"),
     [
         (pyarrow.array([0, 0.1], "float32"), 0.1),
+        (pyarrow.array([0, 2**31], "float64").cast("float32"), 2**31),
+        (pyarrow.array([0, Decimal("-1e-25")], pyarrow.decimal128(38, 30)), -1e-25),
+        (pyarrow.array([Decimal(0), Decimal(2) / 3]), 2 / 3),
+        (pyarrow.array([0, 500], pyarrow.decimal128(5, -2)), 500),
+        (pyarrow.array([time.min, time.max]), time(23, 59, 59, 999000)),
         (pyarrow.array([0, 200], "uint8"), 200),
         (pyarrow.array([0, -5], "int16"), -5),
         (pyarrow.array([0, Decimal("-19.99")], pyarrow.decimal128(38, 30)), -19.99),
@@ -77,12 +82,41 @@ def test_a_slice_of_each_arrow_type(array, value):
 
 @pytest.mark.parametrize(
     ("values", "words"),
-    [([[1]], "column 'a'.* list"), ([2**60], "A2.* digits"), (range(2**20), "does not fit")],
+    [
+        ([[1]], "column 'a'.* list"),
+        ([2**60], "A2.* digits"),
+        (range(2**20), "does not fit"),
+        ([Decimal("9007199254740993.00")], "A2.* digits"),
+        ([Decimal("12345678901234567.89")], "A2.* digits"),
+        (["a\0b"], "A2.* NUL"),
+        (pandas.period_range("2026-01", periods=1, freq="M"), "column 'a'.*period"),
+    ],
 )
 def test_what_a_sheet_cannot_hold_is_refused(values, words):
     with pytest.raises(xlmason.Error, match=words):
         xlmason.write("a.xlsx", pyarrow.table({"a": values}))
     assert not Path("a.xlsx").exists()
+
+
+def test_evenly_spaced_keys_of_a_pandas_index_are_kept():
+    frame = pandas.DataFrame({"sales": [7, 8]}, index=pandas.RangeIndex(2020, 2022, name="year"))
+    xlmason.write("a.xlsx", frame)
+    for sheet in xlmason.open("a.xlsx")[0], sheet_with(frame):
+        assert list(sheet) == [["sales", "year"], [7, 2020], [8, 2021]]
+
+
+def test_a_frame_is_not_taken_for_rows_but_a_series_is_a_list():
+    frame = polars.DataFrame({"a": [1, 2], "b": [3, 4]})
+    sheet = sheet_with(frame)
+    with pytest.raises(xlmason.UsageError, match="sheet.write"):
+        sheet["A2:B3"] = frame
+    with pytest.raises(xlmason.UsageError, match="sheet.write"):
+        sheet.add_rows(frame)
+    with pytest.raises(xlmason.UsageError, match="formula"):
+        sheet.add_column("c", values=polars.Series(["=1+1", "x"]))
+    sheet.add_column("c", values=pandas.Series([5, None]))
+    sheet.add_column("d", values=frame["a"])
+    assert sheet["2:3"] == [[1, 3, 5, 1], [2, 4, None, 2]]
 
 
 def test_a_stream_that_fails_says_why():

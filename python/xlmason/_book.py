@@ -1,11 +1,13 @@
 from __future__ import annotations
 
+import datetime
 import os
 import warnings
 
 from . import _core, _json
-from ._errors import NoSuchSheetError, UsageError
+from ._errors import CellError, NoSuchSheetError, UsageError
 from ._operations import BookOperations, SheetOperations
+from ._writer import arrow_stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +33,16 @@ def new(*sheets: str) -> Book:
     for name in sheets:
         book.add_sheet(name)
     return book
+
+
+def _refuse_frame(given: Any) -> None:
+    """Taken as lists, a frame's columns would become rows, and a column's text formulas."""
+    if not hasattr(given, "__arrow_c_stream__"):
+        return
+    if hasattr(given, "columns"):
+        raise UsageError("this takes lists of values; write a data frame with sheet.write(frame)")
+    if any(isinstance(value, str) and value.startswith("=") for value in given):
+        raise UsageError('text that starts with "=" would become a formula; use sheet.write(frame)')
 
 
 class Book(_core.Book, BookOperations):
@@ -162,7 +174,7 @@ class Sheet(_core.Sheet, SheetOperations):
         """
         top, left, _, _ = self._bounds(at)
         if hasattr(data, "__arrow_c_stream__"):
-            self._write_table(top, left, data.__arrow_c_stream__(), header)
+            self._write_table(top, left, arrow_stream(data), header)
         else:
             for number, row in enumerate(data, top):
                 self._write_row(number, left, row, False)
@@ -188,25 +200,46 @@ class Sheet(_core.Sheet, SheetOperations):
         return list(self.rows(cells))
 
     def _set_range(self, cells: str, value: Any) -> None:
-        if value is None:
-            self.clear(cells, "contents")
-        elif isinstance(value, str) or not hasattr(value, "__iter__"):
-            self.set(cells, value)
+        top, left, bottom, right = self._bounds(cells)
+        _refuse_frame(value)
+        if isinstance(value, datetime.timedelta | CellError):  # JSON has neither.
+            value = [[value] * (right - left + 1)] * (bottom - top + 1)
+        if isinstance(value, str) or not hasattr(value, "__iter__"):
+            if self._as_stored(value) is None:
+                self.clear(cells, "contents")
+            else:
+                self.set(cells, value)
         else:
-            top, left, bottom, right = self._bounds(cells)
             rows = [row if isinstance(row, str | dict) else tuple(row) for row in value]
             if len(rows) > bottom - top + 1 or any(len(row) > right - left + 1 for row in rows):
                 raise UsageError(f"the rows do not fit in {cells}; give a list for each row")
             for number, row in enumerate(rows, top):
                 self._write_row(number, left, row, True)
 
+    def _cell_values(self, given: Any) -> Any:
+        """An operation's values follow the rules of `sheet[...] =`, which JSON would not keep."""
+        if isinstance(given, str):
+            return given
+        _refuse_frame(given)
+        if hasattr(given, "keys") and not hasattr(given, "tolist"):
+            return {key: self._cell_values(value) for key, value in dict(given).items()}
+        if hasattr(given, "__iter__") and not isinstance(given, bytes):
+            return [self._cell_values(value) for value in given]
+        stored = self._as_stored(given)
+        return given if isinstance(stored, datetime.date) else stored
+
     def _operate(self, name: str, arguments: Mapping[str, Any]) -> str:
         arguments = _json.given(arguments)
+        if name in ("set", "add_column", "add_rows"):
+            for key in arguments.keys() & {"value", "values", "rows"}:
+                arguments[key] = self._cell_values(arguments[key])
         # JSON has no dates, so these operations must be told that their ISO texts are some.
         if name == "set" and _json.holds_date([arguments.get("value"), arguments.get("rows")]):
             arguments.setdefault("as", "date")
-        if name == "add_column" and _json.holds_date(arguments.get("values")):
-            arguments.setdefault("format", "yyyy-mm-dd")
+        if name in ("set", "add_column"):
+            format = _json.time_format(arguments.get("values", arguments.get("value")))
+            if format and "as" not in arguments:
+                arguments.setdefault("format", format)
         return self.book._operate(name, {"sheet": self.name, **arguments})
 
 

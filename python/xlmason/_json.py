@@ -43,3 +43,17 @@ def holds_date(value: object) -> bool:
     if isinstance(value, list | tuple):
         return any(map(holds_date, value))
     return isinstance(value, datetime.date | datetime.time)
+
+
+def time_format(values: Any) -> str | None:
+    """The number format that shows the dates, times or durations among these."""
+    values = values if isinstance(values, list) else [values]
+    for kind, format in (
+        (datetime.datetime, "yyyy-mm-dd hh:mm:ss"),
+        (datetime.date, "yyyy-mm-dd"),
+        (datetime.timedelta, "[h]:mm:ss"),
+        (datetime.time, "hh:mm:ss"),
+    ):
+        if any(isinstance(value, kind) for value in values):
+            return format
+    return None

@@ -8,8 +8,18 @@ from . import _core
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import Any
 
     from ._types import Frame, Path, Rows, Value
+
+
+def arrow_stream(frame: Any) -> object:
+    # pandas makes a range of any evenly spaced keys, and then leaves them out of the stream.
+    if hasattr(type(frame), "set_axis"):
+        index = frame.index
+        if type(index).__name__ == "RangeIndex" and index.name is not None:
+            frame = frame.set_axis(index.to_numpy()).rename_axis(index.name)
+    return frame.__arrow_c_stream__()
 
 
 class Writer(_core.Writer):
@@ -33,7 +43,7 @@ class Writer(_core.Writer):
     def extend(self, data: Frame | Rows, *, header: bool = True) -> None:
         """Appends rows or a data frame. `header` says whether its column names come first."""
         if hasattr(data, "__arrow_c_stream__"):
-            self._append_table(data.__arrow_c_stream__(), header)
+            self._append_table(arrow_stream(data), header)
         else:
             for row in data:
                 self._append(row)

@@ -5,7 +5,12 @@
 #include <float.h>
 #include <math.h>
 
-enum { PREFETCHED_BYTES = 192 };
+#define LARGEST_EXACT (INT64_C(1) << DBL_MANT_DIG)
+
+enum {
+    PREFETCHED_BYTES = 192,
+    LARGEST_EXACT_POWER = 22, /* Of ten, in a double. */
+};
 
 __extension__ typedef __int128 Int128;
 
@@ -81,6 +86,34 @@ static bool take_decimal(ArrowField *field, const char *details, GError **error)
            fail(error, FAIL_USAGE, "its decimals are too long for a cell; cast them to text");
 }
 
+/* The metadata is a count of pairs, and then each key and each value after its length. */
+static char *extension_name(const char *metadata)
+{
+    int32_t pairs = 0;
+    if (metadata)
+        memcpy(&pairs, metadata, sizeof pairs);
+    bool follows_key = false;
+    for (size_t place = sizeof pairs, i = 0; i < 2 * (size_t)pairs; i++) {
+        int32_t length;
+        memcpy(&length, metadata + place, sizeof length);
+        g_autofree char *text = g_strndup(metadata + place + sizeof length, (size_t)length);
+        if (follows_key)
+            return g_steal_pointer(&text);
+        follows_key = i % 2 == 0 && g_str_equal(text, "ARROW:extension:name");
+        place += sizeof length + (size_t)length;
+    }
+    return NULL;
+}
+
+/* An extension's numbers are codes: pandas stores the month 2026-01 as 672. */
+static bool check_plain_numbers(const ArrowSchema *schema, GError **error)
+{
+    g_autofree char *extension = extension_name(schema->metadata);
+    return !extension ||
+           fail(error, FAIL_USAGE, "a cell cannot hold the type %s; cast the column to a plain one",
+                extension);
+}
+
 bool arrow_field_init(ArrowField *field, const ArrowSchema *schema, GError **error)
 {
     const char *format = schema->dictionary ? schema->dictionary->format : schema->format;
@@ -91,6 +124,9 @@ bool arrow_field_init(ArrowField *field, const ArrowSchema *schema, GError **err
                     "a cell cannot hold %s; cast the column to text or numbers, or leave it out",
                     *format == '+' ? "a list or a struct" : "its Arrow type");
     field->type = field->layout->type;
+    if (field->type == XM_TYPE_NUMBER &&
+        !check_plain_numbers(schema->dictionary ? schema->dictionary : schema, error))
+        return false;
     const char *details = format + strlen(field->layout->format);
     if (field->layout->storage == STORED_DECIMAL)
         return take_decimal(field, details, error);
@@ -151,7 +187,9 @@ static Value text_at(const ArrowLayout *layout, const ArrowArray *array, int64_t
 static double widened(float number)
 {
     static const char *const formats[] = {"%.6g", "%.7g", "%.8g"};
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+    /* A whole one is more likely a count than a rounded figure: 2147483648 is not 2147483600. */
+    size_t tries = number == floorf(number) ? 1 : G_N_ELEMENTS(formats);
+    for (size_t i = 0; i < tries; i++) {
         char text[G_ASCII_DTOSTR_BUF_SIZE];
         double shorter;
         g_ascii_formatd(text, sizeof text, formats[i], number);
@@ -161,22 +199,60 @@ static double widened(float number)
     return number;
 }
 
-static double decimal_number(Int128 digits, int scale)
+static bool fail_for_digits(Address at, GError **error)
 {
-    /* A column's scale pads short numbers with zeros, which would make the division inexact. */
-    for (; scale > 0 && digits % 10 == 0; scale--)
-        digits /= 10;
-    return scale > 0 ? (double)digits / pow(10, scale) : (double)digits * pow(10, -scale);
+    return fail(error, FAIL_LIMIT,
+                "%s: a cell cannot hold all the digits of this number; cast its column to text",
+                address_name(at).text);
+}
+
+static bool is_exact(Int128 whole)
+{
+    return whole <= LARGEST_EXACT && whole >= -LARGEST_EXACT;
 }
 
 static bool write_whole(Int128 whole, Sheet *sheet, Address at, GError **error)
 {
-    const int64_t largest_exact = INT64_C(1) << DBL_MANT_DIG;
-    if (whole > largest_exact || whole < -largest_exact)
-        return fail(error, FAIL_LIMIT,
-                    "%s: a cell cannot hold all the digits of this number; cast its column to text",
+    return is_exact(whole)
+               ? cell_write(sheet, at, value_number((double)(int64_t)whole), WRITE_AS_IS, error)
+               : fail_for_digits(at, error);
+}
+
+static double nearest_double(Int128 digits, int scale)
+{
+    if (is_exact(digits) && scale <= LARGEST_EXACT_POWER)
+        return (double)digits / pow(10, scale);
+    /* The division would round a second time. */
+    const int64_t part = INT64_C(1000000000000000000);
+    g_autofree char *text = g_strdup_printf(
+        "%s%lld%018lld%018llde-%d", digits < 0 ? "-" : "", llabs((long long)(digits / part / part)),
+        llabs((long long)(digits / part % part)), llabs((long long)(digits % part)), scale);
+    return g_ascii_strtod(text, NULL);
+}
+
+/* A long fraction is rounded, but a number too large for its whole digits is refused. */
+static bool write_decimal(Int128 digits, int scale, Sheet *sheet, Address at, GError **error)
+{
+    /* A column's scale pads short numbers with zeros. */
+    for (; scale > 0 && digits % 10 == 0; scale--)
+        digits /= 10;
+    for (; scale < 0 && is_exact(digits); scale++)
+        digits *= 10;
+    if (scale <= 0)
+        return write_whole(digits, sheet, at, error);
+    double number = nearest_double(digits, scale);
+    return fabs(number) < (double)LARGEST_EXACT
+               ? cell_write(sheet, at, value_number(number), WRITE_AS_IS, error)
+               : fail_for_digits(at, error);
+}
+
+/* Text that is written as it is need not be terminated. */
+static bool write_text(Value text, Sheet *sheet, Address at, GError **error)
+{
+    if (memchr(text.text, 0, text.length))
+        return fail(error, FAIL_LIMIT, "%s: a cell cannot hold the character NUL; remove it",
                     address_name(at).text);
-    return cell_write(sheet, at, value_number((double)(int64_t)whole), WRITE_AS_IS, error);
+    return cell_write(sheet, at, text, WRITE_AS_IS, error);
 }
 
 /* Excel has no time zones, so a moment is written as the clocks of its own zone show it. */
@@ -205,8 +281,7 @@ static bool write_item(const ArrowField *field, const ArrowArray *array, int64_t
     switch (layout->storage) {
     case STORED_OFFSETS:
     case STORED_VIEW:
-        /* Text that is written as it is need not be terminated. */
-        return cell_write(sheet, at, text_at(layout, array, place), WRITE_AS_IS, error);
+        return write_text(text_at(layout, array, place), sheet, at, error);
     case STORED_BIT:
         cell.number = ITEM(uint8_t, items, place >> 3) >> (place & 7) & 1;
         break;
@@ -214,13 +289,9 @@ static bool write_item(const ArrowField *field, const ArrowArray *array, int64_t
         cell.number =
             layout->bytes == 8 ? ITEM(double, items, place) : widened(ITEM(float, items, place));
         break;
-    case STORED_DECIMAL: {
-        Int128 digits = whole_at(items, place, field->bits / 8, true);
-        if (!field->scale)
-            return write_whole(digits, sheet, at, error);
-        cell.number = decimal_number(digits, field->scale);
-        break;
-    }
+    case STORED_DECIMAL:
+        return write_decimal(whole_at(items, place, field->bits / 8, true), field->scale, sheet, at,
+                             error);
     default: {
         Int128 whole = whole_at(items, place, layout->bytes, layout->storage == STORED_SIGNED);
         if (field->type == XM_TYPE_NUMBER)

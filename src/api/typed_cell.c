@@ -86,16 +86,37 @@ static bool find_serial(const xm_cell *cell, bool date1904, double *serial)
     return date_is_valid(*serial, date1904) && (date1904 || *serial >= 1);
 }
 
-static bool write_temporal(Sheet *sheet, Address at, const xm_cell *cell, GError **error)
+/* Readers round to the millisecond, which would carry 23:59:59.999999 into the next day. */
+static xm_cell within_its_day(xm_cell cell)
+{
+    enum { MILLISECOND = 1000 };
+    int64_t time =
+        (cell.microseconds % MICROSECONDS_PER_DAY + MICROSECONDS_PER_DAY) % MICROSECONDS_PER_DAY;
+    int64_t excess = time - (MICROSECONDS_PER_DAY - MILLISECOND);
+    if (cell.type != XM_TYPE_DURATION && excess > 0)
+        cell.microseconds -= excess;
+    return cell;
+}
+
+/* A format is kept unless it would show a date as a length of time, or the reverse. */
+static bool format_suits(FormatKind kind, const xm_cell *cell)
+{
+    if (cell->type == XM_TYPE_DATE || cell->type == XM_TYPE_DATE_TIME)
+        return format_kind_is_temporal(kind) && kind != FORMAT_DURATION;
+    return kind == FORMAT_DURATION ||
+           (kind == FORMAT_TIME && cell->microseconds < MICROSECONDS_PER_DAY);
+}
+
+static bool write_temporal(Sheet *sheet, Address at, xm_cell cell, GError **error)
 {
     Book *book = sheet->book;
     double serial;
-    if (!find_serial(cell, book->date1904, &serial))
+    if (!find_serial(&cell, book->date1904, &serial))
         return fail(error, FAIL_LIMIT, "%s: Excel's dates run from %d to 9999; write it as text",
                     address_name(at).text, book->date1904 ? 1904 : 1900);
     int style = sheet_style(sheet, at);
-    if (!format_kind_is_temporal(book_style(book, style)->format_kind))
-        style = book_style_with_format(book, style, looks[cell->type].format, error);
+    if (!format_suits(book_style(book, style)->format_kind, &cell))
+        style = book_style_with_format(book, style, looks[cell.type].format, error);
     if (style < 0 || !cell_write(sheet, at, value_number(serial), WRITE_AS_IS, error))
         return false;
     sheet_set_style(sheet, at, style);
@@ -132,7 +153,7 @@ bool typed_cell_write(Sheet *sheet, Address at, const xm_cell *cell, GError **er
     if (type_has_text(cell->type))
         return write_text(sheet, at, cell, error);
     if (type_is_temporal(cell->type))
-        return write_temporal(sheet, at, cell, error);
+        return write_temporal(sheet, at, within_its_day(*cell), error);
     Value value = value_empty();
     if (cell->type == XM_TYPE_BOOLEAN)
         value = value_boolean(cell->number != 0);
