@@ -81,6 +81,50 @@ bool charts_refit(Book *book, GError **error)
     return true;
 }
 
+/* Both lists name points as "#3". */
+static json_t *sorted_points(const json_t *points, Range values, Range rows, const int *order)
+{
+    json_t *moved = json_array();
+    for (int row = values.top; row <= values.bottom; row++) {
+        bool is_sorted = row >= rows.top && row <= rows.bottom;
+        int former = is_sorted ? rows.top + order[row - rows.top] : row;
+        g_autoptr(json_t) name = json_sprintf("#%d", former - values.top + 1);
+        EACH_JSON (point, points)
+            if (json_equal(point, name))
+                json_array_append_new(moved, json_sprintf("#%d", row - values.top + 1));
+    }
+    return moved;
+}
+
+bool charts_follow_sort(Sheet *sheet, Range rows, const int *order, GError **error)
+{
+    static const char *const marks[] = {"totals", "subtract"};
+    g_autoptr(GArray) charts = worked_charts(sheet->book);
+    g_autoptr(GPtrArray) rewritten = g_ptr_array_new();
+    EACH_ITEM (WorkedChart, worked, charts) {
+        ChartWorkings *workings = &worked->workings;
+        Range values = workings->values.range;
+        if (workings->kind != DERIVED_WATERFALL || workings->values.sheet != sheet ||
+            range_width(values) > 1 || !range_overlaps(values, rows))
+            continue;
+        if (!g_ptr_array_find(rewritten, workings->sheet, NULL)) {
+            if (!calc_update(sheet->book, error))
+                return false;
+            g_autoptr(json_t) settings = workings_settings(workings);
+            for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+                json_object_set_new(
+                    settings, marks[i],
+                    sorted_points(json_object_get(settings, marks[i]), values, rows, order));
+            if (!rewrite(sheet->book, workings, settings, error))
+                return fail_at(error, "the waterfall on '%s' can no longer show its cells",
+                               worked->host->name);
+            g_ptr_array_add(rewritten, workings->sheet);
+        }
+        workings_fit_chart(workings, worked->chart);
+    }
+    return true;
+}
+
 /* `part` is the chart that goes; or NULL when all those of the host do. */
 static bool is_going(const WorkedChart *worked, const Sheet *host, const char *part)
 {

@@ -211,3 +211,16 @@ def test_a_step_that_equals_the_sum_by_chance_stays_a_step(xlmason, amounts, tot
         xlmason.folder / "a.xlsx", ["Step", "Net"], *map(list, zip("ABCDE", amounts, strict=True))
     )
     assert f"totals: {totals}" in attempt(xlmason, path, op("chart", type="waterfall"))["done"][0]
+
+
+def test_a_waterfalls_totals_and_costs_go_with_sorted_rows(xlmason):
+    rows = [["Line", "EUR"], ["Sales", 100], ["Costs", 70], ["Profit", 30]]
+    path = charted(xlmason, rows, type="waterfall", subtract=["Costs"])
+    sound_edit(xlmason, path, op("sort", by="Line"))
+    assert bars(path) == [("down", -70, 0), ("total", 0, 30), ("total", 0, 100)]
+
+
+def test_a_paretos_line_ends_at_the_whole_and_its_blank_has_a_label(xlmason):
+    rows = [["Fault", "Cost"], ["a", 6], [None, 2], ["refund", -3]]
+    path = charted(xlmason, rows, type="pareto", data="A1:B4")
+    assert plotted(path) == (["a", "(blank)", "refund"], [6, 2, -3], [0.75, 1, 1])

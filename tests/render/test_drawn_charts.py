@@ -104,3 +104,15 @@ def test_an_axis_of_few_counts_repeats_no_number(xlmason):
     rows = [["Id", "Size"], ["a", 11], ["b", 12], ["c", 27]]
     path = charted(xlmason, rows, type="histogram", data="Size", bin_width=10, at="D1")
     assert "0 0.5 1 1.5 2" in drawn(xlmason, path)
+
+
+def test_a_forecast_keeps_a_second_axis_in_line(xlmason):
+    rows = [["Year", "Sales", "Staff"], ["A", 1100, 11], ["B", 1300, 17], ["C", 1700, 23]]
+    series = [
+        {"values": "B2:B4", "trend": "linear", "forecast": 3},
+        {"values": "C2:C4", "type": "column", "secondary": True},
+    ]
+    chart = {"type": "line", "series": series, "categories": "A2:A4", "labels": True, "at": "D1"}
+    drawn(xlmason, charted(xlmason, rows, **chart))
+    boxes = read_pages(xlmason.folder / "out.pdf")[0][1]
+    assert boxes["23"][0] == pytest.approx(boxes["C"][0], abs=6)

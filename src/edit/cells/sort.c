@@ -10,6 +10,7 @@
 #include "edit/cells/cells.h"
 #include "edit/cells/deletion.h"
 #include "edit/cells/records.h"
+#include "edit/chart_upkeep.h"
 #include "edit/edit.h"
 #include "edit/follow/follow.h"
 #include "edit/sort_order.h"
@@ -343,7 +344,7 @@ bool cells_rearrange(Sheet *sheet, Range rows, const int *order, GError **error)
     if (!check_sortable(sheet, rows, error))
         return false;
     rearrange(&(Listing){.sheet = sheet, .rows = rows}, order);
-    return follow_written(sheet, rows, error);
+    return follow_written(sheet, rows, error) && charts_follow_sort(sheet, rows, order, error);
 }
 
 static bool find_rows(const OperationCall *call, Listing *listing, GError **error)
@@ -370,7 +371,8 @@ static bool run_sort(OperationCall *call, GError **error)
     g_string_append_printf(call->effect, "sorted %s by column %s, %s",
                            range_name(listing.rows).text, column_name(first.column).text,
                            first.descending ? "descending" : "ascending");
-    return follow_written(listing.sheet, listing.rows, error);
+    return follow_written(listing.sheet, listing.rows, error) &&
+           charts_follow_sort(listing.sheet, listing.rows, order, error);
 }
 
 /* Deleting rows */

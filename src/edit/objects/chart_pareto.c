@@ -35,6 +35,16 @@ static ParetoShape shape_of(const ChartWorkings *workings)
     return (ParetoShape){.bars = (int)g_hash_table_size(seen), .sums = true};
 }
 
+static bool has_amount(Area values, int sign)
+{
+    for (int i = 0; values.sheet && i < area_length(values); i++) {
+        Value value = area_value(values, i);
+        if (value.kind == VALUE_NUMBER && value.number * sign > 0)
+            return true;
+    }
+    return false;
+}
+
 static bool check_source(const ChartWorkings *workings, ParetoShape shape, GError **error)
 {
     Area values = workings->values;
@@ -46,6 +56,10 @@ static bool check_source(const ChartWorkings *workings, ParetoShape shape, GErro
     if (shape.sums && values.sheet &&
         range_height(values.range) != range_height(workings->categories.range))
         return fail(error, FAIL_USAGE, "the categories and the values must run the same way");
+    if (has_amount(values, -1) && !has_amount(values, 1))
+        return fail(error, FAIL_USAGE,
+                    "a pareto shows shares of amounts above zero, and these have none; chart a "
+                    "column that has them without their sign");
     return true;
 }
 
@@ -96,17 +110,21 @@ static bool write_pareto(const ChartWorkings *workings, G_GNUC_UNUSED const json
     int last = WORKINGS_HEADER_ROW + shape.bars;
     /* Equal amounts keep their order. */
     g_autofree char *rank = g_strdup_printf("=RANK(C9,C$9:C$%d)+SUMPRODUCT(--(C$8:C8=C9))", last);
+    /* Bars below zero add nothing, or the line would pass 100% and come back. */
+    g_autofree char *whole = g_strdup_printf("(SUM({v})-SUMIF(F$9:F$%d,\"<0\"))", last);
+    g_autofree char *share = g_strdup_printf("=IF(%s=0,0,SUMIF(F$9:F9,\">0\")/%s)", whole, whole);
     const WorkingsColumn columns[] = {
         {"Place", "=N(A8)+1"},
         {"Category", found.category, label_format},
         {"Its amount", found.amount, format},
         {"Rank", rank},
-        {"Sorted", "=INDEX(B:B,MATCH(A9,D:D,0))", label_format},
+        {"Sorted",
+         "=IF(AND(INDEX(B:B,MATCH(A9,D:D,0))=\"\",F9<>0),\"(blank)\","
+         "INDEX(B:B,MATCH(A9,D:D,0)))",
+         label_format},
         {workings->values.sheet ? "Amount" : "Count", "=INDEX(C:C,MATCH(A9,D:D,0))", format},
         {"Cumulative share",
-         workings->values.sheet ? "=IF(SUM({v})=0,0,SUM(F$9:F9)/SUM({v}))"
-                                : "=SUM(F$9:F9)/MAX(SUMPRODUCT(--({c}<>\"\")),1)",
-         "0%"},
+         workings->values.sheet ? share : "=SUM(F$9:F9)/MAX(SUMPRODUCT(--({c}<>\"\")),1)", "0%"},
         [SUMS_COLUMN - 1] = {"First at", found.first_place},
         {"Key", KEY_FORMULA},
     };
@@ -114,6 +132,8 @@ static bool write_pareto(const ChartWorkings *workings, G_GNUC_UNUSED const json
     if (shape.sums)
         g_string_append_printf(effect, "; %s by %d categories",
                                workings->values.sheet ? "summed" : "counted", shape.bars);
+    if (has_amount(workings->values, -1))
+        g_string_append(effect, "; a bar below zero counts for nothing in the shares");
     return workings_write_table(workings, columns, count, shape.bars, error);
 }
 

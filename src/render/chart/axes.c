@@ -93,6 +93,11 @@ static void gather(const ChartView *view, DrawnAxis *axes)
         axes[i].far =
             i >= SECOND_CATEGORIES ? !axes[i - 2].far : at_maximum != axes[i ^ 1].reversed;
     }
+    /* Without an axis of its own, a second plot follows the first, which a forecast lengthens. */
+    const XmlNode *second = axes[SECOND_CATEGORIES].node;
+    if (second && (second == axes[CATEGORIES].node || chart_flag(second, "delete", false)))
+        axes[CATEGORIES].categories = axes[SECOND_CATEGORIES].categories =
+            MAX(axes[CATEGORIES].categories, axes[SECOND_CATEGORIES].categories);
     /* Two plots may share their categories. */
     if (axes[SECOND_CATEGORIES].node == axes[CATEGORIES].node)
         axes[SECOND_CATEGORIES].node = NULL;
