@@ -1,9 +1,11 @@
 """copy_sheet from another workbook."""
 
+import re
+
 import openpyxl
 import pytest
 from composed import schema_errors
-from edit_books import attempt, edit, grid, op, plain, rich
+from edit_books import attempt, edit, grid, op, patch, plain, rich
 from openpyxl.styles import Font
 
 
@@ -88,3 +90,17 @@ def test_a_short_date_still_follows_the_readers_region(xlmason):
     out = edit(xlmason, plain(xlmason.folder / "mine.xlsx", ["Mine", 1]), take("Sheet"))
     codes = [cell.number_format for cell in openpyxl.load_workbook(out)["Sheet"]["A"]]
     assert codes == ["mm-dd-yy", "m/d/yyyy"]
+
+
+@pytest.mark.parametrize("more", [{}, {"name": "Cube", "outside": "relink"}])
+def test_results_that_only_excel_can_calculate_come_along(xlmason, more):
+    other = plain(xlmason.folder / "other.xlsx", ["North", '=CUBEVALUE("Model",A1)', "=B1*2"])
+
+    def store(text):
+        return re.sub(r"(A1\)</f>)<v ?(/>|></v>)", r"\1<v>21</v>", text)
+
+    patch(other, {"xl/worksheets/sheet1.xml": store})
+    out = edit(xlmason, plain(xlmason.folder / "mine.xlsx", ["Mine"]), take("Data", **more))
+    assert list(openpyxl.load_workbook(out, data_only=True).worksheets[1].values) == [
+        ("North", 21, 42)
+    ]

@@ -12,6 +12,7 @@
 #include "calc/calc.h"
 #include "edit/follow/follow.h"
 #include "edit/structure/names.h"
+#include "formula/rewrite.h"
 
 /* Rules, tables and filters name differential styles by number, and cell styles by name. */
 static bool import_differentials(XmlNode *node, Sheet *copy, Sheet *original, GError **error)
@@ -140,6 +141,34 @@ static bool rename_original(Sheet *original, const char *name, GError **error)
            book_set_sheet_name(original->book, original, name, error);
 }
 
+static bool may_read_other_sheet(const Sheet *sheet, const Formula *formula)
+{
+    EACH_TOKEN (token, formula->text)
+        if (token.kind == TOKEN_TABLE || token.kind == TOKEN_NAME ||
+            (token.sheet && !g_str_equal(token.sheet, sheet->name)))
+            return true;
+    return false;
+}
+
+/*
+ * The cells are no edits: their formulas read what they read before. So their results stand, as on
+ * opening a file, also those that only Excel can calculate. Arrays spill anew.
+ */
+static void keep_results(Sheet *copy, const Book *source, OutsideReads outside)
+{
+    if (copy->book->date1904 != source->date1904 ||
+        xml_is(xml_child(source->xml, "calcPr"), "calcMode", "manual"))
+        return;
+    g_array_set_size(copy->changes, 0);
+    EACH_FORMULA_CELL (cell, at, copy, WHOLE_SHEET) {
+        const Formula *formula = cell_formula(copy, cell);
+        if (formula->kind >= FORMULA_ARRAY)
+            sheet_note_change(copy, formula->area);
+        else if (outside == OUTSIDE_RELINKED && may_read_other_sheet(copy, formula))
+            sheet_note_change(copy, range_of(at));
+    }
+}
+
 Sheet *sheet_import(Book *book, const char *name, Sheet *original, OutsideReads outside,
                     GString *effect, GError **error)
 {
@@ -163,6 +192,7 @@ Sheet *sheet_import(Book *book, const char *name, Sheet *original, OutsideReads 
         return NULL;
     import_names(copy, original, names);
     follow_sheet_copy(copy, original);
+    keep_results(copy, original->book, outside);
     book_take_password(book, book_password(original->book));
     if (frozen)
         g_string_append_printf(effect, "; %d formula(s) that read other sheets became values",
