@@ -1,5 +1,7 @@
 #include "check/summaries.h"
 
+#include "book/chart.h"
+#include "book/name.h"
 #include "calc/calc.h"
 #include "check/fault.h"
 #include "formula/parse.h"
@@ -207,8 +209,63 @@ static void check_run(Checker *checker, Sheet *sheet, Range cells)
               sums.groups, sums.data);
 }
 
+/* A formula for the group that is not shown but beats one that is; NULL when it cannot be told. */
+static char *overtaker_formula(Sheet *sheet, Range cells, bool ascends)
+{
+    g_autofree char *text = sheet_formula_text(sheet, range_corner(cells));
+    if (!text)
+        return NULL;
+    g_autofree char *data = NULL;
+    g_autoptr(GString) sizes = g_string_new(NULL);
+    Range keys = {0};
+    int copied = 0;
+    EACH_TOKEN (token, text) {
+        bool is_key = token.kind == TOKEN_REFERENCE && !token.sheet &&
+                      token.reference.range.top == cells.top &&
+                      range_is_cell(token.reference.range) && !(token.reference.fixed & FIXED_TOP);
+        if (is_key) {
+            keys = token.reference.range;
+            g_string_append_printf(sizes, "%.*shidden", token.start - copied, text + copied);
+            copied = token.start + token.length;
+        } else if (!copied && (token.kind == TOKEN_REFERENCE || token.kind == TOKEN_TABLE)) {
+            /* A criterion follows the range that it picks from. */
+            g_free(data);
+            data = g_strndup(text + token.start, (size_t)token.length);
+        }
+    }
+    if (!data || !copied)
+        return NULL;
+    keys.bottom = cells.bottom;
+    return g_strdup_printf(
+        "=LET(shown,%s,every,UNIQUE(%s),"
+        "hidden,FILTER(every,(every<>\"\")*ISNA(XMATCH(every,shown))*(COUNTIF(shown,every)=0)),"
+        "sizes,%s%s,best,%s(sizes),"
+        "IF(AND(COUNT(sizes)>0,best%s(%s)),INDEX(hidden,XMATCH(best,sizes))&\"\",FALSE))",
+        range_name_absolute(keys).text, data, sizes->str, text + copied, ascends ? "MIN" : "MAX",
+        ascends ? "<MAX" : ">MIN", range_name_absolute(cells).text);
+}
+
+static void check_ranking(Checker *checker, Sheet *sheet, const DefinedName *name)
+{
+    Area area = formula_first_area(sheet->book, name->formula);
+    bool ascends = g_str_has_prefix(name->name, SMALLEST_GROUPS_NAME);
+    g_autofree char *formula =
+        area.sheet == sheet ? overtaker_formula(sheet, area.range, ascends) : NULL;
+    Address top = range_corner(area.range);
+    g_autoptr(Expression) overtaker = formula ? expression_new(sheet, top, formula, NULL) : NULL;
+    Value group;
+    if (overtaker && expression_value(overtaker, top, &group, NULL) && group.kind == VALUE_TEXT)
+        fault_add(checker, CODE_SHORT_SUMMARY, sheet, area.range,
+                  "these are no longer the %s groups, as '%s' has overtaken one; type it in that "
+                  "one's place, or build the summary again (with other, it ranks itself)",
+                  ascends ? "smallest" : "largest", group.text);
+}
+
 void check_summaries(Checker *checker, Sheet *sheet)
 {
+    EACH_ITEM (const DefinedName, name, book_names(sheet->book))
+        if (name->scope == sheet && name_marks_ranking(name->name))
+            check_ranking(checker, sheet, name);
     /* By column: the cells of one filled formula that reach down to the walk, and the last of them.
      */
     g_autofree Range *runs = g_new0(Range, sheet->column_count + 1);

@@ -3,6 +3,16 @@
 
 #include "book/sheet.h"
 
+/* A hidden name that begins so holds the cells that rank a top N, whose groups are typed. */
+#define LARGEST_GROUPS_NAME "_Largest_groups_"
+#define SMALLEST_GROUPS_NAME "_Smallest_groups_"
+
+static inline bool name_marks_ranking(const char *name)
+{
+    return g_str_has_prefix(name, LARGEST_GROUPS_NAME) ||
+           g_str_has_prefix(name, SMALLEST_GROUPS_NAME);
+}
+
 typedef struct {
     double groups; /* What the cells add up to. */
     double data;   /* What they would, if each row of the data were in one group. */

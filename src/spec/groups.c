@@ -4,9 +4,11 @@
 
 #include "base/value/coerce.h"
 #include "base/value/date.h"
+#include "book/name.h"
 #include "calc/calc.h"
 #include "calc/grouping.h"
 #include "check/summaries.h"
+#include "edit/arguments.h"
 #include "edit/sort_order.h"
 #include "infer/quantity.h"
 #include "infer/vocabulary.h"
@@ -257,6 +259,19 @@ bool groups_reconcile(G_GNUC_UNUSED Blueprint *blueprint, SpecTable *table, GErr
     return true;
 }
 
+/* So that a check can tell when another group has overtaken these. */
+static void mark_ranking(Blueprint *blueprint, const SpecTable *table, const SpecColumn *by,
+                         bool ascends)
+{
+    if (!table->is_limited || table->period || !by->traits.reads_groups || by->traits.reads_own_row)
+        return;
+    Sheet *sheet = table->page->sheet;
+    const char *name = blueprint_text(
+        blueprint, "%s%d", ascends ? SMALLEST_GROUPS_NAME : LARGEST_GROUPS_NAME, table->header_row);
+    g_autofree char *cells = area_reference((Area){sheet, column_cells(table, by)});
+    xml_set_int(names_define(blueprint->book, sheet, name, cells), "hidden", 1);
+}
+
 bool groups_sort(Blueprint *blueprint, SpecTable *table, GError **error)
 {
     g_autofree char *name = g_strdup(json_get_text(table->spec, "sort", NULL));
@@ -287,5 +302,6 @@ bool groups_sort(Blueprint *blueprint, SpecTable *table, GError **error)
         if (!sheet_set(sheet, (Address){top + i, table->key->index}, table->key->values[i], error))
             return false;
     }
+    mark_ranking(blueprint, table, by, ascends);
     return calc_update(blueprint->book, error);
 }

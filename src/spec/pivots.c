@@ -10,6 +10,7 @@
 #include "formula/rewrite.h"
 #include "render/measure/measure.h"
 #include "spec/paint.h"
+#include "spec/statement.h"
 
 #include <math.h>
 
@@ -328,6 +329,21 @@ static bool reads_data(const char *formula)
     return false;
 }
 
+/* For the workbook's reader, who does not see the build's notes. */
+static bool label_unfiltered(Blueprint *blueprint, const Figure *tile, GError **error)
+{
+    const double two_lines = 30; /* Points. */
+    Sheet *sheet = tile->page->sheet;
+    Range cells = row_cells(tile->cells.top - 1, tile->cells.left, tile->cells.right);
+    Style style = *sheet_style_at(sheet, range_corner(cells));
+    style.wrap = true;
+    paint_height(blueprint, sheet, cells.top, two_lines);
+    const char *label = blueprint_text(blueprint, "%s (%s)", tile->field.name,
+                                       caption(blueprint, CAPTION_UNFILTERED));
+    return paint(blueprint, sheet, cells, style, error) &&
+           sheet_set(sheet, range_corner(cells), value_text(label), error);
+}
+
 /* Slicers filter only pivot tables, so a tile that is to agree with those reads one. */
 static bool tie_tile(Blueprint *blueprint, Figure *tile, const GArray *pivots, GError **error)
 {
@@ -345,7 +361,7 @@ static bool tie_tile(Blueprint *blueprint, Figure *tile, const GArray *pivots, G
                    "'%s' is of all the data, whatever the slicers choose; to follow them, it may "
                    "use only totals that a pivot table without filters has among its values",
                    tile->field.name);
-    return true;
+    return label_unfiltered(blueprint, tile, error);
 }
 
 bool pivots_finish(Blueprint *blueprint, SpecSheet *page, GError **error)

@@ -228,6 +228,19 @@ bool rollup_reference(GString *out, const FormulaSite *place, Target source, GEr
     return true;
 }
 
+void rollup_coverage(GString *out, const FormulaSite *place, const char *prefix)
+{
+    const SpecTable *table = place->table, *source = table->rolled;
+    Range cells = column_cells(source, table_column(source, 0));
+    cells.top = cells.bottom = statement_key_row(source, table->timeline->every);
+    g_autofree char *keys = block_text(place, source, cells);
+    g_autofree char *key =
+        g_strdup_printf("%s$%d", column_name(table->first_column).text, table->header_row);
+    g_autofree char *whole = timeline_whole_formula(table->timeline, key);
+    g_string_append_printf(out, "IF(COUNTIFS(%s,%s)<%s,\"%s \"&COUNTIFS(%s,%s)&\"/\"&%s,\"\")",
+                           keys, key, whole, prefix, keys, key, whole);
+}
+
 bool rollup_whole(GString *out, const FormulaSite *place, Target line, GError **error)
 {
     const char *name = line.column->field.name;

@@ -217,9 +217,15 @@ static bool shows_actuals(const SpecTable *table)
     return (table->timeline->base ? table->timeline->base : table->timeline)->actuals > 0;
 }
 
+/* The row below the periods, which says whether each is actual, and whether it is whole. */
+static bool has_status(const SpecTable *table)
+{
+    return shows_actuals(table) || table->timeline->is_partial;
+}
+
 int statement_key_row(const SpecTable *table, PeriodLength longer)
 {
-    int row = table->header_row + shows_actuals(table);
+    int row = table->header_row + has_status(table);
     for (PeriodLength length = EVERY_MONTH; length <= longer; length++)
         row += table->rolled_lengths & (1U << length) ? 1 : 0;
     return row;
@@ -263,9 +269,16 @@ static bool write_status(Blueprint *blueprint, SpecTable *table, GError **error)
     SpecColumn status = {.row = table->rolled->header_row + 1,
                          .line = &(StatementLine){.roll = ROLL_CLOSING}};
     g_autoptr(GString) formula = g_string_new("=");
-    return rollup_reference(formula, &(FormulaSite){.page = table->page, .table = table},
-                            (Target){table->rolled, &status}, error) &&
-           calc_set_formula(sheet, cells, formula->str, error);
+    FormulaSite place = {.page = table->page, .table = table};
+    const char *partial = caption(blueprint, CAPTION_PARTIAL);
+    if (shows_actuals(table)) {
+        if (!rollup_reference(formula, &place, (Target){table->rolled, &status}, error))
+            return false;
+        g_string_append_c(formula, '&');
+        partial = blueprint_text(blueprint, ", %s", partial);
+    }
+    rollup_coverage(formula, &place, partial);
+    return calc_set_formula(sheet, cells, formula->str, error);
 }
 
 static bool write_key_row(Blueprint *blueprint, SpecTable *table, PeriodLength longer,
@@ -310,7 +323,7 @@ static bool write_header(Blueprint *blueprint, SpecTable *table, GError **error)
             !write_key_row(blueprint, table, longer, error))
             return false;
     return write_corner(blueprint, table, error) &&
-           (!shows_actuals(table) || write_status(blueprint, table, error));
+           (!has_status(table) || write_status(blueprint, table, error));
 }
 
 /* The spec's formula that this period takes; NULL for a typed value or none. -1 is the opening. */

@@ -31,6 +31,8 @@ struct Timeline {
     bool has_openings;    /* A column for opening balances stands before the periods. */
     const Timeline *base; /* The one that it rolls up, or NULL. */
     const char *failed;   /* In that case, what a check says of a period where one failed. */
+    bool is_partial;      /* And whether the base covers only part of its first or last period; */
+    int whole_ends[2];    /* and how many of the base's periods those two have when whole. */
 };
 
 /* How a line's periods make a longer one. */
@@ -117,6 +119,8 @@ int timeline_find(const Blueprint *blueprint, const Timeline *timeline, const ch
 /* Gives the label of the longer period that holds the one which is labelled in `header`. */
 char *timeline_key_formula(const Timeline *timeline, PeriodLength longer, Address header);
 const char *timeline_format(Blueprint *blueprint, const Timeline *timeline, PeriodLength length);
+/* A formula for how many of its base's periods a whole one has, whose heading is in `key`. */
+char *timeline_whole_formula(const Timeline *rolled, const char *key);
 
 /* statement.c */
 
@@ -157,6 +161,8 @@ void rollup_settle(SpecTable *table);
 Target rollup_shown(SpecTable *table, Target source);
 /* Appends what a line comes to in the place's period, which is a longer one than its own. */
 bool rollup_reference(GString *out, const FormulaSite *place, Target source, GError **error);
+/* Text such as "partial 3/12" after `prefix`, for a period that is not whole; else "". */
+void rollup_coverage(GString *out, const FormulaSite *place, const char *prefix);
 /* Appends what a line comes to over all of its periods. */
 bool rollup_whole(GString *out, const FormulaSite *place, Target line, GError **error);
 /* Tells the caller which lines are not summed. */
@@ -229,6 +235,8 @@ typedef enum {
     CAPTION_IN_USE,
     CAPTION_FAILED,
     CAPTION_OTHER,
+    CAPTION_PARTIAL,
+    CAPTION_UNFILTERED,
     CAPTION_COUNT,
 } Caption;
 

@@ -167,8 +167,36 @@ Timeline *timeline_read(Blueprint *blueprint, const SpecTable *table, GError **e
     return timeline;
 }
 
+/* How many of the base's periods share a longer one with this, also beyond its ends. */
+static int count_whole(Blueprint *blueprint, const Timeline *rolled, int period)
+{
+    Value label = label_of(blueprint, rolled->base, rolled->every, period);
+    int count = 1;
+    for (int step = -1; step <= 1; step += 2)
+        for (int i = period + step;
+             value_identical(label_of(blueprint, rolled->base, rolled->every, i), label); i += step)
+            count++;
+    return count;
+}
+
+char *timeline_whole_formula(const Timeline *rolled, const char *key)
+{
+    const Timeline *base = rolled->base;
+    int usual = periods_in(base, rolled->every);
+    /* A period 0 stands by itself, before the first year. */
+    if (!base->is_dated && base->first_number == 0)
+        return g_strdup_printf("IF(%s=0,1,%d)", key, usual);
+    if (!base->is_dated || base->every >= EVERY_MONTH)
+        return g_strdup_printf("%d", usual);
+    /* The numbers of days and weeks vary, and only the ends can lack some. */
+    g_autofree char *first = value_to_string(rolled->labels[0]);
+    g_autofree char *last = value_to_string(rolled->labels[rolled->count - 1]);
+    return g_strdup_printf("IF(%s&\"\"=\"%s\",%d,IF(%s&\"\"=\"%s\",%d,0))", key, first,
+                           rolled->whole_ends[0], key, last, rolled->whole_ends[1]);
+}
+
 /* A part of a year beside whole ones looks like a collapse. */
-static void note_short_ends(Blueprint *blueprint, const Timeline *rolled)
+static void note_short_ends(Blueprint *blueprint, Timeline *rolled)
 {
     const Timeline *base = rolled->base;
     int last = rolled->count - 1;
@@ -177,7 +205,10 @@ static void note_short_ends(Blueprint *blueprint, const Timeline *rolled)
         (base->is_dated || base->first_number > 0);
     bool ends_early = value_identical(label_of(blueprint, base, rolled->every, base->count),
                                       rolled->labels[last]);
-    if (starts_late || ends_early)
+    rolled->is_partial = starts_late || ends_early;
+    rolled->whole_ends[0] = count_whole(blueprint, rolled, 0);
+    rolled->whole_ends[1] = count_whole(blueprint, rolled, base->count - 1);
+    if (rolled->is_partial)
         blueprint_note(blueprint, "the periods cover only part of the %s %s",
                        !ends_early           ? "first"
                        : starts_late && last ? "first and the last"

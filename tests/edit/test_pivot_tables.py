@@ -376,9 +376,33 @@ def test_a_specs_tiles_follow_its_slicers(xlmason):
     answer = xlmason.tool("build_workbook", sheets=[board, data])
     assert [value for value in xlmason.rows("draft.xlsx")[3] if value] == [350, 250]
     assert "'Largest' is of all the data" in str(answer["notes"])
+    assert [v for v in xlmason.rows("draft.xlsx")[2] if v] == ["All", "Largest (unfiltered)"]
 
 
 # What would give wrong figures
+
+
+def try_pivot(xlmason, groups, **pivot):
+    rows = [[f"g{group}", item, 5] for group in range(groups) for item in "ab"]
+    path = plain(xlmason.folder / "groups.xlsx", ["Group", "Item", "Amount"], *rows)
+    return attempt(xlmason, path, op("pivot", source="Data", at="F1", **pivot))
+
+
+def test_a_chart_is_refused_rather_than_cut(xlmason):
+    answer = try_pivot(xlmason, 600, rows=["Group", "Item"], values=["Amount"], chart={})
+    assert "more groups than its chart can refer to" in answer["error"]
+
+
+def test_percentages_that_would_not_be_seen_are_refused(xlmason):
+    values = ["Amount", {"field": "Amount", "show": "percent_of_total"}]
+    answer = try_pivot(xlmason, 2, rows=["Group"], values=values, chart={"type": "bar"})
+    assert "too small to see" in answer["error"]
+
+
+def test_the_report_of_a_slicer_shows_no_internals(xlmason):
+    answer = try_pivot(xlmason, 2, rows=["Group"], values=["Amount"], slicers=["Item"])
+    assert "a slicer's buttons" in str(answer)
+    assert "Slicer_" not in str(answer) and ".xml" not in str(answer)
 
 
 def codes(answer):

@@ -440,3 +440,26 @@ def test_a_longer_valuation_moves_its_terminal_value(xlmason):
     assert rows["EUR million"][-3:] == [2031, 2032, 2033] and findings(xlmason, path) == []
     assert rows["PV of terminal value"] == pytest.approx([rows["Present value"][7] * 1.02 / 0.07])
     assert len(rows[0.09]) == 7 and rows[0.09][3] == pytest.approx(rows["Value per share"][0])
+
+
+def test_a_partial_year_says_so_until_it_is_whole(xlmason):
+    months = {"name": "Months", "periods": {**YEAR, "count": 15}, "lines": ["Sales = 10"]}
+    path = build(xlmason, sheets=[months, {"name": "Years", "from": "Months", "period": "year"}])
+
+    def marks(path):
+        rows = load_workbook(path, data_only=True)["Years"].values
+        return [(i, v) for row in rows for i, v in enumerate(row) if "partial" in str(v)]
+
+    [(column, mark)] = marks(path)
+    assert mark == "partial 3/12"
+    longer = edit(xlmason, path, op("add_periods", sheet="Months", count=10))
+    assert marks(longer) == [(column + 1, "partial 1/12")]
+
+
+def test_a_partial_month_counts_its_own_days(xlmason):
+    periods = {"start": "2026-01-30", "every": "day", "count": 33, "actuals": 2}
+    days = {"name": "Days", "periods": periods, "lines": ["Sales = 10"]}
+    path = build(xlmason, sheets=[days, {"name": "Months", "from": "Days", "period": "month"}])
+    rows = load_workbook(path, data_only=True)["Months"].values
+    wanted = ["Actual, partial 2/31", "Forecast", "Forecast, partial 3/31"]
+    assert wanted in [[value for value in row if value] for row in rows]

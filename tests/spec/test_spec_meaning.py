@@ -295,3 +295,24 @@ def test_a_rebuild_does_not_keep_a_range_that_was_written_for_fewer_rows(xlmason
     (xlmason.folder / "spec.json").write_text(json.dumps({"sheets": [sheet]}))
     xlmason(*command)
     assert load_workbook(xlmason.folder / "june.xlsx")["Data"]["D4"].value == "=MAX(B4:B12)"
+
+
+@pytest.mark.parametrize(("sort", "amount"), [("Revenue desc", 45), ("Revenue asc", 20)])
+@pytest.mark.parametrize("totals", [False, True])
+def test_a_top_n_that_is_overtaken_is_found(xlmason, sort, amount, totals):
+    top = {"name": "Top", "group_by": "Customer", "count": 2, "sort": sort, "totals": totals}
+    data = {**DATA, "rows": SALES[:4]}
+    assert xlmason.tool("build_workbook", path="top.xlsx", sheets=[top, data])["findings"] == []
+
+    def found(name, operation):
+        answer = xlmason.tool(
+            "edit_workbook", path="top.xlsx", output_path=name, operations=[operation]
+        )
+        return [finding["message"] for finding in answer["new_findings"]]
+
+    add = {"op": "add_rows", "sheet": "Data"}
+    assert found("tie.xlsx", {**add, "rows": [["Elm", 40]]}) == []
+    [message] = found("new.xlsx", {**add, "rows": [["Elm", amount]]})
+    assert "'Elm' has overtaken" in message
+    assert message in [finding["message"] for finding in findings(xlmason, "new.xlsx")]
+    assert found("gone.xlsx", {"op": "delete_columns", "sheet": "Top", "column": "B"}) == []

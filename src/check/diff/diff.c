@@ -215,6 +215,23 @@ static bool is_told_elsewhere(const Link *link)
     return link->external || g_strv_contains(kinds, link->kind);
 }
 
+static char *describe_part(const Link *link)
+{
+    static const char *const words[][2] = {
+        {"vbaProject", "the macros"},
+        {"theme", "the theme"},
+        {"externalLink", "a link to another workbook"},
+        {"connections", "the data connections"},
+        {"pivotCacheDefinition", "a pivot table's copy of its data"},
+        {"slicerCache", "a slicer's buttons"},
+        {"timelineCache", "a timeline's dates"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (g_str_equal(link->kind, words[i][0]))
+            return g_strdup(words[i][1]);
+    return g_strdup_printf("the part %s", link->target);
+}
+
 /* Macros, themes, pivot caches, links to other workbooks and the like. */
 static void diff_parts(Diff *diff, Book *before, Book *after)
 {
@@ -229,11 +246,12 @@ static void diff_parts(Diff *diff, Book *before, Book *after)
             (had && has && g_str_equal(link->kind, "pivotCacheDefinition")) ||
             package_same_part(before->package, after->package, link->target))
             continue;
-        diff_add(diff, CHANGE_STRUCTURE, NULL, (Range){0}, 0, "%s the part %s",
+        g_autofree char *what = describe_part(link);
+        diff_add(diff, CHANGE_STRUCTURE, NULL, (Range){0}, 0, "%s %s",
                  !had  ? "added"
                  : has ? "changed"
                        : "removed",
-                 link->target);
+                 what);
     }
 }
 

@@ -13,6 +13,7 @@
 #include "book/sparkline.h"
 #include "book/table.h"
 #include "book/validation.h"
+#include "check/summaries.h"
 #include "formula/rewrite.h"
 
 #define TEXT_LIMIT 200
@@ -292,13 +293,22 @@ GArray *sheet_features(Sheet *sheet)
     return features;
 }
 
+/* Names that only serve a filter, a ranking, a slicer or a timeline, which is told itself. */
+static bool is_internal(const DefinedName *name)
+{
+    bool is_panel =
+        g_str_has_prefix(name->name, "Slicer_") || g_str_has_prefix(name->name, "NativeTimeline_");
+    return g_str_equal(name->name, "_xlnm._FilterDatabase") || name_marks_ranking(name->name) ||
+           (is_panel && g_str_equal(name->formula, "#N/A"));
+}
+
 GArray *book_features(Book *book)
 {
     GArray *features = features_new();
     const GArray *names = book_names(book);
     for (guint i = 0; i < 2 * names->len; i++) {
         const DefinedName *name = &g_array_index(names, DefinedName, i % names->len);
-        if (name->hidden != (i >= names->len) || g_str_equal(name->name, "_xlnm._FilterDatabase"))
+        if (name->hidden != (i >= names->len) || is_internal(name))
             continue;
         g_autofree char *typed = formula_typed_form(name->formula);
         set_formulas(add(features, name->hidden ? "hidden name" : "name", (Range){0}, name->name,

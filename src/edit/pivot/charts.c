@@ -40,8 +40,6 @@ static char *rows_reference(const PivotUser *user, const GArray *rows, int left,
                        .bottom = top + g_array_index(rows, int, end - 1),
                        .right = right};
         g_autofree char *text = area_reference((Area){.sheet = user->sheet, .range = range});
-        if (out->len + strlen(text) + 2 >= MAX_FORMULA_TEXT)
-            break;
         g_string_append_printf(out, stretches++ ? ",%s" : "%s", text);
     }
     if (stretches > 1)
@@ -99,7 +97,19 @@ static XmlNode *add_series(const GPtrArray *all)
     return series;
 }
 
-static void point_chart(const PivotUser *user, const char *part)
+/* Each subtotal or heading splits a series' reference, which Excel limits like any formula. */
+static bool check_length(const PivotUser *user, const GArray *rows, GError **error)
+{
+    Range range = user->table.range;
+    g_autofree char *longest = rows_reference(user, rows, range.right, range.right + 1);
+    return g_utf8_strlen(longest, -1) < MAX_FORMULA_TEXT ||
+           fail(error, FAIL_LIMIT,
+                "subtotals or headings divide pivot table '%s' into more groups than its chart can "
+                "refer to; give it one field in rows or a top N, or do without the chart",
+                user->table.name);
+}
+
+static bool point_chart(const PivotUser *user, const char *part, GError **error)
 {
     Book *book = user->sheet->book;
     const XmlNode *plots = xml_path(package_xml(book->package, part, NULL), "chart/plotArea");
@@ -111,6 +121,8 @@ static void point_chart(const PivotUser *user, const char *part)
         g_array_append_vals(rows, &(int){0}, 1);
     if (!columns->len)
         g_array_append_vals(columns, &(int){0}, 1);
+    if (!check_length(user, rows, error))
+        return false;
     guint count = MIN(columns->len, MAX_CHART_SERIES);
     while (all->len && all->len < count)
         g_ptr_array_add(all, add_series(all));
@@ -121,6 +133,7 @@ static void point_chart(const PivotUser *user, const char *part)
         else
             xml_remove(all->pdata[i]);
     chart_cache_refresh(book, part);
+    return true;
 }
 
 /* A chart names its table as "[book.xlsx]Sheet1!PivotTable1". */
@@ -148,11 +161,13 @@ static GPtrArray *charts_of(const PivotUser *user)
     return parts;
 }
 
-void pivot_charts_follow(const PivotUser *user)
+bool pivot_charts_follow(const PivotUser *user, GError **error)
 {
     g_autoptr(GPtrArray) parts = charts_of(user);
     EACH (const char, part, parts)
-        point_chart(user, part);
+        if (!point_chart(user, part, error))
+            return false;
+    return true;
 }
 
 void pivot_charts_remove(const PivotUser *user)
@@ -184,20 +199,30 @@ static bool shows_percent(Book *book, const XmlNode *values)
  * Beside amounts, percentages would lie flat on the axis. Series must stay in the order of their
  * columns, so only those at the end can move to a second plot.
  */
-static void set_percentages_apart(const PivotUser *user, const json_t *arguments, json_t *series)
+static bool set_percentages_apart(const PivotUser *user, const json_t *arguments, json_t *series,
+                                  GError **error)
 {
     Book *book = user->sheet->book;
     const XmlNode *list = xml_child(user->table.xml, "dataFields");
     const char *type = json_get_text(arguments, "type", "column");
-    int count = xml_count(list, "dataField"), amounts = count;
-    if ((!g_str_equal(type, "column") && !g_str_equal(type, "line")) ||
-        json_get_flag(arguments, "percent", false) || (int)json_array_size(series) != count)
-        return;
-    while (amounts && shows_percent(book, xml_child_at(list, amounts - 1)))
+    int count = xml_count(list, "dataField"), amounts = count, percentages = 0;
+    XML_EACH (values, list, "dataField")
+        percentages += shows_percent(book, values);
+    if (!percentages || percentages == count || g_str_equal(type, "pie") ||
+        g_str_equal(type, "doughnut"))
+        return true;
+    while (shows_percent(book, xml_child_at(list, amounts - 1)))
         amounts--;
-    for (int i = amounts; amounts && i < count; i++)
+    if (g_str_equal(type, "bar") || json_get_flag(arguments, "percent", false) ||
+        (int)json_array_size(series) != count || amounts + percentages != count)
+        return fail(error, FAIL_USAGE,
+                    "beside the amounts, the percentages would be too small to see; chart a pivot "
+                    "table that has only one of the two, or for a second axis use type column, "
+                    "list the percentages last, and leave out columns and percent");
+    for (int i = amounts; i < count; i++)
         json_object_update_new(json_array_get(series, (size_t)i),
                                json_pack("{s:s, s:b}", "type", "line", "secondary", true));
+    return true;
 }
 
 static json_t *chart_operation(const PivotUser *user, const json_t *arguments)
@@ -214,7 +239,6 @@ static json_t *chart_operation(const PivotUser *user, const json_t *arguments)
                                         json_take_text(area_reference((Area){user->sheet, cells})),
                                         "name", " "));
     }
-    set_percentages_apart(user, arguments, series);
     cells.left = cells.right = body.left - 1;
     json_t *operation =
         json_pack("{s:s, s:s, s:o, s:o}", "op", "chart", "sheet", user->sheet->name, "series",
@@ -294,7 +318,8 @@ bool pivot_chart_add(const OperationCall *call, const PivotUser *user, const jso
     if (!check_arguments(user, arguments, error))
         return false;
     g_autoptr(json_t) operation = chart_operation(user, arguments);
-    if (!operation_apply(call->book, call->root, operation, call->effect, error))
+    if (!set_percentages_apart(user, arguments, json_object_get(operation, "series"), error) ||
+        !operation_apply(call->book, call->root, operation, call->effect, error))
         return false;
     Sheet *sheet = book_find_sheet(call->book, json_get_text(operation, "sheet", ""));
     g_autoptr(GArray) drawings = drawings_read(sheet ? sheet : user->sheet);
@@ -310,7 +335,8 @@ bool pivot_chart_add(const OperationCall *call, const PivotUser *user, const jso
                "<pivotSource><name>[Book1.xlsx]%s!%s</name><fmtId val=\"%d\"/></pivotSource>",
                user->sheet->name, user->table.name, number);
     xml_insert(chart, xml_child(chart, "chart"), source->str);
-    point_chart(user, part);
+    if (!point_chart(user, part, error))
+        return false;
     keep_looks(user, chart, number);
     return true;
 }

@@ -47,7 +47,7 @@ bool pivot_cells_write(const PivotView *view, bool is_new, bool *changed, GError
 void pivot_slicers_write(const PivotCache *cache, const GPtrArray *views);
 
 /* charts.c */
-void pivot_charts_follow(const PivotUser *user);
+bool pivot_charts_follow(const PivotUser *user, GError **error);
 /* `arguments` are those of the operation "chart", without its data. */
 bool pivot_chart_add(const OperationCall *call, const PivotUser *user, const json_t *arguments,
                      GError **error);

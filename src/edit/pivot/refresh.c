@@ -72,8 +72,7 @@ static bool write_view(PivotView *view, const XmlNode *new_table, GError **error
         xml_remove(selection);
     /* GETPIVOTDATA, and the guard against writing in a pivot table, go by its definition. */
     book_restructured(view->sheet->book);
-    pivot_charts_follow(&(PivotUser){.sheet = view->sheet, .table = view->table});
-    return true;
+    return pivot_charts_follow(&(PivotUser){.sheet = view->sheet, .table = view->table}, error);
 }
 
 bool pivot_refresh(Book *book, const char *cache_part, RefreshOptions options, GError **error)
