@@ -40,6 +40,7 @@
 #define MAX_ARRAY_CELLS ((size_t)1 << 25)       /* One array within a formula. */
 #define MAX_EVALUATION_BYTES ((size_t)1 << 30)  /* All that one formula holds at once. */
 #define MAX_PICTURE_SIDE 4000                   /* Pixels of a sheet, at 100%, in one picture. */
+#define MAX_PDF_PAGES 20000                     /* A million rows. */
 #define MAX_MODEL_PICTURE_SIDE 2000             /* Anthropic refuses more, once there are many. */
 #define MAX_IMAGE_PIXELS 100000000              /* Of an image that is drawn. */
 #define MAX_MATRIX_STEPS 4e9        /* Multiplications in one matrix or regression function. */

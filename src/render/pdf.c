@@ -8,8 +8,6 @@
 #include "render/extent.h"
 #include "render/margin_text.h"
 
-#define MOST_PAGES 20000 /* A million rows. */
-
 /* One sheet's share of the PDF. */
 typedef struct {
     Pagination *pagination;
@@ -80,7 +78,7 @@ static void add_pages(PrintedSheet *printed, const PrintArea *area)
     InkMap map = {.area = area, .down = rows->len, .across = columns->len, .inked = inked};
     find_ink(&map, printed->pagination->sheet, &printed->layers);
     bool across_first = printed->pagination->setup.across_first;
-    for (size_t i = 0; i < count && printed->pages->len <= MOST_PAGES; i++) {
+    for (size_t i = 0; i < count && printed->pages->len <= MAX_PDF_PAGES; i++) {
         size_t down = across_first ? i / map.across : i % map.down;
         size_t across = across_first ? i % map.across : i / map.down;
         if (!inked[down * map.across + across])
@@ -256,11 +254,11 @@ static bool paginate(Book *book, const PdfOptions *options, GArray *sheets, int 
             return false;
     EACH_ITEM (const PrintedSheet, printed, sheets)
         *pages += (int)printed->pages->len;
-    if (*pages > MOST_PAGES)
+    if (*pages > MAX_PDF_PAGES)
         return fail(error, FAIL_LIMIT,
                     "that would be more than %d pages; choose one sheet or a range, or fit the "
                     "columns to one page",
-                    MOST_PAGES);
+                    MAX_PDF_PAGES);
     return *pages > 0 ||
            fail(error, FAIL_USAGE,
                 "there is nothing to print: the sheets or print areas are empty, or hidden");
