@@ -148,7 +148,7 @@ static void note_encoding(Records *records, const char *encoding)
                  encoding, shown, SOURCE_OPTION("encoding", NULL));
 }
 
-static bool refuse_binary(GBytes *file, GError **error)
+const char *source_unreadable_kind(GBytes *file)
 {
     static const struct {
         const char *magic, *what;
@@ -164,10 +164,16 @@ static bool refuse_binary(GBytes *file, GError **error)
                   "a program"}};
     for (size_t i = 0; i < G_N_ELEMENTS(KINDS); i++)
         if (starts_with(file, KINDS[i].magic))
-            return fail(error, FAIL_INPUT,
-                        "it is %s; a source is CSV, TSV, JSON, XML, a workbook or a saved web page",
-                        KINDS[i].what);
-    return true;
+            return KINDS[i].what;
+    return NULL;
+}
+
+static bool refuse_binary(GBytes *file, GError **error)
+{
+    const char *what = source_unreadable_kind(file);
+    return !what ||
+           fail(error, FAIL_INPUT,
+                "it is %s; a source is CSV, TSV, JSON, XML, a workbook or a saved web page", what);
 }
 
 /* `merges` may be NULL. */

@@ -9,6 +9,8 @@ typedef enum { SOURCE_CSV, SOURCE_JSON, SOURCE_XML, SOURCE_WORKBOOK, SOURCE_PAGE
 
 /* By its content, where that tells, since files are often misnamed. */
 SourceKind source_kind(GBytes *file, const char *name);
+/* What a file is that no reader takes, such as "a PDF document"; or NULL. */
+const char *source_unreadable_kind(GBytes *file);
 
 /* What the settings say of a delimited file. */
 CsvDialect source_dialect(const SourceSettings *settings);

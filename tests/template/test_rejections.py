@@ -214,6 +214,10 @@ def test_a_catalogue_is_no_report(read):
     assert read("SKU,Status,Error,Remarks\nA-1,OK,,Ask the supplier\n") == []
 
 
+def test_a_pdf_is_called_one(read):
+    assert "it is a PDF document" in read("%PDF-1.7\n1 0 obj\n", upload_path=None)
+
+
 def test_a_long_report_is_paged(xlmason):
     (xlmason.folder / "r.csv").write_text(
         "SKU,Error\n" + "".join(f"A-{n},It is bad\n" for n in range(900))

@@ -183,6 +183,12 @@ static GHashTable *list_keys(const Survey *upload)
 /* Reports are often misnamed, so the content says what one is. */
 static bool read_any_shape(ReportReading *reading, GBytes *file, const char *name, GError **error)
 {
+    const char *unreadable = source_unreadable_kind(file);
+    if (unreadable)
+        return fail(error, FAIL_INPUT,
+                    "it is %s, which cannot be read as a report. Download the report from the "
+                    "marketplace as an Excel, CSV, XML or JSON file",
+                    unreadable);
     SourceKind kind = source_kind(file, name);
     if (kind == SOURCE_PAGE)
         return fail(error, FAIL_INPUT, "it is a web page; download the report itself");
