@@ -365,6 +365,12 @@ static bool amend(Feeds *feeds, int column, const FillAnswer *answer, GError **e
     proposal->rule = g_steal_pointer(&rule);
     g_free(proposal->sample);
     proposal->sample = sample;
+    /* The proposal's reason names the conversion that this replaces. */
+    if (answer->kind == ANSWER_UNIT || answer->kind == ANSWER_RATE) {
+        g_autofree char *steps = feeds_describe_rule(proposal->rule);
+        g_free(proposal->why);
+        proposal->why = g_strconcat("converted as you chose", *steps ? ": " : "", steps, NULL);
+    }
     if (settles_doubt(answer, proposal)) {
         proposal->doubt = ASK_NOTHING;
         feed->basis = MAX(feed->basis, FEED_SURE);

@@ -186,13 +186,16 @@ static void explain(Proposal *proposal, const ColumnStudy *column, const Pick *p
     g_autofree char *given = meaning_describe(&field->meaning);
     GString *why = g_string_new(NULL);
     if (is_namesake(column, field))
-        g_string_append(why, "the same name");
+        g_string_append(why, "the column and your field have the same name");
     else if (g_strcmp0(field->meaning.evidence, "values") == 0)
-        g_string_printf(why, "the column means %s, and the values look like that", wanted);
+        g_string_printf(why, "the column asks for \"%s\", and your field's values look like that",
+                        wanted);
     else if (g_str_equal(wanted, given))
-        g_string_printf(why, "both mean %s", wanted);
+        g_string_printf(why, "the column's name and your field's both mean \"%s\"", wanted);
     else
-        g_string_printf(why, "the column means %s, the field %s", wanted, given);
+        g_string_printf(
+            why, "the column asks for \"%s\", and your field's name means \"%s\", which is related",
+            wanted, given);
     if (pick->objection && *pick->objection)
         g_string_append_printf(why, ", but %s", pick->objection);
     if (*proposal->why)
