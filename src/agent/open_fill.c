@@ -62,9 +62,13 @@ static void recall_decisions(OpenFill *fill)
 {
     json_t *memory = fill->context->deciding->memory;
     const json_t *last = NULL;
-    EACH_JSON (step, fill->steps)
+    bool has_small_model = false;
+    EACH_JSON (step, fill->steps) {
         if (json_object_get(step, "decisions"))
             last = json_object_get(step, "decisions");
+        has_small_model |= json_get_flag(step, "by_small_model", false);
+    }
+    fill->context->deciding->has_small_model = has_small_model;
     json_object_clear(memory);
     if (last)
         json_object_update_new(memory, json_deep_copy(last));
@@ -397,7 +401,8 @@ json_t *open_fill_ask_model(OpenFill *fill, Model *model, GError **error)
     json_t *step = step_of(added);
     int settled = (int)added->len + MAX(count_decided(fill) - decided_before, 0);
     json_object_update_new(step,
-                           json_pack("{sb si so}", "by_model", true, "settled", settled,
+                           json_pack("{sb sb si so}", "by_model", true, "by_small_model",
+                                     fill->context->deciding->has_small_model, "settled", settled,
                                      "decisions", json_deep_copy(fill->context->deciding->memory)));
     follow_products(fill, step);
     return step;

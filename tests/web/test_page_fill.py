@@ -7,12 +7,13 @@ from agent.test_decisions import Mind
 from conftest import PROJECT
 from openpyxl import load_workbook
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.ui import Select
 from web_page import wait_for
 
 TEMPLATE = PROJECT / "examples/template.xlsx"
 FIELDS = ["SKU", "Title", "Vendor", "Category", "Product type", "Colour", "Condition", "Price"]
 FIELDS += ["Stock", "Weight (kg)", "Image"]
-SKU, NAME, BRAND, TYPE, COLOUR, CONDITION, PRICE, WEIGHT = 0, 1, 2, 4, 6, 8, 9, 11
+SKU, NAME, BRAND, CATEGORY, TYPE, COLOUR, CONDITION, PRICE, WEIGHT = 0, 1, 2, 3, 4, 6, 8, 9, 11
 
 
 def product(number, **own):
@@ -222,6 +223,37 @@ def test_what_a_model_settles_is_marked_and_kept(page):
     restart(page)
     page.find(".is-model", "Backpacks")
     assert [row[TYPE] for row in download(page)] == ["Totes", "Backpacks"]
+
+
+def test_a_small_models_choices_wait_for_a_person(page):
+    def think(title, own):
+        options = {key: each or ["bag"] for key, each in own.items()}
+        return {key: "Bags" if "Bags" in each else each[0] for key, each in options.items()}
+
+    products = [product(1), product(2)]
+    with Mind(think, protocol="ollama") as model:
+        page.web.env = model.env
+        drop_files(page, catalogue(page, products, without=["Category"]))
+        page.click("Decide it for each product")
+        page.find(".match", "Decided for each product")
+        page.click("Confirm and review")
+        page.click("Ask the model")
+        page.sees("The model gave 2 answers")
+    restart(page)
+    page.click("Take all of the model's choices unseen")
+    page.sees("Nothing to fix")
+    assert [row[CATEGORY] for row in download(page)] == ["Bags", "Bags"]
+
+
+def test_a_unit_can_be_changed(page):
+    drop_files(page, catalogue(page, [product(1)]))
+    page.click("Weight (g): ")
+    page.click("Unit and more")
+    Select(page.find("select", "Your unit")).select_by_value("lb")
+    page.click("Apply")
+    assert "kg to g" not in page.find(".match", "lb to g").text
+    page.click("Confirm and review")
+    assert download(page)[0][WEIGHT] == 113
 
 
 def test_markup_in_files_stays_text(page):
