@@ -39,10 +39,10 @@ export function address(path, query = {}) {
 /**
  * @param {string} path
  * @param {RequestInit} options
- * @param {boolean} [hadPassword] One was just given.
+ * @param {string} [lockedFile] The file whose password was just given.
  * @returns {Promise<any>}
  */
-async function send(path, options, hadPassword = false) {
+async function send(path, options, lockedFile) {
   const response = await fetch(path, options).catch((error) => {
     throw error.name === "AbortError" ? error : new ApiError(t("shell.stopped"), 0);
   });
@@ -51,12 +51,12 @@ async function send(path, options, hadPassword = false) {
   }
   const answer = await response.json();
   if (answer.password_for !== undefined) {
-    const text = await askForPassword(answer.password_for, hadPassword);
+    const text = await askForPassword(answer.password_for, answer.password_for === lockedFile);
     if (!text) {
       throw new ApiError(t("control.locked", { name: answer.password_for }), response.status);
     }
     await post("/api/passwords", { text });
-    return send(path, options, true);
+    return send(path, options, answer.password_for);
   }
   if (!response.ok) {
     throw new ApiError(answer.error, response.status);

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "package/deflate.h"
+#include "package/encryption.h"
+#include "package/foreign.h"
 #include "template/file.h"
 #include "tools/comparison.h"
 
@@ -62,10 +64,17 @@ static void add_kept_finding(Findings *findings, const json_t *kept)
     }
 }
 
+static GBytes *read_notes_file(ToolContext *context, const char *path)
+{
+    g_autofree char *name = notes_path(path), *password = NULL;
+    g_autoptr(GBytes) file = root_read(context->root, name, NULL);
+    return file && foreign_is_encrypted(file) ? encryption_remove(file, path, &password, NULL)
+                                              : g_steal_pointer(&file);
+}
+
 DraftNotes *draft_notes_read(ToolContext *context, const char *path)
 {
-    g_autofree char *name = notes_path(path);
-    g_autoptr(GBytes) file = root_read(context->root, name, NULL);
+    g_autoptr(GBytes) file = read_notes_file(context, path);
     size_t size = 0;
     const char *text = file ? g_bytes_get_data(file, &size) : NULL;
     g_autoptr(json_t) json = text ? json_parse(text, size, NULL) : NULL;
@@ -104,7 +113,11 @@ bool draft_notes_write(ToolContext *context, const char *path, const DraftNotes 
     g_autofree char *name = notes_path(path);
     char *text = json_compact(json);
     g_autoptr(GBytes) content = g_bytes_new_take(text, strlen(text));
-    return root_write(context->root, name, content, error);
+    /* They quote the inputs' cells. */
+    const char *password = context->job ? context->job->password : NULL;
+    g_autoptr(GBytes) file =
+        password ? encryption_apply(content, password, error) : g_bytes_ref(content);
+    return file && root_write(context->root, name, file, error);
 }
 
 /* It tells a draft from its successors, and is no proof against a forger. */

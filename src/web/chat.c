@@ -202,7 +202,7 @@ json_t *web_chat_turns(const WebChat *chat, GError **error)
         const char *sealed = json_get_text(json_object_get(turn, "outcome"), "sealed", NULL);
         const char *source = json_string_value(json_array_get(json_object_get(turn, "files"), 0));
         const char *name = json_get_text(turn, "book", source ? source : "");
-        if (sealed && json_object_set_new(turn, "outcome", web_unseal(sealed, name, error)))
+        if (sealed && json_object_set_new(turn, "outcome", web_unseal(sealed, name, NULL, error)))
             return NULL;
     }
     return g_steal_pointer(&turns);

@@ -47,7 +47,7 @@ static bool begin_fill(WebCall *call, GError **error)
 static bool delete_fill(WebCall *call, GError **error)
 {
     web_task_stop(call->parts[0]);
-    g_autoptr(FillWork) work = fill_work_take(call->parts[0], error);
+    g_autoptr(FillWork) work = fill_work_take_unread(call->parts[0], error);
     if (!work)
         return false;
     fill_work_close(work);

@@ -64,16 +64,32 @@ static FillWork *join(const char *id, const char *folder)
     return work;
 }
 
-FillWork *fill_work_take_for_task(const char *id, GError **error)
+static bool read_state(FillWork *work, GError **error)
+{
+    g_autoptr(json_t) saved = web_state_read(work->folder, STATE_FILE, error);
+    const char *sealed = json_get_text(saved, "sealed", NULL);
+    g_clear_pointer(&work->password, g_free);
+    g_free(work->locked_file);
+    work->locked_file = g_strdup(json_get_text(saved, "locked_file", ""));
+    work->state =
+        sealed ? web_unseal(sealed, work->locked_file, &work->password, error) : json_incref(saved);
+    return work->state != NULL;
+}
+
+FillWork *fill_work_take_unread(const char *id, GError **error)
 {
     g_autofree char *folder = web_folder_find("fill", id, error);
     if (!folder)
         return NULL;
-    g_autoptr(FillWork) work = join(id, folder);
+    FillWork *work = join(id, folder);
     g_mutex_lock(&work->lock);
-    if (!work->state)
-        work->state = web_state_read(folder, STATE_FILE, error);
-    return work->state ? g_steal_pointer(&work) : NULL;
+    return work;
+}
+
+FillWork *fill_work_take_for_task(const char *id, GError **error)
+{
+    g_autoptr(FillWork) work = fill_work_take_unread(id, error);
+    return work && (work->state || read_state(work, error)) ? g_steal_pointer(&work) : NULL;
 }
 
 FillWork *fill_work_take(const char *id, GError **error)
@@ -155,6 +171,34 @@ static bool is_todo_workbook(const char *path)
     return book && todo_is_marked(book);
 }
 
+/* The catalogue's files, and then any template. */
+static GPtrArray *input_paths(const FillWork *work)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    EACH_JSON (name, json_object_get(work->state, "catalogue"))
+        g_ptr_array_add(paths,
+                        g_build_filename(work->folder, "catalogue", json_string_value(name), NULL));
+    if (json_object_get(work->state, "template"))
+        g_ptr_array_add(paths, fill_work_template_path(work));
+    return paths;
+}
+
+/* Answers outlast the file that they quote, so a plain file in its place leaves them sealed. */
+static void note_password(FillWork *work)
+{
+    g_autoptr(GPtrArray) paths = input_paths(work);
+    EACH (const char, path, paths) {
+        char *password = web_file_password(path);
+        if (!password)
+            continue;
+        g_free(work->password);
+        g_free(work->locked_file);
+        work->password = password;
+        work->locked_file = g_path_get_basename(path);
+        return;
+    }
+}
+
 OpenFill *fill_work_open(FillWork *work, GError **error)
 {
     if (work->fill || !fill_work_survey(work, error))
@@ -174,8 +218,10 @@ OpenFill *fill_work_open(FillWork *work, GError **error)
     int dropped = json_get_int(work->state, "dropped", 0);
     work->fill = open_fill_new(&setup, json_object_get(work->state, "steps"), &dropped, error);
     json_object_set_new(work->state, "dropped", json_integer(dropped));
-    if (work->fill)
-        open_fill_show_objections(work->fill, json_object_get(work->state, "objections"));
+    if (!work->fill)
+        return NULL;
+    note_password(work);
+    open_fill_show_objections(work->fill, json_object_get(work->state, "objections"));
     return work->fill;
 }
 
@@ -186,10 +232,23 @@ Preview *fill_work_preview(FillWork *work, GError **error)
 
 /* Changing */
 
+/* Answers and objections quote cells. What stays in clear is what the list of fills shows. */
+static json_t *sealed_state(const FillWork *work, GError **error)
+{
+    json_t *sealed = web_seal(work->state, work->password, error);
+    if (!sealed)
+        return NULL;
+    return json_pack(
+        "{so so sO* sO sO}", "sealed", sealed, "locked_file", json_text(work->locked_file),
+        "template", json_object_get(work->state, "template"), "catalogue",
+        json_object_get(work->state, "catalogue"), "time", json_object_get(work->state, "time"));
+}
+
 bool fill_work_save(const FillWork *work, GError **error)
 {
     json_object_set_new(work->state, "time", json_integer(g_get_real_time() / G_USEC_PER_SEC));
-    return web_state_write(work->folder, STATE_FILE, work->state, error);
+    g_autoptr(json_t) saved = work->password ? sealed_state(work, error) : json_incref(work->state);
+    return saved && web_state_write(work->folder, STATE_FILE, saved, error);
 }
 
 bool fill_work_revise(FillWork *work, GError **error)
@@ -233,14 +292,11 @@ static json_t *describe_error(const GError *error)
 /* A file's faults are shown beside it, but only a request that fails gets a password asked for. */
 static bool files_unlock(const FillWork *work, GError **error)
 {
-    g_autofree char *template = fill_work_template_path(work);
-    EACH_JSON (name, json_object_get(work->state, "catalogue")) {
-        g_autofree char *path =
-            g_build_filename(work->folder, "catalogue", json_string_value(name), NULL);
+    g_autoptr(GPtrArray) paths = input_paths(work);
+    EACH (const char, path, paths)
         if (!web_file_unlocks(path, path, error))
             return false;
-    }
-    return web_file_unlocks(template, template, error);
+    return true;
 }
 
 static json_t *describe_files(FillWork *work, GError **error)

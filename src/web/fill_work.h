@@ -11,6 +11,8 @@
 typedef struct {
     char *id, *folder;
     json_t *state; /* fill.json */
+    /* Once a file of the fill was encrypted: its name and password, which seal the state. */
+    char *locked_file, *password;
 
     Book *template; /* NULL until it is needed, like the next two. */
     Survey *survey;
@@ -24,6 +26,8 @@ typedef struct {
 /* Waits until no other thread has it. While a task runs, it is refused to all but that task. */
 FillWork *fill_work_take(const char *id, GError **error);
 FillWork *fill_work_take_for_task(const char *id, GError **error);
+/* Its state may be NULL, so this needs no password. */
+FillWork *fill_work_take_unread(const char *id, GError **error);
 void fill_work_release(FillWork *work);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FillWork, fill_work_release)
 

@@ -31,15 +31,26 @@ char *web_password_known(int attempt)
     return attempt < (int)all_known()->len ? g_strdup(known->pdata[attempt]) : NULL;
 }
 
-bool web_file_unlocks(const char *path, const char *name, GError **error)
+static bool unlock(const char *path, const char *name, char **password, GError **error)
 {
     g_autoptr(GMappedFile) mapped = path ? g_mapped_file_new(path, false, NULL) : NULL;
     g_autoptr(GBytes) file = mapped ? g_mapped_file_get_bytes(mapped) : NULL;
     if (!file || !foreign_is_encrypted(file))
         return true;
-    g_autofree char *password = NULL;
-    g_autoptr(GBytes) clear = encryption_remove(file, name, &password, error);
+    g_autoptr(GBytes) clear = encryption_remove(file, name, password, error);
     return clear != NULL;
+}
+
+bool web_file_unlocks(const char *path, const char *name, GError **error)
+{
+    g_autofree char *password = NULL;
+    return unlock(path, name, &password, error);
+}
+
+char *web_file_password(const char *path)
+{
+    char *password = NULL;
+    return unlock(path, path, &password, NULL) ? password : NULL;
 }
 
 json_t *web_seal(const json_t *json, const char *password, GError **error)
@@ -52,13 +63,14 @@ json_t *web_seal(const json_t *json, const char *password, GError **error)
                   : NULL;
 }
 
-json_t *web_unseal(const char *sealed, const char *workbook, GError **error)
+json_t *web_unseal(const char *sealed, const char *workbook, char **password, GError **error)
 {
     size_t size;
     guchar *bytes = g_base64_decode(sealed, &size);
     g_autoptr(GBytes) file = g_bytes_new_take(bytes, size);
-    g_autofree char *password = NULL;
-    g_autoptr(GBytes) clear = encryption_remove(file, workbook, &password, error);
+    g_autofree char *unwanted = NULL;
+    g_autoptr(GBytes) clear =
+        encryption_remove(file, workbook, password ? password : &unwanted, error);
     return clear ? json_parse_bytes(clear, error) : NULL;
 }
 

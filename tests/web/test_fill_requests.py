@@ -269,7 +269,7 @@ def test_a_text_template_comes_back_as_text(web):
     assert fill.state["result"]["upload"] == "t-filled.csv"
 
 
-def test_an_encrypted_catalogue_is_asked_for_again_after_a_restart(web):
+def encrypted_fill(web):
     book = Workbook()
     for row in [["SKU"], *([f"A-{n * n}"] for n in range(300))]:
         book.active.append(row)
@@ -278,6 +278,28 @@ def test_an_encrypted_catalogue_is_asked_for_again_after_a_restart(web):
     web.json("POST", "/api/passwords", {"text": "sesame"})
     fill = Fill(web, template("SKU", "Title"))
     fill.give("catalogue", locked.getvalue(), "secret.xlsx")
+    return fill
+
+
+def test_answers_about_an_encrypted_catalogue_are_saved_sealed(web):
+    fill, other = encrypted_fill(web), encrypted_fill(web)
+    for each in fill, other:
+        each.change("cells", row=4, column=2, text="Unreleased lamp")
+    assert fill.column("B")[2] == "Unreleased lamp"
+    for path in filter(lambda path: path.is_file(), web.folder.rglob("*")):
+        assert b"Unreleased lamp" not in path.read_bytes(), path
+    web.stop()
+    web.json("DELETE", other.path)
+    assert [each["catalogue"] for each in web.json("GET", "/api/fills")["fills"]] == [
+        ["secret.xlsx"]
+    ]
+    assert json.loads(web.send("GET", fill.path).content)["password_for"] == "secret.xlsx"
+    web.json("POST", "/api/passwords", {"text": "sesame"})
+    assert fill.column("B")[2] == "Unreleased lamp"
+
+
+def test_an_encrypted_catalogue_is_asked_for_again_after_a_restart(web):
+    fill = encrypted_fill(web)
     web.stop()
     assert json.loads(web.send("GET", fill.path).content)["password_for"] == "secret.xlsx"
     web.json("POST", "/api/passwords", {"text": "sesame"})

@@ -205,6 +205,9 @@ static void remark_on_source(const Interview *interview, const InterviewSource *
 /* The result is stored by now, so a failure here is only worth a notice. */
 static void remember(const Interview *interview)
 {
+    /* A match may quote values, and the file of matches is not encrypted. */
+    if (interview->job->password)
+        return;
     /* Another fill may have ended while this one waited for answers. */
     g_autoptr(Remembered) remembered = remembered_load(NULL);
     bool changed = false;
