@@ -304,3 +304,16 @@ def test_an_encrypted_catalogue_is_asked_for_again_after_a_restart(web):
     assert json.loads(web.send("GET", fill.path).content)["password_for"] == "secret.xlsx"
     web.json("POST", "/api/passwords", {"text": "sesame"})
     assert web.json("GET", fill.path)["preview"]["counts"]["rows"] == 300
+
+
+@pytest.mark.parametrize("words", [1, 4], ids=["mostly numbers", "mostly words"])
+def test_a_multiplier_marks_the_cell_that_is_no_number(web, words):
+    prices = ["19,50", "7,25", *["call us"] * words]
+    lines = [f"A-{n};{price}" for n, price in enumerate(prices)]
+    fill = Fill(web, template("SKU", "Price"), "\n".join(["SKU;Price", *lines]))
+    fill.change("answers", answers=[{"answer": "rate", "column": "Price", "text": "2"}])
+    assert fill.column("B") == ["39", "14.5", *["call us (not a number)"] * words]
+    assert fill.state["preview"]["counts"]["ready"] == 2
+    fill.change("cells", row=4, column=2, text="12")
+    sheet = load_workbook(io.BytesIO(fill.download())).active
+    assert [cell.value for cell in sheet["B"][1:]] == [39, 14.5, 12]

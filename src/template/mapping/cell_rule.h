@@ -23,6 +23,12 @@ json_t *rule_long_form(const json_t *rule, const Records *records);
 /* What a rule wants its field to be read as. */
 FieldType rule_field_type(const json_t *rule);
 
+/*
+ * A rule that calculates puts this after a value that it cannot take as a number. So the other
+ * records are still written, and the checks refuse that one cell, whatever its column allows.
+ */
+#define NO_NUMBER_MARK " (not a number)"
+
 typedef struct CellRule CellRule;
 
 CellRule *cell_rule_new(RuleScope *scope, json_t *json, GError **error);

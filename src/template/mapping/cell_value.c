@@ -122,18 +122,40 @@ static const char *stated_unit(const CellRule *rule, int row)
     return unit.kind == VALUE_TEXT ? unit.text : NULL;
 }
 
+/* Matching gives a rule up on such a value, where filling marks it. */
+static bool mark_no_number(const CellRule *rule, Value *value, GError **error)
+{
+    g_autofree char *text = value_to_string(*value);
+    if (rule->scope->is_preview)
+        return fail(error, FAIL_INPUT, "'%.40s' is no number", text);
+    g_autoptr(GString) marked = g_string_new(text);
+    if (!g_str_has_suffix(text, NO_NUMBER_MARK))
+        g_string_append(marked, NO_NUMBER_MARK);
+    *value = keep_text(rule, marked);
+    return true;
+}
+
+/* A field that is mostly words is read as text, so nothing has settled its decimal mark. */
+static bool reads_words(const CellRule *rule)
+{
+    const RuleTerm *term = rule->is_field ? last_term(rule) : NULL;
+    return term && term->reading.type == FIELD_TEXT && !term->reading.exact &&
+           !rule->scope->is_preview && field_evidence(rule->scope->records, term->field)->others;
+}
+
 static bool as_number(const CellRule *rule, int row, Value *value, GError **error)
 {
     if (value_is_blank(*value) || (value->kind == VALUE_NUMBER && !rule->to))
         return true;
     SpelledNumber spelled = {0};
     if (value->kind != VALUE_NUMBER &&
-        (value->kind != VALUE_TEXT || !spelled_number(value->text, value->length, &spelled))) {
-        g_autofree char *text = value_to_string(*value);
-        return fail(error, FAIL_INPUT, "'%.40s' is no number", text);
-    }
+        (value->kind != VALUE_TEXT || !spelled_number(value->text, value->length, &spelled)))
+        return mark_no_number(rule, value, error);
+    bool is_from_table = rule->table && spelled.plain;
+    if (spelled.doubt && !is_from_table && reads_words(rule))
+        return mark_no_number(rule, value, error);
     char decimal = rule->is_field && spelled.unit.length ? last_term(rule)->reading.decimal : '.';
-    if (rule->scope->is_preview)
+    if (rule->scope->is_preview || reads_words(rule))
         decimal = spelled.decimal ? spelled.decimal : '.';
     if (rule->scope->is_preview && spelled.doubt)
         return fail(error, FAIL_REFUSED, "only the whole field can tell its decimal mark");
@@ -239,6 +261,10 @@ bool cell_rule_finish(CellRule *rule, int row, Value value, Value *out, GError *
     value = finished_text(rule, value);
     if (rule->rounds && !as_number(rule, row, &value, error))
         return false;
+    if (rule->rounds && value.kind == VALUE_TEXT && !value_is_blank(value)) {
+        *out = value;
+        return true;
+    }
     if (rule->rounds && value.kind == VALUE_NUMBER)
         value = value_number(coerce_round(value.number * rule->times, rule->places, ROUND_NEAREST));
     if (value_is_blank(value))

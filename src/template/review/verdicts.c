@@ -4,21 +4,40 @@
 #include "base/text.h"
 #include "book/walk.h"
 #include "infer/vocabulary.h"
+#include "template/mapping/cell_rule.h"
 
 enum { QUOTED_CHARACTERS = 120 };
+
+static bool is_marked_no_number(Value value)
+{
+    size_t length = strlen(NO_NUMBER_MARK);
+    return value.kind == VALUE_TEXT && value.length > length &&
+           !memcmp(value.text + value.length - length, NO_NUMBER_MARK, length);
+}
 
 void audit_error_values(Audit *audit)
 {
     g_autofree Tally *errors = g_new0(Tally, audit->column_count + 1);
     Range rows = {audit->result->first_row, 1, audit->result->last_row, audit->column_count};
-    EACH_CELL_IN (cell, at, audit->sheet, rows)
-        if (value_error_meant(cell_value(cell)) != ERR_NONE && audit_is_written(audit, at))
-            tally_blame(audit, &errors[at.column], at, cell_value(cell));
+    g_autofree Tally *words = g_new0(Tally, audit->column_count + 1);
+    EACH_CELL_IN (cell, at, audit->sheet, rows) {
+        Value value = cell_value(cell);
+        Tally *tallies = value_error_meant(value) != ERR_NONE ? errors
+                         : is_marked_no_number(value)         ? words
+                                                              : NULL;
+        if (tallies && audit_is_written(audit, at))
+            tally_blame(audit, &tallies[at.column], at, value);
+    }
     for (int column = 1; column <= audit->column_count; column++) {
         audit_report_cells(
             audit, CODE_ERROR_VALUE, "error", &errors[column], "hold an error value",
             "a formula failed where this came from: mend it there, or leave the cell empty");
+        audit_report_cells(audit, CODE_ERROR_VALUE, "no_number", &words[column],
+                           "could not be calculated",
+                           "only a number can be multiplied, converted or rounded: give the final "
+                           "number, or leave the cell empty");
         tally_clear(&errors[column]);
+        tally_clear(&words[column]);
     }
 }
 
