@@ -395,6 +395,7 @@ export const TEXTS = {
   },
   "fill.download.nextTime": "Next time",
   "fill.download.kept": "Your matches and corrections are kept. Drop your next catalogue on the first page, and you go straight to what is new.",
+  "fill.download.notKept": "No plan is kept from an encrypted file or a to-do workbook. To use your answers again, open this fill under Recent fills and drop your next catalogue on it.",
   "fill.result.upload": { one: "One product to upload", other: "{count} products to upload" },
   "fill.result.uploadHint": "Give this file to the marketplace as it is. It keeps the rules that the template shows; the marketplace may have more.",
   "fill.result.uploadGet": "Download the upload",

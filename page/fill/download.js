@@ -84,7 +84,7 @@ function backToFaults(fill) {
  * @param {Fill} fill
  * @param {NonNullable<import("./state.js").State["result"]>} result
  */
-function results(fill, { upload: name, todo, rows, held }) {
+function results(fill, { upload: name, todo, rows, held, has_plan }) {
   const takeReport = async (/** @type {File[]} */ [file]) => {
     await sendReport(fill, file);
     location.hash = fill.link("review/rejected");
@@ -120,7 +120,7 @@ function results(fill, { upload: name, todo, rows, held }) {
           "section",
           {},
           h("h2", {}, t("fill.download.nextTime")),
-          h("p", { class: "soft" }, t("fill.download.kept")),
+          h("p", { class: "soft" }, t(has_plan ? "fill.download.kept" : "fill.download.notKept")),
           h("div", {}, h("a", { class: "button", href: "#fill" }, t("fill.another"))),
         ),
       ),

@@ -37,7 +37,8 @@ import { t } from "../text.js";
  *   template_error: string | null, catalogue_error: string | null, dropped_answers: number,
  *   plan_time: number | null, existing: string | null, can_undo: boolean, can_redo: boolean,
  *   has_model: boolean, is_working: boolean, is_downloaded: boolean, can_go_back: boolean,
- *   result: {upload: string, todo: string | null, rows: number, held: number} | null,
+ *   result: {upload: string, todo: string | null, rows: number, held: number,
+ *     has_plan: boolean} | null,
  * }} State
  */
 

@@ -121,7 +121,8 @@ static bool begin_catalogue(FillWork *work, GError **error)
     const char *plan = json_get_text(work->state, "plan", NULL);
     const json_t *downloaded = json_object_get(work->state, "downloaded");
     int revision = json_get_int(work->state, "revision", 0), dropped = 0;
-    bool is_all_kept = plan && json_get_int(downloaded, "revision", -1) == revision;
+    bool is_all_kept =
+        plan && !work->password && json_get_int(downloaded, "revision", -1) == revision;
     g_autofree char *id = g_strdup(plan);
     if (is_all_kept && !kept_plan_adopt(work, id, error))
         return false;

@@ -279,9 +279,10 @@ static json_t *describe_result(const json_t *result)
 {
     if (!result)
         return json_null();
-    return json_pack("{so so si si}", "upload", name_of(result, "upload"), "todo",
+    return json_pack("{so so si si sb}", "upload", name_of(result, "upload"), "todo",
                      name_of(result, "todo"), "rows", json_get_int(result, "rows", 0), "held",
-                     json_get_int(result, "held", 0));
+                     json_get_int(result, "held", 0), "has_plan",
+                     json_get_text(result, "plan", NULL) != NULL);
 }
 
 static json_t *describe_error(const GError *error)

@@ -269,15 +269,19 @@ def test_a_text_template_comes_back_as_text(web):
     assert fill.state["result"]["upload"] == "t-filled.csv"
 
 
-def encrypted_fill(web):
+def encrypted_catalogue():
     book = Workbook()
     for row in [["SKU"], *([f"A-{n * n}"] for n in range(300))]:
         book.active.append(row)
     locked = io.BytesIO()
     OOXMLFile(io.BytesIO(saved(book))).encrypt("sesame", locked)
+    return locked.getvalue()
+
+
+def encrypted_fill(web):
     web.json("POST", "/api/passwords", {"text": "sesame"})
     fill = Fill(web, template("SKU", "Title"))
-    fill.give("catalogue", locked.getvalue(), "secret.xlsx")
+    fill.give("catalogue", encrypted_catalogue(), "secret.xlsx")
     return fill
 
 
@@ -296,6 +300,17 @@ def test_answers_about_an_encrypted_catalogue_are_saved_sealed(web):
     assert json.loads(web.send("GET", fill.path).content)["password_for"] == "secret.xlsx"
     web.json("POST", "/api/passwords", {"text": "sesame"})
     assert fill.column("B")[2] == "Unreleased lamp"
+
+
+def test_an_encrypted_catalogue_leaves_no_plan(web):
+    fill = encrypted_fill(web)
+    fill.change("answers", answers=[{"answer": "constant", "column": "Title", "text": "Kiln"}])
+    assert load_workbook(io.BytesIO(fill.download())).active["A4"].value == "A-4"
+    assert web.json("GET", fill.path)["result"]["has_plan"] is False
+    assert web.json("GET", "/api/fills")["plans"] == []
+    assert list(web.folder.rglob("plan.json")) == []
+    fill.give("catalogue", encrypted_catalogue(), "next.xlsx")
+    assert fill.column("B")[0] == "Kiln"
 
 
 def test_an_encrypted_catalogue_is_asked_for_again_after_a_restart(web):
